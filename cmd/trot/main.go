@@ -1,0 +1,97 @@
+// Command trot runs reinforcement-learning locomotion policies on quadrupeds.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/trotrt/trot/internal/safetext"
+)
+
+// Exit statuses.
+const (
+	exitOK     = 0
+	exitFailed = 1 // a fault or a failed check
+	exitUsage  = 2 // bad usage or input
+)
+
+// errFailed is what a command returns once it has reported a fault or a failed check.
+// Any other error is bad usage or input.
+var errFailed = errors.New("failed")
+
+// A subcommand is a struct of flags with a method Run(*console) error.
+type subcommand struct {
+	name, help string
+	flags      func() any
+}
+
+// Each subcommand's file adds to this, so that a platform has just those that build on it.
+var subcommands []subcommand
+
+func register[Flags any](name, help string) {
+	subcommands = append(subcommands, subcommand{name, help, func() any { return new(Flags) }})
+}
+
+type globalFlags struct {
+	JSON bool `help:"Print one JSON object on standard output."`
+}
+
+func main() {
+	os.Exit(execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func newParser(global *globalFlags, options ...kong.Option) *kong.Kong {
+	options = append(options, kong.Name("trot"),
+		kong.Description("Run a locomotion policy on a quadruped. New here? Try `trot demo`."),
+		kong.WithHyphenPrefixedParameters(true), // --command -0.5,0,0
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	byName := func(a, b subcommand) int { return cmp.Compare(a.name, b.name) }
+	for _, c := range slices.SortedFunc(slices.Values(subcommands), byName) {
+		options = append(options, kong.DynamicCommand(c.name, c.help, "", c.flags()))
+	}
+	return kong.Must(global, options...)
+}
+
+func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
+	type helped struct{}
+	con := &console{stdin: stdin, stdout: stdout, stderr: stderr}
+	defer func() {
+		if r := recover(); r != nil && r != (helped{}) {
+			con.fail(fmt.Errorf("internal error: %v; please report it with the command that you ran", r))
+			status = exitFailed
+		}
+	}()
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	var global globalFlags
+	ctx, err := newParser(&global, kong.Writers(stdout, stderr), kong.Exit(func(int) { panic(helped{}) })).Parse(args)
+	if err != nil {
+		con.json = slices.Contains(args, "--json")
+		con.fail(fmt.Errorf("%w; see `trot --help`", err))
+		return exitUsage
+	}
+	con.json = global.JSON
+	switch err := ctx.Run(con); {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFailed):
+		return exitFailed
+	default:
+		con.fail(err)
+		return exitUsage
+	}
+}
+
+func (c *console) fail(err error) {
+	fmt.Fprintln(c.stderr, "trot:", safetext.Terminal(err.Error()))
+	if c.json && !c.reported {
+		_ = c.report(map[string]string{"error": err.Error()}) // standard error has it too
+	}
+}

@@ -1,0 +1,36 @@
+package hal
+
+import (
+	"errors"
+	"time"
+)
+
+const (
+	// MaxJoints bounds a robot's joints, so that State and Command need no heap.
+	MaxJoints = 32
+	// MaxFeet bounds a robot's feet.
+	MaxFeet = 4
+	// WatchdogTimeout is how long an armed device waits for a command before it damps by itself.
+	WatchdogTimeout = 100 * time.Millisecond
+)
+
+// Robot is a device that is read and then written once per tick, from one goroutine.
+// Every wait is bounded, and neither Read nor Write allocates while the link works.
+type Robot interface {
+	// Read fills in a fresh state, never a backlog. After an error the state means nothing.
+	Read(*State) error
+	// Write sends a command. It refuses one that is not finite.
+	Write(*Command) error
+	// Close releases the device. One that is still armed ends up damping.
+	Close() error
+}
+
+// Errors of Read and Write. Any other error counts as ErrTimeout does.
+var (
+	// ErrTimeout means that this exchange failed and the next may work.
+	ErrTimeout = errors.New("the robot did not answer in time")
+	// ErrDisconnected means that the port is gone. The Robot reconnects by itself, disarmed.
+	ErrDisconnected = errors.New("the robot is disconnected")
+	// ErrNotFinite means that Write was given a NaN or an infinity, and sent none of it.
+	ErrNotFinite = errors.New("the command is not finite")
+)

@@ -1,0 +1,194 @@
+// Package yamlfile reads YAML into a tree that knows its lines and columns, and
+// takes values from it strictly. The first mistake sticks: later reads return
+// zero values, so a caller reads on and asks Err once at the end.
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits of one file.
+const (
+	MaxBytes = 1 << 20
+	MaxDepth = 64
+	maxNodes = 200_000 // with aliases expanded
+)
+
+// Load reads and parses the file at path.
+func Load(path string) (*Node, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Parse parses one document; name is the file's name in messages.
+func Parse(name string, data []byte) (root *Node, err error) {
+	if len(data) > MaxBytes {
+		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB", name, MaxBytes>>20)
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil || bytes.IndexByte(data, 0) >= 0 {
+		return nil, fmt.Errorf("%s: this is not a text file; save it as UTF-8", name)
+	}
+	defer func() {
+		if recover() != nil { // the library panics on some malformed input
+			root, err = nil, fmt.Errorf("%s: this is not valid YAML", name)
+		}
+	}()
+	tokens := lexer.Tokenize(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
+	if tooDeep(tokens) {
+		return nil, fmt.Errorf("%s: nested more than %d levels deep", name, MaxDepth)
+	}
+	parsed, err := parser.Parse(tokens, 0)
+	if err != nil {
+		var at yaml.Error
+		if errors.As(err, &at) && at.GetToken() != nil {
+			p := at.GetToken().Position
+			return nil, fmt.Errorf("%s:%d:%d: %s", name, p.Line, p.Column, at.GetMessage())
+		}
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	b := builder{file: &file{name: name}, anchors: map[string]ast.Node{}}
+	for _, doc := range parsed.Docs {
+		if _, directive := doc.Body.(*ast.DirectiveNode); doc.Body == nil || directive {
+			continue
+		}
+		if root != nil {
+			return nil, fmt.Errorf("%s: holds more than one YAML document", name)
+		}
+		root = b.build(doc.Body, "", 0)
+	}
+	if root == nil {
+		return nil, fmt.Errorf("%s: the file is empty", name)
+	}
+	return root, b.file.err
+}
+
+// tooDeep runs before the parser, whose time grows with the square of the depth.
+func tooDeep(tokens token.Tokens) bool {
+	flow, run := 0, 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			flow++
+		case token.SequenceEndType, token.MappingEndType:
+			flow--
+		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
+			if t.Prev == nil || t.Prev.Position.Line != t.Position.Line || flow > 0 {
+				run = 0
+			}
+			run++
+		}
+		if flow > MaxDepth || run > MaxDepth {
+			return true
+		}
+	}
+	return false
+}
+
+type builder struct {
+	file    *file
+	anchors map[string]ast.Node
+	nodes   int
+}
+
+func (b *builder) build(from ast.Node, path string, depth int) *Node {
+	n := &Node{file: b.file, path: path, kind: null}
+	if from == nil {
+		return n
+	}
+	n.at = *from.GetToken().Position
+	if b.nodes++; b.nodes > maxNodes || depth > MaxDepth {
+		n.Fail("over the limit of %d values or %d levels", maxNodes, MaxDepth)
+	}
+	if b.file.err != nil {
+		return n
+	}
+	switch v := from.(type) {
+	case *ast.NullNode:
+	case *ast.TagNode:
+		n = b.build(v.Value, path, depth+1)
+		n.tag = v.Start.Value
+	case *ast.AnchorNode:
+		n = b.build(v.Value, path, depth+1)
+		b.anchors[v.Name.GetToken().Value] = v.Value
+	case *ast.AliasNode:
+		target, ok := b.anchors[v.Value.GetToken().Value]
+		if !ok {
+			n.Fail("*%s refers to no anchor; put a name pattern in quotes", v.Value.GetToken().Value)
+		}
+		return b.build(target, path, depth+1)
+	case *ast.SequenceNode:
+		n.kind = list
+		for i, item := range v.Values {
+			n.items = append(n.items, b.build(item, fmt.Sprintf("%s[%d]", path, i), depth+1))
+		}
+	case *ast.MappingNode:
+		b.mapping(n, v.Values, depth)
+	case *ast.MappingValueNode:
+		b.mapping(n, []*ast.MappingValueNode{v}, depth)
+	case *ast.MappingKeyNode:
+		return b.build(v.Value, path, depth+1)
+	case *ast.LiteralNode:
+		n.kind, n.text = scalar, v.Value.Value
+	case *ast.StringNode:
+		n.kind, n.text = scalar, v.Value
+	default:
+		n.kind, n.text = scalar, v.GetToken().Value
+	}
+	return n
+}
+
+func (b *builder) mapping(n *Node, pairs []*ast.MappingValueNode, depth int) {
+	n.kind = mapping
+	var merged []*Node
+	seen := map[string]bool{}
+	for i, pair := range pairs {
+		key := b.build(pair.Key, n.path, depth+1)
+		if i == 0 {
+			n.at = key.at
+		}
+		value := b.build(pair.Value, n.childPath(key.text), depth+1)
+		value.key, value.keyAt = key.text, key.at
+		switch {
+		case !pair.Key.IsMergeKey():
+			if seen[key.text] {
+				key.Fail("key %q appears twice", key.text)
+			}
+			seen[key.text] = true
+			n.items = append(n.items, value)
+		case value.IsList():
+			for _, item := range value.items {
+				merged = append(merged, item.Entries()...)
+			}
+		default:
+			merged = append(merged, value.Entries()...)
+		}
+	}
+	for _, m := range merged {
+		if !seen[m.key] {
+			seen[m.key] = true
+			n.items = append(n.items, m)
+		}
+	}
+}
