@@ -1,0 +1,37 @@
+// Package kernel holds the inner loops of inference. Each exists in portable Go,
+// and in AVX2 and NEON assembly that is chosen at start-up. All three give the
+// same bits (NaNs count as equal), pass NaN on, and allocate nothing.
+//
+// # Products
+//
+// Every output of a product starts from its bias and takes one fused
+// multiply-add per input, in the order of the inputs. So a row gives the same
+// bits through [Dense.Apply], [Dense.ApplyRows] and, with no bias, [MatMul].
+//
+// [NewDense] packs constant weights once, at load:
+//
+//	d := NewDense(Matrix{w, in, out, 1, in}, bias, Activation{Kind: Elu, Alpha: 1}) // Gemm, transB=1
+//	d := NewDense(Matrix{w, in, out, out, 1}, nil, Activation{})                    // MatMul
+//	d.Apply(y, x)                     // one row
+//	d.ApplyRows(y, out, x, in, rows)  // several rows, each side with its own stride
+//	d.Accumulate(y, x)                // start from y, not from the bias
+//
+// A recurrent cell is one Dense over the concatenation of x and h, or Apply on x
+// and then Accumulate on h. A convolution is ApplyRows over im2col patches, then
+// [Transpose]. [MatMul] multiplies two matrices that are only known at run time.
+//
+// # Vectors
+//
+// [Activation.Apply], [Op.Apply] and its scalar forms, [Normalise] and [Clip]
+// work on len(dst) elements. dst may be the same slice as an operand, but must
+// not overlap one in any other way; the result of a product overlaps no operand.
+// Slices need no padding or alignment. One that is too short is a panic.
+//
+// A fused step gives the bits of the separate steps: Swish is x * Sigmoid(x),
+// and Normalise is Sub and then Div.
+//
+// # Choosing
+//
+// [Name] tells which kernels run. TROT_KERNEL=portable in the environment forces
+// the Go ones, and so does [UsePortable] in a test. Packed weights suit all three.
+package kernel
