@@ -1,0 +1,152 @@
+package port
+
+import (
+	"errors"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+)
+
+// deliveriesPerTick sets how late bytes can reach the device while the host sleeps outside Read.
+const deliveriesPerTick = 4
+
+// Cable is a full-duplex line to a Device in virtual time. What is sent in one
+// piece arrives in one piece, when its last byte would.
+type Cable struct {
+	clk              *clock.Virtual
+	dev              Device
+	toDevice, toHost queue
+	in, out          []byte
+	unplugged        bool
+	conn             *cableConn // the one that works, if any
+}
+
+// NewCable connects dev, which ticks from now on. The baud rate must be positive.
+func NewCable(clk *clock.Virtual, dev Device, baud int) *Cable {
+	c := &Cable{clk: clk, dev: dev, in: make([]byte, bufferSize), out: make([]byte, 0, bufferSize)}
+	c.toDevice.baud, c.toHost.baud = baud, baud
+	clk.Every(TickPeriod/deliveriesPerTick, c.deliver)
+	clk.Every(TickPeriod, func(now time.Duration) { c.answer(now, c.dev.Tick(now, c.out)) })
+	return c
+}
+
+// Dial is a Dialer. As with a real port, one Conn is open at a time.
+func (c *Cable) Dial() (Conn, error) {
+	if c.unplugged {
+		return nil, errors.New("the cable is unplugged")
+	}
+	if c.conn != nil {
+		return nil, errors.New("the cable is in use")
+	}
+	c.toHost.clear()
+	c.conn = &cableConn{c}
+	return c.conn, nil
+}
+
+// Unplug loses the bytes under way and ends the open Conn for good. The device runs on.
+func (c *Cable) Unplug() {
+	c.unplugged, c.conn = true, nil
+	c.toDevice.clear()
+}
+
+// Plug lets Dial succeed again.
+func (c *Cable) Plug() { c.unplugged = false }
+
+func (c *Cable) deliver(now time.Duration) {
+	if n := c.toDevice.take(now, c.in); n > 0 {
+		c.answer(now, c.dev.Receive(now, c.in[:n], c.out))
+	}
+}
+
+func (c *Cable) answer(now time.Duration, p []byte) {
+	if c.conn != nil {
+		c.toHost.put(now, p) // the rest is lost, as when nobody reads a port
+	}
+	c.out = p[:0]
+}
+
+// wait sleeps until something may have changed, and reports false at the deadline.
+func (c *Cable) wait(deadline time.Duration) bool {
+	now := c.clk.Now()
+	if now >= deadline {
+		return false
+	}
+	// The device may speak at its next tick.
+	until := min(deadline, now+TickPeriod/deliveriesPerTick)
+	c.clk.SleepUntil(c.toDevice.sooner(now, c.toHost.sooner(now, until)))
+	c.deliver(c.clk.Now())
+	return true
+}
+
+type cableConn struct{ cable *Cable }
+
+func (h *cableConn) Read(p []byte, deadline time.Duration) (int, error) {
+	for c := h.cable; c.conn == h; {
+		if n := c.toHost.take(c.clk.Now(), p); n > 0 || len(p) == 0 {
+			return n, nil
+		}
+		if !c.wait(deadline) {
+			return 0, hal.ErrTimeout
+		}
+	}
+	return 0, hal.ErrDisconnected
+}
+
+func (h *cableConn) Write(p []byte, deadline time.Duration) error {
+	for c := h.cable; c.conn == h; {
+		if p = p[c.toDevice.put(c.clk.Now(), p):]; len(p) == 0 {
+			return nil
+		}
+		if !c.wait(deadline) {
+			return hal.ErrTimeout
+		}
+	}
+	return hal.ErrDisconnected
+}
+
+// Close lets the bytes under way arrive.
+func (h *cableConn) Close() error {
+	if h.cable.conn == h {
+		h.cable.conn = nil
+	}
+	return nil
+}
+
+// queue is one direction of a Cable: a ring of bytes, each with its time of arrival.
+type queue struct {
+	baud    int
+	data    [bufferSize]byte
+	due     [bufferSize]time.Duration
+	head, n int
+	idle    time.Duration // when the wire is free again
+}
+
+func (q *queue) clear() { q.n, q.idle = 0, 0 }
+
+func (q *queue) put(now time.Duration, p []byte) int {
+	p = p[:min(len(p), bufferSize-q.n)]
+	q.idle = max(q.idle, now) + WireTime(len(p), q.baud)
+	for _, b := range p {
+		i := (q.head + q.n) % bufferSize
+		q.data[i], q.due[i] = b, q.idle
+		q.n++
+	}
+	return len(p)
+}
+
+func (q *queue) take(now time.Duration, p []byte) (n int) {
+	for ; n < len(p) && q.n > 0 && q.due[q.head] <= now; n++ {
+		p[n] = q.data[q.head]
+		q.head, q.n = (q.head+1)%bufferSize, q.n-1
+	}
+	return n
+}
+
+// sooner is the next arrival if that lies between now and t, and otherwise t.
+func (q *queue) sooner(now, t time.Duration) time.Duration {
+	if q.n > 0 && q.due[q.head] > now {
+		return min(t, q.due[q.head])
+	}
+	return t
+}

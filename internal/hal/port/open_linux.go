@@ -1,0 +1,119 @@
+package port
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"go.bug.st/serial"
+	"golang.org/x/sys/unix"
+)
+
+// Open takes the serial port at path for this process alone, at 8N1. The Conn
+// runs on clock.Real. The warning, if any, says why replies will be slow.
+func Open(path string, baud int) (conn Conn, warning string, err error) {
+	if baud < 50 || baud > 100_000_000 {
+		return nil, "", fmt.Errorf("serial port %s: %d baud is outside 50 to 100000000", path, baud)
+	}
+	// The library's own reads and writes are not bounded, so all I/O uses this descriptor.
+	fd, err := unix.Open(path, unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, "", explain(path, err)
+	}
+	if warning, err = setUp(fd, path, baud); err != nil {
+		unix.Close(fd)
+		return nil, "", explain(path, err)
+	}
+	return &tty{fd: fd}, warning, nil
+}
+
+func setUp(fd int, path string, baud int) (warning string, err error) {
+	if _, err := unix.IoctlGetTermios(fd, unix.TCGETS); err != nil {
+		return "", unix.ENOTTY
+	}
+	// TIOCEXCL does not stop root; the lock does, and goes when its process dies.
+	if err := unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB); err != nil {
+		return "", err
+	}
+	if err := configure(path, baud); err != nil {
+		return "", err
+	}
+	// A driver may pick another rate in silence. A UART bears about 3 % of difference.
+	if t, err := unix.IoctlGetTermios(fd, unix.TCGETS2); err == nil && t.Ospeed != 0 {
+		if got := int(t.Ospeed); max(got-baud, baud-got) > baud/33 {
+			return "", fmt.Errorf("asked for %d baud, but the adapter runs at %d; choose a rate that it supports", baud, got)
+		}
+	}
+	var st unix.Stat_t
+	if err := unix.Fstat(fd, &st); err != nil {
+		return "", err
+	}
+	// On a pty the flag would outlive a killed process, and lock the next one out.
+	if major := unix.Major(st.Rdev); major < 136 || major > 143 {
+		_ = unix.IoctlSetInt(fd, unix.TIOCEXCL, 0) // a courtesy to programs that ignore the lock
+		lowLatency(fd)
+		warning = latencyWarning(path, fmt.Sprintf("/sys/dev/char/%d:%d/device/latency_timer", major, unix.Minor(st.Rdev)))
+	}
+	return warning, unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH)
+}
+
+// configure sets raw mode and the rate, which stay while our descriptor is open.
+func configure(path string, baud int) error {
+	// The library's descriptors are not close-on-exec, so no child may start meanwhile.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	p, err := serial.Open(path, &serial.Mode{BaudRate: baud})
+	if err != nil {
+		return fmt.Errorf("setting %d baud: %w", baud, err)
+	}
+	return p.Close()
+}
+
+// lowLatency asks an FTDI adapter to pass short replies on after 1 ms, not 16.
+func lowLatency(fd int) {
+	const flags, asyncLowLatency = 4, 0x2000
+	var info [32]int32 // struct serial_struct, with room to spare
+	if _, _, e := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), unix.TIOCGSERIAL, uintptr(unsafe.Pointer(&info))); e == 0 {
+		info[flags] |= asyncLowLatency
+		_, _, _ = unix.Syscall(unix.SYS_IOCTL, uintptr(fd), unix.TIOCSSERIAL, uintptr(unsafe.Pointer(&info))) // latencyWarning checks
+	}
+}
+
+// latencyWarning reads the adapter's timer back. Only FTDI adapters have the file.
+func latencyWarning(path, timerFile string) string {
+	text, err := os.ReadFile(timerFile)
+	ms := strings.TrimSpace(string(text))
+	if err != nil || ms == "0" || ms == "1" {
+		return ""
+	}
+	return fmt.Sprintf("serial port %s holds replies back for up to %s ms; as root or from a udev rule, write 1 to %s", path, ms, timerFile)
+}
+
+func explain(path string, err error) error {
+	var advice string
+	switch {
+	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENODEV), errors.Is(err, unix.ENXIO):
+		advice = "is not there; check the cable, and look in /dev/serial/by-id"
+	case errors.Is(err, unix.EBUSY), errors.Is(err, unix.EWOULDBLOCK):
+		advice = "is in use by another program; stop that first"
+	case errors.Is(err, os.ErrPermission):
+		advice = "is closed to this user; join the group that owns it (often dialout) and log in again"
+	case errors.Is(err, unix.ENOTTY), errors.Is(err, unix.EISDIR):
+		advice = "is not a serial device; expected one such as /dev/ttyUSB0"
+	default:
+		return fmt.Errorf("serial port %s: %w", path, err)
+	}
+	return &openError{"serial port " + path + " " + advice, err}
+}
+
+// openError keeps the cause for errors.Is, without its less helpful words.
+type openError struct {
+	message string
+	cause   error
+}
+
+func (e *openError) Error() string { return e.message }
+func (e *openError) Unwrap() error { return e.cause }
