@@ -1,0 +1,176 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/stance"
+	"github.com/trotrt/trot/internal/yamlfile"
+)
+
+// Defaults per N·m of stance.Moment, which is about 60 N·m for a 15 kg robot with legs of 0.43 m.
+const (
+	standKpPerMoment  = 1 // the knees then sag by about 0.1 rad
+	armaturePerMoment = 8e-5
+	frictionPerMoment = 3e-3
+	standKdPerKp      = 0.05
+)
+
+// jointValues reads the keys that give a value per joint.
+type jointValues struct {
+	*Robot
+	files robotFiles
+}
+
+// each visits the joints that the files give a value for under the keys, the preset's first.
+func (v jointValues) each(visit func(i int, value *yamlfile.Node), keys ...string) {
+	own := v.JointNames()
+	for _, f := range v.files {
+		names, n := own, f.Get(keys...)
+		if order := f.Get("joints"); order.Present() {
+			names = order.Texts()
+		}
+		var values []*yamlfile.Node
+		switch oneRange := keys[len(keys)-1] == "position" && n.IsList() && len(n.Items()) > 0 && !n.Items()[0].IsList(); {
+		case oneRange:
+			values = slices.Repeat([]*yamlfile.Node{n}, len(names))
+		case n.IsList() && !v.OrderKnown:
+			n.Fail("a list needs `joints` to give its order, as a URDF's order means nothing; or use name patterns")
+		default:
+			values = n.Each(names)
+		}
+		for i, value := range values {
+			if value.Present() || n.IsList() {
+				visit(slices.Index(own, names[i]), value.Required())
+			}
+		}
+	}
+}
+
+// positive reads a number that cannot be zero.
+func (v jointValues) positive(field func(*hal.Joint) *float32, keys ...string) {
+	v.each(func(i int, n *yamlfile.Node) { *field(&v.Joints[i]) = float32(n.FloatIn(1e-6, 1e6, 1)) }, keys...)
+}
+
+// pose reads angles over those given, and reports which it read.
+func (v jointValues) pose(key string, angles []float64) (stated [hal.MaxJoints]bool) {
+	var from [hal.MaxJoints]*yamlfile.Node
+	v.each(func(i int, n *yamlfile.Node) { angles[i], from[i], stated[i] = n.Float(), n, true }, key)
+	for i, j := range v.Joints {
+		if a := float32(angles[i]); stated[i] && (a < j.Min || a > j.Max) {
+			from[i].Fail("%g rad is outside the limits of %s, %g to %g rad", a, j.Name, j.Min, j.Max)
+		} else if !stated[i] && v.Bodies == nil {
+			v.files.get(key).Fail("%s has no angle, and there is no `urdf` to derive one from", j.Name)
+		}
+	}
+	return stated
+}
+
+func (r *Robot) readJointValues(files robotFiles) error {
+	v := jointValues{r, files}
+	if err := v.readLimits(); err != nil {
+		return err
+	}
+	stand, rest := make([]float64, len(r.Joints)), make([]float64, len(r.Joints))
+	var moment float64
+	if r.Bodies != nil {
+		stand, moment = stance.Stand(&r.Description), stance.Moment(&r.Description)
+	}
+	v.pose("stand_pose", stand)
+	r.restStated = v.pose("rest_pose", rest)
+	for i := range r.Joints {
+		j := &r.Joints[i]
+		j.Rest, j.Stand = float32(rest[i]), float32(stand[i])
+		j.StandKp, j.Armature = float32(standKpPerMoment*moment), float32(armaturePerMoment*moment)
+		if j.Friction == 0 {
+			j.Friction = float32(frictionPerMoment * moment)
+		}
+	}
+	r.deriveRest(stand)
+	v.each(func(i int, n *yamlfile.Node) { r.Joints[i].Armature = float32(n.FloatIn(0, 100, 0)) }, "armature")
+	v.each(func(i int, n *yamlfile.Node) { r.Joints[i].Friction = float32(n.FloatIn(0, 1000, 0)) }, "friction")
+	return v.readGains()
+}
+
+func (v jointValues) readLimits() error {
+	for _, f := range v.files {
+		f.Get("limits").Keys("position", "torque", "velocity")
+	}
+	v.each(func(i int, n *yamlfile.Node) {
+		lo, hi := n.Range()
+		if max(-lo, hi) > 4*math.Pi {
+			n.Fail("[%g, %g] is over two turns; angles are in radians", lo, hi)
+		}
+		v.Joints[i].Min, v.Joints[i].Max = float32(lo), float32(hi)
+	}, "limits", "position")
+	v.positive(func(j *hal.Joint) *float32 { return &j.MaxTorque }, "limits", "torque")
+	v.positive(func(j *hal.Joint) *float32 { return &j.MaxVelocity }, "limits", "velocity")
+	if err := v.files.err(); err != nil {
+		return err
+	}
+	for _, j := range v.Joints {
+		var missing []string
+		for i, ok := range []bool{j.Min < j.Max, j.MaxTorque > 0, j.MaxVelocity > 0} {
+			if !ok {
+				missing = append(missing, []string{"position", "torque", "velocity"}[i])
+			}
+		}
+		if missing != nil {
+			return fmt.Errorf("%s: joint %q has no usable limit of %s\n  give it in the URDF's <limit lower upper effort velocity>, or under `limits` in a robot.yaml",
+				v.Source, j.Name, strings.Join(missing, ", "))
+		}
+	}
+	return nil
+}
+
+func (v jointValues) readGains() error {
+	for _, f := range v.files {
+		f.Get("stand_gains").Keys("kp", "kd")
+	}
+	v.positive(func(j *hal.Joint) *float32 { return &j.StandKp }, "stand_gains", "kp")
+	for i := range v.Joints {
+		v.Joints[i].StandKd = standKdPerKp * v.Joints[i].StandKp
+	}
+	v.positive(func(j *hal.Joint) *float32 { return &j.StandKd }, "stand_gains", "kd")
+	for i := range v.Joints {
+		v.Joints[i].DampKd = v.Joints[i].StandKd
+	}
+	v.positive(func(j *hal.Joint) *float32 { return &j.DampKd }, "damping_kd")
+	if err := v.files.err(); err != nil {
+		return err
+	}
+	for _, j := range v.Joints {
+		if j.StandKp == 0 {
+			return fmt.Errorf("%s: joint %q has no stand gain, and no mass and leg length to derive one from\n  give `stand_gains` in a robot.yaml, or <inertial> elements in the URDF",
+				v.Source, j.Name)
+		}
+	}
+	return nil
+}
+
+// StandAt makes a pose, such as a policy's default one, the stand pose, and folds the rest pose
+// under it where the robot's file stated none. So knees that can bend either way lie as they will stand.
+// The angles are in the order of Joints. Call it before the description goes to a simulator or a controller.
+func (r *Robot) StandAt(pose []float32) {
+	stand := make([]float64, len(r.Joints))
+	for i := range r.Joints {
+		j := &r.Joints[i]
+		j.Stand = min(max(pose[i], j.Min), j.Max)
+		stand[i] = float64(j.Stand)
+	}
+	r.deriveRest(stand)
+}
+
+func (r *Robot) deriveRest(stand []float64) {
+	if r.Bodies == nil {
+		return
+	}
+	for i, angle := range stance.Rest(&r.Description, stand) {
+		if !r.restStated[i] {
+			r.Joints[i].Rest = float32(angle)
+		}
+	}
+}
