@@ -1,0 +1,97 @@
+package physics
+
+import "github.com/trotrt/trot/hal"
+
+const (
+	iterations = 8
+	// An overlap with the floor or an end stop is undone over recovery seconds, at maxRecovery m/s or rad/s at most.
+	recovery    = 0.02
+	maxRecovery = 1
+)
+
+// drive is all that acts along one joint. The motor is solved as a bounded impulse like the
+// others, so its damping is implicit, stable at any gain, and its torque limit exact.
+type drive struct {
+	row
+	// The motor's impulse is wish − damping·speed, within ±strength.
+	wish, damping, strength float64
+	grip                    float64 // the most that friction takes
+	slowest, fastest        float64 // the speeds that the end stops allow
+	inertia, ease           float64 // 1/give and 1/(1 + damping·give)
+
+	// Impulses during a step, and torques between steps, which the next one starts from.
+	motor, friction, stop float64
+}
+
+// approach is the fastest that a gap may close, or the least that an overlap must open, negated.
+func approach(gap, dt float64) float64 {
+	if gap >= 0 {
+		return gap / dt
+	}
+	return clamp(gap/recovery, maxRecovery)
+}
+
+func (e *Engine) prepareJoints(cmd *hal.Command, dt float64) {
+	for i := 1; i < len(e.bodies); i++ {
+		b := &e.bodies[i]
+		d, n := &b.drive, b.joint
+		j, angle := &e.joints[n], e.state.Angle[n]
+		d.base = [baseDOF]float64{}
+		clear(d.limb)
+		d.limb[len(d.limb)-1] = 1
+		e.finish(&d.row, e.state.Speed[n])
+
+		kp, kd := float64(cmd.Kp[n]), float64(cmd.Kd[n])
+		d.wish = dt * (kp*(float64(cmd.Position[n])-angle) + kd*float64(cmd.Velocity[n]) + float64(cmd.Torque[n]))
+		d.damping = dt * kd
+		if spring := dt * dt * kp; spring*d.give > 1 { // too stiff for the step: judge it at the step's end
+			d.damping += spring
+		}
+		d.strength, d.grip = dt*float64(j.MaxTorque), dt*float64(j.Friction)
+		d.slowest, d.fastest = -approach(angle-float64(j.Min), dt), approach(float64(j.Max)-angle, dt)
+		d.inertia, d.ease = 1/d.give, 1/(1+d.damping*d.give)
+
+		d.motor, d.friction, d.stop = clamp(d.wish-d.damping*d.speed, d.strength), d.friction*dt, d.stop*dt
+		e.push(&d.row, d.motor+d.friction+d.stop)
+	}
+}
+
+func (e *Engine) solveJoints() {
+	for i := 1; i < len(e.bodies); i++ {
+		d := &e.bodies[i].drive
+		before := d.motor + d.friction + d.stop
+		speed := e.speedAfter(&d.row) - d.give*d.motor
+		d.motor = clamp((d.wish-d.damping*speed)*d.ease, d.strength)
+		speed += d.give * (d.motor - d.friction)
+		d.friction = clamp(-speed*d.inertia, d.grip)
+		speed += d.give * (d.friction - d.stop)
+		switch {
+		case speed < d.slowest:
+			d.stop = (d.slowest - speed) * d.inertia
+		case speed > d.fastest:
+			d.stop = (d.fastest - speed) * d.inertia
+		default:
+			d.stop = 0
+		}
+		e.push(&d.row, d.motor+d.friction+d.stop-before)
+	}
+}
+
+// keepForces turns the step's impulses into forces.
+func (e *Engine) keepForces(touching []*contact, dt float64) {
+	s, rate := &e.state, 1/dt
+	for i := 1; i < len(e.bodies); i++ {
+		b := &e.bodies[i]
+		s.Torque[b.joint] = b.drive.motor * rate
+		b.drive.friction *= rate
+		b.drive.stop *= rate
+	}
+	s.FootForce, s.BaseTouches = [hal.MaxFeet]float64{}, false
+	for _, c := range touching {
+		c.point.force = c.impulse.Scale(rate)
+		if c.body.foot >= 0 {
+			s.FootForce[c.body.foot] += c.point.force.Z
+		}
+		s.BaseTouches = s.BaseTouches || c.body.parent == nil && c.impulse.Z > 0
+	}
+}

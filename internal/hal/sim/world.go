@@ -1,0 +1,163 @@
+// Package sim is a simulated robot: a physics engine behind hal.Robot, moved on by its caller's clock.
+package sim
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/physics"
+)
+
+// Engine is the physics of one robot. It starts level and still in its rest pose, on the floor or just above.
+type Engine interface {
+	// Step advances by dt seconds, with each motor following all of the command within its torque limit.
+	Step(cmd *hal.Command, dt float64) error
+	// State is always the same value, which Step updates. A change to its Linear takes effect at the next Step.
+	State() *physics.State
+	Close() error
+}
+
+const (
+	maxStep = 2 * time.Millisecond
+
+	temperature = 35 // °C
+	voltage     = 28 // V
+	// The accelerometer has a low-pass filter and a range, as real ones do: a rigid footfall is otherwise a spike of one step.
+	accelerometerLag   = 0.01 // s
+	accelerometerRange = 16 * physics.Gravity
+
+	allSignals = hal.HasTorque | hal.HasTemperature | hal.HasAcceleration | hal.HasLinearVelocity | hal.HasFootForce | hal.HasVoltage
+)
+
+// World is a robot on a floor. It is a hal.Robot with no watchdog, for one goroutine.
+type World struct {
+	engine Engine
+	state  *physics.State
+	joints int
+	err    error
+
+	now          time.Duration
+	command      hal.Command // as the motors follow it
+	armed        bool
+	lastVelocity geom.Vec
+	acceleration geom.Vec
+	walk         walk
+}
+
+// New simulates the robot with the built-in physics. It starts limp and settled, lying in its rest pose.
+func New(desc *hal.Description) (*World, error) {
+	engine, err := physics.New(desc)
+	if err != nil {
+		return nil, fmt.Errorf("cannot simulate robot %q: %w", desc.Name, err)
+	}
+	return NewWorld(desc, engine)
+}
+
+// NewWorld is New with another engine, which the World then owns.
+func NewWorld(desc *hal.Description, engine Engine) (*World, error) {
+	w := &World{engine: engine, state: engine.State(), joints: len(desc.Joints)}
+	// It is set down holding its pose, and then let go.
+	for i, j := range desc.Joints {
+		w.command.Position[i], w.command.Kp[i], w.command.Kd[i] = j.Rest, j.StandKp, j.StandKd
+	}
+	w.AdvanceTo(200 * time.Millisecond)
+	w.command = hal.Command{}
+	for moving := true; moving && w.err == nil && w.now < 3*time.Second; moving = w.moving() {
+		w.AdvanceTo(w.now + 100*time.Millisecond)
+	}
+	if w.err != nil {
+		engine.Close()
+		return nil, fmt.Errorf("cannot simulate robot %q: %w", desc.Name, w.err)
+	}
+	w.now = 0
+	return w, nil
+}
+
+func (w *World) moving() bool {
+	fastest := max(w.state.Linear.Norm(), w.state.Angular.Norm())
+	for _, v := range w.state.Speed[:w.joints] {
+		fastest = max(fastest, math.Abs(v))
+	}
+	return fastest > 0.005
+}
+
+// AdvanceTo integrates up to a time since the start. An earlier time changes nothing.
+func (w *World) AdvanceTo(now time.Duration) {
+	for w.now < now && w.err == nil {
+		steps := (now - w.now + maxStep - 1) / maxStep
+		step := (now - w.now) / steps
+		if step < time.Microsecond { // too short for an impulse to mean a force; the next step takes it in
+			return
+		}
+		w.now += step
+		dt := step.Seconds()
+		if w.err = w.engine.Step(&w.command, dt); w.err != nil {
+			return
+		}
+		s := w.state
+		body := s.Orientation.Mat()
+		felt := body.Undo(s.Linear.Sub(w.lastVelocity).Scale(1 / dt).Add(geom.Vec{Z: physics.Gravity}))
+		w.acceleration = w.acceleration.Add(felt.Sub(w.acceleration).Scale(dt / (dt + accelerometerLag)))
+		w.lastVelocity = s.Linear
+		w.walk.add(s, &body, step)
+	}
+}
+
+// Push adds to the robot's velocity, in m/s along its own forward, left and up.
+func (w *World) Push(deltaV [3]float64) {
+	body := w.state.Orientation.Mat()
+	w.state.Linear = w.state.Linear.Add(body.Apply(geom.V(deltaV)))
+}
+
+// Read gives the state at the time last advanced to. It fails only once the engine has.
+func (w *World) Read(out *hal.State) error {
+	if w.err != nil {
+		return w.err
+	}
+	s := w.state
+	body, q := s.Orientation.Mat(), s.Orientation
+	*out = hal.State{
+		Has: allSignals, Armed: w.armed, Voltage: voltage,
+		Quaternion: [4]float32{float32(q.W), float32(q.X), float32(q.Y), float32(q.Z)},
+		Gyro:       narrow(body.Undo(s.Angular)), LinearVelocity: narrow(body.Undo(s.Linear)),
+	}
+	for i, a := range narrow(w.acceleration) {
+		out.Acceleration[i] = min(max(a, -accelerometerRange), accelerometerRange)
+	}
+	for i := range w.joints {
+		out.Position[i], out.Velocity[i], out.Torque[i] = float32(s.Angle[i]), float32(s.Speed[i]), float32(s.Torque[i])
+		out.Temperature[i] = temperature
+	}
+	for i, f := range s.FootForce {
+		out.FootForce[i] = float32(f)
+	}
+	return nil
+}
+
+func narrow(v geom.Vec) [3]float32 { return [3]float32{float32(v.X), float32(v.Y), float32(v.Z)} }
+
+// Write sets the command that the motors follow from now on. Negative gains count as zero.
+func (w *World) Write(cmd *hal.Command) error {
+	if !cmd.Finite(w.joints) {
+		return hal.ErrNotFinite
+	}
+	w.command, w.armed = hal.Command{}, cmd.Drive == hal.Active
+	if w.armed {
+		w.command = *cmd
+	} else if cmd.Drive == hal.Damp {
+		w.command.Kd = cmd.Kd
+	}
+	for i := range w.joints {
+		w.command.Kp[i], w.command.Kd[i] = max(w.command.Kp[i], 0), max(w.command.Kd[i], 0)
+	}
+	return w.err
+}
+
+// Err is why the engine stopped, if it has. The world then stands still.
+func (w *World) Err() error { return w.err }
+
+// Close releases the engine. Truth and Summary go on working.
+func (w *World) Close() error { return w.engine.Close() }
