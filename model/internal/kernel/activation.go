@@ -38,8 +38,21 @@ type Activation struct {
 // Apply sets dst[i] = a.At(src[i]).
 func (a Activation) Apply(dst, src []float32) {
 	src = src[:len(dst):len(src)]
-	for i, x := range src {
-		dst[i] = a.At(x)
+	switch {
+	case a.Kind == Identity:
+		copy(dst, src)
+	case vector:
+		done := each(int(a.Kind), dst, src, src, src, a.Alpha, a.Gamma)
+		if done < len(dst) {
+			var rest [block]float32
+			copy(rest[:], src[done:])
+			eachBlock(int(a.Kind), block, &rest[0], &rest[0], nil, nil, a.Alpha, a.Gamma)
+			copy(dst[done:], rest[:])
+		}
+	default:
+		for i, x := range src {
+			dst[i] = a.At(x)
+		}
 	}
 }
 

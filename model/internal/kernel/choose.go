@@ -20,5 +20,3 @@ func UsePortable() (restore func()) {
 	vector = false
 	return func() { vector = was }
 }
-
-const haveVector, vectorName = false, ""

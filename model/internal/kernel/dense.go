@@ -1,7 +1,5 @@
 package kernel
 
-import "github.com/trotrt/trot/internal/fmath"
-
 const (
 	panel = 64 // outputs summed at once: 8 AVX2 or 16 NEON registers
 	lanes = 8  // the last panel is padded to a multiple of this
@@ -31,7 +29,7 @@ func PackedBytes(in, out int) int64 { return 4 * (int64(in) + 1) * int64(padded(
 
 // NewDense copies w and bias, which is nil or has w.Out values.
 func NewDense(w Matrix, bias []float32, act Activation) *Dense {
-	d := &Dense{in: w.In, out: w.Out, act: act, packed: make([]float32, (w.In+1)*padded(w.Out))}
+	d := &Dense{in: w.In, out: w.Out, act: act, packed: allocate((w.In + 1) * padded(w.Out))}
 	for first := 0; first < d.out; first += panel {
 		p, n, width := d.panel(first)
 		if bias != nil {
@@ -73,10 +71,12 @@ func (d *Dense) row(y, x []float32, fromBias bool) {
 	y, x = y[:d.out:len(y)], x[:d.in:len(x)]
 	for first := 0; first < d.out; first += panel {
 		p, n, width := d.panel(first)
+		sums := y[first : first+n]
+		start := sums
 		if fromBias {
-			copy(y[first:], p[:n])
+			start = p[:width]
 		}
-		accumulate(y[first:first+n], x, p[width:], width)
+		sumRow(sums, start, x, p[width:], width)
 	}
 	d.act.Apply(y, y)
 }
@@ -84,29 +84,21 @@ func (d *Dense) row(y, x []float32, fromBias bool) {
 // ApplyRows is Apply for each r < rows, from x[r*xStride:] to y[r*yStride:].
 // Rows of x may overlap each other.
 func (d *Dense) ApplyRows(y []float32, yStride int, x []float32, xStride, rows int) {
-	for r := range rows {
-		d.Apply(y[r*yStride:], x[r*xStride:])
+	if rows == 1 {
+		d.Apply(y, x)
+		return
 	}
-}
-
-// MatMul sets the m × n matrix y to the product of a (m × k) and b (k × n), all row-major.
-func MatMul(y, a, b []float32, m, k, n int) {
-	clear(y[:m*n])
-	for r := range m {
-		accumulate(y[r*n:(r+1)*n], a[r*k:(r+1)*k], b, n)
+	for first := 0; first < d.out && rows > 0; first += panel {
+		p, n, width := d.panel(first)
+		sumRows(strided{y[first:], yStride}, p[:width], strided{x, xStride}, strided{p[width:], width}, rows, d.in, n)
 	}
-}
-
-// accumulate adds x[i] * w[i*stride+j] to y[j], for each i in turn.
-func accumulate(y, x, w []float32, stride int) {
-	for i, v := range x {
-		wide := float64(v)
-		for j, weight := range w[i*stride:][:len(y)] {
-			if s := wide*float64(weight) + float64(y[j]); !fmath.MayTie(s) {
-				y[j] = float32(s)
-			} else {
-				y[j] = fmath.FMA(v, weight, y[j])
-			}
+	switch {
+	case d.act.Kind == Identity:
+	case yStride == d.out:
+		d.act.Apply(y[:rows*d.out], y)
+	default:
+		for r := range rows {
+			d.act.Apply(y[r*yStride:][:d.out], y[r*yStride:])
 		}
 	}
 }

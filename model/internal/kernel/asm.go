@@ -1,0 +1,22 @@
+//go:build amd64 || arm64
+
+package kernel
+
+//go:generate go run ./gen
+
+// eachBlock runs the elementwise loop with that code over n values, a positive
+// multiple of block. A loop reads only the operands and scalars that it needs.
+//
+//go:noescape
+func eachBlock(code, n int, dst, a, b, c *float32, first, second float32)
+
+// sumTile sets y[r*yStride+j] = start[j] + Σ x[r*xStride+i] w[i*wStride+j] over 0 ≤ i < k, for k > 0.
+// shape is rows<<8 | columns: 1 row of any multiple of lanes up to panel, or 4 rows of 8 or 16.
+//
+//go:noescape
+func sumTile(shape, k int, y *float32, yStride int, start, x *float32, xStride int, w *float32, wStride int)
+
+// readPanels ORs together rows × panel values, for rows > 0.
+//
+//go:noescape
+func readPanels(w *float32, rows int, bits *[lanes]uint32)

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/trotrt/trot/internal/testenv"
+)
+
+func TestAssemblyIsCurrent(t *testing.T) {
+	for name, want := range files() {
+		got, err := os.ReadFile(filepath.Join("..", name))
+		if err != nil || strings.ReplaceAll(string(got), "\r\n", "\n") != want {
+			t.Errorf("%s is stale (%v); run `go generate`", name, err)
+		}
+	}
+}
+
+func TestWordsAreTheirMnemonics(t *testing.T) {
+	all := files()
+	words := regexp.MustCompile(`WORD \$(\w+) // (.*\n)`).FindAllStringSubmatch(all["each_arm64.s"]+all["tile_arm64.s"], -1)
+	var source strings.Builder
+	for _, w := range words {
+		source.WriteString(w[2])
+	}
+	assemble := exec.Command(testenv.Tool(t, "llvm-mc-19"), "--triple=aarch64", "--show-encoding")
+	assemble.Stdin = strings.NewReader(source.String())
+	listing, err := assemble.Output()
+	encodings := regexp.MustCompile(`\[0x(..),0x(..),0x(..),0x(..)\]`).FindAllStringSubmatch(string(listing), -1)
+	if err != nil || len(words) == 0 || len(encodings) != len(words) {
+		t.Fatalf("%d encodings for %d words: %v", len(encodings), len(words), err)
+	}
+	for i, e := range encodings {
+		bytes, _ := hex.DecodeString(strings.Join(e[1:], ""))
+		if want := fmt.Sprintf("0x%08x", binary.LittleEndian.Uint32(bytes)); words[i][1] != want {
+			t.Fatalf("wrote %s, want %s, for %s", words[i][1], want, words[i][2])
+		}
+	}
+}

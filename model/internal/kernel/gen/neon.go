@@ -1,0 +1,187 @@
+package main
+
+import "slices"
+
+type neon struct{ source }
+
+// neonAhead is how many bytes ahead of its loads a streaming loop prefetches:
+// about 150 ns of memory latency at 7 GB/s.
+const neonAhead = 1024
+
+// General registers of eachBlock.
+const (
+	rCount    = 1
+	rDst      = 2
+	rOperands = 3 // to 5
+	rTable    = 6
+)
+
+// General registers of sumTile, beside rCount and rDst.
+const (
+	rStart   = 4
+	rWeights = 7
+	rStride  = 8
+	rRows    = 9 // to 12
+)
+
+func (*neon) overwrites(op opcode) []int {
+	return map[opcode][]int{opFMA: {2}, opSelect: {0, 1, 2}}[op]
+}
+
+func (m *neon) emit(s step, dst int, r []int) {
+	switch s.op {
+	case opConstant:
+		m.load(dst, rTable, 16*m.constant(s.imm))
+	case opLoad:
+		m.load(dst, rOperands+int(s.imm), 16*s.part)
+	case opStore:
+		m.store(r[0], rDst, 16*s.part)
+	case opFMA:
+		m.move(dst, r[2])
+		m.three(fmla, dst, r[0], r[1])
+	case opSelect:
+		switch dst {
+		case r[1]:
+			m.three(bif, dst, r[2], r[0])
+		case r[2]:
+			m.three(bit, dst, r[1], r[0])
+		default:
+			m.move(dst, r[0])
+			m.three(bsl, dst, r[1], r[2])
+		}
+	case opHalveInt:
+		m.word(0x4f3f0400|fields(dst, r[0], 0), "sshr v%d.4s, v%d.4s, #1", dst, r[0])
+	case opToExponent:
+		m.word(0x4f375400|fields(dst, r[0], 0), "shl v%d.4s, v%d.4s, #23", dst, r[0])
+	case opLess, opLessEq:
+		m.three(neonInstructions[s.op], dst, r[1], r[0])
+	default:
+		m.three(neonInstructions[s.op], dst, r[0], r[1])
+	}
+}
+
+func (m *neon) arguments(names ...string) {
+	for i, name := range names {
+		m.ins("MOVD %s+%d(FP), R%d", name, 8*i, i)
+	}
+}
+
+func (m *neon) each() string {
+	m.line("\nTEXT ·eachBlock(SB), NOSPLIT, $0-56")
+	m.arguments("code", "n", "dst", "a", "b", "c")
+	for i, name := range []string{"first", "second"} {
+		m.ins("FMOVS %s+%d(FP), F%d", name, 48+4*i, i)
+		m.ins("VDUP V%d.S[0], V%[1]d.S4", i)
+	}
+	m.ins("MOVD $constants<>(SB), R%d", rTable)
+	for _, f := range formulas() {
+		m.ins("CMP $%s, R0", f.code)
+		m.ins("BEQ each%s", f.name)
+	}
+	m.ins("UNDEF")
+	for _, f := range formulas() {
+		m.label("each" + f.name)
+		steps := interleave(f, 4)
+		m.countDown(rCount, 16)
+		compile(m, steps, 32)
+		for operand := range 3 {
+			if slices.ContainsFunc(steps, func(s step) bool { return s.op == opLoad && int(s.imm) == operand }) {
+				m.advance(rOperands+operand, 64)
+			}
+		}
+		m.advance(rDst, 64)
+		m.ins("BGT each%s", f.name)
+		m.ins("RET")
+	}
+	return m.finish(4)
+}
+
+func (m *neon) tiles() string {
+	m.line("\nTEXT ·sumTile(SB), NOSPLIT, $0-72")
+	m.arguments("shape", "k", "y", "yStride", "start", "x", "xStride", "w", "wStride")
+	m.ins("LSL $2, R%d", rStride)
+	m.ins("MOVD R5, R%d", rRows)
+	for row := rRows; row < rRows+3; row++ {
+		m.ins("ADD R6<<2, R%d, R%d", row, row+1)
+	}
+	for _, t := range shapes {
+		m.ins("CMP $%#x, R0", t.code())
+		m.ins("BEQ %s", t.label())
+	}
+	m.ins("UNDEF")
+	for _, t := range shapes {
+		m.tile(t)
+	}
+	m.read()
+	return m.finish(1)
+}
+
+// tile keeps sums in v0 to v15, weights in v16 to v27 and inputs in v28 to v31.
+func (m *neon) tile(t tile) {
+	vectors := t.cols / 4
+	m.label(t.label())
+	for sum := range t.rows * vectors {
+		m.load(sum, rStart, 16*(sum%vectors))
+	}
+	m.label(t.label() + "loop")
+	// Loads lead their use by several instructions, for cores that issue in order.
+	lead := min(vectors, 6)
+	weight := func(v int) int { return 16 + v%12 }
+	m.loadNext(28, rRows)
+	for v := range lead {
+		m.load(weight(v), rWeights, 16*v)
+	}
+	for row := 1; row < t.rows; row++ {
+		m.loadNext(28+row, rRows+row)
+	}
+	m.countDown(rCount, 1)
+	for row := range t.rows {
+		for v := range vectors {
+			m.fmlaScalar(row*vectors+v, weight(v), 28+row)
+			if next := v + lead; next < vectors {
+				m.load(weight(next), rWeights, 16*next)
+			} else if t.streams() && next-vectors < 4 {
+				m.prefetch(rWeights, neonAhead+64*(next-vectors))
+			}
+		}
+	}
+	m.advanceBy(rWeights, rStride)
+	m.ins("BNE %sloop", t.label())
+	for row := range t.rows {
+		if row > 0 {
+			m.ins("ADD R3<<2, R%d", rDst)
+		}
+		for v := range vectors {
+			m.store(row*vectors+v, rDst, 16*v)
+		}
+	}
+	m.ins("RET")
+}
+
+func (m *neon) read() {
+	m.line("\nTEXT ·readPanels(SB), NOSPLIT, $0-24")
+	m.arguments("w", "rows", "bits")
+	for v := range 4 {
+		m.three(neonInstructions[opXor], v, v, v)
+	}
+	m.label("readloop")
+	const lead = 6
+	m.countDown(rCount, 1)
+	for v := range 16 + lead {
+		if v >= lead {
+			m.three(orr, v%4, v%4, 16+v-lead)
+		}
+		if v < 16 {
+			m.load(16+v, 0, 16*v)
+		} else if v < 20 {
+			m.prefetch(0, neonAhead+64*(v-16))
+		}
+	}
+	m.advance(0, 256)
+	m.ins("BNE readloop")
+	for v := range 2 {
+		m.three(orr, v, v, v+2)
+		m.store(v, rDst, 16*v)
+	}
+	m.ins("RET")
+}
