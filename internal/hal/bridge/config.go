@@ -1,0 +1,129 @@
+// Package bridge is both ends of the serial protocol: the hal.Robot that the
+// host drives, and a Device that stands in for the firmware in front of a simulator.
+package bridge
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/hal/wire"
+)
+
+// Defaults of Config and Motor.
+const (
+	DefaultBaud  = 921600
+	DefaultGear  = 6.33
+	DefaultMaxKp = 500
+	DefaultMaxKd = 20
+)
+
+// Config is what the host knows of the link and tells the device.
+type Config struct {
+	Description *hal.Description
+	// Period is the time between ticks.
+	Period time.Duration
+	// Baud must be the rate that the Dialer sets. Zero means DefaultBaud.
+	Baud int
+	// Motors has one entry per joint, in the Description's order. Nil means DefaultMotors.
+	Motors []Motor
+	// Mounting turns the IMU's axes into the body's: w, x, y, z. Zero means that they agree.
+	Mounting [4]float32
+	// MaxKp and MaxKd are the gains above which the device refuses a command.
+	// Zero means the default, or the Description's own gains if those are higher.
+	MaxKp, MaxKd float32
+}
+
+// Motor is where the firmware finds a joint.
+type Motor struct {
+	Bus, ID  int
+	Reversed bool
+	// Gear is rotor turns per joint turn. Zero means DefaultGear.
+	Gear float32
+	// Zero is what the motor reads when the joint is at 0, in radians at the output:
+	// joint = ±(rotor ÷ Gear − Zero), give or take whole turns of the rotor.
+	Zero float32
+}
+
+// DefaultMotors puts three joints on each bus, as ids 0 to 2.
+func DefaultMotors(joints int) []Motor {
+	motors := make([]Motor, joints)
+	for i := range motors {
+		motors[i] = Motor{Bus: i / 3, ID: i % 3, Gear: DefaultGear}
+	}
+	return motors
+}
+
+// Check reports what Open would refuse without asking the device.
+func (c Config) Check() error {
+	_, err := c.Message()
+	return err
+}
+
+// Message is the configuration as the device gets it.
+func (c Config) Message() (*wire.Configure, error) {
+	if c.Description == nil {
+		return nil, errors.New("the serial link needs the robot's description")
+	}
+	if err := c.Description.Validate(); err != nil {
+		return nil, err
+	}
+	if _, err := c.readWait(c.Description.Signals, hal.WatchdogTimeout); err != nil {
+		return nil, err
+	}
+	joints, motors := c.Description.Joints, c.Motors
+	if motors == nil {
+		motors = DefaultMotors(len(joints))
+	}
+	if len(motors) != len(joints) {
+		return nil, fmt.Errorf("the robot has %d joints but %d motors; give one for each joint", len(joints), len(motors))
+	}
+	m := &wire.Configure{Version: wire.Version, Mounting: cmp.Or(c.Mounting, [4]float32{1})}
+	var squares float32
+	for _, v := range m.Mounting {
+		squares += v * v
+	}
+	norm := float32(math.Sqrt(float64(squares)))
+	if !(norm > 0.99 && norm < 1.01) {
+		return nil, fmt.Errorf("the IMU's mounting %v has length %g; expected a unit quaternion w, x, y, z", m.Mounting, norm)
+	}
+	for i := range m.Mounting {
+		m.Mounting[i] /= norm
+	}
+	for i, j := range joints {
+		motor := motors[i]
+		if min(motor.Bus, motor.ID) < 0 || max(motor.Bus, motor.ID) > math.MaxUint8 {
+			return nil, fmt.Errorf("joint %q: bus %d and motor id %d must both be 0 to 255", j.Name, motor.Bus, motor.ID)
+		}
+		m.Joints = append(m.Joints, wire.Joint{
+			Name: wire.NameHash(j.Name), Min: j.Min, Max: j.Max, MaxVelocity: j.MaxVelocity, MaxTorque: j.MaxTorque,
+			MaxKp: cmp.Or(c.MaxKp, max(DefaultMaxKp, j.StandKp)), MaxKd: cmp.Or(c.MaxKd, max(DefaultMaxKd, j.StandKd, j.DampKd)),
+			DampKd: j.DampKd, Rest: j.Rest, Gear: cmp.Or(motor.Gear, DefaultGear), Zero: motor.Zero,
+			Bus: uint8(motor.Bus), ID: uint8(motor.ID), Reversed: motor.Reversed,
+		})
+	}
+	return m, nil
+}
+
+// readWait is how long a Read may take, or an error if the period suits neither the watchdog nor the wire.
+func (c Config) readWait(signals hal.Signals, watchdog time.Duration) (time.Duration, error) {
+	baud := cmp.Or(c.Baud, DefaultBaud)
+	if c.Period <= 0 || baud < 0 {
+		return 0, fmt.Errorf("the period (%v) and the baud rate (%d) must be positive", c.Period, baud)
+	}
+	if c.Period > watchdog/3 {
+		return 0, fmt.Errorf("a period of %v is over a third of the device's %v watchdog; run at %.0f Hz or more",
+			c.Period, watchdog, math.Ceil(3/watchdog.Seconds()))
+	}
+	read, write := wire.CycleSize(len(c.Description.Joints), signals)
+	if cycle := port.WireTime(read+write, baud); cycle > c.Period {
+		return 0, fmt.Errorf("%d baud is too slow for %.4g Hz: a cycle of %d bytes takes %v, and the period is %v; use at least %.0f baud, or at most %d Hz",
+			baud, 1/c.Period.Seconds(), read+write, cycle.Round(time.Microsecond), c.Period,
+			math.Ceil(float64(10*(read+write))/c.Period.Seconds()), time.Second/cycle)
+	}
+	return max(c.Period/2, port.WireTime(read, baud)+c.Period/4), nil
+}

@@ -1,0 +1,197 @@
+package bridge
+
+import (
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/hal/wire"
+)
+
+const (
+	// tripAfter leaves two ticks, so that damping has begun by the timeout.
+	tripAfter = hal.WatchdogTimeout - 2*port.TickPeriod
+	// sticky faults end only on arming, so they cannot bar it.
+	sticky = hal.FaultWatchdog | hal.FaultCommand
+)
+
+// Stats is what a Device has done by itself.
+type Stats struct {
+	WatchdogTrips int
+	// DampedAfter is how long after the last command the latest trip came.
+	DampedAfter time.Duration
+	// Refused counts commands that were not finite or out of limits.
+	Refused int
+}
+
+// Device is the device's end of the link, under the same rules as the firmware.
+// It implements port.Device, and belongs to the goroutine that calls that.
+type Device struct {
+	plant   hal.Robot
+	names   []string
+	info    wire.Info
+	parser  wire.Parser
+	payload []byte
+
+	limits      []wire.Joint // nil outside a session
+	seq         uint16
+	request     uint8
+	missed      uint32 // lost, repeated and malformed frames
+	plantErrors uint32
+
+	armed       bool
+	latched     bool // damping until armed again
+	faults      hal.Faults
+	lastCommand time.Duration
+	drive       hal.Drive // what the plant was last told
+	command     wire.Command
+	damp, limp  hal.Command
+	state       hal.State
+	stats       Stats
+}
+
+// NewDevice stands in front of plant, whose joints are those of d. The plant's Read
+// and Write must not sleep. It is read once here, to learn its signals, and never closed.
+func NewDevice(plant hal.Robot, d *hal.Description) *Device {
+	dev := &Device{plant: plant, names: d.JointNames(), damp: damping(d), payload: make([]byte, 0, wire.MaxPayload)}
+	dev.info = wire.Info{Version: wire.Version, Signals: d.Signals, Watchdog: hal.WatchdogTimeout, Name: "simulated " + d.Name}
+	if plant.Read(&dev.state) == nil {
+		dev.info.Signals = dev.state.Has
+	}
+	dev.write(&dev.damp)
+	return dev
+}
+
+// Stats counts from the start.
+func (d *Device) Stats() Stats { return d.stats }
+
+// Armed reports whether the device follows Active commands.
+func (d *Device) Armed() bool { return d.armed }
+
+// Tick runs the watchdog, and watches an armed plant between polls.
+func (d *Device) Tick(now time.Duration, out []byte) []byte {
+	if d.watchdog(now); d.armed {
+		d.sense()
+	}
+	return out
+}
+
+// Receive acts on each whole frame.
+func (d *Device) Receive(now time.Duration, in, reply []byte) []byte {
+	d.watchdog(now)
+	for _, b := range in {
+		if f, ok := d.parser.Feed(b); ok {
+			if kind, payload := d.handle(now, f); kind != 0 {
+				reply = wire.Frame{Kind: kind, Seq: f.Seq, Payload: payload}.Append(reply)
+			}
+		}
+	}
+	return reply
+}
+
+// handle returns the reply, of kind 0 if there is none.
+func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
+	ahead := int16(f.Seq - d.seq)
+	switch {
+	case f.Kind == wire.KindHello:
+		return wire.KindInfo, d.info.Append(d.payload)
+	case f.Kind == wire.KindConfigure:
+		return d.startSession(f)
+	case f.Kind != wire.KindPoll && f.Kind != wire.KindCommand:
+		d.missed++
+	case d.limits == nil:
+		return wire.KindNoSession, nil
+	case ahead <= 0:
+		d.missed++
+	default:
+		d.seq = f.Seq
+		d.missed += uint32(ahead - 1)
+		if f.Kind == wire.KindCommand {
+			d.obey(now, f.Payload)
+		} else if d.sense() {
+			s := &d.state
+			s.Has &= d.info.Signals
+			s.Armed = d.armed && (s.Armed || d.drive == hal.Damp)
+			s.Faults = s.Faults&^sticky | d.faults
+			s.LinkErrors = d.linkErrors()
+			return wire.KindState, wire.AppendState(d.payload, s, len(d.names))
+		}
+	}
+	return 0, nil
+}
+
+func (d *Device) obey(now time.Duration, payload []byte) {
+	c := &d.command
+	if c.Decode(payload, len(d.limits)) != nil {
+		d.missed++
+		return
+	}
+	asked := c.Arm && c.Request != d.request
+	if asked {
+		d.request = c.Request
+	}
+	if !allowed(&c.Command, d.limits) {
+		d.stats.Refused++
+		d.latch(hal.FaultCommand)
+		return
+	}
+	d.lastCommand = now
+	if asked && d.sense() && d.state.Faults&^sticky == 0 {
+		d.armed, d.latched, d.faults = true, false, 0
+		if d.drive != hal.Limp {
+			d.write(&d.limp) // the plant, too, arms only from Limp
+		}
+	}
+	d.armed = d.armed && c.Drive != hal.Limp
+	switch {
+	case d.latched || c.Drive == hal.Active && !d.armed:
+		d.write(&d.damp)
+	case c.Drive == hal.Limp:
+		d.write(&d.limp)
+	case c.Drive == hal.Damp:
+		c.Command = hal.Command{Drive: hal.Damp, Kd: c.Kd}
+		fallthrough
+	default:
+		d.write(&c.Command)
+	}
+}
+
+// sense reads the plant, latches on what it reports, and returns whether it answered.
+func (d *Device) sense() bool {
+	if d.plant.Read(&d.state) != nil {
+		return false
+	}
+	d.plantErrors = d.state.LinkErrors
+	for _, status := range d.state.Motor[:len(d.names)] {
+		if status != hal.MotorOK {
+			d.state.Faults |= hal.FaultMotor
+		}
+	}
+	if d.state.Faults&^sticky != 0 {
+		d.latch(0)
+	} else if d.armed && d.state.Faults != 0 {
+		d.latch(d.state.Faults)
+	}
+	return true
+}
+
+func (d *Device) linkErrors() uint32 { return d.missed + d.parser.Damaged + d.plantErrors }
+
+func (d *Device) watchdog(now time.Duration) {
+	if silence := now - d.lastCommand; d.armed && silence >= tripAfter {
+		d.stats.WatchdogTrips++
+		d.stats.DampedAfter = silence
+		d.latch(hal.FaultWatchdog)
+	}
+}
+
+func (d *Device) latch(faults hal.Faults) {
+	d.armed, d.latched = false, true
+	d.faults |= faults
+	d.write(&d.damp)
+}
+
+func (d *Device) write(c *hal.Command) {
+	d.drive = c.Drive
+	_ = d.plant.Write(c) // a plant that fails says so when it is read
+}

@@ -1,0 +1,75 @@
+package bridge
+
+import (
+	"math"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/wire"
+)
+
+// within is false for NaN.
+func within(v, lo, hi float32) bool { return lo <= v && v <= hi }
+
+// allowed holds every command to being finite, and to the limits on the fields that its drive uses.
+func allowed(c *hal.Command, limits []wire.Joint) bool {
+	for i := range limits {
+		j := &limits[i]
+		if c.Drive != hal.Limp && !within(c.Kd[i], 0, j.MaxKd) {
+			return false
+		}
+		if c.Drive == hal.Active && !(within(c.Position[i], j.Min, j.Max) && within(c.Kp[i], 0, j.MaxKp) &&
+			within(c.Velocity[i], -j.MaxVelocity, j.MaxVelocity) && within(c.Torque[i], -j.MaxTorque, j.MaxTorque)) {
+			return false
+		}
+	}
+	return c.Finite(len(limits))
+}
+
+// startSession ends the session under way, whether or not it takes the new one.
+func (d *Device) startSession(f wire.Frame) (wire.Kind, []byte) {
+	if d.armed {
+		d.latch(0)
+	}
+	d.limits = nil
+	var m wire.Configure
+	refusal := &wire.Refusal{Reason: wire.Other, Joint: wire.NoJoint, Text: "the configuration is malformed"}
+	if m.Decode(f.Payload) == nil {
+		refusal = d.judge(&m)
+	}
+	if refusal != nil {
+		return wire.KindRefusal, refusal.Append(d.payload)
+	}
+	d.limits, d.seq = m.Joints, f.Seq
+	for i, j := range m.Joints {
+		d.damp.Kd[i] = j.DampKd
+	}
+	accept := wire.Accept{Request: d.request, LinkErrors: uint16(d.linkErrors())}
+	return wire.KindAccept, accept.Append(d.payload)
+}
+
+// judge has no ceilings, since a simulator cannot break, and ignores the motor map.
+func (d *Device) judge(m *wire.Configure) (refusal *wire.Refusal) {
+	const huge = math.MaxFloat32
+	joint := uint8(wire.NoJoint)
+	check := func(setting string, v, lo, hi float32) {
+		if refusal == nil && !within(v, lo, hi) {
+			refusal = &wire.Refusal{Reason: wire.OutOfRange, Joint: joint, Value: v, Min: lo, Max: hi, Text: setting}
+		}
+	}
+	check("the protocol version", float32(m.Version), wire.Version, wire.Version)
+	check("the number of joints", float32(len(m.Joints)), float32(len(d.names)), float32(len(d.names)))
+	for i := 0; refusal == nil && i < len(m.Joints); i++ {
+		j := &m.Joints[i]
+		if joint = uint8(i); j.Name != wire.NameHash(d.names[i]) {
+			return &wire.Refusal{Reason: wire.WrongName, Joint: joint, Text: d.names[i]}
+		}
+		check("the lower limit", j.Min, -huge, huge)
+		check("the upper limit", j.Max, j.Min, huge)
+		check("the speed limit", j.MaxVelocity, 0, huge)
+		check("the torque limit", j.MaxTorque, 0, huge)
+		check("the kp limit", j.MaxKp, 0, huge)
+		check("the kd limit", j.MaxKd, 0, huge)
+		check("the damping kd", j.DampKd, math.SmallestNonzeroFloat32, j.MaxKd)
+	}
+	return refusal
+}

@@ -1,0 +1,178 @@
+package bridge
+
+import (
+	"errors"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/hal/wire"
+)
+
+const (
+	// armWindow is how long a request to arm is repeated. Later, nobody expects it to act.
+	armWindow = hal.WatchdogTimeout
+	// silenceLimit ends a session, long before the sequence numbers could drift half a wrap apart.
+	silenceLimit = time.Second
+	// lateReads bounds the reads past a deadline: what has arrived counts, but a flood must not hold the tick.
+	lateReads = 8
+)
+
+// Robot is the host's end of the link. It implements hal.Robot.
+type Robot struct {
+	conn   port.Conn
+	clk    clock.Clock
+	config Config
+	joints int
+	wait   time.Duration // for a state
+	handshake
+
+	seq          uint16
+	parser       wire.Parser
+	in           [1024]byte
+	unread       []byte // of in
+	payload, out []byte
+
+	command      wire.Command // the last one given
+	limp         bool         // that was Limp, and in this session
+	armUntil     time.Duration
+	unanswered   int    // polls in a row
+	linkErrors   uint32 // all but the parser's
+	deviceErrors uint16 // the device's count, as last seen
+}
+
+// Open dials, shakes hands and waits for a first state, for at most 3 s. The robot starts disarmed.
+func Open(dial port.Dialer, clk clock.Clock, config Config) (*Robot, error) {
+	message, err := config.Message()
+	if err != nil {
+		return nil, err
+	}
+	conn, err := port.Reconnect(dial, clk)
+	if err != nil {
+		return nil, err
+	}
+	r := &Robot{
+		conn: conn, clk: clk, config: config, joints: len(message.Joints), wait: config.Period / 2,
+		payload: make([]byte, 0, wire.MaxPayload), out: make([]byte, 0, wire.MaxFrame),
+	}
+	r.configure = message.Append(nil)
+	if err := r.firstState(); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	r.limp, r.linkErrors, r.parser.Damaged = true, 0, 0
+	return r, nil
+}
+
+// Signals are the optional measurements that the device gives, whatever the Description says.
+func (r *Robot) Signals() hal.Signals { return r.info.Signals }
+
+// Name is what the device calls itself, unchecked.
+func (r *Robot) Name() string { return r.info.Name }
+
+// Read polls for the state, and waits about half a period for it. After an unplug, a reset of the
+// device or a second of silence it shakes hands again, and until then gives hal.ErrDisconnected.
+func (r *Robot) Read(s *hal.State) error {
+	deadline := r.clk.Now() + r.wait
+	if r.stage != inSession {
+		// Even when that succeeds: the caller must learn that the session was lost.
+		return r.shakeHands(deadline)
+	}
+	err := r.send(wire.KindPoll, nil, deadline)
+	for late := 0; err == nil; {
+		var f wire.Frame
+		if f, err = r.receive(deadline, &late); err != nil {
+			break
+		}
+		if f.Seq == r.seq && f.Kind == wire.KindNoSession {
+			r.endSession()
+			return hal.ErrDisconnected
+		}
+		if f.Seq == r.seq && f.Kind == wire.KindState && wire.DecodeState(f.Payload, s, r.joints) == nil {
+			r.linkErrors += uint32(uint16(s.LinkErrors) - r.deviceErrors)
+			r.deviceErrors, r.unanswered = uint16(s.LinkErrors), 0
+			s.LinkErrors = r.linkErrors + r.parser.Damaged
+			return nil
+		}
+		r.linkErrors++
+	}
+	r.linkErrors++
+	if r.unanswered++; time.Duration(r.unanswered)*r.config.Period >= silenceLimit {
+		r.endSession()
+	}
+	return err
+}
+
+// Write sends a command, and does not wait for an answer.
+func (r *Robot) Write(c *hal.Command) error {
+	if !c.Finite(r.joints) {
+		return hal.ErrNotFinite
+	}
+	now := r.clk.Now()
+	if c.Drive != hal.Active || r.stage != inSession {
+		r.armUntil = 0
+	} else if r.limp {
+		r.command.Request++
+		r.armUntil = now + armWindow
+	}
+	r.command.Command, r.command.Arm = *c, now < r.armUntil
+	if r.stage != inSession {
+		return hal.ErrDisconnected
+	}
+	r.limp = c.Drive == hal.Limp
+	return r.send(wire.KindCommand, r.command.Append(r.payload, r.joints), now+r.config.Period/4)
+}
+
+// Close damps a device that was last told to be active, without waiting for its watchdog.
+func (r *Robot) Close() error {
+	if r.command.Drive == hal.Active {
+		damp := damping(r.config.Description)
+		_ = r.Write(&damp) // if this is lost, the watchdog does the same
+	}
+	r.endSession()
+	return r.conn.Close()
+}
+
+func damping(d *hal.Description) hal.Command {
+	c := hal.Command{Drive: hal.Damp}
+	for i, j := range d.Joints {
+		c.Kd[i] = j.DampKd
+	}
+	return c
+}
+
+func (r *Robot) send(kind wire.Kind, payload []byte, deadline time.Duration) error {
+	r.seq++
+	return r.check(r.conn.Write(wire.Frame{Kind: kind, Seq: r.seq, Payload: payload}.Append(r.out), deadline))
+}
+
+// receive returns the next sound frame. late counts the caller's reads past the deadline.
+func (r *Robot) receive(deadline time.Duration, late *int) (wire.Frame, error) {
+	for {
+		for i, b := range r.unread {
+			if f, ok := r.parser.Feed(b); ok {
+				r.unread = r.unread[i+1:]
+				return f, nil
+			}
+		}
+		r.unread = nil
+		if r.clk.Now() >= deadline {
+			if *late++; *late > lateReads {
+				return wire.Frame{}, hal.ErrTimeout
+			}
+		}
+		n, err := r.conn.Read(r.in[:], deadline)
+		if err != nil {
+			return wire.Frame{}, r.check(err)
+		}
+		r.unread, r.heard = r.in[:n], true
+	}
+}
+
+func (r *Robot) check(err error) error {
+	if errors.Is(err, hal.ErrDisconnected) {
+		r.endSession()
+	}
+	return err
+}
