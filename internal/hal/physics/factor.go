@@ -123,6 +123,7 @@ func (e *Engine) speedAfter(r *row) float64 {
 }
 
 func (e *Engine) push(r *row, impulse float64) {
+	e.unrest += math.Abs(impulse) * r.give
 	subtract((*[baseDOF]float64)(e.change[:]), &r.base, -impulse)
 	change := e.change[r.first:][:len(r.limb)]
 	for i, y := range r.limb {

@@ -3,7 +3,9 @@ package physics
 import "github.com/trotrt/trot/hal"
 
 const (
+	// The solver sweeps this often, or until a sweep changes the accelerations by less than this in all.
 	iterations = 8
+	converged  = 0.5
 	// An overlap with the floor or an end stop is undone over recovery seconds, at maxRecovery m/s or rad/s at most.
 	recovery    = 0.02
 	maxRecovery = 1

@@ -47,6 +47,7 @@ type Engine struct {
 	factor [maxDOF][maxDOF]float64 // the mass matrix's lower triangle, then L of M = LᵀL
 	pivot  [maxDOF]float64         // 1 over L's diagonal
 	change [maxDOF]float64         // L times the step's change of velocity
+	unrest float64                 // the speeds that a sweep of the solver changed, summed
 
 	touching []*contact // room for every body's contacts
 }
@@ -105,8 +106,11 @@ func (e *Engine) Step(cmd *hal.Command, dt float64) error {
 	e.prepareJoints(cmd, dt)
 	touching := e.prepareContacts(dt)
 	for range iterations {
+		e.unrest = 0
 		e.solveJoints()
-		e.solveContacts(touching)
+		if e.solveContacts(touching); e.unrest < converged*dt {
+			break
+		}
 	}
 	e.keepForces(touching, dt)
 	e.integrate(dt)
