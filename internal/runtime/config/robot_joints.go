@@ -61,6 +61,9 @@ func (v jointValues) pose(key string, angles []float64) (stated [hal.MaxJoints]b
 	v.each(func(i int, n *yamlfile.Node) { angles[i], from[i], stated[i] = n.Float(), n, true }, key)
 	for i, j := range v.Joints {
 		if a := float32(angles[i]); stated[i] && (a < j.Min || a > j.Max) {
+			if own := v.files[len(v.files)-1]; !own.Get(key).Present() { // the angle is the preset's
+				own.Get("limits", "position").Fail("this leaves out the %s of %s, %g rad; state one within the limits", key, j.Name, a)
+			}
 			from[i].Fail("%g rad is outside the limits of %s, %g to %g rad", a, j.Name, j.Min, j.Max)
 		} else if !stated[i] && v.Bodies == nil {
 			v.files.get(key).Fail("%s has no angle, and there is no `urdf` to derive one from", j.Name)
