@@ -66,7 +66,9 @@ func (s *scene) match(joints []hal.Joint, feet []int) error {
 		}
 		body, dof := *at(m.jnt_bodyid, id), *at(m.jnt_dofadr, id)
 		if root := *at(m.body_rootid, body); i == 0 {
-			s.base = root
+			if err := s.takeBase(root); err != nil {
+				return err
+			}
 		} else if root != s.base {
 			return fmt.Errorf("joints %q and %q are on different robots", joints[0].Name, j.Name)
 		}
@@ -76,14 +78,19 @@ func (s *scene) match(joints []hal.Joint, feet []int) error {
 			passive: float64(*at(m.dof_damping, dof)), limit: float64(j.MaxTorque), body: body,
 		})
 	}
-	free := *at(m.body_jntadr, s.base)
-	if free < 0 || *at(m.jnt_type, free) != C.mjJNT_FREE {
-		return fmt.Errorf("the robot's base, body %q, is not free to move; give it a <freejoint/>", C.GoString(C.mj_id2name(m, C.mjOBJ_BODY, s.base)))
-	}
-	s.pose, s.velocity = floats(s.d.qpos, *at(m.jnt_qposadr, free), 7), floats(s.d.qvel, *at(m.jnt_dofadr, free), 6)
 	for _, joint := range feet {
 		s.feet = append(s.feet, s.motors[joint].body)
 	}
+	return nil
+}
+
+func (s *scene) takeBase(body C.int) error {
+	m := s.m
+	free := *at(m.body_jntadr, body)
+	if free < 0 || *at(m.jnt_type, free) != C.mjJNT_FREE {
+		return errors.New("the robot's base is not free to move; give it a <freejoint/>")
+	}
+	s.base, s.pose, s.velocity = body, floats(s.d.qpos, *at(m.jnt_qposadr, free), 7), floats(s.d.qvel, *at(m.jnt_dofadr, free), 6)
 	return nil
 }
 

@@ -53,7 +53,7 @@ func (e *Engine) prepareContacts(dt float64) []*contact {
 			e.direction(&c.y, b, at, geom.Vec{Y: 1}, v.Y)
 			e.direction(&c.z, b, at, geom.Vec{Z: 1}, v.Z+approach(c.gap, dt))
 			c.slideInertia, c.liftInertia = 1/max(c.x.give, c.y.give), 1/c.z.give
-			c.impulse = c.point.force.Scale(dt)
+			c.impulse = c.point.force.Scale(e.carry)
 			e.push(&c.x, c.impulse.X)
 			e.push(&c.y, c.impulse.Y)
 			e.push(&c.z, c.impulse.Z)

@@ -53,7 +53,7 @@ func (e *Engine) prepareJoints(cmd *hal.Command, dt float64) {
 		d.slowest, d.fastest = -approach(angle-float64(j.Min), dt), approach(float64(j.Max)-angle, dt)
 		d.inertia, d.ease = 1/d.give, 1/(1+d.damping*d.give)
 
-		d.motor, d.friction, d.stop = clamp(d.wish-d.damping*d.speed, d.strength), d.friction*dt, d.stop*dt
+		d.motor, d.friction, d.stop = clamp(d.wish-d.damping*d.speed, d.strength), d.friction*e.carry, d.stop*e.carry
 		e.push(&d.row, d.motor+d.friction+d.stop)
 	}
 }

@@ -49,6 +49,10 @@ type Engine struct {
 	change [maxDOF]float64         // L times the step's change of velocity
 	unrest float64                 // the speeds that a sweep of the solver changed, summed
 
+	// A step starts from the last one's forces, acting for carry seconds: not for all
+	// of a much longer step, as an impact within a short one looks like a huge force.
+	lastStep, carry float64
+
 	touching []*contact // room for every body's contacts
 }
 
@@ -103,6 +107,8 @@ func (e *Engine) Step(cmd *hal.Command, dt float64) error {
 		return errDiverged
 	}
 	e.applyBias(dt)
+	e.carry = min(dt, 2*e.lastStep)
+	e.lastStep = dt
 	e.prepareJoints(cmd, dt)
 	touching := e.prepareContacts(dt)
 	for range iterations {

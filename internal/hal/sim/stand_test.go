@@ -2,7 +2,6 @@ package sim_test
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +25,7 @@ type build struct {
 
 func (b build) urdf() string {
 	var out strings.Builder
-	size, weight := b.scale, math.Pow(b.scale, 3)
+	size, weight := b.scale, b.scale*b.scale*b.scale
 	link := func(name string, mass, drop float64, shape string) {
 		if b.meshes || shape == "" {
 			shape = `<mesh filename="package://robot/part.stl"/>`

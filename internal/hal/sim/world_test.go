@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -139,6 +140,32 @@ func TestDeterministicAtAnyInterval(t *testing.T) {
 		if got := shove(interval); !near(got.Position[1], want.Position[1], 0.002) {
 			t.Errorf("every %v: %v, want %v", interval, got.Position, want.Position)
 		}
+	}
+}
+
+// A real-time caller's intervals are ragged, and a short step's impulses must not be taken for a long one's.
+func TestRaggedIntervals(t *testing.T) {
+	even, ragged := start(t, load(t, "go2"), "").standUp(), start(t, load(t, "go2"), "").standUp()
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 150 {
+		for at := ragged.now; at < ragged.now+tick; {
+			ragged.AdvanceTo(at)
+			at += []time.Duration{2, 30, 100, 2000, 2000}[rng.IntN(5)] * time.Microsecond
+		}
+		even.trot()
+		ragged.now += tick
+		ragged.AdvanceTo(ragged.now)
+		ragged.cmd = even.cmd
+		ragged.wait(0)
+	}
+	if got, want := ragged.Truth().Position, even.Truth().Position; !near(got[0], want[0], 0.02) || !near(got[2], want[2], 0.002) {
+		t.Errorf("ended at %v, want %v", got, want)
+	}
+	g := start(t, load(t, "go2"), "")
+	g.Push([3]float64{0, 0, -1})
+	g.wait(2 * time.Microsecond)
+	if g.wait(tick); !near(g.Truth().LinearVelocity[2], 0, 0.2) {
+		t.Errorf("after an impact within a short step it moves at %v", g.Truth().LinearVelocity)
 	}
 }
 

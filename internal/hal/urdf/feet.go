@@ -58,7 +58,7 @@ func namedAsFoot(name string) bool {
 	return strings.Contains(name, "foot") || strings.Contains(name, "toe") || strings.Contains(name, "paw")
 }
 
-// tip is the part of a body that lies farthest from its joint.
+// tip is the part of a body that is named as a foot, or else lies farthest from its joint.
 func (m *Model) tip(body int) hal.Foot {
 	b := &m.Bodies[body]
 	best := hal.Foot{Name: b.Name, Body: body}
@@ -66,10 +66,13 @@ func (m *Model) tip(body int) hal.Foot {
 		if l.body != body {
 			continue
 		}
-		if f := l.foot(); reach(f.Sphere) > reach(best.Sphere) || namedAsFoot(f.Name) && !namedAsFoot(best.Name) {
-			if namedAsFoot(f.Name) || !namedAsFoot(best.Name) {
-				best = f
-			}
+		f := l.foot()
+		better := reach(f.Sphere) > reach(best.Sphere)
+		if namedAsFoot(f.Name) != namedAsFoot(best.Name) {
+			better = namedAsFoot(f.Name)
+		}
+		if better {
+			best = f
 		}
 	}
 	// With only a mesh to go by, take the shank for an even rod.

@@ -107,7 +107,11 @@ func (m *Model) Solid(feet []hal.Foot) []hal.Body {
 		half.X, half.Y = max(half.X, math.Abs(hip.X-center.X)), max(half.Y, math.Abs(hip.Y-center.Y))
 	}
 	half.Z = half.Norm() / 4
-	if len(bodies[0].Hull) < 4 {
+	front, back := math.Inf(-1), math.Inf(1)
+	for _, s := range bodies[0].Hull {
+		front, back = max(front, s.Center[0]+s.Radius), min(back, s.Center[0]-s.Radius)
+	}
+	if front-back < half.X { // no shapes, or only a camera's
 		bodies[0].Hull = append(corners(center, half), bodies[0].Hull...)
 	}
 	for i := range bodies {
