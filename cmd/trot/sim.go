@@ -1,0 +1,70 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/emulate"
+)
+
+func init() { register[simCmd]("sim", "Serve a simulated robot on a pty, in real time.") }
+
+type simCmd struct {
+	Robot string `required:"" placeholder:"R" help:"A preset, a robot.yaml or a URDF."`
+	Link  string `required:"" placeholder:"PATH" help:"Where to link the pty. For a robot with several lines, a folder of links."`
+	Scene string `placeholder:"FILE" help:"An MJCF scene, to simulate with MuJoCo."`
+}
+
+type simResult struct {
+	WatchdogTrips int         `json:"watchdog_trips"`
+	DampedAfter   *float64    `json:"damped_after_ms"`
+	Safe          bool        `json:"safe_state"`
+	Position      [3]float64  `json:"position_m"`
+	Sim           sim.Summary `json:"sim"`
+}
+
+func (c *simCmd) Run(con *console) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	robot, err := config.LoadRobot(c.Robot)
+	if err != nil {
+		return err
+	}
+	world, err := sim.Open(&robot.Description, c.Scene)
+	if err != nil {
+		return err
+	}
+	defer world.Close()
+	rig, err := emulate.New(robot, world)
+	if err != nil {
+		return err
+	}
+	server, err := rig.Listen(c.Link)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+
+	con.notef("ready: robot %s is on %s; Ctrl-C stops it", robot.Name, server.Path)
+	var result simResult
+	err = server.Serve(ctx, world, func() {
+		if s := rig.Stats(); s.WatchdogTrips > result.WatchdogTrips {
+			result.WatchdogTrips, result.DampedAfter = s.WatchdogTrips, new(float64(s.DampedAfter)/float64(time.Millisecond))
+			con.notef("watchdog tripped: the motors went to their safe state %.1f ms after the last command", *result.DampedAfter)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	result.Safe, result.Position, result.Sim = rig.Safe(), world.Truth().Position, world.Summary()
+	con.printf("watchdog trips  %d\nsafe state      %t\nfell            %t\nended at        x %.2f m, y %.2f m\n",
+		result.WatchdogTrips, result.Safe, result.Sim.Fell, result.Position[0], result.Position[1])
+	return con.report(result)
+}

@@ -1,0 +1,76 @@
+// Package emulate puts the devices that a robot.yaml describes in front of a
+// simulated robot, on cables in virtual time or on ptys in real time.
+package emulate
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/runtime/config"
+)
+
+// Line is the far end of one serial line.
+type Line struct {
+	Name   string
+	Baud   int
+	Device port.Device
+}
+
+// Stats is what the devices have done by themselves.
+type Stats struct {
+	WatchdogTrips int
+	// DampedAfter is how long after the last command the latest trip came.
+	DampedAfter time.Duration
+}
+
+// Rig is all of a robot's emulated devices. It belongs to the goroutine that calls them.
+type Rig struct {
+	// Lines may have their Devices wrapped, before Connect or Listen.
+	Lines []Line
+	motors
+}
+
+// motors is what differs between a bridge and motor buses.
+type motors interface {
+	// Silence makes a joint's motor stop answering, or answer again. It still hears.
+	Silence(joint int, silent bool)
+	// Safe reports whether every motor is in its bus's safe state.
+	Safe() bool
+	// Trips counts the watchdog's trips, and says how long after the last command the latest came.
+	Trips() (int, time.Duration)
+}
+
+// New emulates what the host talks to. The plant's Read and Write must not sleep,
+// the caller moves its time on, and the rig never closes it.
+func New(robot *config.Robot, plant hal.Robot) (*Rig, error) {
+	return newBridge(robot, plant), nil
+}
+
+// Stats counts from the start.
+func (r *Rig) Stats() Stats {
+	trips, after := r.Trips()
+	return Stats{trips, after}
+}
+
+// Cables are a rig's lines in virtual time, by name.
+type Cables map[string]*port.Cable
+
+// Connect puts each line on a cable. The devices tick from now on.
+func (r *Rig) Connect(clk *clock.Virtual) Cables {
+	cables := Cables{}
+	for _, l := range r.Lines {
+		cables[l.Name] = port.NewCable(clk, l.Device, l.Baud)
+	}
+	return cables
+}
+
+// Dial suits hardware.Options.
+func (c Cables) Dial(name string) port.Dialer {
+	if cable := c[name]; cable != nil {
+		return cable.Dial
+	}
+	return func() (port.Conn, error) { return nil, fmt.Errorf("the emulated robot has no line %q", name) }
+}
