@@ -10,13 +10,14 @@ package kernel
 //go:noescape
 func eachBlock(code, n int, dst, a, b, c *float32, first, second float32)
 
-// sumTile sets y[r*yStride+j] = start[j] + Σ x[r*xStride+i] w[i*wStride+j] over 0 ≤ i < k, for k > 0.
+// sumTile sets y[r*yStride+j] = start[j] + Σ x[r*xStride+i] w[i*wStride+j/strip*wStep+j%strip]
+// over 0 ≤ i < k, for k > 0.
 // shape is rows<<8 | columns: 1 row of any multiple of lanes up to panel, or 4 rows of 8 or 16.
 //
 //go:noescape
-func sumTile(shape, k int, y *float32, yStride int, start, x *float32, xStride int, w *float32, wStride int)
+func sumTile(shape, k int, y *float32, yStride int, start, x *float32, xStride int, w *float32, wStride, wStep int)
 
-// readPanels ORs together rows × panel values, for rows > 0.
+// readPanels ORs together rows × panel values, as four streams, for rows > 0.
 //
 //go:noescape
 func readPanels(w *float32, rows int, bits *[lanes]uint32)

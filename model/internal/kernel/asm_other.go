@@ -8,6 +8,8 @@ const noAssembly = "kernel: no assembly for this CPU"
 
 func eachBlock(_, _ int, _, _, _, _ *float32, _, _ float32) { panic(noAssembly) }
 
-func sumTile(_, _ int, _ *float32, _ int, _, _ *float32, _ int, _ *float32, _ int) { panic(noAssembly) }
+func sumTile(_, _ int, _ *float32, _ int, _, _ *float32, _ int, _ *float32, _, _ int) {
+	panic(noAssembly)
+}
 
 func readPanels(*float32, int, *[lanes]uint32) { panic(noAssembly) }

@@ -1,8 +1,15 @@
 package kernel
 
+import "sync/atomic"
+
 const (
-	panel = 64 // outputs summed at once: 8 AVX2 or 16 NEON registers
-	lanes = 8  // the last panel is padded to a multiple of this
+	lanes   = 8               // the assembly works on multiples of this many outputs
+	strip   = cacheLine       // outputs whose weights lie together
+	streams = 4               // strips read side by side
+	panel   = streams * strip // outputs summed at once: 8 AVX2 or 16 NEON registers
+
+	// A layer with this many weights or more is a good part of a cache.
+	largeLayer = 16 << 10
 )
 
 // Matrix describes weights in any layout: the weight from input i to output j is
@@ -15,41 +22,64 @@ type Matrix struct {
 
 // Dense is a layer y = act(x W + bias) with packed weights. Goroutines may share it.
 type Dense struct {
-	in, out int
-	act     Activation
-	// For each panel of outputs: its biases, then its weights input by input.
-	// That is the order of use, so a pass reads one stream.
+	layout
+	act    Activation
 	packed []float32
+	// Each pass over a large layer starts at the end where the last one stopped,
+	// which is still in cache. The order of panels changes no result.
+	backwards atomic.Bool
 }
 
-func padded(n int) int { return (n + lanes - 1) &^ (lanes - 1) }
+// layout places a layer in memory: the biases, four streams, then the outputs that
+// make up no whole panel. Stream s holds strip s of every panel. A core fetches
+// four long streams from memory faster than one, or than many short ones.
+type layout struct {
+	in, out int
+}
 
-// PackedBytes is the memory that NewDense takes for such a layer.
-func PackedBytes(in, out int) int64 { return 4 * (int64(in) + 1) * int64(padded(out)) }
+// stream is the distance from one stream to the next.
+func (l layout) stream() int {
+	n := l.out / panel * l.in * strip
+	if n%1024 == 0 && n >= largeLayer/streams {
+		n += 8 * cacheLine // or all four would compete for the same cache sets
+	}
+	return n
+}
+
+// restWidth is how wide the strips after the last whole panel are.
+func (l layout) restWidth() int { return min(strip, roundUp(l.out%panel, lanes)) }
+
+// PackedBytes is the memory that NewDense takes for such a layer, to within 2 KiB.
+func PackedBytes(in, out int) int64 {
+	l := layout{in, out}
+	return 4 * (int64(in)*int64(out-out%panel+roundUp(out%panel, l.restWidth())) + int64(roundUp(out, strip)))
+}
 
 // NewDense copies w and bias, which is nil or has w.Out values.
 func NewDense(w Matrix, bias []float32, act Activation) *Dense {
-	d := &Dense{in: w.In, out: w.Out, act: act, packed: allocate((w.In + 1) * padded(w.Out))}
-	for first := 0; first < d.out; first += panel {
-		p, n, width := d.panel(first)
-		if bias != nil {
-			copy(p, bias[first:first+n])
-		}
+	d := &Dense{layout: layout{w.In, w.Out}, act: act}
+	d.packed = allocate(roundUp(d.out, strip) + streams*d.stream() + d.in*roundUp(d.out%panel, d.restWidth()))
+	if bias != nil {
+		copy(d.packed, bias[:d.out])
+	}
+	for first := 0; first < d.out; first += strip {
+		to := d.panel(first - first%panel).strip(first % panel)
 		for i := range d.in {
-			row := p[(i+1)*width:][:n]
-			for j := range row {
-				row[j] = w.Data[i*w.InStride+(first+j)*w.OutStride]
+			for j := range min(strip, d.out-first) {
+				to.data[i*to.stride+j] = w.Data[i*w.InStride+(first+j)*w.OutStride]
 			}
 		}
 	}
 	return d
 }
 
-// panel is the packed data of the n outputs that begin at first, in rows of width values.
-func (d *Dense) panel(first int) (p []float32, n, width int) {
-	n = min(panel, d.out-first)
-	width = padded(n)
-	return d.packed[first*(d.in+1):][:width*(d.in+1)], n, width
+// panel is the weights of the outputs from first on.
+func (d *Dense) panel(first int) strips {
+	weights := d.packed[roundUp(d.out, strip):]
+	if first+panel <= d.out {
+		return strips{weights[first/streams*d.in:], strip, d.stream()}
+	}
+	return strips{weights[streams*d.stream():], d.restWidth(), d.in * strip}
 }
 
 // In is the number of inputs.
@@ -62,21 +92,23 @@ func (d *Dense) Out() int { return d.out }
 func (d *Dense) Weights() []float32 { return d.packed }
 
 // Apply sets y[:Out] = act(x[:In] W + bias).
-func (d *Dense) Apply(y, x []float32) { d.row(y, x, true) }
+func (d *Dense) Apply(y, x []float32) { d.row(y, d.packed[:roundUp(d.out, strip)], x) }
 
 // Accumulate sets y[:Out] = act(x[:In] W + y). It ignores the bias.
-func (d *Dense) Accumulate(y, x []float32) { d.row(y, x, false) }
+func (d *Dense) Accumulate(y, x []float32) { d.row(y, y, x) }
 
-func (d *Dense) row(y, x []float32, fromBias bool) {
+func (d *Dense) row(y, start, x []float32) {
 	y, x = y[:d.out:len(y)], x[:d.in:len(x)]
-	for first := 0; first < d.out; first += panel {
-		p, n, width := d.panel(first)
-		sums := y[first : first+n]
-		start := sums
-		if fromBias {
-			start = p[:width]
+	first, step := 0, panel
+	if d.out > panel && len(d.packed) >= largeLayer {
+		backwards := d.backwards.Load()
+		d.backwards.Store(!backwards)
+		if backwards {
+			first, step = (d.out-1)&^(panel-1), -panel
 		}
-		sumRow(sums, start, x, p[width:], width)
+	}
+	for ; first >= 0 && first < d.out; first += step {
+		sumRow(y[first:min(first+panel, d.out)], start[first:], x, d.panel(first))
 	}
 	d.act.Apply(y, y)
 }
@@ -89,8 +121,7 @@ func (d *Dense) ApplyRows(y []float32, yStride int, x []float32, xStride, rows i
 		return
 	}
 	for first := 0; first < d.out && rows > 0; first += panel {
-		p, n, width := d.panel(first)
-		sumRows(strided{y[first:], yStride}, p[:width], strided{x, xStride}, strided{p[width:], width}, rows, d.in, n)
+		sumRows(strided{y[first:], yStride}, d.packed[first:], strided{x, xStride}, d.panel(first), rows, d.in, min(panel, d.out-first))
 	}
 	switch {
 	case d.act.Kind == Identity:

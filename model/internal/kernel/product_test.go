@@ -90,7 +90,7 @@ func TestMatMul(t *testing.T) {
 // Large layers vary the order of their panels from call to call.
 func TestLargeLayerRepeats(t *testing.T) {
 	bothPaths(t, func(t *testing.T, rng *rand.Rand) {
-		const in, out = 300, 333
+		const in, out = 256, 333
 		w, x := Matrix{normal(rng, in*out), in, out, 1, in}, normal(rng, in)
 		d := NewDense(w, nil, Activation{Kind: Swish})
 		want := make([]float32, out)
@@ -109,9 +109,9 @@ func TestLargeLayerRepeats(t *testing.T) {
 func TestProductsRoundOnce(t *testing.T) {
 	bothPaths(t, func(t *testing.T, _ *rand.Rand) {
 		const a, b, c = 1 + 0x1p-20, (1 - 0x1p-20) * 0x1p-24, 1 + 0x1p-23
-		y := make([]float32, 1)
-		NewDense(Matrix{[]float32{b}, 1, 1, 1, 1}, []float32{c}, Activation{}).Apply(y, []float32{a})
-		expectSame(t, y, []float32{c}, "a b + c")
+		y, want := make([]float32, 5), slices.Repeat([]float32{c}, 5)
+		NewDense(Matrix{Data: []float32{b}, In: 3, Out: 5}, want, Activation{}).Apply(y, []float32{a, a, a})
+		expectSame(t, y, want, "a b + c")
 	})
 }
 

@@ -3,7 +3,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-TEXT ·sumTile(SB), NOSPLIT, $0-72
+TEXT ·sumTile(SB), NOSPLIT, $0-80
 	MOVD shape+0(FP), R0
 	MOVD k+8(FP), R1
 	MOVD y+16(FP), R2
@@ -13,11 +13,16 @@ TEXT ·sumTile(SB), NOSPLIT, $0-72
 	MOVD xStride+48(FP), R6
 	MOVD w+56(FP), R7
 	MOVD wStride+64(FP), R8
+	MOVD wStep+72(FP), R9
+	MOVD R7, R14
+	ADD R9<<2, R14, R15
+	ADD R9<<2, R15, R16
+	ADD R9<<2, R16, R17
 	LSL $2, R8
-	MOVD R5, R9
-	ADD R6<<2, R9, R10
+	MOVD R5, R10
 	ADD R6<<2, R10, R11
 	ADD R6<<2, R11, R12
+	ADD R6<<2, R12, R13
 	CMP $0x140, R0
 	BEQ tile1x64
 	CMP $0x410, R0
@@ -59,45 +64,48 @@ tile1x64:
 	WORD $0x3dc03c8f // ldr q15, [x4, #240]
 
 tile1x64loop:
-	WORD $0xbc40453c // ldr s28, [x9], #4
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc004f1 // ldr q17, [x7, #16]
-	WORD $0x3dc008f2 // ldr q18, [x7, #32]
-	WORD $0x3dc00cf3 // ldr q19, [x7, #48]
-	WORD $0x3dc010f4 // ldr q20, [x7, #64]
-	WORD $0x3dc014f5 // ldr q21, [x7, #80]
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc018f6 // ldr q22, [x7, #96]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc01cf7 // ldr q23, [x7, #112]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc020f8 // ldr q24, [x7, #128]
+	WORD $0x3dc00218 // ldr q24, [x16, #0]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc024f9 // ldr q25, [x7, #144]
+	WORD $0x3dc00619 // ldr q25, [x16, #16]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc028fa // ldr q26, [x7, #160]
+	WORD $0x3dc00a1a // ldr q26, [x16, #32]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x3dc02cfb // ldr q27, [x7, #176]
+	WORD $0x3dc00e1b // ldr q27, [x16, #48]
 	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0x3dc030f0 // ldr q16, [x7, #192]
+	WORD $0x3dc00230 // ldr q16, [x17, #0]
 	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0x3dc034f1 // ldr q17, [x7, #208]
+	WORD $0x3dc00631 // ldr q17, [x17, #16]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
-	WORD $0x3dc038f2 // ldr q18, [x7, #224]
+	WORD $0x3dc00a32 // ldr q18, [x17, #32]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
-	WORD $0x3dc03cf3 // ldr q19, [x7, #240]
+	WORD $0x3dc00e33 // ldr q19, [x17, #48]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
-	WORD $0xf98200e0 // prfm pldl1keep, [x7, #1024]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	WORD $0xf98220e0 // prfm pldl1keep, [x7, #1088]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4f9c120c // fmla v12.4s, v16.4s, v28.s[0]
-	WORD $0xf98240e0 // prfm pldl1keep, [x7, #1152]
+	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
 	WORD $0x4f9c122d // fmla v13.4s, v17.4s, v28.s[0]
-	WORD $0xf98260e0 // prfm pldl1keep, [x7, #1216]
+	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
 	WORD $0x4f9c124e // fmla v14.4s, v18.4s, v28.s[0]
 	WORD $0x4f9c126f // fmla v15.4s, v19.4s, v28.s[0]
-	WORD $0x8b0800e7 // add x7, x7, x8
+	WORD $0x8b0801ce // add x14, x14, x8
+	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0x8b080210 // add x16, x16, x8
+	WORD $0x8b080231 // add x17, x17, x8
 	BNE tile1x64loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -136,16 +144,17 @@ tile4x16:
 	WORD $0x3dc00c8f // ldr q15, [x4, #48]
 
 tile4x16loop:
-	WORD $0xbc40453c // ldr s28, [x9], #4
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc004f1 // ldr q17, [x7, #16]
-	WORD $0x3dc008f2 // ldr q18, [x7, #32]
-	WORD $0x3dc00cf3 // ldr q19, [x7, #48]
-	WORD $0xbc40455d // ldr s29, [x10], #4
-	WORD $0xbc40457e // ldr s30, [x11], #4
-	WORD $0xbc40459f // ldr s31, [x12], #4
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0xbc40459e // ldr s30, [x12], #4
+	WORD $0xbc4045bf // ldr s31, [x13], #4
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
@@ -161,7 +170,7 @@ tile4x16loop:
 	WORD $0x4f9f122d // fmla v13.4s, v17.4s, v31.s[0]
 	WORD $0x4f9f124e // fmla v14.4s, v18.4s, v31.s[0]
 	WORD $0x4f9f126f // fmla v15.4s, v19.4s, v31.s[0]
-	WORD $0x8b0800e7 // add x7, x7, x8
+	WORD $0x8b0801ce // add x14, x14, x8
 	BNE tile4x16loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -195,14 +204,15 @@ tile4x8:
 	WORD $0x3dc00487 // ldr q7, [x4, #16]
 
 tile4x8loop:
-	WORD $0xbc40453c // ldr s28, [x9], #4
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc004f1 // ldr q17, [x7, #16]
-	WORD $0xbc40455d // ldr s29, [x10], #4
-	WORD $0xbc40457e // ldr s30, [x11], #4
-	WORD $0xbc40459f // ldr s31, [x12], #4
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0xbc40459e // ldr s30, [x12], #4
+	WORD $0xbc4045bf // ldr s31, [x13], #4
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
 	WORD $0x4f9d1202 // fmla v2.4s, v16.4s, v29.s[0]
 	WORD $0x4f9d1223 // fmla v3.4s, v17.4s, v29.s[0]
@@ -210,7 +220,7 @@ tile4x8loop:
 	WORD $0x4f9e1225 // fmla v5.4s, v17.4s, v30.s[0]
 	WORD $0x4f9f1206 // fmla v6.4s, v16.4s, v31.s[0]
 	WORD $0x4f9f1227 // fmla v7.4s, v17.4s, v31.s[0]
-	WORD $0x8b0800e7 // add x7, x7, x8
+	WORD $0x8b0801ce // add x14, x14, x8
 	BNE tile4x8loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -232,17 +242,18 @@ tile1x16:
 	WORD $0x3dc00c83 // ldr q3, [x4, #48]
 
 tile1x16loop:
-	WORD $0xbc40453c // ldr s28, [x9], #4
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc004f1 // ldr q17, [x7, #16]
-	WORD $0x3dc008f2 // ldr q18, [x7, #32]
-	WORD $0x3dc00cf3 // ldr q19, [x7, #48]
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x8b0800e7 // add x7, x7, x8
+	WORD $0x8b0801ce // add x14, x14, x8
 	BNE tile1x16loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -255,13 +266,14 @@ tile1x8:
 	WORD $0x3dc00481 // ldr q1, [x4, #16]
 
 tile1x8loop:
-	WORD $0xbc40453c // ldr s28, [x9], #4
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc004f1 // ldr q17, [x7, #16]
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x8b0800e7 // add x7, x7, x8
+	WORD $0x8b0801ce // add x14, x14, x8
 	BNE tile1x8loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -278,25 +290,28 @@ tile1x32:
 	WORD $0x3dc01c87 // ldr q7, [x4, #112]
 
 tile1x32loop:
-	WORD $0xbc40453c // ldr s28, [x9], #4
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc004f1 // ldr q17, [x7, #16]
-	WORD $0x3dc008f2 // ldr q18, [x7, #32]
-	WORD $0x3dc00cf3 // ldr q19, [x7, #48]
-	WORD $0x3dc010f4 // ldr q20, [x7, #64]
-	WORD $0x3dc014f5 // ldr q21, [x7, #80]
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc018f6 // ldr q22, [x7, #96]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc01cf7 // ldr q23, [x7, #112]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
 	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
 	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0x8b0800e7 // add x7, x7, x8
+	WORD $0x8b0801ce // add x14, x14, x8
+	WORD $0x8b0801ef // add x15, x15, x8
 	BNE tile1x32loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -317,21 +332,24 @@ tile1x24:
 	WORD $0x3dc01485 // ldr q5, [x4, #80]
 
 tile1x24loop:
-	WORD $0xbc40453c // ldr s28, [x9], #4
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc004f1 // ldr q17, [x7, #16]
-	WORD $0x3dc008f2 // ldr q18, [x7, #32]
-	WORD $0x3dc00cf3 // ldr q19, [x7, #48]
-	WORD $0x3dc010f4 // ldr q20, [x7, #64]
-	WORD $0x3dc014f5 // ldr q21, [x7, #80]
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x8b0800e7 // add x7, x7, x8
+	WORD $0x8b0801ce // add x14, x14, x8
+	WORD $0x8b0801ef // add x15, x15, x8
 	BNE tile1x24loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -354,29 +372,34 @@ tile1x40:
 	WORD $0x3dc02489 // ldr q9, [x4, #144]
 
 tile1x40loop:
-	WORD $0xbc40453c // ldr s28, [x9], #4
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc004f1 // ldr q17, [x7, #16]
-	WORD $0x3dc008f2 // ldr q18, [x7, #32]
-	WORD $0x3dc00cf3 // ldr q19, [x7, #48]
-	WORD $0x3dc010f4 // ldr q20, [x7, #64]
-	WORD $0x3dc014f5 // ldr q21, [x7, #80]
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc018f6 // ldr q22, [x7, #96]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc01cf7 // ldr q23, [x7, #112]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc020f8 // ldr q24, [x7, #128]
+	WORD $0x3dc00218 // ldr q24, [x16, #0]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc024f9 // ldr q25, [x7, #144]
+	WORD $0x3dc00619 // ldr q25, [x16, #16]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
+	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
 	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
-	WORD $0x8b0800e7 // add x7, x7, x8
+	WORD $0x8b0801ce // add x14, x14, x8
+	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0x8b080210 // add x16, x16, x8
 	BNE tile1x40loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -405,33 +428,38 @@ tile1x48:
 	WORD $0x3dc02c8b // ldr q11, [x4, #176]
 
 tile1x48loop:
-	WORD $0xbc40453c // ldr s28, [x9], #4
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc004f1 // ldr q17, [x7, #16]
-	WORD $0x3dc008f2 // ldr q18, [x7, #32]
-	WORD $0x3dc00cf3 // ldr q19, [x7, #48]
-	WORD $0x3dc010f4 // ldr q20, [x7, #64]
-	WORD $0x3dc014f5 // ldr q21, [x7, #80]
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc018f6 // ldr q22, [x7, #96]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc01cf7 // ldr q23, [x7, #112]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc020f8 // ldr q24, [x7, #128]
+	WORD $0x3dc00218 // ldr q24, [x16, #0]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc024f9 // ldr q25, [x7, #144]
+	WORD $0x3dc00619 // ldr q25, [x16, #16]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc028fa // ldr q26, [x7, #160]
+	WORD $0x3dc00a1a // ldr q26, [x16, #32]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x3dc02cfb // ldr q27, [x7, #176]
+	WORD $0x3dc00e1b // ldr q27, [x16, #48]
 	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	WORD $0x8b0800e7 // add x7, x7, x8
+	WORD $0x8b0801ce // add x14, x14, x8
+	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0x8b080210 // add x16, x16, x8
 	BNE tile1x48loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -464,37 +492,44 @@ tile1x56:
 	WORD $0x3dc0348d // ldr q13, [x4, #208]
 
 tile1x56loop:
-	WORD $0xbc40453c // ldr s28, [x9], #4
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc004f1 // ldr q17, [x7, #16]
-	WORD $0x3dc008f2 // ldr q18, [x7, #32]
-	WORD $0x3dc00cf3 // ldr q19, [x7, #48]
-	WORD $0x3dc010f4 // ldr q20, [x7, #64]
-	WORD $0x3dc014f5 // ldr q21, [x7, #80]
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc018f6 // ldr q22, [x7, #96]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc01cf7 // ldr q23, [x7, #112]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc020f8 // ldr q24, [x7, #128]
+	WORD $0x3dc00218 // ldr q24, [x16, #0]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc024f9 // ldr q25, [x7, #144]
+	WORD $0x3dc00619 // ldr q25, [x16, #16]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc028fa // ldr q26, [x7, #160]
+	WORD $0x3dc00a1a // ldr q26, [x16, #32]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x3dc02cfb // ldr q27, [x7, #176]
+	WORD $0x3dc00e1b // ldr q27, [x16, #48]
 	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0x3dc030f0 // ldr q16, [x7, #192]
+	WORD $0x3dc00230 // ldr q16, [x17, #0]
 	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0x3dc034f1 // ldr q17, [x7, #208]
+	WORD $0x3dc00631 // ldr q17, [x17, #16]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
+	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
+	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
 	WORD $0x4f9c120c // fmla v12.4s, v16.4s, v28.s[0]
 	WORD $0x4f9c122d // fmla v13.4s, v17.4s, v28.s[0]
-	WORD $0x8b0800e7 // add x7, x7, x8
+	WORD $0x8b0801ce // add x14, x14, x8
+	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0x8b080210 // add x16, x16, x8
+	WORD $0x8b080231 // add x17, x17, x8
 	BNE tile1x56loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -516,6 +551,11 @@ TEXT ·readPanels(SB), NOSPLIT, $0-24
 	MOVD w+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD bits+16(FP), R2
+	LSL $4, R1, R9
+	MOVD R0, R14
+	ADD R9<<2, R14, R15
+	ADD R9<<2, R15, R16
+	ADD R9<<2, R16, R17
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
 	WORD $0x6e211c21 // eor v1.16b, v1.16b, v1.16b
 	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
@@ -523,43 +563,46 @@ TEXT ·readPanels(SB), NOSPLIT, $0-24
 
 readloop:
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x3dc00010 // ldr q16, [x0, #0]
-	WORD $0x3dc00411 // ldr q17, [x0, #16]
-	WORD $0x3dc00812 // ldr q18, [x0, #32]
-	WORD $0x3dc00c13 // ldr q19, [x0, #48]
-	WORD $0x3dc01014 // ldr q20, [x0, #64]
-	WORD $0x3dc01415 // ldr q21, [x0, #80]
+	WORD $0x3dc001d0 // ldr q16, [x14, #0]
+	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0x4eb01c42 // orr v2.16b, v2.16b, v16.16b
-	WORD $0x3dc01816 // ldr q22, [x0, #96]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4eb11c63 // orr v3.16b, v3.16b, v17.16b
-	WORD $0x3dc01c17 // ldr q23, [x0, #112]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4eb21c00 // orr v0.16b, v0.16b, v18.16b
-	WORD $0x3dc02018 // ldr q24, [x0, #128]
+	WORD $0x3dc00218 // ldr q24, [x16, #0]
 	WORD $0x4eb31c21 // orr v1.16b, v1.16b, v19.16b
-	WORD $0x3dc02419 // ldr q25, [x0, #144]
+	WORD $0x3dc00619 // ldr q25, [x16, #16]
 	WORD $0x4eb41c42 // orr v2.16b, v2.16b, v20.16b
-	WORD $0x3dc0281a // ldr q26, [x0, #160]
+	WORD $0x3dc00a1a // ldr q26, [x16, #32]
 	WORD $0x4eb51c63 // orr v3.16b, v3.16b, v21.16b
-	WORD $0x3dc02c1b // ldr q27, [x0, #176]
+	WORD $0x3dc00e1b // ldr q27, [x16, #48]
 	WORD $0x4eb61c00 // orr v0.16b, v0.16b, v22.16b
-	WORD $0x3dc0301c // ldr q28, [x0, #192]
+	WORD $0x3dc0023c // ldr q28, [x17, #0]
 	WORD $0x4eb71c21 // orr v1.16b, v1.16b, v23.16b
-	WORD $0x3dc0341d // ldr q29, [x0, #208]
+	WORD $0x3dc0063d // ldr q29, [x17, #16]
 	WORD $0x4eb81c42 // orr v2.16b, v2.16b, v24.16b
-	WORD $0x3dc0381e // ldr q30, [x0, #224]
+	WORD $0x3dc00a3e // ldr q30, [x17, #32]
 	WORD $0x4eb91c63 // orr v3.16b, v3.16b, v25.16b
-	WORD $0x3dc03c1f // ldr q31, [x0, #240]
+	WORD $0x3dc00e3f // ldr q31, [x17, #48]
 	WORD $0x4eba1c00 // orr v0.16b, v0.16b, v26.16b
-	WORD $0xf9820000 // prfm pldl1keep, [x0, #1024]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4ebb1c21 // orr v1.16b, v1.16b, v27.16b
-	WORD $0xf9822000 // prfm pldl1keep, [x0, #1088]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4ebc1c42 // orr v2.16b, v2.16b, v28.16b
-	WORD $0xf9824000 // prfm pldl1keep, [x0, #1152]
+	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
 	WORD $0x4ebd1c63 // orr v3.16b, v3.16b, v29.16b
-	WORD $0xf9826000 // prfm pldl1keep, [x0, #1216]
+	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
 	WORD $0x4ebe1c00 // orr v0.16b, v0.16b, v30.16b
 	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
-	WORD $0x91040000 // add x0, x0, #256
+	WORD $0x910101ce // add x14, x14, #64
+	WORD $0x910101ef // add x15, x15, #64
+	WORD $0x91010210 // add x16, x16, #64
+	WORD $0x91010231 // add x17, x17, #64
 	BNE readloop
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	WORD $0x3d800040 // str q0, [x2, #0]

@@ -4,8 +4,11 @@ import "fmt"
 
 type avx2 struct{ source }
 
-// avx2Ahead is how many bytes ahead of its loads a streaming loop prefetches.
-const avx2Ahead = 2048
+// avx2Weights is where vector v of a panel lies. No loop prefetches: with four
+// streams the hardware does it well, and hints made a cold pass slower.
+func avx2Weights(v int) string {
+	return fmt.Sprint(32*(v%2), []string{"(DX)", "(DX)(R12*1)", "(DX)(R12*2)", "(DX)(R13*1)"}[v/2])
+}
 
 var avx2Names = map[opcode]string{
 	opAdd: "VADDPS", opSub: "VSUBPS", opMul: "VMULPS", opDiv: "VDIVPS",
@@ -87,14 +90,16 @@ func (m *avx2) each() string {
 }
 
 func (m *avx2) tiles() string {
-	m.line("\nTEXT ·sumTile(SB), NOSPLIT, $0-72")
+	m.line("\nTEXT ·sumTile(SB), NOSPLIT, $0-80")
 	for i, arg := range []string{
 		"shape+%d(FP), AX", "k+%d(FP), CX", "y+%d(FP), DI", "yStride+%d(FP), R8", "start+%d(FP), BX",
-		"x+%d(FP), SI", "xStride+%d(FP), R9", "w+%d(FP), DX", "wStride+%d(FP), R10",
+		"x+%d(FP), SI", "xStride+%d(FP), R9", "w+%d(FP), DX", "wStride+%d(FP), R10", "wStep+%d(FP), R12",
 	} {
 		m.ins("MOVQ "+arg, 8*i)
 	}
 	m.ins("SHLQ $2, R10")
+	m.ins("SHLQ $2, R12")
+	m.ins("LEAQ (R12)(R12*2), R13")
 	m.ins("LEAQ (R9)(R9*2), R11")
 	for _, t := range shapes {
 		m.ins("CMPQ AX, $%#x", t.code())
@@ -118,7 +123,7 @@ func (m *avx2) tile(t tile) {
 	m.label(t.label() + "loop")
 	weights := make([]string, vectors)
 	for v := range weights {
-		weights[v] = fmt.Sprintf("%d(DX)", 32*v)
+		weights[v] = avx2Weights(v)
 		if t.rows > 1 {
 			m.ins("VMOVUPS %s, Y%d", weights[v], 8+v)
 			weights[v] = fmt.Sprintf("Y%d", 8+v)
@@ -127,9 +132,6 @@ func (m *avx2) tile(t tile) {
 	for row, x := range []string{"(SI)", "(SI)(R9*4)", "(SI)(R9*8)", "(SI)(R11*4)"}[:t.rows] {
 		m.ins("VBROADCASTSS %s, Y%d", x, 12+row)
 		for v, w := range weights {
-			if t.streams() && v%2 == 0 {
-				m.ins("PREFETCHT0 %d(DX)", avx2Ahead+32*v)
-			}
 			m.ins("VFMADD231PS %s, Y%d, Y%d", w, 12+row, row*vectors+v)
 		}
 	}
@@ -153,18 +155,17 @@ func (m *avx2) read() {
 	m.ins("MOVQ w+0(FP), DX")
 	m.ins("MOVQ rows+8(FP), CX")
 	m.ins("MOVQ bits+16(FP), DI")
+	m.ins("IMUL3Q $64, CX, R12")
+	m.ins("LEAQ (R12)(R12*2), R13")
 	for v := range 4 {
 		m.ins("VXORPS Y%d, Y%[1]d, Y%[1]d", v)
 	}
 	m.ins("PCALIGN $32")
 	m.label("readloop")
 	for v := range 8 {
-		if v%2 == 0 {
-			m.ins("PREFETCHT0 %d(DX)", avx2Ahead+32*v)
-		}
-		m.ins("VORPS %d(DX), Y%d, Y%[2]d", 32*v, v%4)
+		m.ins("VORPS %s, Y%d, Y%[2]d", avx2Weights(v), v%4)
 	}
-	m.ins("ADDQ $256, DX")
+	m.ins("ADDQ $64, DX")
 	m.ins("DECQ CX")
 	m.ins("JNE readloop")
 	for v := 1; v < 4; v++ {

@@ -36,10 +36,6 @@ func (t tile) label() string { return fmt.Sprintf("tile%dx%d", t.rows, t.cols) }
 // code is how the kernel package names the tile.
 func (t tile) code() int { return t.rows<<8 | t.cols }
 
-// streams reports whether the tile is the one that large layers spend their time in.
-// It waits for memory, so it prefetches.
-func (t tile) streams() bool { return t == shapes[0] }
-
 // source is an assembly file in the making.
 type source struct {
 	text      strings.Builder

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Estimates the cycles per iteration of NEON loops on three Cortex cores, with all data in L1.
 # Usage: mca.sh [LABEL...], where a label begins a loop in the generated assembly.
+# LLVM 19 gives the A76 the model of the A57, so the Neoverse N1, which derives from the A76, stands in for it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 (($#)) || set -- tile1x64loop readloop tile4x16loop tile1x16loop eachElu eachTanh eachSwish
@@ -10,8 +11,8 @@ echo "|---|--:|--:|--:|"
 for label; do
 	body=$(sed -nE "/^$label:/,/B.. $label\$/ { s|.*WORD .*// ||p; s|.*B(..) $label\$|b.\1 .|p }" ./*_arm64.s)
 	printf '| %s |' "$label"
-	for cpu in a72 a76 a55; do
-		"${LLVM_MCA:-llvm-mca-19}" -mtriple=aarch64 -mcpu=cortex-$cpu -iterations=200 <<<"$body" |
+	for cpu in cortex-a72 neoverse-n1 cortex-a55; do
+		"${LLVM_MCA:-llvm-mca-19}" -mtriple=aarch64 -mcpu=$cpu -iterations=200 <<<"$body" |
 			awk '/^Total Cycles/ { printf " %.1f |", $3 / 200 }'
 	done
 	echo

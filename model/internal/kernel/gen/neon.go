@@ -4,9 +4,9 @@ import "slices"
 
 type neon struct{ source }
 
-// neonAhead is how many bytes ahead of its loads a streaming loop prefetches:
-// about 150 ns of memory latency at 7 GB/s.
-const neonAhead = 1024
+// neonAhead is how many bytes ahead of its loads each stream is prefetched.
+// Four times that covers 200 ns of memory latency at 7 GB/s.
+const neonAhead = 384
 
 // General registers of eachBlock.
 const (
@@ -21,7 +21,9 @@ const (
 	rStart   = 4
 	rWeights = 7
 	rStride  = 8
-	rRows    = 9 // to 12
+	rStep    = 9
+	rRows    = 10 // to 13
+	rStreams = 14 // to 17
 )
 
 func (*neon) overwrites(op opcode) []int {
@@ -96,14 +98,23 @@ func (m *neon) each() string {
 	return m.finish(4)
 }
 
-func (m *neon) tiles() string {
-	m.line("\nTEXT ·sumTile(SB), NOSPLIT, $0-72")
-	m.arguments("shape", "k", "y", "yStride", "start", "x", "xStride", "w", "wStride")
-	m.ins("LSL $2, R%d", rStride)
-	m.ins("MOVD R5, R%d", rRows)
-	for row := rRows; row < rRows+3; row++ {
-		m.ins("ADD R6<<2, R%d, R%d", row, row+1)
+// spread points four registers, from first on, at base and at every step values after it.
+func (m *neon) spread(first, base, step int) {
+	m.ins("MOVD R%d, R%d", base, first)
+	for r := first; r < first+3; r++ {
+		m.ins("ADD R%d<<2, R%d, R%d", step, r, r+1)
 	}
+}
+
+// loadWeights loads vector v of a panel.
+func (m *neon) loadWeights(dst, v int) { m.load(dst, rStreams+v/4, 16*(v%4)) }
+
+func (m *neon) tiles() string {
+	m.line("\nTEXT ·sumTile(SB), NOSPLIT, $0-80")
+	m.arguments("shape", "k", "y", "yStride", "start", "x", "xStride", "w", "wStride", "wStep")
+	m.spread(rStreams, rWeights, rStep)
+	m.ins("LSL $2, R%d", rStride)
+	m.spread(rRows, 5, 6)
 	for _, t := range shapes {
 		m.ins("CMP $%#x, R0", t.code())
 		m.ins("BEQ %s", t.label())
@@ -118,7 +129,7 @@ func (m *neon) tiles() string {
 
 // tile keeps sums in v0 to v15, weights in v16 to v27 and inputs in v28 to v31.
 func (m *neon) tile(t tile) {
-	vectors := t.cols / 4
+	vectors, streams := t.cols/4, (t.cols+15)/16
 	m.label(t.label())
 	for sum := range t.rows * vectors {
 		m.load(sum, rStart, 16*(sum%vectors))
@@ -129,7 +140,7 @@ func (m *neon) tile(t tile) {
 	weight := func(v int) int { return 16 + v%12 }
 	m.loadNext(28, rRows)
 	for v := range lead {
-		m.load(weight(v), rWeights, 16*v)
+		m.loadWeights(weight(v), v)
 	}
 	for row := 1; row < t.rows; row++ {
 		m.loadNext(28+row, rRows+row)
@@ -139,13 +150,15 @@ func (m *neon) tile(t tile) {
 		for v := range vectors {
 			m.fmlaScalar(row*vectors+v, weight(v), 28+row)
 			if next := v + lead; next < vectors {
-				m.load(weight(next), rWeights, 16*next)
-			} else if t.streams() && next-vectors < 4 {
-				m.prefetch(rWeights, neonAhead+64*(next-vectors))
+				m.loadWeights(weight(next), next)
+			} else if stream := next - vectors; row == 0 && stream < streams {
+				m.prefetch(rStreams+stream, neonAhead)
 			}
 		}
 	}
-	m.advanceBy(rWeights, rStride)
+	for stream := range streams {
+		m.advanceBy(rStreams+stream, rStride)
+	}
 	m.ins("BNE %sloop", t.label())
 	for row := range t.rows {
 		if row > 0 {
@@ -161,6 +174,8 @@ func (m *neon) tile(t tile) {
 func (m *neon) read() {
 	m.line("\nTEXT ·readPanels(SB), NOSPLIT, $0-24")
 	m.arguments("w", "rows", "bits")
+	m.ins("LSL $4, R%d, R%d", rCount, rStep)
+	m.spread(rStreams, 0, rStep)
 	for v := range 4 {
 		m.three(neonInstructions[opXor], v, v, v)
 	}
@@ -172,12 +187,14 @@ func (m *neon) read() {
 			m.three(orr, v%4, v%4, 16+v-lead)
 		}
 		if v < 16 {
-			m.load(16+v, 0, 16*v)
+			m.loadWeights(16+v, v)
 		} else if v < 20 {
-			m.prefetch(0, neonAhead+64*(v-16))
+			m.prefetch(rStreams+v-16, neonAhead)
 		}
 	}
-	m.advance(0, 256)
+	for stream := range 4 {
+		m.advance(rStreams+stream, 64)
+	}
 	m.ins("BNE readloop")
 	for v := range 2 {
 		m.three(orr, v, v, v+2)
