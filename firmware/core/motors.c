@@ -1,0 +1,138 @@
+#include "motors.h"
+
+#include "bounds.h"
+
+#define ROUND_PERIOD 2000    /* us between packets to one motor */
+#define BROADCAST_TIME 10000 /* us; five rounds, so one lost packet does not matter */
+#define SILENT_AFTER 50000   /* us */
+#define SILENT_PACKETS 3     /* so that a stall of our own is not blamed on a motor */
+#define BROADCAST_KD 0.05f   /* at the rotor; 2 N m s/rad after the motor's own gears */
+/* Half a turn from rest, the next turn fits as well. */
+#define REST_TOLERANCE (M8010_TURN / 3)
+
+static float ratio(const joint_config *j) { return j->reversed ? -j->gear : j->gear; }
+
+static float to_rotor(const joint_config *j, float angle) { return angle * ratio(j) + j->zero * j->gear; }
+
+void motors_remap(motors *m, const robot_config *from, const robot_config *to, micros now) {
+    bool same = from->joints == to->joints;
+    for (int i = 0; same && i < to->joints; i++) {
+        const joint_config *a = &from->joint[i], *b = &to->joint[i];
+        same = a->bus == b->bus && a->id == b->id && ratio(a) == ratio(b) && a->zero == b->zero;
+    }
+    if (same)
+        return;
+    /* A motor that has left the map would keep its last command for ever. */
+    m->broadcast_until = now + BROADCAST_TIME;
+    for (int i = 0; i < MAX_JOINTS; i++)
+        m->motor[i] = (motor){.heard_at = m->broadcast_until};
+}
+
+static void take_reply(motor *m, const joint_config *j, const m8010_reply *reply, joint_state *s) {
+    static const uint8_t statuses[8] = {MOTOR_OK,      MOTOR_TOO_HOT, MOTOR_OVERCURRENT, MOTOR_VOLTAGE,
+                                        MOTOR_ENCODER, MOTOR_OTHER,   MOTOR_OTHER,       MOTOR_OTHER};
+    s->status = statuses[reply->error];
+    if (!m->located) {
+        float from_rest = reply->position - to_rotor(j, j->rest);
+        m->turns = M8010_TURN * (float)(int32_t)(from_rest / M8010_TURN + (from_rest < 0 ? -0.5f : 0.5f));
+        if (s->status == MOTOR_OK && !within(from_rest - m->turns, -REST_TOLERANCE, REST_TOLERANCE))
+            s->status = MOTOR_ENCODER;
+    }
+    s->position = (reply->position - m->turns - to_rotor(j, 0)) / ratio(j);
+    s->velocity = reply->velocity / ratio(j);
+    s->torque = reply->torque * ratio(j);
+    s->temperature = reply->temperature;
+    m->heard = true;
+    m->unanswered = 0;
+}
+
+static void read_bus(motors *m, int b, const robot_config *c, joint_state *state, micros now) {
+    motor_bus *bus = &m->bus[b];
+    uint8_t bytes[64];
+    m8010_reply reply;
+    size_t n = board_read(b, bytes, sizeof bytes);
+    for (size_t k = 0; k < n; k++) {
+        if (!m8010_feed(&bus->parser, bytes[k], &reply))
+            continue;
+        if (reply.id == bus->awaited)
+            bus->quiet_until = now;
+        for (int i = 0; i < c->joints; i++)
+            if (c->joint[i].bus == b && c->joint[i].id == reply.id) {
+                take_reply(&m->motor[i], &c->joint[i], &reply, &state[i]);
+                m->motor[i].heard_at = now;
+            }
+    }
+}
+
+bool motors_receive(motors *m, const robot_config *c, joint_state *state, micros now) {
+    bool known = true;
+    for (int b = 0; b < BUSES; b++)
+        read_bus(m, b, c, state, now);
+    for (int i = 0; i < c->joints; i++) {
+        motor *one = &m->motor[i];
+        if (one->unanswered == SILENT_PACKETS && now - one->heard_at >= SILENT_AFTER) {
+            state[i].status = MOTOR_SILENT;
+            one->located = false; /* it may have lost power */
+        } else if (!one->heard) {
+            known = false;
+        }
+    }
+    return known;
+}
+
+static void send_packet(int bus, uint8_t id, const setpoint *rotor) {
+    uint8_t packet[M8010_COMMAND_SIZE];
+    m8010_encode(packet, id, M8010_CLOSED_LOOP, rotor);
+    board_write(bus, packet, sizeof packet);
+}
+
+void motors_broadcast_damping(int bus) { send_packet(bus, M8010_BROADCAST, &(setpoint){.kd = BROADCAST_KD}); }
+
+static void send_joint(motor *m, const joint_config *j, setpoint s) {
+    float r = ratio(j);
+    setpoint rotor = {to_rotor(j, s.position) + m->turns, s.velocity * r, s.kp / (r * r), s.kd / (r * r), s.torque / r};
+    send_packet(j->bus, j->id, &rotor);
+    if (m->unanswered < SILENT_PACKETS)
+        m->unanswered++;
+}
+
+/* The first joint on the bus, from a given one on; c->joints or more if there is none. */
+static int next_joint(const robot_config *c, int bus, int from) {
+    while (from < c->joints && c->joint[from].bus != bus)
+        from++;
+    return from;
+}
+
+void motors_send(motors *m, const robot_config *c, const setpoint *out, const joint_state *state, micros now) {
+    for (int b = 0; b < BUSES; b++) {
+        motor_bus *bus = &m->bus[b];
+        if (now < bus->quiet_until)
+            continue;
+        int i = next_joint(c, b, bus->next);
+        if (i >= c->joints) {
+            if (now < bus->next_round)
+                continue;
+            bus->next_round = now + ROUND_PERIOD;
+            i = next_joint(c, b, 0);
+        }
+        if (i >= c->joints || now < m->broadcast_until) {
+            motors_broadcast_damping(b);
+            bus->next = MAX_JOINTS;
+            continue;
+        }
+        send_joint(&m->motor[i], &c->joint[i], bounds_soften(out[i], &state[i], c->joint[i].max_torque));
+        bus->next = i + 1;
+        bus->awaited = c->joint[i].id;
+        bus->quiet_until = board_now() + board_reply_timeout;
+    }
+}
+
+void motors_hurry(motors *m) {
+    for (int b = 0; b < BUSES; b++)
+        m->bus[b].next_round = 0;
+}
+
+void motors_locate(motors *m) {
+    for (int i = 0; i < MAX_JOINTS; i++)
+        m->motor[i].located = true;
+}

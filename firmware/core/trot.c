@@ -1,0 +1,154 @@
+/* Sessions, arming and the reasons to damp. Only this file decides what the motors are told. */
+#include "trot.h"
+
+#include "bounds.h"
+
+#define WATCHDOG_MS 100
+/* Early by one round of the buses, so that damping has begun by the timeout. */
+#define TRIP_AFTER ((WATCHDOG_MS - 2) * 1000)
+
+static void damp(trot *t) {
+    for (int i = 0; i < t->config.joints; i++)
+        t->out[i] = (setpoint){.kd = t->config.joint[i].damp_kd};
+}
+
+static void latch(trot *t, uint8_t sticky) {
+    if (!t->latched)
+        motors_hurry(&t->motors);
+    t->state.armed = false;
+    t->latched = true;
+    t->sticky |= sticky;
+    damp(t);
+}
+
+static void supervise(trot *t, micros now) {
+    imu_step(&t->imu, now);
+    t->ready = motors_receive(&t->motors, &t->config, t->state.joint, now) && t->imu.started;
+    t->causes = board_stop_open() ? FAULT_STOP : 0;
+    if (t->ready && imu_silent(&t->imu, now))
+        t->causes |= FAULT_IMU;
+    for (int i = 0; t->ready && i < t->config.joints; i++)
+        if (t->state.joint[i].status != MOTOR_OK)
+            t->causes |= FAULT_MOTOR;
+    if (t->state.armed && now - t->last_command >= TRIP_AFTER)
+        latch(t, FAULT_WATCHDOG);
+    if (t->causes)
+        latch(t, 0);
+}
+
+static void obey(trot *t, const wire_frame *frame, micros now) {
+    robot_command *c = &t->command;
+    if (!wire_get_command(frame, c, t->config.joints)) {
+        t->missed++;
+        return;
+    }
+    bool asked = c->drive == DRIVE_ARM && c->request != t->request;
+    if (asked)
+        t->request = c->request;
+    if (!bounds_allow(&t->config, c)) {
+        latch(t, FAULT_COMMAND);
+        return;
+    }
+    t->last_command = now;
+    if (asked && t->ready && !t->causes) {
+        motors_locate(&t->motors);
+        t->state.armed = true;
+        t->latched = false;
+        t->sticky = 0;
+    }
+    if (c->drive == DRIVE_LIMP)
+        t->state.armed = false;
+    motors_hurry(&t->motors);
+    if (t->latched || (c->drive >= DRIVE_ACTIVE && !t->state.armed)) {
+        damp(t);
+        return;
+    }
+    for (int i = 0; i < t->config.joints; i++)
+        if (c->drive >= DRIVE_ACTIVE)
+            t->out[i] = c->joint[i];
+        else
+            t->out[i] = (setpoint){.kd = c->drive == DRIVE_DAMP ? c->joint[i].kd : 0};
+}
+
+static uint16_t link_errors(const trot *t) { return (uint16_t)(t->missed + t->parser.damaged); }
+
+/* Ends the session under way, whether or not it takes the new one. */
+static void configure(trot *t, const wire_frame *frame, micros now) {
+    refusal r = {REFUSED_OTHER, NO_JOINT, 0, 0, 0, "the configuration is malformed"};
+    if (t->state.armed)
+        latch(t, 0);
+    if (wire_get_config(frame, &t->offered))
+        r = bounds_judge(&t->offered);
+    t->in_session = r.text == NULL;
+    if (!t->in_session) {
+        wire_begin(&t->writer, WIRE_REFUSAL, frame->seq);
+        wire_put_refusal(&t->writer, &r);
+        return;
+    }
+    motors_remap(&t->motors, &t->config, &t->offered, now);
+    t->config = t->offered;
+    t->seq = frame->seq;
+    t->ready = false; /* until the next step has looked at this map's motors */
+    damp(t);
+    wire_begin(&t->writer, WIRE_ACCEPT, frame->seq);
+    wire_put_accept(&t->writer, t->request, link_errors(t));
+}
+
+static void report(trot *t, micros now) {
+    micros oldest = imu_heard_at(&t->imu);
+    for (int i = 0; i < t->config.joints; i++)
+        if (t->motors.motor[i].heard_at < oldest)
+            oldest = t->motors.motor[i].heard_at;
+    t->state.age = now - oldest;
+    t->state.faults = t->sticky | t->causes;
+    t->state.link_errors = link_errors(t);
+    imu_report(&t->imu, t->config.mounting, &t->state);
+    wire_begin(&t->writer, WIRE_STATE, t->seq);
+    wire_put_state(&t->writer, &t->state, t->config.joints);
+}
+
+/* Returns whether it has begun a reply. */
+static bool handle(trot *t, const wire_frame *frame, micros now) {
+    uint16_t skipped = (uint16_t)(frame->seq - t->seq - 1);
+    if (frame->kind == WIRE_HELLO) {
+        wire_begin(&t->writer, WIRE_INFO, frame->seq);
+        wire_put_info(&t->writer, WATCHDOG_MS, "trot firmware");
+        return true;
+    }
+    if (frame->kind == WIRE_CONFIGURE) {
+        configure(t, frame, now);
+        return true;
+    }
+    bool known = frame->kind == WIRE_POLL || frame->kind == WIRE_COMMAND;
+    if (known && !t->in_session) {
+        wire_begin(&t->writer, WIRE_NO_SESSION, frame->seq);
+        return true;
+    }
+    if (!known || skipped >= 0x7FFF) { /* not for us, repeated or late */
+        t->missed++;
+        return false;
+    }
+    t->seq = frame->seq;
+    t->missed = (uint16_t)(t->missed + skipped);
+    if (frame->kind == WIRE_COMMAND) {
+        obey(t, frame, now);
+        return false;
+    }
+    if (t->ready)
+        report(t, now);
+    return t->ready;
+}
+
+void trot_step(trot *t) {
+    uint8_t bytes[256];
+    wire_frame frame;
+    micros now = board_now();
+    supervise(t, now);
+    size_t n = board_read(UART_HOST, bytes, sizeof bytes);
+    for (size_t i = 0; i < n; i++)
+        if (wire_feed(&t->parser, bytes[i], &frame) && handle(t, &frame, now)) {
+            wire_end(&t->writer);
+            board_write(UART_HOST, t->writer.bytes, t->writer.size);
+        }
+    motors_send(&t->motors, &t->config, t->out, t->state.joint, now);
+}

@@ -1,0 +1,33 @@
+/* The firmware. A board zeroes one of these, and calls trot_step at least once a millisecond. */
+#ifndef TROT_TROT_H
+#define TROT_TROT_H
+
+#include "imu.h"
+#include "motors.h"
+#include "wire.h"
+
+typedef struct {
+    bool in_session;
+    bool ready;      /* every sensor has been heard, or has had its time */
+    bool latched;    /* damping until armed again */
+    uint8_t sticky;  /* the faults that only arming clears */
+    uint8_t causes;  /* the faults that are present now */
+    uint8_t request; /* the last request to arm, granted or not */
+    uint16_t seq, missed;
+    micros last_command;
+
+    robot_config config, offered;
+    robot_command command;
+    setpoint out[MAX_JOINTS];
+    robot_state state;
+
+    wire_parser parser;
+    wire_writer writer;
+    motors motors;
+    imu imu;
+} trot;
+
+/* Does what is due, and waits for nothing. */
+void trot_step(trot *t);
+
+#endif

@@ -1,0 +1,13 @@
+//go:build !linux
+
+package hostfw
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+)
+
+func tie(*exec.Cmd) error { return errors.New("the host firmware needs Linux") }
+
+func stopSignal(bool) os.Signal { return nil }
