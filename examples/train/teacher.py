@@ -33,11 +33,15 @@ class Gait(NamedTuple):
     lead: float = 0.5  # share of the PD loop's lag, kd/kp, that is fed forward
 
 
+def step_share(command: Array) -> Array:
+    """Return how much of a step to take: none at zero command, so the robot cannot creep."""
+    effort = np.linalg.norm(command * [1, 1, 0.3], axis=1, keepdims=True)
+    return np.asarray(np.minimum(effort / 0.06, 1))
+
+
 def _pose(g: Gait, w: World, phase: Array) -> Array:
     s, command = w.truth, w.command
-    # At zero command the feet stay down, so the robot cannot creep.
-    effort = np.linalg.norm(command * [1, 1, 0.3], axis=1, keepdims=True)
-    stepping = np.minimum(effort / 0.06, 1)
+    stepping = step_share(command)
 
     p = (phase + DIAGONAL) % 1
     swing = np.minimum(p / g.swing, 1)

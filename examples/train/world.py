@@ -22,6 +22,7 @@ class Truth:
     gravity: Array
     q: Array
     dq: Array
+    foot_height: Array
 
 
 class World:
@@ -37,6 +38,7 @@ class World:
         self.noise = rng.uniform(0, 1, (n, 1))
         self.tilt_bias = rng.normal(0, 0.02, (n, 3)) * self.noise
         self.joint_bias = rng.normal(0, 0.01, (n, 12)) * self.noise
+        self.feet = np.flatnonzero(np.isclose(model.geom_size[:, 0], robot.FOOT_RADIUS))
         self.models = [self._vary(model, i) for i in range(n)]
         self.data = [mujoco.MjData(m) for m in self.models]
         for d in self.data:
@@ -71,7 +73,9 @@ class World:
             return np.asarray(v - w * t + np.cross(axis, t))
 
         down = np.array([0.0, 0.0, -1.0])
-        return Truth(to_body(qvel[:, :3]), qvel[:, 3:6], to_body(down), qpos[:, 7:], qvel[:, 6:])
+        feet = np.array([d.geom_xpos for d in self.data])[:, self.feet, 2] - robot.FOOT_RADIUS
+        velocity, gravity = to_body(qvel[:, :3]), to_body(down)
+        return Truth(velocity, qvel[:, 3:6], gravity, qpos[:, 7:], qvel[:, 6:], feet)
 
     @property
     def phase(self) -> float:
