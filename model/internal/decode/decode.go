@@ -88,6 +88,7 @@ func read(data []byte, folder fs.FS) (g *ir.Graph, err error) {
 	}
 	for _, t := range r.tensors {
 		r.load(t)
+		g.Values += int64(len(t.Data))
 	}
 	return g, nil
 }

@@ -23,6 +23,7 @@ type Graph struct {
 	Outputs   []Port
 	Constants map[ID]*Tensor
 	Nodes     []*Node
+	Values    int64 // in all the file's tensors
 }
 
 // Port is a declared input or output.

@@ -1,0 +1,174 @@
+// Package ops expresses each ONNX operator in primitives. An operator is one entry in one table.
+package ops
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/trotrt/trot/model/internal/ir"
+	"github.com/trotrt/trot/model/internal/prim"
+)
+
+type value = prim.Value
+
+// operator is an entry of the table.
+type operator struct {
+	least, most int               // inputs; those past the least are optional
+	lower       func(*call) value // the first output; any others go to call.also
+	takesInf    bool              // it selects or moves values, so an infinite constant is no mistake
+}
+
+const variadic = ir.MaxEdges
+
+var table = join(activations, functions, arithmetic, logic, products, windows, recurrent, norms, reductions, constants, shapes, moves)
+
+func join(parts ...map[string]operator) map[string]operator {
+	all := map[string]operator{}
+	for _, part := range parts {
+		maps.Copy(all, part)
+	}
+	return all
+}
+
+// Names lists the operators.
+func Names() []string { return slices.Sorted(maps.Keys(table)) }
+
+// Lower makes the program that computes outputs with nodes, which are in order.
+// The graph's inputs have the given shapes.
+func Lower(g *ir.Graph, nodes []*ir.Node, inputs []ir.Shape, outputs []ir.Port) (p prim.Program, warnings []string, err error) {
+	if err := missing(g, nodes); err != nil {
+		return p, nil, err
+	}
+	l := newLowering(g, nodes)
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case prim.Refusal:
+			err = fmt.Errorf("%s: %w", l.subject(), r.Err)
+		default:
+			panic(r)
+		}
+	}()
+	for i, in := range g.Inputs {
+		l.Begin("input " + ir.Quote(in.Name))
+		l.values[in.ID] = l.Input(supported(in.Type), inputs[i])
+	}
+	for _, n := range nodes {
+		l.Begin(g.Describe(n))
+		l.node(n)
+	}
+	for _, out := range outputs {
+		l.Begin("output " + ir.Quote(out.Name))
+		l.Outputs = append(l.Outputs, l.operand(out.ID, false))
+	}
+	return l.Pruned(), l.warnings, nil
+}
+
+// missing names every operator that the table lacks.
+func missing(g *ir.Graph, nodes []*ir.Node) error {
+	const most = 40
+	seen, random := map[string]bool{}, false
+	var list []string
+	for _, n := range nodes {
+		if _, ok := table[n.Op]; ok || seen[n.Op] {
+			continue
+		}
+		seen[n.Op] = true
+		random = random || strings.HasPrefix(n.Op, "Random") || n.Op == "Multinomial" || n.Op == "Bernoulli"
+		if len(list) < most {
+			list = append(list, fmt.Sprintf("\n  %s, first in %s", n.Op, g.Describe(n)))
+		}
+	}
+	if len(list) == 0 {
+		return nil
+	}
+	if len(seen) > most {
+		list = append(list, fmt.Sprintf("\n  and %d more", len(seen)-most))
+	}
+	advice := "export the network without them; docs/models.md lists the supported operators"
+	if random {
+		advice = "the model draws random samples: export the deterministic mean of the policy instead"
+	}
+	return fmt.Errorf("unsupported operators:%s\n  %s", strings.Join(list, ""), advice)
+}
+
+type lowering struct {
+	*prim.Builder
+	g        *ir.Graph
+	values   []value              // by ID
+	tensors  map[*ir.Tensor]value // of attributes
+	masks    map[ir.ID]bool       // what a softmax reads, to which -Inf may be added
+	flaws    map[*prim.Buffer]flaw
+	warnings []string
+}
+
+func newLowering(g *ir.Graph, nodes []*ir.Node) *lowering {
+	l := &lowering{g: g, values: make([]value, len(g.Names)),
+		tensors: map[*ir.Tensor]value{}, masks: map[ir.ID]bool{}, flaws: map[*prim.Buffer]flaw{}}
+	for id, t := range g.Constants {
+		l.values[id] = prim.Constant(t.Type, t.Shape, t.Data)
+	}
+	for _, n := range nodes {
+		if strings.HasSuffix(n.Op, "Softmax") && len(n.Inputs) > 0 {
+			l.masks[n.Inputs[0]] = true
+		}
+	}
+	l.Builder = prim.NewBuilder(g.Values)
+	return l
+}
+
+func (l *lowering) subject() string { return l.Nodes[len(l.Nodes)-1] }
+
+func (l *lowering) warnf(format string, args ...any) {
+	const most = 20
+	if len(l.warnings) < most {
+		l.warnings = append(l.warnings, l.subject()+" "+fmt.Sprintf(format, args...))
+	}
+}
+
+func supported(t ir.Type) ir.Type {
+	if t.Bytes() == 0 {
+		prim.Refusef("%v is not supported; use tensors of floats, integers or booleans", t)
+	}
+	return t
+}
+
+func (l *lowering) node(n *ir.Node) {
+	op := table[n.Op]
+	if len(n.Inputs) < op.least || len(n.Inputs) > op.most {
+		prim.Refusef("has %d inputs, which is not a number that %s takes", len(n.Inputs), n.Op)
+	}
+	c := &call{lowering: l, node: n, unread: maps.Clone(n.Attrs)}
+	takesInf := op.takesInf || n.Op == "Add" && l.masks[n.Outputs[0]]
+	for i, id := range n.Inputs {
+		if id == ir.Absent && (i < op.least || op.most == variadic) {
+			prim.Refusef("lacks its input %d", i)
+		}
+		c.in = append(c.in, l.operand(id, takesInf))
+	}
+	first := op.lower(c)
+	if len(c.unread) > 0 {
+		prim.Refusef("has attributes that are not supported: %s", ir.QuoteAll(slices.Sorted(maps.Keys(c.unread))))
+	}
+	for i, v := range append([]value{first}, c.also...) {
+		if i < len(n.Outputs) && n.Outputs[i] != ir.Absent {
+			l.values[n.Outputs[i]] = v
+		}
+	}
+}
+
+func (l *lowering) operand(id ir.ID, takesInf bool) value {
+	v := l.values[id]
+	if id == ir.Absent {
+		return v
+	}
+	if !v.Given() {
+		prim.Refusef("reads %s, an extra output of an operator that is only supported for inference", ir.Quote(l.g.Names[id]))
+	}
+	if supported(v.Type); v.Known() {
+		l.checkFinite(v, l.g.Names[id], takesInf)
+	}
+	return v
+}

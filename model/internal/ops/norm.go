@@ -1,0 +1,103 @@
+package ops
+
+import (
+	"slices"
+
+	"github.com/trotrt/trot/internal/fmath"
+	"github.com/trotrt/trot/model/internal/ir"
+	"github.com/trotrt/trot/model/internal/prim"
+)
+
+var norms = map[string]operator{
+	"BatchNormalization": {least: 5, most: 5, lower: batchNorm},
+	"LpNormalization":    {least: 1, most: 1, lower: lpNorm},
+	"LayerNormalization": {least: 2, most: 3, lower: func(c *call) value {
+		x, axes := c.in[0], c.trailingAxes()
+		mean := c.mean(x, axes)
+		y, deviation := c.standardise(c.sub(x, mean), axes)
+		c.also = []value{mean, c.div(number(1), deviation)}
+		if bias := c.optional(2); bias.Given() {
+			y = c.add(y, c.Expand(bias, x.Shape))
+		}
+		return y
+	}},
+	"RMSNormalization": {least: 2, most: 2, lower: func(c *call) value {
+		y, _ := c.standardise(c.in[0], c.trailingAxes())
+		return y
+	}},
+	"Softmax": softmax(func(c *call, _, powers, total value) value {
+		return c.Within(c.div(powers, total), 0, 1)
+	}),
+	"LogSoftmax": softmax(func(c *call, shifted, _, total value) value { return c.sub(shifted, c.Map(log, total)) }),
+}
+
+func (c *call) trailingAxes() []int {
+	c.ignore("stash_type")
+	rank := c.in[0].Rank()
+	return upTo(rank)[axisOf(c.integer("axis", -1), rank):]
+}
+
+// standardise divides x by its root mean square, and multiplies by the scale in input 1.
+func (c *call) standardise(x value, axes []int) (y, deviation value) {
+	epsilon := c.float("epsilon", 1e-5)
+	deviation = c.Map(sqrt, c.add(c.mean(c.mul(x, x), axes), number(epsilon)))
+	if y = c.div(x, deviation); epsilon >= tiny {
+		most := 2 * fmath.Sqrt(float32(x.Shape[axes[0]:].Len())) // twice, for rounding
+		c.Within(y, -most, most)
+	}
+	return c.mul(y, c.Expand(c.in[1], x.Shape)), deviation
+}
+
+// tiny is the least float32 that has its full precision.
+const tiny = 0x1p-126
+
+func batchNorm(c *call) value {
+	x := c.in[0]
+	wantRank("input", x, 2, ir.MaxRank)
+	c.ignore("momentum", "is_test", "spatial")
+	if c.flag("training_mode") {
+		refuseTraining()
+	}
+	channel := func(i int, what string) value {
+		wantShape(what, c.in[i], x.Shape[1])
+		return c.in[i].Reshape(slices.Concat(x.Shape[1:2], slices.Repeat(ir.Shape{1}, x.Rank()-2))...)
+	}
+	deviation := c.Map(sqrt, c.add(channel(4, "variance"), number(c.float("epsilon", 1e-5))))
+	return c.add(c.mul(c.div(c.sub(x, channel(3, "mean")), deviation), channel(1, "scale")), channel(2, "bias"))
+}
+
+func refuseTraining() {
+	prim.Refusef("is in training mode; call eval() on the network before exporting it")
+}
+
+func lpNorm(c *call) value {
+	x := c.in[0]
+	axes := []int{axisOf(c.integer("axis", -1), x.Rank())}
+	var norm value
+	switch p := c.integer("p", 2); p {
+	case 1:
+		norm = c.sum(c.Map(abs, x), axes)
+	case 2:
+		norm = c.length(x, axes)
+	default:
+		prim.Refusef("its p is %d, and must be 1 or 2", p)
+	}
+	// Zeros stay zeros. A length whose squares underflow is off by less than the margin.
+	divisor := &prim.Unary{Turns: []float32{0x1p-149}, At: func(n float32) float32 { return n + truth(n == 0) }}
+	return c.Within(c.div(x, c.Map(divisor, norm)), -2, 2)
+}
+
+func softmax(finish func(c *call, shifted, powers, total value) value) operator {
+	return operator{least: 1, most: 1, takesInf: true, lower: func(c *call) value {
+		x := c.in[0]
+		var axes []int
+		if c.node.Opset < 13 { // the axis began the columns of a matrix
+			axes = upTo(x.Rank())[axisOf(c.integer("axis", min(1, x.Rank()-1)), x.Rank()):]
+		} else {
+			axes = []int{axisOf(c.integer("axis", -1), x.Rank())}
+		}
+		shifted := c.Within(c.sub(x, c.reduce(prim.Max, 0, x, axes)), -prim.Inf, 0)
+		powers := c.Map(exp, shifted)
+		return finish(c, shifted, powers, c.Within(c.sum(powers, axes), 1, prim.Inf))
+	}}
+}

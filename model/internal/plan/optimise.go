@@ -1,0 +1,174 @@
+// Package plan turns a program into something that runs: it optimises the steps, gives each
+// buffer a place in one arena, and traces values or their ranges through the steps.
+package plan
+
+import (
+	"slices"
+
+	"github.com/trotrt/trot/model/internal/kernel"
+	"github.com/trotrt/trot/model/internal/prim"
+)
+
+// Optimise returns a faster program that gives the same bits. It leaves p as it is.
+func Optimise(p prim.Program) prim.Program {
+	r := rewriter{maker: map[*prim.Buffer]*prim.Step{}, alias: map[*prim.Buffer]prim.Span{}, pieces: maxPieces}
+	for _, old := range p.Steps {
+		s := &prim.Step{Op: old.Op, Out: old.Out, Node: old.Node}
+		for _, in := range old.In {
+			s.In = append(s.In, r.resolve(in))
+		}
+		r.add(s)
+	}
+	p.Steps, p.Outputs = r.steps, slices.Clone(p.Outputs)
+	for i := range p.Outputs {
+		p.Outputs[i].Span = r.resolve(p.Outputs[i].Span)
+	}
+	return fuseProducts(p.Pruned())
+}
+
+// rewriter replaces a step by looking through the steps that feed it. Those stay, until pruning
+// finds that nothing else reads them.
+type rewriter struct {
+	steps  []*prim.Step
+	maker  map[*prim.Buffer]*prim.Step
+	alias  map[*prim.Buffer]prim.Span // of buffers that need no step
+	pieces int                        // what is left of maxPieces
+}
+
+func (r *rewriter) resolve(s prim.Span) prim.Span {
+	if to, ok := r.alias[s.Buf]; ok {
+		return prim.Span{Buf: to.Buf, Off: to.Off + s.Off, Len: s.Len}
+	}
+	return s
+}
+
+// source is the step that makes exactly s, or one with no Op.
+func (r *rewriter) source(s prim.Span) *prim.Step {
+	if step := r.maker[s.Buf]; step != nil && s.IsWhole() {
+		return step
+	}
+	return new(prim.Step)
+}
+
+func (r *rewriter) add(s *prim.Step) {
+	switch op := s.Op.(type) {
+	case prim.Move:
+		r.composeMoves(s, op)
+	case prim.Transpose:
+		if before := r.source(s.In[0]); before.Op == prim.Op(prim.Transpose{Rows: op.Cols, Cols: op.Rows}) {
+			r.alias[s.Out] = before.In[0]
+		}
+	case *prim.Binary:
+		r.fuseSwish(s)
+		r.fuseNormalise(s)
+	}
+	if _, gone := r.alias[s.Out]; gone {
+		return
+	}
+	r.sinkTranspose(s)
+	r.steps = append(r.steps, s)
+	r.maker[s.Out] = s
+}
+
+func (r *rewriter) fuseSwish(s *prim.Step) {
+	if s.Op != prim.Op(prim.Mul) {
+		return
+	}
+	for i, x := range s.In {
+		gate := r.source(s.In[1-i])
+		if f, ok := gate.Op.(*prim.Unary); ok && f.Act.Kind == kernel.Sigmoid && gate.In[0] == x {
+			const lowest = -1.2784645
+			s.Op, s.In = prim.Activation(kernel.Activation{Kind: kernel.Swish}, lowest), []prim.Span{x}
+			return
+		}
+	}
+}
+
+// fuseNormalise leaves the mean and deviation out of the weights that follow: folding them in
+// would lose precision where a mean is large, and would change the bits.
+func (r *rewriter) fuseNormalise(s *prim.Step) {
+	if s.Op != prim.Op(prim.Div) {
+		return
+	}
+	if sub := r.source(s.In[0]); sub.Op == prim.Op(prim.Sub) && sub.In[1].Known() {
+		in := []prim.Span{sub.In[0], sub.In[1], s.In[1]}
+		if !slices.ContainsFunc(in, func(x prim.Span) bool { return x.Len != s.Out.Len }) {
+			s.Op, s.In = prim.Normalise{}, in
+		}
+	}
+}
+
+func elementwise(op prim.Op) bool {
+	switch op.(type) {
+	case *prim.Unary, *prim.Binary, prim.Normalise:
+		return true
+	}
+	return false
+}
+
+// sinkTranspose does an elementwise step before the transposes that feed it. Convolutions work
+// with channels last, and so the transposes between two of them meet and cancel.
+func (r *rewriter) sinkTranspose(s *prim.Step) {
+	if !elementwise(s.Op) {
+		return
+	}
+	var common prim.Transpose
+	in := slices.Clone(s.In)
+	for i, x := range in {
+		if x.Len == 1 {
+			continue
+		}
+		before := r.source(x)
+		t, ok := before.Op.(prim.Transpose)
+		if !ok || common.Rows != 0 && t != common {
+			return
+		}
+		common, in[i] = t, before.In[0]
+	}
+	if common.Rows == 0 {
+		return
+	}
+	early := &prim.Step{Op: s.Op, In: in, Out: &prim.Buffer{Len: s.Out.Len}, Node: s.Node}
+	r.steps = append(r.steps, early)
+	r.maker[early.Out] = early
+	s.Op, s.In = common, []prim.Span{early.Out.Whole()}
+}
+
+// fuseProducts has each product take on the bias and the activation that follow it.
+func fuseProducts(p prim.Program) prim.Program {
+	reads := map[*prim.Buffer]int{}
+	for _, s := range p.Steps {
+		for _, in := range s.In {
+			reads[in.Buf]++
+		}
+	}
+	for _, v := range p.Outputs {
+		reads[v.Buf]++
+	}
+	var steps []*prim.Step
+	for _, s := range p.Steps {
+		if n := len(steps); n == 0 || reads[steps[n-1].Out] != 1 || !absorb(steps[n-1], s) {
+			steps = append(steps, s)
+		}
+	}
+	p.Steps = steps
+	return p
+}
+
+func absorb(product, next *prim.Step) bool {
+	dense, ok := product.Op.(prim.Dense)
+	i := slices.Index(next.In, product.Out.Whole())
+	if !ok || dense.Then != nil || i < 0 || next.Out.Len != product.Out.Len {
+		return false
+	}
+	switch f, unary := next.Op.(*prim.Unary); {
+	case unary:
+		dense.Then = f
+	case next.Op == prim.Op(prim.Add) && len(product.In) == 1:
+		product.In = append(product.In, next.In[1-i])
+	default:
+		return false
+	}
+	product.Op, product.Out = dense, next.Out
+	return true
+}

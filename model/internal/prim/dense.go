@@ -1,0 +1,162 @@
+package prim
+
+import (
+	"math"
+
+	"github.com/trotrt/trot/model/internal/ir"
+	"github.com/trotrt/trot/model/internal/kernel"
+)
+
+// Layer is known weights in one or more groups, packed once however many steps use them.
+type Layer struct {
+	layerKey
+	in, out int // of each group
+	packed  []*kernel.Dense
+}
+
+type layerKey struct {
+	weights, bias Span // bias may be absent
+	groups, rows  int
+	outputsFirst  bool
+}
+
+// layer finds the layer of w, which is [groups, out, in] or [groups, in, out].
+func (b *Builder) layer(w, bias Value, outputsFirst bool) *Layer {
+	key := layerKey{w.Span, bias.Span, w.Shape[0], w.Shape[1], outputsFirst}
+	if l := b.layers[key]; l != nil {
+		return l
+	}
+	l := &Layer{layerKey: key, in: w.Shape[1], out: w.Shape[2]}
+	if outputsFirst {
+		l.in, l.out = l.out, l.in
+	}
+	const overhead = 128 // of a group, besides its weights
+	if b.packBytes -= int64(l.groups) * (kernel.PackedBytes(l.in, l.out) + overhead); b.packBytes < 0 {
+		Refusef("the weights, once packed, are over the size limit of %d MiB", ir.MaxWeightBytes>>20)
+	}
+	b.layers[key] = l
+	return l
+}
+
+func (l *Layer) group(g int) (w kernel.Matrix, bias []float32) {
+	size := l.in * l.out
+	w = kernel.Matrix{Data: l.weights.Data()[g*size:][:size], In: l.in, Out: l.out, InStride: l.out, OutStride: 1}
+	if l.outputsFirst {
+		w.InStride, w.OutStride = 1, l.in
+	}
+	if l.bias.Buf != nil {
+		bias = l.bias.Data()[g*l.out:][:l.out]
+	}
+	return w, bias
+}
+
+// Pack returns the kernels' form of each group. It is made on the first call, which belongs to
+// the load, after every check: a refusal should not wait for it.
+func (l *Layer) Pack() []*kernel.Dense {
+	for g := len(l.packed); g < l.groups; g++ {
+		w, bias := l.group(g)
+		l.packed = append(l.packed, kernel.NewDense(w, bias, kernel.Activation{}))
+	}
+	return l.packed
+}
+
+// Windows says where the rows of a product lie. The operand is [groups, Strips, length].
+// Each strip has Rows rows that begin Step apart, and so may overlap, as a convolution's do.
+// The result is [Rows, Strips, groups × out].
+type Windows struct{ Strips, Rows, Step int }
+
+// Dense multiplies rows by a layer. It then adds its second operand, if it has one, and applies Then.
+type Dense struct {
+	*Layer
+	Windows
+	Then *Unary
+}
+
+// Convolve multiplies the windows of x by the known w, which is [groups, out, in], and adds the
+// bias, which is known or absent.
+func (b *Builder) Convolve(x Value, at Windows, w, bias Value) Value {
+	l := b.layer(w, bias, true)
+	return b.emit(Dense{Layer: l, Windows: at}, x.Type, ir.Shape{at.Rows, at.Strips, l.groups * l.out}, x.Span)
+}
+
+// Bind implements Op.
+func (d Dense) Bind(out []float32, in [][]float32) func() {
+	x, groups := in[0], d.Pack()
+	product := func() { d.windows(out, x, groups) }
+	if len(out) == d.out {
+		only := groups[0]
+		product = func() { only.Apply(out, x) }
+	}
+	if len(in) > 1 {
+		product = sequence(product, Add.Bind(out, [][]float32{out, in[1]}))
+	}
+	if d.Then != nil {
+		product = sequence(product, d.Then.Bind(out, [][]float32{out}))
+	}
+	return product
+}
+
+func sequence(first, second func()) func() {
+	return func() {
+		first()
+		second()
+	}
+}
+
+func (d Dense) windows(out, x []float32, groups []*kernel.Dense) {
+	length, width := len(x)/(d.groups*d.Strips), d.groups*d.out
+	for g, packed := range groups {
+		for s := range d.Strips {
+			packed.ApplyRows(out[s*width+g*d.out:], d.Strips*width, x[(g*d.Strips+s)*length:], d.Step, d.Rows)
+		}
+	}
+}
+
+// Bound implements Op.
+func (d Dense) Bound(out []Interval, in [][]Interval) {
+	length, width := len(in[0])/(d.groups*d.Strips), d.groups*d.out
+	for i := range out {
+		row, strip, g, j := i/width/d.Strips, i/width%d.Strips, i%width/d.out, i%d.out
+		w, bias := d.group(g)
+		var sum dot
+		if bias != nil {
+			sum = sum.plus(Point(1), bias[j])
+		}
+		at := j * w.OutStride
+		for _, x := range in[0][(g*d.Strips+strip)*length+row*d.Step:][:d.in] {
+			sum = sum.plus(x, w.Data[at])
+			at += w.InStride
+		}
+		out[i] = sum.bound(d.in)
+	}
+	if len(in) > 1 {
+		Add.Bound(out, [][]Interval{out, in[1]})
+	}
+	if d.Then != nil {
+		d.Then.Bound(out, [][]Interval{out})
+	}
+}
+
+// Cost implements Op.
+func (d Dense) Cost(n int) int64 { return int64(n) * int64(d.in) }
+
+// dot bounds a sum of products, as its middle and radius, both doubled. A product of two
+// float32 values is exact in float64.
+type dot struct{ middle, radius, size float64 }
+
+func (d dot) plus(x Interval, weight float32) dot {
+	a, b := float64(float64(x.Lo)*float64(weight)), float64(float64(x.Hi)*float64(weight))
+	middle, radius := a+b, math.Abs(a-b)
+	return dot{d.middle + middle, d.radius + radius, d.size + (math.Abs(middle) + radius)}
+}
+
+// bound allows for the rounding of n steps in float32, and for overflow on the way.
+func (d dot) bound(n int) Interval {
+	const ulp, tiny = 0x1p-23, 0x1p-149
+	steps := float64(n + 2)
+	slack := float64(steps * (float64(d.size*ulp) + 2*tiny))
+	if !(d.size+slack < 2*math.MaxFloat32) {
+		return unknown
+	}
+	return Interval{float32((d.middle - d.radius - slack) / 2), float32((d.middle + d.radius + slack) / 2)}
+}

@@ -1,0 +1,78 @@
+package prim
+
+import (
+	"github.com/trotrt/trot/model/internal/kernel"
+)
+
+// Unary is a function of each element.
+type Unary struct {
+	At     func(x float32) float32
+	Vector func(dst, src []float32) // optional: At for a whole slice
+	Act    kernel.Activation        // the kernel that it is, if any, which a product can take on
+	Turns  []float32                // between these points and zero, it is monotonic
+	Approx bool                     // or nearly so
+	Swing  bool                     // it goes up and down between -1 and 1
+	Test   bool                     // it gives 0 or 1, even for NaN
+}
+
+// Activation is the Unary of a kernel.
+func Activation(act kernel.Activation, turns ...float32) *Unary {
+	exact := act.Kind == kernel.Relu || act.Kind == kernel.LeakyRelu
+	return &Unary{At: act.At, Vector: act.Apply, Act: act, Turns: turns, Approx: !exact}
+}
+
+// Map applies f to each element.
+func (b *Builder) Map(f *Unary, x Value) Value { return b.emit(f, x.Type, x.Shape, x.Span) }
+
+// Bind implements Op.
+func (f *Unary) Bind(out []float32, in [][]float32) func() {
+	x := in[0][:len(out)]
+	if vector := f.Vector; vector != nil {
+		return func() { vector(out, x) }
+	}
+	at := f.At
+	return func() {
+		for i, v := range x {
+			out[i] = at(v)
+		}
+	}
+}
+
+// Bound implements Op.
+func (f *Unary) Bound(out []Interval, in [][]Interval) {
+	// Widening must not take a sigmoid past 1. A function with turns has no such exact limits.
+	limits := f.over(Interval{-Inf, Inf})
+	for i, x := range in[0] {
+		switch {
+		case f.Test:
+			out[i] = Interval{0, 1}
+		case x.MayBeNaN() || f.Swing && !x.Finite():
+			out[i] = unknown
+		case f.Swing:
+			out[i] = Interval{-1, 1}
+		case !f.Approx:
+			out[i] = f.over(x)
+		case limits.MayBeNaN() || f.Turns != nil:
+			out[i] = f.over(x).Widen()
+		default:
+			out[i] = f.over(x).Widen().Clamp(limits)
+		}
+	}
+}
+
+func (f *Unary) over(x Interval) Interval {
+	var room [4]float32
+	y := Interval{Inf, -Inf}
+	for _, p := range x.corners(room[:0]) {
+		y = y.Hull(Point(f.At(p)))
+	}
+	for _, p := range f.Turns {
+		if x.Has(p) {
+			y = y.Hull(Point(f.At(p)))
+		}
+	}
+	return y
+}
+
+// Cost implements Op.
+func (f *Unary) Cost(n int) int64 { return int64(n) * scalarCost }
