@@ -1,11 +1,14 @@
 package clock
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Virtual is a clock that moves only while somebody sleeps on it. The zero
-// value is ready. It belongs to one goroutine.
+// value is ready. Any goroutine may call Now; the rest belongs to one.
 type Virtual struct {
-	now    time.Duration
+	now    atomic.Int64
 	timers []timer
 }
 
@@ -17,11 +20,11 @@ type timer struct {
 // Every calls fire once per period from now on, as sleeps pass over those times.
 // Timers that fall due together fire in the order they were added. fire must not sleep.
 func (v *Virtual) Every(period time.Duration, fire func(now time.Duration)) {
-	v.timers = append(v.timers, timer{v.now + period, period, fire})
+	v.timers = append(v.timers, timer{v.Now() + period, period, fire})
 }
 
 // Now is the virtual time.
-func (v *Virtual) Now() time.Duration { return v.now }
+func (v *Virtual) Now() time.Duration { return time.Duration(v.now.Load()) }
 
 // SleepUntil moves time to t, firing every timer on the way.
 func (v *Virtual) SleepUntil(t time.Duration) {
@@ -33,11 +36,11 @@ func (v *Virtual) SleepUntil(t time.Duration) {
 			}
 		}
 		if due == nil {
-			v.now = max(v.now, t)
+			v.now.Store(int64(max(v.Now(), t)))
 			return
 		}
-		v.now = due.next
+		v.now.Store(int64(due.next))
 		due.next += due.period
-		due.fire(v.now)
+		due.fire(v.Now())
 	}
 }

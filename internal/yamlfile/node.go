@@ -149,3 +149,16 @@ func (n *Node) expected(what string) {
 		n.Fail("found keys and values, expected %s", what)
 	}
 }
+
+// WhereIs is Where for a path such as "networks[0].file", or for as much of it as exists.
+func (n *Node) WhereIs(path string) string {
+	for _, child := range n.items {
+		if rest, ok := strings.CutPrefix(path, child.path); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+			return child.WhereIs(path)
+		}
+	}
+	if n.key != "" {
+		return (&Node{file: n.file, at: n.keyAt}).Where()
+	}
+	return n.Where()
+}
