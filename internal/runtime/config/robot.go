@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/urdf"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -23,8 +24,10 @@ type Robot struct {
 	Source string
 	// OrderKnown reports that Joints is in the hardware's order. A URDF's order means nothing.
 	OrderKnown bool
+	// Limits are the thresholds of the safety rules.
+	Limits control.Limits
 	// The sections that other packages read. They may be not Present.
-	Safety, Hardware, Gamepad *yamlfile.Node
+	Hardware, Gamepad *yamlfile.Node
 
 	restStated [hal.MaxJoints]bool
 }
@@ -39,7 +42,11 @@ var robotKeys = []string{
 
 // readSections takes the sections that are not about how the robot is built.
 func (r *Robot) readSections(files robotFiles) {
-	r.Safety, r.Hardware, r.Gamepad = files.get("safety"), files.get("hardware"), files.get("gamepad")
+	r.Limits = control.DefaultLimits()
+	for _, f := range files {
+		r.Limits = readSafety(f.Get("safety"), r.Limits)
+	}
+	r.Hardware, r.Gamepad = files.get("hardware"), files.get("gamepad")
 }
 
 // LoadRobot reads a preset by name, a robot.yaml, a folder that holds one, or a bare URDF.

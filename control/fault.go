@@ -1,0 +1,113 @@
+package control
+
+import (
+	"fmt"
+
+	"github.com/trotrt/trot/hal"
+)
+
+// FaultCode says what went wrong. docs/faults.md has a section for each.
+type FaultCode uint8
+
+// The codes. Logs store their numbers.
+const (
+	FaultNone FaultCode = iota
+	FaultNonFiniteAction
+	FaultAbsurdAction
+	FaultTorqueLimit
+	FaultStateMissing
+	FaultStateStale
+	FaultStateFrozen
+	FaultStateImplausible
+	FaultLinkLost
+	FaultLate
+	FaultTilt
+	FaultMotor
+	FaultIMU
+	FaultEmergencyStop
+	FaultStopped
+	FaultHotMotor
+	FaultLowBattery
+	FaultExternalStale
+	FaultSignalMissing
+	FaultWatchdog
+	FaultCommandRefused
+	FaultDisarmed
+	FaultOutOfRange // only as a warning: arming was refused
+	FaultOutlier    // only as a warning
+)
+
+// In each format, 1 is Subject, 2 Value, 3 Limit and 4 Detail.
+var faults = [...]struct{ name, format string }{
+	FaultNone:             {"none", "no fault%.0[1]s"},
+	FaultNonFiniteAction:  {"non_finite_action", "the policy gave NaN or infinity, first at %[1]s%[4]s"},
+	FaultAbsurdAction:     {"absurd_action", "the action for %[1]s is %.4[2]g, beyond ±%[3]g"},
+	FaultTorqueLimit:      {"torque_limit", "%[1]s stayed at its torque limit for %[3]g s"},
+	FaultStateMissing:     {"state_missing", "the robot does not answer%.0[1]s"},
+	FaultStateStale:       {"state_stale", "the robot's state is %.0[2]f ms old; the limit is %.0[3]f ms"},
+	FaultStateFrozen:      {"state_frozen", "%[1]s repeats exactly while the robot moves"},
+	FaultStateImplausible: {"state_implausible", "%[1]s is %.4[2]g, which cannot be true"},
+	FaultLinkLost:         {"link_lost", "the robot's port is gone%.0[1]s"},
+	FaultLate:             {"late", "most ticks were missed, or took over %.0[3]f ms from sensing to commanding"},
+	FaultTilt:             {"tilt", "the body is tilted by %.2[2]f rad; the limit is %.2[3]f"},
+	FaultMotor:            {"motor_error", "%[1]s is %[4]s"},
+	FaultIMU:              {"imu_error", "the IMU is silent, frozen or implausible%.0[1]s"},
+	FaultEmergencyStop:    {"emergency_stop", "the emergency stop is pressed, or its wire is cut%.0[1]s"},
+	FaultStopped:          {"stopped", "the operator stopped the robot%.0[1]s"},
+	FaultHotMotor:         {"hot_motor", "%[1]s is at %.0[2]f °C; the threshold is %.0[3]f"},
+	FaultLowBattery:       {"low_battery", "the battery is at %.1[2]f V; the threshold is %.1[3]f"},
+	FaultExternalStale:    {"external_stale", "external term %[1]q has no finite value from the last %.0[3]f ms"},
+	FaultSignalMissing:    {"signal_missing", "the policy needs %[1]s, which the robot does not report"},
+	FaultWatchdog:         {"device_watchdog", "the device heard no command in time, and damped by itself%.0[1]s"},
+	FaultCommandRefused:   {"command_refused", "the device refused a command as out of its limits%.0[1]s"},
+	FaultDisarmed:         {"device_disarmed", "the device did not arm, or did not stay armed%.0[1]s"},
+	FaultOutOfRange:       {"joint_out_of_range", "%[1]s reads %.2[2]f rad, too far past its limit of %.2[3]f"},
+	FaultOutlier:          {"observation_outlier", "standing, %[1]s is %.1[2]f standard deviations from what the policy saw in training"},
+}
+
+// String is the code's stable name.
+func (c FaultCode) String() string {
+	if int(c) < len(faults) {
+		return faults[c].name
+	}
+	return "unknown"
+}
+
+// Fault is what went wrong, kept in parts so that the tick need not build a message.
+type Fault struct {
+	Code            FaultCode
+	Subject, Detail string // a joint, node, term or sensor; and more about it
+	Value, Limit    float32
+}
+
+// Message says what went wrong, in a sentence without its full stop.
+func (f Fault) Message() string {
+	if int(f.Code) >= len(faults) {
+		return "a fault that this version does not know"
+	}
+	if f.Code == FaultNonFiniteAction && f.Detail != "" {
+		f.Detail = " in " + f.Detail
+	}
+	return fmt.Sprintf(faults[f.Code].format, f.Subject, f.Value, f.Limit, f.Detail)
+}
+
+func (f *Fault) isSet() bool { return f.Code != FaultNone }
+
+// deviceFault is what the device itself reports as wrong right now.
+func (c *Controller) deviceFault(st *hal.State) Fault {
+	if st.Faults&hal.FaultEmergencyStop != 0 {
+		return Fault{Code: FaultEmergencyStop}
+	}
+	for i := range c.joints {
+		if st.Motor[i] != hal.MotorOK {
+			return Fault{Code: FaultMotor, Subject: c.joints[i].Name, Detail: st.Motor[i].String()}
+		}
+	}
+	switch {
+	case st.Faults&hal.FaultMotor != 0:
+		return Fault{Code: FaultMotor, Subject: "a motor", Detail: hal.MotorOther.String()}
+	case st.Faults&hal.FaultIMU != 0:
+		return Fault{Code: FaultIMU}
+	}
+	return Fault{}
+}

@@ -1,0 +1,132 @@
+package guard
+
+import (
+	"math"
+	"time"
+
+	"github.com/trotrt/trot/control/internal/snapshot"
+	"github.com/trotrt/trot/control/internal/vec"
+	"github.com/trotrt/trot/hal"
+)
+
+// No working sensor on a legged robot reads beyond these.
+const (
+	maxOvertravel   = math.Pi // rad past a joint's limit
+	maxGyro         = 40      // rad/s; a 2000 °/s gyro saturates at 35
+	maxAcceleration = 2000    // m/s²
+	maxSpeed        = 30      // m/s
+	maxEffort       = 1e5     // N·m or N
+	maxTemperature  = 300     // °C
+	maxVoltage      = 1000    // V
+	maxNormError    = 0.1     // of a quaternion; 16-bit rounding gives 1e-4
+	// A joint this fast crosses even a 12-bit encoder's step 650 times a second.
+	movingSpeed = 1 // rad/s
+)
+
+// Sensors judges states. It names what is wrong with strings made beforehand, so as not to allocate.
+type Sensors struct {
+	joints        []hal.Joint
+	labels        [][4]string
+	maxJointSpeed float32
+
+	position [hal.MaxJoints]float32
+	imu      [10]float32
+	stuck    [hal.MaxJoints]Streak
+	imuStuck Streak
+}
+
+// NewSensors takes joint speeds beyond maxJointSpeed for nonsense.
+func NewSensors(joints []hal.Joint, maxJointSpeed float32) *Sensors {
+	s := &Sensors{joints: joints, maxJointSpeed: maxJointSpeed}
+	for _, j := range joints {
+		s.labels = append(s.labels, [4]string{
+			"the angle of " + j.Name, "the speed of " + j.Name, "the torque of " + j.Name, "the temperature of " + j.Name,
+		})
+	}
+	return s
+}
+
+// Implausible names the first reading that is not finite or cannot be true, or returns "".
+func (s *Sensors) Implausible(st *hal.State) (what string, value float32) {
+	for i := range s.joints {
+		j, q := &s.joints[i], st.Position[i]
+		switch {
+		case !Within(q-Clamp(q, j.Min, j.Max, 0), maxOvertravel):
+			return s.labels[i][0], q
+		case !Within(st.Velocity[i], s.maxJointSpeed):
+			return s.labels[i][1], st.Velocity[i]
+		case st.Has&hal.HasTorque != 0 && !Within(st.Torque[i], maxEffort):
+			return s.labels[i][2], st.Torque[i]
+		case st.Has&hal.HasTemperature != 0 && !Within(st.Temperature[i], maxTemperature):
+			return s.labels[i][3], st.Temperature[i]
+		}
+	}
+	if norm := vec.Norm(st.Quaternion); !Within(norm-1, maxNormError) {
+		return "the length of the quaternion", norm
+	}
+	if v, ok := beyond(st, 0, st.Gyro[:], maxGyro); ok {
+		return "the gyro", v
+	}
+	if v, ok := beyond(st, hal.HasAcceleration, st.Acceleration[:], maxAcceleration); ok {
+		return "the acceleration", v
+	}
+	if v, ok := beyond(st, hal.HasLinearVelocity, st.LinearVelocity[:], maxSpeed); ok {
+		return "the base velocity", v
+	}
+	if v, ok := beyond(st, hal.HasFootForce, st.FootForce[:], maxEffort); ok {
+		return "a foot force", v
+	}
+	if st.Has&hal.HasVoltage != 0 && !Within(st.Voltage, maxVoltage) {
+		return "the voltage", st.Voltage
+	}
+	return "", 0
+}
+
+func beyond(st *hal.State, signal hal.Signals, values []float32, limit float32) (float32, bool) {
+	for _, v := range values {
+		if st.Has&signal == signal && !Within(v, limit) {
+			return v, true
+		}
+	}
+	return 0, false
+}
+
+// Frozen takes each tick's plausible state, and names a sensor that has repeated itself
+// exactly for longer than limit although the robot moves. The IMU is judged only while
+// walking: legs can fold and unfold under a body that lies still.
+func (s *Sensors) Frozen(st *hal.State, walking bool, period, limit time.Duration) (what string) {
+	moving := false
+	for i := range s.joints {
+		fast := !Within(st.Velocity[i], movingSpeed)
+		moving = moving || fast
+		if s.stuck[i].Tick(fast && st.Position[i] == s.position[i], period) > limit && what == "" {
+			what = s.labels[i][0]
+		}
+	}
+	s.position = st.Position
+
+	var imu [10]float32
+	copy(imu[:], st.Quaternion[:])
+	copy(imu[4:], st.Gyro[:])
+	if st.Has&hal.HasAcceleration != 0 {
+		copy(imu[7:], st.Acceleration[:])
+	}
+	// A pause between steps neither counts nor clears.
+	if same := walking && imu == s.imu; moving || !same {
+		s.imuStuck.Tick(same, period)
+	}
+	s.imu = imu
+	if time.Duration(s.imuStuck) > limit {
+		return "the IMU"
+	}
+	return what
+}
+
+// Visit saves or restores what Frozen remembers.
+func (s *Sensors) Visit(c *snapshot.Codec) {
+	c.Floats(s.position[:len(s.joints)], s.imu[:])
+	snapshot.Int(c, &s.imuStuck)
+	for i := range s.joints {
+		snapshot.Int(c, &s.stuck[i])
+	}
+}

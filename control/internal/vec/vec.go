@@ -1,0 +1,84 @@
+// Package vec is 3-D arithmetic with the same bits on every CPU. Each product is
+// wrapped in float32(), which forbids the compiler to fuse it into an addition.
+package vec
+
+import "github.com/trotrt/trot/internal/fmath"
+
+// V is a vector. It is a struct because Go keeps those, unlike arrays, in registers.
+type V struct{ X, Y, Z float32 }
+
+// Of converts an array.
+func Of[T float32 | float64](a [3]T) V { return V{float32(a[0]), float32(a[1]), float32(a[2])} }
+
+// Array converts to an array.
+func (a V) Array() [3]float32 { return [3]float32{a.X, a.Y, a.Z} }
+
+// Add is a + b.
+func (a V) Add(b V) V { return V{a.X + b.X, a.Y + b.Y, a.Z + b.Z} }
+
+// Sub is a - b.
+func (a V) Sub(b V) V { return V{a.X - b.X, a.Y - b.Y, a.Z - b.Z} }
+
+// Scale is s·a.
+func (a V) Scale(s float32) V { return V{float32(a.X * s), float32(a.Y * s), float32(a.Z * s)} }
+
+// Dot is a·b.
+func (a V) Dot(b V) float32 { return float32(a.X*b.X) + float32(a.Y*b.Y) + float32(a.Z*b.Z) }
+
+// Cross is a × b.
+func (a V) Cross(b V) V {
+	return V{
+		float32(a.Y*b.Z) - float32(a.Z*b.Y),
+		float32(a.Z*b.X) - float32(a.X*b.Z),
+		float32(a.X*b.Y) - float32(a.Y*b.X),
+	}
+}
+
+// M is a matrix, by rows.
+type M struct{ X, Y, Z V }
+
+// Apply is m·v.
+func (m *M) Apply(v V) V { return V{m.X.Dot(v), m.Y.Dot(v), m.Z.Dot(v)} }
+
+// Solve is the x for which m·x = v; m must be symmetric and positive definite.
+func (m *M) Solve(v V) V {
+	adjugate := M{m.Y.Cross(m.Z), m.Z.Cross(m.X), m.X.Cross(m.Y)}
+	return adjugate.Apply(v).Scale(1 / m.X.Dot(adjugate.X))
+}
+
+// Times is m·n.
+func (m *M) Times(n *M) M {
+	row := func(r V) V { return n.X.Scale(r.X).Add(n.Y.Scale(r.Y)).Add(n.Z.Scale(r.Z)) }
+	return M{row(m.X), row(m.Y), row(m.Z)}
+}
+
+// Rotation turns about a unit axis, by the angle with the given sine and cosine.
+func Rotation(axis V, sin, cos float32) M {
+	s, k := axis.Scale(sin), axis.Scale(1-cos)
+	return M{
+		k.Scale(axis.X).Add(V{cos, -s.Z, s.Y}),
+		k.Scale(axis.Y).Add(V{s.Z, cos, -s.X}),
+		k.Scale(axis.Z).Add(V{-s.Y, s.X, cos}),
+	}
+}
+
+// Norm is the length of a quaternion.
+func Norm(q [4]float32) float32 {
+	v := V{q[1], q[2], q[3]}
+	return fmath.Sqrt(float32(q[0]*q[0]) + v.Dot(v))
+}
+
+// Down is the world's (0, 0, -1) in the body frame, for a unit body-to-world quaternion (w, x, y, z).
+func Down(q [4]float32) V {
+	w, x, y, z := q[0], q[1], q[2], q[3]
+	twice := V{float32(w*y) - float32(x*z), -float32(w*x) - float32(y*z), -float32(w*w) - float32(z*z)}.Scale(2)
+	return V{twice.X, twice.Y, twice.Z + 1}
+}
+
+// Lerp goes from a at t = 0 to exactly b at t = 1.
+func Lerp(a, b, t float32) float32 {
+	if t >= 1 {
+		return b
+	}
+	return a + float32(t*(b-a))
+}

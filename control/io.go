@@ -1,0 +1,147 @@
+package control
+
+import (
+	"time"
+
+	"github.com/trotrt/trot/hal"
+)
+
+// Mode is what the robot is doing.
+type Mode uint8
+
+// The modes. Logs store their numbers.
+const (
+	ModePassive Mode = iota // limp and disarmed
+	ModeStandingUp
+	ModeStand
+	ModePolicy
+	ModeSittingDown
+	ModeDamping // a fault, until it is cleared
+)
+
+var modeNames = []string{"passive", "standing_up", "stand", "policy", "sitting_down", "damping"}
+
+// String is the mode's stable name.
+func (m Mode) String() string { return nameOf(modeNames, m) }
+
+// Request is something that the operator asks for. One that does not apply in the current mode is ignored.
+type Request uint8
+
+// The requests. Logs store their numbers.
+const (
+	RequestNone  Request = iota
+	RequestStand         // from passive or policy
+	RequestWalk          // from stand
+	RequestSit           // from standing up, stand or policy; ends in passive
+	RequestStop          // from any mode: damp at once
+	RequestClear         // from damping to passive
+)
+
+var requestNames = []string{"none", "stand", "walk", "sit", "stop", "clear"}
+
+// String is the request's stable name.
+func (r Request) String() string { return nameOf(requestNames, r) }
+
+// Link is how the exchange with the robot went.
+type Link uint8
+
+// The outcomes. Logs store their numbers.
+const (
+	LinkOK      Link = iota
+	LinkTimeout      // no state this tick
+	LinkDown         // the port is gone
+)
+
+// Input is everything that one tick depends on. Make one with [Controller.NewInput].
+type Input struct {
+	// Time is when the tick was due, on any monotonic clock. A gap of several periods means missed ticks.
+	Time time.Duration
+	// Delay is the previous tick's time from sensing to commanding.
+	Delay time.Duration
+	Link  Link
+	State hal.State // ignored unless Link is LinkOK
+
+	Request Request
+	// Policy selects among Config.Policies. A change takes effect by way of stand.
+	Policy int
+	// Velocity is vx, vy (m/s) and yaw rate (rad/s), as the operator gave them.
+	Velocity [3]float32
+	// SourceLost marks the tick on which whatever gave Velocity went away, and Velocity became zero.
+	SourceLost bool
+	// Extra has a value for each of [Controller.Extras]; NaN leaves one at its default.
+	Extra []float32
+	// External has an entry for each of [Controller.Externals].
+	External []External
+	// SpoilAction makes this tick's action NaN, to test the rule against that.
+	SpoilAction bool
+}
+
+// External is the latest value of an external term.
+type External struct {
+	Values []float32
+	Age    time.Duration // negative until there is a value
+}
+
+// Output is everything that one tick decides.
+type Output struct {
+	Command hal.Command
+	Mode    Mode
+	Policy  int // the one in use
+	// Fault is why the mode is damping.
+	Fault Fault
+	// Warning is set on the one tick on which something is refused, found suspect, or
+	// makes the robot sit down. Its code is FaultNone otherwise.
+	Warning Fault
+	// Rules are those that acted on this tick. Bit i of RangeClamped and TorqueClamped is joint i.
+	Rules                       Rules
+	RangeClamped, TorqueClamped uint32
+
+	Velocity [3]float32 // the velocity command after its limits
+	Estimate [3]float32 // the base's velocity in the body frame, measured or estimated
+
+	// Inferred reports that the networks ran. Only then do Commands, Observation and Action have
+	// values; they belong to the Controller, and last until the next Step.
+	Inferred    bool
+	Commands    []float32 // in the policy's order, unscaled
+	Observation []float32
+	Action      []float32              // raw
+	Target      [hal.MaxJoints]float32 // before the joint's limits, in the hardware's order
+}
+
+// Rules is a set of the safety rules that act without a fault.
+type Rules uint16
+
+// The rules. Logs store their bits.
+const (
+	RuleBadAction     Rules = 1 << iota // an action was non-finite or absurd, and the targets held
+	RuleRange                           // a target was clamped to a joint's range
+	RuleTorque                          // a target was clamped to a joint's torque limit
+	RuleBadState                        // the state was missing or wrong, and the command held
+	RuleLate                            // ticks were missed, or the delay was too long
+	RuleVelocityClamp                   // the velocity command was beyond its range
+	RuleVelocitySlew                    // the velocity command changed too fast
+	RuleSourceLost                      // the velocity command's source went away
+	RuleSitDown                         // a hot motor or a low battery made the robot sit
+)
+
+var ruleNames = []string{
+	"bad_action", "range_clamp", "torque_clamp", "bad_state", "late", "velocity_clamp", "velocity_slew", "source_lost", "sit_down",
+}
+
+// Names lists the stable names of the rules in the set, by rising bit.
+func (r Rules) Names() []string {
+	var names []string
+	for i, name := range ruleNames {
+		if r&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func nameOf[T ~uint8](names []string, v T) string {
+	if int(v) < len(names) {
+		return names[v]
+	}
+	return "unknown"
+}

@@ -1,0 +1,87 @@
+package control
+
+import (
+	"fmt"
+	"time"
+)
+
+// Limits are the thresholds of the safety rules. Logs store them as JSON.
+// Start from DefaultLimits: no rule can be turned off by leaving a field zero.
+type Limits struct {
+	MaxAction        float32       `json:"max_action"`
+	BadActionTime    time.Duration `json:"bad_action_ns"` // bad actions for this long running are a fault
+	BadActionsPerSec int           `json:"bad_actions_per_s"`
+	TorqueLimitTime  time.Duration `json:"torque_limit_ns"`
+	HoldTime         time.Duration `json:"hold_ns"` // how long a bad state is ridden out
+	MaxStateAge      time.Duration `json:"max_state_age_ns"`
+	MaxJointSpeed    float32       `json:"max_joint_speed_rad_s"` // a faster reading is implausible
+	MaxDelay         time.Duration `json:"max_delay_ns"`
+	LateWindow       time.Duration `json:"late_window_ns"`
+	MaxTilt          float32       `json:"max_tilt_rad"`
+	ArmTilt          float32       `json:"arm_tilt_rad"`
+	ArmMargin        float32       `json:"arm_margin_rad"` // how far past its limits a joint may rest
+	TemperatureWarn  float32       `json:"temperature_warn_c"`
+	TemperatureLimit float32       `json:"temperature_limit_c"`
+	BatteryWarn      float32       `json:"battery_warn_v"`  // 0: 80% of the voltage when first armed
+	BatteryLimit     float32       `json:"battery_limit_v"` // 0: 70% of it
+	MaxSpeed         float32       `json:"max_speed_m_s"`
+	MaxAcceleration  float32       `json:"max_acceleration_m_s2"`
+	MaxYawRateChange float32       `json:"max_yaw_acceleration_rad_s2"`
+}
+
+// DefaultLimits let every stock policy walk.
+func DefaultLimits() Limits {
+	return Limits{
+		MaxAction:        100, // walking policies stay under 10
+		BadActionTime:    60 * time.Millisecond,
+		BadActionsPerSec: 10,
+		TorqueLimitTime:  2 * time.Second,
+		HoldTime:         60 * time.Millisecond, // a trotting robot survives this; a stride it does not
+		MaxStateAge:      50 * time.Millisecond,
+		MaxJointSpeed:    100,                   // walking reaches 27
+		MaxDelay:         20 * time.Millisecond, // policies begin to fall here
+		LateWindow:       time.Second,
+		MaxTilt:          1,
+		ArmTilt:          0.5,
+		ArmMargin:        0.25, // a limp robot rests up to 0.12 rad past its limits
+		TemperatureWarn:  70,
+		TemperatureLimit: 80, // motors cut out by themselves at 80 to 90
+		MaxSpeed:         1,
+		MaxAcceleration:  2,
+		MaxYawRateChange: 4,
+	}
+}
+
+// Validate reports the first threshold that makes no sense, by its key in robot.yaml.
+func (l *Limits) Validate() error {
+	for _, f := range []struct {
+		key       string
+		v, lo, hi float64
+	}{
+		{"max_action", float64(l.MaxAction), 0.1, 1e6},
+		{"bad_action_s", l.BadActionTime.Seconds(), 0, 1},
+		{"bad_actions_per_s", float64(l.BadActionsPerSec), 1, 1000},
+		{"torque_limit_s", l.TorqueLimitTime.Seconds(), 0.01, 60},
+		{"hold_s", l.HoldTime.Seconds(), 0, 1},
+		{"max_state_age_s", l.MaxStateAge.Seconds(), 0.001, 1},
+		{"max_joint_speed_rad_s", float64(l.MaxJointSpeed), 1, 1e4},
+		{"max_delay_s", l.MaxDelay.Seconds(), 0.0001, 1},
+		{"late_window_s", l.LateWindow.Seconds(), 0.1, 10},
+		{"max_tilt_rad", float64(l.MaxTilt), 0.05, 3.2},
+		{"arm_tilt_rad", float64(l.ArmTilt), 0.01, 3.2},
+		{"arm_margin_rad", float64(l.ArmMargin), 0, 3},
+		{"temperature_limit_c", float64(l.TemperatureLimit), 20, 200},
+		{"temperature_warn_c", float64(l.TemperatureWarn), 20, float64(l.TemperatureLimit)},
+		{"battery_warn_v", float64(l.BatteryWarn), 0, 1000},
+		{"battery_limit_v", float64(l.BatteryLimit), 0, float64(l.BatteryWarn)},
+		{"max_speed_m_s", float64(l.MaxSpeed), 0.01, 20},
+		{"max_acceleration_m_s2", float64(l.MaxAcceleration), 0.1, 1000},
+		{"max_yaw_acceleration_rad_s2", float64(l.MaxYawRateChange), 0.1, 1000},
+	} {
+		// The bounds are compared as float32, which most of the fields are.
+		if v := float32(f.v); !(v >= float32(f.lo) && v <= float32(f.hi)) {
+			return fmt.Errorf("%s is %g, expected %g to %g", f.key, v, f.lo, f.hi)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,196 @@
+// Package policy turns sensor readings into joint targets as training did:
+// observation terms, history, networks, and action scaling. It applies no safety rule.
+package policy
+
+import "time"
+
+// Spec is a policy.yaml with its patterns resolved. Logs store it as JSON.
+// The zero value of every optional field is the commonest convention.
+type Spec struct {
+	Name   string  `json:"name"`
+	RateHz float64 `json:"rate_hz"`
+	// Joints is the policy's order, which DefaultPose, Kp and Kd follow.
+	Joints       []string      `json:"joints"`
+	DefaultPose  []float32     `json:"default_pose"`
+	Kp           []float32     `json:"kp"`
+	Kd           []float32     `json:"kd"`
+	Commands     []Command     `json:"commands"`
+	Observations []Observation `json:"observations"`
+	Networks     []Network     `json:"networks"`
+	Action       Action        `json:"action"`
+}
+
+// Range is [low, high].
+type Range [2]float32
+
+// clamp passes NaN on, so that the guard sees it.
+func (r Range) clamp(v float32) float32 {
+	if v < r[0] {
+		return r[0]
+	}
+	if v > r[1] {
+		return r[1]
+	}
+	return v
+}
+
+// Command is one number that the operator gives. Those named "vx", "vy" and
+// "yaw_rate" are the velocity command; any other stays at Default until it is set.
+type Command struct {
+	Name    string  `json:"name"`
+	Range   Range   `json:"range"`
+	Default float32 `json:"default,omitempty"`
+}
+
+// VelocityCommands are the three that every policy takes unless it says
+// otherwise, with the ranges that apply where training's are unknown.
+func VelocityCommands() []Command {
+	return []Command{{Name: "vx", Range: Range{-1, 1}}, {Name: "vy", Range: Range{-0.5, 0.5}}, {Name: "yaw_rate", Range: Range{-1, 1}}}
+}
+
+// Observation is a named vector that networks can take as input.
+type Observation struct {
+	Name    string  `json:"name"`
+	Terms   []Term  `json:"terms"`
+	Clip    *Range  `json:"clip,omitempty"` // after each term's own clip and scale
+	History History `json:"history"`
+}
+
+// History stacks past frames. The current frame has age 0.
+type History struct {
+	Frames      int   `json:"frames,omitempty"` // with the current one; 0 means 1
+	NewestFirst bool  `json:"newest_first,omitempty"`
+	Ages        []int `json:"ages,omitempty"`       // in place of Frames and NewestFirst: any ages, in any order
+	ByTerm      bool  `json:"by_term,omitempty"`    // A0 A1 B0 B1, not A0 B0 A1 B1
+	FillFirst   bool  `json:"fill_first,omitempty"` // after a reset the past is the first frame, not zeros
+}
+
+// Kind names what a term measures.
+type Kind string
+
+// The kinds of term.
+const (
+	CommandTerm     Kind = "command"
+	LinearVelocity  Kind = "linear_velocity"
+	AngularVelocity Kind = "angular_velocity"
+	Gravity         Kind = "gravity"
+	JointPosition   Kind = "joint_position"
+	JointVelocity   Kind = "joint_velocity"
+	LastAction      Kind = "last_action"
+	Phase           Kind = "phase"
+	GaitClock       Kind = "gait_clock"
+	Quaternion      Kind = "quaternion"
+	Acceleration    Kind = "acceleration"
+	FootContact     Kind = "foot_contact"
+	Constant        Kind = "constant"
+	ExternalTerm    Kind = "external"
+)
+
+// Term is one part of an observation: (reading + Offset) × Scale, clipped.
+type Term struct {
+	Kind Kind `json:"term"`
+	// Of selects and orders what the term reads: joints, commands or feet. For GaitClock it names the
+	// frequency, phase, offset, bound and stance commands. Empty means all, in the policy's order.
+	Of        []string  `json:"of,omitempty"`
+	Scale     []float32 `json:"scale,omitempty"`  // one number, or one per value
+	Offset    []float32 `json:"offset,omitempty"` // likewise
+	Clip      *Range    `json:"clip,omitempty"`
+	ClipFirst bool      `json:"clip_first,omitempty"` // clip before scaling
+	Frames    int       `json:"frames,omitempty"`     // in place of History.Frames
+
+	Absolute  bool          `json:"absolute,omitempty"`    // JointPosition: keep the default pose in
+	Delay     int           `json:"delay,omitempty"`       // LastAction: ticks further back than the last
+	Period    time.Duration `json:"period_ns,omitempty"`   // Phase
+	StartTick int           `json:"start_tick,omitempty"`  // Phase: the number of the first tick
+	Pacing    bool          `json:"pacing,omitempty"`      // GaitClock: swap the two middle feet
+	WLast     bool          `json:"w_last,omitempty"`      // Quaternion: x, y, z, w
+	Threshold float32       `json:"threshold_n,omitempty"` // FootContact: the force that counts as touching
+	Values    []float32     `json:"values,omitempty"`      // Constant
+	External  External      `json:"external,omitzero"`     // ExternalTerm
+}
+
+// External is a vector that a Go program supplies.
+type External struct {
+	Name   string        `json:"name"`
+	Size   int           `json:"size"`
+	MaxAge time.Duration `json:"max_age_ns"`
+}
+
+// Network is one ONNX model. Networks run in order.
+type Network struct {
+	Name   string `json:"name"`
+	File   string `json:"file"`
+	Golden string `json:"golden,omitempty"` // an npz of inputs and the outputs they must give
+	// Dims sets symbolic dimensions, which are otherwise 1.
+	Dims map[string]int `json:"dims,omitempty"`
+	// Inputs feeds each input with the concatenation of its sources.
+	Inputs map[string][]Source `json:"inputs"`
+	// State feeds an input with an output of the tick before, and with zeros after a reset.
+	State map[string]string `json:"state,omitempty"`
+}
+
+// Source is "OBSERVATION" or "NETWORK.OUTPUT", optionally followed by a slice such as "[0:12]".
+type Source string
+
+// Action turns a network's output a into targets: Offset + Scale × clip(a), filtered, then clipped.
+// Each list has one entry per action joint, or none.
+type Action struct {
+	From       Source    `json:"from"`
+	Joints     []string  `json:"joints,omitempty"` // empty means all; the others hold the default pose
+	Clip       []Range   `json:"clip,omitempty"`   // the clipped action is the next LastAction
+	Scale      []float32 `json:"scale,omitempty"`
+	Offset     []float32 `json:"offset,omitempty"`    // empty means the default pose
+	Smoothing  float32   `json:"smoothing,omitempty"` // the low-pass filter's share of the previous target
+	TargetClip []Range   `json:"target_clip,omitempty"`
+}
+
+// ActionJoints lists the joints that the action drives, in its order.
+func (s *Spec) ActionJoints() []string {
+	if len(s.Action.Joints) > 0 {
+		return s.Action.Joints
+	}
+	return s.Joints
+}
+
+// Elements names each value of a term. It is empty for an unknown kind.
+func (s *Spec) Elements(t *Term) []string {
+	all := s.Joints
+	switch t.Kind {
+	case LinearVelocity, AngularVelocity, Gravity, Acceleration:
+		return []string{"x", "y", "z"}
+	case Quaternion:
+		if t.WLast {
+			return []string{"x", "y", "z", "w"}
+		}
+		return []string{"w", "x", "y", "z"}
+	case Phase:
+		return []string{"sin", "cos"}
+	case GaitClock:
+		return []string{"FL", "FR", "RL", "RR"}
+	case Constant:
+		return numbered(len(t.Values))
+	case ExternalTerm:
+		return numbered(t.External.Size)
+	case FootContact:
+		return t.Of
+	case CommandTerm:
+		all = s.commandNames()
+	case LastAction:
+		all = s.ActionJoints()
+	case JointPosition, JointVelocity:
+	default:
+		return nil
+	}
+	if len(t.Of) > 0 {
+		return t.Of
+	}
+	return all
+}
+
+func (s *Spec) commandNames() []string {
+	names := make([]string, len(s.Commands))
+	for i, c := range s.Commands {
+		names[i] = c.Name
+	}
+	return names
+}

@@ -1,0 +1,2 @@
+// Package houserules holds only tests: the rules of the code's layout.
+package houserules
