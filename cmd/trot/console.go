@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/trotrt/trot/internal/safetext"
 )
@@ -13,6 +14,14 @@ type console struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	json, reported bool
+	mu             sync.Mutex // notes come from any goroutine
+}
+
+// divert sends further notes to w.
+func (c *console) divert(w io.Writer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stderr = w
 }
 
 // printf prints results for a person. With --json it prints nothing.
@@ -24,6 +33,8 @@ func (c *console) printf(format string, args ...any) {
 
 // notef prints a line of progress on standard error.
 func (c *console) notef(format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	fmt.Fprintln(c.stderr, safetext.Terminal(fmt.Sprintf(format, args...)))
 }
 

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+// runResult is what `run` and `demo` print at the end.
+type runResult struct {
+	session.Summary
+	Error string `json:"error,omitempty"`
+}
+
+func (r *runResult) print(con *console) error {
+	con.printf("\npolicy ticks      %d (%d missed, %d link errors)\n", r.PolicyTicks, r.MissedTicks, r.LinkErrors)
+	latency := func(name string, p loop.Percentiles) {
+		if p.Max > 0 { // virtual time has no latencies
+			con.printf("%-17s median %.0f us, 99%% %.0f us, worst %.0f us\n", name, p.P50, p.P99, p.Max)
+		}
+	}
+	latency("wake-up late", r.WakeLate)
+	latency("step", r.Step)
+	latency("sense to command", r.SenseToCommand)
+	var acted []string
+	for _, rule := range slices.Sorted(maps.Keys(r.Rules)) {
+		if n := r.Rules[rule]; n > 0 {
+			acted = append(acted, fmt.Sprintf("%s %d", rule, n))
+		}
+	}
+	if acted != nil {
+		con.printf("rules acted       %s (ticks)\n", strings.Join(acted, ", "))
+	}
+	if r.Sim != nil && r.Sim.MeanVelocity != nil {
+		v := r.Sim.MeanVelocity
+		con.printf("true speed        %.2f m/s forward, %.2f m/s left, %.2f rad/s turning\n", v[0], v[1], v[2])
+	}
+	con.printf("result            %s\n", r.verdict())
+	if err := con.report(r); err != nil {
+		return err
+	}
+	if r.Failed() || r.Error != "" {
+		return errFailed
+	}
+	return nil
+}
+
+func (r *runResult) verdict() string {
+	var parts []string
+	if r.Sim != nil && r.Sim.Fell {
+		parts = append(parts, "the robot fell")
+	}
+	if f := r.SatDown; f != nil {
+		parts = append(parts, fmt.Sprintf("sat down for %s: %s", f.Code, f.Message))
+	}
+	if f := r.Fault; f != nil {
+		parts = append(parts, fmt.Sprintf("fault %s: %s (docs/faults.md#%s)", f.Code, f.Message, f.Code))
+	}
+	if r.Error != "" {
+		parts = append(parts, r.Error)
+	}
+	if parts == nil {
+		return "no fault"
+	}
+	return strings.Join(parts, "; ")
+}

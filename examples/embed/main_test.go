@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: walked for 500 ticks: no fault
+}

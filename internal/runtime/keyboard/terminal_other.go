@@ -1,0 +1,5 @@
+//go:build !unix
+
+package keyboard
+
+func background(int) bool { return false }

@@ -1,0 +1,100 @@
+// Package loop ticks a controller at a fixed rate: sleep to a deadline, read, step, write.
+package loop
+
+import (
+	"errors"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+)
+
+// Operator fills in its part of a tick's input, whose Time, Link and State are set.
+// It runs on the tick, so it must not block or allocate.
+type Operator interface{ Poll(in *control.Input) }
+
+// Observer sees each tick once its command is out. It must not block, allocate, or keep the Tick.
+type Observer interface{ Observe(*Tick) }
+
+// Tick is what happened in one period.
+type Tick struct {
+	In  *control.Input
+	Out *control.Output
+	// Missed counts the ticks skipped just before this one.
+	Missed int
+	// WakeLate and Delay, the time from sensing to commanding, are on the loop's clock. Step is always real time.
+	WakeLate, Delay, Step time.Duration
+	// WriteFailed reports that the command may not have gone out.
+	WriteFailed bool
+}
+
+// Loop is the wiring of one run.
+type Loop struct {
+	Controller *control.Controller
+	Robot      hal.Robot
+	Clock      clock.Clock
+	Operators  []Operator // polled in order
+	Observers  []Observer
+
+	tick         Tick
+	next         time.Duration
+	disconnected bool
+	// safe is a damping command, made beforehand for when all else has gone wrong.
+	safe hal.Command
+}
+
+// Start makes the first tick due now. joints gives the gains for Abort.
+func (l *Loop) Start(joints []hal.Joint) {
+	l.tick = Tick{In: l.Controller.NewInput(), Out: new(control.Output)}
+	l.safe.Drive = hal.Damp
+	for i, j := range joints {
+		l.safe.Position[i], l.safe.Kd[i] = j.Rest, j.DampKd
+	}
+	l.next = l.Clock.Now()
+}
+
+// Tick waits for the next deadline and runs one tick.
+func (l *Loop) Tick() *Tick {
+	t, in, period := &l.tick, l.tick.In, l.Controller.Period()
+	l.Clock.SleepUntil(l.next)
+	woke := l.Clock.Now()
+	t.WakeLate = max(woke-l.next, 0)
+	// Catching up would send a burst of commands, each for a time that has gone.
+	t.Missed = int(t.WakeLate / period)
+	in.Time = l.next + time.Duration(t.Missed)*period
+	l.next = in.Time + period
+
+	sensed := woke
+	switch err := l.Robot.Read(&in.State); {
+	case l.disconnected || errors.Is(err, hal.ErrDisconnected):
+		in.Link = control.LinkDown
+	case err != nil:
+		in.Link = control.LinkTimeout
+	default:
+		in.Link = control.LinkOK
+		sensed -= min(max(in.State.Age, 0), time.Hour)
+	}
+	in.Delay, in.Request, in.SourceLost, in.SpoilAction = t.Delay, control.RequestNone, false, false
+	for _, o := range l.Operators {
+		o.Poll(in)
+	}
+
+	start := clock.Real{}.Now()
+	l.Controller.Step(in, t.Out)
+	t.Step = clock.Real{}.Now() - start
+
+	err := l.Robot.Write(&t.Out.Command)
+	t.Delay = l.Clock.Now() - sensed
+	t.WriteFailed, l.disconnected = err != nil, errors.Is(err, hal.ErrDisconnected)
+	for _, o := range l.Observers {
+		o.Observe(t)
+	}
+	return t
+}
+
+// Abort damps the robot without asking the controller, for after a panic.
+func (l *Loop) Abort() {
+	defer func() { _ = recover() }() // the driver may be what panicked; its device's watchdog is what is left
+	_ = l.Robot.Write(&l.safe)
+}

@@ -1,0 +1,163 @@
+// Package operator gathers what people and programs ask of the robot, from any
+// goroutine, and hands it to the tick, which never waits for them.
+package operator
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/fmath"
+	"github.com/trotrt/trot/internal/latest"
+)
+
+const queueLength = 8
+
+// Desk is where every source of commands meets. It is a loop.Operator.
+type Desk struct {
+	clock     clock.Clock
+	policies  int
+	extras    []string
+	externals []*external
+
+	mu     sync.Mutex // among the sources; the tick never takes it
+	wanted levels
+	levels *latest.Value[levels]
+
+	queue        [queueLength]atomic.Uint32
+	pushed, took atomic.Uint32
+	stop         atomic.Bool
+
+	lost *Source // the tick's own: the source whose loss it last reported
+}
+
+// levels hold until they are changed.
+type levels struct {
+	velocity [3]float32
+	source   *Source // of the velocity
+	policy   int
+	extra    []float32
+}
+
+// NewDesk serves a controller with the given number of policies, which ticks on clk.
+func NewDesk(c *control.Controller, policies int, clk clock.Clock) *Desk {
+	blank := func() levels { return levels{extra: c.NewInput().Extra} }
+	d := &Desk{clock: clk, policies: policies, extras: c.Extras(), wanted: blank(), levels: latest.New(blank)}
+	for _, e := range c.Externals() {
+		d.externals = append(d.externals, newExternal(e))
+	}
+	return d
+}
+
+// Request asks for a change of mode; one is taken each tick. A stop overtakes and cancels all that wait.
+func (d *Desk) Request(r control.Request) error {
+	if r == control.RequestStop {
+		d.stop.Store(true)
+		return nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	n := d.pushed.Load()
+	if n-d.took.Load() >= queueLength {
+		return fmt.Errorf("%d requests are waiting already; one is taken each tick", queueLength)
+	}
+	d.queue[n%queueLength].Store(uint32(r))
+	d.pushed.Store(n + 1)
+	return nil
+}
+
+// Select chooses a policy by its index.
+func (d *Desk) Select(policy int) error {
+	if policy < 0 || policy >= d.policies {
+		return fmt.Errorf("there is no policy %d; they are numbered 0 to %d", policy, d.policies-1)
+	}
+	d.change(func(l *levels) { l.policy = policy })
+	return nil
+}
+
+// SelectNext chooses the next policy, and after the last the first.
+func (d *Desk) SelectNext() { d.change(func(l *levels) { l.policy = (l.policy + 1) % d.policies }) }
+
+// SetExtra sets a command other than the velocity.
+func (d *Desk) SetExtra(name string, value float32) error {
+	i := slices.Index(d.extras, name)
+	if i < 0 {
+		return fmt.Errorf("no policy has an extra command %q; they have %q", name, d.extras)
+	}
+	if !fmath.Finite(value) {
+		return errors.New("the value is not finite")
+	}
+	d.change(func(l *levels) { l.extra[i] = value })
+	return nil
+}
+
+func (d *Desk) change(edit func(*levels)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	edit(&d.wanted)
+	draft := d.levels.Draft()
+	extra := draft.extra
+	copy(extra, d.wanted.extra)
+	*draft = d.wanted
+	draft.extra = extra
+	d.levels.Publish()
+}
+
+// Poll gives the tick the latest of everything.
+func (d *Desk) Poll(in *control.Input) {
+	took, pushed := d.took.Load(), d.pushed.Load()
+	if d.stop.Swap(false) {
+		in.Request = control.RequestStop
+		d.took.Store(pushed)
+	} else if took != pushed {
+		in.Request = control.Request(d.queue[took%queueLength].Load())
+		d.took.Store(took + 1)
+	}
+
+	l := d.levels.Load()
+	in.Policy, in.Velocity = l.policy, l.velocity
+	copy(in.Extra, l.extra)
+	if s := l.source; s != nil && s.lost(in.Time) {
+		in.Velocity, in.SourceLost = [3]float32{}, d.lost != s && l.velocity != [3]float32{}
+		d.lost = s
+	} else {
+		d.lost = nil
+	}
+	for i, e := range d.externals {
+		e.poll(in.Time, &in.External[i])
+	}
+}
+
+// Source is one giver of velocity commands. The last to give one is obeyed, until it is lost.
+type Source struct {
+	desk    *Desk
+	timeout time.Duration
+	heard   atomic.Int64
+	closed  atomic.Bool
+}
+
+// Deadman is how long a program may go without repeating its velocity command.
+const Deadman = 500 * time.Millisecond
+
+// NewSource returns a source that is lost when it is closed or, unless timeout is 0, silent for that long.
+func (d *Desk) NewSource(timeout time.Duration) *Source { return &Source{desk: d, timeout: timeout} }
+
+// SetVelocity commands vx, vy and the yaw rate.
+func (s *Source) SetVelocity(v [3]float32) {
+	s.desk.change(func(l *levels) {
+		l.velocity, l.source = v, s
+		s.heard.Store(int64(s.desk.clock.Now()))
+	})
+}
+
+// Close says that the source is gone. If its command stands, that goes to zero.
+func (s *Source) Close() { s.closed.Store(true) }
+
+func (s *Source) lost(now time.Duration) bool {
+	return s.closed.Load() || s.timeout > 0 && now-time.Duration(s.heard.Load()) >= s.timeout
+}

@@ -1,0 +1,55 @@
+package operator
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/latest"
+)
+
+// external carries one external term from the program that supplies it to the tick.
+type external struct {
+	policy.External
+	mu     sync.Mutex // among the suppliers
+	sample *latest.Value[sample]
+}
+
+type sample struct {
+	values []float32
+	at     time.Duration
+	set    bool
+}
+
+func newExternal(e policy.External) *external {
+	return &external{External: e, sample: latest.New(func() sample { return sample{values: make([]float32, e.Size)} })}
+}
+
+// SetExternal copies the newest values of an external term.
+func (d *Desk) SetExternal(name string, values []float32) error {
+	for _, e := range d.externals {
+		if e.Name != name {
+			continue
+		}
+		if len(values) != e.Size {
+			return fmt.Errorf("external term %q takes %d values, not %d", name, e.Size, len(values))
+		}
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		draft := e.sample.Draft()
+		copy(draft.values, values)
+		draft.at, draft.set = d.clock.Now(), true
+		e.sample.Publish()
+		return nil
+	}
+	return fmt.Errorf("no policy has an external term %q", name)
+}
+
+func (e *external) poll(now time.Duration, into *control.External) {
+	if s := e.sample.Load(); s.set {
+		copy(into.Values, s.values)
+		into.Age = max(now-s.at, 0)
+	}
+}

@@ -1,0 +1,96 @@
+package operator
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/internal/runtime/loop"
+)
+
+const (
+	// Drivers and sensors get this long to give a first good state.
+	armPatience = 2 * time.Second
+	// The body stops swaying before the policy takes over.
+	standTime = 500 * time.Millisecond
+	// A fault's damping is sent for this long before the run ends, so that one lost frame does not matter.
+	dampTime = 500 * time.Millisecond
+	// So is the final disarming.
+	limpTime = 60 * time.Millisecond
+)
+
+// Pilot starts and ends a run. It is a loop.Operator, polled after the Desk, and a loop.Observer.
+type Pilot struct {
+	// Auto goes through the modes once with no operator; a fault, or sitting down, then ends the run.
+	Auto bool
+	// Duration, unless 0, is the time in policy mode after which the robot sits and the run ends.
+	Duration time.Duration
+	Period   time.Duration
+
+	quits atomic.Int32
+
+	mode           control.Mode
+	inMode, walked time.Duration
+	asked          control.Request // by this pilot, on this tick
+	stood, engaged bool
+	ending, done   bool
+	refusal        control.Fault
+}
+
+// Quit sits the robot down and ends the run. A second call damps at once. Any goroutine may call it.
+func (p *Pilot) Quit() { p.quits.Add(1) }
+
+// Poll adds the pilot's request.
+func (p *Pilot) Poll(in *control.Input) {
+	quits := p.quits.Load()
+	p.ending = p.ending || quits > 0 || p.Duration > 0 && p.walked >= p.Duration
+	p.asked = control.RequestNone
+	switch {
+	case in.Request == control.RequestStop:
+		return
+	case quits > 1 && p.mode != control.ModePassive:
+		in.Request = control.RequestStop
+		return
+	case p.ending:
+		in.Request = control.RequestSit
+		return
+	case !p.Auto || in.Request != control.RequestNone:
+		return
+	case p.mode == control.ModePassive && !p.stood:
+		p.asked = control.RequestStand
+	case p.mode == control.ModeStand && !p.engaged && p.inMode >= standTime:
+		p.asked = control.RequestWalk
+	}
+	in.Request = p.asked
+}
+
+// Observe follows the modes.
+func (p *Pilot) Observe(t *loop.Tick) {
+	span := time.Duration(t.Missed+1) * p.Period
+	if p.inMode += span; t.Out.Mode != p.mode {
+		p.mode, p.inMode = t.Out.Mode, 0
+	}
+	p.stood = p.stood || p.mode != control.ModePassive
+	if p.mode == control.ModePolicy {
+		p.engaged = true
+		p.walked += span
+	}
+	if p.Retrying(t) && p.inMode >= armPatience {
+		p.refusal, p.ending = t.Out.Warning, true
+	}
+	over := p.ending || p.Auto && p.stood
+	p.done = over && (p.mode == control.ModePassive && p.inMode >= limpTime || p.mode == control.ModeDamping && p.inMode >= dampTime)
+}
+
+// Retrying reports that the tick's warning is a refusal of the pilot's own request, which it will repeat.
+func (p *Pilot) Retrying(t *loop.Tick) bool {
+	refused := p.asked == control.RequestStand && t.Out.Mode == control.ModePassive ||
+		p.asked == control.RequestWalk && t.Out.Mode == control.ModeStand
+	return refused && t.Out.Warning.Code != control.FaultNone
+}
+
+// Done reports that the run is over.
+func (p *Pilot) Done() bool { return p.done }
+
+// Refusal is why an automatic run never stood up or walked, if it did not.
+func (p *Pilot) Refusal() control.Fault { return p.refusal }

@@ -1,0 +1,141 @@
+// Package session puts one run together: the checks, the controller, the robot, the operator and the loop.
+package session
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/operator"
+	"github.com/trotrt/trot/internal/runtime/realtime"
+)
+
+// Options describe a run.
+type Options struct {
+	// Control comes from Prepare.
+	Control control.Config
+	// Device is the robot, open, and Clock the clock that it runs on. The session closes Device.
+	Device hal.Robot
+	Clock  clock.Clock
+	// World is set if this process simulates the robot.
+	World Simulator
+
+	Auto     bool
+	Duration time.Duration
+	Command  [3]float32
+	Realtime realtime.Options
+	// Warn, which may be nil, hears of what does not stop the run. It is never called on the tick.
+	Warn func(string)
+}
+
+// Simulator is what a session asks of a simulated robot; *sim.World is one.
+type Simulator interface {
+	Measure(walking bool)
+	Err() error
+	Summary() sim.Summary
+}
+
+// Session is one run. Desk, Quit, Status and Events are for any goroutine; the rest is for the one that runs it.
+type Session struct {
+	Options
+	Desk *operator.Desk
+	// Loop takes more operators and observers until Run. Operators added later see the desk's requests.
+	Loop *loop.Loop
+
+	pilot   *operator.Pilot
+	board   *board
+	stats   *loop.Stats
+	closers []func() error
+}
+
+// New makes a session that has not started. After an error, Device is closed.
+func New(o Options) (*Session, error) {
+	controller, err := control.New(o.Control)
+	if err == nil && o.Duration < 0 {
+		err = fmt.Errorf("the duration %v is negative", o.Duration)
+	}
+	if err != nil {
+		return nil, errors.Join(err, o.Device.Close())
+	}
+	s := &Session{
+		Options: o,
+		Desk:    operator.NewDesk(controller, len(o.Control.Policies), o.Clock),
+		pilot:   &operator.Pilot{Auto: o.Auto, Duration: o.Duration, Period: controller.Period()},
+		stats:   loop.NewStats(),
+		closers: []func() error{o.Device.Close},
+	}
+	s.board = newBoard(&s.stats.Counts, s.pilot)
+	s.Loop = &loop.Loop{
+		Controller: controller, Robot: o.Device, Clock: o.Clock,
+		Operators: []loop.Operator{s.Desk, s.pilot},
+		Observers: []loop.Observer{s.pilot, s.stats, s.board},
+	}
+	s.Desk.NewSource(0).SetVelocity(o.Command)
+	return s, nil
+}
+
+// OnClose adds to what Close does. The device is closed first, then the rest, last added first.
+func (s *Session) OnClose(f func() error) { s.closers = slices.Insert(s.closers, 1, f) }
+
+// Quit sits the robot down and ends the run. A second call damps at once.
+func (s *Session) Quit() { s.pilot.Quit() }
+
+// Run ticks on the calling goroutine until the run is over, and closes the session.
+func (s *Session) Run() (Summary, error) {
+	err := s.RunUntil(func(*loop.Tick) bool { return s.pilot.Done() })
+	err = errors.Join(err, s.Close())
+	return s.Summary(), err
+}
+
+// RunUntil ticks until done says so. A panic on the tick damps the robot, and becomes the error.
+func (s *Session) RunUntil(done func(*loop.Tick) bool) (err error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	leave, warning := realtime.Enter(s.Realtime)
+	defer leave()
+	if warning != "" {
+		s.warn(warning)
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			s.Loop.Abort()
+			err = fmt.Errorf("%w: %v", ErrPanic, r)
+		}
+	}()
+	s.Loop.Start(s.Control.Robot.Joints)
+	for {
+		tick := s.Loop.Tick()
+		if s.World != nil {
+			s.World.Measure(tick.Out.Mode == control.ModePolicy)
+			if err := s.World.Err(); err != nil {
+				return err
+			}
+		}
+		if done(tick) {
+			return nil
+		}
+	}
+}
+
+// ErrPanic marks a run that a panic ended.
+var ErrPanic = errors.New("the robot was damped after an internal error")
+
+// Close releases the device and all that was attached. Only the first call does anything.
+func (s *Session) Close() (err error) {
+	if s.closers == nil {
+		return nil
+	}
+	for _, f := range s.closers {
+		err = errors.Join(err, f())
+	}
+	s.closers = nil
+	close(s.board.events)
+	return err
+}

@@ -1,0 +1,72 @@
+package session
+
+import (
+	"cmp"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/loop"
+)
+
+// Summary is the result of a run, as `trot run --json` prints it.
+type Summary struct {
+	Ticks       int64 `json:"ticks"`
+	PolicyTicks int64 `json:"policy_ticks"`
+	MissedTicks int64 `json:"missed_ticks"`
+	// NonFiniteActions counts absurd actions too.
+	NonFiniteActions int64            `json:"non_finite_actions"`
+	LinkErrors       int64            `json:"link_errors"`
+	Rules            map[string]int64 `json:"rules"`
+	// Fault is the run's last, even if the operator cleared it, or why an automatic run could not begin.
+	Fault *Fault `json:"fault"`
+	// SatDown is why the robot last sat down by itself.
+	SatDown *Fault `json:"sat_down,omitempty"`
+
+	WakeLate       loop.Percentiles `json:"wake_late_us"`
+	Step           loop.Percentiles `json:"step_us"`
+	SenseToCommand loop.Percentiles `json:"sense_to_command_us"`
+
+	Sim *sim.Summary `json:"sim,omitempty"`
+}
+
+// Fault is a control.Fault in words.
+type Fault struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Describe returns nil for no fault.
+func Describe(f control.Fault) *Fault {
+	if f.Code == control.FaultNone {
+		return nil
+	}
+	return &Fault{f.Code.String(), f.Message()}
+}
+
+// Summary sums up the ticks so far. Do not call it while another goroutine runs the session.
+func (s *Session) Summary() Summary {
+	c := s.stats
+	fault, satDown := s.Faults()
+	sum := Summary{
+		Ticks: c.Ticks, PolicyTicks: c.PolicyTicks, MissedTicks: c.MissedTicks,
+		NonFiniteActions: c.Rule(control.RuleBadAction), Rules: c.Rules(),
+		LinkErrors: int64(s.board.now.State.LinkErrors) + c.FailedWrites,
+		Fault:      Describe(fault), SatDown: Describe(satDown),
+		WakeLate: c.WakeLate.Percentiles(), Step: c.Step.Percentiles(), SenseToCommand: c.Delay.Percentiles(),
+	}
+	if s.World != nil {
+		result := s.World.Summary()
+		sum.Sim = &result
+	}
+	return sum
+}
+
+// Faults are those of Summary, before they are put into words.
+func (s *Session) Faults() (fault, satDown control.Fault) {
+	return cmp.Or(s.board.fault, s.pilot.Refusal()), s.board.sitDown
+}
+
+// Failed reports a fault, a forced sit-down, or a fall in simulation.
+func (s *Summary) Failed() bool {
+	return s.Fault != nil || s.SatDown != nil || s.Sim != nil && s.Sim.Fell
+}

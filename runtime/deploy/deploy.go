@@ -1,0 +1,168 @@
+// Package deploy embeds Trot's runtime in a Go program: what `trot run` does, with
+// the program as the operator and, if it likes, as the hardware driver too.
+package deploy
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/operator"
+	"github.com/trotrt/trot/internal/runtime/realtime"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+// LoadPolicy loads a policy folder, or the built-in policy "demo".
+func LoadPolicy(path string) (*policy.Policy, error) { return config.LoadPolicy(path) }
+
+// LoadRobot loads a preset by name, a robot.yaml or a URDF, for a program that calls [control.Controller.Step] itself.
+func LoadRobot(nameOrPath string) (hal.Description, control.Limits, error) {
+	robot, err := config.LoadRobot(nameOrPath)
+	if err != nil {
+		return hal.Description{}, control.Limits{}, err
+	}
+	return robot.Description, robot.Limits, nil
+}
+
+// Options describe a run. Set at most one of Port, Sim and Device; with none, robot.yaml must name its ports.
+type Options struct {
+	Policies []*policy.Policy
+	Robot    string // a preset's name, a robot.yaml, or a URDF
+
+	Port   string    // the robot's serial port
+	Baud   int       // 0 means the default
+	Sim    bool      // the built-in simulator, in virtual time; it needs Auto or OnTick
+	Device hal.Robot // your own driver, which the Runtime closes
+
+	// Auto stands up and walks with no request; a fault then ends the run.
+	Auto bool
+	// Duration, unless 0, is the time in policy mode after which the robot sits down and the run ends.
+	Duration time.Duration
+	// NoRealtime leaves the thread's priority and CPU, the process's memory locking and the garbage collector alone.
+	NoRealtime bool
+
+	// OnTick is called on the control thread after each command has gone out. It may call the
+	// Runtime's Set and Request methods. It must be quick, and must not keep or change its arguments.
+	OnTick func(*control.Input, *control.Output)
+	// Warn hears of what does not stop the run.
+	Warn func(string)
+}
+
+// Runtime is one run. Its methods are safe for any goroutine.
+type Runtime struct {
+	session *session.Session
+	source  *operator.Source
+	used    chan struct{} // holds one token, which Run or Close takes
+}
+
+// Open checks the policies against the robot, then opens the robot, which stays passive.
+func Open(o Options) (*Runtime, error) {
+	so := session.Options{Auto: o.Auto, Duration: o.Duration, Warn: o.Warn, Device: o.Device, Clock: clock.Real{}}
+	if !o.NoRealtime {
+		so.Realtime = realtime.Default
+	}
+	if err := connect(&o, &so); err != nil {
+		if o.Device != nil {
+			err = errors.Join(err, o.Device.Close())
+		}
+		return nil, err
+	}
+	s, err := session.New(so)
+	if err != nil {
+		return nil, err
+	}
+	if o.OnTick != nil {
+		s.Loop.Observers = append(s.Loop.Observers, tickFunc(o.OnTick))
+	}
+	r := &Runtime{session: s, source: s.Desk.NewSource(operator.Deadman), used: make(chan struct{}, 1)}
+	r.used <- struct{}{}
+	return r, nil
+}
+
+func connect(o *Options, so *session.Options) error {
+	if o.Sim && o.Port != "" || o.Device != nil && (o.Sim || o.Port != "") {
+		return errors.New("set at most one of Port, Sim and Device")
+	}
+	robot, err := config.LoadRobot(o.Robot)
+	if err != nil {
+		return err
+	}
+	switch err := so.Prepare(robot, o.Policies, false); {
+	case err != nil || o.Device != nil:
+		return err
+	case o.Sim:
+		return so.Simulate("")
+	}
+	return so.Connect(robot, o.Port, o.Baud)
+}
+
+type tickFunc func(*control.Input, *control.Output)
+
+func (f tickFunc) Observe(t *loop.Tick) { f(t.In, t.Out) }
+
+// Result sums up a run.
+type Result struct {
+	PolicyTicks, MissedTicks int64
+	// Fault is the run's last, or why an automatic run could not begin. Its code is FaultNone if there was none.
+	Fault control.Fault
+	// SatDown is why the robot last sat down by itself, if it did.
+	SatDown control.Fault
+}
+
+// Run ticks until the run ends, and closes the Runtime. When ctx ends, the robot sits down first.
+// A fault is a Result, not an error.
+func (r *Runtime) Run(ctx context.Context) (Result, error) {
+	select {
+	case <-r.used:
+	default:
+		return Result{}, errors.New("a Runtime runs once")
+	}
+	defer context.AfterFunc(ctx, r.session.Quit)()
+	summary, err := r.session.Run()
+	result := Result{PolicyTicks: summary.PolicyTicks, MissedTicks: summary.MissedTicks}
+	result.Fault, result.SatDown = r.session.Faults()
+	return result, err
+}
+
+// Close releases a Runtime that will not be run. Once Run has been called it does nothing.
+func (r *Runtime) Close() error {
+	select {
+	case <-r.used:
+		return r.session.Close()
+	default:
+		return nil
+	}
+}
+
+// Request asks for a change of mode. A stop overtakes, and cancels, the requests that wait.
+func (r *Runtime) Request(request control.Request) error { return r.session.Desk.Request(request) }
+
+// SelectPolicy chooses among Options.Policies. A walking robot comes to a stand, and waits for a request to walk.
+func (r *Runtime) SelectPolicy(index int) error { return r.session.Desk.Select(index) }
+
+// SetVelocity commands a velocity in m/s and rad/s. It lapses to zero unless it is repeated within 500 ms.
+func (r *Runtime) SetVelocity(vx, vy, yawRate float32) {
+	r.source.SetVelocity([3]float32{vx, vy, yawRate})
+}
+
+// SetCommand sets one of a policy's extra commands.
+func (r *Runtime) SetCommand(name string, value float32) error {
+	return r.session.Desk.SetExtra(name, value)
+}
+
+// SetExternal copies the newest values of an external term.
+func (r *Runtime) SetExternal(name string, values []float32) error {
+	return r.session.Desk.SetExternal(name, values)
+}
+
+// Mode is the mode after the latest tick, and the fault if that is damping.
+func (r *Runtime) Mode() (control.Mode, control.Fault) {
+	s := r.session.Status()
+	return s.Mode, s.Fault
+}
