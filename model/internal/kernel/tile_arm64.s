@@ -68,40 +68,40 @@ tile1x64loop:
 	WORD $0x3dc001d0 // ldr q16, [x14, #0]
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0x3dc009d2 // ldr q18, [x14, #32]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc00218 // ldr q24, [x16, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc00619 // ldr q25, [x16, #16]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc00a1a // ldr q26, [x16, #32]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x3dc00e1b // ldr q27, [x16, #48]
+	WORD $0x3dc00218 // ldr q24, [x16, #0]
 	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0x3dc00230 // ldr q16, [x17, #0]
+	WORD $0x3dc00619 // ldr q25, [x16, #16]
 	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0x3dc00631 // ldr q17, [x17, #16]
+	WORD $0x3dc00a1a // ldr q26, [x16, #32]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
-	WORD $0x3dc00a32 // ldr q18, [x17, #32]
+	WORD $0x3dc00e1b // ldr q27, [x16, #48]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
-	WORD $0x3dc00e33 // ldr q19, [x17, #48]
+	WORD $0x3dc00230 // ldr q16, [x17, #0]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0x3dc00631 // ldr q17, [x17, #16]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
+	WORD $0x3dc00a32 // ldr q18, [x17, #32]
 	WORD $0x4f9c120c // fmla v12.4s, v16.4s, v28.s[0]
-	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
+	WORD $0x3dc00e33 // ldr q19, [x17, #48]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c122d // fmla v13.4s, v17.4s, v28.s[0]
-	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4f9c124e // fmla v14.4s, v18.4s, v28.s[0]
+	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
 	WORD $0x4f9c126f // fmla v15.4s, v19.4s, v28.s[0]
+	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
 	WORD $0x8b0801ce // add x14, x14, x8
 	WORD $0x8b0801ef // add x15, x15, x8
 	WORD $0x8b080210 // add x16, x16, x8
@@ -148,21 +148,20 @@ tile4x16loop:
 	WORD $0x3dc001d0 // ldr q16, [x14, #0]
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0x3dc009d2 // ldr q18, [x14, #32]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0xbc40457d // ldr s29, [x11], #4
-	WORD $0xbc40459e // ldr s30, [x12], #4
-	WORD $0xbc4045bf // ldr s31, [x13], #4
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
 	WORD $0x4f9d1204 // fmla v4.4s, v16.4s, v29.s[0]
+	WORD $0xbc40459e // ldr s30, [x12], #4
 	WORD $0x4f9d1225 // fmla v5.4s, v17.4s, v29.s[0]
 	WORD $0x4f9d1246 // fmla v6.4s, v18.4s, v29.s[0]
 	WORD $0x4f9d1267 // fmla v7.4s, v19.4s, v29.s[0]
 	WORD $0x4f9e1208 // fmla v8.4s, v16.4s, v30.s[0]
+	WORD $0xbc4045bf // ldr s31, [x13], #4
 	WORD $0x4f9e1229 // fmla v9.4s, v17.4s, v30.s[0]
 	WORD $0x4f9e124a // fmla v10.4s, v18.4s, v30.s[0]
 	WORD $0x4f9e126b // fmla v11.4s, v19.4s, v30.s[0]
@@ -170,6 +169,7 @@ tile4x16loop:
 	WORD $0x4f9f122d // fmla v13.4s, v17.4s, v31.s[0]
 	WORD $0x4f9f124e // fmla v14.4s, v18.4s, v31.s[0]
 	WORD $0x4f9f126f // fmla v15.4s, v19.4s, v31.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x8b0801ce // add x14, x14, x8
 	BNE tile4x16loop
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -207,19 +207,19 @@ tile4x8loop:
 	WORD $0xbc40455c // ldr s28, [x10], #4
 	WORD $0x3dc001d0 // ldr q16, [x14, #0]
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0xbc40457d // ldr s29, [x11], #4
-	WORD $0xbc40459e // ldr s30, [x12], #4
-	WORD $0xbc4045bf // ldr s31, [x13], #4
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0xbc40457d // ldr s29, [x11], #4
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
 	WORD $0x4f9d1202 // fmla v2.4s, v16.4s, v29.s[0]
+	WORD $0xbc40459e // ldr s30, [x12], #4
 	WORD $0x4f9d1223 // fmla v3.4s, v17.4s, v29.s[0]
 	WORD $0x4f9e1204 // fmla v4.4s, v16.4s, v30.s[0]
+	WORD $0xbc4045bf // ldr s31, [x13], #4
 	WORD $0x4f9e1225 // fmla v5.4s, v17.4s, v30.s[0]
 	WORD $0x4f9f1206 // fmla v6.4s, v16.4s, v31.s[0]
 	WORD $0x4f9f1227 // fmla v7.4s, v17.4s, v31.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x8b0801ce // add x14, x14, x8
 	BNE tile4x8loop
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -246,13 +246,13 @@ tile1x16loop:
 	WORD $0x3dc001d0 // ldr q16, [x14, #0]
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0x3dc009d2 // ldr q18, [x14, #32]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x8b0801ce // add x14, x14, x8
 	BNE tile1x16loop
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -271,8 +271,8 @@ tile1x8loop:
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x8b0801ce // add x14, x14, x8
 	BNE tile1x8loop
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -294,22 +294,22 @@ tile1x32loop:
 	WORD $0x3dc001d0 // ldr q16, [x14, #0]
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0x3dc009d2 // ldr q18, [x14, #32]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
 	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x8b0801ce // add x14, x14, x8
 	WORD $0x8b0801ef // add x15, x15, x8
 	BNE tile1x32loop
@@ -336,18 +336,18 @@ tile1x24loop:
 	WORD $0x3dc001d0 // ldr q16, [x14, #0]
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0x3dc009d2 // ldr q18, [x14, #32]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x8b0801ce // add x14, x14, x8
 	WORD $0x8b0801ef // add x15, x15, x8
 	BNE tile1x24loop
@@ -376,27 +376,27 @@ tile1x40loop:
 	WORD $0x3dc001d0 // ldr q16, [x14, #0]
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0x3dc009d2 // ldr q18, [x14, #32]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc00218 // ldr q24, [x16, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc00619 // ldr q25, [x16, #16]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
+	WORD $0x3dc00218 // ldr q24, [x16, #0]
 	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
+	WORD $0x3dc00619 // ldr q25, [x16, #16]
 	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
 	WORD $0x8b0801ce // add x14, x14, x8
 	WORD $0x8b0801ef // add x15, x15, x8
 	WORD $0x8b080210 // add x16, x16, x8
@@ -432,31 +432,31 @@ tile1x48loop:
 	WORD $0x3dc001d0 // ldr q16, [x14, #0]
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0x3dc009d2 // ldr q18, [x14, #32]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc00218 // ldr q24, [x16, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc00619 // ldr q25, [x16, #16]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc00a1a // ldr q26, [x16, #32]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x3dc00e1b // ldr q27, [x16, #48]
+	WORD $0x3dc00218 // ldr q24, [x16, #0]
 	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0x3dc00619 // ldr q25, [x16, #16]
 	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
+	WORD $0x3dc00a1a // ldr q26, [x16, #32]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
-	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
+	WORD $0x3dc00e1b // ldr q27, [x16, #48]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
+	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
 	WORD $0x8b0801ce // add x14, x14, x8
 	WORD $0x8b0801ef // add x15, x15, x8
 	WORD $0x8b080210 // add x16, x16, x8
@@ -496,36 +496,36 @@ tile1x56loop:
 	WORD $0x3dc001d0 // ldr q16, [x14, #0]
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0x3dc009d2 // ldr q18, [x14, #32]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
 	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
+	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
 	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
+	WORD $0x3dc001f4 // ldr q20, [x15, #0]
 	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc00218 // ldr q24, [x16, #0]
+	WORD $0x3dc005f5 // ldr q21, [x15, #16]
 	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc00619 // ldr q25, [x16, #16]
+	WORD $0x3dc009f6 // ldr q22, [x15, #32]
 	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc00a1a // ldr q26, [x16, #32]
+	WORD $0x3dc00df7 // ldr q23, [x15, #48]
 	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x3dc00e1b // ldr q27, [x16, #48]
+	WORD $0x3dc00218 // ldr q24, [x16, #0]
 	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0x3dc00230 // ldr q16, [x17, #0]
+	WORD $0x3dc00619 // ldr q25, [x16, #16]
 	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0x3dc00631 // ldr q17, [x17, #16]
+	WORD $0x3dc00a1a // ldr q26, [x16, #32]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0x3dc00e1b // ldr q27, [x16, #48]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
+	WORD $0x3dc00230 // ldr q16, [x17, #0]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
-	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
+	WORD $0x3dc00631 // ldr q17, [x17, #16]
+	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
+	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
 	WORD $0x4f9c120c // fmla v12.4s, v16.4s, v28.s[0]
+	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
 	WORD $0x4f9c122d // fmla v13.4s, v17.4s, v28.s[0]
+	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
 	WORD $0x8b0801ce // add x14, x14, x8
 	WORD $0x8b0801ef // add x15, x15, x8
 	WORD $0x8b080210 // add x16, x16, x8
@@ -567,38 +567,38 @@ readloop:
 	WORD $0x3dc005d1 // ldr q17, [x14, #16]
 	WORD $0x3dc009d2 // ldr q18, [x14, #32]
 	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
+	WORD $0x4eb01c00 // orr v0.16b, v0.16b, v16.16b
 	WORD $0x3dc001f4 // ldr q20, [x15, #0]
+	WORD $0x4eb11c21 // orr v1.16b, v1.16b, v17.16b
 	WORD $0x3dc005f5 // ldr q21, [x15, #16]
-	WORD $0x4eb01c42 // orr v2.16b, v2.16b, v16.16b
+	WORD $0x4eb21c42 // orr v2.16b, v2.16b, v18.16b
 	WORD $0x3dc009f6 // ldr q22, [x15, #32]
-	WORD $0x4eb11c63 // orr v3.16b, v3.16b, v17.16b
+	WORD $0x4eb31c63 // orr v3.16b, v3.16b, v19.16b
 	WORD $0x3dc00df7 // ldr q23, [x15, #48]
-	WORD $0x4eb21c00 // orr v0.16b, v0.16b, v18.16b
+	WORD $0x4eb41c00 // orr v0.16b, v0.16b, v20.16b
 	WORD $0x3dc00218 // ldr q24, [x16, #0]
-	WORD $0x4eb31c21 // orr v1.16b, v1.16b, v19.16b
+	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
 	WORD $0x3dc00619 // ldr q25, [x16, #16]
-	WORD $0x4eb41c42 // orr v2.16b, v2.16b, v20.16b
+	WORD $0x4eb61c42 // orr v2.16b, v2.16b, v22.16b
 	WORD $0x3dc00a1a // ldr q26, [x16, #32]
-	WORD $0x4eb51c63 // orr v3.16b, v3.16b, v21.16b
+	WORD $0x4eb71c63 // orr v3.16b, v3.16b, v23.16b
 	WORD $0x3dc00e1b // ldr q27, [x16, #48]
-	WORD $0x4eb61c00 // orr v0.16b, v0.16b, v22.16b
+	WORD $0x4eb81c00 // orr v0.16b, v0.16b, v24.16b
 	WORD $0x3dc0023c // ldr q28, [x17, #0]
-	WORD $0x4eb71c21 // orr v1.16b, v1.16b, v23.16b
+	WORD $0x4eb91c21 // orr v1.16b, v1.16b, v25.16b
 	WORD $0x3dc0063d // ldr q29, [x17, #16]
-	WORD $0x4eb81c42 // orr v2.16b, v2.16b, v24.16b
+	WORD $0x4eba1c42 // orr v2.16b, v2.16b, v26.16b
 	WORD $0x3dc00a3e // ldr q30, [x17, #32]
-	WORD $0x4eb91c63 // orr v3.16b, v3.16b, v25.16b
+	WORD $0x4ebb1c63 // orr v3.16b, v3.16b, v27.16b
 	WORD $0x3dc00e3f // ldr q31, [x17, #48]
-	WORD $0x4eba1c00 // orr v0.16b, v0.16b, v26.16b
+	WORD $0x4ebc1c00 // orr v0.16b, v0.16b, v28.16b
 	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
-	WORD $0x4ebb1c21 // orr v1.16b, v1.16b, v27.16b
+	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
 	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
-	WORD $0x4ebc1c42 // orr v2.16b, v2.16b, v28.16b
+	WORD $0x4ebe1c42 // orr v2.16b, v2.16b, v30.16b
 	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
-	WORD $0x4ebd1c63 // orr v3.16b, v3.16b, v29.16b
+	WORD $0x4ebf1c63 // orr v3.16b, v3.16b, v31.16b
 	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
-	WORD $0x4ebe1c00 // orr v0.16b, v0.16b, v30.16b
-	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
 	WORD $0x910101ce // add x14, x14, #64
 	WORD $0x910101ef // add x15, x15, #64
 	WORD $0x91010210 // add x16, x16, #64

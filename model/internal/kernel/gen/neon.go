@@ -8,6 +8,9 @@ type neon struct{ source }
 // Four times that covers 200 ns of memory latency at 7 GB/s.
 const neonAhead = 384
 
+// neonLead is how many vectors loads run ahead of their use, for cores that issue in order.
+const neonLead = 3
+
 // General registers of eachBlock.
 const (
 	rCount    = 1
@@ -135,23 +138,23 @@ func (m *neon) tile(t tile) {
 		m.load(sum, rStart, 16*(sum%vectors))
 	}
 	m.label(t.label() + "loop")
-	// Loads lead their use by several instructions, for cores that issue in order.
-	lead := min(vectors, 6)
+	lead := min(vectors, neonLead)
 	weight := func(v int) int { return 16 + v%12 }
 	m.loadNext(28, rRows)
 	for v := range lead {
 		m.loadWeights(weight(v), v)
 	}
-	for row := 1; row < t.rows; row++ {
-		m.loadNext(28+row, rRows+row)
-	}
 	m.countDown(rCount, 1)
 	for row := range t.rows {
 		for v := range vectors {
 			m.fmlaScalar(row*vectors+v, weight(v), 28+row)
-			if next := v + lead; next < vectors {
+			if v == 0 && row+1 < t.rows {
+				m.loadNext(29+row, rRows+row+1)
+			}
+			if next := v + lead; row == 0 && next < vectors {
 				m.loadWeights(weight(next), next)
-			} else if stream := next - vectors; row == 0 && stream < streams {
+			}
+			if stream := v - vectors + streams; row == t.rows-1 && stream >= 0 {
 				m.prefetch(rStreams+stream, neonAhead)
 			}
 		}
@@ -180,7 +183,7 @@ func (m *neon) read() {
 		m.three(neonInstructions[opXor], v, v, v)
 	}
 	m.label("readloop")
-	const lead = 6
+	const lead = neonLead + 1
 	m.countDown(rCount, 1)
 	for v := range 16 + lead {
 		if v >= lead {
