@@ -1,0 +1,42 @@
+package bench
+
+import (
+	"testing"
+	"time"
+
+	"github.com/trotrt/trot/internal/clock"
+)
+
+func TestPacedRunsAreTimedWithoutTheSleep(t *testing.T) {
+	var c clock.Virtual
+	work := func(d time.Duration) func() { return func() { c.SleepUntil(c.Now() + d) } }
+	times := Schedule{Clock: &c, RateHz: 50, Runs: 25}.Time(work(10*time.Microsecond), work(30*time.Microsecond))
+	for i, want := range []float64{10, 30} {
+		if len(times[i]) != 25 || times[i].Percentile(0) != want || times[i].Percentile(100) != want {
+			t.Errorf("function %d took %v", i, times[i])
+		}
+	}
+	if elapsed := c.Now(); elapsed < time.Second || elapsed > time.Second+time.Millisecond {
+		t.Errorf("50 runs at 50 Hz took %v", elapsed)
+	}
+}
+
+func TestPercentile(t *testing.T) {
+	var times Times
+	for i := range 200 {
+		times = append(times, time.Duration(i+1)*time.Microsecond)
+	}
+	for p, want := range map[int]float64{0: 1, 50: 100, 99: 198, 100: 200} {
+		if got := times.Percentile(p); got != want {
+			t.Errorf("percentile %d is %g, want %g", p, got, want)
+		}
+	}
+}
+
+var sink []byte
+
+func TestAllocationsAreCounted(t *testing.T) {
+	if n := allocations(func() { sink = make([]byte, 100) }, 1000); n != 1 || sink == nil {
+		t.Errorf("counted %d", n)
+	}
+}

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Compares Trot with ONNX Runtime and prints the tables of docs/performance.md.
+# Usage: run.sh [FLAG...] [FOLDER|MODEL.onnx...]; -help lists the flags. Needs Go, a C compiler and npm.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+version=${ORT_VERSION:-1.30.0}
+cache=${TROT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/trot}/onnxruntime-$version
+library=package/bin/napi-v6/linux/$(go env GOHOSTARCH | sed s/amd64/x64/)/libonnxruntime.so.1
+
+if [[ ! -f $cache/$library ]]; then
+	mkdir -p "$cache"
+	download=$(mktemp -d "$cache/download.XXXXXX")
+	(cd "$download" && npm pack --silent "onnxruntime-node@$version" >&2 && tar xzf ./*.tgz "$library")
+	mv "$download/package" "$cache/"
+	rm -r "$download"
+fi
+CGO_ENABLED=1 go build -C "$here" -o "$cache/ortbench" .
+exec "$cache/ortbench" -library "$cache/$library" -shared "$here/../../../../shared" "$@"
