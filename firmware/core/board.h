@@ -8,7 +8,7 @@
 
 #define BUSES 4
 #define BUS_BAUD 4000000
-#define IMU_BAUD 230400
+#define IMU_BAUD 115200
 
 /* The motor buses are UARTs 0 to BUSES - 1. */
 enum { UART_IMU = BUSES, UART_HOST, UARTS };

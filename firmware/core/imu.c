@@ -1,7 +1,8 @@
 #include "imu.h"
 
-#define SILENT_AFTER 50000 /* us; ten samples */
-#define SETUP_GAP 25000    /* us; the IMU needs 20 ms after each write */
+#define SILENT_AFTER 50000  /* us; ten samples */
+#define FROZEN_AFTER 200000 /* us; a working accelerometer's noise never stops */
+#define SETUP_GAP 25000     /* us; the IMU needs 20 ms after each write */
 #define FIRST_KIND 0x51
 
 /* Register writes, each after an unlock. None is saved. */
@@ -32,8 +33,12 @@ static void feed(imu *u, uint8_t byte, micros now) {
     int kind = f[1] - FIRST_KIND;
     if (kind < 0 || kind >= IMU_KINDS)
         return;
-    for (int i = 0; i < 3; i++)
-        u->value[kind][i] = (float)(int16_t)(f[2 + 2 * i] | f[3 + 2 * i] << 8) / 32768 * full_scale[kind];
+    for (int i = 0; i < 3; i++) {
+        float value = (float)(int16_t)(f[2 + 2 * i] | f[3 + 2 * i] << 8) / 32768 * full_scale[kind];
+        if (value != u->value[kind][i])
+            u->changed_at = now;
+        u->value[kind][i] = value;
+    }
     u->heard_at[kind] = now;
 }
 
@@ -51,7 +56,7 @@ void imu_step(imu *u, micros now) {
         return;
     }
     u->started = true;
-    if (imu_silent(u, now))
+    if (imu_failed(u, now))
         u->step = 0;
 }
 
@@ -63,7 +68,9 @@ micros imu_heard_at(const imu *u) {
     return oldest;
 }
 
-bool imu_silent(const imu *u, micros now) { return now - imu_heard_at(u) >= SILENT_AFTER; }
+bool imu_failed(const imu *u, micros now) {
+    return now - imu_heard_at(u) >= SILENT_AFTER || now - u->changed_at >= FROZEN_AFTER;
+}
 
 typedef struct {
     float w, x, y, z;

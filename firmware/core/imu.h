@@ -16,16 +16,17 @@ typedef struct {
     size_t size;
     uint8_t frame[IMU_FRAME_SIZE];
     float value[IMU_KINDS][3]; /* in the IMU's own axes */
-    micros heard_at[IMU_KINDS];
+    micros heard_at[IMU_KINDS], changed_at;
 } imu;
 
-/* Reads what has arrived. Sets the IMU up at the start, and again while it is silent. */
+/* Reads what has arrived. Sets the IMU up at the start, and again while it fails. */
 void imu_step(imu *u, micros now);
 
 /* When the oldest of the readings arrived. */
 micros imu_heard_at(const imu *u);
 
-bool imu_silent(const imu *u, micros now);
+/* Whether it is silent or frozen. */
+bool imu_failed(const imu *u, micros now);
 
 /* Fills in quaternion, gyro and acceleration, in the body's axes. */
 void imu_report(const imu *u, const float mounting[4], robot_state *s);

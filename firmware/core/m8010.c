@@ -26,7 +26,8 @@ void m8010_encode(uint8_t packet[M8010_COMMAND_SIZE], uint8_t id, uint8_t mode, 
     packet[2] = (uint8_t)(id | mode << 4);
     put(packet + 3, 2, (int32_t)(clamp(s->torque, -127.99f, 127.99f) * 256));
     put(packet + 5, 2, (int32_t)(clamp(s->velocity, -804, 804) / M8010_TURN * 256));
-    put(packet + 7, 4, (int32_t)(clamp(s->position, -411774, 411774) / M8010_TURN * 32768));
+    /* 31 bits are more than a float holds. */
+    put(packet + 7, 4, (int32_t)((double)clamp(s->position, -411774, 411774) / 6.2832 * 32768));
     put(packet + 11, 2, (int32_t)(clamp(s->kp, 0, 25.599f) / M8010_GAIN_STEP));
     put(packet + 13, 2, (int32_t)(clamp(s->kd, 0, 25.599f) / M8010_GAIN_STEP));
     put(packet + 15, 2, crc16(packet, 15));

@@ -91,6 +91,9 @@ void motors_broadcast_damping(int bus) { send_packet(bus, M8010_BROADCAST, &(set
 static void send_joint(motor *m, const joint_config *j, setpoint s) {
     float r = ratio(j);
     setpoint rotor = {to_rotor(j, s.position) + m->turns, s.velocity * r, s.kp / (r * r), s.kd / (r * r), s.torque / r};
+    /* The packet cuts toward zero, which would take 6 % off a kd of 0.5. */
+    rotor.kp += M8010_GAIN_STEP / 2;
+    rotor.kd += M8010_GAIN_STEP / 2;
     send_packet(j->bus, j->id, &rotor);
     if (m->unanswered < SILENT_PACKETS)
         m->unanswered++;

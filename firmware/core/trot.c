@@ -25,7 +25,7 @@ static void supervise(trot *t, micros now) {
     imu_step(&t->imu, now);
     t->ready = motors_receive(&t->motors, &t->config, t->state.joint, now) && t->imu.started;
     t->causes = board_stop_open() ? FAULT_STOP : 0;
-    if (t->ready && imu_silent(&t->imu, now))
+    if (t->ready && imu_failed(&t->imu, now))
         t->causes |= FAULT_IMU;
     for (int i = 0; t->ready && i < t->config.joints; i++)
         if (t->state.joint[i].status != MOTOR_OK)

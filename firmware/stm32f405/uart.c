@@ -89,7 +89,7 @@ size_t board_read(int uart, uint8_t *bytes, size_t n) {
 
 /* The bound is many times the 2.5 us of a byte. */
 static void await_flag(usart_registers *regs, uint32_t flag) {
-    for (int i = 0; i < 100 && !(regs->sr & flag); i++)
+    for (int i = 0; i < 400 && !(regs->sr & flag); i++)
         uarts_pump();
 }
 
