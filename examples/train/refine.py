@@ -37,7 +37,9 @@ def reward(w: World, action_change: Array) -> Array:
 def critic_input(w: World, obs: Array) -> Array:
     """Add what the policy cannot see to its observation."""
     gains = np.log([w.kp / 35, w.kd / 0.8]).T
-    return np.c_[obs, 3 * w.truth.velocity, 30 * w.truth.foot_height, gains, w.delay / 2 - 1]
+    return np.column_stack(
+        [obs, 3 * w.truth.velocity, 30 * w.truth.foot_height, gains, w.delay / 2 - 1]
+    )
 
 
 def rollout(net: nn.Module, critic: nn.Module, gait: teacher.Gait, w: World) -> list[Tensor]:
@@ -80,7 +82,7 @@ def update(
     with torch.no_grad():
         old = net(obs)
     for _ in range(EPOCHS):
-        for i in torch.randperm(len(obs)).split(BATCH):
+        for i in torch.split(torch.randperm(len(obs)), BATCH):
             mean = net(obs[i])
             log_ratio = (noise[i] ** 2 - (old[i] + noise[i] - mean) ** 2).sum(1) / (2 * SIGMA**2)
             ratio = log_ratio.exp()
@@ -99,8 +101,8 @@ def refine(model: mujoco.MjModel, gait: teacher.Gait, net: nn.Module) -> None:
     """Train net in place, with a step size that follows a shrinking KL target."""
     torch.manual_seed(1)
     critic = network.mlp(network.OBSERVATIONS + PRIVILEGED, 1)
-    groups = [{"params": net.parameters(), "lr": 0.0}, {"params": critic.parameters()}]
-    optimiser = torch.optim.Adam(groups, lr=1e-3, fused=True)
+    optimiser = torch.optim.Adam(net.parameters(), lr=0.0, fused=True)
+    optimiser.add_param_group({"params": critic.parameters(), "lr": 1e-3})
     actor, rate = optimiser.param_groups[0], 5e-5
     for n in range(ITERATIONS):
         if n % 6 == 0:

@@ -70,4 +70,4 @@ def act(gait: Gait, w: World) -> Array:
     """Return the teacher's action for every robot."""
     lag_s = (w.kd / w.kp)[:, None]
     pose = _pose(gait, w, w.phase + gait.lead * lag_s / robot.PERIOD_S)
-    return (pose - robot.DEFAULT_POSE) / robot.ACTION_SCALE
+    return np.asarray((pose - robot.DEFAULT_POSE) / robot.ACTION_SCALE)
