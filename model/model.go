@@ -61,6 +61,7 @@ type Summary struct {
 	Opset                   int            // of the standard operators
 	InputTypes, OutputTypes []string       // in the file, such as "float32" or "int64"
 	Operators               map[string]int // the nodes that the outputs need, by operator
+	Half                    bool           // the file has 16-bit floats, so its exporter's results are coarser than ours
 	Steps                   int            // what is left to run, after folding and fusion
 	WeightBytes             int64          // the file's constants, as float32
 	SessionBytes            int64          // the working memory of each session
@@ -80,6 +81,10 @@ func (m *Model) summarise(g *ir.Graph, nodes []*ir.Node) {
 	for _, n := range nodes {
 		s.Operators[n.Op]++
 	}
+	for _, t := range g.Constants {
+		s.Half = s.Half || t.Type.IsHalf()
+	}
+	s.Half = s.Half || slices.ContainsFunc(slices.Concat(g.Inputs, g.Outputs), func(p ir.Port) bool { return p.Type.IsHalf() })
 	for _, v := range m.fast.Inputs {
 		s.InputTypes = append(s.InputTypes, v.Type.String())
 	}

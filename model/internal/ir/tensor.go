@@ -48,7 +48,10 @@ func (t Type) String() string {
 func (t Type) Bytes() int { return types[t].bytes }
 
 // IsFloat reports whether the type holds fractions.
-func (t Type) IsFloat() bool { return t == Float || t == Double || t == Float16 || t == BFloat16 }
+func (t Type) IsFloat() bool { return t == Float || t == Double || t.IsHalf() }
+
+// IsHalf reports whether the type is a float of 16 bits.
+func (t Type) IsHalf() bool { return t == Float16 || t == BFloat16 }
 
 // IsSigned reports whether the type is a signed integer.
 func (t Type) IsSigned() bool { return t == Int8 || t == Int16 || t == Int32 || t == Int64 }
