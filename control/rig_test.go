@@ -69,6 +69,9 @@ func newRig(t testing.TB, edits ...func(*control.Config)) *rig {
 	}
 	r := &rig{TB: t, c: c, in: c.NewInput()}
 	r.in.State = hal.State{Has: hal.HasTorque | hal.HasTemperature | hal.HasVoltage, Quaternion: [4]float32{1}, Voltage: 25}
+	for i, j := range cfg.Robot.Joints {
+		r.in.State.Position[i] = min(max(0, j.Min), j.Max)
+	}
 	for i := range r.in.External {
 		r.in.External[i].Age = 0
 	}

@@ -1,0 +1,259 @@
+package session_test
+
+import (
+	"errors"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/hal/wire"
+	"github.com/trotrt/trot/internal/onnxtest"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/emulate"
+	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/operator"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// bench is the demo robot behind the wire protocol, in virtual time.
+type bench struct {
+	*session.Session
+	clock *clock.Virtual
+	world *sim.World
+	cable *port.Cable
+	tap   *tap
+}
+
+// tap keeps the last command that crossed the wire.
+type tap struct {
+	port.Device
+	parser    wire.Parser
+	last      wire.Command
+	nonFinite int
+}
+
+func (t *tap) Receive(now time.Duration, in, reply []byte) []byte {
+	for _, b := range in {
+		if f, ok := t.parser.Feed(b); ok && f.Kind == wire.KindCommand && (t.last.Decode(f.Payload, 12) != nil || !t.last.Finite(12)) {
+			t.nonFinite++
+		}
+	}
+	return t.Device.Receive(now, in, reply)
+}
+
+func newBench(t testing.TB, p *policy.Policy, o session.Options) *bench {
+	t.Helper()
+	robot := must(config.LoadRobot("demo"))
+	if p == nil {
+		p = must(config.DemoPolicy())
+	}
+	if err := o.Prepare(robot, []*policy.Policy{p}, false); err != nil {
+		t.Fatal(err)
+	}
+	b := &bench{clock: new(clock.Virtual), world: must(sim.New(&o.Control.Robot))}
+	rig := must(emulate.New(robot, b.world))
+	b.tap = &tap{Device: rig.Lines[0].Device}
+	rig.Lines[0].Device = b.tap
+	b.clock.Every(2*time.Millisecond, b.world.AdvanceTo)
+	cables := rig.Connect(b.clock)
+	b.cable = cables[rig.Lines[0].Name]
+	o.Clock, o.World = b.clock, b.world
+	o.Device = must(hardware.Open(robot, hardware.Options{Period: p.Period(), Clock: b.clock, Dial: cables.Dial}))
+	b.Session = must(session.New(o))
+	b.Loop.Start(robot.Joints)
+	t.Cleanup(func() { b.Close() })
+	return b
+}
+
+func (b *bench) run(d time.Duration) (last *loop.Tick) {
+	for end := b.clock.Now() + d; b.clock.Now() < end; {
+		last = b.Loop.Tick()
+	}
+	return last
+}
+
+func (b *bench) expect(t *testing.T, mode control.Mode, fault control.FaultCode) {
+	t.Helper()
+	if s := b.Status(); s.Mode != mode || s.Fault.Code != fault {
+		t.Fatalf("in %v with %v, want %v with %v", s.Mode, s.Fault.Code, mode, fault)
+	}
+}
+
+// trapped is a policy that turns NaN once it is told to go faster than limit.
+func trapped(limit float32) *policy.Policy {
+	spec := must(config.DemoPolicy()).Spec()
+	spec.Observations = []policy.Observation{{Name: "obs", Terms: []policy.Term{{Kind: policy.CommandTerm}, {Kind: policy.Phase, Period: time.Second}}}}
+	spec.Networks = []policy.Network{{Name: "n", File: "trap.onnx", Inputs: map[string][]policy.Source{"obs": {"obs"}}}}
+	spec.Action.From = "n.actions"
+	return must(policy.New(spec, onnxtest.NaNAbove(0, limit, 5, 16, 12).FS("trap.onnx")))
+}
+
+func TestAModelThatTurnsNaN(t *testing.T) {
+	b := newBench(t, trapped(0.3), session.Options{Auto: true})
+	b.run(5 * time.Second)
+	b.Desk.NewSource(0).SetVelocity([3]float32{0.5})
+	var good [hal.MaxJoints]float32
+	for tick := b.Loop.Tick(); tick.Out.Mode == control.ModePolicy; tick = b.Loop.Tick() {
+		b.clock.SleepUntil(b.clock.Now() + 5*time.Millisecond) // the command crosses the wire
+		if tick.Out.Rules&control.RuleBadAction == 0 {
+			good = b.tap.last.Position
+		} else if b.tap.last.Position != good {
+			t.Error("the targets did not hold")
+		}
+	}
+	b.run(time.Second)
+	sum := b.Summary()
+	if sum.NonFiniteActions != 3 || sum.Fault.Code != "non_finite_action" || !strings.Contains(sum.Fault.Message, `node "trap"`) {
+		t.Errorf("%d bad actions, then %+v", sum.NonFiniteActions, sum.Fault)
+	}
+	if last := b.tap.last; b.tap.nonFinite != 0 || last.Drive != hal.Damp || last.Kp[0] != 0 || last.Kd[0] <= 0 {
+		t.Errorf("%d non-finite commands, and the last is %+v", b.tap.nonFinite, last)
+	}
+}
+
+func TestAModelThatIsNaNWhenStandingIsRefused(t *testing.T) {
+	err := new(session.Options).Prepare(must(config.LoadRobot("demo")), []*policy.Policy{trapped(-1)}, false)
+	if err == nil || !strings.Contains(err.Error(), `node "trap"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAfterAnUnplugTheOperatorDecides(t *testing.T) {
+	b := newBench(t, nil, session.Options{})
+	_ = b.Desk.Request(control.RequestStand)
+	b.run(4 * time.Second)
+	b.cable.Unplug()
+	b.run(time.Second)
+	b.cable.Plug()
+	b.run(2 * time.Second)
+	if b.expect(t, control.ModeDamping, control.FaultLinkLost); b.Status().Link != control.LinkOK || b.Status().State.Armed {
+		t.Error("the link should be back, and the device disarmed")
+	}
+	_ = b.Desk.Request(control.RequestClear)
+	_ = b.Desk.Request(control.RequestStand)
+	b.run(4 * time.Second)
+	b.expect(t, control.ModeStand, control.FaultNone)
+}
+
+func TestQuitting(t *testing.T) {
+	for quits, want := range map[int]control.FaultCode{1: control.FaultNone, 2: control.FaultStopped} {
+		b := newBench(t, nil, session.Options{Auto: true, Command: [3]float32{0.5}})
+		b.run(5 * time.Second)
+		for range quits {
+			b.Quit()
+		}
+		sum := must(b.Run())
+		if fault, _ := b.Faults(); fault.Code != want || quits == 1 && (sum.Sim.Fell || b.tap.last.Drive != hal.Limp) {
+			t.Errorf("%d quits: fault %v, drive %d, %+v", quits, fault.Code, b.tap.last.Drive, sum.Sim)
+		}
+	}
+}
+
+type poll func(*control.Input)
+
+func (p poll) Poll(in *control.Input) { p(in) }
+
+func TestAPanicDamps(t *testing.T) {
+	b := newBench(t, nil, session.Options{Auto: true})
+	b.run(5 * time.Second)
+	b.Loop.Operators = append(b.Loop.Operators, poll(func(*control.Input) { panic("oops") }))
+	err := b.RunUntil(func(*loop.Tick) bool { return true })
+	if b.clock.SleepUntil(b.clock.Now() + 10*time.Millisecond); !errors.Is(err, session.ErrPanic) || b.tap.last.Drive != hal.Damp {
+		t.Errorf("error %v, drive %d", err, b.tap.last.Drive)
+	}
+}
+
+func TestARefusedAutomaticRunEnds(t *testing.T) {
+	b := newBench(t, nil, session.Options{Auto: true})
+	b.Loop.Operators = append(b.Loop.Operators, poll(func(in *control.Input) { in.State.Position[0] = 2.5 }))
+	if sum := must(b.Run()); sum.Fault == nil || sum.Fault.Code != "joint_out_of_range" || !sum.Failed() {
+		t.Errorf("got %+v", sum.Fault)
+	}
+}
+
+func TestMissedTicksAreSkipped(t *testing.T) {
+	b := newBench(t, nil, session.Options{Auto: true})
+	due := b.run(5 * time.Second).In.Time
+	b.clock.SleepUntil(due + 65*time.Millisecond)
+	if tick := b.Loop.Tick(); tick.Missed != 2 || tick.In.Time != due+60*time.Millisecond || tick.WakeLate != 45*time.Millisecond {
+		t.Errorf("missed %d, %v late", tick.Missed, tick.WakeLate)
+	}
+	if tick := b.Loop.Tick(); tick.Missed != 0 || tick.In.Time != due+80*time.Millisecond {
+		t.Errorf("the next tick is %v later", tick.In.Time-due)
+	}
+	b.expect(t, control.ModePolicy, control.FaultNone)
+}
+
+func TestLostSourcesStopTheRobot(t *testing.T) {
+	b := newBench(t, nil, session.Options{Auto: true, Command: [3]float32{0.25}})
+	asked := func(after time.Duration, want float32) {
+		t.Helper()
+		if got := b.run(after).In.Velocity[0]; got != want {
+			t.Errorf("asked for %g, want %g", got, want)
+		}
+	}
+	asked(5*time.Second, 0.25)
+	script, stick := b.Desk.NewSource(operator.Deadman), b.Desk.NewSource(0)
+	script.SetVelocity([3]float32{0.5})
+	asked(460*time.Millisecond, 0.5)
+	asked(60*time.Millisecond, 0)
+	stick.SetVelocity([3]float32{0.125})
+	script.Close()
+	asked(2*time.Second, 0.125)
+	stick.Close()
+	asked(time.Millisecond, 0)
+	if n := b.Summary().Rules["source_lost"]; n != 2 {
+		t.Errorf("counted %d losses", n)
+	}
+}
+
+func TestStopCancelsWaitingRequests(t *testing.T) {
+	b := newBench(t, nil, session.Options{})
+	for _, r := range []control.Request{control.RequestClear, control.RequestStand, control.RequestStop} {
+		_ = b.Desk.Request(r)
+	}
+	b.run(time.Second)
+	b.expect(t, control.ModeDamping, control.FaultStopped)
+}
+
+func TestTheEstimateFollowsTheTruth(t *testing.T) {
+	for name, lacks := range map[string]hal.Signals{"all": 0, "no torque": hal.HasTorque, "no accelerometer": hal.HasAcceleration} {
+		b := newBench(t, nil, session.Options{Auto: true, Command: [3]float32{0.5, 0.2, 0.5}})
+		b.Loop.Operators = append(b.Loop.Operators, poll(func(in *control.Input) { in.State.Has &^= lacks }))
+		b.run(5 * time.Second)
+		var squares float64
+		for range 200 {
+			tick := b.Loop.Tick()
+			for i, v := range tick.Out.Estimate[:2] {
+				squares += math.Pow(float64(v-tick.In.State.LinearVelocity[i]), 2)
+			}
+		}
+		if rms := math.Sqrt(squares / 200); !(rms < 0.06) {
+			t.Errorf("%s: %.3f m/s RMS off", name, rms)
+		}
+	}
+}
+
+func TestATickDoesNotAllocate(t *testing.T) {
+	b := newBench(t, nil, session.Options{Auto: true, Command: [3]float32{0.4}})
+	b.run(time.Second)
+	if n := testing.AllocsPerRun(1, func() { b.run(2 * time.Second) }); n != 0 {
+		t.Errorf("%g allocations in 100 ticks", n)
+	}
+	b.expect(t, control.ModePolicy, control.FaultNone)
+}
