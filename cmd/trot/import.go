@@ -1,0 +1,57 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/importer"
+)
+
+func init() {
+	register[importCmd]("import", "Make a policy folder from a training run, or from ONNX files.")
+}
+
+type importCmd struct {
+	Sources     []string  `arg:"" name:"source" help:"A training run's folder, or ONNX and config files."`
+	Output      string    `short:"o" required:"" placeholder:"DIR" help:"The policy folder to make."`
+	Preset      string    `placeholder:"P" help:"Stock values, for a model with no config: genesis, himloco, legged-gym, playground-go1, robot-lab, unitree-rl-lab or walk-these-ways."`
+	Robot       string    `placeholder:"R" help:"A preset's name or a robot.yaml, whose order names the joints that the source only numbers."`
+	Joints      []string  `placeholder:"NAME" help:"The joints' names, in the order of the training simulator."`
+	Rate        float64   `placeholder:"HZ" help:"The policy's rate."`
+	Kp          []float32 `placeholder:"N" help:"Stiffness: one number, or one per joint."`
+	Kd          []float32 `placeholder:"N" help:"Damping: one number, or one per joint."`
+	PhasePeriod float64   `placeholder:"S" help:"The period of a phase term, in seconds."`
+	Action      string    `placeholder:"OUTPUT" help:"The output that is the action, or a slice of it such as 'out[0:12]'."`
+	Force       bool      `help:"Replace the policy in DIR."`
+}
+
+func (c *importCmd) Run(con *console) (err error) {
+	o := importer.Options{
+		Sources: c.Sources, Dir: c.Output, Force: c.Force, Preset: c.Preset,
+		RateHz: c.Rate, Kp: c.Kp, Kd: c.Kd, PhasePeriod: c.PhasePeriod, Action: c.Action,
+	}
+	for _, name := range c.Joints {
+		// As pasted from Python's print of a list.
+		o.Joints = append(o.Joints, strings.Trim(name, " \t\r\n[]'\""))
+	}
+	if c.Robot != "" {
+		if o.Robot, err = config.LoadRobot(c.Robot); err != nil {
+			return err
+		}
+	}
+	result, err := importer.Import(o)
+	if err != nil {
+		return err
+	}
+	con.printf("Imported %s into %s\n", result.Source, result.Dir)
+	if c.Preset != "" {
+		con.printf("A preset assumes stock training. Compare these values with yours, and edit %s where they differ.\n", config.PolicyFile)
+	}
+	con.printf("\n%s\n", result.Summary())
+	for _, w := range result.Warnings {
+		con.warnf("%s", w)
+	}
+	con.printf("Next: trot check %[1]s --robot %[2]s, then trot run %[1]s --robot %[2]s --sim\n", result.Dir, cmp.Or(c.Robot, "ROBOT"))
+	return con.report(result)
+}

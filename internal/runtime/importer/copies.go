@@ -1,0 +1,80 @@
+package importer
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/trotrt/trot/internal/npz"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/model"
+)
+
+// fileCopy takes a source file to a slash-separated path inside the policy's folder.
+type fileCopy struct{ from, to string }
+
+// planCopies lists the models, their external data and their golden files.
+func (d *draft) planCopies() {
+	var unfit []string
+	for i, n := range d.networks {
+		spec, dir := &d.spec.Networks[i], filepath.Dir(n.path)
+		names := n.model.Files()
+		for _, name := range []string{stem(n.path) + ".golden.npz", "golden.npz"} {
+			file := filepath.Join(dir, name)
+			if _, err := os.Stat(file); err != nil {
+				continue
+			}
+			if goldenFits(file, n.model) {
+				names, spec.Golden = append(slices.Clip(names), name), name
+				break
+			}
+			unfit = append(unfit, file)
+		}
+		// Two models may both be called policy.onnx.
+		sub := ""
+		for _, name := range names {
+			if name == config.PolicyFile || slices.ContainsFunc(d.copies, func(c fileCopy) bool { return c.to == name && !sameFile(c.from, filepath.Join(dir, name)) }) {
+				sub = spec.Name
+			}
+		}
+		for _, name := range names {
+			to := path.Join(sub, name)
+			if !slices.ContainsFunc(d.copies, func(c fileCopy) bool { return c.to == to }) {
+				d.copies = append(d.copies, fileCopy{filepath.Join(dir, filepath.FromSlash(name)), to})
+			}
+		}
+		spec.File = path.Join(sub, filepath.Base(n.path))
+		if spec.Golden != "" {
+			spec.Golden = path.Join(sub, spec.Golden)
+		}
+	}
+	for _, file := range slices.Compact(unfit) {
+		if !slices.ContainsFunc(d.copies, func(c fileCopy) bool { return sameFile(c.from, file) }) {
+			d.warnf("left out %s, which does not hold the model's inputs and outputs", file)
+		}
+	}
+}
+
+// goldenFits reports whether the file has the same number of cases of every input and output.
+func goldenFits(file string, m *model.Model) bool {
+	f, err := npz.Open(file)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	cases := 0
+	for _, port := range slices.Concat(m.Inputs(), m.Outputs()) {
+		a, err := f.Read(port.Name)
+		if err != nil || len(a.Shape) == 0 {
+			return false
+		}
+		if cases == 0 {
+			cases = a.Shape[0]
+		}
+		if len(a.Data) != cases*port.Len() {
+			return false
+		}
+	}
+	return cases > 0
+}

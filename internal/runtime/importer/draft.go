@@ -1,0 +1,187 @@
+package importer
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/safetext"
+)
+
+const (
+	maxPeriod   = time.Hour
+	maxFrames   = 1000
+	externalAge = 200 * time.Millisecond
+	unlimited   = math.MaxFloat32
+)
+
+// draft is a policy in the making. A reader fills in spec, but for its networks.
+type draft struct {
+	Options
+	*found
+	spec   policy.Spec
+	source string
+	// from says where a value came from, by its key in policy.yaml; see termKey for terms.
+	from     map[string]string
+	warnings []string
+
+	networks []*network // in the order in which they run
+	// byInput means that each observation feeds the input of its name. Otherwise all feed one input, end to end.
+	byInput bool
+	// skipped are unknown action terms, which are harmless if they take none of the network's output.
+	skipped []string
+	// widthAdvice is added when the observation does not fit the model.
+	widthAdvice string
+	copies      []fileCopy
+	used        []string // the config files that were read
+}
+
+func (d *draft) warnf(format string, args ...any) {
+	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
+}
+
+func termKey(observation string, term int) string { return fmt.Sprintf("%s[%d]", observation, term) }
+
+func (d *draft) addTerm(o *policy.Observation, t policy.Term, from string) {
+	d.from[termKey(o.Name, len(o.Terms))] = from
+	o.Terms = append(o.Terms, t)
+}
+
+func (d *draft) setPeriod(seconds float64, from string) {
+	if seconds > 0 {
+		// 0.005 x 4 is not quite 0.02.
+		d.spec.RateHz, d.from["rate_hz"] = math.Round(1e6/seconds)/1e6, from
+	}
+}
+
+// finish applies the flags, and asks for what is still missing.
+func (d *draft) finish() error {
+	s := &d.spec
+	if d.RateHz != 0 {
+		if s.RateHz != 0 && s.RateHz != d.RateHz && d.Preset == "" {
+			d.warnf("--rate %g overrides the %g Hz of %s", d.RateHz, s.RateHz, d.from["rate_hz"])
+		}
+		s.RateHz, d.from["rate_hz"] = d.RateHz, "--rate"
+	}
+	if s.RateHz == 0 {
+		return fmt.Errorf("%s does not hold the policy's rate; give it with --rate, as in --rate 50\n  it is 1 / (physics step x decimation)", d.source)
+	}
+	if s.Commands == nil {
+		s.Commands, d.from["commands"] = policy.VelocityCommands(), "Trot's default; the source gives no range"
+		d.warnf("%s gives no command range, so the default applies: vx ±1, vy ±0.5, yaw_rate ±1", d.source)
+	}
+	if err := d.finishGains(); err != nil {
+		return err
+	}
+	d.tidy()
+	return d.fitRobot()
+}
+
+func (d *draft) finishGains() error {
+	s, n := &d.spec, len(d.spec.Joints)
+	for _, g := range []struct {
+		name string
+		flag []float32
+		into *[]float32
+	}{{"kp", d.Kp, &s.Kp}, {"kd", d.Kd, &s.Kd}} {
+		switch len(g.flag) {
+		case 0:
+			continue
+		case 1, n:
+			*g.into, d.from["gains."+g.name] = slices.Repeat(g.flag, n/len(g.flag)), "--"+g.name
+		default:
+			return fmt.Errorf("--%s has %d numbers, expected 1, or %d in the order %s", g.name, len(g.flag), n, list(s.Joints))
+		}
+	}
+	if !usable(s.Kp) || s.Kd == nil {
+		return fmt.Errorf("%s gives no usable gains: a joint's are missing or zero, as with a learned actuator model\n"+
+			"  give them with --kp and --kd; Unitree's Go1 and Go2 policies are commonly deployed at --kp 20 --kd 0.5", d.source)
+	}
+	return nil
+}
+
+func usable(kp []float32) bool { return len(kp) > 0 && slices.Min(kp) > 0 }
+
+// tidy leaves out what policy.yaml assumes anyway.
+func (d *draft) tidy() {
+	s, a := &d.spec, &d.spec.Action
+	if slices.Equal(a.Offset, pick(s.DefaultPose, s.Joints, s.ActionJoints())) {
+		a.Offset = nil
+	}
+	if slices.Equal(a.Joints, s.Joints) {
+		a.Joints = nil
+	}
+	for i := range s.Observations {
+		o := &s.Observations[i]
+		for j := range o.Terms {
+			t := &o.Terms[j]
+			if t.Of != nil && slices.Equal(t.Of, s.Elements(&policy.Term{Kind: t.Kind})) && t.Kind != policy.GaitClock {
+				t.Of = nil
+			}
+			if all(t.Scale, 1) {
+				t.Scale = nil
+			}
+			if all(t.Offset, 0) {
+				t.Offset = nil
+			}
+			if t.Frames == 1 {
+				t.Frames = 0
+			}
+			t.ClipFirst = t.ClipFirst && t.Clip != nil && t.Scale != nil
+		}
+		if len(o.Terms) > 0 && o.Terms[0].Frames > 1 && !slices.ContainsFunc(o.Terms, func(t policy.Term) bool { return t.Frames != o.Terms[0].Frames }) {
+			o.History.Frames = o.Terms[0].Frames
+			for j := range o.Terms {
+				o.Terms[j].Frames = 0
+			}
+		}
+	}
+}
+
+func (d *draft) fitRobot() error {
+	if d.Robot == nil {
+		return nil
+	}
+	names := d.Robot.JointNames()
+	for _, name := range d.spec.Joints {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("robot %s has no joint %q, which comes from %s; did you mean %q?\n"+
+				"  give the robot's names in the policy's order with --joints\n  the policy's: %s\n  the robot's: %s",
+				d.Robot.Name, name, d.from["joints"], safetext.Nearest(name, names), list(d.spec.Joints), list(names))
+		}
+	}
+	return nil
+}
+
+// pick takes from values, which follow names, those of the wanted names. An unknown name gives zero.
+func pick[T any](values []T, names, wanted []string) []T {
+	out := make([]T, len(wanted))
+	for i, name := range wanted {
+		if j := slices.Index(names, name); j >= 0 && j < len(values) {
+			out[i] = values[j]
+		}
+	}
+	return out
+}
+
+func all[T comparable](values []T, want T) bool {
+	return !slices.ContainsFunc(values, func(v T) bool { return v != want })
+}
+
+func list(names []string) string { return strings.Join(names, ", ") }
+
+func limit(l float32) *policy.Range { return &policy.Range{-l, l} }
+
+func velocity(vx, vy, yawRate policy.Range) []policy.Command {
+	commands := policy.VelocityCommands()
+	commands[0].Range, commands[1].Range, commands[2].Range = vx, vy, yawRate
+	return commands
+}
+
+// heightScan is a term that a Go program supplies. A size of 0 means all that the model's input has left.
+func heightScan(size int) policy.Term {
+	return policy.Term{Kind: policy.ExternalTerm, External: policy.External{Name: "height_scan", Size: size, MaxAge: externalAge}}
+}

@@ -1,0 +1,96 @@
+// Package importer makes a policy folder from what a training framework leaves behind. It never
+// guesses: what a source lacks must come from Options, and a term that it does not know is refused.
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/safetext"
+)
+
+// Options are the flags of `trot import`. Sources and Dir are required.
+type Options struct {
+	// Sources are a training run's folder, ONNX files and config files, in any order.
+	Sources []string
+	Dir     string
+	// Force lets the import replace the policy in Dir.
+	Force  bool
+	Preset string
+	Robot  *config.Robot
+
+	// The rest supplies what the source lacks, or overrides it.
+	Joints      []string // in the order of the training simulator
+	RateHz      float64
+	Kp, Kd      []float32 // one number, or one per joint
+	PhasePeriod float64   // seconds
+	Action      string    // an output's name, optionally with a slice
+}
+
+// Result is a finished import.
+type Result struct {
+	Policy *policy.Policy `json:"-"` // loaded from Dir
+	Dir    string         `json:"dir"`
+	// Source names the format and the file, or the preset.
+	Source   string   `json:"source"`
+	Values   []Value  `json:"values"`
+	Layout   []Span   `json:"layout"`
+	Warnings []string `json:"warnings"`
+}
+
+// Value is a setting as policy.yaml spells it, and where it came from.
+type Value struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+	From  string `json:"from"`
+}
+
+// Import writes the policy folder. After an error, Dir is as it was.
+func Import(o Options) (*Result, error) {
+	if err := o.validate(); err != nil {
+		return nil, err
+	}
+	found, err := find(o.Sources)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{Options: o, found: found, from: map[string]string{}, warnings: []string{}}
+	for _, stage := range []func() error{d.read, d.finish, d.wire} {
+		if err := stage(); err != nil {
+			return nil, err
+		}
+	}
+	text, values := d.write()
+	if err := d.install(text); err != nil {
+		return nil, err
+	}
+	p, err := config.LoadPolicy(o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Policy: p, Dir: o.Dir, Source: d.source, Values: values, Layout: layout(p), Warnings: d.warnings}, nil
+}
+
+func (o *Options) validate() error {
+	positive := func(v float64) bool { return v >= 0 && v <= math.MaxFloat32 }
+	switch {
+	case len(o.Sources) == 0 || o.Dir == "":
+		return errors.New("an import needs a source, and a folder to write to")
+	case !positive(o.RateHz):
+		return fmt.Errorf("--rate is %g, expected the policy's rate in Hz, such as 50", o.RateHz)
+	case !positive(o.PhasePeriod) || o.PhasePeriod > maxPeriod.Seconds():
+		return fmt.Errorf("--phase-period is %g, expected the gait's period in seconds, such as 0.6", o.PhasePeriod)
+	case o.Preset != "" && !slices.Contains(Presets(), o.Preset):
+		return fmt.Errorf("there is no preset %q; did you mean %q?\n  presets: %s", o.Preset, safetext.Nearest(o.Preset, Presets()), list(Presets()))
+	}
+	for i, name := range o.Joints {
+		if name == "" || slices.Index(o.Joints, name) != i {
+			return fmt.Errorf("--joints: the name %q is empty or appears twice", name)
+		}
+	}
+	return nil
+}

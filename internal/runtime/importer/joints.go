@@ -1,0 +1,75 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/trotrt/trot/internal/yamlfile"
+)
+
+// rename puts --joints in place of the names that the source gives.
+func (d *draft) rename() error {
+	if d.Joints == nil {
+		return nil
+	}
+	s := &d.spec
+	if len(d.Joints) != len(s.Joints) {
+		return fmt.Errorf("--joints has %d names, expected %d, one for each of: %s", len(d.Joints), len(s.Joints), list(s.Joints))
+	}
+	if !slices.Equal(d.Joints, s.Joints) && slices.Equal(slices.Sorted(slices.Values(d.Joints)), slices.Sorted(slices.Values(s.Joints))) {
+		// The same joints in another order: each keeps its own pose, gains and scale.
+		for _, values := range []*[]float32{&s.DefaultPose, &s.Kp, &s.Kd, &s.Action.Scale} {
+			*values = pick(*values, s.Joints, d.Joints)
+		}
+	}
+	s.Joints, d.from["joints"] = d.Joints, "--joints"
+	return nil
+}
+
+// nameIndexes names the joints of a list of hardware indexes, which stands at n.
+// stated are the names that the source gives them, if any, and statedIn says where.
+func (d *draft) nameIndexes(n *yamlfile.Node, indexes []int, stated []string, statedIn string) (names []string, from string) {
+	var wired []string
+	if r := d.Robot; r != nil && r.OrderKnown {
+		wired = at(r.JointNames(), indexes)
+	}
+	switch {
+	case d.Joints != nil:
+		if len(d.Joints) != len(indexes) {
+			n.Fail("there are %d joints here, but --joints has %d names", len(indexes), len(d.Joints))
+		}
+		return d.Joints, "--joints"
+	case stated != nil && (wired == nil || !slices.ContainsFunc(stated, d.robotLacks)):
+		if wired != nil && !slices.Equal(wired, stated) {
+			d.warnf("robot %s numbers its motors differently from %s; the joints are matched by name", d.Robot.Name, statedIn)
+		}
+		return stated, statedIn
+	case wired != nil:
+		if stated != nil {
+			d.warnf("robot %s lacks the joint names of %s; the joints are matched by their place in the robot's order", d.Robot.Name, statedIn)
+		}
+		return wired, fmt.Sprintf("%s, through the order of robot %s", n.Key(), d.Robot.Name)
+	case d.Robot == nil:
+		n.Fail("the joints have hardware indexes and no names\n  give --robot, whose order names them, or --joints with the names in the policy's order")
+	case !d.Robot.OrderKnown:
+		n.Fail("these are hardware indexes, and the joint order of %s means nothing\n"+
+			"  give a robot.yaml that lists `joints` in the hardware's order, or --joints with the names in the policy's order", d.Robot.Source)
+	default:
+		n.Fail("hardware index %d is past the %d joints of robot %s; is this policy for another robot?", slices.Max(indexes), len(d.Robot.Joints), d.Robot.Name)
+	}
+	return nil, ""
+}
+
+func (d *draft) robotLacks(name string) bool { return !slices.Contains(d.Robot.JointNames(), name) }
+
+// at is nil unless every index has a value.
+func at[T any](values []T, indexes []int) []T {
+	var out []T
+	for _, i := range indexes {
+		if i < 0 || i >= len(values) {
+			return nil
+		}
+		out = append(out, values[i])
+	}
+	return out
+}

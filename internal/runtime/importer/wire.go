@@ -1,0 +1,169 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/model"
+)
+
+// network is a source model, with its recurrent state told apart from its other ports.
+type network struct {
+	path            string
+	model           *model.Model
+	inputs, outputs []model.Port
+	state           map[string]string
+}
+
+func openNetwork(path string) (*network, error) {
+	m, err := model.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	n := &network{path: path, model: m, inputs: slices.Clone(m.Inputs()), outputs: slices.Clone(m.Outputs()), state: map[string]string{}}
+	n.pairState(func(in, out model.Port) bool {
+		return in.Len() == out.Len() && stateName(in.Name) != "" && stateName(in.Name) == stateName(out.Name)
+	})
+	// State has a layer axis, which tells it from a second observation that happens to be as wide as an output.
+	n.pairState(func(in, out model.Port) bool { return len(in.Shape) > 2 && slices.Equal(in.Shape, out.Shape) })
+	return n, nil
+}
+
+var (
+	nonWord    = regexp.MustCompile(`[^a-z0-9]+`)
+	directions = []string{"in", "out", "input", "output", "next", "new", "prev", "old", "init", "initial", "final"}
+)
+
+// stateName is what h_in and h_out, or h0 and hn, have in common.
+func stateName(name string) string {
+	words := slices.DeleteFunc(nonWord.Split(strings.ToLower(name), -1), func(w string) bool { return slices.Contains(directions, w) })
+	name = strings.Join(words, "")
+	if len(name) == 2 && strings.Contains("hc", name[:1]) && strings.Contains("01n", name[1:]) {
+		return name[:1]
+	}
+	return name
+}
+
+// pairState takes the inputs and outputs that fit each other and nothing else. It leaves at least one of each.
+func (n *network) pairState(fits func(in, out model.Port) bool) {
+	for _, in := range slices.Clone(n.inputs) {
+		outs := where(n.outputs, func(out model.Port) bool { return fits(in, out) })
+		if len(outs) != 1 || len(n.inputs) == 1 || len(n.outputs) == 1 ||
+			len(where(n.inputs, func(other model.Port) bool { return fits(other, outs[0]) })) != 1 {
+			continue
+		}
+		n.state[in.Name] = outs[0].Name
+		n.inputs = where(n.inputs, func(p model.Port) bool { return p.Name != in.Name })
+		n.outputs = where(n.outputs, func(p model.Port) bool { return p.Name != outs[0].Name })
+	}
+}
+
+func where[T any](values []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(values), func(v T) bool { return !keep(v) })
+}
+
+func (n *network) width() (total int) {
+	for _, in := range n.inputs {
+		total += in.Len()
+	}
+	return total
+}
+
+func describe(ports []model.Port) string {
+	var out []string
+	for _, p := range ports {
+		out = append(out, fmt.Sprintf("%s %v", p.Name, p.Shape))
+	}
+	return list(out)
+}
+
+// wire connects the observations, the networks and the action.
+func (d *draft) wire() error {
+	// A body takes all that its adaptation module does, and more.
+	slices.SortStableFunc(d.networks, func(a, b *network) int { return cmp.Compare(a.width(), b.width()) })
+	d.sizeExternal()
+	var sources []policy.Source
+	for _, o := range d.spec.Observations {
+		sources = append(sources, policy.Source(o.Name))
+	}
+	for i, n := range d.networks {
+		spec := policy.Network{Name: "actor", Inputs: map[string][]policy.Source{}, State: n.state}
+		switch {
+		case d.byInput:
+			for _, o := range d.spec.Observations {
+				spec.Inputs[o.Name] = []policy.Source{policy.Source(o.Name)}
+			}
+		case len(n.inputs) == 1:
+			spec.Inputs[n.inputs[0].Name] = slices.Clone(sources)
+		default:
+			return fmt.Errorf("%s describes one input, but %s has %d that are not recurrent state: %s\n"+
+				"  export state as NAME_in and NAME_out, or wire the inputs in a policy.yaml of your own (docs/policies.md)",
+				d.source, n.path, len(n.inputs), describe(n.inputs))
+		}
+		if i < len(d.networks)-1 {
+			if len(n.outputs) != 1 {
+				return fmt.Errorf("%s has %d outputs, expected the latent alone: %s", n.path, len(n.outputs), describe(n.outputs))
+			}
+			spec.Name = "adaptation"
+			sources = append(sources, policy.Source(spec.Name+"."+n.outputs[0].Name))
+		}
+		d.spec.Networks = append(d.spec.Networks, spec)
+	}
+	d.planCopies()
+	return d.wireAction()
+}
+
+// sizeExternal gives an external term of unknown size what the input has left, and warns of every external term.
+func (d *draft) sizeExternal() {
+	left := d.networks[0].width()
+	var open *policy.Term
+	frames := 1
+	for _, o := range d.spec.Observations {
+		for i := range o.Terms {
+			t, n := &o.Terms[i], max(1, o.Terms[i].Frames, o.History.Frames)
+			left -= n * len(d.spec.Elements(t))
+			if t.Kind != policy.ExternalTerm {
+				continue
+			}
+			d.warnf("the policy observes %s, which no motor bus gives: a Go program must supply it (docs/embedding.md)", t.External.Name)
+			if t.External.Size == 0 {
+				open, frames = t, n
+			}
+		}
+	}
+	if open != nil {
+		open.External.Size = max(1, left/frames)
+	}
+}
+
+var actionNames = []string{"actions", "action", "continuous_actions", "mu", "mean"}
+
+func (d *draft) wireAction() error {
+	n, want := d.networks[len(d.networks)-1], len(d.spec.ActionJoints())
+	fit := where(n.outputs, func(p model.Port) bool { return p.Len() == want })
+	if named := where(fit, func(p model.Port) bool { return slices.Contains(actionNames, strings.ToLower(p.Name)) }); len(named) == 1 {
+		fit = named
+	}
+	switch {
+	case d.Action != "":
+		d.spec.Action.From, d.from["action.from"] = policy.Source("actor."+d.Action), "--action"
+	case len(fit) == 1:
+		d.spec.Action.From = policy.Source("actor." + fit[0].Name)
+	case len(fit) == 0 && d.skipped != nil:
+		return fmt.Errorf("%s: unknown action term %s; the network gives %s, and the joint position terms take only %d values\n"+
+			"  Trot drives joints by position alone", d.source, list(d.skipped), describe(n.outputs), want)
+	default:
+		return fmt.Errorf("%s drives %d joints, but %d outputs of %s have that many values: %s\n"+
+			"  if one holds the action, name it with --action OUTPUT, or a part of it with --action 'OUTPUT[0:%d]'",
+			d.source, want, len(fit), filepath.Base(n.path), describe(n.outputs), want)
+	}
+	for _, name := range d.skipped {
+		d.warnf("skipped the unknown action term %s, which takes none of the network's output; its joints hold their default pose", name)
+	}
+	return nil
+}
