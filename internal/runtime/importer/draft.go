@@ -29,14 +29,16 @@ type draft struct {
 	warnings []string
 
 	networks []*network // in the order in which they run
-	// byInput means that each observation feeds the input of its name. Otherwise all feed one input, end to end.
-	byInput bool
+	// inputs names the input that each observation feeds. If nil, all feed one input, end to end.
+	inputs []string
 	// skipped are unknown action terms, which are harmless if they take none of the network's output.
 	skipped []string
 	// widthAdvice is added when the observation does not fit the model.
 	widthAdvice string
 	copies      []fileCopy
 	used        []string // the config files that were read
+	documents   []*document
+	actions     map[string][]string // the joints of each action term
 }
 
 func (d *draft) warnf(format string, args ...any) {

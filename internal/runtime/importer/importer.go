@@ -58,7 +58,7 @@ func Import(o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{Options: o, found: found, from: map[string]string{}, warnings: []string{}}
+	d := &draft{Options: o, found: found, from: map[string]string{}, actions: map[string][]string{}, warnings: []string{}}
 	for _, stage := range []func() error{d.read, d.finish, d.wire} {
 		if err := stage(); err != nil {
 			return nil, err

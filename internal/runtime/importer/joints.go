@@ -17,9 +17,22 @@ func (d *draft) rename() error {
 		return fmt.Errorf("--joints has %d names, expected %d, one for each of: %s", len(d.Joints), len(s.Joints), list(s.Joints))
 	}
 	if !slices.Equal(d.Joints, s.Joints) && slices.Equal(slices.Sorted(slices.Values(d.Joints)), slices.Sorted(slices.Values(s.Joints))) {
+		if d.Preset == "" {
+			return fmt.Errorf("--joints gives another order than %s: %s\n  leave it out; it only renames the joints of a source that names them", d.from["joints"], list(s.Joints))
+		}
 		// The same joints in another order: each keeps its own pose, gains and scale.
 		for _, values := range []*[]float32{&s.DefaultPose, &s.Kp, &s.Kd, &s.Action.Scale} {
 			*values = pick(*values, s.Joints, d.Joints)
+		}
+	}
+	if s.Action.Joints != nil {
+		s.Action.Joints = pick(d.Joints, s.Joints, s.Action.Joints)
+	}
+	for _, o := range s.Observations {
+		for i := range o.Terms {
+			if t := &o.Terms[i]; readsJoints(t) && t.Of != nil {
+				t.Of = pick(d.Joints, s.Joints, t.Of)
+			}
 		}
 	}
 	s.Joints, d.from["joints"] = d.Joints, "--joints"

@@ -94,9 +94,9 @@ func (d *draft) wire() error {
 	for i, n := range d.networks {
 		spec := policy.Network{Name: "actor", Inputs: map[string][]policy.Source{}, State: n.state}
 		switch {
-		case d.byInput:
-			for _, o := range d.spec.Observations {
-				spec.Inputs[o.Name] = []policy.Source{policy.Source(o.Name)}
+		case d.inputs != nil:
+			for j, input := range d.inputs {
+				spec.Inputs[input] = sources[j : j+1]
 			}
 		case len(n.inputs) == 1:
 			spec.Inputs[n.inputs[0].Name] = slices.Clone(sources)
@@ -166,4 +166,13 @@ func (d *draft) wireAction() error {
 		d.warnf("skipped the unknown action term %s, which takes none of the network's output; its joints hold their default pose", name)
 	}
 	return nil
+}
+
+func (n *network) normalises() bool {
+	for i := range n.model.Inputs() {
+		if _, _, ok := n.model.Normalizer(i); ok {
+			return true
+		}
+	}
+	return false
 }

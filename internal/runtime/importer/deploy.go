@@ -1,0 +1,142 @@
+package importer
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/yamlfile"
+)
+
+// deployTerms are known by their key.
+var deployTerms = func() map[string]policy.Term {
+	terms := maps.Clone(isaacTerms)
+	terms["velocity_commands"] = terms["generated_commands"]
+	delete(terms, "generated_commands")
+	return terms
+}()
+
+// readDeploy reads the deploy.yaml of unitree_rl_lab and unitree_rl_mjlab.
+func (d *draft) readDeploy(doc *document) error {
+	if err := d.openModels(false, ""); err != nil {
+		return err
+	}
+	s := &d.spec
+	var motors []int
+	s.Joints, motors, d.from["joints"] = d.deployJoints(doc)
+	if err := doc.Err(); err != nil {
+		return err
+	}
+	if n := doc.Get("step_dt"); n.Present() {
+		d.setPeriod(readSeconds(n), doc.key("step_dt"))
+	}
+	s.DefaultPose, d.from["default_pose"] = floats(doc.Get("default_joint_pos").Required(), len(motors)), doc.key("default_joint_pos")
+	// The gains alone are in the hardware's order.
+	gains := func(key string) []float32 {
+		n := doc.Get(key).Required()
+		values := at(each(n.Items(), float), motors)
+		if values == nil {
+			n.Fail("found %d numbers, but joint_ids_map goes up to index %d", len(n.Items()), slices.Max(motors))
+		}
+		return values
+	}
+	s.Kp, d.from["gains.kp"] = gains("stiffness"), doc.key("stiffness")
+	s.Kd, d.from["gains.kd"] = gains("damping"), doc.key("damping")
+	d.borrowGains()
+	d.deployActions(doc)
+	d.deployObservations(doc)
+	return nil
+}
+
+// deployJoints gives the joints in the policy's order, and their hardware indexes.
+func (d *draft) deployJoints(doc *document) (names []string, motors []int, from string) {
+	n := doc.Get("joint_ids_map")
+	if motors = indexes(n); doc.Err() != nil {
+		return nil, nil, ""
+	}
+	var stated []string
+	var statedIn string
+	if env := d.companion(isaacEnv); env != nil && has(env.Node, "scene", "robot", "joint_sdk_names") {
+		stated, statedIn = at(env.Get("scene", "robot", "joint_sdk_names").Texts(), motors), env.key("joint_sdk_names")
+	} else if meta := d.metadata(); len(meta.list("joint_names")) == len(motors) {
+		stated, statedIn = meta.list("joint_names"), meta.key("joint_names")
+	}
+	names, from = d.nameIndexes(n, motors, stated, statedIn)
+	return names, motors, from
+}
+
+func (d *draft) deployActions(doc *document) {
+	terms := doc.Get("actions").Required()
+	for _, n := range where(terms.Entries(), (*yamlfile.Node).Present) {
+		if n.Key() != positionAction {
+			d.skipped = append(d.skipped, n.Key())
+			continue
+		}
+		joints := subset(n.Get("joint_ids"), d.spec.Joints)
+		offset := floats(n.Get("offset"), len(joints))
+		if offset == nil {
+			offset = make([]float32, len(joints))
+		}
+		d.addAction(n.Key(), joints, floats(n.Get("scale").Required(), len(joints)), offset, readPairs(n.Get("clip"), len(joints)))
+	}
+	d.endActions(doc, terms)
+}
+
+func (d *draft) deployObservations(doc *document) {
+	root := doc.Get("observations").Required()
+	groups := where(root.Entries(), (*yamlfile.Node).IsMap)
+	// A term holds settings, and a group holds terms.
+	isSetting := func(n *yamlfile.Node) bool {
+		return slices.Contains([]string{"params", "clip", "scale", "history_length"}, n.Key())
+	}
+	if len(groups) == 0 || len(groups[0].Entries()) == 0 || slices.ContainsFunc(groups[0].Entries(), isSetting) {
+		d.deployGroup(doc, root, "obs")
+		return
+	}
+	for _, group := range groups {
+		d.deployGroup(doc, group, groupName(group.Key(), 0))
+		d.inputs = append(d.inputs, group.Key())
+	}
+}
+
+func (d *draft) deployGroup(doc *document, group *yamlfile.Node, name string) {
+	o := policy.Observation{Name: name, History: isaacHistory}
+	scaleFirst := false
+	for _, n := range where(group.Entries(), (*yamlfile.Node).Present) {
+		switch n.Key() {
+		case "scale_first":
+			scaleFirst = n.Bool()
+			continue
+		case "use_gym_history":
+			o.History.ByTerm = !n.Bool()
+			continue
+		}
+		t, known := deployTerms[n.Key()]
+		params := n.Get("params")
+		switch {
+		case !known && params.Get("command_name").Present() && isCommand(n, params):
+			t = deployTerms["velocity_commands"]
+		case !known:
+			n.Fail("%s", unknownTerm(n.Key(), deployTerms))
+			return
+		}
+		switch {
+		case t.Kind == policy.CommandTerm:
+			d.readRanges(doc, params.Get("command_name"))
+		case t.Kind == policy.Phase:
+			t.Period = d.phase(params.Get("period"))
+		case readsJoints(&t):
+			t.Of = subset(params.Get("asset_cfg", "joint_ids"), d.spec.Joints)
+		}
+		d.shape(&t, n)
+		t.ClipFirst = !scaleFirst
+		d.addTerm(&o, t, doc.key(n.Key()))
+	}
+	d.spec.Observations = append(d.spec.Observations, o)
+}
+
+// isCommand tells a fork's renamed command from other terms that name a command, as a gait clock may.
+func isCommand(n, params *yamlfile.Node) bool {
+	scale := n.Get("scale")
+	return len(params.Entries()) == 1 && (!scale.IsList() || len(scale.Items()) == len(policy.VelocityCommands()))
+}

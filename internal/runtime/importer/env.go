@@ -1,0 +1,158 @@
+package importer
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/yamlfile"
+)
+
+// groupSettings are the keys of an observation group that are not terms.
+var groupSettings = []string{"concatenate_terms", "concatenate_dim", "enable_corruption", "history_length", "flatten_history_dim"}
+
+func termsOf(group *yamlfile.Node) []*yamlfile.Node {
+	return where(group.Entries(), func(n *yamlfile.Node) bool { return n.Present() && !slices.Contains(groupSettings, n.Key()) })
+}
+
+// readEnv reads the env.yaml of Isaac Lab's manager-based workflow.
+func (d *draft) readEnv(env *document) error {
+	if !has(env.Node, "observations") && (has(env.Node, "observation_space") || has(env.Node, "robot")) {
+		return fmt.Errorf("%s is from Isaac Lab's direct workflow, whose observation exists only in the task's Python code\n"+
+			"  write policy.yaml from its _get_observations (docs/policies.md)", env.path)
+	}
+	if err := d.openModels(false, ""); err != nil {
+		return err
+	}
+	d.setPeriod(readSeconds(env.Get("sim", "dt"))*readDecimation(env.Get("decimation")), env.key("sim.dt x decimation"))
+	var groups []*yamlfile.Node
+	selections := where(env.Get("actions").Required().Entries(), (*yamlfile.Node).IsMap)
+	for _, name := range d.policyGroups() {
+		group := env.Get("observations", name).Required()
+		groups = append(groups, group)
+		for _, n := range termsOf(group) {
+			selections = append(selections, n.Get("params", "asset_cfg"))
+		}
+	}
+	k := d.envSkeleton(env, selections)
+	pose := env.Get("scene", "robot").Required().Get("init_state", "joint_pos")
+	d.envActions(env, k, pose)
+
+	s := &d.spec
+	s.Joints = slices.Clone(s.Action.Joints)
+	for _, group := range groups {
+		d.envGroup(env, k, group, groupName(group.Key(), len(groups)))
+	}
+	d.from["joints"] = k.from
+	s.DefaultPose, d.from["default_pose"] = spread(k, pose, s.Joints, 0, float), env.key("init_state.joint_pos")
+	d.readActuators(env, k)
+	return nil
+}
+
+func (d *draft) envActions(env *document, k *skeleton, pose *yamlfile.Node) {
+	terms := env.Get("actions")
+	for _, n := range where(terms.Entries(), (*yamlfile.Node).Present) {
+		if class := lastName(n.Get("class_type").Text()); class != positionAction {
+			d.skipped = append(d.skipped, fmt.Sprintf("%s (%s)", n.Key(), class))
+			continue
+		}
+		joints, offset := k.choose(n), n.Get("offset")
+		if flag := n.Get("use_default_offset"); flag.Bool() || !flag.Present() {
+			offset = pose
+		}
+		d.addAction(n.Key(), joints, spread(k, n.Get("scale"), joints, 1, float), spread(k, offset, joints, 0, float),
+			spread(k, n.Get("clip"), joints, *limit(unlimited), openPair))
+	}
+	d.endActions(env, terms)
+}
+
+func (d *draft) envGroup(env *document, k *skeleton, group *yamlfile.Node, name string) {
+	o := policy.Observation{Name: name, History: isaacHistory}
+	if n := group.Get("concatenate_terms"); n.Present() && !n.Bool() {
+		n.Fail("terms that are not concatenated cannot be imported; wire them in policy.yaml (docs/policies.md)")
+	}
+	for _, n := range termsOf(group) {
+		function := lastName(n.Get("func").Text())
+		t, known := isaacTerms[function]
+		if !known {
+			n.Get("func").Fail("%s", unknownTerm(function, isaacTerms))
+			return
+		}
+		if m := n.Get("modifiers"); len(m.Items()) > 0 {
+			m.Fail("modifiers run Python code on the term, and cannot be imported")
+		}
+		d.envParams(env, k, &t, function, n.Get("params"))
+		d.shape(&t, n)
+		flatten := n.Get("flatten_history_dim")
+		// The group's history overrides that of its terms, which the file still shows.
+		if frames := group.Get("history_length"); frames.Present() {
+			t.Frames, flatten = frames.Int(0, maxFrames), group.Get("flatten_history_dim")
+		}
+		checkFlat(&t, flatten)
+		d.addTerm(&o, t, env.key(n.Key()))
+	}
+	d.spec.Observations = append(d.spec.Observations, o)
+}
+
+func (d *draft) envParams(env *document, k *skeleton, t *policy.Term, function string, params *yamlfile.Node) {
+	if asset := params.Get("asset_cfg", "name"); asset.Present() && asset.Text() != "robot" {
+		asset.Fail("the term observes %q, and only the asset \"robot\" can be imported", asset.Text())
+	}
+	switch t.Kind {
+	case policy.JointPosition, policy.JointVelocity:
+		t.Of = k.choose(params.Get("asset_cfg"))
+		d.spec.Joints = append(d.spec.Joints, where(t.Of, func(name string) bool { return !slices.Contains(d.spec.Joints, name) })...)
+		if function == "joint_vel_rel" {
+			t.Offset = spread(k, env.Get("scene", "robot", "init_state", "joint_vel"), t.Of, 0, func(n *yamlfile.Node) float32 { return -float(n) })
+		}
+	case policy.CommandTerm:
+		d.readRanges(env, params.Get("command_name"))
+	case policy.LastAction:
+		if n := params.Get("action_name"); n.Present() {
+			if t.Of = d.actions[n.Text()]; t.Of == nil {
+				n.Fail("%q is not a joint position action", n.Text())
+			}
+		}
+	case policy.Phase:
+		t.Period = d.phase(params.Get("period"))
+	case policy.ExternalTerm:
+		if sensor := params.Get("sensor_cfg", "name"); sensor.Present() && has(env.Node, "scene", sensor.Text(), "pattern_cfg", "resolution") {
+			t.External.Size = gridSize(env.Get("scene", sensor.Text(), "pattern_cfg"))
+		}
+	}
+}
+
+// gridSize counts the rays of a grid pattern, which has one at both ends of each side.
+func gridSize(pattern *yamlfile.Node) int {
+	step, rays := pattern.Get("resolution").FloatIn(1e-4, 100, 1), 1.0
+	for _, side := range pattern.Get("size").Floats(2) {
+		rays *= math.Floor(math.Abs(side)/step+1e-6) + 1
+	}
+	return int(min(rays, 1<<20))
+}
+
+// readActuators sets the gains of spec.Joints, unless one of them has none.
+func (d *draft) readActuators(env *document, k *skeleton) {
+	s := &d.spec
+	for _, gain := range []struct {
+		key, field string
+		into       *[]float32
+	}{{"stiffness", "gains.kp", &s.Kp}, {"damping", "gains.kd", &s.Kd}} {
+		const unset = -1
+		values := slices.Repeat([]float32{unset}, len(s.Joints))
+		for _, group := range where(env.Get("scene", "robot", "actuators").Entries(), (*yamlfile.Node).Present) {
+			given := spread(k, group.Get(gain.key), s.Joints, unset, float)
+			for _, p := range patternNodes(group.Get("joint_names_expr")) {
+				for _, name := range k.match(p, p.Text()) {
+					if i := slices.Index(s.Joints, name); i >= 0 {
+						values[i] = given[i]
+					}
+				}
+			}
+		}
+		if !slices.Contains(values, unset) {
+			*gain.into, d.from[gain.field] = values, env.key("actuators, "+gain.key)
+		}
+	}
+}

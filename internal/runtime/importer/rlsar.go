@@ -1,0 +1,136 @@
+package importer
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/yamlfile"
+)
+
+var rlSarTerms = map[string]policy.Term{
+	"lin_vel": {Kind: policy.LinearVelocity}, "ang_vel": {Kind: policy.AngularVelocity}, "ang_vel_body": {Kind: policy.AngularVelocity},
+	"gravity_vec": {Kind: policy.Gravity}, "commands": {Kind: policy.CommandTerm}, "dof_pos": {Kind: policy.JointPosition},
+	"dof_vel": {Kind: policy.JointVelocity}, "actions": {Kind: policy.LastAction},
+}
+
+var rlSarScales = map[policy.Kind]string{
+	policy.LinearVelocity: "lin_vel_scale", policy.AngularVelocity: "ang_vel_scale", policy.CommandTerm: "commands_scale",
+	policy.JointPosition: "dof_pos_scale", policy.JointVelocity: "dof_vel_scale",
+}
+
+// overlay is rl_sar's config.yaml over its base.yaml, which may be nil. Each has one root key.
+type overlay struct{ config, base *document }
+
+func (o overlay) get(key string) (n *yamlfile.Node, from string) {
+	doc := o.config
+	if o.base != nil && !has(doc.Entries()[0], key) && has(o.base.Entries()[0], key) {
+		doc = o.base
+	}
+	return doc.Entries()[0].Get(key), doc.key(key)
+}
+
+func (o overlay) node(key string) *yamlfile.Node {
+	n, _ := o.get(key)
+	return n
+}
+
+func (d *draft) readRLSar(config *document) error {
+	// rl_sar keeps base.yaml one folder up, with the robot.
+	if d.companion(rlSarBase) == nil {
+		if err := d.loadConfig(filepath.Join(filepath.Dir(config.path), "..", "base.yaml")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	o, s := overlay{config, d.companion(rlSarBase)}, &d.spec
+	wanted := ""
+	if n := o.node("model_name"); n.Present() {
+		wanted = n.Text()
+	}
+	if err := d.openModels(false, wanted); err != nil {
+		return err
+	}
+	if n := o.node("wheel_indices"); len(n.Items()) > 0 {
+		n.Fail("wheels take their action as a velocity, and Trot drives joints by position alone")
+	}
+	if n := o.node("ang_vel_axis"); n.Present() && n.Text() != "body" {
+		n.Fail("Trot's angular velocity is in the body frame")
+	}
+	if dt, from := o.get("dt"); dt.Present() {
+		d.setPeriod(readSeconds(dt)*readDecimation(o.node("decimation")), from+" x decimation")
+	}
+	d.rlSarJoints(o)
+	// Unlike in deploy.yaml, every list is in the policy's order.
+	perJoint := func(field, key string) []float32 {
+		n, from := o.get(key)
+		d.from[field] = from
+		return floats(n.Required(), len(s.Joints))
+	}
+	s.DefaultPose, s.Action.Scale = perJoint("default_pose", "default_dof_pos"), perJoint("action.scale", "action_scale")
+	s.Kp, s.Kd = perJoint("gains.kp", "rl_kp"), perJoint("gains.kd", "rl_kd")
+	if n := o.node("clip_actions_upper"); n.Present() && (!n.IsList() || len(n.Items()) > 0) {
+		lower, upper := perJoint("action.clip", "clip_actions_lower"), perJoint("action.clip", "clip_actions_upper")
+		for i := range min(len(lower), len(upper)) {
+			s.Action.Clip = append(s.Action.Clip, policy.Range{lower[i], upper[i]})
+		}
+		d.from["action.clip"] += " and _lower"
+	}
+	d.rlSarObservation(o)
+	return nil
+}
+
+func (d *draft) rlSarJoints(o overlay) {
+	mapping := o.node("joint_mapping")
+	motors := indexes(mapping)
+	if mapping.Err() != nil {
+		return
+	}
+	names, namesIn := o.get("joint_names")
+	stated := at(names.Texts(), motors)
+	if names.Present() && stated == nil {
+		mapping.Fail("index %d is past the %d names of %s", slices.Max(motors), len(names.Items()), namesIn)
+	}
+	d.spec.Joints, d.from["joints"] = d.nameIndexes(mapping, motors, stated, namesIn+", by joint_mapping")
+}
+
+func (d *draft) rlSarObservation(o overlay) {
+	obs := policy.Observation{Name: "obs"}
+	names, from := o.get("observations")
+	width := 0
+	for _, n := range names.Items() {
+		t, known := rlSarTerms[n.Text()]
+		if !known {
+			n.Fail("%s", unknownTerm(n.Text(), rlSarTerms))
+		}
+		termFrom := from + ": " + n.Text()
+		if key, scaled := rlSarScales[t.Kind]; scaled {
+			d.readScale(&t, o.node(key).Required())
+			termFrom += ", " + key
+		}
+		width += len(d.elements(&t))
+		d.addTerm(&obs, t, termFrom)
+	}
+	if n := o.node("num_observations"); n.Present() && names.Err() == nil && n.Int(1, 1<<20) != width {
+		n.Fail("found %s, but the terms in `observations` have %d values", n.Text(), width)
+	}
+	var clip, history *yamlfile.Node
+	clip, d.from["clip"] = o.get("clip_obs")
+	history, d.from["history"] = o.get("observations_history")
+	obs.Clip = readLimit(clip)
+	if len(history.Items()) > 0 {
+		obs.History = stack(indexes(history))
+		obs.History.ByTerm = o.node("observations_history_priority").Choice("time", "term") == 1
+	}
+	d.spec.Observations = []policy.Observation{obs}
+}
+
+// stack spells a list of ages as a count and an order, where it can.
+func stack(ages []int) policy.History {
+	oldestFirst := slices.IsSortedFunc(ages, func(a, b int) int { return b - a })
+	if slices.Max(ages) == len(ages)-1 && (oldestFirst || slices.IsSorted(ages)) {
+		return policy.History{Frames: len(ages), NewestFirst: !oldestFirst}
+	}
+	return policy.History{Ages: ages}
+}

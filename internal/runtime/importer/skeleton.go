@@ -1,0 +1,140 @@
+package importer
+
+import (
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/dlclark/regexp2"
+
+	"github.com/trotrt/trot/internal/yamlfile"
+)
+
+// skeleton is the joints that Isaac Lab's patterns are matched against.
+type skeleton struct {
+	names []string
+	// ordered means that names are all the joints, in the simulator's order.
+	ordered bool
+	from    string
+}
+
+const askJoints = "give --joints with all the names in the simulator's order, which is\n" +
+	"  env.unwrapped.scene[\"robot\"].joint_names in Python; or export IO descriptors, and put them beside env.yaml"
+
+var literalName = regexp.MustCompile(`^[\w-]+$`)
+
+// match lists the joints that a pattern matches in full. Go's own regexp has no lookahead, which real configs use.
+func (k *skeleton) match(n *yamlfile.Node, pattern string) []string {
+	re, err := regexp2.Compile(`\A(?:`+pattern+`)\z`, regexp2.RE2)
+	if err != nil {
+		n.Fail("%q is not a regular expression", pattern)
+		return nil
+	}
+	re.MatchTimeout = 2 * time.Second
+	var names []string
+	for _, name := range k.names {
+		if n.Err() != nil {
+			break
+		}
+		ok, err := re.MatchString(name)
+		if err != nil {
+			n.Fail("%q takes too long to match", pattern)
+		}
+		if ok {
+			names = append(names, name)
+		}
+	}
+	if names == nil && k.ordered {
+		n.Fail("%q matches none of the joints from %s: %s", pattern, k.from, list(k.names))
+	}
+	return names
+}
+
+// patternNodes reads one pattern, or a list of them.
+func patternNodes(n *yamlfile.Node) []*yamlfile.Node {
+	if n.IsList() || !n.Present() {
+		return n.Items()
+	}
+	return []*yamlfile.Node{n}
+}
+
+// choose resolves the `joint_names`, `joint_ids` and `preserve_order` under cfg. With neither list, it is all joints.
+func (k *skeleton) choose(cfg *yamlfile.Node) []string {
+	n := cfg.Get("joint_names")
+	preserve, sure := cfg.Get("preserve_order").Bool(), n.Present()
+	var names []string
+	for _, p := range patternNodes(n) {
+		matched := k.match(p, p.Text())
+		sure = sure && len(matched) == 1
+		for _, name := range matched {
+			if slices.Contains(names, name) {
+				p.Fail("joint %s matches two patterns", name)
+			}
+			names = append(names, name)
+		}
+	}
+	switch {
+	case !k.ordered && (!sure || !preserve && len(names) > 1):
+		n.Fail("the order of these joints depends on the simulator, and is not in this file\n  %s", askJoints)
+	case !n.Present():
+		return subset(cfg.Get("joint_ids"), k.names)
+	case !preserve && k.ordered:
+		return where(k.names, func(name string) bool { return slices.Contains(names, name) })
+	}
+	return names
+}
+
+// spread gives each joint its value from one value or a map of patterns. A joint that none matches gets fallback.
+func spread[T any](k *skeleton, n *yamlfile.Node, joints []string, fallback T, read func(*yamlfile.Node) T) []T {
+	if !n.IsMap() {
+		if n.Present() {
+			fallback = read(n)
+		}
+		return slices.Repeat([]T{fallback}, len(joints))
+	}
+	out, setBy := slices.Repeat([]T{fallback}, len(joints)), make([]string, len(joints))
+	for _, e := range n.Entries() {
+		for _, name := range k.match(e, e.Key()) {
+			i := slices.Index(joints, name)
+			if i < 0 {
+				continue
+			}
+			if setBy[i] != "" {
+				e.Fail("joint %s matches both %q and %q", name, setBy[i], e.Key())
+			}
+			out[i], setBy[i] = read(e), e.Key()
+		}
+	}
+	return out
+}
+
+// envSkeleton finds the simulator's order in a flag or a companion file. Failing that, it gathers the names
+// that are known, which is enough where every term lists its joints and preserves their order.
+func (d *draft) envSkeleton(env *document, selections []*yamlfile.Node) *skeleton {
+	if d.Joints != nil {
+		return &skeleton{d.Joints, true, "--joints"}
+	}
+	if doc := d.companion(isaacDescriptors); doc != nil {
+		return &skeleton{articulation(doc).Get("joint_names").Required().Texts(), true, doc.key("joint_names")}
+	}
+	sdk := env.Get("scene", "robot", "joint_sdk_names")
+	if doc := d.companion(unitreeDeploy); doc != nil && (sdk.Present() || d.Robot != nil) {
+		if names, _, from := d.deployJoints(doc); names != nil {
+			return &skeleton{names, true, doc.key("joint_ids_map") + ", named by " + from}
+		}
+	}
+	k := &skeleton{from: env.key("joint_names")}
+	names := sdk.Texts()
+	for _, cfg := range selections {
+		names = append(names, each(patternNodes(cfg.Get("joint_names")), (*yamlfile.Node).Text)...)
+	}
+	if d.Robot != nil {
+		names = append(names, d.Robot.JointNames()...)
+	}
+	for _, name := range names {
+		if literalName.MatchString(name) && !slices.Contains(k.names, name) && len(k.names) < maxIndex {
+			k.names = append(k.names, name)
+		}
+	}
+	return k
+}
