@@ -86,7 +86,7 @@ func Parse(name string, data []byte) (root *Node, err error) {
 
 // tooDeep runs before the parser, whose time grows with the square of the depth.
 func tooDeep(tokens token.Tokens) bool {
-	flow, run := 0, 0
+	flow, run, line := 0, 0, 0
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
@@ -94,8 +94,8 @@ func tooDeep(tokens token.Tokens) bool {
 		case token.SequenceEndType, token.MappingEndType:
 			flow--
 		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
-			if t.Prev == nil || t.Prev.Position.Line != t.Position.Line || flow > 0 {
-				run = 0
+			if t.Position.Line != line || flow > 0 {
+				run, line = 0, t.Position.Line
 			}
 			run++
 		}

@@ -88,6 +88,16 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
+func TestManyKeysAreNotDepth(t *testing.T) {
+	text := ""
+	for i := range 2 * MaxDepth {
+		text += strings.Repeat("k", i+1) + ": 1\n"
+	}
+	if got := len(parse(t, text).Entries()); got != 2*MaxDepth {
+		t.Errorf("got %d keys", got)
+	}
+}
+
 func TestFirstPatternCounts(t *testing.T) {
 	got := parse(t, `{"*_hip": 1, "left_*": 2}`).Each([]string{"left_hip", "left_knee", "right_knee"})
 	if got[0].Float() != 1 || got[1].Float() != 2 || got[2].Present() {
