@@ -1,0 +1,108 @@
+package mcap
+
+// summary is what a Writer remembers for the end of the file.
+type summary struct {
+	counts      []uint64 // messages, by channel
+	attachments []fields // the content of their index records
+	// blocks holds a row of numbers for each chunk. A single slice would
+	// leave garbage as it grew, which nobody collects while a robot walks.
+	blocks     [][]uint64
+	chunks     uint32
+	start, end uint64
+}
+
+// A row is these four, then the size of each channel's message index.
+const (
+	rowFirst = iota
+	rowLast
+	rowOffset
+	rowSize
+	rowIndexes
+
+	rowsPerBlock = 512
+)
+
+func (w *Writer) noteChunk(size int) {
+	if w.chunks%rowsPerBlock == 0 {
+		w.blocks = append(w.blocks, make([]uint64, 0, rowsPerBlock*(rowIndexes+len(w.channels))))
+	}
+	if w.chunks++; w.chunks == 1 {
+		w.start = w.first
+	}
+	w.end = w.last
+	block := &w.blocks[len(w.blocks)-1]
+	*block = append(*block, w.first, w.last, w.offset, uint64(size))
+	for _, index := range w.indexes {
+		*block = append(*block, uint64(len(index)))
+	}
+}
+
+func (w *Writer) schemaRecords() (f fields) {
+	for i, c := range w.channels {
+		f = f.record(opSchema, fields{}.u16(uint16(i+1)).text(c.Type).text("ros2msg").text(c.Schema))
+	}
+	return f
+}
+
+func (w *Writer) channelRecords() (f fields) {
+	for i, c := range w.channels {
+		const qos = "offered_qos_profiles" // the ros2 profile asks for this key
+		id, metadata := uint16(i+1), fields{}.text(qos).text("")
+		f = f.record(opChannel, fields{}.u16(id).u16(id).text(c.Topic).text("cdr").text(string(metadata)))
+	}
+	return f
+}
+
+func (w *Writer) writeSummary() {
+	w.sum = 0
+	start := w.offset
+	var offsets fields
+	group := func(op byte, write func()) {
+		from := w.offset
+		if write(); w.offset > from {
+			offsets = offsets.record(opSummaryOffset, fields{op}.u64(from).u64(w.offset-from))
+		}
+	}
+	group(opSchema, func() { w.write(w.schemaRecords()) })
+	group(opChannel, func() { w.write(w.channelRecords()) })
+	group(opStatistics, func() { w.write(w.statistics()) })
+	group(opChunkIndex, w.writeChunkIndexes)
+	group(opAttachmentIndex, func() {
+		for _, a := range w.attachments {
+			w.write(fields{}.record(opAttachmentIndex, a))
+		}
+	})
+	w.write(offsets.prefix(opFooter, footerSize-prefixSize).u64(start).u64(w.offset))
+	w.write(append(fields{}.u32(w.sum), Magic...))
+}
+
+func (w *Writer) statistics() fields {
+	var total uint64
+	var counts fields
+	for i, n := range w.counts {
+		total, counts = total+n, counts.u16(uint16(i+1)).u64(n)
+	}
+	n := len(w.channels)
+	return fields{}.record(opStatistics, fields{}.u64(total).u16(uint16(n)).u32(uint32(n)).u32(uint32(len(w.attachments))).
+		u32(0).u32(w.chunks).u64(w.start).u64(w.end).text(string(counts)))
+}
+
+func (w *Writer) writeChunkIndexes() {
+	var out, content, places fields
+	for _, block := range w.blocks {
+		out = out[:0]
+		for row := block; len(row) > 0; row = row[rowIndexes+len(w.channels):] {
+			size, end := row[rowSize], row[rowOffset]+chunkHead+row[rowSize]
+			at := end
+			places = places[:0]
+			for i := range w.channels {
+				if n := row[rowIndexes+i]; n > 0 {
+					places, at = places.u16(uint16(i+1)).u64(at), at+indexHead+n
+				}
+			}
+			content = content[:0].u64(row[rowFirst]).u64(row[rowLast]).u64(row[rowOffset]).u64(chunkHead + size).u32(uint32(len(places)))
+			out = out.record(opChunkIndex, append(content, places...).u64(at-end).text("").u64(size).u64(size))
+		}
+		w.write(out)
+	}
+}
