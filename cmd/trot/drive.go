@@ -26,6 +26,7 @@ type driveFlags struct {
 	Auto     bool           `help:"Stand up and walk with no operator. A fault ends the run."`
 	Priority int            `default:"80" help:"Real-time priority, 1 to 99. With 0: no priority, pinning or locked memory."`
 	CPU      *int           `name:"cpu" placeholder:"N" help:"The CPU for the control thread (default: the last)."`
+	logFlags
 }
 
 type velocity [3]float32
@@ -108,7 +109,7 @@ func (f *driveFlags) drive(con *console, o session.Options, robot *config.Robot)
 
 // attach adds what listens to, or commands, the session beside the terminal.
 func (f *driveFlags) attach(con *console, s *session.Session, robot *config.Robot, result *runResult) error {
-	return nil
+	return f.record(con, s, result)
 }
 
 func quitOnSignals(s *session.Session) (stop func()) {

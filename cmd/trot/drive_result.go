@@ -13,6 +13,7 @@ import (
 // runResult is what `run` and `demo` print at the end.
 type runResult struct {
 	session.Summary
+	logResult
 	Error string `json:"error,omitempty"`
 }
 
@@ -40,6 +41,7 @@ func (r *runResult) print(con *console) error {
 		con.printf("true speed        %.2f m/s forward, %.2f m/s left, %.2f rad/s turning\n", v[0], v[1], v[2])
 	}
 	con.printf("result            %s\n", r.verdict())
+	r.printLog(con)
 	if err := con.report(r); err != nil {
 		return err
 	}

@@ -14,7 +14,13 @@ func TestMain(m *testing.M) {
 	if os.Getenv("TROT_TEST_AS_MAIN") != "" {
 		main()
 	}
-	os.Exit(m.Run())
+	// Runs record by default, and must not do so in the real home folder.
+	state, err := os.MkdirTemp("", "trot-state")
+	if err != nil || os.Setenv("STATE_DIRECTORY", state) != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(state)
+	m.Run()
 }
 
 // trotProcess prepares trot as a process of its own, which ends with the test at the latest.

@@ -15,6 +15,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/realtime"
+	"github.com/trotrt/trot/internal/runtime/record"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
@@ -44,6 +45,8 @@ type Options struct {
 	Auto bool
 	// Duration, unless 0, is the time in policy mode after which the robot sits down and the run ends.
 	Duration time.Duration
+	// Log, unless empty, names a new file in which the run is recorded for `trot replay` and `trot report`.
+	Log string
 	// NoRealtime leaves the thread's priority and CPU, the process's memory locking and the garbage collector alone.
 	NoRealtime bool
 
@@ -76,6 +79,11 @@ func Open(o Options) (*Runtime, error) {
 	s, err := session.New(so)
 	if err != nil {
 		return nil, err
+	}
+	if o.Log != "" {
+		if _, err := record.Attach(s, record.Options{Path: o.Log}); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
 	}
 	if o.OnTick != nil {
 		s.Loop.Observers = append(s.Loop.Observers, tickFunc(o.OnTick))

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/record"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+// logFlags say where a run is recorded.
+type logFlags struct {
+	Log        string `xor:"log" placeholder:"FILE" help:"Record to this file, which must not exist. With --sim, nothing is recorded unless you ask."`
+	LogDir     string `xor:"log" placeholder:"DIR" help:"Record to a new file in this folder (default: ~/.local/state/trot/logs)."`
+	NoLog      bool   `xor:"log" help:"Do not record."`
+	LogReserve uint32 `default:"100" placeholder:"MB" help:"Stop recording when the disk has only this much left (default: 100)."`
+}
+
+// record attaches the recorder. A place that the user chose must work; the default one only should.
+func (f *logFlags) record(con *console, s *session.Session, result *runResult) (err error) {
+	o := record.Options{Path: f.Log, Dir: f.LogDir, Reserve: max(int64(f.LogReserve)<<20, 1)}
+	chosen := o.Path != "" || o.Dir != ""
+	if _, virtual := s.Clock.(*clock.Virtual); f.NoLog || virtual && !chosen {
+		return nil
+	}
+	if !chosen {
+		o.Dir, err = record.DefaultDir()
+	}
+	var r *record.Recorder
+	if err == nil {
+		r, err = record.Attach(s, o)
+	}
+	switch {
+	case err == nil:
+		result.Log, result.recorder = r.Path, r
+		con.notef("Recording to %s.", r.Path)
+	case chosen:
+		return err
+	default:
+		result.LogError = err.Error()
+		con.warnf("this run is not recorded: %v\n  choose a place with --log-dir, or pass --no-log", err)
+	}
+	return nil
+}
+
+// logResult is the log's part of a run's result.
+type logResult struct {
+	Log string `json:"log,omitempty"`
+	// LogError is why some or all of the run is not recorded.
+	LogError string `json:"log_error,omitempty"`
+	recorder *record.Recorder
+}
+
+func (r *logResult) printLog(con *console) {
+	if r.recorder == nil {
+		return
+	}
+	con.printf("log               %s\n", r.Log)
+	if r.LogError = r.recorder.Problem(); r.LogError != "" {
+		con.printf("                  incomplete: %s\n", r.LogError)
+	}
+	con.printf("  replay it       trot replay %[1]s\n  view it         trot report %[1]s\n", shellWord(r.Log))
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:@%+=,-]+$`)
+
+// shellWord quotes a path so that a hint can be pasted.
+func shellWord(s string) string {
+	if plainWord.MatchString(s) {
+		return s
+	}
+	return fmt.Sprintf("'%s'", strings.ReplaceAll(s, "'", `'\''`))
+}

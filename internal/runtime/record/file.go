@@ -1,0 +1,86 @@
+package record
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// DefaultDir is where logs go unless the user says: a systemd service's state folder, or else the user's.
+func DefaultDir() (string, error) {
+	if service := filepath.SplitList(os.Getenv("STATE_DIRECTORY")); len(service) > 0 {
+		return filepath.Join(service[0], "logs"), nil
+	}
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	return filepath.Join(state, "trot", "logs"), nil
+}
+
+// file is a log on a real disk.
+type file struct {
+	*os.File
+	reserve int64
+	listed  bool // its entry in the folder has been synced
+}
+
+func create(o Options, robot string) (*file, error) {
+	path, stem := o.Path, ""
+	if path == "" {
+		if err := os.MkdirAll(o.Dir, 0o777); err != nil {
+			return nil, fmt.Errorf("cannot make the folder for logs: %w", err)
+		}
+		name := strings.Trim(notIdentifier.ReplaceAllString(strings.ToLower(robot), "-"), "-")
+		stem = filepath.Join(o.Dir, time.Now().Format("20060102-150405-")+name[:min(len(name), 40)])
+		path = stem + ".mcap"
+	}
+	// A board with no clock battery starts at the same time after every boot.
+	for n := 2; ; n++ {
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		switch exists := errors.Is(err, fs.ErrExist); {
+		case err == nil:
+			return &file{File: f, reserve: cmp.Or(o.Reserve, DefaultReserve)}, nil
+		case exists && stem != "":
+			path = fmt.Sprintf("%s-%d.mcap", stem, n)
+		case exists:
+			return nil, fmt.Errorf("%s exists, and a log never overwrites a file; choose another name", path)
+		default:
+			return nil, fmt.Errorf("cannot make the log %s: %w", path, errors.Unwrap(err))
+		}
+	}
+}
+
+// discard removes a file that never became a log.
+func (f *file) discard() {
+	f.Close()
+	os.Remove(f.Name())
+}
+
+// Sync makes the content survive a power cut, and the first time the name too.
+func (f *file) Sync() error {
+	if !f.listed {
+		if dir, err := os.Open(filepath.Dir(f.Name())); err == nil {
+			_ = dir.Sync() // not every file system can
+			dir.Close()
+		}
+		f.listed = true
+	}
+	return f.File.Sync()
+}
+
+func (f *file) checkRoom(n int64) error {
+	if free, known := freeSpace(f.File); known && free-n < f.reserve {
+		return fmt.Errorf("its disk has %d MB free, and %d MB are kept in reserve; make room, or lower --log-reserve", free>>20, f.reserve>>20)
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+// Package record is the flight recorder, and reads its logs back. A log is an MCAP file
+// that holds the configuration, the models, and every input and output of every tick.
+package record
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/fmath"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+// Format is the version of the log's layout.
+const Format = 1
+
+// The attachments: the header first, then the policies' files, and the end last.
+const (
+	headerName = "trot.json"
+	endName    = "end.json"
+)
+
+func fileName(policyIndex int, name string) string {
+	return fmt.Sprintf("policies/%d/%s", policyIndex, name)
+}
+
+// Header is all that is known before the first tick.
+type Header struct {
+	Format   int       `json:"format"`
+	Numerics int       `json:"numerics"`
+	Version  string    `json:"version"`
+	Platform string    `json:"platform"`
+	Started  time.Time `json:"started"`
+	// Simulated reports that the recording process simulated the robot, and VirtualTime that it did so off the clock.
+	Simulated   bool `json:"simulated"`
+	VirtualTime bool `json:"virtual_time"`
+
+	Period   time.Duration   `json:"period_ns"`
+	Robot    hal.Description `json:"robot"`
+	Limits   control.Limits  `json:"limits"`
+	Policies []Policy        `json:"policies"`
+	// Extras and Externals name the entries of an Input's fields.
+	Extras    []string          `json:"extras,omitempty"`
+	Externals []policy.External `json:"externals,omitempty"`
+}
+
+// Policy is a policy's configuration, and the names of its files.
+type Policy struct {
+	Spec  policy.Spec `json:"spec"`
+	Files []string    `json:"files"`
+}
+
+// End is how a log that was closed ends.
+type End struct {
+	// Ticks counts those that the run had had by then, recorded or not.
+	Ticks int64 `json:"ticks"`
+	// Stopped is why recording ended before the run did.
+	Stopped string           `json:"stopped,omitempty"`
+	Summary *session.Summary `json:"summary,omitempty"`
+}
+
+func newHeader(cfg *control.Config, c *control.Controller) Header {
+	h := Header{
+		Format: Format, Numerics: fmath.Version, Version: "unknown", Platform: runtime.GOOS + "/" + runtime.GOARCH, Started: time.Now(),
+		Period: c.Period(), Robot: cfg.Robot, Limits: cfg.Limits, Extras: c.Extras(), Externals: c.Externals(),
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		h.Version = info.Main.Version
+	}
+	for _, p := range cfg.Policies {
+		_, files := p.Files()
+		h.Policies = append(h.Policies, Policy{p.Spec(), files})
+	}
+	return h
+}

@@ -1,0 +1,236 @@
+package record
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"testing/fstest"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/mcap"
+	"github.com/trotrt/trot/internal/runtime/loop"
+)
+
+// maxListed bounds the gaps and the damaged places that a Condition lists.
+const maxListed = 100
+
+// Log reads a log from its start, in memory that does not grow with its length.
+type Log struct {
+	Header
+	Condition
+	// Size is the file's, in bytes.
+	Size int64
+
+	file     io.ReaderAt
+	reader   *mcap.Reader
+	models   []fstest.MapFS // by policy
+	layout   *layout
+	tick     Tick
+	next     int64 // the index that the next tick should have
+	snapshot snapshot
+}
+
+// Condition is what reading has found so far.
+type Condition struct {
+	// Cut reports that the log was never closed: by a crash, a power cut or a partial copy, or because it is still being written.
+	Cut bool
+	// End is nil unless the log was closed.
+	End *End
+	// Lost counts the ticks that the log lacks, in all its gaps; Gaps lists the first of those.
+	Lost int64
+	Gaps []Gap
+	// Damage lists the first places where the file is not as it was written.
+	Damage []string
+}
+
+// Gap is a stretch of ticks that a slow disk, or damage, has lost.
+type Gap struct {
+	First int64 `json:"first_tick"`
+	Count int64 `json:"ticks"`
+}
+
+// Open reads a log as far as its first tick. Errors name the file.
+func Open(path string) (*Log, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not an ordinary file; expected a log", path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	l, err := Read(f, info.Size())
+	if err != nil {
+		f.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return l, nil
+}
+
+// Read is Open for the first size bytes of any file.
+func Read(file io.ReaderAt, size int64) (l *Log, err error) {
+	l = &Log{file: file, Size: size, snapshot: snapshot{tick: -1}}
+	if l.reader, err = mcap.NewReader(file, size); err == nil {
+		err = l.readHead()
+	}
+	switch {
+	case size == 0:
+		return nil, errors.New("the file is empty")
+	case errors.Is(err, mcap.ErrNotMCAP):
+		return nil, fmt.Errorf("%w; expected a log that `trot run` recorded", err)
+	case errors.Is(err, mcap.ErrCut):
+		return nil, errors.New("the log is cut off before its first tick")
+	case err != nil:
+		return nil, err
+	}
+	l.layout = newLayout(&l.Header)
+	l.tick.Tick = loop.Tick{In: &control.Input{External: make([]control.External, len(l.Externals))}, Out: new(control.Output)}
+	return l, nil
+}
+
+func (l *Log) readHead() error {
+	text, err := l.attachment(headerName)
+	if err != nil {
+		return err
+	}
+	// A newer format may not parse, but its number will have.
+	if err = json.Unmarshal(text, &l.Header); l.Format != Format && (l.Format != 0 || err == nil) {
+		return fmt.Errorf("the log has format %d, and this version reads format %d; use the version that recorded it, or a later one", l.Format, Format)
+	}
+	if err == nil {
+		err = l.Robot.Validate()
+	}
+	if err == nil && (len(l.Policies) == 0 || l.Period <= 0) {
+		err = errors.New("it has no policy or no period")
+	}
+	if err != nil {
+		return fmt.Errorf("%s in the log: %w", headerName, err)
+	}
+	for i, p := range l.Policies {
+		l.models = append(l.models, fstest.MapFS{})
+		for _, name := range p.Files {
+			data, err := l.attachment(fileName(i, name))
+			if err != nil {
+				return err
+			}
+			l.models[i][name] = &fstest.MapFile{Data: data}
+		}
+	}
+	return nil
+}
+
+func (l *Log) attachment(name string) ([]byte, error) {
+	record, err := l.reader.Next()
+	if errors.Is(err, io.EOF) || err == nil && record.Name != name {
+		err = fmt.Errorf("it is an MCAP file, but not as Trot recorded it: %s is not where it belongs", name)
+	}
+	return record.Data, err
+}
+
+// Config rebuilds the recorded controller's configuration from the log alone.
+func (l *Log) Config() (control.Config, error) {
+	cfg := control.Config{Robot: l.Robot, Limits: l.Limits}
+	for i, recorded := range l.Policies {
+		p, err := policy.New(recorded.Spec, l.models[i])
+		if err != nil {
+			return cfg, fmt.Errorf("the log's policy %s: %w", recorded.Spec.Name, err)
+		}
+		cfg.Policies = append(cfg.Policies, p)
+	}
+	return cfg, nil
+}
+
+// Next returns the next sound tick, which lasts until the next call, or io.EOF.
+// A cut, a gap or damage is no error: it goes into the Condition.
+func (l *Log) Next() (*Tick, error) {
+	for {
+		record, err := l.reader.Next()
+		if err == nil {
+			var isTick bool
+			if isTick, err = l.decode(record); isTick {
+				return &l.tick, nil
+			} else if err == nil {
+				continue
+			}
+		}
+		if damage, ok := errors.AsType[*mcap.Damage](err); ok {
+			if len(l.Damage) < maxListed {
+				l.Damage = append(l.Damage, damage.Error())
+			}
+		} else if l.Cut = errors.Is(err, mcap.ErrCut); l.Cut {
+			return nil, io.EOF
+		} else {
+			return nil, err
+		}
+	}
+}
+
+func (l *Log) decode(r mcap.Record) (isTick bool, err error) {
+	c, t, n := &l.layout.CDR, &l.tick, len(r.Data)-sumSize
+	c.Decode(r.Data)
+	switch {
+	case r.Unchecked && (n < 0 || messageSum(r.Data) != binary.LittleEndian.Uint32(r.Data[n:])):
+		err = errors.New("a message's checksum is wrong")
+	case r.Channel == tickChannel:
+		l.layout.tick(c, t)
+		if err = c.Err(); err == nil && (t.Index < l.next || t.Out.Policy < 0 || t.Out.Policy >= len(l.Policies)) {
+			err = errors.New("a tick is out of order, or names no policy")
+		}
+		if isTick = err == nil; isTick {
+			t.Lost, t.Snapshot = l.skipTo(t.Index), nil
+			if l.next++; l.snapshot.tick == t.Index {
+				t.Snapshot = l.snapshot.state
+			}
+		}
+	case r.Channel == snapshotChannel:
+		if visitSnapshot(c, &l.snapshot); c.Err() != nil {
+			err, l.snapshot.tick = c.Err(), -1
+		}
+	case r.Name == endName:
+		end := new(End)
+		if err = json.Unmarshal(r.Data, end); err == nil {
+			if l.End = end; end.Stopped == "" {
+				l.skipTo(end.Ticks)
+			}
+		}
+	case r.Channel != 0:
+		err = errors.New("a message is on no known channel")
+	}
+	if err != nil {
+		return false, &mcap.Damage{Offset: r.Offset, What: err.Error()}
+	}
+	return isTick, nil
+}
+
+// skipTo notes the gap, if there is one, before the tick of that index.
+func (l *Log) skipTo(index int64) (lost int64) {
+	if index <= l.next {
+		return 0
+	}
+	if lost = index - l.next; len(l.Gaps) < maxListed {
+		l.Gaps = append(l.Gaps, Gap{l.next, lost})
+	}
+	l.Lost, l.next = l.Lost+lost, index
+	return lost
+}
+
+// Offset is how many of the file's bytes have been read.
+func (l *Log) Offset() int64 { return l.reader.Offset() }
+
+// Again returns another reader of the same bytes, at the start. Only the first needs closing.
+func (l *Log) Again() (*Log, error) { return Read(l.file, l.Size) }
+
+// Close closes the file that Open opened.
+func (l *Log) Close() error {
+	if c, ok := l.file.(io.Closer); ok {
+		return c.Close()
+	}
+	return nil
+}

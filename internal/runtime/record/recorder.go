@@ -1,0 +1,163 @@
+package record
+
+import (
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+const (
+	// The ring rides out a disk that stalls for this long, as SD cards do, if that fits in maxRing.
+	ringTime = 10 * time.Second
+	maxRing  = 8 << 20
+	// A replay can resume at each snapshot.
+	snapshotTime = time.Second
+	// A hung disk must not keep the program from exiting.
+	closePatience = 15 * time.Second
+	// Room for a tick's fixed fields, for each joint, and for the texts of its faults.
+	fixedSize, jointSize, textSize = 384, 41, 16 << 10
+)
+
+// Options say where a log goes.
+type Options struct {
+	// Path names the file, which must not exist. If it is empty, the log gets a new name in Dir, which is made if need be.
+	Path, Dir string
+	// Reserve is the free space in bytes at which recording stops; 0 means DefaultReserve.
+	Reserve int64
+}
+
+// DefaultReserve leaves the rest of the system room to work.
+const DefaultReserve = 100 << 20
+
+// Recorder is the loop.Observer that writes a log.
+type Recorder struct {
+	// Path is the log's file.
+	Path string
+
+	controller *control.Controller
+	ring       *ring
+	writer     *writer
+	// patient makes the tick wait for room, which is for virtual time alone: there the loop outruns any disk.
+	patient bool
+
+	layout       *layout
+	tick         Tick
+	start        time.Duration
+	snapshot     snapshot
+	nextSnapshot time.Duration
+	buffer       []byte
+	counts       counts
+}
+
+// counts are the tick's, for the writer to read.
+type counts struct{ ticks, lost atomic.Int64 }
+
+// Attach records s, which has not started, until it is closed. After an error s is as it was.
+// Trouble later on never fails the run: s.Warn hears of it, and Problem reports it.
+func Attach(s *session.Session, o Options) (*Recorder, error) {
+	f, err := create(o, s.Control.Robot.Name)
+	if err != nil {
+		return nil, err
+	}
+	r, err := attach(s, f, f.Name())
+	if err != nil {
+		f.discard()
+		return nil, fmt.Errorf("cannot write the log %s: %w", f.Name(), err)
+	}
+	return r, nil
+}
+
+func attach(s *session.Session, d disk, path string) (*Recorder, error) {
+	c := s.Loop.Controller
+	h := newHeader(&s.Control, c)
+	_, h.VirtualTime = s.Clock.(*clock.Virtual)
+	h.Simulated = s.World != nil
+
+	tickSize, stateSize := sizeOfTick(&s.Control, &h), c.MaxStateSize()
+	largest := max(tickSize+textSize, stateSize+fixedSize)
+	wanted := int64(ringTime/h.Period)*int64(tickSize) + int64(ringTime/snapshotTime)*int64(stateSize)
+	r := &Recorder{
+		Path: path, controller: c, patient: h.VirtualTime, layout: newLayout(&h),
+		ring: newRing(max(int(min(wanted, maxRing)), 4*largest)), buffer: make([]byte, 0, largest),
+		snapshot: snapshot{state: make([]byte, 0, stateSize)}, nextSnapshot: snapshotTime,
+	}
+	var err error
+	if r.writer, err = newWriter(r, d, &h, s); err != nil {
+		return nil, err
+	}
+	go r.writer.run()
+	s.Loop.Observers = append(s.Loop.Observers, r)
+	s.OnClose(func() error {
+		r.writer.close(s.Summary())
+		return nil
+	})
+	return r, nil
+}
+
+// sizeOfTick bounds a tick's message, but for the texts of its faults.
+func sizeOfTick(cfg *control.Config, h *Header) int {
+	values := 0
+	for _, p := range cfg.Policies {
+		spec, slots := p.Spec(), p.Layout()
+		last := slots[len(slots)-1]
+		values = max(values, last.Start+last.Len+len(spec.Commands)+len(spec.Joints))
+	}
+	for _, e := range h.Externals {
+		values += e.Size + 4
+	}
+	return fixedSize + jointSize*len(h.Robot.Joints) + 4*(values+len(h.Extras))
+}
+
+// Observe copies a tick into the ring. If that is full, the tick is lost, and the next that fits says so.
+func (r *Recorder) Observe(t *loop.Tick) {
+	if r.tick.Index = r.counts.ticks.Add(1) - 1; r.tick.Index == 0 {
+		r.start = t.In.Time
+	}
+	if r.writer.stopped.Load() {
+		return
+	}
+	r.tick.Tick, r.tick.Elapsed = *t, t.In.Time-r.start
+	c := &r.layout.CDR
+	c.Encode(r.buffer)
+	r.layout.tick(c, &r.tick)
+	if !r.push(tickChannel, c.Encoded()) {
+		r.counts.lost.Add(1)
+		r.tick.Lost++
+		r.nextSnapshot = 0
+		return
+	}
+	if r.tick.Lost = 0; r.tick.Elapsed < r.nextSnapshot {
+		return
+	}
+	r.snapshot = snapshot{r.tick.Index + 1, r.controller.AppendState(r.snapshot.state[:0])}
+	c.Encode(r.buffer)
+	visitSnapshot(c, &r.snapshot)
+	if r.push(snapshotChannel, c.Encoded()) {
+		r.nextSnapshot = r.tick.Elapsed + snapshotTime
+	}
+}
+
+func (r *Recorder) push(channel uint16, message []byte) bool {
+	for !r.ring.push(channel, r.tick.Elapsed, message) {
+		if !r.patient || entryHead+len(message) > len(r.ring.bytes) || !r.writer.makeRoom() {
+			return false
+		}
+	}
+	return true
+}
+
+// Problem says why the log lacks some of the run, or is "" if it is whole. Ask once the session is closed.
+func (r *Recorder) Problem() string {
+	if problem := r.writer.problem.Load(); problem != nil {
+		return *problem
+	}
+	if lost := r.counts.lost.Load(); lost > 0 {
+		return fmt.Sprintf("the disk was too slow for %d ticks", lost)
+	}
+	return ""
+}

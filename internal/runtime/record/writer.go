@@ -1,0 +1,185 @@
+package record
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"sync/atomic"
+	"time"
+
+	"github.com/trotrt/trot/internal/mcap"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+const (
+	// With a sync that takes up to 600 ms, a power cut loses under a second.
+	flushTime = 400 * time.Millisecond
+	// A disk that stays slow is mentioned this often.
+	nagTime = time.Minute
+)
+
+// disk is where a log goes.
+type disk interface {
+	io.WriteCloser
+	Sync() error
+	// checkRoom fails unless n more bytes would leave the reserve free.
+	checkRoom(n int64) error
+}
+
+// writer is the goroutine that moves messages from the ring to the disk.
+type writer struct {
+	path    string
+	disk    disk
+	file    *mcap.Writer
+	ring    *ring
+	counts  *counts
+	started uint64
+	buffer  []byte
+	warn    func(string)
+
+	hurry, hurried, done chan struct{}
+	closing              chan *session.Summary
+	stopped              atomic.Bool
+	problem              atomic.Pointer[string]
+
+	mentioned   int64 // lost ticks
+	mentionedAt time.Time
+}
+
+// newWriter writes the header and the models at once, so that a log that cannot be made is known before a motor moves.
+func newWriter(r *Recorder, d disk, h *Header, s *session.Session) (*writer, error) {
+	w := &writer{
+		path: r.Path, disk: d, ring: r.ring, counts: &r.counts, started: uint64(max(h.Started.UnixNano(), 0)), warn: s.Warn,
+		hurry: make(chan struct{}), hurried: make(chan struct{}, 1), done: make(chan struct{}), closing: make(chan *session.Summary, 1),
+	}
+	if w.warn == nil {
+		w.warn = func(string) {}
+	}
+	w.file = mcap.NewWriter(d, "trot "+h.Version, r.layout.channels())
+	if err := w.attachJSON(headerName, h); err != nil {
+		return nil, err
+	}
+	for i, p := range s.Control.Policies {
+		fsys, names := p.Files()
+		for _, name := range names {
+			if err := w.attachFile(fileName(i, name), fsys, name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return w, nil
+}
+
+func (w *writer) attachJSON(name string, v any) error {
+	text, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return w.file.Attach(name, "application/json", w.started, int64(len(text)), bytes.NewReader(text))
+}
+
+func (w *writer) attachFile(as string, fsys fs.FS, name string) error {
+	f, err := fsys.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err == nil {
+		err = w.disk.checkRoom(info.Size())
+	}
+	if err != nil {
+		return err
+	}
+	return w.file.Attach(as, "application/octet-stream", w.started, info.Size(), f)
+}
+
+func (w *writer) run() {
+	defer close(w.done)
+	summary, err := w.serve()
+	w.stopped.Store(true)
+	end := End{Ticks: w.counts.ticks.Load(), Summary: summary}
+	if err != nil {
+		end.Stopped = err.Error()
+	}
+	if w.attachJSON(endName, end) != nil {
+		end.Summary = nil // JSON cannot hold the NaNs of a simulation that blew up
+		_ = w.attachJSON(endName, end)
+	}
+	if closeErr := errors.Join(w.file.Close(), w.disk.Sync(), w.disk.Close()); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		w.fail(err.Error())
+	}
+}
+
+// serve writes until the session closes, or the disk fails or fills.
+func (w *writer) serve() (summary *session.Summary, err error) {
+	ticker := time.NewTicker(flushTime)
+	defer ticker.Stop()
+	for err == nil && summary == nil {
+		select {
+		case <-ticker.C:
+			if err = w.drain(); err == nil {
+				err = w.disk.Sync()
+			}
+		case <-w.hurry:
+			err = w.drain()
+			w.hurried <- struct{}{}
+		case summary = <-w.closing:
+			err = w.drain()
+		}
+		if lost := w.counts.lost.Load(); lost > w.mentioned && (summary != nil || time.Since(w.mentionedAt) > nagTime) {
+			w.warn(fmt.Sprintf("the disk is too slow: %s lacks %d ticks so far, and marks where", w.path, lost))
+			w.mentioned, w.mentionedAt = lost, time.Now()
+		}
+	}
+	return summary, err
+}
+
+// drain writes what the ring holds now, and no more, so that a slow disk is still synced.
+func (w *writer) drain() error {
+	end := w.ring.put.Load()
+	if err := w.disk.checkRoom(int64(end - w.ring.taken.Load())); err != nil {
+		return err
+	}
+	for w.ring.taken.Load() < end {
+		channel, elapsed, message := w.ring.pop(w.buffer)
+		w.buffer = message
+		binary.LittleEndian.PutUint32(message[len(message)-sumSize:], messageSum(message))
+		if err := w.file.Message(channel, w.started+uint64(elapsed), message); err != nil {
+			return err
+		}
+	}
+	return w.file.Flush()
+}
+
+// makeRoom waits until the ring is drained, and reports false if it never will be.
+func (w *writer) makeRoom() bool {
+	select {
+	case w.hurry <- struct{}{}:
+		<-w.hurried
+		return true
+	case <-w.done:
+		return false
+	}
+}
+
+func (w *writer) close(summary session.Summary) {
+	w.closing <- &summary
+	select {
+	case <-w.done:
+	case <-time.After(closePatience):
+		w.fail(fmt.Sprintf("the disk has not answered for %v", closePatience))
+	}
+}
+
+func (w *writer) fail(why string) {
+	w.problem.Store(&why)
+	w.warn(fmt.Sprintf("recording to %s has stopped: %s", w.path, why))
+}

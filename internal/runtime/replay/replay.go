@@ -1,0 +1,172 @@
+// Package replay runs a log's ticks through a controller again, and compares what comes out.
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/runtime/record"
+)
+
+// DefaultTolerance applies to another policy, and to a log from other numerics.
+const DefaultTolerance = 1e-4
+
+// Options change a replay. The zero value demands the same bits.
+type Options struct {
+	// Policy, if set, takes the place of the log's policies.
+	Policy *policy.Policy
+	// Tolerance, if set, is the largest difference that passes.
+	Tolerance *float64
+	// Observe, if set, sees every tick of the log.
+	Observe func(*record.Tick)
+}
+
+// Result is the outcome for one log.
+type Result struct {
+	Match bool `json:"match"`
+	// Ticks counts those compared, PolicyTicks those of them that ran a network, and Differing those that failed.
+	Ticks       int64 `json:"ticks"`
+	PolicyTicks int64 `json:"policy_ticks"`
+	Differing   int64 `json:"differing_ticks"`
+	// MaxAbsError is the largest float32 where only one side is finite, since JSON has no infinity.
+	MaxAbsError float64 `json:"max_abs_error"`
+	Causes      []Cause `json:"causes"`
+	// Exact reports that the same bits were demanded; otherwise Tolerance applied.
+	Exact     bool        `json:"exact"`
+	Tolerance float64     `json:"tolerance"`
+	First     *Difference `json:"first_difference,omitempty"`
+	// Seconds is the time that the log spans.
+	Seconds float64 `json:"seconds"`
+	// Notes say what limited the replay.
+	Notes  []string     `json:"notes,omitempty"`
+	Cut    bool         `json:"cut"`
+	Gaps   []record.Gap `json:"gaps,omitempty"`
+	Damage []string     `json:"damage,omitempty"`
+	Other  *Other       `json:"other_policy,omitempty"`
+}
+
+// Cause is a reason why a replay does not match.
+type Cause struct {
+	Kind    string  `json:"kind"` // "network" or "unknown"
+	Term    *string `json:"term"` // an observation term, "action", "target" or nil
+	Message string  `json:"message"`
+}
+
+// Difference is one field of one tick.
+type Difference struct {
+	Tick     int64   `json:"tick"`
+	Seconds  float64 `json:"seconds"`
+	Field    string  `json:"field"`
+	Logged   string  `json:"logged"`
+	Replayed string  `json:"replayed"`
+}
+
+// player is one way to replay.
+type player interface {
+	play(*record.Tick)
+	finish()
+}
+
+// Run reads the rest of log. A log that differs, is cut off or is damaged is a Result, not an error.
+func Run(log *record.Log, o Options) (*Result, error) {
+	r := &Result{Causes: []Cause{}}
+	var p player
+	var err error
+	if o.Policy != nil {
+		p, err = newShadow(log, o, r)
+	} else {
+		p, err = newRerun(log, o, r)
+	}
+	if err == nil {
+		err = each(log, func(t *record.Tick) error {
+			r.Seconds = (t.Elapsed + log.Period).Seconds()
+			if p.play(t); o.Observe != nil {
+				o.Observe(t)
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.noteCondition(&log.Condition)
+	p.finish()
+	if r.PolicyTicks == 0 {
+		r.fail("unknown", "", "no tick on which a policy ran was compared, so the replay shows nothing about the policy")
+	}
+	r.Match = len(r.Causes) == 0
+	return r, nil
+}
+
+func each(log *record.Log, visit func(*record.Tick) error) error {
+	for {
+		t, err := log.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = visit(t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (r *Result) noteCondition(c *record.Condition) {
+	r.Cut, r.Gaps, r.Damage = c.Cut, c.Gaps, c.Damage
+	if c.Cut {
+		r.notef("the log is cut off, or still being written; it was read up to the cut, at %.2f s", r.Seconds)
+	}
+	if c.End != nil && c.End.Stopped != "" {
+		r.notef("recording stopped at %.2f s, before the run did: %s", r.Seconds, c.End.Stopped)
+	}
+	if c.Lost > 0 {
+		r.notef("the log lacks %d ticks; the first gap begins at tick %d", c.Lost, c.Gaps[0].First)
+	}
+	if len(c.Damage) > 0 {
+		r.fail("unknown", "", "the log is "+c.Damage[0]+"; only its sound ticks were compared")
+	}
+}
+
+func (r *Result) notef(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func (r *Result) fail(kind, term, message string) {
+	c := Cause{Kind: kind, Message: message}
+	if term != "" {
+		c.Term = &term
+	}
+	r.Causes = append(r.Causes, c)
+}
+
+// differ records the first difference.
+func (r *Result) differ(t *record.Tick, f *finding) {
+	r.First = &Difference{t.Index, t.Elapsed.Seconds(), f.field, f.logged, f.replayed}
+	r.fail(f.kind, f.term, fmt.Sprintf("%s: %s is %s in the log and %s in the replay", when(t.Index, t.Elapsed), f.field, f.logged, f.replayed))
+}
+
+func when(tick int64, elapsed time.Duration) string {
+	return fmt.Sprintf("tick %d (%.2f s)", tick, elapsed.Seconds())
+}
+
+// Verdict sums the result up in a line.
+func (r *Result) Verdict() string {
+	how := "bit for bit"
+	if !r.Exact {
+		how = fmt.Sprintf("within %g (largest difference %.3g)", r.Tolerance, r.MaxAbsError)
+	}
+	switch {
+	case r.Match:
+		return fmt.Sprintf("match: %d ticks, %d of them with the policy, agree %s", r.Ticks, r.PolicyTicks, how)
+	case r.Differing > 0:
+		return fmt.Sprintf("no match: %d of %d ticks differ, by up to %.3g", r.Differing, r.Ticks, r.MaxAbsError)
+	case r.Ticks > 0:
+		return fmt.Sprintf("no match, although %d ticks agree %s", r.Ticks, how)
+	}
+	return "no match: nothing was compared"
+}

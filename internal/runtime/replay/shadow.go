@@ -1,0 +1,142 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/runtime/record"
+)
+
+// shadow runs another policy on a log's states. It has a controller of its own, which is put into
+// policy mode wherever the log's was, so that neither its faults nor its ramps put it out of step.
+type shadow struct {
+	tally
+	controller        *control.Controller
+	in                *control.Input
+	out               control.Output
+	extras, externals []int // the log's index of each of the controller's; -1 for an extra that it lacks
+
+	standing []byte        // a snapshot from which a request to walk is obeyed
+	stoodAt  time.Duration // its time
+	shift    time.Duration // from the log's clock to the controller's
+	running  bool
+	adrift   bool // since a gap
+	resets   int64
+}
+
+func newShadow(log *record.Log, o Options, r *Result) (*shadow, error) {
+	if o.Policy.Period() != log.Period {
+		return nil, fmt.Errorf("the policy ticks every %v, but the log has a state every %v; record a run at the policy's rate", o.Policy.Period(), log.Period)
+	}
+	// As many policies as the log has, so that its snapshots have a chance to fit.
+	cfg := control.Config{Robot: log.Robot, Limits: log.Limits, Policies: slices.Repeat([]*policy.Policy{o.Policy}, len(log.Policies))}
+	cfg.Robot.Signals |= hal.HasLinearVelocity // the logged estimate stands in for it
+	cfg.Limits.MaxSpeed = 20                   // the logged command has been capped already
+	controller, err := control.New(cfg)
+	if err != nil {
+		return nil, err
+	}
+	if o.Policy.Uses(policy.LinearVelocity) {
+		// Only the robot as it was says whether there was an estimate to log.
+		if _, err := control.New(control.Config{Robot: log.Robot, Limits: log.Limits, Policies: cfg.Policies[:1]}); err != nil {
+			return nil, err
+		}
+	}
+	s := &shadow{tally: newTally(log, o, r), controller: controller, in: controller.NewInput()}
+	for _, name := range controller.Extras() {
+		if s.extras = append(s.extras, slices.Index(log.Extras, name)); !slices.Contains(log.Extras, name) {
+			r.notef("the log has no command %q, so that stays at its default", name)
+		}
+	}
+	for _, e := range controller.Externals() {
+		i := slices.IndexFunc(log.Externals, func(o policy.External) bool { return o.Name == e.Name && o.Size == e.Size })
+		if i < 0 {
+			return nil, fmt.Errorf("the policy observes the external term %q of %d values, which the log does not hold", e.Name, e.Size)
+		}
+		s.externals = append(s.externals, i)
+	}
+	return s, s.standUp(&cfg.Robot)
+}
+
+// standUp takes the controller to stand with an ideal robot.
+func (s *shadow) standUp(robot *hal.Description) error {
+	in := s.controller.NewInput()
+	in.Request = control.RequestStand
+	in.State = hal.State{Has: robot.Signals &^ health, Armed: true, Quaternion: [4]float32{1}, Acceleration: [3]float32{2: 9.81}}
+	for i, j := range robot.Joints {
+		in.State.Position[i] = j.Rest
+	}
+	for ; in.Time < time.Minute; in.Time += s.controller.Period() {
+		if s.controller.Step(in, &s.out); s.out.Mode == control.ModeStand {
+			s.standing, s.stoodAt = s.controller.AppendState(nil), in.Time
+			return nil
+		}
+		in.State.Position = s.out.Command.Position
+	}
+	return errors.New("the policy's controller does not reach stand: " + s.out.Fault.Message())
+}
+
+// health is left out of the states: it is no matter of the policy, and the log shows what came of it.
+const health = hal.HasTemperature | hal.HasVoltage
+
+func (s *shadow) play(t *record.Tick) {
+	s.adrift = s.adrift || t.Lost > 0
+	held := t.Out.Rules&control.RuleBadState != 0 && (s.running || t.Out.Mode == control.ModePolicy)
+	if !t.Out.Inferred && !held {
+		s.running, s.adrift = false, false
+		return
+	}
+	if s.adrift {
+		if t.Snapshot == nil {
+			return
+		}
+		// The logged policy's memory fits a policy of the same shape. Any other starts afresh.
+		if s.running = s.controller.RestoreState(t.Snapshot) == nil; !s.running {
+			s.resets++
+		}
+		s.adrift, s.shift = false, 0
+	}
+	s.copyInput(t)
+	if !s.running {
+		_ = s.controller.RestoreState(s.standing) // its own snapshot, which sets all that a failed restore may have touched
+		s.shift = s.stoodAt + time.Duration(t.Missed+1)*s.controller.Period() - t.In.Time
+		s.in.Request = control.RequestWalk
+	}
+	s.in.Time += s.shift
+	s.controller.Step(s.in, &s.out)
+	s.running = s.out.Mode != control.ModeDamping && (s.out.Inferred || s.out.Rules&control.RuleBadState != 0)
+	if t.Out.Inferred {
+		s.add(t, &s.out)
+	}
+}
+
+func (s *shadow) copyInput(t *record.Tick) {
+	extra, external := s.in.Extra, s.in.External
+	*s.in = *t.In
+	in := s.in
+	in.Extra, in.External, in.Request, in.Policy, in.Velocity = extra, external, control.RequestNone, -1, t.Out.Velocity
+	if t.Out.Mode == control.ModeDamping {
+		in.Velocity = t.In.Velocity // a fault has wiped the limited one
+	}
+	in.State.Has, in.State.LinearVelocity = in.State.Has&^health|hal.HasLinearVelocity, t.Out.Estimate
+	for k, i := range s.extras {
+		if i >= 0 && i < len(t.In.Extra) {
+			extra[k] = t.In.Extra[i]
+		}
+	}
+	for k, i := range s.externals {
+		external[k] = t.In.External[i]
+	}
+}
+
+func (s *shadow) finish() {
+	if s.resets > 0 {
+		s.result.notef("the policy was reset after %d gap(s), since the log's snapshots do not fit it", s.resets)
+	}
+	s.tally.finish()
+}
