@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,7 +25,8 @@ const slab = `<mujoco>
 
 func open(t *testing.T, old, with string) (*scene, error) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "scene.xml")
+	t.Chdir(t.TempDir()) // MuJoCo logs its warnings to the current folder
+	const path = "scene.xml"
 	if err := os.WriteFile(path, []byte(strings.Replace(slab, old, with, 1)), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -153,6 +153,7 @@ func (e *Engine) lost() error {
 	if err := e.Close(); err != nil {
 		status = err.Error()
 	}
+	e.wait = func() error { return nil } // this error says it, so Close need not
 	return errors.New(strings.TrimSpace(fmt.Sprintf("%s stopped (%s)\n  %s", Program, status, bytes.TrimSpace(e.stderr.text))))
 }
 

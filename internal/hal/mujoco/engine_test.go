@@ -104,6 +104,9 @@ func TestFailures(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(errors.Join(e.Step(&hal.Command{}, 0.002), e.Step(&hal.Command{}, 0.002)), "killed")
+	if err := e.Close(); err != nil {
+		t.Errorf("the loss was reported twice: %v", err)
+	}
 
 	t.Setenv("PATH", t.TempDir())
 	_, err = Start(go2(), "engine.go")
