@@ -39,11 +39,11 @@ type File struct {
 // Open reads the list of arrays in the file at path.
 func Open(path string) (*File, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not an ordinary file; expected a .npz archive", path)
+		return nil, errIrregular(path)
 	}
 	archive, err := zip.OpenReader(path)
 	if errors.Is(err, zip.ErrFormat) {
-		return nil, fmt.Errorf("%s is not a .npz archive, or is cut short; write one with numpy.savez(path, NAME=array)", path)
+		return nil, errNotArchive(path)
 	} else if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package golden
 
 import (
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 
@@ -52,6 +53,20 @@ func Compare(m *model.Model, path string) (*Report, error) {
 		return nil, err
 	}
 	defer f.Close()
+	return compare(m, f, path)
+}
+
+// CompareFS is Compare for a file in a file system, such as a policy's folder.
+func CompareFS(m *model.Model, fsys fs.FS, name string) (*Report, error) {
+	f, err := npz.OpenFS(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return compare(m, f, name)
+}
+
+func compare(m *model.Model, f *npz.File, path string) (*Report, error) {
 	outputs, err := infer(m, f, path)
 	if err != nil {
 		return nil, err
