@@ -1,13 +1,37 @@
 package main
 
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
 func init() { register[checkCmd]("check", "Find what can be known to be wrong before a motor moves.") }
 
 type checkCmd struct {
-	Path   string `arg:"" name:"model" help:"An ONNX file."`
-	Golden string `placeholder:"FILE.npz" help:"Compare the outputs with those of these cases."`
+	Path   string `arg:"" name:"policy" help:"A policy folder, or an ONNX file."`
+	Robot  string `placeholder:"R" help:"Check a policy against this robot too: a preset's name, a robot.yaml or a URDF."`
+	Golden string `placeholder:"FILE.npz" help:"Compare an ONNX file's outputs with those of these cases."`
 	modelFlags
 }
 
 func (c *checkCmd) Run(con *console) error {
-	return c.checkModel(con)
+	if !isPolicy(c.Path) {
+		if c.Robot != "" {
+			con.warnf("an ONNX file names no joints, so --robot checks nothing; make a policy folder with `trot import`, and check that")
+		}
+		return c.checkModel(con)
+	}
+	if c.Golden != "" || len(c.Dim) > 0 || len(c.Keep) > 0 {
+		return errors.New("--golden, --dim and --keep are for an ONNX file; a policy states them in its policy.yaml")
+	}
+	return c.checkPolicy(con)
+}
+
+// isPolicy tells a policy's folder, file or name from a model file, which may have any name.
+func isPolicy(path string) bool {
+	ext := strings.ToLower(filepath.Ext(path))
+	info, err := os.Stat(path)
+	return ext == ".yaml" || ext == ".yml" || err == nil && info.IsDir() || err != nil && ext != ".onnx"
 }

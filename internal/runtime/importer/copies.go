@@ -6,9 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/trotrt/trot/internal/npz"
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/model"
+	"github.com/trotrt/trot/internal/runtime/golden"
 )
 
 // fileCopy takes a source file to a slash-separated path inside the policy's folder.
@@ -25,7 +24,7 @@ func (d *draft) planCopies() {
 			if _, err := os.Stat(file); err != nil {
 				continue
 			}
-			if goldenFits(file, n.model) {
+			if report, err := golden.Compare(n.model, file); err == nil && len(report.Absent) == 0 {
 				names, spec.Golden = append(slices.Clip(names), name), name
 				break
 			}
@@ -54,27 +53,4 @@ func (d *draft) planCopies() {
 			d.warnf("left out %s, which does not hold the model's inputs and outputs", file)
 		}
 	}
-}
-
-// goldenFits reports whether the file has the same number of cases of every input and output.
-func goldenFits(file string, m *model.Model) bool {
-	f, err := npz.Open(file)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	cases := 0
-	for _, port := range slices.Concat(m.Inputs(), m.Outputs()) {
-		a, err := f.Read(port.Name)
-		if err != nil || len(a.Shape) == 0 {
-			return false
-		}
-		if cases == 0 {
-			cases = a.Shape[0]
-		}
-		if len(a.Data) != cases*port.Len() {
-			return false
-		}
-	}
-	return cases > 0
 }

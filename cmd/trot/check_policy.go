@@ -1,0 +1,65 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/preflight"
+)
+
+// policyVerdict is what check finds out about a policy folder.
+type policyVerdict struct {
+	OK       bool               `json:"ok"`
+	Policy   string             `json:"policy"`
+	Robot    string             `json:"robot,omitempty"`
+	Networks []*modelVerdict    `json:"networks"`
+	Checks   preflight.Findings `json:"checks"`
+}
+
+func (c *checkCmd) checkPolicy(con *console) error {
+	p, err := config.LoadPolicy(c.Path)
+	if err != nil {
+		return err
+	}
+	v := policyVerdict{Policy: p.Spec().Name}
+	var description *hal.Description
+	limits := control.DefaultLimits()
+	if c.Robot != "" {
+		robot, err := config.LoadRobot(c.Robot)
+		if err != nil {
+			return err
+		}
+		description, limits, v.Robot = &robot.Description, robot.Limits, robot.Name
+	}
+	if v.Checks, err = preflight.Check(p, description, limits); err != nil {
+		return err
+	}
+	v.OK = v.Checks.Passed()
+	for i, n := range p.Spec().Networks {
+		verdict, err := judgeModel(p.Model(i), n.File, preflight.Ranges(p, i), "")
+		if err != nil {
+			return err
+		}
+		verdict.print(con, "observations that the terms can give")
+		v.Networks, v.OK = append(v.Networks, verdict), v.OK && verdict.OK
+	}
+	for _, f := range v.Checks {
+		switch f.Level {
+		case preflight.Warning:
+			con.warnf("%s", f.Message)
+		case preflight.Failure:
+			con.printf("FAIL  %s\n", strings.NewReplacer("\n  ", "\n      ", "\n", "\n      ").Replace(f.Message))
+		default:
+			con.printf("ok    %s\n", f.Message)
+		}
+	}
+	if c.Robot == "" {
+		con.printf("Add --robot to check the joints, their limits and the signals too.\n")
+	}
+	if err := con.report(v); err != nil || v.OK {
+		return err
+	}
+	return errFailed
+}
