@@ -1,0 +1,46 @@
+package bus
+
+import "time"
+
+// settle clears the lines for a new round.
+func (r *Robot) settle() {
+	for _, l := range r.lines {
+		l.down = false
+		l.collect(r.clk.Now)
+		l.drain()
+	}
+}
+
+// exchange runs the planned rounds in step, sending on every line before it
+// waits on any. It leaves each line's last replies to come.
+func (r *Robot) exchange(end time.Duration) {
+	for step, more := 0, true; more; step++ {
+		more = false
+		for _, l := range r.lines {
+			l.send(step, r.clk.Now(), end)
+		}
+		for _, l := range r.lines {
+			if step+1 < len(l.round.exchanges) {
+				l.collect(r.clk.Now)
+				more = true
+			}
+		}
+	}
+}
+
+// finish waits for the last replies, and reports whether every line is still there.
+func (r *Robot) finish() bool {
+	for _, l := range r.lines {
+		l.collect(r.clk.Now)
+	}
+	return r.up()
+}
+
+func (r *Robot) up() bool {
+	for _, l := range r.lines {
+		if l.down {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,121 @@
+package bus
+
+import (
+	"errors"
+	"math/bits"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/port"
+)
+
+const (
+	// minPatience is the least that a reply is waited for while the round has time: USB alone takes a millisecond.
+	minPatience = 2 * time.Millisecond
+	// lateReads bounds the reads past a deadline: what has arrived counts, but a flood must not hold the tick.
+	lateReads = 8
+)
+
+// line is one bus at work.
+type line struct {
+	Bus
+	traits  Traits
+	conn    port.Conn
+	motors  []tracked
+	targets []Target
+
+	round    Round
+	stream   Stream
+	in       [MaxFrame]byte
+	awaited  Set // in the exchange under way
+	deadline time.Duration
+	missed   Set  // no reading since the last poll began
+	down     bool // the port was gone in this round
+	lost     uint32
+}
+
+func (l *line) poll() {
+	l.round.clear()
+	l.Protocol.Poll(&l.round, l.missed)
+	l.missed = All(len(l.motors))
+}
+
+func (l *line) command(c *hal.Command) {
+	for i := range l.motors {
+		l.targets[i] = l.motors[i].target(c)
+	}
+	l.round.clear()
+	l.Protocol.Command(&l.round, c.Drive, l.targets)
+}
+
+// wireTime is the least that the round takes from one exchange up to another.
+func (l *line) wireTime(from, to int) (total time.Duration) {
+	for _, e := range l.round.exchanges[from:to] {
+		replies := bits.OnesCount32(uint32(e.awaited))
+		total += port.WireTime(e.to-e.from+replies*e.replySize, l.Baud) + time.Duration(replies)*l.traits.Turnaround
+	}
+	return total
+}
+
+// send starts an exchange. Its replies get a share of the time to spare before end,
+// so that a silent motor does not use up that of the motors after it.
+func (l *line) send(step int, now, end time.Duration) {
+	steps := len(l.round.exchanges)
+	if step >= steps || l.down {
+		return
+	}
+	e := l.round.exchanges[step]
+	spare := max(0, end-now-l.wireTime(step, steps))
+	l.deadline = now + l.wireTime(step, step+1) + min(spare, max(minPatience, spare/time.Duration(steps-step)))
+	l.awaited = e.awaited
+	for i := range l.motors {
+		if e.awaited.Has(i) {
+			l.motors[i].asked = now
+		}
+	}
+	l.check(l.conn.Write(l.round.Out[e.from:e.to], l.deadline))
+}
+
+// collect waits for the replies of the exchange under way.
+func (l *line) collect(now func() time.Duration) {
+	for late := 0; l.awaited != 0 && late < lateReads && l.read(l.deadline); {
+		if now() >= l.deadline {
+			late++
+		}
+	}
+	l.lost += uint32(bits.OnesCount32(uint32(l.awaited)))
+	l.awaited = 0
+}
+
+// drain takes in late replies, which must not pass for answers to the next request.
+func (l *line) drain() {
+	for i := 0; i < lateReads && l.read(0); i++ {
+	}
+	l.stream.Reset()
+}
+
+func (l *line) read(deadline time.Duration) bool {
+	n, err := l.conn.Read(l.in[:], deadline)
+	l.stream.Feed(l.in[:n], l.Protocol.Split, l.take)
+	l.check(err)
+	return err == nil
+}
+
+func (l *line) take(frame []byte) {
+	i, reading := l.Protocol.Decode(frame)
+	if i < 0 {
+		return
+	}
+	m := &l.motors[i]
+	l.awaited &^= 1 << i
+	if m.answered = true; reading != nil {
+		m.reading, m.heard, m.misses, m.known = *reading, m.asked, 0, true
+		l.missed &^= 1 << i
+	}
+}
+
+func (l *line) check(err error) {
+	if errors.Is(err, hal.ErrDisconnected) {
+		l.down, l.awaited = true, 0
+	}
+}

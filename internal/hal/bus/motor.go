@@ -1,0 +1,85 @@
+package bus
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+)
+
+const (
+	turn = 2 * math.Pi
+	// restTolerance is how far from rest a shaft that lost its turns is still trusted. At half a turn, the next fits as well.
+	restTolerance = turn / 3
+)
+
+// Motor ties a motor to its joint: joint = ±(shaft ÷ Gear − Zero).
+type Motor struct {
+	Joint    int // index into the Description's joints
+	ID       int
+	Reversed bool
+	// Gear is turns of the shaft that the motor measures, per turn of the joint.
+	Gear float32
+	// Zero is what the motor reads when the joint is at 0, divided by Gear.
+	Zero float32
+}
+
+func (m *Motor) ratio() float32 {
+	if m.Reversed {
+		return -m.Gear
+	}
+	return m.Gear
+}
+
+func (m *Motor) toShaft(angle float32) float32 { return angle*m.ratio() + m.Zero*m.Gear }
+
+func (m *Motor) toJoint(shaft float32) float32 { return (shaft - m.Zero*m.Gear) / m.ratio() }
+
+// tracked is a motor as the host knows it.
+type tracked struct {
+	Motor
+	reading      Reading
+	asked, heard time.Duration // when the latest request went out, and the one that the reading answers
+	misses       int           // polls since a reading
+	answered     bool          // ever, with anything
+	known        bool          // there is a reading
+
+	// Only for a motor that loses its turns.
+	turns   float32 // rad, to take from its readings
+	located bool    // turns is settled
+	astray  bool    // it is not, and the joint is too far from rest to tell
+}
+
+// locate picks the whole turns that put the joint nearest to its rest angle.
+func (m *tracked) locate(rest float32) {
+	off := float64(m.reading.Position - m.toShaft(rest))
+	whole := turn * math.Round(off/turn)
+	m.turns, m.astray = float32(whole), math.Abs(off-whole) > restTolerance
+}
+
+func (m *tracked) report(s *hal.State) {
+	j, r := m.Joint, &m.reading
+	s.Position[j], s.Velocity[j], s.Torque[j] = m.toJoint(r.Position-m.turns), r.Velocity/m.ratio(), r.Torque*m.ratio()
+	s.Temperature[j], s.Motor[j] = r.Temperature, r.Status
+	s.Voltage = max(s.Voltage, r.Voltage) // the highest is the nearest to the battery's
+	if m.astray && r.Status == hal.MotorOK {
+		s.Motor[j] = hal.MotorEncoder
+	}
+}
+
+func (m *tracked) target(c *hal.Command) Target {
+	j, r := m.Joint, m.ratio()
+	switch c.Drive {
+	case hal.Active:
+		return Target{m.toShaft(c.Position[j]) + m.turns, c.Velocity[j] * r, c.Kp[j] / (r * r), c.Kd[j] / (r * r), c.Torque[j] / r}
+	case hal.Damp:
+		return Target{Kd: c.Kd[j] / (r * r)}
+	}
+	return Target{}
+}
+
+// Find is the place of the motor with this id, or -1.
+func Find(motors []Motor, id int) int {
+	return slices.IndexFunc(motors, func(m Motor) bool { return m.ID == id })
+}

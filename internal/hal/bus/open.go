@@ -1,0 +1,207 @@
+package bus
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/port"
+)
+
+const (
+	openTimeout = 2 * time.Second
+	// openWait is the time for one poll in Open, long enough to hear a motor whose settings make it slow.
+	openWait = 200 * time.Millisecond
+)
+
+// Bus is one serial line and its motors.
+type Bus struct {
+	Name     string
+	Dial     port.Dialer
+	Baud     int
+	Protocol Protocol
+	Motors   []Motor // in the Protocol's order
+}
+
+// Config is a robot's devices. Each joint has exactly one motor.
+type Config struct {
+	Description *hal.Description
+	// Period is the time between ticks.
+	Period time.Duration
+	Buses  []Bus
+	// IMU and Stop belong to the Robot from the call of Open, even one that fails. Stop may be nil.
+	IMU      IMU
+	Mounting Mounting
+	Stop     Stop
+	// Inspect is for checking and calibrating: what does not answer or is set up wrongly is
+	// left for State and Warn to tell, and lost turns are settled at the first reading.
+	Inspect bool
+	// Warn may be nil. Only Open calls it.
+	Warn func(string)
+}
+
+// Open dials every bus and waits up to 2 s for every motor and the IMU. The robot starts
+// disarmed. Until the first Write no setting is changed, and no motor is switched on.
+func Open(clk clock.Clock, config Config) (*Robot, error) {
+	r := &Robot{
+		clk: clk, config: config, joints: config.Description.Joints, limp: true,
+		imu: attitude{sensor: config.IMU, mounting: config.Mounting}, damp: hal.Command{Drive: hal.Damp},
+	}
+	for i, j := range r.joints {
+		r.damp.Kd[i] = j.DampKd
+	}
+	if r.config.Warn == nil {
+		r.config.Warn = func(string) {}
+	}
+	if err := r.start(); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Robot) start() error {
+	period := r.config.Period
+	if period <= 0 || period > hal.WatchdogTimeout/3 {
+		return fmt.Errorf("a period of %v is not within a third of the %v watchdog; run at 30 Hz or more", period, hal.WatchdogTimeout)
+	}
+	r.silentPolls = int((silentAfter + period - 1) / period)
+	r.signals = hal.HasTorque | hal.HasTemperature | hal.HasVoltage
+	for _, b := range r.config.Buses {
+		if err := r.addLine(b); err != nil {
+			return err
+		}
+	}
+	r.signals |= hal.HasAcceleration
+	if err := r.object(r.checkRanges()); err != nil {
+		return err
+	}
+	r.firstState()
+	if err := r.object(r.rollCall()); err != nil {
+		return err
+	}
+	return r.object(r.checkTiming())
+}
+
+// object passes on what stands against driving the robot, or only warns of it when inspecting.
+func (r *Robot) object(problems []error) error {
+	if !r.config.Inspect {
+		return errors.Join(problems...)
+	}
+	for _, p := range problems {
+		r.config.Warn(p.Error())
+	}
+	return nil
+}
+
+func (r *Robot) addLine(b Bus) error {
+	conn, err := port.Reconnect(b.Dial, r.clk)
+	if err != nil {
+		return fmt.Errorf("bus %q: %w", b.Name, err)
+	}
+	l := &line{Bus: b, conn: conn, traits: b.Protocol.Traits(), targets: make([]Target, len(b.Motors)), missed: All(len(b.Motors))}
+	l.round = Round{make([]byte, 0, 4*MaxFrame), make([]exchange, 0, hal.MaxJoints)}
+	for _, m := range b.Motors {
+		l.motors = append(l.motors, tracked{Motor: m})
+	}
+	// An earlier program may have left the robot standing, and going limp would drop it.
+	if p, ok := b.Protocol.(Repeater); ok {
+		for i := range l.motors {
+			l.targets[i] = l.motors[i].target(&r.damp)
+		}
+		p.PollWith(l.targets)
+	}
+	r.lines, r.signals = append(r.lines, l), r.signals&l.traits.Signals
+	return nil
+}
+
+func (r *Robot) checkRanges() (problems []error) {
+	for _, l := range r.lines {
+		for i, most := range l.traits.Ceilings {
+			m := &l.motors[i]
+			j, square := r.joints[m.Joint], m.Gear*m.Gear
+			a, b := m.toShaft(j.Min), m.toShaft(j.Max)
+			if most.Position > 0 && max(a, -a, b, -b) > most.Position {
+				problems = append(problems, fmt.Errorf("%s: its limits need the motor from %.2f to %.2f rad, but that reaches only ±%.2f; check zero_rad and gear, or refit the joint",
+					r.name(l, i), min(a, b), max(a, b), most.Position))
+			}
+			if kd := max(j.StandKd, j.DampKd); most.Kp > 0 && (j.StandKp > most.Kp*square || kd > most.Kd*square) {
+				problems = append(problems, fmt.Errorf("%s: kp %g and kd %g are beyond the motor's %.4g and %.4g; lower stand_gains or damping_kd",
+					r.name(l, i), j.StandKp, kd, most.Kp*square, most.Kd*square))
+			}
+		}
+	}
+	return problems
+}
+
+func (r *Robot) name(l *line, i int) string {
+	return fmt.Sprintf("joint %q (bus %q, id %d)", r.joints[l.motors[i].Joint].Name, l.Name, l.motors[i].ID)
+}
+
+func (r *Robot) firstState() {
+	r.readWait = openWait
+	var s hal.State
+	for end, waiting := r.clk.Now()+openTimeout, true; waiting && r.clk.Now() < end; {
+		next := r.clk.Now() + r.config.Period
+		waiting = r.Read(&s) != nil || !r.imu.known && r.config.IMU != nil
+		for _, l := range r.lines {
+			waiting = waiting || l.missed != 0
+			l.lost = 0
+		}
+		if waiting {
+			r.clk.SleepUntil(next)
+		}
+	}
+}
+
+func (r *Robot) rollCall() (problems []error) {
+	for _, l := range r.lines {
+		var absent []string
+		for i := range l.motors {
+			m := &l.motors[i]
+			if inspector, ok := l.Protocol.(Inspector); ok && m.answered {
+				advice, err := inspector.Inspect(i)
+				if advice != "" {
+					r.config.Warn(r.name(l, i) + ": " + advice)
+				}
+				if err != nil {
+					problems = append(problems, fmt.Errorf("%s: %w", r.name(l, i), err))
+				}
+			}
+			if !m.known {
+				absent = append(absent, fmt.Sprintf("%q (id %d)", r.joints[m.Joint].Name, m.ID))
+			} else if m.astray {
+				r.config.Warn(r.name(l, i) + " is too far from its rest angle to tell which turn the motor is on; lay the robot in its rest pose, or calibrate it")
+			}
+		}
+		if len(absent) == len(l.motors) {
+			problems = append(problems, fmt.Errorf("bus %q: no motor answers at %d baud; check the power, the wiring, the port and the baud rate", l.Name, l.Baud))
+		} else if absent != nil {
+			problems = append(problems, fmt.Errorf("bus %q: no answer from the motor of %s; check its cable and its id", l.Name, strings.Join(absent, ", ")))
+		}
+	}
+	if !r.imu.known {
+		problems = append(problems, errors.New("the IMU gives no sample; check its power, its wiring and its settings under hardware.imu"))
+	}
+	return problems
+}
+
+// checkTiming sets the wait for a state, from the last poll's size.
+func (r *Robot) checkTiming() (problems []error) {
+	period := r.config.Period
+	r.readWait = period / 2
+	for _, l := range r.lines {
+		read := l.wireTime(0, len(l.round.exchanges))
+		r.readWait = max(r.readWait, read+period/4)
+		if cycle := read + cmp.Or(port.WireTime(l.traits.CommandSize, l.Baud), read); cycle > period {
+			problems = append(problems, fmt.Errorf("bus %q is too slow for %.4g Hz: %d motors at %d baud take %v a cycle; raise the baud rate, use more buses, or run at %.0f Hz at most",
+				l.Name, 1/period.Seconds(), len(l.motors), l.Baud, cycle.Round(time.Microsecond), math.Floor(1/cycle.Seconds())))
+		}
+	}
+	return problems
+}

@@ -1,0 +1,205 @@
+package bus
+
+import (
+	"errors"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+)
+
+const (
+	// silentAfter is how long a motor or the IMU may go unheard: three polls at 50 Hz.
+	// It is counted in polls, so that a stall of our own is not blamed on them.
+	silentAfter = 55 * time.Millisecond
+	// partingRounds is how often Close sends the safe state, as nothing will repeat it later.
+	partingRounds = 3
+)
+
+// Robot is motors on several buses, and an IMU. It implements hal.Robot.
+type Robot struct {
+	clk         clock.Clock
+	config      Config
+	joints      []hal.Joint
+	lines       []*line
+	imu         attitude
+	signals     hal.Signals
+	readWait    time.Duration
+	silentPolls int
+
+	armed       bool
+	latched     bool       // in the safe state until armed again
+	limp        bool       // the last command was Limp
+	fit         bool       // the last Read found nothing against arming
+	faults      hal.Faults // those that last until arming
+	drive       hal.Drive  // what the motors were last told
+	lastCommand time.Duration
+	damp        hal.Command
+}
+
+// Signals are the optional measurements that every motor gives, whatever the Description says.
+func (r *Robot) Signals() hal.Signals { return r.signals }
+
+// Read polls every bus at once, and waits about half a period. A motor that
+// does not answer keeps its last reading, and State.Age says how old that is.
+func (r *Robot) Read(s *hal.State) error {
+	start := r.clk.Now()
+	r.watchdog(start)
+	r.settle()
+	for _, l := range r.lines {
+		l.poll()
+	}
+	r.exchange(start + r.readWait)
+	up := r.finish()
+
+	*s = hal.State{Has: r.signals}
+	oldest := start
+	for _, l := range r.lines {
+		s.LinkErrors += l.lost
+		for i := range l.motors {
+			if m := &l.motors[i]; r.judge(l, i, s) {
+				oldest = min(oldest, m.heard)
+			}
+		}
+	}
+	if err := r.imu.report(s, r.silentPolls, r.config.Period); errors.Is(err, hal.ErrDisconnected) {
+		up = false
+	} else if r.imu.known {
+		oldest = min(oldest, r.imu.last.At)
+	}
+	if r.config.Stop != nil && r.config.Stop.Pressed() {
+		s.Faults |= hal.FaultEmergencyStop
+	}
+	if r.fit = up && s.Faults == 0; r.armed && !r.fit {
+		r.latch(0)
+	}
+	if !up {
+		r.limp = false
+		return hal.ErrDisconnected
+	}
+	s.Age, s.Armed, s.Faults = start-oldest, r.armed, s.Faults|r.faults
+	return nil
+}
+
+// judge puts one motor into the state, and reports whether it has ever given a reading.
+func (r *Robot) judge(l *line, i int, s *hal.State) bool {
+	m := &l.motors[i]
+	if l.missed.Has(i) {
+		m.misses = min(m.misses+1, r.silentPolls)
+	}
+	silent := !m.known || m.misses == r.silentPolls
+	if silent {
+		m.located = false // it may have lost power
+	} else if l.traits.LosesTurns && !m.located {
+		if m.locate(r.joints[m.Joint].Rest); r.config.Inspect {
+			m.located, m.astray = true, false
+		}
+	}
+	if m.known {
+		m.report(s)
+	}
+	if silent {
+		s.Motor[m.Joint] = hal.MotorSilent
+	}
+	if s.Motor[m.Joint] != hal.MotorOK {
+		s.Faults |= hal.FaultMotor
+	}
+	return m.known
+}
+
+// Write sends a command to every bus at once. It waits only where a motor must answer before the next is addressed.
+func (r *Robot) Write(c *hal.Command) error {
+	if !c.Finite(len(r.joints)) {
+		return hal.ErrNotFinite
+	}
+	now := r.clk.Now()
+	r.watchdog(now)
+	r.lastCommand = now
+	switch {
+	case !r.allowed(c):
+		r.armed, r.latched, r.faults = false, true, r.faults|hal.FaultCommand
+	case c.Drive == hal.Active && r.limp && r.fit:
+		r.arm()
+	case c.Drive == hal.Limp:
+		r.armed = false
+	}
+	r.limp = c.Drive == hal.Limp
+	if r.latched || c.Drive == hal.Active && !r.armed {
+		c = &r.damp
+	}
+	if r.send(c) {
+		return nil
+	}
+	if r.fit = false; r.armed {
+		r.latch(0)
+	}
+	return hal.ErrDisconnected
+}
+
+func (r *Robot) arm() {
+	r.armed, r.latched, r.faults = true, false, 0
+	for _, l := range r.lines {
+		for i := range l.motors {
+			l.motors[i].located = true
+		}
+	}
+}
+
+// allowed holds a finite command to the limits on the fields that its drive uses.
+func (r *Robot) allowed(c *hal.Command) bool {
+	for i := range r.joints {
+		j := &r.joints[i]
+		if c.Drive != hal.Limp && c.Kd[i] < 0 {
+			return false
+		}
+		if c.Drive == hal.Active && (c.Position[i] < j.Min || c.Position[i] > j.Max || c.Kp[i] < 0 ||
+			max(c.Velocity[i], -c.Velocity[i]) > j.MaxVelocity || max(c.Torque[i], -c.Torque[i]) > j.MaxTorque) {
+			return false
+		}
+	}
+	return c.Drive <= hal.Active
+}
+
+// watchdog keeps a host that stalled from carrying on as if it had not. During the stall, only the motors' own can act.
+func (r *Robot) watchdog(now time.Duration) {
+	if r.armed && now-r.lastCommand >= hal.WatchdogTimeout {
+		r.latch(hal.FaultWatchdog)
+	}
+}
+
+func (r *Robot) latch(faults hal.Faults) {
+	r.armed, r.latched, r.faults = false, true, r.faults|faults
+	r.send(&r.damp)
+}
+
+// send reports whether every line is still there.
+func (r *Robot) send(c *hal.Command) bool {
+	end := r.clk.Now() + r.config.Period/4
+	r.settle()
+	r.drive = c.Drive
+	for _, l := range r.lines {
+		l.command(c)
+	}
+	r.exchange(end)
+	return r.up()
+}
+
+// Close leaves limp motors limp, and any others in the safe state.
+func (r *Robot) Close() error {
+	for i := 0; r.drive != hal.Limp && i < partingRounds; i++ {
+		r.latch(0)
+	}
+	r.drive = hal.Limp
+	var err error
+	for _, l := range r.lines {
+		l.collect(r.clk.Now)
+		err = errors.Join(err, l.conn.Close())
+	}
+	if r.config.IMU != nil {
+		err = errors.Join(err, r.config.IMU.Close())
+	}
+	if r.config.Stop != nil {
+		err = errors.Join(err, r.config.Stop.Close())
+	}
+	return err
+}
