@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -20,6 +21,7 @@ type simCmd struct {
 	Robot string `required:"" placeholder:"R" help:"A preset, a robot.yaml or a URDF."`
 	Link  string `required:"" placeholder:"PATH" help:"Where to link the pty. For a robot with several lines, a folder of links."`
 	Scene string `placeholder:"FILE" help:"An MJCF scene, to simulate with MuJoCo."`
+	As    string `enum:"robot,motors" default:"robot" help:"robot: what the host talks to. motors: the buses and IMU behind a bridge, for the real firmware to drive."`
 }
 
 type simResult struct {
@@ -42,7 +44,11 @@ func (c *simCmd) Run(con *console) error {
 		return err
 	}
 	defer world.Close()
-	rig, err := emulate.New(robot, world)
+	newRig := emulate.New
+	if c.As == "motors" {
+		newRig = emulate.NewBehindBridge
+	}
+	rig, err := newRig(robot, world)
 	if err != nil {
 		return err
 	}
@@ -52,7 +58,11 @@ func (c *simCmd) Run(con *console) error {
 	}
 	defer server.Close()
 
-	con.notef("ready: robot %s is on %s; Ctrl-C stops it", robot.Name, server.Path)
+	var names []string
+	for _, l := range rig.Lines {
+		names = append(names, l.Name)
+	}
+	con.notef("ready: robot %s is on %s (%s); Ctrl-C stops it", robot.Name, server.Path, strings.Join(names, ", "))
 	var result simResult
 	err = server.Serve(ctx, world, func() {
 		if s := rig.Stats(); s.WatchdogTrips > result.WatchdogTrips {

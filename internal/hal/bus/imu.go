@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/geom"
 )
 
 // frozenAfter is how long samples may agree in every bit. A working accelerometer's noise never lets them.
@@ -34,33 +33,6 @@ type Stop interface {
 	Pressed() bool
 	Close() error
 }
-
-// Mounting turns the IMU's axes into the body's: w, x, y, z. Zero means that they agree.
-type Mounting [4]float32
-
-// ToBody is the sample as an IMU in the body's axes would give it.
-func (m Mounting) ToBody(s Sample) Sample {
-	if m == (Mounting{}) {
-		return s
-	}
-	w, v := float64(m[0]), widen([3]float32(m[1:]))
-	rotation := geom.Quat{W: w, X: v.X, Y: v.Y, Z: v.Z}.Mat()
-	s.Gyro, s.Acceleration = narrow(rotation.Apply(widen(s.Gyro))), narrow(rotation.Apply(widen(s.Acceleration)))
-	// The sensor's attitude, times the inverse of the mounting.
-	qw, qv := float64(s.Quaternion[0]), widen([3]float32(s.Quaternion[1:]))
-	xyz := narrow(qv.Scale(w).Sub(v.Scale(qw)).Sub(qv.Cross(v)))
-	s.Quaternion = [4]float32{float32(qw*w + qv.Dot(v)), xyz[0], xyz[1], xyz[2]}
-	return s
-}
-
-// ToSensor undoes ToBody.
-func (m Mounting) ToSensor(s Sample) Sample { return Mounting{m[0], -m[1], -m[2], -m[3]}.ToBody(s) }
-
-func widen(v [3]float32) geom.Vec {
-	return geom.Vec{X: float64(v[0]), Y: float64(v[1]), Z: float64(v[2])}
-}
-
-func narrow(v geom.Vec) [3]float32 { return [3]float32{float32(v.X), float32(v.Y), float32(v.Z)} }
 
 // plausible is false for NaN.
 func (s *Sample) plausible() bool {

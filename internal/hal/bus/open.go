@@ -45,6 +45,17 @@ type Config struct {
 	Warn func(string)
 }
 
+// CloseSensors closes the IMU and the Stop, for a caller that does not get as far as Open.
+func (c *Config) CloseSensors() (err error) {
+	if c.IMU != nil {
+		err = c.IMU.Close()
+	}
+	if c.Stop != nil {
+		err = errors.Join(err, c.Stop.Close())
+	}
+	return err
+}
+
 // Open dials every bus and waits up to 2 s for every motor and the IMU. The robot starts
 // disarmed. Until the first Write no setting is changed, and no motor is switched on.
 func Open(clk clock.Clock, config Config) (*Robot, error) {

@@ -195,11 +195,5 @@ func (r *Robot) Close() error {
 		l.collect(r.clk.Now)
 		err = errors.Join(err, l.conn.Close())
 	}
-	if r.config.IMU != nil {
-		err = errors.Join(err, r.config.IMU.Close())
-	}
-	if r.config.Stop != nil {
-		err = errors.Join(err, r.config.Stop.Close())
-	}
-	return err
+	return errors.Join(err, r.config.CloseSensors())
 }

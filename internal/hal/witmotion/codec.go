@@ -11,7 +11,7 @@ import (
 
 // Baud is the rate that Trot uses unless told another, and FactoryBaud that of a new IMU.
 const (
-	Baud        = 115200
+	Baud        = 230400
 	FactoryBaud = 9600
 )
 
@@ -92,25 +92,4 @@ func splitWrite(p []byte) int {
 		return bus.Partial
 	}
 	return writeSize
-}
-
-// toQuaternion takes roll, pitch and yaw. The IMU's own quaternion frame is not used: its order is not documented.
-func toQuaternion(angles [3]float32) [4]float32 {
-	sr, cr := math.Sincos(float64(angles[0]) / 2)
-	sp, cp := math.Sincos(float64(angles[1]) / 2)
-	sy, cy := math.Sincos(float64(angles[2]) / 2)
-	return [4]float32{
-		float32(cr*cp*cy + sr*sp*sy), float32(sr*cp*cy - cr*sp*sy),
-		float32(cr*sp*cy + sr*cp*sy), float32(cr*cp*sy - sr*sp*cy),
-	}
-}
-
-// toAngles stays accurate at a pitch of 90°, where the usual formulas divide noise by noise.
-func toAngles(q [4]float32) [3]float32 {
-	w, x, y, z := float64(q[0]), float64(q[1]), float64(q[2]), float64(q[3])
-	sum, difference := math.Atan2(z+x, w-y), math.Atan2(z-x, w+y)
-	pitch := 2*math.Atan2(math.Hypot(w+y, z-x), math.Hypot(w-y, z+x)) - math.Pi/2
-	return [3]float32{
-		float32(math.Remainder(sum-difference, 2*math.Pi)), float32(pitch), float32(math.Remainder(sum+difference, 2*math.Pi)),
-	}
 }

@@ -60,7 +60,7 @@ func (e *Emulator) Tick(now time.Duration, out []byte) []byte {
 	}
 	truth := bus.Sample{Quaternion: state.Quaternion, Gyro: state.Gyro, Acceleration: state.Acceleration}
 	s := e.mounting.ToSensor(truth)
-	values := [3][3]float32{s.Acceleration, s.Gyro, toAngles(s.Quaternion)}
+	values := [3][3]float32{s.Acceleration, s.Gyro, bus.Angles(s.Quaternion)}
 	for _, v := range values {
 		if math.IsNaN(float64(v[0] + v[1] + v[2])) {
 			return out

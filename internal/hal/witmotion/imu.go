@@ -98,7 +98,8 @@ func (u *IMU) Latest(s *bus.Sample) error {
 	if slices.Min(u.frames[:]) == 0 {
 		return hal.ErrTimeout
 	}
-	*s = bus.Sample{At: slices.Min(u.at[:]), Acceleration: u.values[0], Gyro: u.values[1], Quaternion: toQuaternion(u.values[2])}
+	// The IMU's quaternion frame is not used: its order is not documented.
+	*s = bus.Sample{At: slices.Min(u.at[:]), Acceleration: u.values[0], Gyro: u.values[1], Quaternion: bus.Quaternion(u.values[2])}
 	return nil
 }
 

@@ -26,8 +26,10 @@ type Robot struct {
 	OrderKnown bool
 	// Limits are the thresholds of the safety rules.
 	Limits control.Limits
-	// The sections that other packages read. They may be not Present.
-	Hardware, Gamepad *yamlfile.Node
+	// Hardware is how the robot is wired.
+	Hardware Hardware
+	// Gamepad is a section that another package reads. It may be not Present.
+	Gamepad *yamlfile.Node
 
 	restStated [hal.MaxJoints]bool
 }
@@ -46,7 +48,7 @@ func (r *Robot) readSections(files robotFiles) {
 	for _, f := range files {
 		r.Limits = readSafety(f.Get("safety"), r.Limits)
 	}
-	r.Hardware, r.Gamepad = files.get("hardware"), files.get("gamepad")
+	r.Hardware, r.Gamepad = readHardware(files.get("hardware"), r.JointNames()), files.get("gamepad")
 }
 
 // LoadRobot reads a preset by name, a robot.yaml, a folder that holds one, or a bare URDF.

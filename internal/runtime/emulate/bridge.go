@@ -19,7 +19,7 @@ type bridged struct {
 func newBridge(robot *config.Robot, plant hal.Robot) *Rig {
 	b := &bridged{Robot: plant}
 	b.device = bridge.NewDevice(b, &robot.Description)
-	return &Rig{Lines: []Line{{"bridge", bridge.DefaultBaud, b.device}}, motors: b}
+	return &Rig{Lines: []Line{{config.BridgeLine, robot.Hardware.Bridge.Baud, b.device}}, motors: b}
 }
 
 func (b *bridged) Read(s *hal.State) error {

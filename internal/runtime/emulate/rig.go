@@ -46,7 +46,19 @@ type motors interface {
 // New emulates what the host talks to. The plant's Read and Write must not sleep,
 // the caller moves its time on, and the rig never closes it.
 func New(robot *config.Robot, plant hal.Robot) (*Rig, error) {
-	return newBridge(robot, plant), nil
+	if robot.Hardware.Bridge != nil {
+		return newBridge(robot, plant), nil
+	}
+	return newBuses(&robot.Description, robot.Hardware, plant), nil
+}
+
+// NewBehindBridge is New for what a bridge's firmware talks to, so that the firmware
+// itself can run in between. The lines are bus0 and up, and then imu.
+func NewBehindBridge(robot *config.Robot, plant hal.Robot) (*Rig, error) {
+	if robot.Hardware.Bridge == nil {
+		return nil, fmt.Errorf("robot %s has no bridge to leave out: the host drives its buses", robot.Source)
+	}
+	return newBuses(&robot.Description, robot.Hardware.BehindBridge(), plant), nil
 }
 
 // Stats counts from the start.

@@ -1,0 +1,37 @@
+package emulate
+
+import (
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/bus"
+	"github.com/trotrt/trot/internal/hal/dynamixel"
+	"github.com/trotrt/trot/internal/hal/feetech"
+	"github.com/trotrt/trot/internal/hal/m8010"
+	"github.com/trotrt/trot/internal/hal/mitcan"
+	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/hal/witmotion"
+	"github.com/trotrt/trot/internal/runtime/config"
+)
+
+func newBuses(d *hal.Description, h config.Hardware, plant hal.Robot) *Rig {
+	bench := bus.NewBench(plant, d)
+	rig := &Rig{motors: bench}
+	for i, b := range h.Buses {
+		rig.Lines = append(rig.Lines, Line{b.Name, b.Baud, emulator(b, bench.Shafts(h.MotorsOn(i)))})
+	}
+	if h.IMU.Type == config.WitMotion {
+		rig.Lines = append(rig.Lines, Line{config.IMULine, h.IMU.Baud, witmotion.NewEmulator(bench, h.IMU.Mounting)})
+	}
+	return rig
+}
+
+func emulator(b config.Bus, shafts []*bus.Shaft) port.Device {
+	switch b.Type {
+	case config.Dynamixel:
+		return dynamixel.NewEmulator(shafts)
+	case config.Feetech:
+		return feetech.NewEmulator(shafts)
+	case config.MITCAN:
+		return mitcan.NewEmulator(shafts, b.CAN)
+	}
+	return m8010.NewEmulator(shafts)
+}
