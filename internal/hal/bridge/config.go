@@ -121,9 +121,11 @@ func (c Config) readWait(signals hal.Signals, watchdog time.Duration) (time.Dura
 	}
 	read, write := wire.CycleSize(len(c.Description.Joints), signals)
 	if cycle := port.WireTime(read+write, baud); cycle > c.Period {
+		// The advice must hold whatever signals the device turns out to have.
+		most, _ := wire.CycleSize(len(c.Description.Joints), ^hal.Signals(0))
 		return 0, fmt.Errorf("%d baud is too slow for %.4g Hz: a cycle of %d bytes takes %v, and the period is %v; use at least %.0f baud, or at most %d Hz",
 			baud, 1/c.Period.Seconds(), read+write, cycle.Round(time.Microsecond), c.Period,
-			math.Ceil(float64(10*(read+write))/c.Period.Seconds()), time.Second/cycle)
+			math.Ceil(float64(10*(most+write))/c.Period.Seconds()), time.Second/port.WireTime(most+write, baud))
 	}
 	return max(c.Period/2, port.WireTime(read, baud)+c.Period/4), nil
 }
