@@ -1,0 +1,127 @@
+//go:build linux
+
+package firmware
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/bridge"
+	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/session"
+	"github.com/trotrt/trot/internal/testenv"
+)
+
+var (
+	walkPolicy = flag.String("policy", config.Demo, "the policy that walks: demo, or a folder's absolute path")
+	walkRobot  = flag.String("robot", config.Demo, "the robot that it walks")
+	walkTime   = flag.Duration("walk", 4*time.Second, "for how long, over 2s")
+)
+
+// prepare makes a world with the policy's robot in it, and the options of a walk at 0.5 m/s.
+func prepare(t *testing.T) (*sim.World, session.Options, bridge.Config) {
+	o := session.Options{Auto: true, Duration: *walkTime, Command: [3]float32{0.5}}
+	p := must(config.LoadPolicy(*walkPolicy))
+	if err := o.Prepare(must(config.LoadRobot(*walkRobot)), []*policy.Policy{p}, false); err != nil {
+		t.Fatal(err)
+	}
+	return must(sim.New(&o.Control.Robot)), o, bridge.Config{Description: &o.Control.Robot, Period: p.Period()}
+}
+
+func wantWalk(t *testing.T, s sim.Summary) {
+	t.Helper()
+	if s.Fell || s.MeanVelocity == nil || math.Abs(s.MeanVelocity[0]-0.5) > 0.12 {
+		t.Fatalf("fell: %v, at %v", s.Fell, s.MeanVelocity)
+	}
+	t.Logf("walked at %.3f m/s", s.MeanVelocity[0])
+}
+
+func walkInVirtualTime(t *testing.T, dir string) {
+	world, o, link := prepare(t)
+	clk := new(clock.Virtual)
+	clk.Every(time.Millisecond, world.AdvanceTo)
+	cable := port.NewCable(clk, powerUp(t, dir, attach(world, link)), bridge.DefaultBaud)
+	o.Device, o.Clock, o.World = must(bridge.Open(cable.Dial, clk, link)), clk, world
+	summary := must(must(session.New(o)).Run())
+	if summary.Failed() || summary.LinkErrors != 0 {
+		t.Fatalf("fault %+v, %d link errors", summary.Fault, summary.LinkErrors)
+	}
+	wantWalk(t, world.Summary())
+}
+
+// TestWalkAndKill has `trot run`, the Linux port and the physics in three processes, in real time.
+func TestWalkAndKill(t *testing.T) {
+	t.Setenv("PATH", filepath.Join(build(t, "host", "gcc"), "build")+":"+os.Getenv("PATH"))
+	trot := filepath.Join(t.TempDir(), "trot")
+	run(t, testenv.Root(t), testenv.Tool(t, "go"), "build", "-buildvcs=false", "-o", trot, "./cmd/trot")
+
+	world, _, link := prepare(t)
+	p := attach(world, link)
+	var now, walkingSince, killedAt, dampedAt, stall time.Duration
+	start := clock.Real{}.Now()
+	fw, mu := startHostPort(t, p, func(at time.Duration) {
+		now, stall = at, max(stall, at-max(now, start))
+		world.AdvanceTo(now - start)
+		if v := world.Truth().LinearVelocity; walkingSince == 0 && v[0] > 0.35 {
+			walkingSince = now
+			world.Measure(true)
+		}
+		if killedAt != 0 && dampedAt == 0 && p.Safe() {
+			dampedAt = now
+		}
+	})
+	locked := func(f func() bool) func() bool {
+		return func() bool {
+			mu.Lock()
+			defer mu.Unlock()
+			return f()
+		}
+	}
+
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), trot, "run", *walkPolicy, "--robot", *walkRobot, "--port", fw.Port,
+		"--auto", "--command", "0.5,0,0", "--priority", "0", "--json")
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan struct{}, 1)
+	go func() { _ = cmd.Wait(); ended <- struct{}{} }()
+	until(t, "the walk", locked(func() bool { return len(ended) > 0 || walkingSince != 0 && now-walkingSince > *walkTime }))
+	if len(ended) > 0 {
+		<-ended
+		var result session.Summary
+		_ = json.Unmarshal(stdout.Bytes(), &result) // bad usage prints none
+		timing := []string{"late", "state_missing", "state_stale", "device_watchdog", "device_disarmed", "motor_error", "imu_error"}
+		if f := result.Fault; f != nil && slices.Contains(timing, f.Code) && locked(func() bool { return stall > 10*time.Millisecond })() {
+			t.Skipf("this machine is too busy for real time: %s", f.Message)
+		}
+		t.Fatalf("the runtime ended:\n%s%s", &stdout, &stderr)
+	}
+
+	var walk sim.Summary
+	if locked(func() bool {
+		world.Measure(false)
+		walk, killedAt = world.Summary(), now
+		return p.Safe()
+	})() {
+		t.Error("the motors damped before the kill")
+	}
+	_ = cmd.Process.Kill()
+	<-ended
+	until(t, "every motor to damp", locked(func() bool { return dampedAt != 0 }))
+	wantWalk(t, walk)
+	t.Logf("every motor damped %v after the kill", (dampedAt - killedAt).Round(time.Millisecond))
+}
