@@ -55,7 +55,12 @@ func Parse(name string, data []byte) (root *Node, err error) {
 			root, err = nil, fmt.Errorf("%s: this is not valid YAML", name)
 		}
 	}()
-	tokens := lexer.Tokenize(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
+	// No-break spaces and code fences come with text that was pasted from a web page.
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
+	if at := strings.Index("\n"+text, "\n```"); at >= 0 {
+		return nil, fmt.Errorf("%s:%d:1: this line is a Markdown code fence; delete it", name, 1+strings.Count(text[:at], "\n"))
+	}
+	tokens := lexer.Tokenize(text)
 	if tooDeep(tokens) {
 		return nil, fmt.Errorf("%s: nested more than %d levels deep", name, MaxDepth)
 	}

@@ -23,7 +23,7 @@ func TestSavedForms(t *testing.T) {
 		wide += string([]byte{byte(u), byte(u >> 8)})
 	}
 	for _, text := range []string{
-		plain, wide, "\ufeff" + plain, strings.ReplaceAll(plain, "\n", "\r\n"), strings.ReplaceAll(plain, "\n", "\r"),
+		plain, wide, strings.ReplaceAll(plain, " ", "\u00a0"), "\ufeff" + plain, strings.ReplaceAll(plain, "\n", "\r\n"), strings.ReplaceAll(plain, "\n", "\r"),
 		"%YAML 1.2\n---\n# note\na: '1e-2' # why\nb: !!python/tuple\n- \"1\"\n- +2.\n...\n",
 		"x: &x {a: 1e-2, b: 3}\n<<: *x\nb: [1, 2,]\n",
 	} {
@@ -76,6 +76,7 @@ func TestBadFiles(t *testing.T) {
 		"a: 1\na: 2":                    "f.yaml:2:1",
 		"a: 1\n---\na: 2":               "more than one",
 		"a: {*_hip: 1}":                 "f.yaml:1:",
+		"a: 1\n```\n":                   "f.yaml:2:1: this line is a Markdown",
 		"a: \x00":                       "not a text file",
 		bomb:                            "over the limit",
 		strings.Repeat("[", 1000):       "nested",
