@@ -1,7 +1,60 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"os"
+	"strings"
 
-func (c *replayCmd) replayTrace(_ *console, path string) error {
-	return fmt.Errorf("%s: this version cannot check a trace", path)
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/parity"
+)
+
+func (c *replayCmd) replayTrace(con *console, path string) error {
+	if c.Policy == "" {
+		return fmt.Errorf("%s is a trace; say which policy to check against it with --policy", path)
+	}
+	p, err := config.LoadPolicy(c.Policy)
+	if err != nil {
+		return err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	trace, err := parity.ReadTrace(path, f)
+	if err != nil {
+		return err
+	}
+	tolerance := parity.Tolerance
+	if c.Tolerance != nil {
+		tolerance = *c.Tolerance
+	}
+	result, err := parity.Check(p, trace, tolerance)
+	if err != nil {
+		return err
+	}
+	printParity(con, result, tolerance)
+	if err := con.report(result); err != nil || result.Match {
+		return err
+	}
+	return errFailed
+}
+
+func printParity(con *console, r *parity.Result, tolerance float64) {
+	verdict := "match"
+	if !r.Match {
+		verdict = "MISMATCH"
+	}
+	con.printf("%s over %d ticks: the largest difference is %.2g (tolerance %g)\n", verdict, r.Ticks, r.MaxAbsError, tolerance)
+	con.printf("checked: %s\n", strings.Join(r.Checked, ", "))
+	for _, note := range r.Notes {
+		con.printf("note: %s\n", note)
+	}
+	for _, cause := range r.Causes {
+		con.printf("\n[%s] %s\n", cause.Kind, cause.Message)
+		if m := cause.First; m != nil {
+			con.printf("  first on tick %d, %s %s: the trace has %.6g, Trot %.6g\n", m.Tick, m.Term, m.Element, m.Trace, m.Trot)
+		}
+	}
 }

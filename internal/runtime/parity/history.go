@@ -1,0 +1,119 @@
+package parity
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/trotrt/trot/control/policy"
+)
+
+// stacking is a history setting, and how the trace bears it out.
+type stacking struct {
+	history policy.History
+	layout  []policy.Slot
+	first   *Mismatch
+	terms   []int // those whose old frames do not repeat their own newer ones
+}
+
+// checkHistory tests an observation's old frames against the trace's own earlier rows, which needs
+// no state columns. It returns the layout in which to find the newest frame, and the terms
+// for which there is no telling where that is.
+func (c *checker) checkHistory(o int) (layout []policy.Slot, lost []int) {
+	configured := c.stack(o, c.spec.Observations[o].History, c.policy.Layout(), true)
+	if configured.first == nil {
+		return configured.layout, nil
+	}
+	cause := Cause{Kind: kindHistory, First: configured.first}
+	defer func() { c.Causes = append(c.Causes, cause) }()
+	for _, h := range alternatives(configured.history) {
+		layout := c.layoutWith(o, h)
+		if layout != nil && c.stack(o, h, layout, false).first == nil {
+			cause.Message = fmt.Sprintf("history: training used `%s`, policy.yaml has `%s`", describe(h), describe(configured.history))
+			return layout, nil
+		}
+	}
+	terms := c.spec.Observations[o].Terms
+	if len(configured.terms) == 1 && len(terms) > 1 {
+		name := string(terms[configured.terms[0]].Kind)
+		cause.Term, cause.Message = &name, name+": its old frames are stacked differently from those of the other terms"
+		return configured.layout, configured.terms
+	}
+	cause.Message = "history: the old frames do not repeat the trace's earlier rows in any stock layout; " +
+		"are the terms in training's order, and has the trace one row for every tick?"
+	return configured.layout, configured.terms
+}
+
+// alternatives are the other stock settings, the nearest first.
+func alternatives(h policy.History) (out []policy.History) {
+	for _, flips := range []int{1, 2, 4, 3, 5, 6, 7} {
+		other := h
+		other.FillFirst = h.FillFirst != (flips&1 != 0)
+		other.ByTerm = h.ByTerm != (flips&4 != 0)
+		if flips&2 != 0 {
+			other.NewestFirst, other.Ages = !h.NewestFirst, slices.Clone(h.Ages)
+			slices.Reverse(other.Ages)
+		}
+		out = append(out, other)
+	}
+	return out
+}
+
+func describe(h policy.History) string {
+	word := func(second bool, words ...string) string {
+		if second {
+			return words[1]
+		}
+		return words[0]
+	}
+	order := word(h.NewestFirst, "order: oldest_first", "order: newest_first")
+	if h.Ages != nil {
+		order = fmt.Sprint("ages: ", h.Ages)
+	}
+	return fmt.Sprintf("layout: %s, %s, fill: %s", word(h.ByTerm, "by_frame", "by_term"), order, word(h.FillFirst, "zeros", "first"))
+}
+
+func (c *checker) layoutWith(o int, h policy.History) []policy.Slot {
+	spec := c.spec
+	spec.Observations = slices.Clone(spec.Observations)
+	spec.Observations[o].History = h
+	files, _ := c.policy.Files()
+	p, err := policy.New(spec, files)
+	if err != nil {
+		return nil
+	}
+	return p.Layout()
+}
+
+// stack judges one setting; only the configured one counts toward the result.
+func (c *checker) stack(o int, h policy.History, layout []policy.Slot, counts bool) stacking {
+	s, youngest := stacking{history: h, layout: layout}, newest(layout, o)
+	for _, slot := range layout {
+		if slot.Observation != o || slot == youngest[slot.Term] {
+			continue
+		}
+		source, lag := c.theirs.obs.slot(youngest[slot.Term]), slot.Age-youngest[slot.Term].Age
+		want := newTable(slot.Len, c.Ticks)
+		for i, column := range want {
+			filled := min(lag, c.Ticks)
+			if copy(column[filled:], source[i]); h.FillFirst {
+				copy(column, slices.Repeat(source[i][:1], filled))
+			}
+		}
+		t := c.term(slot)
+		b := &block{name: string(t.Kind), elements: c.spec.Elements(t), ours: want, theirs: c.theirs.obs.slot(slot)}
+		if counts {
+			c.measure(b.ours, b.theirs)
+			if !slices.Contains(c.Checked, kindHistory) {
+				c.Checked = append(c.Checked, kindHistory)
+			}
+		}
+		first := c.first(b)
+		if first != nil && (s.first == nil || first.Tick < s.first.Tick) {
+			s.first = first
+		}
+		if first != nil && !slices.Contains(s.terms, slot.Term) {
+			s.terms = append(s.terms, slot.Term)
+		}
+	}
+	return s
+}
