@@ -12,7 +12,7 @@ func eachBlock(code, n int, dst, a, b, c *float32, first, second float32)
 
 // sumTile sets y[r*yStride+j] = start[j] + Σ x[r*xStride+i] w[i*wStride+j/strip*wStep+j%strip]
 // over 0 ≤ i < k, for k > 0.
-// shape is rows<<8 | columns: 1 row of any multiple of lanes up to panel, or 4 rows of 8 or 16.
+// shape is rows<<8 | columns: 1 row of any multiple of lanes up to panel, or up to tileRows of 8 or 16.
 //
 //go:noescape
 func sumTile(shape, k int, y *float32, yStride int, start, x *float32, xStride int, w *float32, wStride, wStep int)

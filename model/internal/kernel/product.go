@@ -2,8 +2,8 @@ package kernel
 
 import "github.com/trotrt/trot/internal/fmath"
 
-// tileRows is how many rows share each load of a weight.
-const tileRows = 4
+// tileRows is the most rows that share each load of a weight: 12 AVX2 or 24 NEON registers of sums.
+const tileRows = 6
 
 // strided is a matrix whose row r begins at data[r*stride].
 type strided struct {
@@ -49,7 +49,7 @@ func MatMul(y, a, b []float32, m, k, n int) {
 
 // sumRows is sumRow for several rows of k inputs and n ≤ panel outputs. start is padded to whole vectors.
 func sumRows(y strided, start []float32, x strided, w strips, rows, k, n int) {
-	if !vector || rows < tileRows || w.readable(k, roundUp(n, lanes)) == 0 {
+	if !vector || rows == 1 || w.readable(k, roundUp(n, lanes)) == 0 {
 		for r := range rows {
 			sumRow(y.from(r, 0)[:n], start, x.from(r, 0)[:k], w)
 		}
@@ -59,16 +59,17 @@ func sumRows(y strided, start []float32, x strided, w strips, rows, k, n int) {
 	for col := 0; col < n; col += strip {
 		cols := min(strip, n-col)
 		width, weights := roundUp(cols, lanes), w.strip(col)
-		shape, safe := tileRows<<8|width, w.readable(k, col+width)
-		for r := 0; r < rows; r += tileRows {
-			r := min(r, rows-tileRows) // the last tile repeats some rows
+		safe := w.readable(k, col+width)
+		for r, height := 0, 0; r < rows; r += height {
+			height = tileHeight(rows - r)
+			shape := height<<8 | width
 			if cols == width && safe == k {
 				sumTile(shape, k, &y.from(r, col)[0], y.stride, &start[col], &x.from(r, 0)[0], x.stride, &weights.data[0], w.stride, 0)
 				continue
 			}
 			var sums [tileRows * strip]float32
 			sumTile(shape, safe, &sums[0], strip, &start[col], &x.from(r, 0)[0], x.stride, &weights.data[0], w.stride, 0)
-			for i := range tileRows {
+			for i := range height {
 				out := y.from(r+i, col)[:cols]
 				copy(out, sums[i*strip:])
 				if safe < k {
@@ -77,6 +78,18 @@ func sumRows(y strided, start []float32, x strided, w strips, rows, k, n int) {
 			}
 		}
 	}
+}
+
+// tileHeight is how many of the rows that are left to take next. It avoids a low last tile,
+// which has too few sums to hide the latency of a multiply-add.
+func tileHeight(left int) int {
+	switch {
+	case left <= tileRows:
+		return left
+	case left < tileRows+4:
+		return (left + 1) / 2
+	}
+	return tileRows
 }
 
 // sumRow sets y[j] = start[j] + Σ x[i] w(i, j), for len(y) ≤ panel.

@@ -32,7 +32,7 @@ func sizes(rng *rand.Rand, test func(rows, in, out int, values func(int) []float
 				}
 				return s
 			}
-			test(rng.IntN(11), rng.IntN(20), out, values)
+			test(rng.IntN(15), rng.IntN(20), out, values)
 		}
 	}
 }

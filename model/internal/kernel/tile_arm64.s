@@ -14,23 +14,31 @@ TEXT ·sumTile(SB), NOSPLIT, $0-80
 	MOVD w+56(FP), R7
 	MOVD wStride+64(FP), R8
 	MOVD wStep+72(FP), R9
-	MOVD R7, R14
-	ADD R9<<2, R14, R15
-	ADD R9<<2, R15, R16
-	ADD R9<<2, R16, R17
+	MOVD R7, R19
+	ADD R9<<2, R19, R20
+	ADD R9<<2, R20, R21
+	ADD R9<<2, R21, R22
 	LSL $2, R8
 	MOVD R5, R10
 	ADD R6<<2, R10, R11
 	ADD R6<<2, R11, R12
 	ADD R6<<2, R12, R13
+	ADD R6<<2, R13, R14
+	ADD R6<<2, R14, R15
 	CMP $0x140, R0
 	BEQ tile1x64
-	CMP $0x410, R0
-	BEQ tile4x16
-	CMP $0x408, R0
-	BEQ tile4x8
 	CMP $0x110, R0
 	BEQ tile1x16
+	CMP $0x610, R0
+	BEQ tile6x16
+	CMP $0x510, R0
+	BEQ tile5x16
+	CMP $0x410, R0
+	BEQ tile4x16
+	CMP $0x310, R0
+	BEQ tile3x16
+	CMP $0x210, R0
+	BEQ tile2x16
 	CMP $0x108, R0
 	BEQ tile1x8
 	CMP $0x120, R0
@@ -43,6 +51,16 @@ TEXT ·sumTile(SB), NOSPLIT, $0-80
 	BEQ tile1x48
 	CMP $0x138, R0
 	BEQ tile1x56
+	CMP $0x608, R0
+	BEQ tile6x8
+	CMP $0x508, R0
+	BEQ tile5x8
+	CMP $0x408, R0
+	BEQ tile4x8
+	CMP $0x308, R0
+	BEQ tile3x8
+	CMP $0x208, R0
+	BEQ tile2x8
 	UNDEF
 
 tile1x64:
@@ -65,47 +83,47 @@ tile1x64:
 
 tile1x64loop:
 	WORD $0xbc40455c // ldr s28, [x10], #4
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
-	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
-	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
-	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x3dc00218 // ldr q24, [x16, #0]
-	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0x3dc00619 // ldr q25, [x16, #16]
-	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0x3dc00a1a // ldr q26, [x16, #32]
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x3dc00298 // ldr q24, [x20, #0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x3dc00699 // ldr q25, [x20, #16]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x3dc00a9a // ldr q26, [x20, #32]
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e9b // ldr q27, [x20, #48]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	WORD $0x3dc002b8 // ldr q24, [x21, #0]
+	WORD $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
+	WORD $0x3dc006b9 // ldr q25, [x21, #16]
+	WORD $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
+	WORD $0x3dc00aba // ldr q26, [x21, #32]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
-	WORD $0x3dc00e1b // ldr q27, [x16, #48]
+	WORD $0x3dc00ebb // ldr q27, [x21, #48]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
-	WORD $0x3dc00230 // ldr q16, [x17, #0]
+	WORD $0x3dc002d8 // ldr q24, [x22, #0]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
-	WORD $0x3dc00631 // ldr q17, [x17, #16]
+	WORD $0x3dc006d9 // ldr q25, [x22, #16]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	WORD $0x3dc00a32 // ldr q18, [x17, #32]
-	WORD $0x4f9c120c // fmla v12.4s, v16.4s, v28.s[0]
-	WORD $0x3dc00e33 // ldr q19, [x17, #48]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
-	WORD $0x4f9c122d // fmla v13.4s, v17.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
-	WORD $0x4f9c124e // fmla v14.4s, v18.4s, v28.s[0]
-	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
-	WORD $0x4f9c126f // fmla v15.4s, v19.4s, v28.s[0]
-	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
-	WORD $0x8b0801ce // add x14, x14, x8
-	WORD $0x8b0801ef // add x15, x15, x8
-	WORD $0x8b080210 // add x16, x16, x8
-	WORD $0x8b080231 // add x17, x17, x8
+	WORD $0x3dc00ada // ldr q26, [x22, #32]
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00edb // ldr q27, [x22, #48]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0xf980c280 // prfm pldl1keep, [x20, #384]
+	WORD $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
+	WORD $0xf980c2a0 // prfm pldl1keep, [x21, #384]
+	WORD $0x4f9c136f // fmla v15.4s, v27.4s, v28.s[0]
+	WORD $0xf980c2c0 // prfm pldl1keep, [x22, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	WORD $0x8b080294 // add x20, x20, x8
+	WORD $0x8b0802b5 // add x21, x21, x8
+	WORD $0x8b0802d6 // add x22, x22, x8
 	BNE tile1x64loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -123,6 +141,210 @@ tile1x64loop:
 	WORD $0x3d80344d // str q13, [x2, #208]
 	WORD $0x3d80384e // str q14, [x2, #224]
 	WORD $0x3d803c4f // str q15, [x2, #240]
+	RET
+
+tile1x16:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+
+tile1x16loop:
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
+	WORD $0xf1000421 // subs x1, x1, #1
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	BNE tile1x16loop
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	RET
+
+tile6x16:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x3dc00886 // ldr q6, [x4, #32]
+	WORD $0x3dc00c87 // ldr q7, [x4, #48]
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x3dc00489 // ldr q9, [x4, #16]
+	WORD $0x3dc0088a // ldr q10, [x4, #32]
+	WORD $0x3dc00c8b // ldr q11, [x4, #48]
+	WORD $0x3dc0008c // ldr q12, [x4, #0]
+	WORD $0x3dc0048d // ldr q13, [x4, #16]
+	WORD $0x3dc0088e // ldr q14, [x4, #32]
+	WORD $0x3dc00c8f // ldr q15, [x4, #48]
+	WORD $0x3dc00090 // ldr q16, [x4, #0]
+	WORD $0x3dc00491 // ldr q17, [x4, #16]
+	WORD $0x3dc00892 // ldr q18, [x4, #32]
+	WORD $0x3dc00c93 // ldr q19, [x4, #48]
+	WORD $0x3dc00094 // ldr q20, [x4, #0]
+	WORD $0x3dc00495 // ldr q21, [x4, #16]
+	WORD $0x3dc00896 // ldr q22, [x4, #32]
+	WORD $0x3dc00c97 // ldr q23, [x4, #48]
+
+tile6x16loop:
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
+	WORD $0xf1000421 // subs x1, x1, #1
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0xbc40459e // ldr s30, [x12], #4
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0xbc4045bf // ldr s31, [x13], #4
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
+	WORD $0xbc4045dc // ldr s28, [x14], #4
+	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0xbc4045fd // ldr s29, [x15], #4
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	WORD $0x4f9d1314 // fmla v20.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1335 // fmla v21.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1356 // fmla v22.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1377 // fmla v23.4s, v27.4s, v29.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	BNE tile6x16loop
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d800846 // str q6, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d80004c // str q12, [x2, #0]
+	WORD $0x3d80044d // str q13, [x2, #16]
+	WORD $0x3d80084e // str q14, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d800050 // str q16, [x2, #0]
+	WORD $0x3d800451 // str q17, [x2, #16]
+	WORD $0x3d800852 // str q18, [x2, #32]
+	WORD $0x3d800c53 // str q19, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d800054 // str q20, [x2, #0]
+	WORD $0x3d800455 // str q21, [x2, #16]
+	WORD $0x3d800856 // str q22, [x2, #32]
+	WORD $0x3d800c57 // str q23, [x2, #48]
+	RET
+
+tile5x16:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x3dc00886 // ldr q6, [x4, #32]
+	WORD $0x3dc00c87 // ldr q7, [x4, #48]
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x3dc00489 // ldr q9, [x4, #16]
+	WORD $0x3dc0088a // ldr q10, [x4, #32]
+	WORD $0x3dc00c8b // ldr q11, [x4, #48]
+	WORD $0x3dc0008c // ldr q12, [x4, #0]
+	WORD $0x3dc0048d // ldr q13, [x4, #16]
+	WORD $0x3dc0088e // ldr q14, [x4, #32]
+	WORD $0x3dc00c8f // ldr q15, [x4, #48]
+	WORD $0x3dc00090 // ldr q16, [x4, #0]
+	WORD $0x3dc00491 // ldr q17, [x4, #16]
+	WORD $0x3dc00892 // ldr q18, [x4, #32]
+	WORD $0x3dc00c93 // ldr q19, [x4, #48]
+
+tile5x16loop:
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
+	WORD $0xf1000421 // subs x1, x1, #1
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0xbc40459e // ldr s30, [x12], #4
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0xbc4045bf // ldr s31, [x13], #4
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
+	WORD $0xbc4045dc // ldr s28, [x14], #4
+	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	BNE tile5x16loop
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d800846 // str q6, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d80004c // str q12, [x2, #0]
+	WORD $0x3d80044d // str q13, [x2, #16]
+	WORD $0x3d80084e // str q14, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d800050 // str q16, [x2, #0]
+	WORD $0x3d800451 // str q17, [x2, #16]
+	WORD $0x3d800852 // str q18, [x2, #32]
+	WORD $0x3d800c53 // str q19, [x2, #48]
 	RET
 
 tile4x16:
@@ -145,32 +367,32 @@ tile4x16:
 
 tile4x16loop:
 	WORD $0xbc40455c // ldr s28, [x10], #4
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD $0xbc40457d // ldr s29, [x11], #4
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x4f9d1204 // fmla v4.4s, v16.4s, v29.s[0]
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
 	WORD $0xbc40459e // ldr s30, [x12], #4
-	WORD $0x4f9d1225 // fmla v5.4s, v17.4s, v29.s[0]
-	WORD $0x4f9d1246 // fmla v6.4s, v18.4s, v29.s[0]
-	WORD $0x4f9d1267 // fmla v7.4s, v19.4s, v29.s[0]
-	WORD $0x4f9e1208 // fmla v8.4s, v16.4s, v30.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
 	WORD $0xbc4045bf // ldr s31, [x13], #4
-	WORD $0x4f9e1229 // fmla v9.4s, v17.4s, v30.s[0]
-	WORD $0x4f9e124a // fmla v10.4s, v18.4s, v30.s[0]
-	WORD $0x4f9e126b // fmla v11.4s, v19.4s, v30.s[0]
-	WORD $0x4f9f120c // fmla v12.4s, v16.4s, v31.s[0]
-	WORD $0x4f9f122d // fmla v13.4s, v17.4s, v31.s[0]
-	WORD $0x4f9f124e // fmla v14.4s, v18.4s, v31.s[0]
-	WORD $0x4f9f126f // fmla v15.4s, v19.4s, v31.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
-	WORD $0x8b0801ce // add x14, x14, x8
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	WORD $0x4f9f130c // fmla v12.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f132d // fmla v13.4s, v25.4s, v31.s[0]
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
 	BNE tile4x16loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -193,72 +415,98 @@ tile4x16loop:
 	WORD $0x3d800c4f // str q15, [x2, #48]
 	RET
 
-tile4x8:
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x3dc00483 // ldr q3, [x4, #16]
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x3dc00485 // ldr q5, [x4, #16]
-	WORD $0x3dc00086 // ldr q6, [x4, #0]
-	WORD $0x3dc00487 // ldr q7, [x4, #16]
-
-tile4x8loop:
-	WORD $0xbc40455c // ldr s28, [x10], #4
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0xbc40457d // ldr s29, [x11], #4
-	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x4f9d1202 // fmla v2.4s, v16.4s, v29.s[0]
-	WORD $0xbc40459e // ldr s30, [x12], #4
-	WORD $0x4f9d1223 // fmla v3.4s, v17.4s, v29.s[0]
-	WORD $0x4f9e1204 // fmla v4.4s, v16.4s, v30.s[0]
-	WORD $0xbc4045bf // ldr s31, [x13], #4
-	WORD $0x4f9e1225 // fmla v5.4s, v17.4s, v30.s[0]
-	WORD $0x4f9f1206 // fmla v6.4s, v16.4s, v31.s[0]
-	WORD $0x4f9f1227 // fmla v7.4s, v17.4s, v31.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
-	WORD $0x8b0801ce // add x14, x14, x8
-	BNE tile4x8loop
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	ADD R3<<2, R2
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	ADD R3<<2, R2
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	ADD R3<<2, R2
-	WORD $0x3d800046 // str q6, [x2, #0]
-	WORD $0x3d800447 // str q7, [x2, #16]
-	RET
-
-tile1x16:
+tile3x16:
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x3dc00481 // ldr q1, [x4, #16]
 	WORD $0x3dc00882 // ldr q2, [x4, #32]
 	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x3dc00886 // ldr q6, [x4, #32]
+	WORD $0x3dc00c87 // ldr q7, [x4, #48]
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x3dc00489 // ldr q9, [x4, #16]
+	WORD $0x3dc0088a // ldr q10, [x4, #32]
+	WORD $0x3dc00c8b // ldr q11, [x4, #48]
 
-tile1x16loop:
+tile3x16loop:
 	WORD $0xbc40455c // ldr s28, [x10], #4
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
-	WORD $0x8b0801ce // add x14, x14, x8
-	BNE tile1x16loop
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0xbc40459e // ldr s30, [x12], #4
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	WORD $0x4f9e1308 // fmla v8.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1329 // fmla v9.4s, v25.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	BNE tile3x16loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
 	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d800846 // str q6, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	RET
+
+tile2x16:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x3dc00886 // ldr q6, [x4, #32]
+	WORD $0x3dc00c87 // ldr q7, [x4, #48]
+
+tile2x16loop:
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
+	WORD $0xf1000421 // subs x1, x1, #1
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x4f9d1304 // fmla v4.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1325 // fmla v5.4s, v25.4s, v29.s[0]
+	WORD $0x4f9d1346 // fmla v6.4s, v26.4s, v29.s[0]
+	WORD $0x4f9d1367 // fmla v7.4s, v27.4s, v29.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	BNE tile2x16loop
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD R3<<2, R2
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d800846 // str q6, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
 	RET
 
 tile1x8:
@@ -267,13 +515,13 @@ tile1x8:
 
 tile1x8loop:
 	WORD $0xbc40455c // ldr s28, [x10], #4
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
-	WORD $0x8b0801ce // add x14, x14, x8
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
 	BNE tile1x8loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -291,27 +539,27 @@ tile1x32:
 
 tile1x32loop:
 	WORD $0xbc40455c // ldr s28, [x10], #4
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
-	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
-	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
-	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
-	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
-	WORD $0x8b0801ce // add x14, x14, x8
-	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x3dc00298 // ldr q24, [x20, #0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x3dc00699 // ldr q25, [x20, #16]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x3dc00a9a // ldr q26, [x20, #32]
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e9b // ldr q27, [x20, #48]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
+	WORD $0xf980c280 // prfm pldl1keep, [x20, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	WORD $0x8b080294 // add x20, x20, x8
 	BNE tile1x32loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -333,23 +581,23 @@ tile1x24:
 
 tile1x24loop:
 	WORD $0xbc40455c // ldr s28, [x10], #4
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
-	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
-	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
-	WORD $0x8b0801ce // add x14, x14, x8
-	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x3dc00298 // ldr q24, [x20, #0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x3dc00699 // ldr q25, [x20, #16]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	WORD $0xf980c280 // prfm pldl1keep, [x20, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	WORD $0x8b080294 // add x20, x20, x8
 	BNE tile1x24loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -373,33 +621,33 @@ tile1x40:
 
 tile1x40loop:
 	WORD $0xbc40455c // ldr s28, [x10], #4
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
-	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
-	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
-	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x3dc00218 // ldr q24, [x16, #0]
-	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0x3dc00619 // ldr q25, [x16, #16]
-	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x3dc00298 // ldr q24, [x20, #0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x3dc00699 // ldr q25, [x20, #16]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x3dc00a9a // ldr q26, [x20, #32]
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e9b // ldr q27, [x20, #48]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	WORD $0x3dc002b8 // ldr q24, [x21, #0]
+	WORD $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
+	WORD $0x3dc006b9 // ldr q25, [x21, #16]
+	WORD $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
+	WORD $0xf980c280 // prfm pldl1keep, [x20, #384]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
-	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
-	WORD $0x8b0801ce // add x14, x14, x8
-	WORD $0x8b0801ef // add x15, x15, x8
-	WORD $0x8b080210 // add x16, x16, x8
+	WORD $0xf980c2a0 // prfm pldl1keep, [x21, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	WORD $0x8b080294 // add x20, x20, x8
+	WORD $0x8b0802b5 // add x21, x21, x8
 	BNE tile1x40loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -429,37 +677,37 @@ tile1x48:
 
 tile1x48loop:
 	WORD $0xbc40455c // ldr s28, [x10], #4
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
-	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
-	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
-	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x3dc00218 // ldr q24, [x16, #0]
-	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0x3dc00619 // ldr q25, [x16, #16]
-	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0x3dc00a1a // ldr q26, [x16, #32]
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x3dc00298 // ldr q24, [x20, #0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x3dc00699 // ldr q25, [x20, #16]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x3dc00a9a // ldr q26, [x20, #32]
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e9b // ldr q27, [x20, #48]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	WORD $0x3dc002b8 // ldr q24, [x21, #0]
+	WORD $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
+	WORD $0x3dc006b9 // ldr q25, [x21, #16]
+	WORD $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
+	WORD $0x3dc00aba // ldr q26, [x21, #32]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
-	WORD $0x3dc00e1b // ldr q27, [x16, #48]
+	WORD $0x3dc00ebb // ldr q27, [x21, #48]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
+	WORD $0xf980c280 // prfm pldl1keep, [x20, #384]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
-	WORD $0x8b0801ce // add x14, x14, x8
-	WORD $0x8b0801ef // add x15, x15, x8
-	WORD $0x8b080210 // add x16, x16, x8
+	WORD $0xf980c2a0 // prfm pldl1keep, [x21, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	WORD $0x8b080294 // add x20, x20, x8
+	WORD $0x8b0802b5 // add x21, x21, x8
 	BNE tile1x48loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -493,43 +741,43 @@ tile1x56:
 
 tile1x56loop:
 	WORD $0xbc40455c // ldr s28, [x10], #4
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0x3dc009d2 // ldr q18, [x14, #32]
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0x3dc00a7a // ldr q26, [x19, #32]
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x4f9c1200 // fmla v0.4s, v16.4s, v28.s[0]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
-	WORD $0x4f9c1221 // fmla v1.4s, v17.4s, v28.s[0]
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
-	WORD $0x4f9c1242 // fmla v2.4s, v18.4s, v28.s[0]
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
-	WORD $0x4f9c1263 // fmla v3.4s, v19.4s, v28.s[0]
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
-	WORD $0x4f9c1284 // fmla v4.4s, v20.4s, v28.s[0]
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
-	WORD $0x4f9c12a5 // fmla v5.4s, v21.4s, v28.s[0]
-	WORD $0x3dc00218 // ldr q24, [x16, #0]
-	WORD $0x4f9c12c6 // fmla v6.4s, v22.4s, v28.s[0]
-	WORD $0x3dc00619 // ldr q25, [x16, #16]
-	WORD $0x4f9c12e7 // fmla v7.4s, v23.4s, v28.s[0]
-	WORD $0x3dc00a1a // ldr q26, [x16, #32]
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e7b // ldr q27, [x19, #48]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x3dc00298 // ldr q24, [x20, #0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x3dc00699 // ldr q25, [x20, #16]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	WORD $0x3dc00a9a // ldr q26, [x20, #32]
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0x3dc00e9b // ldr q27, [x20, #48]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	WORD $0x3dc002b8 // ldr q24, [x21, #0]
+	WORD $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
+	WORD $0x3dc006b9 // ldr q25, [x21, #16]
+	WORD $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
+	WORD $0x3dc00aba // ldr q26, [x21, #32]
 	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
-	WORD $0x3dc00e1b // ldr q27, [x16, #48]
+	WORD $0x3dc00ebb // ldr q27, [x21, #48]
 	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
-	WORD $0x3dc00230 // ldr q16, [x17, #0]
+	WORD $0x3dc002d8 // ldr q24, [x22, #0]
 	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
-	WORD $0x3dc00631 // ldr q17, [x17, #16]
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0x3dc006d9 // ldr q25, [x22, #16]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
 	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
-	WORD $0x4f9c120c // fmla v12.4s, v16.4s, v28.s[0]
-	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
-	WORD $0x4f9c122d // fmla v13.4s, v17.4s, v28.s[0]
-	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
-	WORD $0x8b0801ce // add x14, x14, x8
-	WORD $0x8b0801ef // add x15, x15, x8
-	WORD $0x8b080210 // add x16, x16, x8
-	WORD $0x8b080231 // add x17, x17, x8
+	WORD $0xf980c280 // prfm pldl1keep, [x20, #384]
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0xf980c2a0 // prfm pldl1keep, [x21, #384]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0xf980c2c0 // prfm pldl1keep, [x22, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	WORD $0x8b080294 // add x20, x20, x8
+	WORD $0x8b0802b5 // add x21, x21, x8
+	WORD $0x8b0802d6 // add x22, x22, x8
 	BNE tile1x56loop
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
@@ -547,15 +795,225 @@ tile1x56loop:
 	WORD $0x3d80344d // str q13, [x2, #208]
 	RET
 
+tile6x8:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x3dc00086 // ldr q6, [x4, #0]
+	WORD $0x3dc00487 // ldr q7, [x4, #16]
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x3dc00489 // ldr q9, [x4, #16]
+	WORD $0x3dc0008a // ldr q10, [x4, #0]
+	WORD $0x3dc0048b // ldr q11, [x4, #16]
+
+tile6x8loop:
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0xf1000421 // subs x1, x1, #1
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9d1302 // fmla v2.4s, v24.4s, v29.s[0]
+	WORD $0xbc40459e // ldr s30, [x12], #4
+	WORD $0x4f9d1323 // fmla v3.4s, v25.4s, v29.s[0]
+	WORD $0x4f9e1304 // fmla v4.4s, v24.4s, v30.s[0]
+	WORD $0xbc4045bf // ldr s31, [x13], #4
+	WORD $0x4f9e1325 // fmla v5.4s, v25.4s, v30.s[0]
+	WORD $0x4f9f1306 // fmla v6.4s, v24.4s, v31.s[0]
+	WORD $0xbc4045dc // ldr s28, [x14], #4
+	WORD $0x4f9f1327 // fmla v7.4s, v25.4s, v31.s[0]
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0xbc4045fd // ldr s29, [x15], #4
+	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0x4f9d130a // fmla v10.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d132b // fmla v11.4s, v25.4s, v29.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	BNE tile6x8loop
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x3d800447 // str q7, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d80004a // str q10, [x2, #0]
+	WORD $0x3d80044b // str q11, [x2, #16]
+	RET
+
+tile5x8:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x3dc00086 // ldr q6, [x4, #0]
+	WORD $0x3dc00487 // ldr q7, [x4, #16]
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x3dc00489 // ldr q9, [x4, #16]
+
+tile5x8loop:
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0xf1000421 // subs x1, x1, #1
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9d1302 // fmla v2.4s, v24.4s, v29.s[0]
+	WORD $0xbc40459e // ldr s30, [x12], #4
+	WORD $0x4f9d1323 // fmla v3.4s, v25.4s, v29.s[0]
+	WORD $0x4f9e1304 // fmla v4.4s, v24.4s, v30.s[0]
+	WORD $0xbc4045bf // ldr s31, [x13], #4
+	WORD $0x4f9e1325 // fmla v5.4s, v25.4s, v30.s[0]
+	WORD $0x4f9f1306 // fmla v6.4s, v24.4s, v31.s[0]
+	WORD $0xbc4045dc // ldr s28, [x14], #4
+	WORD $0x4f9f1327 // fmla v7.4s, v25.4s, v31.s[0]
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	BNE tile5x8loop
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x3d800447 // str q7, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	RET
+
+tile4x8:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x3dc00086 // ldr q6, [x4, #0]
+	WORD $0x3dc00487 // ldr q7, [x4, #16]
+
+tile4x8loop:
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0xf1000421 // subs x1, x1, #1
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9d1302 // fmla v2.4s, v24.4s, v29.s[0]
+	WORD $0xbc40459e // ldr s30, [x12], #4
+	WORD $0x4f9d1323 // fmla v3.4s, v25.4s, v29.s[0]
+	WORD $0x4f9e1304 // fmla v4.4s, v24.4s, v30.s[0]
+	WORD $0xbc4045bf // ldr s31, [x13], #4
+	WORD $0x4f9e1325 // fmla v5.4s, v25.4s, v30.s[0]
+	WORD $0x4f9f1306 // fmla v6.4s, v24.4s, v31.s[0]
+	WORD $0x4f9f1327 // fmla v7.4s, v25.4s, v31.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	BNE tile4x8loop
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x3d800447 // str q7, [x2, #16]
+	RET
+
+tile3x8:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+
+tile3x8loop:
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0xf1000421 // subs x1, x1, #1
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9d1302 // fmla v2.4s, v24.4s, v29.s[0]
+	WORD $0xbc40459e // ldr s30, [x12], #4
+	WORD $0x4f9d1323 // fmla v3.4s, v25.4s, v29.s[0]
+	WORD $0x4f9e1304 // fmla v4.4s, v24.4s, v30.s[0]
+	WORD $0x4f9e1325 // fmla v5.4s, v25.4s, v30.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	BNE tile3x8loop
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	RET
+
+tile2x8:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+
+tile2x8loop:
+	WORD $0xbc40455c // ldr s28, [x10], #4
+	WORD $0x3dc00278 // ldr q24, [x19, #0]
+	WORD $0x3dc00679 // ldr q25, [x19, #16]
+	WORD $0xf1000421 // subs x1, x1, #1
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0xbc40457d // ldr s29, [x11], #4
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9d1302 // fmla v2.4s, v24.4s, v29.s[0]
+	WORD $0x4f9d1323 // fmla v3.4s, v25.4s, v29.s[0]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
+	WORD $0x8b080273 // add x19, x19, x8
+	BNE tile2x8loop
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	ADD R3<<2, R2
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	RET
+
 TEXT ·readPanels(SB), NOSPLIT, $0-24
 	MOVD w+0(FP), R0
 	MOVD rows+8(FP), R1
 	MOVD bits+16(FP), R2
 	LSL $4, R1, R9
-	MOVD R0, R14
-	ADD R9<<2, R14, R15
-	ADD R9<<2, R15, R16
-	ADD R9<<2, R16, R17
+	MOVD R0, R19
+	ADD R9<<2, R19, R20
+	ADD R9<<2, R20, R21
+	ADD R9<<2, R21, R22
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
 	WORD $0x6e211c21 // eor v1.16b, v1.16b, v1.16b
 	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
@@ -563,46 +1021,46 @@ TEXT ·readPanels(SB), NOSPLIT, $0-24
 
 readloop:
 	WORD $0xf1000421 // subs x1, x1, #1
-	WORD $0x3dc001d0 // ldr q16, [x14, #0]
-	WORD $0x3dc005d1 // ldr q17, [x14, #16]
-	WORD $0x3dc009d2 // ldr q18, [x14, #32]
-	WORD $0x3dc00dd3 // ldr q19, [x14, #48]
+	WORD $0x3dc00270 // ldr q16, [x19, #0]
+	WORD $0x3dc00671 // ldr q17, [x19, #16]
+	WORD $0x3dc00a72 // ldr q18, [x19, #32]
+	WORD $0x3dc00e73 // ldr q19, [x19, #48]
 	WORD $0x4eb01c00 // orr v0.16b, v0.16b, v16.16b
-	WORD $0x3dc001f4 // ldr q20, [x15, #0]
+	WORD $0x3dc00294 // ldr q20, [x20, #0]
 	WORD $0x4eb11c21 // orr v1.16b, v1.16b, v17.16b
-	WORD $0x3dc005f5 // ldr q21, [x15, #16]
+	WORD $0x3dc00695 // ldr q21, [x20, #16]
 	WORD $0x4eb21c42 // orr v2.16b, v2.16b, v18.16b
-	WORD $0x3dc009f6 // ldr q22, [x15, #32]
+	WORD $0x3dc00a96 // ldr q22, [x20, #32]
 	WORD $0x4eb31c63 // orr v3.16b, v3.16b, v19.16b
-	WORD $0x3dc00df7 // ldr q23, [x15, #48]
+	WORD $0x3dc00e97 // ldr q23, [x20, #48]
 	WORD $0x4eb41c00 // orr v0.16b, v0.16b, v20.16b
-	WORD $0x3dc00218 // ldr q24, [x16, #0]
+	WORD $0x3dc002b8 // ldr q24, [x21, #0]
 	WORD $0x4eb51c21 // orr v1.16b, v1.16b, v21.16b
-	WORD $0x3dc00619 // ldr q25, [x16, #16]
+	WORD $0x3dc006b9 // ldr q25, [x21, #16]
 	WORD $0x4eb61c42 // orr v2.16b, v2.16b, v22.16b
-	WORD $0x3dc00a1a // ldr q26, [x16, #32]
+	WORD $0x3dc00aba // ldr q26, [x21, #32]
 	WORD $0x4eb71c63 // orr v3.16b, v3.16b, v23.16b
-	WORD $0x3dc00e1b // ldr q27, [x16, #48]
+	WORD $0x3dc00ebb // ldr q27, [x21, #48]
 	WORD $0x4eb81c00 // orr v0.16b, v0.16b, v24.16b
-	WORD $0x3dc0023c // ldr q28, [x17, #0]
+	WORD $0x3dc002dc // ldr q28, [x22, #0]
 	WORD $0x4eb91c21 // orr v1.16b, v1.16b, v25.16b
-	WORD $0x3dc0063d // ldr q29, [x17, #16]
+	WORD $0x3dc006dd // ldr q29, [x22, #16]
 	WORD $0x4eba1c42 // orr v2.16b, v2.16b, v26.16b
-	WORD $0x3dc00a3e // ldr q30, [x17, #32]
+	WORD $0x3dc00ade // ldr q30, [x22, #32]
 	WORD $0x4ebb1c63 // orr v3.16b, v3.16b, v27.16b
-	WORD $0x3dc00e3f // ldr q31, [x17, #48]
+	WORD $0x3dc00edf // ldr q31, [x22, #48]
 	WORD $0x4ebc1c00 // orr v0.16b, v0.16b, v28.16b
-	WORD $0xf980c1c0 // prfm pldl1keep, [x14, #384]
+	WORD $0xf980c260 // prfm pldl1keep, [x19, #384]
 	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
-	WORD $0xf980c1e0 // prfm pldl1keep, [x15, #384]
+	WORD $0xf980c280 // prfm pldl1keep, [x20, #384]
 	WORD $0x4ebe1c42 // orr v2.16b, v2.16b, v30.16b
-	WORD $0xf980c200 // prfm pldl1keep, [x16, #384]
+	WORD $0xf980c2a0 // prfm pldl1keep, [x21, #384]
 	WORD $0x4ebf1c63 // orr v3.16b, v3.16b, v31.16b
-	WORD $0xf980c220 // prfm pldl1keep, [x17, #384]
-	WORD $0x910101ce // add x14, x14, #64
-	WORD $0x910101ef // add x15, x15, #64
-	WORD $0x91010210 // add x16, x16, #64
-	WORD $0x91010231 // add x17, x17, #64
+	WORD $0xf980c2c0 // prfm pldl1keep, [x22, #384]
+	WORD $0x91010273 // add x19, x19, #64
+	WORD $0x91010294 // add x20, x20, #64
+	WORD $0x910102b5 // add x21, x21, #64
+	WORD $0x910102d6 // add x22, x22, #64
 	BNE readloop
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
 	WORD $0x3d800040 // str q0, [x2, #0]

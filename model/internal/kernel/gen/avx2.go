@@ -101,6 +101,7 @@ func (m *avx2) tiles() string {
 	m.ins("SHLQ $2, R12")
 	m.ins("LEAQ (R12)(R12*2), R13")
 	m.ins("LEAQ (R9)(R9*2), R11")
+	m.ins("LEAQ (SI)(R11*4), R11") // row 3
 	for _, t := range shapes {
 		m.ins("CMPQ AX, $%#x", t.code())
 		m.ins("JEQ %s", t.label())
@@ -125,17 +126,20 @@ func (m *avx2) tile(t tile) {
 	for v := range weights {
 		weights[v] = avx2Weights(v)
 		if t.rows > 1 {
-			m.ins("VMOVUPS %s, Y%d", weights[v], 8+v)
-			weights[v] = fmt.Sprintf("Y%d", 8+v)
+			m.ins("VMOVUPS %s, Y%d", weights[v], 12+v)
+			weights[v] = fmt.Sprintf("Y%d", 12+v)
 		}
 	}
-	for row, x := range []string{"(SI)", "(SI)(R9*4)", "(SI)(R9*8)", "(SI)(R11*4)"}[:t.rows] {
-		m.ins("VBROADCASTSS %s, Y%d", x, 12+row)
+	for row, x := range []string{"(SI)", "(SI)(R9*4)", "(SI)(R9*8)", "(R11)", "(R11)(R9*4)", "(R11)(R9*8)"}[:t.rows] {
+		m.ins("VBROADCASTSS %s, Y%d", x, 14+row%2)
 		for v, w := range weights {
-			m.ins("VFMADD231PS %s, Y%d, Y%d", w, 12+row, row*vectors+v)
+			m.ins("VFMADD231PS %s, Y%d, Y%d", w, 14+row%2, row*vectors+v)
 		}
 	}
 	m.ins("ADDQ $4, SI")
+	if t.rows > 3 {
+		m.ins("ADDQ $4, R11")
+	}
 	m.ins("ADDQ R10, DX")
 	m.ins("DECQ CX")
 	m.ins("JNE %sloop", t.label())

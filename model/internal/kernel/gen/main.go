@@ -29,7 +29,11 @@ func files() map[string]string {
 type tile struct{ rows, cols int }
 
 // shapes lists the tiles that the kernel package asks for, the most used first.
-var shapes = []tile{{1, 64}, {4, 16}, {4, 8}, {1, 16}, {1, 8}, {1, 32}, {1, 24}, {1, 40}, {1, 48}, {1, 56}}
+var shapes = []tile{
+	{1, 64}, {1, 16}, {6, 16}, {5, 16}, {4, 16}, {3, 16}, {2, 16},
+	{1, 8}, {1, 32}, {1, 24}, {1, 40}, {1, 48}, {1, 56},
+	{6, 8}, {5, 8}, {4, 8}, {3, 8}, {2, 8},
+}
 
 func (t tile) label() string { return fmt.Sprintf("tile%dx%d", t.rows, t.cols) }
 

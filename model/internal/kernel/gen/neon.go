@@ -25,8 +25,8 @@ const (
 	rWeights = 7
 	rStride  = 8
 	rStep    = 9
-	rRows    = 10 // to 13
-	rStreams = 14 // to 17
+	rRows    = 10 // to 15
+	rStreams = 19 // to 22
 )
 
 func (*neon) overwrites(op opcode) []int {
@@ -101,10 +101,10 @@ func (m *neon) each() string {
 	return m.finish(4)
 }
 
-// spread points four registers, from first on, at base and at every step values after it.
-func (m *neon) spread(first, base, step int) {
+// spread points n registers, from first on, at base and at every step values after it.
+func (m *neon) spread(first, n, base, step int) {
 	m.ins("MOVD R%d, R%d", base, first)
-	for r := first; r < first+3; r++ {
+	for r := first; r < first+n-1; r++ {
 		m.ins("ADD R%d<<2, R%d, R%d", step, r, r+1)
 	}
 }
@@ -115,9 +115,9 @@ func (m *neon) loadWeights(dst, v int) { m.load(dst, rStreams+v/4, 16*(v%4)) }
 func (m *neon) tiles() string {
 	m.line("\nTEXT ·sumTile(SB), NOSPLIT, $0-80")
 	m.arguments("shape", "k", "y", "yStride", "start", "x", "xStride", "w", "wStride", "wStep")
-	m.spread(rStreams, rWeights, rStep)
+	m.spread(rStreams, 4, rWeights, rStep)
 	m.ins("LSL $2, R%d", rStride)
-	m.spread(rRows, 5, 6)
+	m.spread(rRows, 6, 5, 6)
 	for _, t := range shapes {
 		m.ins("CMP $%#x, R0", t.code())
 		m.ins("BEQ %s", t.label())
@@ -130,7 +130,7 @@ func (m *neon) tiles() string {
 	return m.finish(1)
 }
 
-// tile keeps sums in v0 to v15, weights in v16 to v27 and inputs in v28 to v31.
+// tile keeps sums in v0 to v23, weights in v24 to v27 and inputs in v28 to v31.
 func (m *neon) tile(t tile) {
 	vectors, streams := t.cols/4, (t.cols+15)/16
 	m.label(t.label())
@@ -139,7 +139,7 @@ func (m *neon) tile(t tile) {
 	}
 	m.label(t.label() + "loop")
 	lead := min(vectors, neonLead)
-	weight := func(v int) int { return 16 + v%12 }
+	weight := func(v int) int { return 24 + v%4 }
 	m.loadNext(28, rRows)
 	for v := range lead {
 		m.loadWeights(weight(v), v)
@@ -147,9 +147,9 @@ func (m *neon) tile(t tile) {
 	m.countDown(rCount, 1)
 	for row := range t.rows {
 		for v := range vectors {
-			m.fmlaScalar(row*vectors+v, weight(v), 28+row)
+			m.fmlaScalar(row*vectors+v, weight(v), 28+row%4)
 			if v == 0 && row+1 < t.rows {
-				m.loadNext(29+row, rRows+row+1)
+				m.loadNext(28+(row+1)%4, rRows+row+1)
 			}
 			if next := v + lead; row == 0 && next < vectors {
 				m.loadWeights(weight(next), next)
@@ -178,7 +178,7 @@ func (m *neon) read() {
 	m.line("\nTEXT ·readPanels(SB), NOSPLIT, $0-24")
 	m.arguments("w", "rows", "bits")
 	m.ins("LSL $4, R%d, R%d", rCount, rStep)
-	m.spread(rStreams, 0, rStep)
+	m.spread(rStreams, 4, 0, rStep)
 	for v := range 4 {
 		m.three(neonInstructions[opXor], v, v, v)
 	}
