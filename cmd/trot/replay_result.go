@@ -12,6 +12,9 @@ import (
 	"github.com/trotrt/trot/internal/runtime/replay"
 )
 
+// progressTime is how often long work says how far it is.
+const progressTime = 3 * time.Second
+
 // runBatch shows progress on standard error.
 func runBatch(con *console, b *replay.Batch) []replay.Outcome {
 	var done atomic.Int32
@@ -20,7 +23,7 @@ func runBatch(con *console, b *replay.Batch) []replay.Outcome {
 	}
 	ended := make(chan []replay.Outcome)
 	go func() { ended <- b.Run() }()
-	for ticks := time.Tick(3 * time.Second); ; {
+	for ticks := time.Tick(progressTime); ; {
 		select {
 		case outcomes := <-ended:
 			return outcomes

@@ -147,27 +147,29 @@ func (l *Log) Config() (control.Config, error) {
 	return cfg, nil
 }
 
-// Next returns the next sound tick, which lasts until the next call, or io.EOF.
+// Each shows visit every sound tick, which lasts until it returns, and stops at its error.
 // A cut, a gap or damage is no error: it goes into the Condition.
-func (l *Log) Next() (*Tick, error) {
+func (l *Log) Each(visit func(*Tick) error) error {
 	for {
 		record, err := l.reader.Next()
+		isTick := false
 		if err == nil {
-			var isTick bool
-			if isTick, err = l.decode(record); isTick {
-				return &l.tick, nil
-			} else if err == nil {
-				continue
-			}
+			isTick, err = l.decode(record)
 		}
-		if damage, ok := errors.AsType[*mcap.Damage](err); ok {
+		switch damage, damaged := errors.AsType[*mcap.Damage](err); {
+		case isTick:
+			if err := visit(&l.tick); err != nil {
+				return err
+			}
+		case damaged:
 			if len(l.Damage) < maxListed {
 				l.Damage = append(l.Damage, damage.Error())
 			}
-		} else if l.Cut = errors.Is(err, mcap.ErrCut); l.Cut {
-			return nil, io.EOF
-		} else {
-			return nil, err
+		case errors.Is(err, io.EOF), errors.Is(err, mcap.ErrCut):
+			l.Cut = errors.Is(err, mcap.ErrCut)
+			return nil
+		case err != nil:
+			return err
 		}
 	}
 }

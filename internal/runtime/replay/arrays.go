@@ -18,7 +18,7 @@ const arraysFormat = 1
 func WriteArrays(w io.Writer, log *record.Log) (int, error) {
 	x := arrays{log: log, archive: npz.NewWriter(w)}
 	var commands, observation, action int
-	x.err = each(log, func(t *record.Tick) error {
+	x.err = log.Each(func(t *record.Tick) error {
 		x.rows++
 		commands, observation, action = max(commands, len(t.Out.Commands)), max(observation, len(t.Out.Observation)), max(action, len(t.Out.Action))
 		return nil
@@ -87,7 +87,7 @@ func pass[T npz.Number](x *arrays, name string, appendRow func([]T, *record.Tick
 		return
 	}
 	var batch []T
-	x.err = each(log, func(t *record.Tick) (err error) {
+	x.err = log.Each(func(t *record.Tick) (err error) {
 		if batch = appendRow(batch, t); len(batch) >= 4096 {
 			batch, err = batch[:0], npz.Append(x.archive, batch...)
 		}

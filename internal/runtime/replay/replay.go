@@ -2,9 +2,7 @@
 package replay
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
@@ -81,7 +79,7 @@ func Run(log *record.Log, o Options) (*Result, error) {
 		p, err = newRerun(log, o, r)
 	}
 	if err == nil {
-		err = each(log, func(t *record.Tick) error {
+		err = log.Each(func(t *record.Tick) error {
 			r.Seconds = (t.Elapsed + log.Period).Seconds()
 			if p.play(t); o.Observe != nil {
 				o.Observe(t)
@@ -99,21 +97,6 @@ func Run(log *record.Log, o Options) (*Result, error) {
 	}
 	r.Match = len(r.Causes) == 0
 	return r, nil
-}
-
-func each(log *record.Log, visit func(*record.Tick) error) error {
-	for {
-		t, err := log.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = visit(t)
-		}
-		if err != nil {
-			return err
-		}
-	}
 }
 
 func (r *Result) noteCondition(c *record.Condition) {

@@ -38,7 +38,7 @@ func WriteTrace(w io.Writer, log *record.Log, stretch int) (Trace, error) {
 	var trace Trace
 	var rows *tracer
 	out, inside, active := csv.NewWriter(w), false, 0
-	err = each(log, func(t *record.Tick) error {
+	err = log.Each(func(t *record.Tick) error {
 		if !t.Out.Inferred {
 			inside = inside && t.Out.Rules&control.RuleBadState != 0
 			return nil

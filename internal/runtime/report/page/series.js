@@ -1,0 +1,56 @@
+// Time is counted in slots: periods since the first tick.
+
+function unpack(base64) {
+  const bytes = atob(base64), values = new Float32Array(bytes.length / 2);
+  for (let i = 0; i < values.length; i++) {
+    const half = bytes.charCodeAt(2 * i) | bytes.charCodeAt(2 * i + 1) << 8;
+    const exponent = half >> 10 & 31, fraction = half & 1023;
+    const size = exponent === 31 ? NaN : exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24;
+    values[i] = half >> 15 ? -size : size;
+  }
+  return values;
+}
+
+class Series {
+  constructor(packed) {
+    Object.assign(this, packed, { end: packed.first + packed.rows * packed.stride, unpacked: new Map() });
+  }
+
+  // A column's lowest and highest values.
+  band(name) {
+    if (!this.unpacked.has(name)) {
+      const [low, high = low] = this.columns[name].map(unpack);
+      this.unpacked.set(name, [low, high]);
+    }
+    return this.unpacked.get(name);
+  }
+
+  row(slot) {
+    return Math.floor((slot - this.first) / this.stride);
+  }
+}
+
+const allSeries = data.series.map(s => new Series(s)), overview = allSeries.at(-1);
+
+// The finest series that covers the slots from one up to the other.
+const seriesOver = (from, to) => allSeries.find(s => s.first <= from && to <= s.end) ?? overview;
+
+// A column's value at a slot or, for a band of several ticks, its two ends.
+function valuesAt(name, slot) {
+  const s = seriesOver(slot, slot + 1);
+  return s.band(name).map(values => values[s.row(slot)]);
+}
+
+// The last value at or shortly before a slot, which bridges missed ticks.
+function heldAt(name, slot) {
+  const s = seriesOver(slot, slot + 1), values = s.band(name)[1], row = s.row(slot);
+  for (let i = row; i >= 0 && i > row - 25; i--) if (Number.isFinite(values[i])) return values[i];
+  return NaN;
+}
+
+function clock(seconds, decimals) {
+  seconds = Number(seconds.toFixed(decimals));
+  if (seconds < 60) return `${seconds.toFixed(decimals)} s`;
+  const minutes = Math.floor(seconds / 60), rest = (seconds % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
+  return minutes < 60 ? `${minutes}:${rest}` : `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}:${rest}`;
+}

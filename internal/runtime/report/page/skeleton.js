@@ -1,0 +1,137 @@
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const apply = (m, v) => m.map(row => dot(row, v));
+const add = (a, b) => a.map((v, i) => v + b[i]);
+const multiply = (m, n) => m.map(row => [0, 1, 2].map(j => dot(row, n.map(r => r[j]))));
+const place = (frame, point) => add(frame.at, apply(frame.turn, point));
+
+function fromQuaternion(q) {
+  const norm = Math.hypot(...q), [w, x, y, z] = norm > 0 ? q.map(v => v / norm) : [1, 0, 0, 0];
+  return [
+    [1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)],
+    [2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)],
+    [2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)]];
+}
+
+const about = (axis, angle) => fromQuaternion([Math.cos(angle / 2), ...axis.map(v => v * Math.sin(angle / 2))]);
+
+class Skeleton {
+  constructor(canvas) {
+    Object.assign(this, { canvas, bodies: data.robot.bodies ?? [], feet: data.robot.feet ?? [], azimuth: 0.55, elevation: 0.3 });
+    // The trunk is a box through the joints that hang from it.
+    const hips = this.bodies.filter(b => b.parent === 0).map(b => b.origin.position_m);
+    const reach = axis => Math.max(0.03, ...hips.map(p => Math.abs(p[axis])));
+    const half = hips.length ? [reach(0), reach(1), reach(0) / 5] : [0.2, 0.08, 0.04];
+    this.corners = [0, 1, 2, 3, 4, 5, 6, 7].map(i => half.map((v, axis) => i >> axis & 1 ? v : -v));
+    this.size = Math.max(half[0] * 2, ...this.limbs(this.frames(about([0, 0, 1], 0), () => 0)).map(l => Math.hypot(...l.to)));
+    canvas.onpointerdown = e => canvas.setPointerCapture(e.pointerId);
+    canvas.onpointermove = e => {
+      if (!canvas.hasPointerCapture(e.pointerId)) return;
+      this.azimuth -= e.movementX / 120;
+      this.elevation = clamp(this.elevation + e.movementY / 120, 0, 1.5);
+      this.draw();
+    };
+  }
+
+  frames(turn, angleOf) {
+    const frames = [{ turn, at: [0, 0, 0] }];
+    for (const body of this.bodies.slice(1)) {
+      const parent = frames[body.parent];
+      frames.push({
+        at: place(parent, body.origin.position_m),
+        turn: multiply(multiply(parent.turn, body.origin.rotation), about(body.axis, angleOf(body.joint))),
+      });
+    }
+    return frames;
+  }
+
+  // Each limb runs from a joint to the next joint, or to a foot.
+  limbs(frames) {
+    const limb = (body, to, foot) => ({ from: frames[body].at, to, foot, joint: this.bodies[body].joint });
+    return [
+      ...this.bodies.flatMap((b, i) => b.parent > 0 ? [limb(b.parent, frames[i].at)] : []),
+      ...this.feet.map(f => limb(f.body, place(frames[f.body], f.sphere.center_m), f.sphere)),
+    ];
+  }
+
+  draw() {
+    const { g, width, height } = surface(this.canvas), held = name => heldAt(name, view.cursor);
+    Object.assign(g, { lineCap: "round", textAlign: "center", fillStyle: colour("faint") });
+    const quaternion = [0, 1, 2, 3].map(i => held(`quaternion${i}`));
+    if (quaternion.some(Number.isNaN)) return g.fillText("No state at this time", width / 2, height / 2);
+    if (!this.bodies.length) g.fillText("The robot has no URDF, so only its attitude is shown", width / 2, 20);
+
+    const turn = fromQuaternion(quaternion), frames = this.frames(turn, j => held(`pose${j}`) || 0);
+    const limbs = this.limbs(frames), corners = this.corners.map(c => place(frames[0], c));
+    const bottom = l => l.to[2] - (l.foot?.radius_m ?? 0);
+    const ground = Math.min(...corners.map(c => c[2]), ...limbs.map(bottom));
+
+    // The camera keeps its bearing to the robot, and its height above the ground.
+    const a = Math.atan2(turn[1][0], turn[0][0]) + this.azimuth, e = this.elevation, zoom = Math.min(width / 1.75, height / 1.3) / this.size;
+    const right = [Math.cos(a), Math.sin(a), 0], up = [-Math.sin(a) * Math.sin(e), Math.cos(a) * Math.sin(e), Math.cos(e)];
+    const away = [-Math.sin(a) * Math.cos(e), Math.cos(a) * Math.cos(e), -Math.sin(e)];
+    const project = point => {
+      const p = add(point, [0, 0, -ground - this.size * 0.3]), depth = dot(p, away), scale = zoom / Math.max(1 + depth / (5 * this.size), 0.1);
+      return [width / 2 + dot(p, right) * scale, height / 2 - dot(p, up) * scale, depth];
+    };
+    const scene = { g, project, thick: this.size * zoom / 32, shadow: p => project([p[0], p[1], ground]) };
+    this.drawGround(scene, ground, [held("place0"), held("place1")]);
+    g.globalAlpha = 0.07;
+    for (const l of limbs) stroke(g, [l.from, l.to].map(scene.shadow), colour("ink"), scene.thick);
+    stroke(g, [0, 1, 3, 2, 0].map(i => scene.shadow(corners[i])), "transparent", 0);
+    Object.assign(g, { fillStyle: colour("ink") }).fill();
+    g.globalAlpha = 1;
+
+    const parts = [...this.trunk(scene, corners), ...limbs.map(l => this.limb(scene, l, bottom(l) - ground < this.size / 60))];
+    for (const part of parts.sort((p, q) => q.depth - p.depth)) part.draw();
+  }
+
+  drawGround({ g, project }, ground, travelled) {
+    const cell = 1 / Math.max(1, Math.round(4 / this.size)), radius = this.size * 1.5, n = Math.ceil(radius / cell), pen = colour("faint");
+    const [dx, dy] = travelled.map(v => v % cell);
+    for (let i = -n; i <= n; i++) {
+      for (let j = -n; j <= n; j++) {
+        const x = i * cell - dx, y = j * cell - dy;
+        g.globalAlpha = 0.5 * Math.max(1 - Math.hypot(x, y) / radius, 0);
+        stroke(g, [[x + cell, y], [x, y], [x, y + cell]].map(p => project([...p, ground])), pen, 1);
+      }
+    }
+  }
+
+  trunk({ g, project }, corners) {
+    const FRONT = 1, faces = [[0, 2, 6, 4], [1, 3, 7, 5], [0, 1, 5, 4], [2, 3, 7, 6], [0, 1, 3, 2], [4, 5, 7, 6]];
+    return faces.map((face, i) => {
+      const points = [...face, face[0]].map(k => project(corners[k]));
+      return {
+        depth: (points[0][2] + points[2][2]) / 2,
+        draw() {
+          stroke(g, points, colour("faint"), 1.5);
+          Object.assign(g, { fillStyle: colour(i === FRONT ? "first" : "line"), globalAlpha: 0.85 }).fill();
+          g.globalAlpha = 1;
+        },
+      };
+    });
+  }
+
+  limb({ g, project, thick }, limb, touching) {
+    const from = project(limb.from), to = project(limb.to), joint = data.robot.joints[limb.joint];
+    const torque = joint ? Math.max(...valuesAt(`torque${limb.joint}`, view.cursor).map(Math.abs)) / joint.max_torque_nm : 0;
+    const disc = (p, radius, fill) => {
+      g.beginPath();
+      g.arc(p[0], p[1], radius, 0, 2 * Math.PI);
+      Object.assign(g, { fillStyle: colour(fill), strokeStyle: colour("ink"), lineWidth: 1.5 }).fill();
+      g.stroke();
+    };
+    return {
+      depth: (from[2] + to[2]) / 2,
+      draw() {
+        stroke(g, [from, to], colour("card"), thick + 2);
+        stroke(g, [from, to], colour("second"), thick);
+        g.globalAlpha = clamp(2 * (torque || 0) - 1, 0, 1);
+        stroke(g, [from, to], colour("bad"), thick);
+        g.globalAlpha = 1;
+        disc(from, thick * 0.6, "card");
+        disc(to, thick * (limb.foot ? 0.8 : 0.6), limb.foot && touching ? "ink" : "card");
+      },
+    };
+  }
+}
