@@ -154,7 +154,7 @@ func (v *view) addReplay(r *replay.Result, failed error) {
 		v.Notes = []string{"Not replayed: " + shorten(failed.Error())}
 		return
 	}
-	v.Notes = []string{"Replay: " + r.Verdict()}
+	v.Notes = []string{"Replayed, " + r.Verdict()}
 	for _, c := range r.Causes {
 		v.Notes = append(v.Notes, shorten(c.Message))
 	}

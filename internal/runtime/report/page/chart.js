@@ -117,6 +117,7 @@ class Chart {
     const s = seriesOver(view.from, view.to), lines = this.lines.map(line => this.runs(line, s));
     const [low, high] = this.scale(lines.flat(2)), y = v => floor - 4 - (v - low) / (high - low) * (floor - 11);
     this.axes(g, floor, low, high, y);
+    if (this.counts && !lines.flat(2).some(p => p.high > 0)) g.fillText("none", (LEFT + width) / 2, floor / 2);
     g.beginPath();
     g.rect(LEFT, 0, width, floor);
     g.clip();

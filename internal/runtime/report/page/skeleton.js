@@ -66,7 +66,7 @@ class Skeleton {
     const ground = Math.min(...corners.map(c => c[2]), ...limbs.map(bottom));
 
     // The camera keeps its bearing to the robot, and its height above the ground.
-    const a = Math.atan2(turn[1][0], turn[0][0]) + this.azimuth, e = this.elevation, zoom = Math.min(width / 1.75, height / 1.3) / this.size;
+    const a = Math.atan2(turn[1][0], turn[0][0]) + this.azimuth, e = this.elevation, zoom = Math.min(width / 1.75, height / 1.4) / this.size;
     const right = [Math.cos(a), Math.sin(a), 0], up = [-Math.sin(a) * Math.sin(e), Math.cos(a) * Math.sin(e), Math.cos(e)];
     const away = [-Math.sin(a) * Math.cos(e), Math.cos(a) * Math.cos(e), -Math.sin(e)];
     const project = point => {
@@ -81,8 +81,12 @@ class Skeleton {
     Object.assign(g, { fillStyle: colour("ink") }).fill();
     g.globalAlpha = 1;
 
-    const parts = [...this.trunk(scene, corners), ...limbs.map(l => this.limb(scene, l, bottom(l) - ground < this.size / 60))];
-    for (const part of parts.sort((p, q) => q.depth - p.depth)) part.draw();
+    // The far side's legs, the trunk, then the near side's.
+    const left = turn.map(row => row[1]), far = l => dot(l.from, left) * dot(away, left) > 0;
+    const legs = side => limbs.filter(l => far(l) === side).map(l => this.limb(scene, l, bottom(l) - ground < this.size / 60));
+    for (const parts of [legs(true), this.trunk(scene, corners), legs(false)]) {
+      for (const part of parts.sort((p, q) => q.depth - p.depth)) part.draw();
+    }
   }
 
   drawGround({ g, project }, ground, travelled) {
