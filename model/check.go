@@ -27,7 +27,8 @@ func (m *Model) Prove(ranges Ranges) (doubt string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return plan.Prove(m.plain, inputs).Node, nil
+	_, found := plan.Prove(m.plain, inputs)
+	return found.Node, nil
 }
 
 // Failure is an input on which an output is NaN or Inf.
@@ -44,7 +45,7 @@ func (m *Model) FindFailure(ranges Ranges) (*Failure, error) {
 	if err != nil {
 		return nil, err
 	}
-	doubt := plan.Prove(m.plain, inputs)
+	_, doubt := plan.Prove(m.plain, inputs)
 	if doubt.Node == "" {
 		return nil, nil
 	}

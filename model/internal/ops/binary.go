@@ -38,6 +38,7 @@ func folding(f *prim.Binary) func(*call) value {
 
 // combine is Zip for operands that the model's author chose, and so may have got wrong.
 func (c *call) combine(f *prim.Binary, x, y value) value {
+	c.ignore("broadcast") // before opset 7, it allowed what is now the rule
 	z := c.Zip(f, x, y)
 	if z.Len > max(x.Len, y.Len) && !z.Known() {
 		c.warnf("makes %v from %v and %v: a broadcast that grows both operands is almost always a bug", z.Shape, x.Shape, y.Shape)

@@ -60,10 +60,15 @@ func batchNorm(c *call) value {
 	}
 	channel := func(i int, what string) value {
 		wantShape(what, c.in[i], x.Shape[1])
-		return c.in[i].Reshape(slices.Concat(x.Shape[1:2], slices.Repeat(ir.Shape{1}, x.Rank()-2))...)
+		return perChannel(c.in[i], x)
 	}
 	deviation := c.Map(sqrt, c.add(channel(4, "variance"), number(c.float("epsilon", 1e-5))))
 	return c.add(c.mul(c.div(c.sub(x, channel(3, "mean")), deviation), channel(1, "scale")), channel(2, "bias"))
+}
+
+// perChannel shapes a list to broadcast along axis 1 of x.
+func perChannel(list, x value) value {
+	return list.Reshape(slices.Repeat(ir.Shape{1}, x.Rank()-1).With(0, list.Len)...)
 }
 
 func refuseTraining() {

@@ -82,6 +82,9 @@ var activations = map[string]operator{
 	"HardSwish": {least: 1, most: 1, lower: func(c *call) value { return c.mul(c.in[0], c.hardSigmoid(1.0/6, 0.5)) }},
 	"PRelu": {least: 2, most: 2, lower: func(c *call) value {
 		x, slope := c.in[0], c.in[1]
+		if c.node.Opset < 7 && slope.Rank() == 1 && x.Rank() > 2 {
+			slope = perChannel(slope, x)
+		}
 		below := c.mul(c.Map(clipping(-prim.Inf, 0), x), slope)
 		wantShape("result", below, x.Shape...)
 		return c.add(c.Map(vector(kernel.Relu), x), below)

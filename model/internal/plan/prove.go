@@ -12,8 +12,9 @@ type Doubt struct {
 	step int    // negative for an input
 }
 
-// Prove carries an interval for each input element through a plan from ForTracing.
-func Prove(p *Plan, inputs [][]prim.Interval) Doubt {
+// Prove carries an interval for each input element through a plan from ForTracing,
+// and returns one for each output element.
+func Prove(p *Plan, inputs [][]prim.Interval) (outputs [][]prim.Interval, doubt Doubt) {
 	arena := make([]prim.Interval, p.Size)
 	for i, v := range p.Inputs {
 		copy(placed(p, arena, v.Span), inputs[i])
@@ -44,5 +45,8 @@ func Prove(p *Plan, inputs [][]prim.Interval) Doubt {
 	entry := b.walk(bound, func(s prim.Span) bool {
 		return slices.ContainsFunc(intervals(s), func(v prim.Interval) bool { return !v.Finite() })
 	})
-	return Doubt{b.name(entry), entry - len(p.Inputs)}
+	for _, v := range p.Outputs {
+		outputs = append(outputs, intervals(v.Span))
+	}
+	return outputs, Doubt{b.name(entry), entry - len(p.Inputs)}
 }

@@ -119,6 +119,8 @@ func (f *Binary) over(a, b Interval) Interval {
 		return Interval{0, 1}
 	case a.MayBeNaN() || b.MayBeNaN():
 		return unknown
+	case f == Min || f == Max || f == Add && a.Finite() && b.Finite():
+		return Interval{f.At(a.Lo, b.Lo), f.At(a.Hi, b.Hi)}
 	case f.Over != nil:
 		return f.Over(a, b)
 	}
