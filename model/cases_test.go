@@ -17,6 +17,7 @@ import (
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/model"
+	"github.com/trotrt/trot/model/internal/prim"
 )
 
 // onnxCase is a model with inputs and the right outputs, in the layout of ONNX's own tests.
@@ -32,6 +33,8 @@ type sample struct {
 	shape   []int
 	values  []float32
 }
+
+func (s sample) finite() bool { return prim.NonFinite(s.values) < 0 }
 
 func loadBytes(file []byte, opts ...model.Option) (*model.Model, error) {
 	return model.LoadFS(fstest.MapFS{"m.onnx": {Data: file}}, "m.onnx", opts...)
@@ -125,7 +128,7 @@ func (c onnxCase) verify(t *testing.T, form string, file []byte) error {
 		}
 	}
 	for _, margin := range []float32{0, 0.01, 3} {
-		if margin > 0 && m.Cost() > 1e6 {
+		if m.Cost() > 1e7 {
 			break // large cases take long and show nothing new
 		}
 		if err := fast.CheckBounds(margin); err != nil {

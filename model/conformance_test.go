@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/testenv"
 	"github.com/trotrt/trot/model/internal/ops"
 )
@@ -50,7 +49,7 @@ func verifyForms(t *testing.T, c onnxCase) error {
 	}
 	for first, form := range []string{"folded", "weights"} {
 		err := c.verify(t, form, c.withConstants(func(i int, s sample) bool {
-			return fixed[s.name] || i >= first && !slices.ContainsFunc(s.values, func(x float32) bool { return !fmath.Finite(x) })
+			return fixed[s.name] || i >= first && s.finite()
 		}))
 		if err != nil && !strings.Contains(err.Error(), "must be finite") {
 			t.Fatalf("%s: %v", form, err)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/model/internal/decode"
 	"github.com/trotrt/trot/model/internal/plan"
@@ -37,15 +36,9 @@ func (s *Session) CheckBounds(margin float32) error {
 			}
 		}
 	}
-	for _, values := range s.outputs {
-		for _, x := range values {
-			if !fmath.Finite(x) {
-				return nil
-			}
-		}
-	}
-	if node := s.FirstNonFinite(); node != "" {
-		return fmt.Errorf("%s is blamed, but the outputs are finite", node)
+	finite := prim.NonFinite(slices.Concat(s.outputs...)) < 0
+	if node := s.FirstNonFinite(); finite != (node == "") {
+		return fmt.Errorf("outputs finite: %v, but the blame is on %q", finite, node)
 	}
 	return nil
 }

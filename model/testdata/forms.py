@@ -177,8 +177,14 @@ def norms(c: Case) -> None:
     c.many(3, "LayerNormalization", x, scale, scale, axis=axis, epsilon=0.01)
     c.op("RMSNormalization", x, scale, axis=axis)
     c.op("BatchNormalization", x, channels, channels, channels, c.input([shape[1]], 0.1))
+
+
+@form(0.5)
+def lp_norm(c: Case) -> None:
+    c.opset = 21
+    x = c.input(c.shape(2))
     for p in 1, 2:
-        c.op("LpNormalization", x, axis=axis, p=p)
+        c.op("LpNormalization", x, axis=c.between(-2, 1), p=p)
     c.op("LpNormalization", c.input([3], 0, 0))
 
 
@@ -220,7 +226,9 @@ def pools(c: Case) -> None:
     x = c.input([*c.sizes(2, 1, 3), *size])
     attrs["ceil_mode"] = c.pick(0, int("pads" in attrs))
     c.op("MaxPool", x, **attrs)
-    c.op("AveragePool", x, count_include_pad=c.pick(0, 1), **attrs)
+    # In two dimensions, ONNX Runtime counts the padding below with the size of that on the left.
+    countable = len(size) == 1 or "pads" in attrs and attrs["pads"][1] == attrs["pads"][2]
+    c.op("AveragePool", x, count_include_pad=c.pick(0, int(countable)), **attrs)
     c.op("GlobalAveragePool", x)
 
 

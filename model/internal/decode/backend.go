@@ -15,14 +15,14 @@ import (
 
 // flattened is the graph as onnx-go gets it: no functions, no tensors, and each value named by its ID.
 type flattened struct {
-	encoded               []byte     // a GraphProto
-	nodes                 []*ir.Node // what onnx-go does not pass on about each node
-	visited, edges, names int
+	encoded                      []byte     // a GraphProto
+	nodes                        []*ir.Node // what onnx-go does not pass on about each node
+	visited, edges, names, lists int        // against the limits
 }
 
-func checkGraphSize(bytes int) {
-	if bytes > ir.MaxGraphBytes {
-		refusef("the nodes and their attributes are over the limit of %d MiB", ir.MaxGraphBytes>>20)
+func checkLists(bytes int) {
+	if bytes > ir.MaxListBytes {
+		refusef("the attributes are over the limit of %d MiB; store large constants as tensors", ir.MaxListBytes>>20)
 	}
 }
 
@@ -33,8 +33,9 @@ func (f *flattened) charge(inputs, outputs []string, attrs []attribute) {
 		refusef("the model is over the limit of %d operands and attributes", ir.MaxEdges)
 	}
 	for _, name := range slices.Concat(inputs, outputs) {
-		f.names += len(name)
-		checkGraphSize(f.names)
+		if f.names += len(name); f.names > ir.MaxGraphBytes {
+			refusef("the names of values are over the limit of %d MiB", ir.MaxGraphBytes>>20)
+		}
 	}
 }
 
@@ -55,7 +56,8 @@ func (f *flattened) add(n *ir.Node, inputs, outputs []ir.ID, attrs []attribute) 
 			n.Attrs[a.name] = a.tensor
 			continue
 		}
-		checkGraphSize(len(f.encoded) + len(encoded) + len(a.encoded))
+		f.lists += len(a.name) + len(a.encoded)
+		checkLists(f.lists)
 		encoded = appendField(encoded, nodeAttribute, append(appendField(nil, attrName, []byte(a.name)), a.encoded...))
 	}
 	f.encoded = appendField(f.encoded, graphNode, encoded)

@@ -95,7 +95,7 @@ func (r *reader) attribute(data []byte) (a attribute) {
 			plain = plainKinds[f.value]
 			fallthrough
 		case attrFloat, attrInt, attrString, attrFloats, attrInts, attrStrings:
-			checkGraphSize(len(a.encoded) + len(f.whole))
+			checkLists(len(a.encoded) + len(f.whole))
 			a.encoded = append(a.encoded, f.whole...)
 		}
 	}

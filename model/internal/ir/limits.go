@@ -4,7 +4,8 @@ package ir
 const (
 	MaxWeightBytes = 256 << 20
 	MaxWorkBytes   = 256 << 20
-	MaxGraphBytes  = 16 << 20 // nodes and attributes, without tensors
+	MaxGraphBytes  = 16 << 20 // all but the tensors
+	MaxListBytes   = 2 << 20  // of attributes other than tensors, which swell most when decoded
 	MaxFileBytes   = MaxWeightBytes + MaxGraphBytes
 	MaxNodes       = 20_000
 	MaxEntries     = 100_000 // of any one kind: tensors, ports, functions, metadata

@@ -1,9 +1,11 @@
 package ops
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/trotrt/trot/model/internal/ir"
 	"github.com/trotrt/trot/model/internal/prim"
@@ -16,11 +18,45 @@ type flaw struct {
 	nan   bool
 }
 
+// origin is the node that made a constant, and the flaw of one of its operands, if any had one.
+type origin struct{ node, flawed string }
+
+func (c *call) noteOrigin(v value) {
+	if _, noted := c.origins[v.Buf]; noted || !v.Known() {
+		return
+	}
+	from := origin{node: c.subject()}
+	for _, in := range c.in {
+		from.flawed = cmp.Or(from.flawed, c.flaws[in.Buf].where)
+	}
+	c.origins[v.Buf] = from
+}
+
+// findMasks marks the values that are on their way into a softmax, to which -Inf may be added.
+func findMasks(nodes []*ir.Node) map[ir.ID]bool {
+	masks := map[ir.ID]bool{}
+	for _, n := range slices.Backward(nodes) {
+		if strings.HasSuffix(n.Op, "Softmax") || masks[n.Outputs[0]] && (n.Op == "Add" || table[n.Op].takesInf) {
+			for _, id := range n.Inputs {
+				masks[id] = id != ir.Absent
+			}
+		}
+	}
+	return masks
+}
+
 // checkFinite refuses a weight that is NaN, or that is infinite where that is no bound or mask.
 func (l *lowering) checkFinite(v value, name string, takesInf bool) {
 	f, seen := l.flaws[v.Buf]
 	if !seen {
 		f = findFlaw(v, name)
+		switch from := l.origins[v.Buf]; {
+		case f.where == "":
+		case from.flawed != "" && !f.nan:
+			f.where = from.flawed
+		case from.node != "":
+			f.where += "; it comes from " + from.node
+		}
 		l.flaws[v.Buf] = f
 	}
 	if f.nan || f.where != "" && !takesInf {

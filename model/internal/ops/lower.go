@@ -99,21 +99,17 @@ type lowering struct {
 	g        *ir.Graph
 	values   []value              // by ID
 	tensors  map[*ir.Tensor]value // of attributes
-	masks    map[ir.ID]bool       // what a softmax reads, to which -Inf may be added
+	masks    map[ir.ID]bool
 	flaws    map[*prim.Buffer]flaw
+	origins  map[*prim.Buffer]origin
 	warnings []string
 }
 
 func newLowering(g *ir.Graph, nodes []*ir.Node) *lowering {
 	l := &lowering{g: g, values: make([]value, len(g.Names)),
-		tensors: map[*ir.Tensor]value{}, masks: map[ir.ID]bool{}, flaws: map[*prim.Buffer]flaw{}}
+		tensors: map[*ir.Tensor]value{}, masks: findMasks(nodes), origins: map[*prim.Buffer]origin{}, flaws: map[*prim.Buffer]flaw{}}
 	for id, t := range g.Constants {
 		l.values[id] = prim.Constant(t.Type, t.Shape, t.Data)
-	}
-	for _, n := range nodes {
-		if strings.HasSuffix(n.Op, "Softmax") && len(n.Inputs) > 0 {
-			l.masks[n.Inputs[0]] = true
-		}
 	}
 	l.Builder = prim.NewBuilder(g.Values)
 	return l
@@ -155,6 +151,7 @@ func (l *lowering) node(n *ir.Node) {
 	for i, v := range append([]value{first}, c.also...) {
 		if i < len(n.Outputs) && n.Outputs[i] != ir.Absent {
 			l.values[n.Outputs[i]] = v
+			c.noteOrigin(v)
 		}
 	}
 }

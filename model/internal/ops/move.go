@@ -108,9 +108,15 @@ func tile(c *call) value {
 	if len(repeats) != x.Rank() {
 		prim.Refusef("has %d repeats for an input of %v", len(repeats), x.Shape)
 	}
-	for axis := x.Rank() - 1; axis >= 0; axis-- {
+	shape := make(ir.Shape, x.Rank())
+	for axis, n := range repeats {
+		shape[axis] = ir.Size(int64(x.Shape[axis]) * int64(n))
+	}
+	if err := shape.Check(); err != nil {
+		prim.Refusef("%w", err)
+	}
+	for axis, size := range slices.Backward(shape) {
 		outer, inner := x.Shape[:axis].Len(), x.Shape[axis:].Len()
-		size := ir.Size(int64(x.Shape[axis]) * int64(repeats[axis]))
 		x = c.Strided(x, 0, ir.Shape{outer, repeats[axis], inner}, []int{inner, 0, 1}).Reshape(x.Shape.With(axis, size)...)
 	}
 	return x

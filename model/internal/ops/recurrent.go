@@ -132,6 +132,7 @@ func (c *call) sweep(x value, state []value, next advance, backward bool) (value
 	if steps > ir.MaxSteps {
 		prim.Refusef("a sequence of %d is over the limit of %d steps", steps, ir.MaxSteps)
 	}
+	c.Spend(lengths.Len)
 	cut := lengths.Given() && (!lengths.Known() || slices.Min(lengths.Data()) < float32(steps))
 	all := make([]value, steps)
 	for t := range steps {

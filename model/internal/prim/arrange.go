@@ -116,12 +116,8 @@ type Transpose struct{ Rows, Cols int }
 
 // Bind implements Op.
 func (t Transpose) Bind(out []float32, in [][]float32) func() {
-	x, size := in[0], t.Rows*t.Cols
-	return func() {
-		for at := 0; at < len(out); at += size {
-			kernel.Transpose(out[at:at+size], x[at:at+size], t.Rows, t.Cols)
-		}
-	}
+	x := in[0]
+	return func() { kernel.TransposeEach(out, x, t.Rows, t.Cols) }
 }
 
 // Bound implements Op.

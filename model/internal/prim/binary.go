@@ -21,7 +21,7 @@ var (
 	Mul = arithmetic(kernel.Mul)
 	Div = arithmetic(kernel.Div)
 	Min = &Binary{At: func(a, b float32) float32 { return min(a, b) }}
-	Max = &Binary{At: func(a, b float32) float32 { return max(a, b) }, vector: maxOf}
+	Max = &Binary{At: func(a, b float32) float32 { return max(a, b) }, vector: kernel.Max}
 
 	// Square is not Mul(x, x), because range analysis must know that it is never negative.
 	Square = &Unary{
@@ -31,13 +31,6 @@ var (
 )
 
 func arithmetic(op kernel.Op) *Binary { return &Binary{At: op.At, kernel: &op, vector: op.Apply} }
-
-func maxOf(dst, a, b []float32) {
-	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
-		dst[i] = max(a[i], b[i])
-	}
-}
 
 // Zip applies f to the elements of x and y, which are broadcast against each other.
 func (b *Builder) Zip(f *Binary, x, y Value) Value {

@@ -19,7 +19,8 @@ type Builder struct {
 	Program
 	layers map[layerKey]*Layer
 	// What is left of each budget. They keep the time and memory of a load in proportion to the file.
-	foldWork, foldBytes, packBytes, runs int64
+	foldWork, foldBytes, packBytes int64
+	moves                          moveBudget
 }
 
 // NewBuilder starts a program whose file holds so many constant values.
@@ -29,7 +30,7 @@ func NewBuilder(constants int64) *Builder {
 		foldWork:  64<<20 + 4*moveCost*constants,
 		foldBytes: min(32<<20+16*constants, ir.MaxWorkBytes),
 		packBytes: ir.MaxWeightBytes + ir.MaxGraphBytes,
-		runs:      min(2<<20+constants, ir.MaxWorkBytes/RunBytes),
+		moves:     moveBudget{pieces: 16<<20 + constants, runs: ir.MaxWorkBytes / RunBytes},
 	}
 }
 

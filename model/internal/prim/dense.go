@@ -2,6 +2,7 @@ package prim
 
 import (
 	"math"
+	"slices"
 
 	"github.com/trotrt/trot/model/internal/ir"
 	"github.com/trotrt/trot/model/internal/kernel"
@@ -112,28 +113,51 @@ func (d Dense) windows(out, x []float32, groups []*kernel.Dense) {
 	}
 }
 
+// coarseAbove is the cost from which a product is bounded by fewer and looser intervals, to save time.
+const coarseAbove = 1 << 18
+
 // Bound implements Op.
 func (d Dense) Bound(out []Interval, in [][]Interval) {
-	length, width := len(in[0])/(d.groups*d.Strips), d.groups*d.out
-	for i := range out {
-		row, strip, g, j := i/width/d.Strips, i/width%d.Strips, i%width/d.out, i%d.out
-		w, bias := d.group(g)
-		var sum dot
-		if bias != nil {
-			sum = sum.plus(Point(1), bias[j])
+	length, width, count := len(in[0])/(d.groups*d.Strips), d.groups*d.out, d.Rows*d.Strips
+	for g := range d.groups {
+		row := func(i int) []Interval { return in[0][(g*d.Strips+i%d.Strips)*length+i/d.Strips*d.Step:][:d.in] }
+		result := func(i int) []Interval { return out[i*width+g*d.out:][:d.out] }
+		if d.Cost(len(out)) <= coarseAbove {
+			for i := range count {
+				d.boundRow(result(i), g, row(i))
+			}
+			continue
 		}
-		at := j * w.OutStride
-		for _, x := range in[0][(g*d.Strips+strip)*length+row*d.Step:][:d.in] {
-			sum = sum.plus(x, w.Data[at])
-			at += w.InStride
+		every := slices.Clone(row(0))
+		for i := 1; i < count; i++ {
+			for k, x := range row(i) {
+				every[k] = every[k].Hull(x)
+			}
 		}
-		out[i] = sum.bound(d.in)
+		d.boundRow(result(0), g, every)
+		for i := range count {
+			copy(result(i), result(0))
+		}
 	}
 	if len(in) > 1 {
 		Add.Bound(out, [][]Interval{out, in[1]})
 	}
 	if d.Then != nil {
 		d.Then.Bound(out, [][]Interval{out})
+	}
+}
+
+func (l *Layer) boundRow(out []Interval, group int, row []Interval) {
+	w, bias := l.group(group)
+	for j := range out {
+		var sum dot
+		if bias != nil {
+			sum = sum.plus(Point(1), bias[j])
+		}
+		for i, x := range row {
+			sum = sum.plus(x, w.Data[i*w.InStride+j*w.OutStride])
+		}
+		out[j] = sum.bound(l.in)
 	}
 }
 

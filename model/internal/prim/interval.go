@@ -34,6 +34,14 @@ func (v Interval) Has(x float32) bool { return v.Lo <= x && x <= v.Hi }
 // Hull is the least interval that holds both. Go's min and max pass NaN on, as it must.
 func (v Interval) Hull(w Interval) Interval { return Interval{min(v.Lo, w.Lo), max(v.Hi, w.Hi)} }
 
+func hull(list []Interval) Interval {
+	all := Interval{Inf, -Inf}
+	for _, v := range list {
+		all = all.Hull(v)
+	}
+	return all
+}
+
 // Clamp narrows the interval to limit, unless it may be NaN.
 func (v Interval) Clamp(limit Interval) Interval {
 	return Interval{min(max(v.Lo, limit.Lo), limit.Hi), min(max(v.Hi, limit.Lo), limit.Hi)}

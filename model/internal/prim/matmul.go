@@ -64,6 +64,10 @@ func (p matMul) Bind(out []float32, in [][]float32) func() {
 }
 
 func (p matMul) Bound(out []Interval, in [][]Interval) {
+	if p.Cost(len(out)) > coarseAbove {
+		fill(out, dot{}.plus(Mul.over(hull(in[0]), hull(in[1])), float32(p.k)).bound(p.k))
+		return
+	}
 	for i := range out {
 		row := i / p.n
 		column := in[1][row/p.m*p.k*p.n+i%p.n:]

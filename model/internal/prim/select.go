@@ -76,10 +76,7 @@ func (l lookup) Bind(out []float32, in [][]float32) func() {
 }
 
 func (l lookup) Bound(out []Interval, in [][]Interval) {
-	all := Interval{Inf, -Inf}
-	for _, v := range in[0] {
-		all = all.Hull(v)
-	}
+	all := hull(in[0])
 	if slices.ContainsFunc(in[1], func(v Interval) bool { return !l.valid(v.Lo) || !l.valid(v.Hi) }) {
 		all = unknown
 	}

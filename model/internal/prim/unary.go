@@ -40,7 +40,7 @@ func (f *Unary) Bind(out []float32, in [][]float32) func() {
 
 // Bound implements Op.
 func (f *Unary) Bound(out []Interval, in [][]Interval) {
-	// Widening must not take a sigmoid past 1. A function with turns has no such exact limits.
+	// Widening must not take a sigmoid past 1.
 	limits := f.over(Interval{-Inf, Inf})
 	for i, x := range in[0] {
 		switch {
@@ -52,7 +52,11 @@ func (f *Unary) Bound(out []Interval, in [][]Interval) {
 			out[i] = Interval{-1, 1}
 		case !f.Approx:
 			out[i] = f.over(x)
-		case limits.MayBeNaN() || f.Turns != nil:
+		case f.Turns != nil:
+			const noise = 1e-6 // in a tail such as Gelu's, which is a difference of nearly equal numbers
+			y := f.over(x).Widen()
+			out[i] = Interval{y.Lo - noise, y.Hi + noise}
+		case limits.MayBeNaN():
 			out[i] = f.over(x).Widen()
 		default:
 			out[i] = f.over(x).Widen().Clamp(limits)
