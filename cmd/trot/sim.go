@@ -6,13 +6,16 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
+	"github.com/trotrt/trot/internal/runtime/realtime"
 )
 
 func init() { register[simCmd]("sim", "Serve a simulated robot on a pty, in real time.") }
@@ -28,6 +31,7 @@ type simResult struct {
 	WatchdogTrips int         `json:"watchdog_trips"`
 	DampedAfter   *float64    `json:"damped_after_ms"`
 	Safe          bool        `json:"safe_state"`
+	Motors        string      `json:"motors"`
 	Position      [3]float64  `json:"position_m"`
 	Sim           sim.Summary `json:"sim"`
 }
@@ -63,6 +67,10 @@ func (c *simCmd) Run(con *console) error {
 		names = append(names, l.Name)
 	}
 	con.notef("ready: robot %s is on %s (%s); Ctrl-C stops it", robot.Name, server.Path, strings.Join(names, ", "))
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	// A simulator that waits its turn behind other programs looks like a silent robot.
+	defer realtime.Raise(realtime.Default.Priority - 1)()
 	var result simResult
 	err = server.Serve(ctx, world, func() {
 		if s := rig.Stats(); s.WatchdogTrips > result.WatchdogTrips {
@@ -74,7 +82,8 @@ func (c *simCmd) Run(con *console) error {
 		return err
 	}
 	result.Safe, result.Position, result.Sim = rig.Safe(), world.Truth().Position, world.Summary()
-	con.printf("watchdog trips  %d\nsafe state      %t\nfell            %t\nended at        x %.2f m, y %.2f m\n",
-		result.WatchdogTrips, result.Safe, result.Sim.Fell, result.Position[0], result.Position[1])
+	result.Motors = [...]string{hal.Limp: "limp", hal.Damp: "damping", hal.Active: "driven"}[rig.Drive()]
+	con.printf("watchdog trips  %d\nmotors          %s\nfell            %t\nended at        x %.2f m, y %.2f m\n",
+		result.WatchdogTrips, result.Motors, result.Sim.Fell, result.Position[0], result.Position[1])
 	return con.report(result)
 }

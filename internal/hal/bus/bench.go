@@ -65,6 +65,9 @@ func (b *Bench) Safe() bool {
 	return true
 }
 
+// Drive is the most that any motor is doing.
+func (b *Bench) Drive() hal.Drive { return b.command.Drive }
+
 // Trips counts how often the motors' own watchdogs acted, and says how long after the last command they last did.
 func (b *Bench) Trips() (int, time.Duration) { return b.trips, b.trippedAfter }
 

@@ -10,7 +10,10 @@ import (
 
 const defaultP = 800
 
-// NewEmulator is a chain of XM430-W350s in position mode, with no reply delay.
+// greeting keeps the model and the firmware's version together, at addresses that the servo does not use.
+var greeting = at(253, 3)
+
+// NewEmulator is a chain of XM430-W210s in position mode, with no reply delay.
 func NewEmulator(shafts []*bus.Shaft) *servo.Emulator { return servo.NewEmulator(&model{}, shafts) }
 
 // model implements servo.Model.
@@ -20,7 +23,8 @@ type model struct {
 }
 
 func (m *model) PowerOn(s *servo.Servo) {
-	s.Put(regModel, 1020)
+	s.Put(regModel, 1030)
+	s.Put(greeting, 38<<16|1030)
 	s.Put(regID, uint32(s.ID))
 	s.Put(regMode, positionMode)
 	s.Put(regP, defaultP)
@@ -68,6 +72,8 @@ func (m *model) Tick(s *servo.Servo, now time.Duration) {
 	hold(s)
 	s.Trip(now - s.Heard)
 }
+
+func (*model) Greeting() servo.Register { return greeting }
 
 func (m *model) Answer(dst []byte, s *servo.Servo, data []byte) []byte {
 	var status byte

@@ -47,6 +47,8 @@ func (model) Store(s *servo.Servo, address int, data []byte) {
 // Tick does nothing: there is no watchdog.
 func (model) Tick(*servo.Servo, time.Duration) {}
 
+func (model) Greeting() servo.Register { return servo.Register{} }
+
 func (m model) Answer(dst []byte, s *servo.Servo, data []byte) []byte {
 	return m.Append(dst, byte(s.ID), byte(s.Get(regStatus)), data)
 }

@@ -31,7 +31,7 @@ type Driver struct {
 	targets []bus.Target
 
 	drive      hal.Drive
-	writes     int // with that drive, up to one more than switchWrites
+	writes     int // since they were to be enabled or disabled, up to one more than switchWrites
 	unanswered int // polls in a row
 	reading    bus.Reading
 }
@@ -69,9 +69,10 @@ func (d *Driver) Poll(r *bus.Round, missed bus.Set) {
 
 // Command enables the motors for damping too, and disables them when limp.
 func (d *Driver) Command(r *bus.Round, drive hal.Drive, targets []bus.Target) {
-	if drive != d.drive {
-		d.drive, d.writes = drive, 0
+	if drive != d.drive && (drive != hal.Damp || d.drive != hal.Active) {
+		d.writes = 0
 	}
+	d.drive = drive
 	d.PollWith(targets)
 	d.writes = min(d.writes, switchWrites) + 1
 	if d.writes == 1 && drive == hal.Active && d.Dialect == Damiao {

@@ -29,6 +29,8 @@ type Model interface {
 	Store(s *Servo, address int, data []byte)
 	// Tick lets time pass.
 	Tick(s *Servo, now time.Duration)
+	// Greeting is what the reply to a ping holds.
+	Greeting() Register
 	// Answer encodes a reply.
 	Answer(dst []byte, s *Servo, data []byte) []byte
 }
@@ -89,7 +91,7 @@ func (e *Emulator) obey(now time.Duration, id, instruction byte, params, reply [
 	}
 	switch instruction {
 	case Ping:
-		reply, _ = e.answer(now, id, Register{}, reply)
+		reply, _ = e.answer(now, id, e.model.Greeting(), reply)
 	case Read:
 		reply, _ = e.answer(now, id, reg, reply)
 	case Write:

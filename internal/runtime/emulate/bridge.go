@@ -41,6 +41,8 @@ func (b *bridged) Silence(joint int, silent bool) { b.silent[joint] = silent }
 
 func (b *bridged) Safe() bool { return b.drive == hal.Damp }
 
+func (b *bridged) Drive() hal.Drive { return b.drive }
+
 func (b *bridged) Trips() (int, time.Duration) {
 	s := b.device.Stats()
 	return s.WatchdogTrips, s.DampedAfter

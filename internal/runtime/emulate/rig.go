@@ -39,6 +39,8 @@ type motors interface {
 	Silence(joint int, silent bool)
 	// Safe reports whether every motor is in its bus's safe state.
 	Safe() bool
+	// Drive is the most that any motor is doing. A servo with its torque off counts as damping.
+	Drive() hal.Drive
 	// Trips counts the watchdog's trips, and says how long after the last command the latest came.
 	Trips() (int, time.Duration)
 }
