@@ -154,5 +154,5 @@ func patterns(name string) []string {
 			out = append(out, head+"*"+tail)
 		}
 	}
-	return out
+	return out[1:] // not a bare "*", which takes every name
 }
