@@ -39,6 +39,10 @@ func TestDeploy(t *testing.T) {
 	says(t, r.Summary(), "0:3 (t-1) ... 3:6 (now)", "13:17")
 }
 
+func TestDeployNeedsNoEnv(t *testing.T) {
+	deployRun(t).with("params/env.yaml", "a: [1").must(t, Options{Robot: biped}).warned(t, "ignored", "env.yaml:1:")
+}
+
 func TestDeployGroupsAndSwitches(t *testing.T) {
 	g := onnxtest.New()
 	now, past := g.Input("now", 1, 3), g.Input("past", 1, 14)
@@ -196,6 +200,7 @@ func TestRefusals(t *testing.T) {
 		"does not fit the model":                 {deployRun(t).with("exported/policy.onnx", onnx(20, 4)), wired},
 		"--action":                               {deployRun(t).with("exported/policy.onnx", onnx(17, 8)), wired},
 		"agent.yaml:1:":                          {deployRun(t).with("params/agent.yaml", "a: [1"), wired},
+		"env.yaml:1:":                            {envRun(t).with("params/env.yaml", "a: [1"), ordered},
 		"both ":                                  {deployRun(t).with("old.yaml", sample(t, "deploy/deploy.yaml")), wired},
 		"depends on the simulator":               {envRun(t), wired},
 		"matches none of the joints":             {envRun(t), Options{Joints: []string{"l_hip", "r_hip", "l_calf", "r_calf"}}},

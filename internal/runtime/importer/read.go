@@ -108,14 +108,24 @@ func (d *draft) read() error {
 		}
 		return d.readPreset()
 	}
+	var badEnv error
 	for _, path := range d.configs {
-		if err := d.loadConfig(path); err != nil {
+		if err := d.loadConfig(path); err != nil && stem(path) == "env" && !slices.Contains(d.namedConfigs, path) {
+			badEnv = err
+		} else if err != nil {
 			return err
 		}
 	}
 	doc, err := d.mainConfig()
 	if err != nil {
 		return err
+	}
+	// env.yaml is a dump of Python objects, and only a companion where something else describes the policy.
+	if badEnv != nil {
+		if doc == nil && (d.openModels(false, "") != nil || d.metadata().list("observation_names") == nil) {
+			return badEnv
+		}
+		d.warnf("ignored %v", badEnv)
 	}
 	if doc == nil {
 		err = d.readMetadata()
