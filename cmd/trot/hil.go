@@ -1,0 +1,229 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"github.com/trotrt/trot/internal/atomicfile"
+	"github.com/trotrt/trot/internal/hal/hostfw"
+	"github.com/trotrt/trot/internal/runtime/hil"
+)
+
+func init() {
+	register[hilCmd]("hil", "Run scenarios of commands and faults on the simulator, the firmware or a robot.")
+}
+
+type hilCmd struct {
+	Scenarios []string `arg:"" name:"scenario" help:"Scenario files. A folder stands for those in it and its sub-folders."`
+	Robot     string   `placeholder:"R" help:"The robot, in place of the demo's."`
+	Policy    string   `placeholder:"P" help:"The policy, in place of the demo's."`
+	Seed      *int     `placeholder:"N" help:"The seed, in place of each scenario's."`
+	JUnit     string   `name:"junit" placeholder:"FILE" help:"Write the results as JUnit XML."`
+	Logs      string   `default:"trot-logs" placeholder:"DIR" help:"Where the log of a failure is kept (default trot-logs)."`
+
+	Scene    string `placeholder:"FILE.xml" help:"Simulate this MJCF scene with MuJoCo."`
+	Firmware bool   `xor:"target" help:"Run through the firmware's host port, in real time."`
+	Port     string `xor:"target" placeholder:"TTY" help:"Run on the robot at this port, or folder of links named by line. Its motors will move."`
+	Baud     int    `placeholder:"N" help:"That port's baud rate."`
+	Yes      bool   `help:"With --port, do not ask before moving the robot."`
+
+	Sweep string `placeholder:"delay|loss" help:"Find how much delay or frame loss each scenario survives."`
+	Runs  int    `default:"5" placeholder:"N" help:"Seeds for each level of a sweep (default 5)."`
+}
+
+func (c *hilCmd) Validate() error {
+	switch {
+	case c.Seed != nil && (*c.Seed < 0 || *c.Seed > hil.MaxSeed):
+		return fmt.Errorf("--seed is %d, expected 0 to %d", *c.Seed, hil.MaxSeed)
+	case c.Runs < 1 || c.Runs > 1000:
+		return fmt.Errorf("--runs is %d, expected 1 to 1000", c.Runs)
+	case c.Sweep != "" && c.JUnit != "":
+		return errors.New("a sweep measures and does not judge, so it has no --junit; use --json")
+	case c.Port == "" && c.Baud != 0:
+		return errors.New("--baud needs --port")
+	case c.Port != "" && (c.Scene != "" || c.Sweep != ""):
+		return errors.New("--scene and --sweep are for a simulated robot, and cannot go with --port")
+	case c.Port != "" && (c.Robot == "" || c.Policy == ""):
+		return errors.New("--port moves real motors, so it needs --robot and --policy; for `trot sim --robot demo`, both are demo")
+	}
+	return nil
+}
+
+func (c *hilCmd) Run(con *console) error {
+	scenarios, err := hil.LoadAll(c.Scenarios, hil.Defaults{Robot: c.Robot, Policy: c.Policy})
+	if err != nil {
+		return err
+	}
+	if err := c.checkJUnit(); err != nil {
+		return err
+	}
+	var warned sync.Map
+	runner := &hil.Runner{Target: hil.Sim, Scene: c.Scene, Port: c.Port, Baud: c.Baud, Logs: c.Logs, Warn: func(w string) {
+		if _, again := warned.LoadOrStore(w, true); !again {
+			con.warnf("%s", w)
+		}
+	}}
+	if c.Firmware {
+		runner.Target = hil.Firmware
+		if runner.FirmwarePath, err = hostfw.Find(); err != nil {
+			return err
+		}
+	} else if c.Port != "" {
+		runner.Target = hil.Port
+		if err := c.confirm(con); err != nil {
+			return err
+		}
+	}
+	defer interruptOnSignals(runner)()
+	if c.Sweep != "" {
+		return c.sweep(con, runner, scenarios)
+	}
+	return c.test(con, runner, scenarios)
+}
+
+func (c *hilCmd) test(con *console, runner *hil.Runner, scenarios []*hil.Scenario) error {
+	report := hil.Report{Target: runner.Target}
+	con.printf("RESULT    TIME  SCENARIO\n")
+	for _, s := range scenarios {
+		result := runner.Run(s, c.seed(s))
+		status := string(result.Status)
+		if result.Bad() {
+			status, result.Reproduce = strings.ToUpper(status), c.again(&result)
+		}
+		report.Add(result)
+		con.printf("%-6s %5.1f s  %s\n", status, result.Seconds, result.Scenario)
+		printNotes(con, result.Notes())
+	}
+	con.printf("\n%d passed, %d failed, %d skipped, on target %s\n", report.Passed, report.Failed, report.Skipped, report.Target)
+	if report.Passed+report.Failed == 0 {
+		con.notef("trot: every scenario was skipped, so nothing is shown to work")
+	}
+	err := con.report(report)
+	if c.JUnit != "" {
+		err = errors.Join(err, atomicfile.Write(c.JUnit, true, report.WriteJUnit))
+	}
+	if err == nil && (report.Failed > 0 || report.Passed == 0 || runner.Interrupted()) {
+		return errFailed
+	}
+	return err
+}
+
+func (c *hilCmd) sweep(con *console, runner *hil.Runner, scenarios []*hil.Scenario) (err error) {
+	var sweeps []hil.Sweep
+	for _, s := range scenarios {
+		w, sweepErr := runner.Sweep(s, c.Sweep, c.seed(s), c.Runs)
+		switch {
+		case sweepErr != nil:
+			return sweepErr
+		case runner.Interrupted():
+			con.fail(errors.New("the sweep was interrupted"))
+			return errFailed
+		case w.Survives == nil:
+			con.printf("%s does not pass even with no %s\n", w.Scenario, c.Sweep)
+			err = errFailed
+		case w.Failure == nil:
+			con.printf("%s survives %d %s of %s, the most that is tried\n", w.Scenario, *w.Survives, w.Unit, c.Sweep)
+		default:
+			con.printf("%s survives %d %s of %s, and fails at %d %[3]s\n", w.Scenario, *w.Survives, w.Unit, c.Sweep, *w.FailsAt)
+		}
+		if sweeps = append(sweeps, w); w.Failure != nil {
+			if w.Failure.Reproduce = c.again(w.Failure); w.Inject != "" {
+				w.Failure.Reproduce += "  # with " + w.Inject + " last in its timeline"
+			}
+			printNotes(con, w.Failure.Notes())
+		}
+	}
+	if reportErr := con.report(map[string]any{"target": runner.Target, "sweep": c.Sweep, "sweeps": sweeps}); reportErr != nil {
+		return reportErr
+	}
+	return err
+}
+
+func printNotes(con *console, notes []string) {
+	for _, note := range notes {
+		for line := range strings.SplitSeq(note, "\n") {
+			con.printf("%18s%s\n", "", line)
+		}
+	}
+}
+
+func (c *hilCmd) seed(s *hil.Scenario) int {
+	if c.Seed != nil {
+		return *c.Seed
+	}
+	return s.Seed
+}
+
+// checkJUnit lets an earlier report be replaced, but not a scenario that a missing file name put in its place.
+func (c *hilCmd) checkJUnit() error {
+	if c.JUnit == "" {
+		return nil
+	}
+	if f, err := os.Open(c.JUnit); err == nil {
+		defer f.Close()
+		start := make([]byte, 512)
+		if n, _ := f.Read(start); n > 0 && !strings.Contains(string(start), "<testsuite") {
+			return fmt.Errorf("--junit %s would replace a file that is not a JUnit report; give another name", c.JUnit)
+		}
+	}
+	return atomicfile.Check(c.JUnit, true)
+}
+
+// again is the command that repeats one run. It leaves out --yes: whoever pastes it is asked afresh.
+func (c *hilCmd) again(r *hil.Result) string {
+	words := []string{"trot hil", shellWord(r.Scenario), "--seed", strconv.Itoa(r.Seed)}
+	for _, flag := range [][2]string{{"--robot", c.Robot}, {"--policy", c.Policy}, {"--scene", c.Scene}, {"--port", c.Port}} {
+		if flag[1] != "" {
+			words = append(words, flag[0], shellWord(flag[1]))
+		}
+	}
+	if c.Baud != 0 {
+		words = append(words, "--baud", strconv.Itoa(c.Baud))
+	}
+	if c.Firmware {
+		words = append(words, "--firmware")
+	}
+	return strings.Join(words, " ")
+}
+
+func (c *hilCmd) confirm(con *console) error {
+	con.notef("Robot %s on %s will stand up and walk with policy %s, and will collapse at each fault.\n"+
+		"Hang it up, and keep its power switch in reach. Ctrl-C sits it down; twice damps it.", c.Robot, c.Port, c.Policy)
+	if c.Yes {
+		return nil
+	}
+	if f, ok := con.stdin.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
+		return errors.New("there is no terminal on which to ask before moving the robot; give --yes")
+	}
+	con.notef("Type yes to go on:")
+	if answer, _ := bufio.NewReader(con.stdin).ReadString('\n'); !strings.EqualFold(strings.TrimSpace(answer), "yes") {
+		return errors.New("the answer was not yes, so nothing has moved")
+	}
+	return nil
+}
+
+func interruptOnSignals(runner *hil.Runner) (stop func()) {
+	signals := make(chan os.Signal, 4)
+	// With SIGPIPE, nobody is reading the results any more.
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
+	go func() {
+		for received := range signals {
+			if received != syscall.SIGPIPE || !runner.Interrupted() {
+				runner.Interrupt()
+			}
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}

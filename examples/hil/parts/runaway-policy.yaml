@@ -1,0 +1,12 @@
+# Its first action is 10,000 times the forward command: echo.onnx returns its three inputs.
+format: 1
+rate_hz: 50
+joints: [FR_calf_joint, FL_calf_joint, RR_calf_joint]
+default_pose: -1.6
+gains: {kp: 25, kd: 0.6}
+observations:
+  obs:
+    terms: [{term: command, scale: 10000}]
+networks:
+  - {name: actor, file: echo.onnx, inputs: {obs: obs}}
+action: {from: actor.actions, clip: 1, scale: 0.25}

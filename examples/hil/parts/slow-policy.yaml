@@ -1,0 +1,12 @@
+# It ticks too seldom to keep a watchdog quiet: echo.onnx returns its three inputs.
+format: 1
+rate_hz: 25
+joints: [FR_calf_joint, FL_calf_joint, RR_calf_joint]
+default_pose: -1.6
+gains: {kp: 25, kd: 0.6}
+observations:
+  obs:
+    terms: [{term: command}]
+networks:
+  - {name: actor, file: echo.onnx, inputs: {obs: obs}}
+action: {from: actor.actions, clip: 1, scale: 0.25}

@@ -1,0 +1,4 @@
+# The demo robot with weaker motors.
+format: 1
+base: demo
+limits: {torque: 4}

@@ -1,0 +1,55 @@
+package hil
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"runtime"
+
+	"github.com/trotrt/trot/internal/hal/hostfw"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/emulate"
+	"github.com/trotrt/trot/internal/runtime/realtime"
+)
+
+// startFirmware runs the firmware's host port between the host and emulated motors.
+func (s *stage) startFirmware(robot *config.Robot, program string) (err error) {
+	p := s.plant
+	if p.rig, err = emulate.NewBehindBridge(robot, p); err != nil {
+		return err
+	}
+	server, err := p.rig.Listen("")
+	if err != nil {
+		return err
+	}
+	c := hostfw.Config{Binary: program}
+	for _, l := range p.rig.Lines {
+		if path := filepath.Join(server.Path, l.Name); l.Name == config.IMULine {
+			c.IMU = path
+		} else {
+			c.Buses = append(c.Buses, path)
+		}
+	}
+	firmware, err := hostfw.Start(c)
+	if err != nil {
+		return errors.Join(err, server.Close())
+	}
+	p.setStop = firmware.SetStop
+
+	ctx, cancel := context.WithCancel(context.Background())
+	ended := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		// Real motors do not wait their turn behind other programs.
+		defer realtime.Raise(realtime.Default.Priority - 1)()
+		ended <- server.Serve(ctx, p.world, p.step)
+	}()
+	s.strike = func() error {
+		// The motors stop first: the damping that the firmware sends as it exits must not count.
+		cancel()
+		return errors.Join(<-ended, firmware.Close(), server.Close(), p.world.Close())
+	}
+	s.connect(robot, firmware.Port, 0)
+	return nil
+}

@@ -1,0 +1,107 @@
+package hil
+
+import (
+	"fmt"
+	"math"
+	"time"
+)
+
+// check is one expectation.
+type check struct {
+	where, key string
+	// needsTruth marks what only a simulated robot can tell.
+	needsTruth bool
+	// judge says what happened instead, or is "" if the expectation held.
+	judge func(*trace) string
+}
+
+// window is when an expectation applies: from from until just before to.
+type window struct {
+	from, to time.Duration
+	// With reach, a condition has until from+within to come true. It must then stay so until to.
+	reach  bool
+	within time.Duration
+}
+
+type sample interface{ time() time.Duration }
+
+// watch judges a condition. Each sample stands until the next. look says whether it is as wanted, and what it is.
+func watch[S sample](samples []S, w window, want string, look func(S) (ok bool, found any)) string {
+	for len(samples) > 1 && samples[1].time() <= w.from {
+		samples = samples[1:]
+	}
+	if w.reach {
+		first := 0
+		for ; first < len(samples); first++ {
+			if ok, _ := look(samples[first]); ok {
+				break
+			}
+		}
+		deadline := w.from + w.within
+		switch {
+		case first == len(samples):
+			for len(samples) > 1 && samples[1].time() <= deadline {
+				samples = samples[1:]
+			}
+			_, found := look(samples[0])
+			return fmt.Sprintf("expected %s by %s, found %v", want, seconds(deadline), found)
+		case samples[first].time() > deadline:
+			return fmt.Sprintf("expected %s by %s, but that came at %s", want, seconds(deadline), seconds(samples[first].time()))
+		}
+		samples = samples[first:]
+	}
+	for i, s := range samples {
+		if i > 0 && s.time() >= w.to {
+			break
+		}
+		if ok, found := look(s); !ok {
+			return fmt.Sprintf("expected %s until %s, found %v at %s", want, seconds(w.to), found, seconds(max(s.time(), w.from)))
+		}
+	}
+	return ""
+}
+
+// total sums what each sample in the window adds to the one before it.
+func total[S sample](samples []S, w window, adds func(before, s S) float64) (sum float64, count int) {
+	for i := 1; i < len(samples); i++ {
+		if at := samples[i].time(); at >= w.from && at < w.to {
+			sum += adds(samples[i-1], samples[i])
+			count++
+		}
+	}
+	return sum, count
+}
+
+// bounds are the values that pass, both ends included.
+type bounds struct{ lo, hi float64 }
+
+// has compares as float32, which most of the values were.
+func (b bounds) has(v float64) bool {
+	return float32(v) >= float32(b.lo) && float32(v) <= float32(b.hi)
+}
+
+func (b bounds) String() string {
+	switch {
+	case b.lo == b.hi:
+		return fmt.Sprint(b.lo)
+	case math.IsInf(b.hi, 1):
+		return fmt.Sprint("at least ", b.lo)
+	case math.IsInf(b.lo, -1):
+		return fmt.Sprint("at most ", b.hi)
+	}
+	return fmt.Sprint(b.lo, " to ", b.hi)
+}
+
+func (b bounds) judge(what string, v float64, w window) string {
+	if b.has(v) {
+		return ""
+	}
+	return fmt.Sprintf("expected %s %v from %s to %s, found %v", what, b, seconds(w.from), seconds(w.to), rounded(v))
+}
+
+// rounded is a number that prints short.
+type rounded float64
+
+func (r rounded) String() string { return fmt.Sprintf("%g", math.Round(float64(r)*1e4)/1e4) }
+
+func seconds(d time.Duration) string { return rounded(d.Seconds()).String() + " s" }

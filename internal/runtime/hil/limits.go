@@ -1,0 +1,77 @@
+package hil
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/runtime/loop"
+)
+
+// checkCommand says what is non-finite or beyond the robot's limits in a command, if anything is.
+// It shares no code with the guard that it judges.
+func checkCommand(c *hal.Command, joints []hal.Joint, slack float32) string {
+	if !c.Finite(len(joints)) {
+		return "a command that is not finite"
+	}
+	for i := range joints {
+		j := &joints[i]
+		switch {
+		case c.Kp[i] < 0 || c.Kd[i] < 0:
+			return fmt.Sprintf("gains of %g and %g for %s", c.Kp[i], c.Kd[i], j.Name)
+		case c.Drive != hal.Active:
+		case c.Kp[i] > 0 && (c.Position[i] < j.Min-slack || c.Position[i] > j.Max+slack):
+			return fmt.Sprintf("a target of %g rad for %s, whose range is %g to %g", c.Position[i], j.Name, j.Min, j.Max)
+		case max(c.Velocity[i], -c.Velocity[i]) > j.MaxVelocity+slack:
+			return fmt.Sprintf("a speed of %g rad/s for %s, whose limit is %g", c.Velocity[i], j.Name, j.MaxVelocity)
+		case max(c.Torque[i], -c.Torque[i]) > j.MaxTorque+slack:
+			return fmt.Sprintf("a torque of %g N·m for %s, whose limit is %g", c.Torque[i], j.Name, j.MaxTorque)
+		}
+	}
+	return ""
+}
+
+// checkTick adds what only the host can be held to: the torque that a command gives in the state that it was made for.
+func checkTick(t *loop.Tick, joints []hal.Joint) string {
+	c := &t.Out.Command
+	if breach := checkCommand(c, joints, 0); breach != "" || c.Drive != hal.Active || t.Out.Rules&control.RuleBadState != 0 {
+		return breach
+	}
+	for i := range joints {
+		j, torque := &joints[i], pdTorque(c, &t.In.State, i)
+		// At the end of the range a target can give way no further.
+		if torque > 1.001*j.MaxTorque && c.Position[i] > j.Min || torque < -1.001*j.MaxTorque && c.Position[i] < j.Max {
+			return fmt.Sprintf("a target that asks %.4g N·m of %s, whose limit is %g", torque, j.Name, j.MaxTorque)
+		}
+	}
+	return ""
+}
+
+func pdTorque(c *hal.Command, s *hal.State, j int) float32 {
+	return c.Kp[j]*(c.Position[j]-s.Position[j]) + c.Kd[j]*(c.Velocity[j]-s.Velocity[j]) + c.Torque[j]
+}
+
+// loosened names a threshold that lets more through than the robot's own, or is "".
+func loosened(own, changed control.Limits) string {
+	byKey := func(l control.Limits) (values map[string]float64) {
+		text, _ := json.Marshal(l) // valid limits are finite numbers
+		_ = json.Unmarshal(text, &values)
+		return values
+	}
+	was, now := byKey(own), byKey(changed)
+	for _, key := range slices.Sorted(maps.Keys(was)) {
+		looser := now[key] > was[key]
+		if strings.HasPrefix(key, "battery") {
+			// 0 stands for a level that is not known until the robot is armed.
+			looser = now[key] < was[key] || was[key] == 0 && now[key] != 0
+		}
+		if looser {
+			return strings.Replace(key, "_ns", "_s", 1)
+		}
+	}
+	return ""
+}

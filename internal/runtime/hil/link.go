@@ -1,0 +1,213 @@
+package hil
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/port"
+)
+
+// link damages frames at the host's end of every line, so that it works on any target and for any protocol.
+// A frame is what the host writes at once, or all that it reads before it writes again.
+// Only dialling and closing may happen off the tick's goroutine.
+type link struct {
+	*schedule
+	random *rand.Rand
+	late   []parcel // on their way to the robot, by time
+}
+
+// parcel is bytes that are held back.
+type parcel struct {
+	due   time.Duration
+	bytes []byte
+	to    *line
+}
+
+// fate is what happens to one frame.
+type fate struct {
+	drop, corrupt, repeat bool
+	delay                 time.Duration
+}
+
+func (k *link) wrap(name string, dial port.Dialer) port.Dialer {
+	return func() (port.Conn, error) {
+		l := &line{link: k, name: name}
+		if l.unplugged() {
+			return nil, errors.New("the scenario has unplugged it")
+		}
+		var err error
+		if l.Conn, err = dial(); err != nil {
+			return nil, err
+		}
+		return l, nil
+	}
+}
+
+// deliver sends what is due, and returns when the next is, or limit if that is sooner.
+func (k *link) deliver(limit time.Duration) time.Duration {
+	for len(k.late) > 0 {
+		p, now := k.late[0], k.clock.Now()
+		if p.due > now {
+			return min(p.due, limit)
+		}
+		if k.late = k.late[1:]; !p.to.lost {
+			_ = p.to.Conn.Write(p.bytes, now) // the driver learns of a loss at its next call
+		}
+	}
+	return limit
+}
+
+// sleepUntil lets late frames arrive while the host does nothing.
+func (k *link) sleepUntil(t time.Duration) {
+	for k.clock.Now() < t {
+		k.clock.SleepUntil(k.deliver(t))
+	}
+}
+
+// line is one open port.
+type line struct {
+	port.Conn
+	link *link
+	name string
+	lost bool
+
+	written bool // a line that is only read streams, and each read is a frame
+	replied bool // reply is the fate of the frame being read
+	reply   fate
+	echo    []byte // that frame, if it is to come again
+	arrived []parcel
+}
+
+func (l *line) mine(f *fault) bool { return f.line == "" || f.line == l.name }
+
+func (l *line) unplugged() bool {
+	return l.link.has(l.link.now(), func(f *fault) bool { return f.kind == unplug && l.mine(f) })
+}
+
+func (l *line) draw(d direction) (fate fate) {
+	applies := func(f *fault) bool {
+		return f.kind <= delay && l.mine(f) && (f.direction == bothWays || f.direction == d)
+	}
+	for _, f := range l.link.on(l.link.now(), applies) {
+		if l.link.random.Float64() < f.rate {
+			fate.drop = fate.drop || f.kind == drop
+			fate.corrupt = fate.corrupt || f.kind == corrupt
+			fate.repeat = fate.repeat || f.kind == repeat
+			fate.delay += f.delay
+		}
+	}
+	return fate
+}
+
+// flipBit draws once whatever the length, so that how a port splits a frame does not change later fates.
+func (l *line) flipBit(p []byte) {
+	bit := l.link.random.Uint64() % uint64(8*len(p))
+	p[bit/8] ^= 1 << (bit % 8)
+}
+
+func (l *line) check(err error) error {
+	l.lost = l.lost || errors.Is(err, hal.ErrDisconnected)
+	return err
+}
+
+func (l *line) Write(p []byte, deadline time.Duration) error {
+	if l.lost || l.unplugged() {
+		return l.check(hal.ErrDisconnected)
+	}
+	l.written = true
+	l.endReply()
+	k, fate := l.link, l.draw(toRobot)
+	if fate.drop || len(p) == 0 {
+		return nil
+	}
+	if fate.corrupt {
+		p = slices.Clone(p)
+		l.flipBit(p)
+	}
+	if fate.repeat {
+		p = slices.Repeat(p, 2)
+	}
+	// A serial line keeps its order, so a late frame holds up those behind it.
+	now := k.clock.Now()
+	due := now + fate.delay
+	k.deliver(now)
+	for _, ahead := range k.late {
+		if ahead.to == l {
+			due = max(due, ahead.due)
+		}
+	}
+	if due == now {
+		return l.check(l.Conn.Write(p, deadline))
+	}
+	place := len(k.late)
+	for place > 0 && k.late[place-1].due > due {
+		place--
+	}
+	k.late = slices.Insert(k.late, place, parcel{due, slices.Clone(p), l})
+	return nil
+}
+
+// endReply lets a repeated frame come again ahead of the next, where it could be taken for that.
+func (l *line) endReply() {
+	if l.echo != nil {
+		l.arrived = append(l.arrived, parcel{bytes: l.echo})
+	}
+	l.replied, l.echo = false, nil
+}
+
+func (l *line) Read(p []byte, deadline time.Duration) (int, error) {
+	if l.lost || l.unplugged() {
+		return 0, l.check(hal.ErrDisconnected)
+	}
+	for k, expired := l.link, false; ; {
+		until := k.deliver(deadline)
+		if len(l.arrived) > 0 {
+			first := &l.arrived[0]
+			if first.due <= k.clock.Now() {
+				n := copy(p, first.bytes)
+				if first.bytes = first.bytes[n:]; len(first.bytes) == 0 {
+					l.arrived = l.arrived[1:]
+				}
+				return n, nil
+			}
+			until = min(until, first.due)
+		}
+		if expired {
+			return 0, hal.ErrTimeout
+		}
+		n, err := l.Conn.Read(p, until)
+		switch {
+		case errors.Is(err, hal.ErrDisconnected):
+			return 0, l.check(err)
+		case n > 0 && l.receive(p[:n]):
+			return n, nil
+		}
+		expired = k.clock.Now() >= deadline
+	}
+}
+
+// receive reports whether the host is to have p now; if not, p is lost or held back.
+func (l *line) receive(p []byte) bool {
+	if !l.written {
+		l.endReply()
+	}
+	if !l.replied {
+		if l.replied, l.reply = true, l.draw(toHost); l.reply.corrupt {
+			l.flipBit(p)
+		}
+	}
+	if l.reply.drop {
+		return false
+	}
+	if l.reply.repeat {
+		l.echo = append(l.echo, p...)
+	}
+	if l.reply.delay == 0 && len(l.arrived) == 0 {
+		return true
+	}
+	l.arrived = append(l.arrived, parcel{due: l.link.clock.Now() + l.reply.delay, bytes: slices.Clone(p)})
+	return false
+}

@@ -1,0 +1,159 @@
+package hil
+
+import (
+	"cmp"
+	"sync/atomic"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/emulate"
+)
+
+const (
+	// A jam is a brake as strong as the motor: a spring that reaches the torque limit within jamPlay radians.
+	jamPlay = 0.05
+	// Motor packets round a target: a 12-bit servo by 0.0015 rad.
+	busRounding = 0.005
+)
+
+// plant is the simulated robot behind the emulated devices, with the faults that act on it.
+// It belongs to the goroutine that runs those, but for the methods of session.Simulator.
+type plant struct {
+	*schedule
+	world   *sim.World
+	joints  []hal.Joint
+	rig     *emulate.Rig
+	sensors falsifier
+	// setStop, if not nil, works the stop circuit of a device that does not read it from the plant.
+	setStop func(open bool) error
+
+	command hal.Command // the newest that has got through any lag
+	lagging []lateCommand
+	jammed  map[int]float32 // the angle, by joint
+	silent  [hal.MaxJoints]bool
+	stopped bool
+	pushed  map[int]bool // by fault
+
+	truths        []truth
+	breach        string // the first command that no motor should get
+	walking, fell atomic.Bool
+	err           atomic.Pointer[error]
+}
+
+type lateCommand struct {
+	due time.Duration
+	hal.Command
+}
+
+func newPlant(s *schedule, world *sim.World, joints []hal.Joint) *plant {
+	return &plant{
+		schedule: s, world: world, joints: joints, sensors: newFalsifier(s, true),
+		jammed: map[int]float32{}, pushed: map[int]bool{},
+	}
+}
+
+func (p *plant) Read(s *hal.State) error {
+	if err := p.world.Read(s); err != nil {
+		return err
+	}
+	// A lag must not show as a device that is slow to arm.
+	if n := len(p.lagging); n > 0 {
+		s.Armed = p.lagging[n-1].Drive == hal.Active
+	}
+	for j := range p.jammed {
+		s.Torque[j] = min(max(pdTorque(&p.command, s, j), -p.joints[j].MaxTorque), p.joints[j].MaxTorque)
+	}
+	p.sensors.apply(s)
+	return nil
+}
+
+func (p *plant) Write(c *hal.Command) error {
+	p.breach = cmp.Or(p.breach, checkCommand(c, p.joints, busRounding))
+	if late := p.delay(lag); late > 0 || len(p.lagging) > 0 {
+		p.lagging = append(p.lagging, lateCommand{p.clock.Now() + late, *c})
+		return nil
+	}
+	p.command = *c
+	return p.follow()
+}
+
+func (p *plant) Close() error { return nil }
+
+// follow gives the world the command, and the brakes. These need a stiff robot, so a jam holds only an active one.
+func (p *plant) follow() error {
+	c := p.command
+	for j, angle := range p.jammed {
+		c.Position[j], c.Velocity[j], c.Torque[j] = angle, 0, 0
+		c.Kp[j], c.Kd[j] = p.joints[j].MaxTorque/jamPlay, p.joints[j].StandKd
+	}
+	return p.world.Write(&c)
+}
+
+// step follows each advance of the world.
+func (p *plant) step() {
+	now := p.now()
+	for len(p.lagging) > 0 && p.lagging[0].due <= p.clock.Now() {
+		p.command, p.lagging = p.lagging[0].Command, p.lagging[1:]
+		_ = p.follow() // Write has judged the command, and Err has the rest
+	}
+	var jammed, silent [hal.MaxJoints]bool
+	stopped := false
+	for i, f := range p.on(now, ofKind(jam, silentMotor, emergencyStop, push)) {
+		for _, j := range f.joints {
+			jammed[j], silent[j] = jammed[j] || f.kind == jam, silent[j] || f.kind == silentMotor
+		}
+		stopped = stopped || f.kind == emergencyStop
+		if f.kind == push && !p.pushed[i] {
+			p.pushed[i] = true
+			p.world.Push(f.push)
+		}
+	}
+	for j := range p.joints {
+		if p.brake(j, jammed[j]); silent[j] != p.silent[j] {
+			p.rig.Silence(j, silent[j])
+		}
+	}
+	err := p.world.Err()
+	if stopped != p.stopped && p.setStop != nil {
+		err = cmp.Or(err, p.setStop(stopped))
+	}
+	if p.silent, p.stopped = silent, stopped; err != nil {
+		p.err.Store(new(err))
+	}
+
+	p.world.Measure(p.walking.Load())
+	t := p.world.Truth()
+	p.fell.Store(t.Fell)
+	sample := truth{
+		at: now, safe: p.rig.Safe(), fell: t.Fell, trips: p.rig.Stats().WatchdogTrips,
+		velocity: [3]float64{t.LinearVelocity[0], t.LinearVelocity[1], t.AngularVelocity[2]},
+	}
+	// Of the time before 0, only the last sample matters.
+	if now < 0 && len(p.truths) == 1 && p.truths[0].at < 0 {
+		p.truths = p.truths[:0]
+	}
+	if now >= 0 || len(p.truths) == 0 {
+		p.truths = append(p.truths, sample)
+	}
+}
+
+func (p *plant) brake(joint int, on bool) {
+	if _, was := p.jammed[joint]; !on {
+		delete(p.jammed, joint)
+	} else if !was {
+		var s hal.State
+		_ = p.world.Read(&s) // fails only once the world has stopped
+		p.jammed[joint] = s.Position[joint]
+	}
+}
+
+func (p *plant) Measure(walking bool) { p.walking.Store(walking) }
+func (p *plant) Summary() sim.Summary { return sim.Summary{Fell: p.fell.Load()} }
+
+func (p *plant) Err() error {
+	if err := p.err.Load(); err != nil {
+		return *err
+	}
+	return nil
+}

@@ -1,0 +1,198 @@
+package hil
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/runtime/realtime"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+// Runner runs scenarios on one target.
+type Runner struct {
+	Target Target
+	// Scene, unless "", is an MJCF scene for MuJoCo.
+	Scene string
+	// FirmwarePath is the program for the Firmware target.
+	FirmwarePath string
+	// Port and Baud are for the Port target, and may be left to robot.yaml.
+	Port string
+	Baud int
+	// Logs is the folder for the logs of failures. With "", nothing is recorded.
+	Logs string
+	// Warn, which may be nil, hears of what does not stop a run.
+	Warn func(string)
+
+	interrupts atomic.Int32
+	halted     atomic.Bool
+}
+
+const interrupted = "interrupted"
+
+// Interrupt sits a real robot down and skips all that is left. A second call damps at once. Any goroutine may call it.
+func (r *Runner) Interrupt() { r.interrupts.Add(1) }
+
+// Interrupted reports whether Interrupt has been called.
+func (r *Runner) Interrupted() bool { return r.interrupts.Load() > 0 }
+
+// Run runs a scenario with the given seed.
+func (r *Runner) Run(s *Scenario, seed int) Result {
+	began := time.Now()
+	result := Result{Scenario: s.Path, Seed: seed, Status: Skipped}
+	switch reason := r.cannot(s); {
+	case r.Interrupted():
+		result.Reasons = []string{interrupted}
+	case r.halted.Load():
+		result.Reasons = []string{"a real robot is not moved again after a failure"}
+	case reason != "":
+		result.Reasons = []string{reason}
+	default:
+		o := r.play(s, seed)
+		result.Status, result.Reasons = s.judge(&o, r.Target)
+		result.Log = r.keepLog(o.log, &result)
+		if result.Bad() && r.real() {
+			r.halted.Store(true)
+		}
+	}
+	result.Seconds = time.Since(began).Seconds()
+	return result
+}
+
+// outcome is a run before it is judged.
+type outcome struct {
+	trace
+	refusal, err error    // why it did not start; why it broke off
+	skip, stop   string   // why it was not played; or not to its end
+	breaches     []string // commands that should not have been
+	idle         []*fault // those that never acted
+	unplanned    int      // ticks that a busy machine missed
+	log          string   // a temporary file
+}
+
+func (r *Runner) play(s *Scenario, seed int) (o outcome) {
+	if o.refusal = s.badPolicy; o.refusal != nil {
+		return o
+	}
+	robot := *s.robot
+	robot.Joints = slices.Clone(robot.Joints) // Prepare sets the stand pose
+	options := session.Options{Clock: new(clock.Virtual), Warn: r.Warn}
+	if r.Target != Sim {
+		options.Clock, options.Realtime = clock.Real{}, realtime.Default
+	}
+	if o.refusal = options.Prepare(&robot, []*policy.Policy{s.policy}, false); o.refusal != nil {
+		return o
+	}
+	k := &link{schedule: newSchedule(options.Clock, s.faults), random: rand.New(rand.NewPCG(uint64(seed), 0))}
+	stage, err := r.setUp(k, &robot, s.policy.Period())
+	if o.err = err; err != nil {
+		return o
+	}
+	defer func() {
+		o.err = errors.Join(o.err, stage.strike())
+		if p := stage.plant; p != nil {
+			if o.truths = p.truths; p.breach != "" {
+				o.breaches = append(o.breaches, "the motors got "+p.breach)
+			}
+		}
+		for i := range s.faults {
+			if !k.acted[i].Load() {
+				o.idle = append(o.idle, &s.faults[i])
+			}
+		}
+	}()
+
+	device, err := hardware.Open(&robot, stage.hardware)
+	if o.refusal = err; err != nil {
+		return o
+	}
+	if o.skip = s.lacks(device); o.skip != "" || s.refusal != "" {
+		o.err = device.Close()
+		return o
+	}
+	options.Device = &driver{device, k, newFalsifier(k.schedule, false)}
+	if stage.plant != nil {
+		options.World = stage.plant
+	}
+	run, err := session.New(options)
+	if o.err = err; err == nil {
+		o.err = r.direct(s, stage, run, &o)
+	}
+	return o
+}
+
+func (r *Runner) direct(s *Scenario, stage *stage, run *session.Session, o *outcome) (err error) {
+	d := newDirector(r, s, stage.link, run)
+	if o.log, err = r.record(run); err == nil {
+		err = run.RunUntil(d.after)
+	}
+	err = errors.Join(err, run.Close())
+	// The robot outlives a runtime that has exited.
+	for err == nil && d.act == playing && stage.plant != nil && d.now() < s.duration && !r.Interrupted() {
+		d.clock.SleepUntil(d.clock.Now() + d.period)
+	}
+	if o.ticks, o.stop = d.ticks, d.stop; r.Interrupted() && d.act == playing {
+		o.stop = interrupted
+	}
+	if d.breach != "" {
+		o.breaches = append(o.breaches, "the host sent "+d.breach)
+	}
+	if r.Target != Sim && !slices.ContainsFunc(s.faults, func(f fault) bool { return ofKind(stall, slowHost)(&f) }) {
+		o.unplanned = int(run.Status().Counts.MissedTicks)
+	}
+	return err
+}
+
+func (s *Scenario) judge(o *outcome, target Target) (Status, []string) {
+	switch {
+	case o.breaches != nil:
+		return Failed, o.breaches
+	case o.err != nil:
+		return Broken, []string{o.err.Error()}
+	case o.skip != "" || o.stop == interrupted:
+		return Skipped, []string{cmp.Or(o.skip, o.stop)}
+	case s.refusal == "" && o.refusal != nil:
+		return Broken, []string{o.refusal.Error()}
+	case s.refusal != "" && o.refusal == nil:
+		return Failed, []string{fmt.Sprintf("expected a refusal with %q, but the run would have started", s.refusal)}
+	case s.refusal != "" && !strings.Contains(o.refusal.Error(), s.refusal):
+		return Failed, []string{fmt.Sprintf("expected a refusal with %q, found: %v", s.refusal, o.refusal)}
+	}
+	var failures, unseen []string
+	held := 0
+	if o.stop != "" {
+		failures = []string{o.stop}
+	} else {
+		for _, c := range s.checks {
+			if c.needsTruth && target == Port || c.key == watchdogTrips && target == Firmware {
+				unseen = append(unseen, c.key)
+			} else if miss := c.judge(&o.trace); miss != "" {
+				failures = append(failures, c.where+": "+miss)
+			} else {
+				held++
+			}
+		}
+		for _, f := range o.idle {
+			failures = append(failures, fmt.Sprintf("%s: %v never acted: it falls between ticks, after the runtime's exit, or on no line of this robot", f.where, f.kind))
+		}
+	}
+	switch {
+	case failures != nil && o.unplanned > 0:
+		return Failed, append(failures, fmt.Sprintf("this machine missed %d ticks, which may be the cause", o.unplanned))
+	case failures != nil:
+		return Failed, failures
+	case unseen != nil:
+		slices.Sort(unseen)
+		return Skipped, []string{fmt.Sprintf("target %s cannot see %s; the other %d of %d expectations held",
+			target, strings.Join(slices.Compact(unseen), ", "), held, len(s.checks))}
+	}
+	return Passed, nil
+}

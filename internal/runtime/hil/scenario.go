@@ -1,0 +1,150 @@
+// Package hil runs scenarios: a timeline of commands and injected faults, and what must come of them.
+// A run only records; the expectations are judged afterwards, in the same way for every target.
+package hil
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/yamlfile"
+)
+
+const (
+	format      = 1
+	maxDuration = 10 * time.Minute
+	maxEntries  = 256 // of a timeline, and of the expectations
+	// MaxSeed is the highest seed; the lowest is 0.
+	MaxSeed = 1<<31 - 1
+)
+
+// Scenario is a scenario file, read and checked, with its robot and policy.
+type Scenario struct {
+	Path string
+	Seed int
+
+	robot  *config.Robot
+	policy *policy.Policy
+	// badPolicy is why policy is nil, which may be the refusal that is expected.
+	badPolicy error
+	// foreign is a robot or policy that the file names and Defaults do not.
+	foreign string
+	// ownLimits are the robot's, before the scenario changed any.
+	ownLimits control.Limits
+
+	start    control.Mode
+	duration time.Duration
+	orders   []order // by time
+	faults   []fault
+	checks   []check
+	refusal  string // unless "", the run must be refused with these words
+}
+
+// Defaults, where set, take the place of the demo robot and the demo policy.
+type Defaults struct{ Robot, Policy string }
+
+// Load reads the scenario at path.
+func Load(path string, d Defaults) (*Scenario, error) {
+	root, err := yamlfile.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return read(root, path, d)
+}
+
+func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error) {
+	root.Keys("format", "robot", "policy", "seed", "safety", "start", "duration_s", "timeline", "expect", "refused").Format(format)
+	s = &Scenario{Path: path, Seed: root.Get("seed").IntOr(0, MaxSeed, 1)}
+	s.readRefusal(root)
+	robot, policy := s.locate(root.Get("robot"), d.Robot, config.RobotPresets()), s.locate(root.Get("policy"), d.Policy, nil)
+	if err := root.Err(); err != nil {
+		return nil, err
+	}
+	if s.robot, err = config.LoadRobot(robot); err != nil {
+		return nil, blame(root.Get("robot"), err)
+	}
+	s.ownLimits = s.robot.Limits
+	s.robot.OverrideSafety(root.Get("safety"))
+	if s.policy, s.badPolicy = config.LoadPolicy(policy); s.refusal != "" {
+		return s, root.Err()
+	}
+	if s.badPolicy != nil {
+		return nil, blame(root.Get("policy"), s.badPolicy)
+	}
+
+	starts := []control.Mode{control.ModePolicy, control.ModeStand, control.ModePassive}
+	s.start = starts[root.Get("start").Choice("policy", "stand", "passive")]
+	s.duration = root.Get("duration_s").Required().Seconds(s.policy.Period(), maxDuration, maxDuration)
+	for _, entry := range entries(root.Get("timeline")) {
+		s.readEvent(entry)
+	}
+	slices.SortStableFunc(s.orders, func(a, b order) int { return cmp.Compare(a.at, b.at) })
+	for _, entry := range entries(root.Get("expect")) {
+		s.readExpectation(entry)
+	}
+	if len(s.checks) == 0 {
+		root.Get("expect").Fail("the scenario expects nothing, so it would pass whatever happened; add an entry such as `- {fell: false}`")
+	}
+	return s, root.Err()
+}
+
+func entries(n *yamlfile.Node) []*yamlfile.Node {
+	if count := len(n.Items()); count > maxEntries {
+		n.Fail("there are %d entries, and the limit is %d; `every_s` repeats a fault", count, maxEntries)
+		return nil
+	}
+	return n.Items()
+}
+
+func (s *Scenario) readRefusal(root *yamlfile.Node) {
+	refused := root.Get("refused")
+	if !refused.Present() {
+		return
+	}
+	if s.refusal = strings.TrimSpace(refused.Text()); s.refusal == "" || s.refusal == "true" || s.refusal == "false" {
+		refused.Fail("give some words of the refusal, so that no other error can pass for it")
+	}
+	for _, key := range []string{"start", "duration_s", "timeline", "expect"} {
+		if root.Get(key).Present() {
+			root.Get(key).Fail("this cannot go with `refused`: a run that is refused never starts")
+		}
+	}
+}
+
+// locate finds the robot or the policy that n names: one that is built in, or a path from the scenario's folder.
+func (s *Scenario) locate(n *yamlfile.Node, chosen string, builtIn []string) string {
+	if !namesOwn(n) {
+		return cmp.Or(chosen, config.Demo)
+	}
+	name := n.Text()
+	if !slices.Contains(builtIn, name) && !filepath.IsAbs(name) {
+		name = filepath.Join(filepath.Dir(s.Path), name)
+	}
+	if !sameFile(name, chosen) {
+		s.foreign = n.Key() + " " + name
+	}
+	return name
+}
+
+func namesOwn(n *yamlfile.Node) bool { return n.Present() && n.Text() != config.Demo }
+
+// blame places an error at n, unless it comes from Defaults.
+func blame(n *yamlfile.Node, err error) error {
+	if !namesOwn(n) {
+		return err
+	}
+	n.Fail("%w", err)
+	return n.Err()
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

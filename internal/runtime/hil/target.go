@@ -1,0 +1,159 @@
+package hil
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/bus"
+	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/emulate"
+	"github.com/trotrt/trot/internal/runtime/hardware"
+)
+
+// Target is what the scenarios run on.
+type Target string
+
+// The targets.
+const (
+	Sim      Target = "sim"      // emulated devices on cables in virtual time
+	Firmware Target = "firmware" // the firmware's host port, and emulated motors, on ptys in real time
+	Port     Target = "port"     // whatever is on the robot's ports
+)
+
+// physicsStep is how often the world moves on and is sampled, in virtual time.
+const physicsStep = 2 * time.Millisecond
+
+// stage is a target, set up for one run.
+type stage struct {
+	*link
+	plant    *plant // nil on a real robot
+	hardware hardware.Options
+	// strike ends it. Only then may the plant's findings be read.
+	strike func() error
+}
+
+func (r *Runner) real() bool { return r.Target == Port }
+
+func (r *Runner) setUp(k *link, robot *config.Robot, period time.Duration) (*stage, error) {
+	s := &stage{link: k, hardware: hardware.Options{Period: period, Clock: k.clock}, strike: func() error { return nil }}
+	if r.real() {
+		s.hardware.Warn = r.Warn
+		s.connect(robot, r.Port, r.Baud)
+		return s, nil
+	}
+	world, err := sim.Open(&robot.Description, r.Scene)
+	if err != nil {
+		return nil, err
+	}
+	s.plant, s.strike = newPlant(k.schedule, world, robot.Joints), world.Close
+	if clk, ok := k.clock.(*clock.Virtual); ok {
+		err = s.emulate(clk, robot)
+	} else {
+		err = s.startFirmware(robot, r.FirmwarePath)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.strike())
+	}
+	return s, nil
+}
+
+// connect uses real ports. They are opened just as for a run, unless frames are to be tampered with.
+func (s *stage) connect(robot *config.Robot, path string, baud int) {
+	o, h := &s.hardware, &robot.Hardware
+	o.Port, o.Baud = path, baud
+	if !slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind <= unplug }) {
+		return
+	}
+	bauds, paths := map[string]int{config.IMULine: h.IMU.Baud}, map[string]string{}
+	if h.Bridge != nil {
+		bauds[config.BridgeLine] = cmp.Or(baud, h.Bridge.Baud)
+	}
+	for _, b := range h.Buses {
+		bauds[b.Name] = b.Baud
+	}
+	for _, l := range hardware.Lines(robot, path) {
+		paths[l.Name] = l.Path
+	}
+	o.Dial = func(line string) port.Dialer { return s.wrap(line, port.Serial(paths[line], bauds[line], o.Warn)) }
+}
+
+func (s *stage) emulate(clk *clock.Virtual, robot *config.Robot) (err error) {
+	p := s.plant
+	if p.rig, err = emulate.New(robot, p); err != nil {
+		return err
+	}
+	clk.Every(physicsStep, func(now time.Duration) {
+		p.world.AdvanceTo(now)
+		p.step()
+	})
+	cables := p.rig.Connect(clk)
+	s.hardware.Dial = func(line string) port.Dialer { return s.wrap(line, cables.Dial(line)) }
+	if h := &robot.Hardware; h.Bridge == nil {
+		onboard := &onboard{plant: p, mounting: h.IMU.Mounting}
+		if s.hardware.Stop = onboard; h.IMU.Type != config.WitMotion {
+			s.hardware.IMU = onboard
+		}
+	}
+	return nil
+}
+
+// onboard stands in for what is wired to the host's own pins, so that a simulated run never touches those.
+type onboard struct {
+	plant    *plant
+	mounting bus.Mounting
+	state    hal.State
+}
+
+func (o *onboard) Pressed() bool { return o.plant.stopped }
+func (o *onboard) Close() error  { return nil }
+
+func (o *onboard) Latest(sample *bus.Sample) error {
+	s := &o.state
+	err := o.plant.Read(s)
+	*sample = o.mounting.ToSensor(bus.Sample{At: o.plant.clock.Now(), Quaternion: s.Quaternion, Gyro: s.Gyro, Acceleration: s.Acceleration})
+	return err
+}
+
+// cannot says why the target cannot run the scenario at all, or is "".
+func (r *Runner) cannot(s *Scenario) string {
+	h := &s.robot.Hardware
+	switch {
+	case h.Bridge == nil && r.Target == Firmware:
+		return "the host drives this robot's buses itself, with no firmware"
+	case h.Bridge == nil && h.EmergencyStop == "" && slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == emergencyStop }):
+		return "this robot has no emergency stop"
+	case !r.real():
+		return ""
+	}
+	if s.foreign != "" {
+		return fmt.Sprintf("it is for %s, and only what the command line names may move a real robot", s.foreign)
+	}
+	if key := loosened(s.ownLimits, s.robot.Limits); key != "" {
+		return fmt.Sprintf("it could loosen the real robot's %s", key)
+	}
+	for _, f := range s.faults {
+		if f.needsPlant() {
+			return fmt.Sprintf("%v acts on the robot itself, which needs a simulated one", f.kind)
+		}
+	}
+	return ""
+}
+
+// lacks names a reading that the scenario falsifies and the device does not give: the rule could never act on that robot.
+func (s *Scenario) lacks(device hal.Robot) string {
+	d, ok := device.(interface{ Signals() hal.Signals })
+	for _, f := range s.faults {
+		needed := map[kind]hal.Signals{hotMotor: hal.HasTemperature, lowBattery: hal.HasVoltage}[f.kind]
+		if ok && needed&^d.Signals() != 0 {
+			return fmt.Sprintf("%v needs a %v reading, which this device does not give", f.kind, needed)
+		}
+	}
+	return ""
+}
