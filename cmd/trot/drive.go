@@ -24,7 +24,7 @@ type driveFlags struct {
 	Command  *velocity      `placeholder:"VX,VY,YAW" help:"A constant velocity command, in m/s and rad/s."`
 	Duration *time.Duration `placeholder:"D" help:"Time in policy mode, such as 10s; then sit down and exit."`
 	Auto     bool           `help:"Stand up and walk with no operator. A fault ends the run."`
-	Priority int            `default:"80" help:"Real-time priority, 1 to 99. With 0: no priority, pinning or locked memory."`
+	Priority int            `default:"80" help:"Real-time priority, 1 to 99. With 0: no real-time tuning at all."`
 	CPU      *int           `name:"cpu" placeholder:"N" help:"The CPU for the control thread (default: the last)."`
 	logFlags
 }
@@ -64,7 +64,7 @@ func (f *driveFlags) defaultDuration() {
 // options does every check that needs no device.
 func (f *driveFlags) options(con *console, robot *config.Robot, policies []*policy.Policy, trueVelocity bool) (session.Options, error) {
 	o := session.Options{Auto: f.Auto, Realtime: realtime.Default, Warn: func(w string) { con.warnf("%s", w) }}
-	if o.Realtime.Priority = f.Priority; f.CPU != nil {
+	if o.Realtime.Priority, o.Realtime.Process = f.Priority, true; f.CPU != nil {
 		o.Realtime.CPU = *f.CPU
 	}
 	if f.Command != nil {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -67,10 +66,8 @@ func (c *simCmd) Run(con *console) error {
 		names = append(names, l.Name)
 	}
 	con.notef("ready: robot %s is on %s (%s); Ctrl-C stops it", robot.Name, server.Path, strings.Join(names, ", "))
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	// A simulator that waits its turn behind other programs looks like a silent robot.
-	defer realtime.Raise(realtime.Default.Priority - 1)()
+	// A real device does not wait its turn behind other programs.
+	defer realtime.RaiseProcess()()
 	var result simResult
 	err = server.Serve(ctx, world, func() {
 		if s := rig.Stats(); s.WatchdogTrips > result.WatchdogTrips {

@@ -47,7 +47,8 @@ type Options struct {
 	Duration time.Duration
 	// Log, unless empty, names a new file in which the run is recorded for `trot replay` and `trot report`.
 	Log string
-	// NoRealtime leaves the thread's priority and CPU, the process's memory locking and the garbage collector alone.
+	// NoRealtime keeps Run from giving its thread a real-time priority and the last CPU, and from
+	// moving the process's other threads off that CPU. Memory and garbage are always left to the program.
 	NoRealtime bool
 
 	// OnTick is called on the control thread after each command has gone out. It may call the

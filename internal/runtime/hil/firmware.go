@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"runtime"
 
 	"github.com/trotrt/trot/internal/hal/hostfw"
 	"github.com/trotrt/trot/internal/runtime/config"
@@ -38,14 +37,11 @@ func (s *stage) startFirmware(robot *config.Robot, program string) (err error) {
 
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error)
-	go func() {
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		// Real motors do not wait their turn behind other programs.
-		defer realtime.Raise(realtime.Default.Priority - 1)()
-		ended <- server.Serve(ctx, p.world, p.step)
-	}()
+	// Real motors do not wait their turn behind other programs.
+	lower := realtime.RaiseProcess()
+	go func() { ended <- server.Serve(ctx, p.world, p.step) }()
 	s.strike = func() error {
+		defer lower()
 		// The motors stop first: the damping that the firmware sends as it exits must not count.
 		cancel()
 		return errors.Join(<-ended, firmware.Close(), server.Close(), p.world.Close())

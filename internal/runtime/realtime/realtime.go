@@ -1,13 +1,59 @@
 // Package realtime gives the control thread what the system allows of priority, a CPU and locked memory.
 package realtime
 
+import (
+	"runtime"
+	"runtime/debug"
+)
+
 // Options say what to ask for.
 type Options struct {
 	// Priority is that of SCHED_FIFO, 1 to 99. With 0 nothing at all is asked for.
 	Priority int
 	// CPU is the one to pin the thread to; a negative number means the last that the process may use.
 	CPU int
+	// Process also arranges the rest of the process around the thread: its other threads' priority, its
+	// memory and its garbage collector. A program that embeds the runtime keeps those to itself.
+	Process bool
 }
 
 // Default is above the kernel's threaded interrupts (50), and below its own watchdogs (99).
 var Default = Options{Priority: 80, CPU: -1}
+
+const (
+	// headroom is the garbage that may pile up before the collector runs after all.
+	headroom = 12 << 20
+	// A thread that wakes from a system call must wait if every one of Go's processors is taken.
+	spareProcessors = 4
+)
+
+// quietRuntime stops Go's runtime from stopping the world, short of a memory limit.
+func quietRuntime() (undo func()) {
+	// Setting this also ends its automatic adjustment, which stops the world.
+	processors := runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
+	debug.FreeOSMemory()
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	limit, percent := debug.SetMemoryLimit(int64(m.Sys-m.HeapReleased+max(headroom, m.HeapAlloc/4))), debug.SetGCPercent(-1)
+	return func() {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+		runtime.GOMAXPROCS(processors)
+	}
+}
+
+// Collections is the number of garbage collections so far. It stops the world briefly.
+func Collections() int {
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return int(m.NumGC)
+}
+
+// growStack makes the calling goroutine's stack deep enough for any tick, so that it is not copied during one.
+//
+//go:noinline
+func growStack(at int) byte {
+	var frame [64 << 10]byte
+	frame[at] = 1
+	return frame[at/2]
+}

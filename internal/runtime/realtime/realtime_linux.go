@@ -1,8 +1,9 @@
 package realtime
 
 import (
+	"errors"
 	"fmt"
-	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -16,33 +17,51 @@ func Enter(o Options) (leave func(), warning string) {
 	}
 	var denied []string
 	var undo []func()
-	for _, step := range []struct {
-		name  string
-		apply func(Options) (func(), error)
-	}{{"real-time priority", prioritise}, {"CPU pinning", pin}, {"locked memory", lockMemory}} {
-		if back, err := step.apply(o); err != nil {
-			denied = append(denied, fmt.Sprintf("%s (%v)", step.name, err))
-		} else {
+	var fix string
+	try := func(name string, apply func(Options) (func(), error)) bool {
+		back, err := apply(o)
+		if err == nil {
 			undo = append(undo, back)
+			return true
 		}
+		if denied = append(denied, fmt.Sprintf("%s (%v)", name, err)); errors.Is(err, unix.EPERM) {
+			fix = "\n  to allow it, give this user `rtprio 90` and `memlock unlimited` in /etc/security/limits.conf"
+		}
+		return false
+	}
+	if o.Process {
+		undo = append(undo, quietRuntime())
+		try("locked memory", lockMemory)
+	}
+	growStack(0)
+	// Go's runtime spins while it waits for another of its threads. If that one is queued behind
+	// the spinner's higher priority, both hang; so the priority comes only with a CPU of its own.
+	if try("a CPU of its own, and so real-time priority", isolate) && try("real-time priority", prioritise) && o.Process {
+		undo = append(undo, RaiseProcess())
 	}
 	if denied != nil {
-		warning = "running without " + strings.Join(denied, " and ") + ", so ticks may be late under load\n" +
-			"  to allow it, give this user `rtprio 90` and `memlock unlimited` in /etc/security/limits.conf"
+		warning = "running without " + strings.Join(denied, " and ") + ", so ticks may be late under load" + fix
 	}
 	return func() {
-		for _, back := range undo {
+		for _, back := range slices.Backward(undo) {
 			back()
 		}
 	}, warning
 }
 
-// Raise gives the calling thread, which must be locked, a real-time priority if that is allowed.
-func Raise(priority int) (leave func()) {
-	if back, err := prioritise(Options{Priority: priority}); err == nil {
-		return back
+// RaiseProcess gives all of the process's ordinary threads the lowest real-time priority, if that is
+// allowed. A busy machine then cannot stall one of them, such as one that holds a lock of Go's runtime.
+func RaiseProcess() (leave func()) {
+	swap := func(from uint32, to unix.SchedAttr) {
+		eachThread(func(tid int) {
+			if now, err := unix.SchedGetAttr(tid, 0); err == nil && now.Policy == from {
+				to.Flags, to.Nice = now.Flags, now.Nice
+				_ = unix.SchedSetAttr(tid, &to, 0) // it may have ended
+			}
+		})
 	}
-	return func() {}
+	swap(unix.SCHED_NORMAL, unix.SchedAttr{Policy: unix.SCHED_RR, Priority: 1})
+	return func() { swap(unix.SCHED_RR, unix.SchedAttr{Policy: unix.SCHED_NORMAL}) }
 }
 
 func prioritise(o Options) (func(), error) {
@@ -50,33 +69,40 @@ func prioritise(o Options) (func(), error) {
 	if err != nil {
 		return nil, err
 	}
-	fifo := unix.SchedAttr{Policy: unix.SCHED_FIFO, Priority: uint32(o.Priority), Flags: unix.SCHED_FLAG_RESET_ON_FORK}
-	before.Flags |= fifo.Flags // only a privileged thread may clear it
+	fifo := unix.SchedAttr{Policy: unix.SCHED_FIFO, Priority: uint32(o.Priority), Flags: before.Flags}
 	return func() { _ = unix.SchedSetAttr(0, before, 0) }, unix.SchedSetAttr(0, &fifo, 0)
 }
 
-func pin(o Options) (func(), error) {
-	var before, one unix.CPUSet
-	if err := unix.SchedGetaffinity(0, &before); err != nil {
+// isolate pins the calling thread to one CPU, and the process's other threads to the rest.
+func isolate(o Options) (func(), error) {
+	var all, one unix.CPUSet
+	if err := unix.SchedGetaffinity(0, &all); err != nil {
 		return nil, err
 	}
 	cpu := o.CPU
 	// The first CPU usually takes the interrupts.
-	for i, left := 0, before.Count(); o.CPU < 0 && left > 0; i++ {
-		if before.IsSet(i) {
+	for i, left := 0, all.Count(); o.CPU < 0 && left > 0; i++ {
+		if all.IsSet(i) {
 			cpu, left = i, left-1
 		}
 	}
-	one.Set(cpu)
-	return func() { _ = unix.SchedSetaffinity(0, &before) }, unix.SchedSetaffinity(0, &one)
-}
-
-func lockMemory(Options) (func(), error) {
-	// Under a finite limit, locking future pages would make a later allocation fatal.
-	var limit unix.Rlimit
-	if err := unix.Getrlimit(unix.RLIMIT_MEMLOCK, &limit); err != nil || limit.Cur != unix.RLIM_INFINITY && os.Geteuid() != 0 {
-		return nil, unix.EPERM
+	rest := all
+	if rest.Clear(cpu); rest.Count() == 0 {
+		return nil, errors.New("there is only one")
 	}
-	// ONFAULT locks pages as they are touched, not all that Go has reserved.
-	return func() { _ = unix.Munlockall() }, unix.Mlockall(unix.MCL_CURRENT | unix.MCL_FUTURE | unix.MCL_ONFAULT)
+	one.Set(cpu)
+	if err := unix.SchedSetaffinity(0, &one); err != nil {
+		return nil, fmt.Errorf("CPU %d: %w", cpu, err)
+	}
+	self, moved := unix.Gettid(), false
+	eachThread(func(tid int) { moved = tid != self && unix.SchedSetaffinity(tid, &rest) == nil || moved })
+	undo := func() {
+		eachThread(func(tid int) { _ = unix.SchedSetaffinity(tid, &all) })
+		_ = unix.SchedSetaffinity(0, &all)
+	}
+	if !moved {
+		undo()
+		return nil, errors.New("/proc does not list the other threads")
+	}
+	return undo, nil
 }

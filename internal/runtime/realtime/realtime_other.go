@@ -2,10 +2,15 @@
 
 package realtime
 
-// Enter can do nothing here.
+// Enter can only quieten Go's runtime here.
 func Enter(o Options) (leave func(), warning string) {
-	if o.Priority > 0 {
-		warning = "real-time scheduling needs Linux; ticks may be late"
+	leave = func() {}
+	if o.Priority == 0 {
+		return leave, ""
 	}
-	return func() {}, warning
+	if o.Process {
+		leave = quietRuntime()
+	}
+	growStack(0)
+	return leave, "real-time scheduling needs Linux, so ticks may be late"
 }

@@ -3,14 +3,12 @@ package session
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
-	"github.com/trotrt/trot/internal/runtime/realtime"
 )
 
 // SimulateOnPort makes the device a simulator that runs in real time behind a pty, whose path it returns.
@@ -29,13 +27,7 @@ func (o *Options) SimulateOnPort(robot *config.Robot) (string, error) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	s, ended := &served{world: world}, make(chan error)
-	go func(priority int) {
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		// A real device does not wait its turn behind other programs.
-		defer realtime.Raise(priority)()
-		ended <- server.Serve(ctx, world, func() { world.Measure(s.walking.Load()) })
-	}(o.Realtime.Priority - 1)
+	go func() { ended <- server.Serve(ctx, world, func() { world.Measure(s.walking.Load()) }) }()
 	s.stop = func() error {
 		cancel()
 		return errors.Join(<-ended, server.Close())

@@ -53,6 +53,8 @@ type Session struct {
 	board   *board
 	stats   *loop.Stats
 	closers []func() error
+
+	collections int // of garbage, during the run
 }
 
 // New makes a session that has not started. After an error, Device is closed.
@@ -109,6 +111,8 @@ func (s *Session) RunUntil(done func(*loop.Tick) bool) (err error) {
 			err = fmt.Errorf("%w: %v", ErrPanic, r)
 		}
 	}()
+	before := realtime.Collections()
+	defer func() { s.collections += realtime.Collections() - before }()
 	s.Loop.Start(s.Control.Robot.Joints)
 	for {
 		tick := s.Loop.Tick()

@@ -25,6 +25,8 @@ type Summary struct {
 	WakeLate       loop.Percentiles `json:"wake_late_us"`
 	Step           loop.Percentiles `json:"step_us"`
 	SenseToCommand loop.Percentiles `json:"sense_to_command_us"`
+	// Collections counts garbage collections, which a real-time run has only at its memory limit.
+	Collections int `json:"garbage_collections"`
 
 	Sim *sim.Summary `json:"sim,omitempty"`
 }
@@ -52,7 +54,8 @@ func (s *Session) Summary() Summary {
 		NonFiniteActions: c.Rule(control.RuleBadAction), Rules: c.Rules(),
 		LinkErrors: int64(s.board.now.State.LinkErrors) + c.FailedWrites,
 		Fault:      Describe(fault), SatDown: Describe(satDown),
-		WakeLate: c.WakeLate.Percentiles(), Step: c.Step.Percentiles(), SenseToCommand: c.Delay.Percentiles(),
+		Collections: s.collections,
+		WakeLate:    c.WakeLate.Percentiles(), Step: c.Step.Percentiles(), SenseToCommand: c.Delay.Percentiles(),
 	}
 	if s.World != nil {
 		result := s.World.Summary()
