@@ -39,7 +39,7 @@ class TraceWriter:
         self._dt = dt
         self._ticks = 0
         self._header: list[str] = []
-        self._file = Path(path).open("x", newline="", encoding="utf-8")  # noqa: SIM115 - closed by __exit__
+        self._file = Path(path).open("x", newline="", encoding="utf-8")
         self._rows = csv.writer(self._file)
 
     def add(self, **groups: Any) -> None:
@@ -53,7 +53,7 @@ class TraceWriter:
             names = self._names[group] or [str(i) for i in range(len(values))]
             if len(values) != len(names):
                 raise ValueError(f"{group} has {len(values)} values, expected {len(names)}; pass one environment's row")
-            row.update({f"{group}_{name}": float(value) for name, value in zip(names, values)})  # noqa: B905 - Isaac Gym needs Python 3.8
+            row.update({f"{group}_{name}": float(value) for name, value in zip(names, values)})
         if not self._header:
             self._header = list(row)
             self._rows.writerow(self._header)
@@ -63,7 +63,7 @@ class TraceWriter:
         self._rows.writerow(f"{row[name]:.9g}" for name in self._header)
         self._ticks += 1
 
-    def __enter__(self) -> TraceWriter:  # noqa: PYI034 - typing.Self needs Python 3.11
+    def __enter__(self) -> TraceWriter:
         return self
 
     def __exit__(self, *_: object) -> None:

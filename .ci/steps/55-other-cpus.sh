@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# The same bits on every CPU: the tests compare with fixed digests and reference traces.
+numerics=(./model/... ./control/... ./internal/fmath)
+TROT_KERNEL=portable go test -count=1 "${numerics[@]}"
+CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64 "${numerics[@]}"
