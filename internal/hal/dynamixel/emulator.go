@@ -65,7 +65,7 @@ func (m *model) Tick(s *servo.Servo, now time.Duration) {
 	if s.Get(regTorque) == 0 || limit == 0 || limit == watchdogTripped || now-s.Heard < time.Duration(limit)*watchdogUnit {
 		return
 	}
-	r, _ := s.Shaft.Sense(now)
+	r, _ := s.Sense(now)
 	m.Sense(s, r)
 	s.Put(regGoal, s.Get(regPosition))
 	s.Put(regWatchdog, watchdogTripped)

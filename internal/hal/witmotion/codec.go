@@ -11,7 +11,7 @@ import (
 
 // Baud is the rate that Trot uses unless told another, and FactoryBaud that of a new IMU.
 const (
-	Baud        = 230400
+	Baud        = 115200
 	FactoryBaud = 9600
 )
 

@@ -49,8 +49,8 @@ func (d *tuned) Receive(now time.Duration, in, reply []byte) []byte {
 	if d.heard += len(in); d.baud != d.hostBaud {
 		return reply
 	}
-	if d.unlocked && string(in) == "\xFF\xAA\x04\x07\x00" {
-		d.baud = 230400
+	if d.unlocked && string(in) == "\xFF\xAA\x04\x06\x00" {
+		d.baud = 115200
 	}
 	return d.Emulator.Receive(now, in, reply)
 }
