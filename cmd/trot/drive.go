@@ -73,6 +73,12 @@ func (f *driveFlags) options(con *console, robot *config.Robot, policies []*poli
 	if f.Duration != nil {
 		o.Duration = *f.Duration
 	}
+	for _, p := range policies {
+		if externals := p.Externals(); len(externals) > 0 {
+			return o, fmt.Errorf("policy %s observes the external term %q, which only a Go program can supply; see docs/embedding.md",
+				p.Spec().Name, externals[0].Name)
+		}
+	}
 	err := o.Prepare(robot, policies, trueVelocity)
 	if errors.Is(err, preflight.ErrUnsafe) {
 		con.fail(err)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"math"
 	"os"
@@ -55,4 +56,17 @@ func TestRunRefusesBadInput(t *testing.T) {
 	} {
 		trot(append([]string{"run"}, args...)...).expect(t, exitUsage, want)
 	}
+}
+
+func TestAnExternalTermNeedsAProgram(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("../../internal/runtime/config/builtin/policies/demo")); err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(dir, "policy.yaml")
+	text, _ := os.ReadFile(path)
+	if err := os.WriteFile(path, bytes.Replace(text, []byte("term: gravity"), []byte("term: external, name: scan, size: 3"), 1), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	trot("run", dir, "--robot", "demo", "--sim").expect(t, exitUsage, `external term "scan"`)
 }

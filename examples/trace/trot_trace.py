@@ -39,7 +39,7 @@ class TraceWriter:
         self._dt = dt
         self._ticks = 0
         self._header: list[str] = []
-        self._file = Path(path).open("x", newline="", encoding="utf-8")
+        self._file = Path(path).open("x", newline="", encoding="utf-8")  # noqa: SIM115 - closed by __exit__
         self._rows = csv.writer(self._file)
 
     def add(self, **groups: Any) -> None:
@@ -63,7 +63,7 @@ class TraceWriter:
         self._rows.writerow(f"{row[name]:.9g}" for name in self._header)
         self._ticks += 1
 
-    def __enter__(self) -> TraceWriter:
+    def __enter__(self) -> TraceWriter:  # noqa: PYI034 - typing.Self needs Python 3.11
         return self
 
     def __exit__(self, *_: object) -> None:

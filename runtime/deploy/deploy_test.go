@@ -1,0 +1,87 @@
+package deploy_test
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/runtime/deploy"
+)
+
+// suppliedGravity is the demo policy with its gravity term made external.
+func suppliedGravity(t *testing.T) *policy.Policy {
+	t.Helper()
+	demo, err := deploy.LoadPolicy("demo")
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec := demo.Spec()
+	terms := slices.Clone(spec.Observations[0].Terms)
+	terms[slices.IndexFunc(terms, func(t policy.Term) bool { return t.Kind == policy.Gravity })] =
+		policy.Term{Kind: policy.ExternalTerm, External: policy.External{Name: "down", Size: 3, MaxAge: 100 * time.Millisecond}}
+	spec.Observations = []policy.Observation{{Name: spec.Observations[0].Name, Terms: terms}}
+	files, _ := demo.Files()
+	p, err := policy.New(spec, files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestAnExternalTermThatStops(t *testing.T) {
+	var run *deploy.Runtime
+	var walked int
+	run, err := deploy.Open(deploy.Options{
+		Policies: []*policy.Policy{suppliedGravity(t)}, Robot: "demo", Sim: true, Auto: true,
+		OnTick: func(_ *control.Input, out *control.Output) {
+			if out.Mode == control.ModePolicy {
+				walked++
+			}
+			if walked < 50 {
+				_ = run.SetExternal("down", []float32{0, 0, -1})
+			}
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if run.SetExternal("down", []float32{1}) == nil || run.SetExternal("up", nil) == nil || run.SetCommand("vx", 1) == nil || run.SelectPolicy(1) == nil {
+		t.Error("a wrong size, name or index was accepted")
+	}
+	result, err := run.Run(t.Context())
+	if err != nil || result.Fault.Code != control.FaultExternalStale || result.PolicyTicks != 54 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+	if _, err := run.Run(t.Context()); err == nil {
+		t.Error("ran twice")
+	}
+}
+
+func TestAnEndedContextSitsTheRobotDown(t *testing.T) {
+	demo, err := deploy.LoadPolicy("demo")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var modes []control.Mode
+	run, err := deploy.Open(deploy.Options{
+		Policies: []*policy.Policy{demo}, Robot: "demo", Sim: true, Auto: true,
+		OnTick: func(_ *control.Input, out *control.Output) {
+			if modes = slices.Compact(append(modes, out.Mode)); out.Mode == control.ModePolicy {
+				cancel()
+			}
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := run.Run(ctx)
+	want := []control.Mode{control.ModeStandingUp, control.ModeStand, control.ModePolicy, control.ModeSittingDown, control.ModePassive}
+	if err != nil || result.Fault.Code != control.FaultNone || !slices.Equal(modes, want) {
+		t.Errorf("went through %v to %+v, %v", modes, result, err)
+	}
+}
