@@ -38,6 +38,9 @@ type Record struct {
 
 // Reader reads a file from its start, in the memory of one chunk. It needs no index, but checks the one there is.
 type Reader struct {
+	// Library names the program that wrote the file, once Next has been called.
+	Library string
+
 	file         io.ReaderAt
 	size, offset int64
 	closed       bool   // the file ends with Magic

@@ -20,21 +20,41 @@ func (r *Reader) nextRecord() (record Record, problem string) {
 	}
 	length := le.Uint64(head[1:])
 	switch op := head[0]; {
-	case op == opChunk:
+	case op == opChunk && length >= chunkHead-prefixSize:
 		return record, r.readChunk(head)
-	case op == opMessageIndex:
+	case op == opMessageIndex && length >= indexHead-prefixSize:
 		return record, r.readIndex(head, length)
 	case op == opAttachment:
 		return r.readAttachment(length)
 	case op == opDataEnd && length == 4:
 		return record, r.readEnd(head)
-	case (op == opHeader || op == opSchema || op == opChannel) && length <= maxHead:
-		if _, whole := r.take(&r.buffer, length); !whole {
-			return record, r.cut()
-		}
-		return record, ""
+	case op == opHeader && length <= maxHead && r.offset == int64(len(Magic)):
+		return record, r.readHeader(length)
 	}
 	return record, "a record is of an unknown kind or size"
+}
+
+// textAt returns the string at a place in b, and where it ends. If that is past the end of b, the string is "".
+func textAt(b []byte, at uint64) (text string, end uint64) {
+	if at+4 > uint64(len(b)) {
+		return "", at + 4
+	}
+	if end = at + 4 + uint64(le.Uint32(b[at:])); end <= uint64(len(b)) {
+		text = string(b[at+4 : end])
+	}
+	return text, end
+}
+
+func (r *Reader) readHeader(length uint64) (problem string) {
+	content, whole := r.take(&r.buffer, length)
+	if !whole {
+		return r.cut()
+	}
+	_, end := textAt(content, 0) // the profile
+	if r.Library, end = textAt(content, end); end != length {
+		return badLengths
+	}
+	return ""
 }
 
 // take reads the record at the offset into a buffer, and moves past it.
@@ -137,16 +157,9 @@ func (r *Reader) readIndex(head []byte, length uint64) (problem string) {
 func (r *Reader) readAttachment(length uint64) (record Record, problem string) {
 	record.Offset = r.offset
 	head := r.peek(r.offset+prefixSize, maxHead)
-	at := uint64(8 + 8)
-	for i := range 2 { // the name and the media type
-		if at+4 > uint64(len(head)) {
-			break
-		}
-		from := at + 4
-		if at = from + uint64(le.Uint32(head[at:])); i == 0 && at <= uint64(len(head)) {
-			record.Name = string(head[from:at])
-		}
-	}
+	name, at := textAt(head, 8+8)
+	_, at = textAt(head, at) // the media type
+	record.Name = name
 	if at += 8; at > min(length, maxHead) {
 		return Record{}, badLengths
 	} else if at > uint64(len(head)) {

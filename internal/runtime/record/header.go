@@ -18,6 +18,9 @@ import (
 // Format is the version of the log's layout.
 const Format = 1
 
+// library, with the version after it, is how a file names its writer.
+const library = "trot "
+
 // The attachments: the header first, then the policies' files, and the end last.
 const (
 	headerName = "trot.json"

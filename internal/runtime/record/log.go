@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"testing/fstest"
 
 	"github.com/trotrt/trot/control"
@@ -97,6 +98,9 @@ func Read(file io.ReaderAt, size int64) (l *Log, err error) {
 
 func (l *Log) readHead() error {
 	text, err := l.attachment(headerName)
+	if by := l.reader.Library; err != nil && by != "" && !strings.HasPrefix(by, library) {
+		return fmt.Errorf("it is an MCAP file that %.60q wrote; expected a log as Trot recorded it", by)
+	}
 	if err != nil {
 		return err
 	}

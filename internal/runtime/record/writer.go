@@ -59,7 +59,7 @@ func newWriter(r *Recorder, d disk, h *Header, s *session.Session) (*writer, err
 	if w.warn == nil {
 		w.warn = func(string) {}
 	}
-	w.file = mcap.NewWriter(d, "trot "+h.Version, r.layout.channels())
+	w.file = mcap.NewWriter(d, library+h.Version, r.layout.channels())
 	if err := w.attachJSON(headerName, h); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# A run with faults and a recurrent policy is recorded on each CPU and replayed on the other.
+# Then Foxglove's readers open its log, and Chromium its report.
+set -euo pipefail
+out=$(mktemp -d)
+trap 'rm -rf "$out"' EXIT
+
+exchange() { go test "$@" -count 1 -v ./internal/runtime/replay -run OtherCPUs -exchange "$out"; }
+exchange >/dev/null
+GOARCH=arm64 exchange -exec qemu-aarch64 | grep 'amd64.mcap on arm64: match'
+go build -o "$out/trot" ./cmd/trot
+"$out/trot" replay "$out/arm64.mcap"
+
+# Node finds packages from where a script lies.
+cp .ci/logs/*.mjs "$TROT_CACHE/logs/"
+node "$TROT_CACHE/logs/read.mjs" "$out/arm64.mcap" 900
+"$out/trot" report "$out/arm64.mcap" -o "$out/report.html"
+node "$TROT_CACHE/logs/page.mjs" "$(command -v chromium)" "$out/report.html"

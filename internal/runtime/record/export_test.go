@@ -1,0 +1,46 @@
+package record
+
+import (
+	"bytes"
+
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+// Disk is a file in memory, whose troubles a test decides.
+type Disk struct {
+	bytes.Buffer
+	// OnWrite and OnSync, if set, may wait or fail. Room is what is left above the reserve.
+	OnWrite, OnSync func() error
+	Room            int64
+}
+
+func call(f func() error) error {
+	if f == nil {
+		return nil
+	}
+	return f()
+}
+
+func (d *Disk) Write(b []byte) (int, error) {
+	if err := call(d.OnWrite); err != nil {
+		return 0, err
+	}
+	return d.Buffer.Write(b)
+}
+
+func (d *Disk) Sync() error  { return call(d.OnSync) }
+func (d *Disk) Close() error { return nil }
+
+func (d *Disk) checkRoom(n int64) error {
+	if d.Room > 0 && int64(d.Len())+n > d.Room {
+		return bytes.ErrTooLarge
+	}
+	return nil
+}
+
+func AttachDisk(s *session.Session, d *Disk) (*Recorder, error) { return attach(s, d, "test.mcap") }
+
+// Drain waits until the ring is empty.
+func (r *Recorder) Drain() { r.writer.makeRoom() }
+
+var Identifiers = identifiers

@@ -1,0 +1,186 @@
+// Package recordtest makes runs and logs for tests: quickly, in virtual time, and with no physics.
+package recordtest
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/onnxtest"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/record"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+// Must returns v, and panics on an error, which fails the test.
+func Must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// Policy is a policy for the demo robot with model as its network. It observes
+// 47 values at 50 Hz, unless edit, which may be nil, changes that.
+func Policy(model *onnxtest.Graph, edit func(*policy.Spec)) *policy.Policy {
+	spec := Must(config.DemoPolicy()).Spec()
+	if spec.Name = "test"; edit != nil {
+		edit(&spec)
+	}
+	return Must(policy.New(spec, model.FS(spec.Networks[0].File)))
+}
+
+// Recurrent is a small LSTM policy with two frames of history, an extra command and an external term.
+func Recurrent() *policy.Policy {
+	return Policy(onnxtest.Recurrent(2*(47+1+3+2), 4, 12), func(s *policy.Spec) {
+		s.Commands = append(s.Commands, policy.Command{Name: "height", Range: policy.Range{-1, 1}})
+		o := &s.Observations[0]
+		o.Terms[0].Scale, o.History.Frames = nil, 2
+		o.Terms = append(o.Terms, policy.Term{Kind: policy.LinearVelocity},
+			policy.Term{Kind: policy.ExternalTerm, External: policy.External{Name: "Goal (x, y)", Size: 2, MaxAge: time.Second}})
+		s.Networks[0].State = map[string]string{"h_in": "h_out", "c_in": "c_out"}
+	})
+}
+
+// Run is a session whose operator clears faults, stands up and walks whenever it can.
+type Run struct {
+	*session.Session
+	// Script, if set, may change each tick's input. walked counts the ticks of policy mode so far.
+	Script func(r *Run, in *control.Input, walked int)
+	mode   control.Mode
+	walked int
+}
+
+// NewRun returns a run of the policies on the demo robot.
+func NewRun(policies ...*policy.Policy) *Run {
+	robot := Must(config.LoadRobot(config.Demo))
+	cfg := control.Config{Robot: robot.Description, Limits: robot.Limits, Policies: policies}
+	r := &Run{Session: Must(session.New(session.Options{Control: cfg, Device: newPuppet(&cfg.Robot), Clock: new(clock.Virtual)}))}
+	r.Loop.Operators = append(r.Loop.Operators, r)
+	return r
+}
+
+// Poll is the operator.
+func (r *Run) Poll(in *control.Input) {
+	in.Velocity = [3]float32{0.4, 0, float32(r.walked/100%3) / 4}
+	for i := range in.Extra {
+		in.Extra[i] = 0.25
+	}
+	for i := range in.External {
+		in.External[i].Age, in.External[i].Values[0] = 0, float32(r.walked%16)/16
+	}
+	switch r.mode {
+	case control.ModePassive:
+		in.Request = control.RequestStand
+	case control.ModeStand:
+		in.Request = control.RequestWalk
+	case control.ModeDamping:
+		in.Request = control.RequestClear
+	case control.ModePolicy:
+		r.walked++
+	}
+	if r.Script != nil {
+		r.Script(r, in, r.walked)
+	}
+}
+
+// Ticks runs that many ticks, and closes the session.
+func (r *Run) Ticks(t testing.TB, n int) {
+	t.Helper()
+	err := r.RunUntil(func(tick *loop.Tick) bool {
+		r.mode, n = tick.Out.Mode, n-1
+		return n <= 0
+	})
+	if closeErr := r.Close(); err != nil || closeErr != nil {
+		t.Fatal(err, closeErr)
+	}
+}
+
+// Record runs that many ticks, and returns the path of their log.
+func (r *Run) Record(t testing.TB, n int) string {
+	t.Helper()
+	path := Must(record.Attach(r.Session, record.Options{Path: filepath.Join(t.TempDir(), "run.mcap"), Reserve: 1})).Path
+	r.Ticks(t, n)
+	return path
+}
+
+// Bytes is Record, but returns the log itself.
+func (r *Run) Bytes(t testing.TB, n int) []byte {
+	t.Helper()
+	return Must(os.ReadFile(r.Record(t, n)))
+}
+
+// TroubledTicks is long enough for all of Troubles, and a walk after them.
+const TroubledTicks = 900
+
+// Troubles is a Script with a bad action, bad states and missed ticks that are ridden
+// out, then three faults: non_finite_action, tilt and motor_error.
+func Troubles(r *Run, in *control.Input, walked int) {
+	if r.mode != control.ModePolicy {
+		return
+	}
+	switch st := &in.State; walked {
+	case 5, 80, 81, 82:
+		in.SpoilAction = true
+	case 8:
+		in.Link = control.LinkTimeout
+	case 10:
+		st.Velocity[3], st.Position[5] = 3e15, float32(math.NaN())
+	case 12:
+		r.Clock.SleepUntil(in.Time + 3*r.Loop.Controller.Period())
+	case 14:
+		st.Position[2], st.LinkErrors = st.Position[2]+0.6, 2
+	case 150:
+		st.Quaternion = [4]float32{0.8, 0.6}
+	case 200:
+		st.Motor[7] = hal.MotorEncoder
+	}
+}
+
+// puppet is a robot whose joints close half the way to their targets each tick, with noise on every sensor.
+type puppet struct {
+	state  hal.State
+	joints int
+	noise  []float32
+	drawn  int
+}
+
+func newPuppet(robot *hal.Description) *puppet {
+	p := &puppet{joints: len(robot.Joints), noise: onnxtest.Random(1, 1009, 0.01)}
+	p.state = hal.State{Has: robot.Signals, Voltage: 28, Acceleration: [3]float32{2: 9.81}}
+	for i, j := range robot.Joints {
+		p.state.Position[i] = j.Rest
+	}
+	return p
+}
+
+func (p *puppet) Read(st *hal.State) error {
+	*st = p.state
+	st.Quaternion[0] = 1
+	for _, values := range [][]float32{st.Position[:p.joints], st.Velocity[:p.joints], st.Torque[:p.joints], st.Quaternion[1:], st.Gyro[:]} {
+		for i := range values {
+			values[i] += p.noise[p.drawn]
+			p.drawn = (p.drawn + 1) % len(p.noise)
+		}
+	}
+	return nil
+}
+
+func (p *puppet) Write(c *hal.Command) error {
+	st := &p.state
+	st.Armed = c.Drive == hal.Active
+	for i := range p.joints {
+		lag := c.Position[i] - st.Position[i]
+		st.Position[i], st.Velocity[i], st.Torque[i] = st.Position[i]+lag/2, lag*16, lag*8
+	}
+	return nil
+}
+
+func (p *puppet) Close() error { return nil }

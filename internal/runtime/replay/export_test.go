@@ -1,0 +1,77 @@
+package replay
+
+import (
+	"bytes"
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/fmath"
+	"github.com/trotrt/trot/internal/npz"
+	"github.com/trotrt/trot/internal/onnxtest"
+	"github.com/trotrt/trot/internal/runtime/record"
+	rt "github.com/trotrt/trot/internal/runtime/record/recordtest"
+)
+
+func TestTraceIsTheLogWithoutTheFade(t *testing.T) {
+	p := rt.Policy(onnxtest.Dense(49, 12), func(s *policy.Spec) {
+		feet := policy.Term{Kind: policy.FootContact, Of: []string{"FL_foot", "RR_foot"}, Threshold: 0.01, Scale: []float32{-2}}
+		s.Observations[0].Terms = append(s.Observations[0].Terms, feet)
+	})
+	file := rt.NewRun(p).Bytes(t, 300)
+	var logged [][]float32
+	_ = read(file).Each(func(t *record.Tick) error {
+		if t.Out.Inferred {
+			logged = append(logged, slices.Clone(t.Out.Observation))
+		}
+		return nil
+	})
+	var b bytes.Buffer
+	rt.Must(WriteTrace(&b, read(file), 1))
+	rows := rt.Must(csv.NewReader(&b).ReadAll())
+	cell := func(row int, column string) float32 {
+		return float32(rt.Must(strconv.ParseFloat(rows[1+row][slices.Index(rows[0], column)], 32)))
+	}
+	if len(rows) != 1+len(logged) || cell(0, "t") != 0 || cell(1, "obs_33") != cell(0, "action_0") || logged[1][33] == cell(0, "action_0") ||
+		cell(0, "target_FR_hip_joint") != cell(0, "action_0")/4 {
+		t.Fatalf("%d rows for %d ticks:\n%s", len(rows), len(logged), rows[:3])
+	}
+	for row := 50; row < len(logged); row++ {
+		for i, want := range logged[row] {
+			if got := cell(row, "obs_"+strconv.Itoa(i)); fmath.Abs(got-want) > 1e-5 {
+				t.Fatalf("row %d, obs_%d is %g, and %g in the log", row, i, got, want)
+			}
+		}
+	}
+	if _, err := WriteTrace(&b, read(file), 2); err == nil {
+		t.Error("a stretch that does not exist was exported")
+	}
+}
+
+func TestArraysHoldEveryTick(t *testing.T) {
+	file := troubled(t, 200)
+	var b bytes.Buffer
+	rt.Must(WriteArrays(&b, read(file)))
+	path := filepath.Join(t.TempDir(), "a.npz")
+	if err := os.WriteFile(path, b.Bytes(), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	archive := rt.Must(npz.Open(path))
+	defer archive.Close()
+	obs, q := rt.Must(archive.Read("obs")), rt.Must(archive.Read("q"))
+	if !slices.Equal(obs.Shape, []int{200, 106}) || !slices.Equal(q.Shape, []int{200, 12}) {
+		t.Fatal(obs.Shape, q.Shape)
+	}
+	_ = read(file).Each(func(tick *record.Tick) error {
+		row := obs.Data[106*tick.Index:][:106]
+		if tick.Out.Inferred && !slices.Equal(row, tick.Out.Observation) || !tick.Out.Inferred && fmath.Finite(row[0]) ||
+			!slices.EqualFunc(q.Data[12*tick.Index:][:12], tick.In.State.Position[:12], fmath.Same) {
+			t.Fatalf("tick %d differs", tick.Index)
+		}
+		return nil
+	})
+}
