@@ -14,9 +14,9 @@ func TestMain(m *testing.M) {
 	if os.Getenv("TROT_TEST_AS_MAIN") != "" {
 		main()
 	}
-	// Runs record by default, and must not do so in the real home folder.
+	// Runs record and listen by default, and must not do so in the user's real places.
 	state, err := os.MkdirTemp("", "trot-state")
-	if err != nil || os.Setenv("STATE_DIRECTORY", state) != nil {
+	if err != nil || os.Setenv("STATE_DIRECTORY", state) != nil || os.Setenv("TROT_SOCKET", state+"/control.sock") != nil || os.Unsetenv("NOTIFY_SOCKET") != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(state)

@@ -1,0 +1,13 @@
+package main
+
+import (
+	"github.com/trotrt/trot/internal/runtime/notify"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+// notifySystemd only warns if it cannot: a service that never reports ready is ended by systemd, and the robot is passive.
+func notifySystemd(con *console, s *session.Session) {
+	if err := notify.Attach(s); err != nil {
+		con.warnf("cannot report to systemd: %v", err)
+	}
+}

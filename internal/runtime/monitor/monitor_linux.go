@@ -1,0 +1,187 @@
+package monitor
+
+import (
+	"errors"
+	"io"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/runtime/keyboard"
+	"github.com/trotrt/trot/internal/runtime/socket"
+)
+
+const (
+	refreshEvery = 100 * time.Millisecond
+	// A broken SSH link can look open for hours. So while the monitor holds a
+	// velocity it keeps asking the terminal for its cursor, and allows this much silence.
+	terminalPatience = time.Second
+	// The rest of an escape sequence that a slow link has cut in two looks like keys, for up to this long.
+	strayTime = 500 * time.Millisecond
+	noteTime  = 5 * time.Second
+	stallTime = 500 * time.Millisecond
+)
+
+// Run shows the runtime at path, or the first found if that is "", until the user quits.
+func Run(path string, in io.Reader, out io.Writer) error {
+	m := newModel(path, time.Now)
+	defer m.hangUp()
+	_, err := tea.NewProgram(m, tea.WithInput(in), tea.WithOutput(out), tea.WithFPS(20)).Run()
+	if errors.Is(err, tea.ErrInterrupted) {
+		return nil
+	}
+	return err
+}
+
+// model talks to the runtime within Update: replies take a millisecond, and
+// a monitor that is stuck then stops repeating its velocity.
+type model struct {
+	screen
+	client *socket.Client
+	keys   *keyboard.Keys
+	now    func() time.Time
+
+	terminalHeard, escaped, noted, ticked time.Time
+}
+
+type refresh struct{}
+
+func newModel(path string, now func() time.Time) *model {
+	m := &model{screen: screen{path: path, width: 80, height: 24}, now: now}
+	m.keys = &keyboard.Keys{
+		Range: func() (ranges [3]policy.Range) {
+			if m.client != nil {
+				ranges = m.status.VelocityRange
+			}
+			return ranges
+		},
+		Request:     func(r control.Request) { m.send(socket.Request{Op: r.String()}) },
+		SetVelocity: func(v [3]float32) { m.send(socket.Request{Op: "velocity", Value: v[:]}) },
+		NextPolicy:  func() { m.send(socket.Request{Op: "next_policy"}) },
+		Quit:        func() {}, // Update sees those keys first
+	}
+	return m
+}
+
+func (m *model) Init() tea.Cmd { return func() tea.Msg { return refresh{} } }
+
+func (m *model) View() tea.View {
+	m.held = m.keys.Level
+	return tea.View{Content: m.draw(), AltScreen: true}
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.CursorPositionMsg:
+		m.terminalHeard = m.now()
+	case tea.KeyPressMsg:
+		m.terminalHeard = m.now()
+		return m, m.press(msg.String())
+	case refresh:
+		m.poll()
+		next := tea.Tick(refreshEvery, func(time.Time) tea.Msg { return refresh{} })
+		if m.holdVelocity() {
+			return m, tea.Batch(next, tea.RequestCursorPosition)
+		}
+		return m, next
+	}
+	return m, nil
+}
+
+var arrows = map[string]string{"up": "w", "down": "s", "left": "q", "right": "e"}
+
+func (m *model) press(key string) tea.Cmd {
+	if letter, ok := arrows[key]; ok {
+		key = letter
+	}
+	switch key {
+	case "ctrl+c", "ctrl+d":
+		return tea.Quit
+	case "space", "shift+space", "alt+space", "ctrl+space":
+		m.poll() // connects, if it must and can
+		m.keys.Press(' ')
+	case "j", "pgdown":
+		m.firstJoint++
+	case "k", "pgup":
+		m.firstJoint--
+	case "esc", "[", "alt+[", ";":
+		m.escaped = m.now()
+	default:
+		if len(key) == 1 && (key == "x" || m.now().Sub(m.escaped) >= strayTime) {
+			m.keys.Press(rune(key[0]))
+		}
+	}
+	return nil
+}
+
+// holdVelocity repeats the keys' level for the deadman, and reports whether there is one.
+func (m *model) holdVelocity() bool {
+	switch {
+	case m.keys.Level == [3]float32{}:
+		return false
+	case m.now().Sub(m.terminalHeard) > terminalPatience:
+		m.keys.Press('x')
+		m.say("velocity zeroed: this terminal did not answer for 1 s")
+		return false
+	}
+	m.keys.SetVelocity(m.keys.Level)
+	return true
+}
+
+func (m *model) poll() {
+	if m.now().Sub(m.noted) > noteTime {
+		m.note = ""
+	}
+	if m.client == nil {
+		if m.client, m.lost = socket.Dial(m.path); m.lost != nil {
+			return
+		}
+		m.path = m.client.Path // never move on to another robot
+	}
+	before := m.status
+	status, err := m.client.Status()
+	if err != nil {
+		m.lose(err)
+		return
+	}
+	if m.status = status; before == nil || status.Ticks != before.Ticks {
+		m.ticked = m.now()
+	}
+	m.stalled = m.now().Sub(m.ticked) > stallTime
+	// The robot may leave a walk by a fault or another operator, and must not start its next at this level.
+	if before != nil && status.Mode != before.Mode && m.keys.Level != [3]float32{} {
+		m.keys.Press('x')
+	}
+}
+
+func (m *model) send(r socket.Request) {
+	if m.client != nil {
+		err := m.client.Do(r)
+		if _, refused := errors.AsType[socket.Refusal](err); refused {
+			m.say(r.Op + " refused: " + err.Error())
+		} else if err != nil {
+			m.lose(err)
+		}
+	}
+	if m.client == nil {
+		m.say(r.Op + " was NOT sent: there is no connection")
+	}
+}
+
+func (m *model) say(note string) { m.note, m.noted = note, m.now() }
+
+func (m *model) lose(err error) {
+	m.hangUp()
+	m.lost, m.keys.Level = err, [3]float32{}
+}
+
+func (m *model) hangUp() {
+	if m.client != nil {
+		m.client.Close()
+		m.client = nil
+	}
+}

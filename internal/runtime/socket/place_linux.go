@@ -1,0 +1,72 @@
+package socket
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// pathVariable names the environment variable that replaces every default place.
+	pathVariable = "TROT_SOCKET"
+
+	fileName = "control.sock"
+)
+
+// serviceFolder is the RuntimeDirectory of the packaged unit.
+var serviceFolder = "/run/trot"
+
+// ownFolders lists where this user's socket may be, the preferred first.
+// A runtime started by cron lacks the variables that a login has, so a client tries them all.
+func ownFolders() (folders []string) {
+	if service := filepath.SplitList(os.Getenv("RUNTIME_DIRECTORY")); len(service) > 0 {
+		folders = append(folders, service[0])
+	}
+	// su keeps the variable of the user who called it.
+	if login := os.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(login) && checkFolder(login) == nil {
+		folders = append(folders, filepath.Join(login, "trot"))
+	}
+	return append(folders, filepath.Join(os.TempDir(), "trot-"+strconv.Itoa(os.Geteuid())))
+}
+
+// DefaultPath is where a runtime listens unless it is told otherwise. It makes the folder.
+func DefaultPath() (string, error) {
+	if path := os.Getenv(pathVariable); path != "" {
+		return path, nil
+	}
+	folder := ownFolders()[0]
+	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	return filepath.Join(folder, fileName), checkFolder(folder)
+}
+
+// searchPaths lists where a client looks for a runtime.
+func searchPaths() (paths []string) {
+	if path := os.Getenv(pathVariable); path != "" {
+		return []string{path}
+	}
+	for _, folder := range ownFolders() {
+		if err := checkFolder(folder); err == nil || errors.Is(err, fs.ErrNotExist) {
+			paths = append(paths, filepath.Join(folder, fileName))
+		}
+	}
+	return append(paths, filepath.Join(serviceFolder, fileName))
+}
+
+// checkFolder refuses a folder in which another user could put a socket of their own.
+func checkFolder(folder string) error {
+	var info unix.Stat_t
+	if err := unix.Lstat(folder, &info); err != nil {
+		return fmt.Errorf("%s: %w", folder, err)
+	}
+	if info.Mode&unix.S_IFMT != unix.S_IFDIR || info.Uid != uint32(os.Geteuid()) || info.Mode&0o022 != 0 {
+		return fmt.Errorf("%s must be a folder that is yours, and that nobody else can write to", folder)
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+//go:build linux
+
+package socket
+
+import (
+	"time"
+
+	"github.com/trotrt/trot/internal/latest"
+	"github.com/trotrt/trot/internal/runtime/loop"
+)
+
+// timing is an observer that sums up each second, so that a client polling slowly misses no late tick.
+type timing struct {
+	start time.Duration
+	now   second
+	last  *latest.Value[second]
+}
+
+type second struct {
+	span                  time.Duration
+	wakeLate, step, delay spread
+}
+
+type spread struct {
+	count      int
+	sum, worst time.Duration
+}
+
+func (s *spread) add(d time.Duration) { s.count, s.sum, s.worst = s.count+1, s.sum+d, max(s.worst, d) }
+
+func newTiming() *timing { return &timing{last: latest.New(func() second { return second{} })} }
+
+func (w *timing) Observe(t *loop.Tick) {
+	if w.now.wakeLate.count == 0 {
+		w.start = t.In.Time
+	}
+	if w.now.span = t.In.Time - w.start; w.now.span >= time.Second {
+		*w.last.Draft() = w.now
+		w.last.Publish()
+		w.start, w.now = t.In.Time, second{}
+	}
+	w.now.wakeLate.add(t.WakeLate)
+	w.now.step.add(t.Step)
+	w.now.delay.add(t.Delay)
+}
+
+// rate is in ticks a second.
+func (s *second) rate() float64 { return float64(s.wakeLate.count) / max(s.span.Seconds(), 1) }
