@@ -12,7 +12,7 @@ const (
 	// silentAfter is how long a motor or the IMU may go unheard: three polls at 50 Hz.
 	// It is counted in polls, so that a stall of our own is not blamed on them.
 	silentAfter = 55 * time.Millisecond
-	// partingRounds is how often Close sends the safe state, as nothing will repeat it later.
+	// partingRounds is how often Close sends its last word, as nothing will repeat it later.
 	partingRounds = 3
 )
 
@@ -33,6 +33,7 @@ type Robot struct {
 	fit         bool       // the last Read found nothing against arming
 	faults      hal.Faults // those that last until arming
 	drive       hal.Drive  // what the motors were last told
+	written     bool       // they were told anything at all
 	lastCommand time.Duration
 	damp        hal.Command
 }
@@ -176,7 +177,7 @@ func (r *Robot) latch(faults hal.Faults) {
 func (r *Robot) send(c *hal.Command) bool {
 	end := r.clk.Now() + r.config.Period/4
 	r.settle()
-	r.drive = c.Drive
+	r.drive, r.written = c.Drive, true
 	for _, l := range r.lines {
 		l.command(c)
 	}
@@ -186,10 +187,14 @@ func (r *Robot) send(c *hal.Command) bool {
 
 // Close leaves limp motors limp, and any others in the safe state.
 func (r *Robot) Close() error {
-	for i := 0; r.drive != hal.Limp && i < partingRounds; i++ {
-		r.latch(0)
+	for i := 0; r.written && i < partingRounds; i++ {
+		if r.drive == hal.Limp {
+			r.send(&hal.Command{})
+		} else {
+			r.latch(0)
+		}
 	}
-	r.drive = hal.Limp
+	r.written = false
 	var err error
 	for _, l := range r.lines {
 		l.collect(r.clk.Now)

@@ -216,6 +216,19 @@ func TestCloseLeavesTheSafeState(t *testing.T) {
 	})
 }
 
+func TestCloseRepeatsALimpThatWasLost(t *testing.T) {
+	eachBus(t, func(t *testing.T, r *rig) {
+		r.arm()
+		line := r.noise[r.Lines[0].Name]
+		line.change = func([]byte) []byte { return nil }
+		r.run(1, hal.Limp)
+		line.change = nil
+		if err := r.Close(); err != nil || r.Drive() == hal.Active {
+			t.Fatal(err, r.plant.command)
+		}
+	})
+}
+
 func TestNoiseOnTheLines(t *testing.T) {
 	eachBus(t, func(t *testing.T, r *rig) {
 		r.arm()
