@@ -27,6 +27,7 @@ type driveFlags struct {
 	Priority int            `default:"80" help:"Real-time priority, 1 to 99. With 0: no real-time tuning at all."`
 	CPU      *int           `name:"cpu" placeholder:"N" help:"The CPU for the control thread (default: the last)."`
 	logFlags
+	gamepadFlags
 	socketFlags
 }
 
@@ -116,6 +117,9 @@ func (f *driveFlags) drive(con *console, o session.Options, robot *config.Robot)
 
 // attach adds what listens to, or commands, the session beside the terminal.
 func (f *driveFlags) attach(con *console, s *session.Session, robot *config.Robot, result *runResult) error {
+	if err := f.followGamepad(con, s, robot); err != nil {
+		return err
+	}
 	if err := f.listen(con, s); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/gamepad"
 	"github.com/trotrt/trot/internal/hal/urdf"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
@@ -28,8 +29,8 @@ type Robot struct {
 	Limits control.Limits
 	// Hardware is how the robot is wired.
 	Hardware Hardware
-	// Gamepad is a section that another package reads. It may be not Present.
-	Gamepad *yamlfile.Node
+	// Gamepad says what its sticks and buttons do.
+	Gamepad gamepad.Layout
 
 	restStated [hal.MaxJoints]bool
 }
@@ -48,7 +49,7 @@ func (r *Robot) readSections(files robotFiles) {
 	for _, f := range files {
 		r.Limits = readSafety(f.Get("safety"), r.Limits)
 	}
-	r.Hardware, r.Gamepad = readHardware(files.get("hardware"), r.JointNames()), files.get("gamepad")
+	r.Hardware, r.Gamepad = readHardware(files.get("hardware"), r.JointNames()), readGamepad(files.get("gamepad"))
 }
 
 // LoadRobot reads a preset by name, a robot.yaml, a folder that holds one, or a bare URDF.

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/gamepad"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/operator"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+// gamepadFlags say which gamepad commands the robot.
+type gamepadFlags struct {
+	Gamepad gamepadDevice `placeholder:"DEVICE|auto" help:"Take commands from a gamepad. With no device, from the first that there is."`
+}
+
+type gamepadDevice string
+
+// Decode takes the next word only if it can mean a gamepad, since a policy's path may follow the bare flag.
+func (d *gamepadDevice) Decode(ctx *kong.DecodeContext) error {
+	*d = gamepad.Auto
+	next := ctx.Scan.Peek()
+	if word, _ := next.Value.(string); next.Type == kong.FlagValueToken || word == gamepad.Auto || strings.HasPrefix(word, "/dev/") {
+		if ctx.Scan.Pop(); word != "" {
+			*d = gamepadDevice(word)
+		}
+	}
+	return nil
+}
+
+func (f *gamepadFlags) followGamepad(con *console, s *session.Session, robot *config.Robot) error {
+	if f.Gamepad == "" {
+		return nil
+	}
+	if _, virtual := s.Clock.(*clock.Virtual); virtual {
+		return errors.New("--gamepad needs real time, and --sim runs faster; use `trot demo --manual`, or `trot sim` with --port")
+	}
+	stop, err := gamepad.Follow(func() (gamepad.Device, error) { return gamepad.Open(string(f.Gamepad)) }, robot.Gamepad, &operator.Gamepad{
+		Desk: s.Desk, Notes: func(message string) { con.notef("%s", message) },
+		Range: func() [3]policy.Range { return s.Loop.Controller.VelocityRange(s.Status().Policy) },
+	})
+	if err == nil {
+		s.OnClose(func() error { stop(); return nil })
+	}
+	return err
+}

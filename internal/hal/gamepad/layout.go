@@ -1,0 +1,68 @@
+// Package gamepad reads a gamepad through Linux's evdev.
+package gamepad
+
+// Action is what a button does.
+type Action int
+
+// The actions.
+const (
+	Stand Action = iota
+	Walk
+	Sit
+	Stop
+	Clear
+	NextPolicy
+)
+
+// ActionNames are by Action, and StickNames in the order of Layout.Sticks.
+var (
+	ActionNames = []string{"stand", "walk", "sit", "stop", "clear", "next_policy"}
+	StickNames  = []string{"vx", "vy", "yaw_rate"}
+)
+
+// The highest codes.
+const (
+	MaxAxis   = 0x3F
+	MaxButton = 0x2FF
+)
+
+const hatX, hatY, dpadUp, dpadDown, dpadLeft, dpadRight = 0x10, 0x11, 0x220, 0x221, 0x222, 0x223
+
+// Axes and Buttons give the kernel's codes, by where its gamepad convention puts each control.
+var (
+	Axes = map[string]uint16{
+		"left_x": 0, "left_y": 1, "left_z": 2, "right_x": 3, "right_y": 4, "right_z": 5, "dpad_x": hatX, "dpad_y": hatY,
+	}
+	Buttons = map[string]uint16{
+		"south": 0x130, "east": 0x131, "north": 0x133, "west": 0x134,
+		"left_bumper": 0x136, "right_bumper": 0x137, "left_trigger": 0x138, "right_trigger": 0x139,
+		"select": 0x13A, "start": 0x13B, "home": 0x13C, "left_stick": 0x13D, "right_stick": 0x13E,
+		"dpad_up": dpadUp, "dpad_down": dpadDown, "dpad_left": dpadLeft, "dpad_right": dpadRight,
+	}
+)
+
+// Stick is the axis behind one command. Up and left, which evdev counts down, are positive unless it is Reversed.
+type Stick struct {
+	Axis          uint16
+	Reversed, Off bool
+}
+
+// Layout says what each control does.
+type Layout struct {
+	// DeadZone is the share of a stick's travel that counts as centred.
+	DeadZone float32
+	Sticks   [3]Stick
+	Buttons  map[uint16]Action
+}
+
+// DefaultLayout keeps the modes off north and west, which drivers disagree about.
+func DefaultLayout() Layout {
+	return Layout{
+		DeadZone: 0.15,
+		Sticks:   [3]Stick{{Axis: Axes["left_y"]}, {Axis: Axes["left_x"]}, {Axis: Axes["right_x"]}},
+		Buttons: map[uint16]Action{
+			dpadUp: Stand, Buttons["south"]: Walk, dpadDown: Sit, dpadRight: NextPolicy, Buttons["start"]: Clear,
+			Buttons["east"]: Stop, Buttons["left_bumper"]: Stop, Buttons["right_bumper"]: Stop,
+		},
+	}
+}

@@ -1,0 +1,150 @@
+package gamepad
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strconv"
+)
+
+// nativeRecord is the size of an event: two longs of time, a type, a code and a value.
+const nativeRecord = 2*strconv.IntSize/8 + 8
+
+const (
+	typeSync, typeKey, typeAxis = 0, 1, 3
+	syncReport, syncDropped     = 0, 3
+)
+
+// Axis is an axis's value and range. One that the device lacks has an empty range.
+type Axis struct{ Value, Min, Max int32 }
+
+// position is from -1 to 1.
+func (a Axis) position() float32 {
+	if a.Max <= a.Min {
+		return 0
+	}
+	lo, hi := float64(a.Min), float64(a.Max)
+	return float32(min(max((2*float64(a.Value)-lo-hi)/(hi-lo), -1), 1))
+}
+
+// State is all of a device's controls.
+type State struct {
+	Axes [MaxAxis + 1]Axis
+	Keys [MaxButton + 1]bool
+}
+
+// held takes a hat for the four buttons that other drivers make of the same d-pad.
+func (s *State) held(button uint16) bool {
+	if button >= dpadUp && button <= dpadRight {
+		hat := [...]float32{-s.Axes[hatY].position(), s.Axes[hatY].position(), -s.Axes[hatX].position(), s.Axes[hatX].position()}
+		return s.Keys[button] || hat[button-dpadUp] > 0.5
+	}
+	return s.Keys[button]
+}
+
+// Device is an open event device. Close ends a Read that waits.
+type Device interface {
+	io.ReadCloser
+	Name() string
+	// State asks the kernel.
+	State() (State, error)
+}
+
+// Listener hears from a gamepad, on one goroutine.
+type Listener interface {
+	// Sticks gives each command from -1 to 1, whenever one changes.
+	Sticks([3]float32)
+	Act(Action)
+	// Lost says that the device is gone. Its sticks count as centred from then on.
+	Lost()
+	// Note is for the user.
+	Note(string)
+}
+
+// pad is one connection.
+type pad struct {
+	*Layout
+	device   Device
+	listener Listener
+
+	now, reported State
+	sticks        [3]float32
+	centred       bool // ever; a trigger taken for a stick must not send the robot off
+}
+
+// listen runs until the device fails. record is the size of an event.
+func listen(device Device, record int, layout *Layout, listener Listener) error {
+	p := &pad{Layout: layout, device: device, listener: listener}
+	if err := p.resync(); err != nil {
+		return err
+	}
+	for i, s := range p.Sticks {
+		if a := p.now.Axes[s.Axis]; !s.Off && a.Max <= a.Min {
+			listener.Note(fmt.Sprintf("the gamepad has no axis %d for %s; choose another under `gamepad` in robot.yaml", s.Axis, StickNames[i]))
+		}
+	}
+	if !p.centred {
+		listener.Note("the gamepad's sticks count once they are all centred; if they are, choose other axes under `gamepad` in robot.yaml")
+	}
+	r, event, dropped := bufio.NewReaderSize(device, 64*record), make([]byte, record), false
+	for {
+		if _, err := io.ReadFull(r, event); err != nil {
+			return err
+		}
+		order, body := binary.NativeEndian, event[record-8:]
+		switch kind, code, value := order.Uint16(body), order.Uint16(body[2:]), int32(order.Uint32(body[4:])); {
+		case kind == typeSync && code == syncDropped:
+			dropped = true
+		case kind == typeSync && code == syncReport && dropped:
+			if err := p.resync(); err != nil {
+				return err
+			}
+			dropped = false
+		case kind == typeSync && code == syncReport:
+			p.report(true)
+		case kind == typeKey && code <= MaxButton:
+			p.now.Keys[code] = value != 0
+		case kind == typeAxis && code <= MaxAxis:
+			p.now.Axes[code].Value = value
+		}
+	}
+}
+
+// resync starts from the kernel's state. Of the buttons that it finds held, only a stop counts.
+func (p *pad) resync() (err error) {
+	if p.now, err = p.device.State(); err == nil {
+		p.report(false)
+	}
+	return err
+}
+
+func (p *pad) report(witnessed bool) {
+	var pressed [NextPolicy + 1]bool
+	stopping := false
+	for button, action := range p.Buttons {
+		held := p.now.held(button)
+		pressed[action] = pressed[action] || held && !p.reported.held(button)
+		stopping = stopping || held && action == Stop
+	}
+	p.reported = p.now
+	for i, is := range pressed {
+		if action := Action(i); is && (action == Stop || witnessed && !stopping) {
+			p.listener.Act(action)
+		}
+	}
+
+	var sticks [3]float32
+	for i, s := range p.Sticks {
+		at := p.now.Axes[s.Axis].position()
+		if beyond := (max(at, -at) - p.DeadZone) / (1 - p.DeadZone); beyond > 0 && !s.Off {
+			if sticks[i] = beyond; at > 0 != s.Reversed {
+				sticks[i] = -beyond
+			}
+		}
+	}
+	if p.centred = p.centred || sticks == [3]float32{}; p.centred && sticks != p.sticks {
+		p.sticks = sticks
+		p.listener.Sticks(sticks)
+	}
+}

@@ -1,0 +1,40 @@
+package config
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/trotrt/trot/internal/hal/gamepad"
+	"github.com/trotrt/trot/internal/yamlfile"
+)
+
+func TestGamepadSection(t *testing.T) {
+	read := func(text string) (gamepad.Layout, error) {
+		n, err := yamlfile.Parse("robot.yaml", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return readGamepad(n), n.Err()
+	}
+	l, err := read("{dead_zone: 0.25, sticks: {vx: {axis: right_y, reversed: true}, vy: none, yaw_rate: 0}, buttons: {stop: [home, 0x2C0], walk: east, next_policy: []}}")
+	buttons := map[uint16]gamepad.Action{
+		0x13C: gamepad.Stop, 0x2C0: gamepad.Stop, 0x131: gamepad.Walk, 0x220: gamepad.Stand, 0x221: gamepad.Sit, 0x13B: gamepad.Clear,
+	}
+	if err != nil || l.DeadZone != 0.25 || l.Sticks != [3]gamepad.Stick{{Axis: 4, Reversed: true}, {Off: true}, {}} || !maps.Equal(l.Buttons, buttons) {
+		t.Errorf("%+v, %v", l, err)
+	}
+	for text, want := range map[string]string{
+		"dead_zone: 1":                        "dead_zone",
+		"sticks: {vx: left_x}":                "vx and vy are on the same axis",
+		"sticks: {vx: 64}":                    "63",
+		"buttons: {walk: soth}":               "south",
+		"buttons: {stop: []}":                 "no button for stop",
+		"buttons: {stand: south}":             "no button for walk",
+		"buttons: {stand: north, sit: north}": "for stand already",
+	} {
+		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v, want %q", text, err, want)
+		}
+	}
+}

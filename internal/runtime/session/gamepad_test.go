@@ -1,0 +1,36 @@
+package session_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/hal/gamepad"
+	"github.com/trotrt/trot/internal/runtime/operator"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+func TestAGamepadDrivesAndIsUnplugged(t *testing.T) {
+	b := newBench(t, nil, session.Options{})
+	pad := &operator.Gamepad{Desk: b.Desk, Range: func() [3]policy.Range { return [3]policy.Range{{-0.2, 0.8}, {-0.3, 0.4}, {-1, 1}} }}
+	velocity := func(want [3]float32) {
+		t.Helper()
+		if got := b.run(time.Second).In.Velocity; got != want {
+			t.Fatalf("the command is %v, want %v", got, want)
+		}
+	}
+	pad.Act(gamepad.Stand)
+	b.run(4 * time.Second)
+	pad.Act(gamepad.Walk)
+	pad.Sticks([3]float32{0.5, -1, 0})
+	velocity([3]float32{0.4, -0.3, 0}) // a second of silence is no loss
+	pad.Lost()
+	velocity([3]float32{})
+	b.expect(t, control.ModePolicy, control.FaultNone)
+	pad.Sticks([3]float32{-1, 0, 0.5})
+	velocity([3]float32{-0.2, 0, 0.5})
+	if pad.Act(gamepad.Stop); b.run(20*time.Millisecond).Out.Mode != control.ModeDamping {
+		t.Error("the stop button did not damp")
+	}
+}
