@@ -3,6 +3,7 @@ package emulate
 import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/bus"
+	"github.com/trotrt/trot/internal/hal/chip"
 	"github.com/trotrt/trot/internal/hal/dynamixel"
 	"github.com/trotrt/trot/internal/hal/feetech"
 	"github.com/trotrt/trot/internal/hal/m8010"
@@ -20,6 +21,9 @@ func newBuses(d *hal.Description, h config.Hardware, plant hal.Robot) *Rig {
 	}
 	if h.IMU.Type == config.WitMotion {
 		rig.Lines = append(rig.Lines, Line{config.IMULine, h.IMU.Baud, witmotion.NewEmulator(bench, h.IMU.Mounting)})
+	}
+	for _, name := range h.FeedLines() {
+		rig.Lines = append(rig.Lines, Line{name, chip.FeedBaud, &chip.Feeder{Bench: bench, Mounting: h.IMU.Mounting}})
 	}
 	return rig
 }

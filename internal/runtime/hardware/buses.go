@@ -19,7 +19,7 @@ func openBuses(robot *config.Robot, o Options) (hal.Robot, error) {
 	h := &robot.Hardware
 	err := checkOptions(h, &o)
 	if err == nil && o.Stop == nil && h.EmergencyStop != "" {
-		o.Stop, err = openStop(h.EmergencyStop)
+		o.Stop, err = openStop(robot, &o)
 	}
 	if err == nil && o.IMU == nil {
 		o.IMU, err = openIMU(robot, &o)
@@ -70,16 +70,12 @@ func driver(b config.Bus, motors []bus.Motor) bus.Protocol {
 func openIMU(robot *config.Robot, o *Options) (bus.IMU, error) {
 	c := &robot.Hardware.IMU
 	if c.Type != config.WitMotion {
-		return nil, fmt.Errorf("this build has no driver for the IMU %s", c.Type)
+		return openChip(robot, o)
 	}
 	dial := func(baud int) port.Dialer { return o.dialer(robot, config.IMULine, baud) }
-	imu, err := witmotion.Open(o.Clock, witmotion.Config{Dial: dial, Baud: c.Baud, ListenOnly: o.Inspect})
+	imu, err := witmotion.Open(o.Clock, witmotion.Config{Dial: dial, Baud: c.Baud, ListenOnly: o.Inspect && !o.SetUpIMU})
 	if err != nil {
 		return nil, fmt.Errorf("IMU: %w", err)
 	}
 	return imu, nil
-}
-
-func openStop(pin string) (bus.Stop, error) {
-	return nil, fmt.Errorf("this build has no driver for the emergency stop on %s", pin)
 }

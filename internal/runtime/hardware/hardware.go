@@ -38,6 +38,8 @@ type Options struct {
 	Stop bus.Stop
 	// Inspect opens the robot to check or calibrate it: see bus.Config. The IMU is then only listened to.
 	Inspect bool
+	// SetUpIMU lets an inspection set a serial IMU up, as a run does.
+	SetUpIMU bool
 }
 
 // Open connects to the robot and waits for its first state. The robot starts disarmed.
@@ -83,6 +85,7 @@ func Lines(robot *config.Robot, override string) (lines []Line) {
 	if h.IMU.Type == config.WitMotion {
 		lines = append(lines, Line{config.IMULine, h.IMU.Port})
 	}
+	lines = append(lines, servedFeeds(h, override)...)
 	for i := range lines {
 		if len(lines) == 1 {
 			lines[i].Path = cmp.Or(override, lines[i].Path)
