@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/golden"
@@ -24,7 +25,7 @@ func (d *draft) planCopies() {
 			if _, err := os.Stat(file); err != nil {
 				continue
 			}
-			if report, err := golden.Compare(n.model, file); err == nil && len(report.Absent) == 0 {
+			if report, err := golden.Compare(n.model, file); err == nil && !slices.ContainsFunc(report.Absent, d.isAction) {
 				names, spec.Golden = append(slices.Clip(names), name), name
 				break
 			}
@@ -53,4 +54,9 @@ func (d *draft) planCopies() {
 			d.warnf("left out %s, which does not hold the model's inputs and outputs", file)
 		}
 	}
+}
+
+func (d *draft) isAction(output string) bool {
+	from, _, _ := strings.Cut(string(d.spec.Action.From), "[")
+	return from == "actor."+output
 }

@@ -36,7 +36,7 @@ func (d *draft) readEnv(env *document) error {
 		}
 	}
 	k := d.envSkeleton(env, selections)
-	pose := env.Get("scene", "robot").Required().Get("init_state", "joint_pos")
+	pose := env.Get("scene", "robot").Required().Get("init_state", "joint_pos").Required()
 	d.envActions(env, k, pose)
 
 	s := &d.spec

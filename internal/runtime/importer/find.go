@@ -138,7 +138,7 @@ func (d *draft) openModels(chained bool, wanted string) error {
 	}
 	d.networks = nil
 	for _, file := range files {
-		n, err := openNetwork(file)
+		n, err := openNetwork(file, d.Action)
 		if err != nil {
 			return err
 		}

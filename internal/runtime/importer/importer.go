@@ -64,6 +64,7 @@ func Import(o Options) (*Result, error) {
 			return nil, err
 		}
 	}
+	d.planCopies()
 	text, values := d.write()
 	if err := d.install(text); err != nil {
 		return nil, err

@@ -20,8 +20,12 @@ type network struct {
 	state           map[string]string
 }
 
-func openNetwork(path string) (*network, error) {
+// openNetwork falls back on the action's output alone, if it is named, since the others may use any operator.
+func openNetwork(path, action string) (*network, error) {
 	m, err := model.Load(path)
+	if output, _, _ := strings.Cut(action, "["); err != nil && output != "" {
+		m, err = model.Load(path, model.WithOutputs(output))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +118,6 @@ func (d *draft) wire() error {
 		}
 		d.spec.Networks = append(d.spec.Networks, spec)
 	}
-	d.planCopies()
 	return d.wireAction()
 }
 

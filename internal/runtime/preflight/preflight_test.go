@@ -129,6 +129,7 @@ func TestCheck(t *testing.T) {
 		{normalised, nil, OK, "within 0.0 standard deviations"},
 		{normalised, []string{"gravity", "gravity, scale: 9.81"}, Failure, "gravity z is 88.1"},
 		{normalised, []string{"joint_position", "joint_position, absolute: true, scale: 2"}, Failure, "joint_position FL_thigh_joint"},
+		{normalised, []string{"joint_position", "command, commands: [vy, vx], scale: 2"}, Warning, "command vx is 10.0"},
 		{withGolden(t, plain(), build(t, plain()), 1), golding, Failure, "differs from the golden file"},
 		{huge, nil, Failure, "beyond ±100"},
 		{plain(), []string{"scale: 0.25", "scale: 0.25, offset: 3"}, Warning, "from the default pose"},
