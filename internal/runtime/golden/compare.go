@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
-	"slices"
 
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/npz"
@@ -72,7 +71,7 @@ func compare(m *model.Model, f *npz.File, path string) (*Report, error) {
 		return nil, err
 	}
 	r := &Report{Tolerance: tolerance}
-	if s := m.Summary(); slices.Contains(s.InputTypes, "float16") || slices.Contains(s.OutputTypes, "float16") {
+	if m.Summary().Half {
 		r.Tolerance = halfTolerance
 	}
 	var pairs [][2]npz.Array

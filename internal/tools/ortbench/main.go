@@ -21,16 +21,16 @@ import (
 var (
 	library   = flag.String("library", "", "path of libonnxruntime")
 	shared    = flag.String("shared", "", "the folder whose policies and models are timed by default")
-	runs      = flag.Int("runs", 5000, "timed runs back to back")
-	pacedRuns = flag.Int("paced-runs", 120, "timed runs at the rate; 0 leaves them out")
+	runs      = flag.Int("runs", 10_000, "timed runs back to back")
+	pacedRuns = flag.Int("paced-runs", 150, "timed runs at the rate")
 	rate      = flag.Float64("rate", 50, "rate of the paced runs, in Hz")
 )
 
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
-	if *runs < 1 || *pacedRuns < 0 || *rate < 1 {
-		log.Fatal("-runs and -rate must be at least 1, and -paced-runs at least 0")
+	if *runs < 1 || *pacedRuns < 1 || !(*rate >= 1) {
+		log.Fatal("-runs, -paced-runs and -rate must be at least 1")
 	}
 	ort.SetSharedLibraryPath(*library)
 	if err := ort.InitializeEnvironment(); err != nil {
@@ -131,9 +131,7 @@ func measure(file string) (r row, err error) {
 
 	t := bench.Schedule{Clock: clock.Real{}, Runs: *runs}.Time(ours.Run, theirs.run, m.ReadWeights)
 	r = row{bytes: m.Summary().WeightBytes, read: t[2].Percentile(50), hot: pair{t[0].Percentile(50), t[1].Percentile(50)}}
-	if *pacedRuns > 0 {
-		t = bench.Schedule{Clock: clock.Real{}, Runs: *pacedRuns, RateHz: *rate}.Time(ours.Run, theirs.run)
-		r.paced = pair{t[0].Percentile(50), t[1].Percentile(50)}
-	}
+	t = bench.Schedule{Clock: clock.Real{}, Runs: *pacedRuns, RateHz: *rate}.Time(ours.Run, theirs.run)
+	r.paced = pair{t[0].Percentile(50), t[1].Percentile(50)}
 	return r, theirs.agrees(m, ours)
 }

@@ -17,8 +17,9 @@
 //	d.Accumulate(y, x)                // start from y, not from the bias
 //
 // A recurrent cell is one Dense over the concatenation of x and h, or Apply on x
-// and then Accumulate on h. A convolution is ApplyRows over im2col patches, then
-// [Transpose]. [MatMul] multiplies two matrices that are only known at run time.
+// and then Accumulate on h. A convolution is ApplyRows over patches that
+// [CopyRows] gathers, then [TransposeEach]. [MatMul] multiplies two matrices that
+// are only known at run time.
 //
 // # Vectors
 //

@@ -88,17 +88,7 @@ func Clip(dst, x []float32, lo, hi float32) {
 
 // Transpose writes the rows × cols matrix src to dst as cols × rows. They must not overlap.
 func Transpose(dst, src []float32, rows, cols int) {
-	r := 0
-	for ; r+4 <= rows; r += 4 { // four at a time, so that stores are neighbours
-		a, b, c, d := src[r*cols:][:cols], src[(r+1)*cols:][:cols], src[(r+2)*cols:][:cols], src[(r+3)*cols:][:cols]
-		at := r
-		for i := range a {
-			to := dst[at : at+4 : at+4]
-			to[0], to[1], to[2], to[3] = a[i], b[i], c[i], d[i]
-			at += rows
-		}
-	}
-	for ; r < rows; r++ {
+	for r := range rows {
 		for c, v := range src[r*cols : (r+1)*cols] {
 			dst[c*rows+r] = v
 		}
