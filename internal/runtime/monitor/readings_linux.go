@@ -49,12 +49,12 @@ func attitude(q [4]*float64) (roll, pitch, yaw *float64) {
 
 // jointTable is a heading, then a line for each joint.
 func jointTable(s *socket.Status, width int) []string {
-	const numbers, gaugeRoom = 39, 19
+	const numbers, gaugeRoom, leastName = 39, 19, 14
 	names := len("joint")
 	for _, j := range s.Joints {
 		names = max(names, ansi.StringWidth(plain(j.Name)))
 	}
-	names = min(names, max(width-numbers-gaugeRoom, min(width-numbers, 14), 5))
+	names = min(names, max(width-numbers-gaugeRoom, leastName))
 	lines := []string{paint(faint, pad("joint", names)+"     rad  target   rad/s     N.m  deg C  target - angle")}
 	for _, j := range s.Joints {
 		hot := j.Temperature != nil && *j.Temperature >= s.HotAt

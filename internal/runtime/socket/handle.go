@@ -17,11 +17,9 @@ type operation struct {
 	op      string
 	request control.Request
 	named   bool
-	values  int // or anyCount
+	values  int
 	usage   string
 }
-
-const anyCount = -1
 
 var operations = []operation{
 	{op: "status"},
@@ -34,16 +32,15 @@ var operations = []operation{
 	{op: "policy", named: true, usage: `,"name":"NAME"`},
 	{op: "next_policy"},
 	{op: "extra", named: true, values: 1, usage: `,"name":"NAME","value":NUMBER`},
-	{op: "external", named: true, values: anyCount, usage: `,"name":"NAME","value":[NUMBER,...]`},
 }
 
 // handler answers lines, for one goroutine. A request that succeeds allocates nothing.
 type handler struct {
-	desk                        *operator.Desk
-	policies, extras, externals []string
-	status                      *statusWriter
-	request                     request
-	reply                       []byte
+	desk             *operator.Desk
+	policies, extras []string
+	status           *statusWriter
+	request          request
+	reply            []byte
 }
 
 // newHandler must be called before the session runs.
@@ -55,9 +52,6 @@ func newHandler(s *session.Session) *handler {
 			name = fmt.Sprintf("%s#%d", p.Spec().Name, n)
 		}
 		h.policies = append(h.policies, name)
-	}
-	for _, e := range s.Loop.Controller.Externals() {
-		h.externals = append(h.externals, e.Name)
 	}
 	h.status = newStatusWriter(s, h.policies)
 	return h
@@ -99,8 +93,6 @@ func (h *handler) obey(line []byte, source *operator.Source) error {
 		return r.among(h.policies, h.desk.Select)
 	case "extra":
 		return r.among(h.extras, func(i int) error { return h.desk.SetExtra(h.extras[i], r.values[0]) })
-	case "external":
-		return r.among(h.externals, func(i int) error { return h.desk.SetExternal(h.externals[i], r.values) })
 	default:
 		return h.desk.Request(o.request)
 	}
@@ -120,7 +112,7 @@ func (h *handler) read(line []byte) error {
 func (r *request) operation() (*operation, error) {
 	for i := range operations {
 		if o := &operations[i]; o.op == string(r.op) {
-			if o.named != (r.name != nil) || o.values != anyCount && o.values != len(r.values) {
+			if o.named != (r.name != nil) || o.values != len(r.values) {
 				return nil, fmt.Errorf(`expected {"op":%q%s}`, o.op, o.usage)
 			}
 			return o, nil

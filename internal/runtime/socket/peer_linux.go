@@ -11,10 +11,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/operator"
 )
 
-const (
-	noPeer    = -1      // as a descriptor, which poll passes over
-	turnBytes = 4 << 10 // what is read from one client before the others have their turn
-)
+const noPeer = -1 // as a descriptor, which poll passes over
 
 // Why a client is dropped.
 var (
@@ -46,7 +43,7 @@ func (p *peer) open(fd int, source *operator.Source, now time.Duration) {
 func (p *peer) turn(now time.Duration) {
 	p.credit = min(p.credit+(now-p.heard).Seconds()*maxRate, maxRate)
 	p.heard = now
-	ended := p.fill(turnBytes)
+	ended := p.fill()
 	for line := p.line(ended); line != nil; line = p.line(ended) {
 		reply, ok := p.answer(line, p.source)
 		if p.credit--; !ok {
@@ -68,10 +65,10 @@ func (p *peer) turn(now time.Duration) {
 	}
 }
 
-// fill reads up to limit more bytes, and reports whether the client has sent its last.
-func (p *peer) fill(limit int) (ended bool) {
+// fill reads what fits, and reports whether the client has sent its last.
+func (p *peer) fill() (ended bool) {
 	kept := copy(p.buffer, p.unread)
-	n, err := unix.Read(p.fd, p.buffer[kept:min(kept+limit, maxLine)])
+	n, err := unix.Read(p.fd, p.buffer[kept:])
 	p.unread = p.buffer[:kept+max(n, 0)]
 	return n <= 0 && !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR)
 }
@@ -93,7 +90,7 @@ func (p *peer) drop(why string) {
 		send(p.fd, p.refusal(why))
 	}
 	// Now the client can add nothing, so what is left to read is bounded by the kernel's buffer.
-	for ended := unix.Shutdown(p.fd, unix.SHUT_RDWR) != nil; ; ended = p.fill(maxLine) {
+	for ended := unix.Shutdown(p.fd, unix.SHUT_RDWR) != nil; ; ended = p.fill() {
 		for line := p.line(ended); line != nil; line = p.line(ended) {
 			if bytes.Contains(line, []byte(`"stop"`)) {
 				_ = p.read(line) // nobody is left to tell

@@ -10,9 +10,9 @@ const Protocol = 1
 // The limits that docs/socket.md states.
 const (
 	maxClients = 16
-	maxLine    = 32 << 10 // bytes, with the newline
-	maxRate    = 1000     // requests a second, and the longest burst
-	errorCost  = 20       // what a refused request counts as: its message allocates
+	maxLine    = 4096 // bytes, with the newline
+	maxRate    = 1000 // requests a second, and the longest burst
+	errorCost  = 20   // what a refused request counts as: its message allocates
 )
 
 // Request is one line from a client.
@@ -28,7 +28,6 @@ type Status struct {
 	Robot         string          `json:"robot"`
 	Policies      []string        `json:"policies"`
 	Extras        []string        `json:"extras"`
-	Externals     map[string]int  `json:"externals"`
 	NominalRate   float64         `json:"nominal_rate_hz"`
 	HotAt         float64         `json:"temperature_warn_c"`
 	Time          float64         `json:"time_s"`

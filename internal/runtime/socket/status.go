@@ -26,13 +26,9 @@ type statusWriter struct {
 func newStatusWriter(s *session.Session, policies []string) *statusWriter {
 	w, c := &statusWriter{session: s, timing: newTiming()}, s.Loop.Controller
 	s.Loop.Observers = append(s.Loop.Observers, w.timing)
-	externals := map[string]int{}
-	for _, e := range c.Externals() {
-		externals[e.Name] = e.Size
-	}
 	text := func(v any) []byte { return appendJSON(nil, v) }
-	w.fixed = fmt.Appendf(nil, `,"protocol":%d,"robot":%s,"policies":%s,"extras":%s,"externals":%s,"nominal_rate_hz":%.6g,"temperature_warn_c":%g`,
-		Protocol, text(s.Control.Robot.Name), text(policies), text(append([]string{}, c.Extras()...)), text(externals),
+	w.fixed = fmt.Appendf(nil, `,"protocol":%d,"robot":%s,"policies":%s,"extras":%s,"nominal_rate_hz":%.6g,"temperature_warn_c":%g`,
+		Protocol, text(s.Control.Robot.Name), text(policies), text(append([]string{}, c.Extras()...)),
 		1/c.Period().Seconds(), s.Control.Limits.TemperatureWarn)
 	for i, name := range policies {
 		w.policies = append(w.policies, fmt.Appendf(nil, `,"policy":%s,"velocity_range":%s`, text(name), text(c.VelocityRange(i))))
