@@ -1,0 +1,36 @@
+# `make dist` writes the static binaries, the .deb packages and their checksums to dist/.
+NFPM ?= $(or $(shell command -v nfpm),go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.46.3)
+SHA256SUM ?= $(or $(shell command -v sha256sum),shasum -a 256)
+
+# A commit tagged v1.2.3 is 1.2.3. A later one adds its time and hash, which dpkg sorts after that.
+git = $(shell TZ=UTC git $(1) 2>/dev/null)
+TAG := $(patsubst v%,%,$(call git,describe --tags --abbrev=0 --match 'v[0-9]*'))
+LATER := $(if $(call git,describe --tags --exact-match --match 'v[0-9]*'),,$(call git,log -1 --date=format-local:%Y%m%d%H%M%S --format=+git%cd.%h))
+VERSION ?= $(subst -,~,$(or $(TAG),0.0.0))$(LATER)
+COMMIT ?= $(call git,describe --always --abbrev=40 --dirty --exclude '*')
+SOURCE_DATE_EPOCH ?= $(call git,log -1 --format=%ct)
+export VERSION SOURCE_DATE_EPOCH
+
+BINARIES := $(addprefix dist/trot-,linux-arm64 linux-arm linux-amd64 darwin-arm64 darwin-amd64 windows-amd64.exe)
+PACKAGES := deb-arm64 deb-arm deb-amd64
+platform = $(word $(1),$(subst -, ,$(basename $*)))
+
+# Go knows best what is out of date.
+.PHONY: dist clean fresh $(BINARIES) $(PACKAGES)
+
+dist: $(BINARIES) $(PACKAGES)
+	cd dist && $(SHA256SUM) trot* >SHA256SUMS
+
+$(BINARIES): dist/trot-%: fresh
+	CGO_ENABLED=0 GOOS=$(call platform,1) GOARCH=$(call platform,2) GOARM=7 go build -trimpath \
+		-ldflags '-s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)' -o $@ ./cmd/trot
+
+$(PACKAGES): deb-%: dist/trot-linux-%
+	BINARY=$< DEB_ARCH=$(patsubst arm,arm7,$*) $(NFPM) package --config cmd/trot/packaging/nfpm.yaml --packager deb --target dist/
+
+fresh:
+	mkdir -p dist
+	rm -f dist/*.deb dist/SHA256SUMS
+
+clean:
+	rm -rf dist
