@@ -87,6 +87,7 @@ func (d *draft) describedTerm(n *yamlfile.Node) policy.Term {
 	case t.Kind == policy.ExternalTerm && len(n.Get("shape").Items()) == 1:
 		t.External.Size = n.Get("shape").Items()[0].Int(1, 1<<16)
 	}
+	checkModifiers(n.Get("extras", "modifiers"))
 	d.shape(&t, n.Get("overloads"))
 	checkFlat(&t, n.Get("overloads", "flatten_history_dim"))
 	return t

@@ -79,9 +79,7 @@ func (d *draft) envGroup(env *document, k *skeleton, group *yamlfile.Node, name 
 			n.Get("func").Fail("%s", unknownTerm(function, isaacTerms))
 			return
 		}
-		if m := n.Get("modifiers"); len(m.Items()) > 0 {
-			m.Fail("modifiers run Python code on the term, and cannot be imported")
-		}
+		checkModifiers(n.Get("modifiers"))
 		d.envParams(env, k, &t, function, n.Get("params"))
 		d.shape(&t, n)
 		flatten := n.Get("flatten_history_dim")

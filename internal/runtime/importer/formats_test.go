@@ -214,6 +214,7 @@ func TestRefusals(t *testing.T) {
 		"direct workflow":                        {files{"env.yaml": "sim: {dt: 0.005}\ndecimation: 4\nobservation_space: 48"}, ordered},
 		"examples/export":                        {files{"env.yaml": sample(t, "env/env.yaml"), "model_9.pt": ""}, ordered},
 		"cannot describe":                        {descriptorsRun(t).with("exported/policy.onnx", onnx(13, 4)), Options{}},
+		"extras.modifiers":                       {descriptorsRun(t, "    shape: [2]", "    extras: {modifiers: [a]}"), Options{}},
 		"only renames":                           {descriptorsRun(t), Options{Joints: biped.JointNames()}},
 		`unknown observation term "phase"`:       {rlSarRun(t, `"dof_vel"`, `"phase"`), Options{}},
 		"wheels":                                 {rlSarRun(t, "  clip_obs", "  wheel_indices: [3]\n  clip_obs"), Options{}},

@@ -54,6 +54,12 @@ func checkFlat(t *policy.Term, flatten *yamlfile.Node) {
 	}
 }
 
+func checkModifiers(n *yamlfile.Node) {
+	if n.Present() && (!n.IsList() || len(n.Items()) > 0) {
+		n.Fail("modifiers run Python code on the term, and cannot be imported")
+	}
+}
+
 // addAction appends one joint position term to the action.
 func (d *draft) addAction(name string, joints []string, scale, offset []float32, clip []policy.Range) {
 	a := &d.spec.Action
