@@ -103,18 +103,23 @@ func (c *hilCmd) test(con *console, runner *hil.Runner, scenarios []*hil.Scenari
 		con.printf("%-6s %5.1f s  %s\n", status, result.Seconds, result.Scenario)
 		printNotes(con, result.Notes())
 	}
-	con.printf("\n%d passed, %d failed, %d skipped, on target %s\n", report.Passed, report.Failed, report.Skipped, report.Target)
-	if report.Passed+report.Failed == 0 {
+	con.printf("\n%d passed, %d failed, %d skipped, on target %s\n", report.Passed, report.Failed+report.Errors, report.Skipped, report.Target)
+	if report.Skipped == len(scenarios) {
 		con.notef("trot: every scenario was skipped, so nothing is shown to work")
 	}
 	err := con.report(report)
 	if c.JUnit != "" {
 		err = errors.Join(err, atomicfile.Write(c.JUnit, true, report.WriteJUnit))
 	}
-	if err == nil && (report.Failed > 0 || report.Passed == 0 || runner.Interrupted()) {
+	switch {
+	case err != nil:
+		return err
+	case report.Errors > 0 && report.Failed == 0:
+		return fmt.Errorf("%d of the scenarios could not be run", report.Errors)
+	case report.Failed > 0 || report.Passed == 0 || runner.Interrupted():
 		return errFailed
 	}
-	return err
+	return nil
 }
 
 func (c *hilCmd) sweep(con *console, runner *hil.Runner, scenarios []*hil.Scenario) (err error) {

@@ -8,7 +8,6 @@ import (
 	"github.com/trotrt/trot/internal/hal/hostfw"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
-	"github.com/trotrt/trot/internal/runtime/realtime"
 )
 
 // startFirmware runs the firmware's host port between the host and emulated motors.
@@ -37,11 +36,8 @@ func (s *stage) startFirmware(robot *config.Robot, program string) (err error) {
 
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error)
-	// Real motors do not wait their turn behind other programs.
-	lower := realtime.RaiseProcess()
 	go func() { ended <- server.Serve(ctx, p.world, p.step) }()
 	s.strike = func() error {
-		defer lower()
 		// The motors stop first: the damping that the firmware sends as it exits must not count.
 		cancel()
 		return errors.Join(<-ended, firmware.Close(), server.Close(), p.world.Close())

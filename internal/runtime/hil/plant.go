@@ -80,7 +80,7 @@ func (p *plant) Write(c *hal.Command) error {
 
 func (p *plant) Close() error { return nil }
 
-// follow gives the world the command, and the brakes. These need a stiff robot, so a jam holds only an active one.
+// follow gives the world the command, with brakes in place of jammed motors. They let go when the motors do.
 func (p *plant) follow() error {
 	c := p.command
 	for j, angle := range p.jammed {

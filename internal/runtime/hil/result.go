@@ -50,7 +50,8 @@ func (r *Result) Notes() []string {
 type Report struct {
 	Target  Target   `json:"target"`
 	Passed  int      `json:"passed"`
-	Failed  int      `json:"failed"` // errors too
+	Failed  int      `json:"failed"`
+	Errors  int      `json:"errors"`
 	Skipped int      `json:"skipped"`
 	Results []Result `json:"scenarios"`
 }
@@ -63,7 +64,9 @@ func (r *Report) Add(result Result) {
 		r.Passed++
 	case Skipped:
 		r.Skipped++
-	default:
+	case Broken:
+		r.Errors++
+	case Failed:
 		r.Failed++
 	}
 }

@@ -87,6 +87,11 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 	options := session.Options{Clock: new(clock.Virtual), Warn: r.Warn}
 	if r.Target != Sim {
 		options.Clock, options.Realtime = clock.Real{}, realtime.Default
+		options.Realtime.Process = true
+	}
+	if r.Target == Firmware {
+		// Real devices do not wait their turn behind other programs. The firmware inherits this.
+		defer realtime.RaiseProcess()()
 	}
 	if o.refusal = options.Prepare(&robot, []*policy.Policy{s.policy}, false); o.refusal != nil {
 		return o

@@ -1,0 +1,167 @@
+package hil
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/trotrt/trot/control"
+)
+
+var randomRuns = flag.Int("runs", 40, "how many seeded runs TestRandomFaults makes")
+
+// The stated times, and what they leave out: the wait for the next tick, and the command's way to the motors.
+const (
+	tickTime  = 0.02
+	wireTime  = 0.008
+	watchdog  = 0.1
+	holdTime  = 0.06 + tickTime + wireTime
+	threshold = 0.2 + wireTime
+)
+
+// author writes a random scenario.
+type author struct {
+	*rand.Rand
+	start    string
+	timeline []string
+}
+
+func (a *author) between(lo, hi float64) float64 { return lo + (hi-lo)*a.Float64() }
+func (a *author) oneOf(words ...string) string   { return words[a.IntN(len(words))] }
+
+func (a *author) add(at float64, format string, args ...any) {
+	a.timeline = append(a.timeline, fmt.Sprintf("  - {at_s: %.3f, %s}\n", at, fmt.Sprintf(format, args...)))
+}
+
+func (a *author) joint() string {
+	return a.oneOf("FR", "FL", "RR", "RL") + a.oneOf("_hip", "_thigh", "_calf") + "_joint"
+}
+
+func (a *author) direction() string { return a.oneOf("both", "to_robot", "to_host") }
+func (a *author) sensor() string    { return a.oneOf(sensorNames...) }
+
+// lasting is a fault that must end in damping, and how soon.
+func (a *author) lasting() (entry string, within float64) {
+	late := a.between(0.012, 0.3)
+	type choice struct {
+		entry  string
+		within float64
+	}
+	choices := []choice{
+		{"drop, direction: " + a.direction(), watchdog},
+		{"corrupt, direction: " + a.direction(), watchdog},
+		// The host gives up as it does on lost frames, but then its damping is late too.
+		{fmt.Sprintf("delay, delay_s: %.3f, direction: %s", late, a.direction()), watchdog + min(late, watchdog)},
+		{"unplug", watchdog},
+		{"stall", watchdog},
+		{fmt.Sprintf("stall, for_s: 0.05, every_s: %.3f", a.between(0.051, 0.06)), 1},
+		{fmt.Sprintf("slow_host, delay_s: %.3f", a.between(0.021, 0.15)), 1},
+		{fmt.Sprintf("nan_sensor, sensor: %s, joint: %s", a.sensor(), a.joint()), holdTime},
+		{fmt.Sprintf("wrong_sensor, sensor: %s, joint: %s, value: %s", a.sensor(), a.joint(), a.oneOf("3e15", "-3e38", "500")), holdTime},
+		{"wrong_sensor, sensor: orientation, value: 0.5", tickTime + wireTime}, // on its side
+		{fmt.Sprintf("stale_state, delay_s: %.3f", a.between(0.051, 1)), holdTime},
+		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold},
+		{fmt.Sprintf("low_battery, voltage_v: %.1f", a.between(0, 19)), threshold},
+		{"silent_motor, joint: " + a.joint(), wireTime},
+		{"motor_error, joint: " + a.joint(), wireTime},
+		{"emergency_stop", wireTime},
+	}
+	if a.start == "policy" {
+		choices = append(choices,
+			choice{"nan_action", 0.06 + wireTime},
+			choice{"nan_action, for_s: 0.02, every_s: " + a.oneOf("0.04", "0.06", "0.08"), 1},
+			choice{"frozen_sensor, sensor: imu, where: " + a.oneOf("host", "device"), 0.06 + holdTime},
+			choice{"frozen_sensor, sensor: joint_position", 0.06 + holdTime})
+	}
+	c := choices[a.IntN(len(choices))]
+	return c.entry, c.within
+}
+
+// passing adds trouble that is over by the time end.
+func (a *author) passing(end float64) {
+	entry, _ := a.lasting()
+	length := a.between(0.005, 0.045)
+	switch a.IntN(5) {
+	case 0:
+		entry, length = fmt.Sprintf("%s, rate: %.2f", a.oneOf("drop", "corrupt"), a.between(0.02, 0.3)), a.between(0.05, 0.2)
+	case 1:
+		// Wrong, but believable: this is what reaches the policy and the clamps.
+		entry = fmt.Sprintf("wrong_sensor, sensor: %s, joint: %s, value: %.1f", a.oneOf("joint_position", "joint_velocity", "gyro"), a.joint(), a.between(-3, 3))
+	case 2:
+		entry = fmt.Sprintf("wrong_sensor, sensor: %s, value: %.0f", a.oneOf("joint_velocity", "gyro"), a.between(-39, 39))
+	}
+	if !strings.Contains(entry, "for_s") && !strings.Contains(entry, "delay") && end > length {
+		a.add(a.between(0, end-length), "for_s: %.3f, inject: %s", length, entry)
+	}
+}
+
+// randomScenario has passing trouble, and then one or two lasting faults. It returns when the first of those begins.
+func randomScenario(seed int) (text string, onset float64) {
+	a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
+	a.start, onset = a.oneOf("policy", "policy", "stand", "passive"), a.between(0.6, 1)
+	switch a.start {
+	case "passive":
+		a.add(0, "do: stand")
+		onset = a.between(0.3, 2.5)
+	case "stand":
+		a.add(a.between(0, onset), "do: %s", a.oneOf("walk", "sit", "signal", "clear"))
+	}
+	a.add(0, "command: [%s, %.1f, %.1f]", a.oneOf("0.4", "-0.4", "1e30", "-7"), a.between(-1, 1), a.between(-2, 2))
+	a.add(a.between(0, onset), "inject: push, velocity_m_s: [%.2f, %.2f, 0]", a.between(-0.5, 0.5), a.between(-0.5, 0.5))
+	if a.IntN(3) == 0 {
+		a.add(0, "inject: repeat, rate: %.2f", a.between(0.05, 1))
+	}
+	if a.IntN(5) == 0 {
+		a.add(a.between(0, onset), "inject: jam, joint: %s", a.joint())
+	}
+	for range a.IntN(4) {
+		a.passing(onset - 0.05)
+	}
+	entry, within := a.lasting()
+	a.add(onset, "inject: %s", entry)
+	if a.IntN(4) == 0 {
+		// One fault may hide another, but not for longer than it takes itself.
+		second, its := a.lasting()
+		after := a.between(0, min(within, 0.1))
+		a.add(onset+after, "inject: %s", second)
+		within = max(within, after+its)
+	}
+	end := onset + within + 0.2
+	return fmt.Sprintf("format: 1\nseed: %d\nstart: %s\nduration_s: %.3f\ntimeline:\n%sexpect:\n  - {from_s: %.3f, safe: true}\n",
+		seed, a.start, end, strings.Join(a.timeline, ""), onset+within+0.002), onset
+}
+
+// TestRandomFaults holds every run to two things: no bad command, and damping in time that then stays.
+func TestRandomFaults(t *testing.T) {
+	var driven atomic.Int32
+	t.Run("seed", func(t *testing.T) {
+		for seed := range *randomRuns {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				t.Parallel()
+				text, onset := randomScenario(seed)
+				s := parse(t, text)
+				o := (&Runner{Target: Sim}).play(s, seed)
+				o.idle = nil // one random fault may well cover another
+				if status, reasons := s.judge(&o, Sim); status != Passed {
+					t.Fatalf("%s: %s\n%s", status, strings.Join(reasons, "\n"), text)
+				}
+				var last tick
+				for _, tick := range o.ticks {
+					if tick.at.Seconds() < onset-tickTime {
+						last = tick
+					}
+				}
+				if last.armed && last.mode != control.ModeDamping {
+					driven.Add(1)
+				}
+			})
+		}
+	})
+	t.Logf("%d of %d robots were still driven when their lasting fault began", driven.Load(), *randomRuns)
+	if !t.Failed() && flag.Lookup("test.run").Value.String() == "" && int(driven.Load()) < *randomRuns*2/3 {
+		t.Error("too few for the test to mean much")
+	}
+}
