@@ -198,6 +198,20 @@ func TestFrozen(t *testing.T) {
 	}
 }
 
+func TestFrozenEncoderOutlastsAPauseButNotAChange(t *testing.T) {
+	s, st := NewSensors(joints(), 100), goodState()
+	const frozen = "the angle of hip"
+	for i, c := range []struct {
+		speed, angle float32
+		want         string
+	}{{2, 1, ""}, {2, 1, ""}, {0, 1, ""}, {-2, 1, frozen}, {0, 1, frozen}, {0, 2, ""}, {2, 2, ""}} {
+		st.Velocity[0], st.Position[0] = c.speed, c.angle
+		if got := s.Frozen(st, false, tick, tick); got != c.want {
+			t.Errorf("tick %d: got %q", i, got)
+		}
+	}
+}
+
 func TestFrozenIMUOutlastsAPauseButNotAChange(t *testing.T) {
 	s, st := NewSensors(joints(), 100), goodState()
 	for i, c := range []struct {

@@ -99,7 +99,11 @@ func (s *Sensors) Frozen(st *hal.State, walking bool, period, limit time.Duratio
 	for i := range s.joints {
 		fast := !Within(st.Velocity[i], movingSpeed)
 		moving = moving || fast
-		if s.stuck[i].Tick(fast && st.Position[i] == s.position[i], period) > limit && what == "" {
+		// Holding the command slows the joint, which must not pass for a live encoder.
+		if same := st.Position[i] == s.position[i]; fast || !same {
+			s.stuck[i].Tick(same, period)
+		}
+		if time.Duration(s.stuck[i]) > limit && what == "" {
 			what = s.labels[i][0]
 		}
 	}
