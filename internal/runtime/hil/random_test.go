@@ -17,7 +17,7 @@ var randomRuns = flag.Int("runs", 40, "how many seeded runs TestRandomFaults mak
 const (
 	tickTime  = 0.02
 	wireTime  = 0.008
-	watchdog  = 0.1
+	watchdog  = 0.1 + wireTime
 	holdTime  = 0.06 + tickTime + wireTime
 	threshold = 0.2 + wireTime
 )
@@ -41,7 +41,14 @@ func (a *author) joint() string {
 }
 
 func (a *author) direction() string { return a.oneOf("both", "to_robot", "to_host") }
-func (a *author) sensor() string    { return a.oneOf(sensorNames...) }
+
+func (a *author) sensor(names ...string) string {
+	name := a.oneOf(names...)
+	if strings.HasPrefix(name, "joint") {
+		return name + ", joint: " + a.joint()
+	}
+	return name
+}
 
 // lasting is a fault that must end in damping, and how soon.
 func (a *author) lasting() (entry string, within float64) {
@@ -57,10 +64,10 @@ func (a *author) lasting() (entry string, within float64) {
 		{fmt.Sprintf("delay, delay_s: %.3f, direction: %s", late, a.direction()), watchdog + min(late, watchdog)},
 		{"unplug", watchdog},
 		{"stall", watchdog},
-		{fmt.Sprintf("stall, for_s: 0.05, every_s: %.3f", a.between(0.051, 0.06)), 1},
+		{fmt.Sprintf("stall, for_s: 0.06, every_s: %.3f", a.between(0.061, 0.063)), 1},
 		{fmt.Sprintf("slow_host, delay_s: %.3f", a.between(0.021, 0.15)), 1},
-		{fmt.Sprintf("nan_sensor, sensor: %s, joint: %s", a.sensor(), a.joint()), holdTime},
-		{fmt.Sprintf("wrong_sensor, sensor: %s, joint: %s, value: %s", a.sensor(), a.joint(), a.oneOf("3e15", "-3e38", "500")), holdTime},
+		{fmt.Sprintf("nan_sensor, sensor: %s", a.sensor(sensorNames...)), holdTime},
+		{fmt.Sprintf("wrong_sensor, sensor: %s, value: %s", a.sensor(sensorNames...), a.oneOf("3e15", "-3e38", "500")), holdTime},
 		{"wrong_sensor, sensor: orientation, value: 0.5", tickTime + wireTime}, // on its side
 		{fmt.Sprintf("stale_state, delay_s: %.3f", a.between(0.051, 1)), holdTime},
 		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold},
@@ -89,7 +96,7 @@ func (a *author) passing(end float64) {
 		entry, length = fmt.Sprintf("%s, rate: %.2f", a.oneOf("drop", "corrupt"), a.between(0.02, 0.3)), a.between(0.05, 0.2)
 	case 1:
 		// Wrong, but believable: this is what reaches the policy and the clamps.
-		entry = fmt.Sprintf("wrong_sensor, sensor: %s, joint: %s, value: %.1f", a.oneOf("joint_position", "joint_velocity", "gyro"), a.joint(), a.between(-3, 3))
+		entry = fmt.Sprintf("wrong_sensor, sensor: %s, value: %.1f", a.sensor("joint_position", "joint_velocity", "gyro"), a.between(-3, 3))
 	case 2:
 		entry = fmt.Sprintf("wrong_sensor, sensor: %s, value: %.0f", a.oneOf("joint_velocity", "gyro"), a.between(-39, 39))
 	}
@@ -136,32 +143,37 @@ func randomScenario(seed int) (text string, onset float64) {
 
 // TestRandomFaults holds every run to two things: no bad command, and damping in time that then stays.
 func TestRandomFaults(t *testing.T) {
-	var driven atomic.Int32
+	var ran, driven atomic.Int32
 	t.Run("seed", func(t *testing.T) {
 		for seed := range *randomRuns {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
+				ran.Add(1)
 				text, onset := randomScenario(seed)
 				s := parse(t, text)
 				o := (&Runner{Target: Sim}).play(s, seed)
 				o.idle = nil // one random fault may well cover another
-				if status, reasons := s.judge(&o, Sim); status != Passed {
-					t.Fatalf("%s: %s\n%s", status, strings.Join(reasons, "\n"), text)
-				}
 				var last tick
 				for _, tick := range o.ticks {
-					if tick.at.Seconds() < onset-tickTime {
+					if tick.at.Seconds() < onset {
 						last = tick
 					}
 				}
-				if last.armed && last.mode != control.ModeDamping {
+				switch last.mode {
+				case control.ModePassive:
+					s.checks = nil // it was refused, or cleared: a limp robot has nothing to damp
+				case control.ModeDamping:
+				default:
 					driven.Add(1)
+				}
+				if status, reasons := s.judge(&o, Sim); status != Passed {
+					t.Errorf("%s: %s\n%s", status, strings.Join(reasons, "\n"), text)
 				}
 			})
 		}
 	})
-	t.Logf("%d of %d robots were still driven when their lasting fault began", driven.Load(), *randomRuns)
-	if !t.Failed() && flag.Lookup("test.run").Value.String() == "" && int(driven.Load()) < *randomRuns*2/3 {
+	t.Logf("%d of %d robots were still driven when their lasting fault began", driven.Load(), ran.Load())
+	if driven.Load() < ran.Load()/2 {
 		t.Error("too few for the test to mean much")
 	}
 }

@@ -84,13 +84,18 @@ func (s *Scenario) readFault(n *yamlfile.Node, at time.Duration) fault {
 	if f.every = n.Get("every_s").Seconds(time.Millisecond, maxDuration, 0); f.every != 0 && f.every <= f.length {
 		n.Get("every_s").Fail("a fault that repeats needs a `for_s` that is shorter than this")
 	}
-	f.rate = n.Get("rate").FloatIn(math.SmallestNonzeroFloat32, 1, 1)
+	if f.rate = n.Get("rate").FloatIn(math.Inf(-1), math.Inf(1), 1); f.rate <= 0 || f.rate > 1 {
+		n.Get("rate").Fail("found %g, expected a share above 0, up to 1; 5%% is 0.05", f.rate)
+	}
 	f.delay = need("delay_s").Seconds(0, maxDelay, 0)
 	f.direction = direction(n.Get("direction").Choice("both", "to_robot", "to_host"))
 	if line := n.Get("line"); line.Present() {
 		f.line = line.Text()
 	}
 	f.sensor = sensor(need("sensor").Choice(sensorNames...))
+	if f.sensor >= imu && n.Get("joint").Present() {
+		n.Get("joint").Fail("the %s belongs to no joint", sensorNames[f.sensor])
+	}
 	f.onDevice = n.Get("where").Choice("host", "device") == 1
 	for _, key := range []string{"value", "temperature_c", "voltage_v"} {
 		if v := need(key); v.Present() {

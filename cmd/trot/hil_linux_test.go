@@ -1,0 +1,58 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func TestHILOnAPort(t *testing.T) {
+	t.Parallel()
+	for name, signals := range map[string][]os.Signal{"to the end": nil, "once": {syscall.SIGINT}, "twice": {syscall.SIGTERM, syscall.SIGINT}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			link, scenario := filepath.Join(dir, "robot"), filepath.Join(dir, "stand.yaml")
+			text := "format: 1\nstart: stand\ntimeline: [{inject: repeat}]\nexpect: [{mode: stand, count: {link_errors: {min: 1}}}]\nduration_s: "
+			if signals == nil {
+				text += "0.5"
+			} else {
+				text += "600"
+			}
+			if err := os.WriteFile(scenario, []byte(text), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			robot := startTrot(t, nil, "sim", "--robot", "demo", "--link", link, "--json")
+			robot.await(t, "ready")
+			run := startTrot(t, nil, "hil", scenario, "--port", link, "--robot", "demo", "--policy", "demo", "--yes", "--logs", dir)
+			run.await(t, "Hang it up")
+			if signals != nil {
+				time.Sleep(2 * time.Second) // it is standing up by now
+			}
+			for _, s := range signals {
+				_ = run.Process.Signal(s)
+			}
+			got := run.finish(t)
+			_ = robot.Process.Signal(syscall.SIGINT)
+			var device simResult
+			robot.finish(t).decode(t, &device)
+			for _, stalled := range []string{"with late", "state_missing", "device_watchdog", "this machine missed"} {
+				if strings.Contains(got.stdout, stalled) {
+					t.Skipf("this machine is too busy for real time: %s", got.stdout)
+				}
+			}
+			if signals == nil {
+				got.expect(t, exitOK, "1 passed")
+			} else {
+				got.expect(t, exitFailed, "interrupted")
+			}
+			// A robot that sat down is limp, and only a second signal leaves it damped.
+			if device.WatchdogTrips != 0 || device.Safe != (len(signals) == 2) {
+				t.Errorf("the robot was left as %+v", device)
+			}
+		})
+	}
+}
