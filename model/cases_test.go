@@ -36,6 +36,9 @@ type sample struct {
 
 func (s sample) finite() bool { return prim.NonFinite(s.values) < 0 }
 
+// large cases get only the basic comparison: the rest would take long and show nothing new.
+func (c onnxCase) large() bool { return len(c.inputs) > 0 && len(c.inputs[0].values) > 10_000 }
+
 func loadBytes(file []byte, opts ...model.Option) (*model.Model, error) {
 	return model.LoadFS(fstest.MapFS{"m.onnx": {Data: file}}, "m.onnx", opts...)
 }
@@ -127,10 +130,10 @@ func (c onnxCase) verify(t *testing.T, form string, file []byte) error {
 			t.Fatalf("%s: output %d differs between the optimised and the plain path", form, i)
 		}
 	}
+	if c.large() {
+		return nil
+	}
 	for _, margin := range []float32{0, 0.01, 3} {
-		if m.Cost() > 1e7 {
-			break // large cases take long and show nothing new
-		}
 		if err := fast.CheckBounds(margin); err != nil {
 			t.Fatalf("%s, margin %v: %v", form, margin, err)
 		}

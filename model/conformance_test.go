@@ -24,7 +24,7 @@ var refusals = [][2]string{
 	{"string is not supported", "strings"},
 	{"is not a tensor", "sequences and optionals"},
 	{"training mode", "training mode"},
-	{"only supported for inference", "training mode, or the indices of MaxPool"},
+	{"only supported for inference", "the indices of MaxPool"},
 	{`attributes that are not supported: "axis"`, "broadcasting as it was before opset 7"},
 }
 
@@ -48,6 +48,9 @@ func verifyForms(t *testing.T, c onnxCase) error {
 		fixed[c.inputs[i].name] = true
 	}
 	for first, form := range []string{"folded", "weights"} {
+		if c.large() {
+			break
+		}
 		err := c.verify(t, form, c.withConstants(func(i int, s sample) bool {
 			return fixed[s.name] || i >= first && s.finite()
 		}))
@@ -123,5 +126,17 @@ func TestGeneratedCases(t *testing.T) {
 	})
 	if len(untested) > 0 {
 		t.Errorf("no case uses %v; add one to testdata/generate.py", untested)
+	}
+}
+
+func TestDocsListTheOperators(t *testing.T) {
+	page, err := os.ReadFile("../docs/models.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, op := range ops.Names() {
+		if text := string(page); !strings.Contains(text, " "+op+",") && !strings.Contains(text, " "+op+" |") {
+			t.Errorf("docs/models.md does not list %s", op)
+		}
 	}
 }

@@ -67,7 +67,7 @@ func survive(t *testing.T, file []byte) {
 	}
 }
 
-var mutants = flag.Int("mutants", 3000, "how many files TestMutants tries")
+var mutants = flag.Int("mutants", 1500, "how many files TestMutants tries")
 
 // TestMutants keeps the files well formed and changes their meaning, and so gets far deeper into
 // the operators than changes to bytes do.

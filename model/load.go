@@ -92,6 +92,8 @@ func (m *Model) build(g *ir.Graph, o *options) error {
 	if m.fast, err = plan.ForRunning(program); err != nil {
 		return err
 	}
+	m.plain.Weights() // packs even those that the fast plan has no use for, so that sessions only read
+	m.weights = m.fast.Weights()
 	m.metadata, m.warnings = g.Metadata, warnings
 	for i, p := range g.Inputs {
 		m.inputs = append(m.inputs, Port{p.Name, shapes[i]})

@@ -75,7 +75,6 @@ func (m *Model) Summary() Summary {
 }
 
 func (m *Model) summarise(g *ir.Graph, nodes []*ir.Node) {
-	m.weights = m.fast.Weights()
 	s := Summary{Producer: g.Producer, Opset: g.Opset, Operators: map[string]int{}, Steps: len(m.fast.Steps),
 		WeightBytes: 4 * g.Values, SessionBytes: 4 * int64(m.arenaSize())}
 	for _, n := range nodes {

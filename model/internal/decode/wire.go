@@ -31,7 +31,8 @@ func fields(message []byte) iter.Seq[field] {
 			if tag < 0 {
 				panic(refusal{errDamaged})
 			}
-			f, n := field{num: num, typ: typ}, 0
+			var n int
+			f := field{num: num, typ: typ}
 			if typ == protowire.BytesType {
 				if f.data, n = protowire.ConsumeBytes(rest[tag:]); n < 0 {
 					panic(refusal{errDamaged})

@@ -15,7 +15,14 @@ func CopyRows(dst, src []float32, n, stride int) {
 		return
 	}
 	for r := range rows {
-		copy(dst[r*n:], src[r*stride:][:n:n])
+		row, from := dst[r*n:][:n], src[r*stride:][:n]
+		if n >= lanes {
+			copy(row, from)
+			continue
+		}
+		for i, x := range from { //nolint:staticcheck // for so few values, quicker than a call of copy
+			row[i] = x
+		}
 	}
 }
 

@@ -31,6 +31,7 @@ func conv(c *call) value {
 	}
 	wantShape("bias", bias, maps)
 	v := convolution{c, c.window(x, w.Shape[2:], false), c.channelsLast(w).Reshape(groups, maps/groups, w.Len/maps), bias, groups, channels}
+	v.bundle()
 	x = c.border(c.channelsLast(x), v.before, v.after, 0)
 	shape := slices.Concat(ir.Shape{1}, v.out, ir.Shape{maps})
 	var images []value
@@ -40,18 +41,41 @@ func conv(c *call) value {
 	return c.channelsFirst(c.Concat(0, images...))
 }
 
+// bundle joins narrow groups, such as a depthwise convolution's, into ones that fill the kernels'
+// vectors. The weights between channels that were in different groups are zero.
+func (v *convolution) bundle() {
+	const width, mostWeights = 16, 1 << 18
+	maps, channels, size := v.weights.Shape[1], v.channels, v.weights.Shape[2]
+	n := width / maps
+	for n > 1 && v.groups%n != 0 {
+		n--
+	}
+	if n < 2 || !v.weights.Known() || v.weights.Len > mostWeights/n {
+		return
+	}
+	old := v.weights.Data()
+	v.groups, v.channels = v.groups/n, channels*n
+	v.weights = v.Table(v.weights.Type, ir.Shape{v.groups, maps * n, size * n}, func(i int) float32 {
+		out, tap, channel := i/(size*n), i%(size*n)/v.channels, i%v.channels
+		if channel/channels != out/maps%n {
+			return 0
+		}
+		return old[out*size+tap*channels+channel%channels]
+	})
+}
+
 // image convolves one padded image, with channels last.
 func (v convolution) image(x value) value {
 	windows, taps := v.steps(x)
 	known := v.weights.Known() && (!v.bias.Given() || v.bias.Known())
-	if known && v.dilations[0] == 1 {
+	if known && v.dilations[0] == 1 && v.kernel[0] > v.strides[0] {
 		// Windows that are neighbours along the first axis overlap in one strip, so only the other
 		// axes are unrolled. A one-dimensional convolution then copies nothing at all.
 		height := (v.out[0]-1)*v.strides[0] + v.kernel[0]
 		line := slices.Concat(v.kernel[1:], ir.Shape{v.channels})
 		strips := v.Strided(x, 0, slices.Concat(ir.Shape{v.groups}, v.out[1:], ir.Shape{height}, line),
 			slices.Concat([]int{v.channels}, windows[1:], taps, []int{1}))
-		at := prim.Windows{Strips: v.out[1:].Len(), Rows: v.out[0], Step: min(v.strides[0], height) * line.Len()}
+		at := prim.Windows{Strips: v.out[1:].Len(), Rows: v.out[0], Step: v.strides[0] * line.Len()}
 		return v.Convolve(strips, at, v.weights, v.bias)
 	}
 	patches := v.Strided(x, 0, slices.Concat(ir.Shape{v.groups}, v.out, v.kernel, ir.Shape{v.channels}),

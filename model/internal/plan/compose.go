@@ -6,7 +6,7 @@ import (
 
 const (
 	maxRuns   = 256     // of a move that is looked through, or that results
-	maxPieces = 4 << 20 // runs looked at in all, which bounds the time taken
+	maxPieces = 4 << 20 // runs looked at and constants copied in all, which bounds the optimiser's time
 )
 
 // composeMoves makes a move read from where the moves before it do. A history that is sliced,

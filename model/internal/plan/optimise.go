@@ -55,17 +55,24 @@ func (r *rewriter) add(s *prim.Step) {
 	case prim.Move:
 		r.composeMoves(s, op)
 	case prim.Transpose:
-		if before := r.source(s.In[0]); before.Op == prim.Op(prim.Transpose{Rows: op.Cols, Cols: op.Rows}) {
+		if before := r.source(s.In[0]); before.Op == prim.Op(op.Inverse()) {
 			r.alias[s.Out] = before.In[0]
 		}
-	case *prim.Binary:
-		r.fuseSwish(s)
-		r.fuseNormalise(s)
+	default:
+		r.sinkTranspose(s)
+		r.fuse(s)
 	}
-	if _, gone := r.alias[s.Out]; gone {
-		return
+	if _, gone := r.alias[s.Out]; !gone {
+		r.keep(s)
 	}
-	r.sinkTranspose(s)
+}
+
+func (r *rewriter) fuse(s *prim.Step) {
+	r.fuseSwish(s)
+	r.fuseNormalise(s)
+}
+
+func (r *rewriter) keep(s *prim.Step) {
 	r.steps = append(r.steps, s)
 	r.maker[s.Out] = s
 }
@@ -104,34 +111,6 @@ func elementwise(op prim.Op) bool {
 		return true
 	}
 	return false
-}
-
-// sinkTranspose does an elementwise step before the transposes that feed it. Convolutions work
-// with channels last, and so the transposes between two of them meet and cancel.
-func (r *rewriter) sinkTranspose(s *prim.Step) {
-	if !elementwise(s.Op) {
-		return
-	}
-	var common prim.Transpose
-	in := slices.Clone(s.In)
-	for i, x := range in {
-		if x.Len == 1 {
-			continue
-		}
-		before := r.source(x)
-		t, ok := before.Op.(prim.Transpose)
-		if !ok || common.Rows != 0 && t != common {
-			return
-		}
-		common, in[i] = t, before.In[0]
-	}
-	if common.Rows == 0 {
-		return
-	}
-	early := &prim.Step{Op: s.Op, In: in, Out: &prim.Buffer{Len: s.Out.Len}, Node: s.Node}
-	r.steps = append(r.steps, early)
-	r.maker[early.Out] = early
-	s.Op, s.In = common, []prim.Span{early.Out.Whole()}
 }
 
 // fuseProducts has each product take on the bias and the activation that follow it.

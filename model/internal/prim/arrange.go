@@ -114,6 +114,9 @@ func (b *Builder) Permute(x Value, order ...int) Value {
 // Transpose swaps the axes of each Rows × Cols matrix of its operand.
 type Transpose struct{ Rows, Cols int }
 
+// Inverse undoes t.
+func (t Transpose) Inverse() Transpose { return Transpose{t.Cols, t.Rows} }
+
 // Bind implements Op.
 func (t Transpose) Bind(out []float32, in [][]float32) func() {
 	x := in[0]

@@ -31,7 +31,7 @@ func (r reduce) Bind(out []float32, in [][]float32) func() {
 	x := in[0]
 	if r.inner == 1 {
 		return func() {
-			for o := range out {
+			for o := r.sumFours(out, x); o < len(out); o++ {
 				out[o] = r.row(x[o*r.n:][:r.n])
 			}
 		}
@@ -50,6 +50,20 @@ func (r reduce) Bind(out []float32, in [][]float32) func() {
 			}
 		}
 	}
+}
+
+// sumFours sums rows four at a time, since each addition within a row waits for the one before.
+func (r reduce) sumFours(out, x []float32) (done int) {
+	for ; r.f == Add && done+4 <= len(out); done, x = done+4, x[4*r.n:] {
+		a := x[:r.n]
+		b, c, d := x[r.n:][:len(a)], x[2*r.n:][:len(a)], x[3*r.n:][:len(a)]
+		p, q, s, t := a[0], b[0], c[0], d[0]
+		for k := 1; k < len(a); k++ {
+			p, q, s, t = p+a[k], q+b[k], s+c[k], t+d[k]
+		}
+		*(*[4]float32)(out[done:]) = [4]float32{p, q, s, t}
+	}
+	return done
 }
 
 func (r reduce) row(x []float32) float32 {
