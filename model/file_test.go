@@ -201,3 +201,10 @@ func TestExportersQuirks(t *testing.T) {
 	expectOutput(t, s, 1, 9, 16)
 	expectOutput(t, s, 2, 2)
 }
+
+func TestLooseAttributes(t *testing.T) {
+	g := onnxtest.New()
+	one := g.Floats([]float32{1}, 1, 1, 1)
+	g.Output("y", g.With("RNN", attrs{"activations": []string{"relu"}, "__source": "note"}, g.Input("x", 3, 1, 1), one, one))
+	expectOutput(t, runOn(build(t, g), []float32{-1, 2, 3}), 0, 0, 2, 5)
+}

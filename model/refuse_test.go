@@ -53,6 +53,10 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"deterministic mean", func(g *onnxtest.Graph, x string) string { return g.Op("Add", x, g.Op("RandomNormalLike", x)) }},
 		{`not supported: "shift"`, func(g *onnxtest.Graph, x string) string { return g.With("Relu", attrs{"shift": 1}, x) }},
 		{`"alpha" has the wrong type`, func(g *onnxtest.Graph, x string) string { return g.With("Elu", attrs{"alpha": "1"}, x) }},
+		{`attribute "alpha" has no type`, func(g *onnxtest.Graph, x string) string {
+			g.Graph = g.Graph.Bytes(1, onnxtest.Node("Elu", nil, []string{x}, "z").Bytes(5, message{}.Text(1, "alpha").Float(2, 3)))
+			return "z"
+		}},
 		{"has 2 inputs", func(g *onnxtest.Graph, x string) string { return g.Op("Relu", x, x) }},
 		{`reads "ghost", which nothing makes`, func(g *onnxtest.Graph, x string) string { return g.Op("Add", x, "ghost") }},
 		{`makes "x", which already exists`, func(g *onnxtest.Graph, x string) string { return g.Named("x", "Relu", x) }},

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import onnx
-import onnxruntime  # type: ignore[import-untyped, import-not-found, unused-ignore]
+import onnxruntime
 from onnx import numpy_helper
 
 from case import Array, Case

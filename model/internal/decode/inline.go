@@ -81,7 +81,7 @@ var plainKinds = map[uint64]bool{1: true, 2: true, 3: true, 6: true, 7: true, 8:
 
 func (r *reader) attribute(data []byte) (a attribute) {
 	count(&r.names, ir.MaxEdges, "operands and attributes")
-	plain := false
+	var kind uint64
 	var tensor field
 	for f := range fields(data) {
 		switch f.num {
@@ -92,7 +92,7 @@ func (r *reader) attribute(data []byte) (a attribute) {
 		case attrTensor, attrSparse:
 			tensor = f
 		case attrType:
-			plain = plainKinds[f.value]
+			kind = f.value
 			fallthrough
 		case attrFloat, attrInt, attrString, attrFloats, attrInts, attrStrings:
 			checkLists(len(a.encoded) + len(f.whole))
@@ -102,7 +102,10 @@ func (r *reader) attribute(data []byte) (a attribute) {
 	if tensor.num != 0 {
 		a.tensor = &r.tensor(tensor.data, tensor.num == attrSparse).Tensor
 	}
-	if !plain { // such as the body of a loop, whose operator is refused by name
+	if kind == 0 && a.ref == "" {
+		refusef("attribute %s has no type; export the model again", ir.Quote(a.name))
+	}
+	if !plainKinds[kind] { // such as the body of a loop, whose operator is refused by name
 		a.encoded = nil
 	}
 	return a

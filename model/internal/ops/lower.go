@@ -145,6 +145,7 @@ func (l *lowering) node(n *ir.Node) {
 		c.in = append(c.in, l.operand(id, takesInf))
 	}
 	first := op.lower(c)
+	maps.DeleteFunc(c.unread, func(name string, _ any) bool { return strings.HasPrefix(name, "__") }) // an exporter's own notes
 	if len(c.unread) > 0 {
 		prim.Refusef("has attributes that are not supported: %s", ir.QuoteAll(slices.Sorted(maps.Keys(c.unread))))
 	}

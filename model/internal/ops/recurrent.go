@@ -2,6 +2,7 @@ package ops
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/trotrt/trot/model/internal/ir"
 	"github.com/trotrt/trot/model/internal/prim"
@@ -163,6 +164,11 @@ func (c *call) cellFunctions(usual []string, ways int) (functions []func(value) 
 	parameters := map[string][]string{"Relu": nil, "Tanh": nil, "Sigmoid": nil, "Softsign": nil, "Softplus": nil,
 		"LeakyRelu": {"alpha"}, "Elu": {"alpha"}, "HardSigmoid": {"alpha", "beta"}}
 	for _, name := range names[:len(usual)*ways] {
+		for known := range parameters {
+			if strings.EqualFold(name, known) { // as ONNX Runtime allows
+				name = known
+			}
+		}
 		takes, ok := parameters[name]
 		if !ok {
 			prim.Refusef("its activation %s is not supported", ir.Quote(name))
