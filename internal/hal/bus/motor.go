@@ -10,8 +10,8 @@ import (
 
 const (
 	turn = 2 * math.Pi
-	// restTolerance is how far from rest a shaft that lost its turns is still trusted. At half a turn, the next fits as well.
-	restTolerance = turn / 3
+	// RestTolerance is how far from rest a shaft that lost its turns is still trusted. At half a turn, the next fits as well.
+	RestTolerance = turn / 3
 )
 
 // Motor ties a motor to its joint: joint = ±(shaft ÷ Gear − Zero).
@@ -55,7 +55,7 @@ type tracked struct {
 func (m *tracked) locate(rest float32) {
 	off := float64(m.reading.Position - m.toShaft(rest))
 	whole := turn * math.Round(off/turn)
-	m.turns, m.astray = float32(whole), math.Abs(off-whole) > restTolerance
+	m.turns, m.astray = float32(whole), math.Abs(off-whole) > RestTolerance
 }
 
 func (m *tracked) report(s *hal.State) {

@@ -43,7 +43,16 @@ type Config struct {
 	Inspect bool
 	// Warn may be nil. Only Open calls it.
 	Warn func(string)
+	// Object, if not nil, takes from Warn what only an inspection lets pass.
+	Object func(error)
 }
+
+// ErrAbsent matches the problem of a motor or an IMU that does not answer.
+var ErrAbsent = errors.New("absent")
+
+type absence struct{ error }
+
+func (absence) Is(target error) bool { return target == ErrAbsent }
 
 // CloseSensors closes the IMU and the Stop, for a caller that does not get as far as Open.
 func (c *Config) CloseSensors() (err error) {
@@ -105,7 +114,11 @@ func (r *Robot) object(problems []error) error {
 		return errors.Join(problems...)
 	}
 	for _, p := range problems {
-		r.config.Warn(p.Error())
+		if r.config.Object != nil {
+			r.config.Object(p)
+		} else {
+			r.config.Warn(p.Error())
+		}
 	}
 	return nil
 }
@@ -191,13 +204,13 @@ func (r *Robot) rollCall() (problems []error) {
 			}
 		}
 		if len(absent) == len(l.motors) {
-			problems = append(problems, fmt.Errorf("bus %q: no motor answers at %d baud; check the power, the wiring, the port and the baud rate", l.Name, l.Baud))
+			problems = append(problems, absence{fmt.Errorf("bus %q: no motor answers at %d baud; check the power, the wiring, the port and the baud rate", l.Name, l.Baud)})
 		} else if absent != nil {
-			problems = append(problems, fmt.Errorf("bus %q: no answer from the motor of %s; check its cable and its id", l.Name, strings.Join(absent, ", ")))
+			problems = append(problems, absence{fmt.Errorf("bus %q: no answer from the motor of %s; check its cable and its id", l.Name, strings.Join(absent, ", "))})
 		}
 	}
 	if !r.imu.known {
-		problems = append(problems, errors.New("the IMU gives no sample; check its power, its wiring and its settings under hardware.imu"))
+		problems = append(problems, absence{errors.New("the IMU gives no sample; check its power, its wiring and its settings under hardware.imu")})
 	}
 	return problems
 }

@@ -58,6 +58,22 @@ func LoadRobot(nameOrPath string) (*Robot, error) {
 	if err != nil {
 		return nil, err
 	}
+	return readRobot(file)
+}
+
+// LoadRobotText reads a robot.yaml as if it held data.
+func LoadRobotText(path string, data []byte) (*Robot, error) {
+	file, err := openRobot(path)
+	if err == nil {
+		file.Node, err = yamlfile.Parse(path, data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return readRobot(file)
+}
+
+func readRobot(file *robotFile) (*Robot, error) {
 	files := robotFiles{file}
 	file.Keys(robotKeys...).Format(robotFormat)
 	if base := file.Get("base"); base.Present() {

@@ -26,7 +26,7 @@ func openBuses(robot *config.Robot, o Options) (hal.Robot, error) {
 	}
 	c := bus.Config{
 		Description: &robot.Description, Period: o.Period, IMU: o.IMU, Mounting: h.IMU.Mounting, Stop: o.Stop,
-		Inspect: o.Inspect, Warn: o.Warn,
+		Inspect: o.Inspect, Warn: o.Warn, Object: o.Object,
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.CloseSensors())
@@ -75,7 +75,7 @@ func openIMU(robot *config.Robot, o *Options) (bus.IMU, error) {
 	dial := func(baud int) port.Dialer { return o.dialer(robot, config.IMULine, baud) }
 	imu, err := witmotion.Open(o.Clock, witmotion.Config{Dial: dial, Baud: c.Baud, ListenOnly: o.Inspect && !o.SetUpIMU})
 	if err != nil {
-		return nil, fmt.Errorf("IMU: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrIMU, err)
 	}
 	return imu, nil
 }

@@ -40,6 +40,8 @@ type Options struct {
 	Inspect bool
 	// SetUpIMU lets an inspection set a serial IMU up, as a run does.
 	SetUpIMU bool
+	// Object is as in bus.Config.
+	Object func(error)
 }
 
 // Open connects to the robot and waits for its first state. The robot starts disarmed.

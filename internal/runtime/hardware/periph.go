@@ -21,6 +21,12 @@ import (
 	"github.com/trotrt/trot/internal/runtime/config"
 )
 
+// An error of Open matches one of these if that device is the cause.
+var (
+	ErrIMU  = errors.New("IMU")
+	ErrStop = errors.New("emergency stop")
+)
+
 // servedFeeds lists the lines in a simulator's folder that stand in for the robot's chip and pin.
 func servedFeeds(h *config.Hardware, folder string) (lines []Line) {
 	for _, name := range h.FeedLines() {
@@ -57,11 +63,11 @@ func openChip(robot *config.Robot, o *Options) (bus.IMU, error) {
 		c.Registers, c.Port, err = reach(model, settings)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("IMU: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrIMU, err)
 	}
 	imu, err := chip.Open(o.Clock, c)
 	if err != nil {
-		return nil, fmt.Errorf("IMU: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrIMU, err)
 	}
 	if !imu.Settled() && imu.Latest(new(bus.Sample)) == nil && o.Warn != nil {
 		o.Warn("the IMU has not been still, so its gyro's bias is not known yet; leave the robot alone for a second before it stands")
@@ -108,16 +114,16 @@ func openStop(robot *config.Robot, o *Options) (bus.Stop, error) {
 		_, err = host.Init()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("emergency stop: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrStop, err)
 	}
 	name := robot.Hardware.EmergencyStop
 	pin := gpioreg.ByName(name)
 	if pin == nil {
-		return nil, fmt.Errorf("emergency stop: no pin %q is open to this user; give a name that `gpioinfo` lists, such as GPIO17, and join the group that owns /dev/gpiochip0 (often gpio)", name)
+		return nil, fmt.Errorf("%w: no pin %q is open to this user; give a name that `gpioinfo` lists, such as GPIO17, and join the group that owns /dev/gpiochip0 (often gpio)", ErrStop, name)
 	}
 	stop, err := estop.Open(pin)
 	if err != nil {
-		return nil, fmt.Errorf("emergency stop: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrStop, err)
 	}
 	return stop, nil
 }

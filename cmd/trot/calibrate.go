@@ -1,0 +1,111 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/calibrate"
+	"github.com/trotrt/trot/internal/runtime/hardware"
+)
+
+func init() {
+	register[calibrateCmd]("calibrate", "Find zeros, directions, swapped joints and the IMU's mounting, by hand.")
+}
+
+type calibrateCmd struct {
+	wiredRobot
+	Pose calibrate.Pose `enum:"rest,stand" default:"rest" help:"The pose that gives the zeros: rest, or stand for a robot in a jig."`
+}
+
+type calibrateResult struct {
+	Robot   string             `json:"robot"`
+	Changes []calibrate.Change `json:"changes"`
+	Saved   bool               `json:"saved"`
+	Backup  string             `json:"backup,omitempty"`
+	Error   string             `json:"error,omitempty"`
+}
+
+func (c *calibrateCmd) Run(con *console) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	robot, err := c.load()
+	if err == nil {
+		err = calibrate.CheckFile(robot)
+	}
+	if err != nil {
+		return err
+	}
+	period := robot.Hardware.IdlePeriod()
+	device, err := hardware.Open(robot, hardware.Options{
+		Port: c.Port, Baud: c.Baud, Period: period, Inspect: true, SetUpIMU: true, Warn: func(w string) { con.warnf("%s", w) },
+	})
+	if err != nil {
+		return err
+	}
+	defer device.Close()
+	say := func(text string) {
+		if con.printf("%s\n", text); con.json {
+			con.notef("%s", text)
+		}
+	}
+	guide := calibrate.NewGuide(robot, device, clock.Real{}, period, calibrate.NewTerminal(ctx, con.stdin, say))
+	result := calibrateResult{Robot: robot.Source, Changes: []calibrate.Change{}}
+	if err := c.converse(guide, say, &result); err != nil {
+		result.Error = err.Error()
+		con.notef("trot: %v\n%s is as it was.", err, robot.Source)
+		return errors.Join(con.report(result), errFailed)
+	}
+	return con.report(result)
+}
+
+func (c *calibrateCmd) converse(guide *calibrate.Guide, say func(string), result *calibrateResult) error {
+	findings, err := guide.Measure(c.Pose)
+	if err != nil {
+		return err
+	}
+	draft, err := findings.Draft()
+	if result.Changes = draft.Changes; err == nil && len(draft.Changes) == 0 {
+		say("\nThe file agrees with the robot. There is nothing to change.")
+		return nil
+	}
+	if say(listChanges(draft.Changes)); err != nil {
+		return fmt.Errorf("%w\n  enter the values above by hand", err)
+	}
+	// One Enter too many must not throw the work away.
+	for answer := ""; answer != "y" && answer != "yes"; {
+		if answer, err = guide.Ask("Save this in %s? Type y or n, and press Enter.", result.Robot); err != nil {
+			return err
+		} else if answer == "n" || answer == "no" {
+			say("Nothing was saved.")
+			return nil
+		}
+	}
+	if result.Backup, err = draft.Save(); err != nil {
+		return fmt.Errorf("%w\n  enter the values above by hand", err)
+	}
+	result.Saved = true
+	say(fmt.Sprintf("Saved. The old file is %s.\nLay the robot in its rest pose, and check it: trot doctor --robot %s", result.Backup, shellWord(result.Robot)))
+	return nil
+}
+
+func listChanges(changes []calibrate.Change) string {
+	var text strings.Builder
+	text.WriteString("\nWhat differs from the file:")
+	for i, c := range changes {
+		if i == 0 || c.Of != changes[i-1].Of {
+			fmt.Fprintf(&text, "\n  %-16s", c.Of)
+		} else {
+			text.WriteString(",")
+		}
+		fmt.Fprintf(&text, " %s %s → %s", c.Key, c.Old, c.New)
+	}
+	return text.String()
+}

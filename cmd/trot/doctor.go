@@ -1,0 +1,76 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/doctor"
+	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/runtime/preflight"
+)
+
+func init() {
+	register[doctorCmd]("doctor", "Check this computer and the robot's wiring. Nothing moves.")
+}
+
+// wiredRobot is how doctor and calibrate are told of a robot.
+type wiredRobot struct {
+	Robot string `required:"" placeholder:"R" help:"A robot.yaml, or for doctor a preset's name."`
+	Port  string `placeholder:"TTY" help:"The robot's serial port, unless robot.yaml names its ports."`
+	Baud  int    `placeholder:"N" help:"A bridge's baud rate (default 921600)."`
+}
+
+func (w *wiredRobot) load() (*config.Robot, error) {
+	robot, err := config.LoadRobot(w.Robot)
+	if err == nil && !robot.OrderKnown {
+		err = fmt.Errorf("%s does not say how the robot is wired; write a robot.yaml that names the URDF and lists `joints` in the hardware's order", robot.Source)
+	}
+	return robot, err
+}
+
+type doctorCmd struct {
+	Policy string `arg:"" optional:"" help:"A policy folder, for its period (default: 50 Hz)."`
+	wiredRobot
+}
+
+type doctorResult struct {
+	OK     bool           `json:"ok"`
+	Robot  string         `json:"robot"`
+	Checks []doctor.Check `json:"checks"`
+}
+
+func (c *doctorCmd) Run(con *console) error {
+	robot, err := c.load()
+	if err != nil {
+		return err
+	}
+	o := hardware.Options{Port: c.Port, Baud: c.Baud, Period: robot.Hardware.IdlePeriod()}
+	if c.Policy != "" {
+		p, err := config.LoadPolicy(c.Policy)
+		if err != nil {
+			return err
+		}
+		o.Period = p.Period()
+	}
+	result := doctorResult{Robot: robot.Source, Checks: doctor.Examine(os.DirFS("/"), robot, o)}
+	counts := map[preflight.Level]int{}
+	for _, check := range result.Checks {
+		counts[check.Level]++
+		label := map[preflight.Level]string{preflight.OK: "ok", preflight.Warning: "warn", preflight.Failure: "FAIL"}[check.Level]
+		con.printf("%-5s %s\n", label, check.Message)
+		if check.Fix != "" {
+			con.printf("      fix: %s\n", strings.ReplaceAll(check.Fix, "\n", "\n           "))
+		}
+	}
+	result.OK = counts[preflight.Failure] == 0
+	con.printf("\n%d ok, %d warned, %d failed. Swapped legs and a reversed IMU pass these checks: only `trot calibrate` finds them.\n",
+		counts[preflight.OK], counts[preflight.Warning], counts[preflight.Failure])
+	if err := con.report(result); err != nil || result.OK {
+		return err
+	}
+	return errFailed
+}

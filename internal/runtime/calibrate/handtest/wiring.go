@@ -1,0 +1,113 @@
+package handtest
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/bus"
+	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/emulate"
+	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/runtime/session"
+)
+
+// Load reads a robot.yaml, which it first writes to a new folder if text is not empty.
+func Load(t testing.TB, path, text string) *config.Robot {
+	t.Helper()
+	if text != "" {
+		path = filepath.Join(t.TempDir(), path)
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	robot, err := config.LoadRobot(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return robot
+}
+
+// Miswire is the robot as it was built: its front right and rear left legs swapped,
+// one joint reversed, every zero off by 0.15 rad or more, and the IMU backwards.
+func Miswire(file *config.Robot) *config.Robot {
+	truth := *file
+	h := &truth.Hardware
+	h.Motors = slices.Clone(h.Motors)
+	for i := range 3 {
+		a, b := &h.Motors[i], &h.Motors[9+i]
+		a.Bus, a.ID, b.Bus, b.ID = b.Bus, b.ID, a.Bus, a.ID
+	}
+	h.Motors[3].Reversed = !h.Motors[3].Reversed
+	for i := range h.Motors {
+		h.Motors[i].Zero += 0.15 + 0.02*float32(i)
+	}
+	angles := bus.Angles(h.IMU.Mounting)
+	if h.IMU.Mounting == (bus.Mounting{}) {
+		angles = [3]float32{}
+	}
+	h.IMU.Mounting = bus.Quaternion([3]float32{angles[0], angles[1], angles[2] + math.Pi})
+	return &truth
+}
+
+// Agree checks that a file describes the true wiring, as nearly as the hand posed it.
+func Agree(t testing.TB, file, truth *config.Robot) {
+	t.Helper()
+	h := &truth.Hardware
+	for i, want := range h.Motors {
+		got := file.Hardware.Motors[i]
+		off := float64(got.Zero - want.Zero)
+		if h.Bridge != nil || h.Buses[want.Bus].Type == config.M8010 {
+			off = math.Remainder(off, 2*math.Pi/float64(want.Gear))
+		}
+		if got.Zero = want.Zero; got != want || math.Abs(off) > Slop+0.012 {
+			t.Errorf("%s is %+v with its zero off by %.3f, want %+v", truth.Joints[i].Name, got, off, want)
+		}
+	}
+	probe := bus.Sample{Gyro: [3]float32{1}, Acceleration: [3]float32{0, 0, 1}}
+	if s := file.Hardware.IMU.Mounting.ToBody(h.IMU.Mounting.ToSensor(probe)); s.Gyro[0] < 0.995 || s.Acceleration[2] < 0.9998 {
+		t.Errorf("the mounting is %v, want %v", file.Hardware.IMU.Mounting, h.IMU.Mounting)
+	}
+}
+
+// Walk runs the demo policy by the file, on the true wiring, and says how that failed.
+func Walk(file, truth *config.Robot) error {
+	p, err := config.DemoPolicy()
+	if err != nil {
+		return err
+	}
+	clk := new(clock.Virtual)
+	o := session.Options{Auto: true, Duration: 4 * time.Second, Command: [3]float32{0.4}, Clock: clk}
+	if err := o.Prepare(file, []*policy.Policy{p}, false); err != nil {
+		return err
+	}
+	world, err := sim.New(&o.Control.Robot)
+	if err != nil {
+		return err
+	}
+	rig, err := emulate.New(truth, world)
+	if err != nil {
+		return err
+	}
+	clk.Every(2*time.Millisecond, world.AdvanceTo)
+	o.World = world
+	if o.Device, err = hardware.Open(file, hardware.Options{Period: p.Period(), Clock: clk, Dial: rig.Connect(clk).Dial}); err != nil {
+		return err
+	}
+	s, err := session.New(o)
+	if err != nil {
+		return err
+	}
+	summary, err := s.Run()
+	if v := world.Summary().MeanVelocity; err == nil && (summary.Fault != nil || world.Truth().Fell || v == nil || v[0] < 0.25) {
+		err = fmt.Errorf("fault %v, fell %t, velocity %v", summary.Fault, world.Truth().Fell, v)
+	}
+	return err
+}

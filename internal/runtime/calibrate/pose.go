@@ -1,0 +1,76 @@
+package calibrate
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/stance"
+)
+
+// Pose names the pose that gives the zeros.
+type Pose string
+
+// The poses.
+const (
+	Rest  Pose = "rest"
+	Stand Pose = "stand"
+)
+
+// poseAngles are a pose's, by joint.
+func poseAngles(d *hal.Description, pose Pose) (angles []float64) {
+	for _, j := range d.Joints {
+		angles = append(angles, float64(map[Pose]float32{Rest: j.Rest, Stand: j.Stand}[pose]))
+	}
+	return angles
+}
+
+// describePose says where each thigh and shank points, once for legs that agree, and gives the angles of any other joint.
+func describePose(d *hal.Description, angles []float64) string {
+	var lines []string
+	names, told := map[string][]string{}, map[int]bool{}
+	for _, l := range findLegs(d) {
+		if points := l.points(stance.Frames(d, angles)); len(points) >= 3 {
+			p := points[len(points)-3:]
+			text := fmt.Sprintf("the thigh (hip to knee) points %s;\n    the shank (knee to foot) points %s", l.heading(p[1].Sub(p[0])), l.heading(p[2].Sub(p[1])))
+			if names[text] = append(names[text], l.name); len(names[text]) == 1 {
+				lines = append(lines, text)
+			}
+			for _, b := range l.bodies {
+				told[d.Bodies[b].Joint] = true
+			}
+		}
+	}
+	for i, text := range lines {
+		who := strings.Join(names[text], " and ")
+		if len(names[text]) == len(d.Feet) {
+			who = "every leg"
+		}
+		lines[i] = fmt.Sprintf("  %s: %s", who, text)
+	}
+	for i, j := range d.Joints {
+		if !told[i] {
+			lines = append(lines, fmt.Sprintf("  %s at %.0f°", j.Name, angles[i]/degree))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (l *leg) heading(v geom.Vec) string {
+	ahead, dip, out := either(v.X, "forward", "backward"), math.Atan2(-v.Z, math.Abs(v.X))/degree, math.Asin(v.Y*l.side/v.Norm())/degree
+	text := fmt.Sprintf("%s, %.0f° %s level", ahead, math.Abs(dip), either(dip, "below", "above"))
+	switch {
+	case math.Abs(out) >= 89.5:
+		return "straight " + either(out, "outward", "inward")
+	case math.Abs(dip) < 0.5:
+		text = ahead + " and level"
+	case math.Abs(dip) >= 89.5:
+		text = "straight " + either(dip, "down", "up")
+	}
+	if math.Abs(out) < 0.5 {
+		return text + ", parallel to the body's side"
+	}
+	return fmt.Sprintf("%s, and %.0f° %s", text, math.Abs(out), either(out, "outward", "inward"))
+}

@@ -1,0 +1,140 @@
+package calibrate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/stance"
+)
+
+const degree = math.Pi / 180
+
+// leg is the bodies from the base to a foot.
+type leg struct {
+	name   string
+	side   float64 // +1 on the left
+	bodies []int
+	foot   geom.Vec
+}
+
+// findLegs leaves out a joint that several legs hang from, such as a spine.
+func findLegs(d *hal.Description) (legs []leg) {
+	carried := make([]int, len(d.Bodies))
+	for _, f := range d.Feet {
+		for b := f.Body; b > 0; b = d.Bodies[b].Parent {
+			carried[b]++
+		}
+	}
+	var roots []geom.Vec
+	var middle geom.Vec
+	for _, f := range d.Feet {
+		l := leg{bodies: []int{f.Body}, foot: geom.V(f.Sphere.Center)}
+		for b := d.Bodies[f.Body].Parent; carried[b] == 1; b = d.Bodies[b].Parent {
+			l.bodies = slices.Insert(l.bodies, 0, b)
+		}
+		root := stance.Frames(d, poseAngles(d, Stand))[l.bodies[0]].Position
+		legs, roots, middle = append(legs, l), append(roots, root), middle.Add(root.Scale(1/float64(len(d.Feet))))
+	}
+	for i, root := range roots {
+		at := root.Sub(middle)
+		legs[i].name, legs[i].side = either(at.X, "front", "rear")+" "+either(at.Y, "left", "right"), math.Copysign(1, at.Y)
+	}
+	return legs
+}
+
+func either(sign float64, positive, negative string) string {
+	if sign < 0 {
+		return negative
+	}
+	return positive
+}
+
+// points are the leg's joints and then its foot.
+func (l *leg) points(frames []geom.Frame) (points []geom.Vec) {
+	for _, b := range l.bodies {
+		points = append(points, frames[b].Position)
+	}
+	return append(points, frames[l.bodies[len(l.bodies)-1]].Point(l.foot))
+}
+
+// way names the main direction of v. It is seldom up or down, which change places as a hanging leg swings through.
+func (l *leg) way(v geom.Vec) string {
+	switch x, y, z := math.Abs(v.X), math.Abs(v.Y), math.Abs(v.Z)/4; {
+	case x >= y && x >= z:
+		return either(v.X, "forward", "backward")
+	case y >= z:
+		return either(v.Y*l.side, "outward", "inward")
+	}
+	return either(v.Z, "up", "down")
+}
+
+// movement is what the user does to turn one joint toward a sign.
+type movement struct {
+	joint int
+	sign  float64
+	words string
+}
+
+// movements go from each foot inward: a joint that has been found may flop while the next is moved.
+// The words hold near the stand pose, and each goes the way that has more room from the rest pose.
+func movements(d *hal.Description) (all []movement) {
+	for _, l := range findLegs(d) {
+		frames := stance.Frames(d, poseAngles(d, Stand))
+		for i, b := range slices.Backward(l.bodies) {
+			body := &d.Bodies[b]
+			axis, j, points := frames[b].Rotation.Apply(geom.V(body.Axis)), d.Joints[body.Joint], l.points(frames)
+			room := float64(j.Max + j.Min - 2*j.Rest)
+			if math.Abs(room) < float64(j.Max-j.Min)/4 { // either will do, so keep clear of the body
+				v := axis.Cross(points[len(points)-1].Sub(points[i]))
+				room = v.X + v.Y*l.side
+			}
+			m := movement{joint: body.Joint, sign: math.Copysign(1, room)}
+			if m.words = l.describe(points, i, axis.Scale(m.sign)); m.words != "" {
+				all = append(all, m)
+			}
+		}
+	}
+	for i, j := range d.Joints {
+		if !slices.ContainsFunc(all, func(m movement) bool { return m.joint == i }) {
+			all = append(all, movement{i, 1, describeTurn(d, i, j.Name)})
+		}
+	}
+	return all
+}
+
+// describe gives "" for a joint that moves no foot.
+func (l *leg) describe(points []geom.Vec, i int, axis geom.Vec) string {
+	knee, foot := len(points)-2, len(points)-1
+	reach := points[foot].Sub(points[0]).Norm()
+	moves := func(point int) geom.Vec { return axis.Cross(points[point].Sub(points[i])).Scale(1 / reach) }
+	switch {
+	case i == knee && i > 0:
+		span := points[foot].Sub(points[i-1])
+		if opens := moves(foot).Dot(span) / span.Norm(); math.Abs(opens) > 0.1 {
+			return fmt.Sprintf("Hold the %s thigh still, and %s the knee", l.name, either(opens, "straighten", "bend"))
+		}
+		return fmt.Sprintf("Hold the %s thigh still, and turn the knee so that the foot moves %s", l.name, l.way(moves(foot)))
+	case i == knee-1 && moves(knee).Norm() > 0.1:
+		return fmt.Sprintf("Swing the %s thigh so that the knee moves %s", l.name, l.way(moves(knee)))
+	case moves(foot).Norm() > 0.1:
+		return fmt.Sprintf("Swing the whole %s leg so that the foot moves %s", l.name, l.way(moves(foot)))
+	}
+	return ""
+}
+
+// describeTurn is for a joint that is no part of a leg's swing.
+func describeTurn(d *hal.Description, joint int, name string) string {
+	for i, b := range d.Bodies {
+		if b.Joint == joint {
+			axis := stance.Frames(d, poseAngles(d, Stand))[i].Rotation.Apply(geom.V(b.Axis))
+			from := map[string]string{
+				"forward": "the front", "backward": "behind", "outward": "the robot's left", "inward": "the robot's right", "up": "above", "down": "below",
+			}[(&leg{side: 1}).way(axis)]
+			return fmt.Sprintf("Turn what hangs from %s anticlockwise, as seen from %s", name, from)
+		}
+	}
+	return fmt.Sprintf("Turn %s the way that its angle rises (robot.yaml has no `urdf` to say which that is)", name)
+}

@@ -1,0 +1,46 @@
+package calibrate
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/runtime/config"
+)
+
+// The same legs with every axis the other way get the same words, and the other signs.
+func TestWordsFollowTheGeometry(t *testing.T) {
+	for _, name := range config.RobotPresets() {
+		robot, err := config.LoadRobot(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		d := &robot.Description
+		before, pose := movements(d), describePose(d, poseAngles(d, Rest))
+		if want := []movement{
+			{2, 1, "Hold the front right thigh still, and straighten the knee"},
+			{1, -1, "Swing the front right thigh so that the knee moves forward"},
+			{0, -1, "Swing the whole front right leg so that the foot moves outward"},
+		}; name == config.Demo && (!slices.Equal(before[:3], want) || !strings.Contains(pose, "every leg: the thigh (hip to knee) points backward, 21° below level")) {
+			t.Errorf("%v\n%s", before, pose)
+		}
+		for i := range d.Joints {
+			j, b := &d.Joints[i], &d.Bodies[i+1]
+			j.Min, j.Max, j.Rest, j.Stand, b.Axis = -j.Max, -j.Min, -j.Rest, -j.Stand, geom.V(b.Axis).Scale(-1).Array()
+			before[i].sign = -before[i].sign
+		}
+		if after := movements(d); !slices.Equal(after, before) || describePose(d, poseAngles(d, Rest)) != pose {
+			t.Errorf("%s: %v, want %v", name, after, before)
+		}
+
+		d.Feet = nil
+		if m := movements(d); len(m) != 12 || !strings.Contains(m[0].words, "anticlockwise, as seen from behind") {
+			t.Error(m)
+		}
+		d.Bodies = nil
+		if m := movements(d); len(m) != 12 || !strings.Contains(describePose(d, poseAngles(d, Stand)), "FR_calf_joint at ") {
+			t.Error(m)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+// Package doctor checks a computer and the robot on it. It only reads: no command is sent to any motor.
+package doctor
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/runtime/preflight"
+)
+
+// Check is one finding. Any that is not OK has a Fix.
+type Check struct {
+	preflight.Finding
+	Fix string `json:"fix,omitempty"`
+}
+
+type exam struct {
+	root   fs.FS
+	robot  *config.Robot
+	checks []Check
+}
+
+// Examine runs every check. root is the file system that has /proc and /sys.
+func Examine(root fs.FS, robot *config.Robot, o hardware.Options) []Check {
+	e := &exam{root: root, robot: robot}
+	if o.Clock == nil {
+		o.Clock = clock.Real{}
+	}
+	e.realtime()
+	e.governor()
+	if e.ports(&o) {
+		e.examineRobot(o)
+	}
+	return e.checks
+}
+
+func (e *exam) ok(check, format string, args ...any) { e.add(check, preflight.OK, "", format, args...) }
+
+func (e *exam) warn(check, fix, format string, args ...any) {
+	e.add(check, preflight.Warning, fix, format, args...)
+}
+
+func (e *exam) fail(check, fix, format string, args ...any) {
+	e.add(check, preflight.Failure, fix, format, args...)
+}
+
+func (e *exam) add(check string, level preflight.Level, fix, format string, args ...any) {
+	e.checks = append(e.checks, Check{preflight.Finding{Check: check, Level: level, Message: fmt.Sprintf(format, args...)}, fix})
+}
+
+// pass takes on a driver's message, which ends in its fix after a semicolon or on a line of its own.
+func (e *exam) pass(check string, level preflight.Level, message string) {
+	at := strings.Index(message, "\n")
+	if at < 0 {
+		at = strings.Index(message, "; ")
+	}
+	if at < 0 {
+		e.add(check, level, "check the power, the cables, and `hardware` in robot.yaml", "%s", message)
+	} else {
+		e.add(check, level, strings.TrimSpace(message[at+1:]), "%s", message[:at])
+	}
+}
+
+func (e *exam) failed(check string) bool {
+	return slices.ContainsFunc(e.checks, func(c Check) bool { return c.Check == check && c.Level == preflight.Failure })
+}

@@ -1,0 +1,193 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/bus"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/runtime/preflight"
+)
+
+// listenTime is how long the robot is read for.
+const listenTime = time.Second
+
+// survey is what the robot said.
+type survey struct {
+	states []hal.State
+	reads  []time.Duration // sorted
+	polls  int
+}
+
+func (s *survey) last() *hal.State { return &s.states[len(s.states)-1] }
+
+// share is that of the states for which something holds.
+func (s *survey) share(holds func(*hal.State) bool) (share float64) {
+	for i := range s.states {
+		if holds(&s.states[i]) {
+			share++
+		}
+	}
+	return share / float64(len(s.states))
+}
+
+// absent stands in for an IMU or a stop that cannot be opened, so that the motors are checked all the same.
+type absent struct{}
+
+func (absent) Latest(*bus.Sample) error { return hal.ErrTimeout }
+func (absent) Pressed() bool            { return false }
+func (absent) Close() error             { return nil }
+
+func (e *exam) open(o hardware.Options) hal.Robot {
+	o.Inspect = true
+	o.Warn = func(w string) { e.pass("setup", preflight.Warning, w) }
+	o.Object = func(problem error) {
+		if !errors.Is(problem, bus.ErrAbsent) { // each motor and the IMU has a check of its own
+			e.pass("setup", preflight.Failure, problem.Error())
+		}
+	}
+	for {
+		device, err := hardware.Open(e.robot, o)
+		switch {
+		case err == nil:
+			return device
+		case errors.Is(err, hardware.ErrStop) && o.Stop == nil:
+			e.pass("emergency_stop", preflight.Failure, err.Error())
+			o.Stop = absent{}
+		case errors.Is(err, hardware.ErrIMU) && o.IMU == nil:
+			e.pass("imu", preflight.Failure, err.Error())
+			o.IMU = absent{}
+		default:
+			e.pass("link", preflight.Failure, err.Error())
+			return nil
+		}
+	}
+}
+
+func (e *exam) examineRobot(o hardware.Options) {
+	device := e.open(o)
+	if device == nil {
+		return
+	}
+	defer device.Close()
+	var s survey
+	for ; s.polls < int(listenTime/o.Period); s.polls++ {
+		var state hal.State
+		start := o.Clock.Now()
+		if device.Read(&state) == nil {
+			s.states, s.reads = append(s.states, state), append(s.reads, o.Clock.Now()-start)
+		}
+		o.Clock.SleepUntil(start + o.Period)
+	}
+	if s.states == nil {
+		e.fail("link", "check the power and the cables", "the robot answered at first, and then none of %d polls", s.polls)
+		return
+	}
+	slices.Sort(s.reads)
+	// A silent motor is waited for, which says nothing about the bus.
+	if e.motors(&s) {
+		e.cycle(&s, o.Period)
+	}
+	e.battery(s.last())
+	e.imu(&s)
+	e.stop(&s)
+}
+
+// motors reports whether all of them answer.
+func (e *exam) motors(s *survey) (all bool) {
+	h, limits, state := &e.robot.Hardware, &e.robot.Limits, s.last()
+	silent := func(m config.Motor) bool {
+		return s.share(func(s *hal.State) bool { return s.Motor[m.Joint] == hal.MotorSilent }) > 0.5
+	}
+	for i, j := range e.robot.Joints {
+		m, angle := h.Motors[i], state.Position[i]
+		name, heat := fmt.Sprintf("%s (%s)", j.Name, h.Address(m)), ""
+		if state.Has&hal.HasTemperature != 0 {
+			heat = fmt.Sprintf(", %.0f °C", state.Temperature[i])
+		}
+		switch status := state.Motor[i]; {
+		case !slices.ContainsFunc(h.Motors, func(o config.Motor) bool { return o.Bus == m.Bus && !silent(o) }):
+			e.fail("motor", "check the motors' power, the bus's wiring, and its port and baud rate", "%s is silent, like all on its bus", name)
+		case silent(m):
+			e.fail("motor", motorFixes[hal.MotorSilent], "%s is silent", name)
+		case status != hal.MotorOK && status != hal.MotorSilent:
+			e.fail("motor", motorFixes[min(status, hal.MotorOther)], "%s is %v", name, status)
+		case !(angle >= j.Min-limits.ArmMargin && angle <= j.Max+limits.ArmMargin):
+			e.fail("motor", "its zero or direction is wrong: run `trot calibrate`", "%s reads %.2f rad, outside its limits of %g to %g", name, angle, j.Min, j.Max)
+		case h.Bridge == nil && h.Buses[m.Bus].Type == config.M8010 && max(angle-j.Rest, j.Rest-angle)*m.Gear > bus.RestTolerance:
+			e.fail("motor", "lay the robot in its rest pose; if it is in it, run `trot calibrate`",
+				"%s is too far from its rest angle to tell which turn the motor is on", name)
+		case heat != "" && state.Temperature[i] >= limits.TemperatureWarn:
+			e.fail("motor", motorFixes[hal.MotorTooHot], "%s is at %.0f °C, and the robot sits down at %g", name, state.Temperature[i], limits.TemperatureWarn)
+		default:
+			e.ok("motor", "%s reads %.2f rad%s", name, angle, heat)
+		}
+	}
+	return !slices.ContainsFunc(h.Motors, silent)
+}
+
+var motorFixes = map[hal.MotorStatus]string{
+	hal.MotorSilent:      "check its cable, and that it has this id and the bus's baud rate",
+	hal.MotorTooHot:      "let it cool",
+	hal.MotorOvercurrent: "look for a jam or a short, then switch its power off and on",
+	hal.MotorVoltage:     "check the supply against the motor's range",
+	hal.MotorEncoder:     "lay the robot in its rest pose, or run `trot calibrate`; if that does not help, check the encoder",
+	hal.MotorOverload:    "look for a jam, then switch its power off and on",
+	hal.MotorOther:       "check its operating mode with its maker's tool, then switch its power off and on",
+}
+
+// cycle takes a command to last as long as a reading, since none may be sent to time it.
+func (e *exam) cycle(s *survey, period time.Duration) {
+	const faster = "raise the baud rate, set the motors' reply delay to 0, spread them over more buses, or use a slower policy"
+	read, worst := s.reads[len(s.reads)/2], s.reads[len(s.reads)-1]
+	text := fmt.Sprintf("a reading takes %.1f ms (%.1f at worst), so a cycle about %.1f ms of the period's %.4g",
+		read.Seconds()*1e3, worst.Seconds()*1e3, read.Seconds()*2e3, period.Seconds()*1e3)
+	switch {
+	case 2*read > min(period, e.robot.Limits.MaxDelay):
+		e.fail("cycle", faster, "%s; it may take %v at most", text, min(period, e.robot.Limits.MaxDelay))
+	case 4*read > period:
+		e.warn("cycle", faster, "%s, which leaves little for the policy", text)
+	default:
+		e.ok("cycle", "%s", text)
+	}
+	const wiring = "check the connectors, the ground wire and the bus's termination, and that nothing else loads this computer"
+	switch lost := max(s.polls-len(s.states), int(s.last().LinkErrors-s.states[0].LinkErrors)); {
+	case lost > s.polls/2:
+		e.fail("link", wiring, "%d replies were lost or damaged in %d polls", lost, s.polls)
+	case lost > 0:
+		e.warn("link", wiring, "%d replies were lost or damaged in %d polls", lost, s.polls)
+	default:
+		e.ok("link", "no reply was lost in %d polls", s.polls)
+	}
+}
+
+func (e *exam) battery(s *hal.State) {
+	switch low := e.robot.Limits.BatteryWarn; {
+	case s.Has&hal.HasVoltage == 0 || s.Voltage == 0:
+	case low == 0:
+		e.warn("battery", "set battery_warn_v and battery_limit_v under `safety` in robot.yaml", "the supply is at %.1f V, and no level says when it is low", s.Voltage)
+	case s.Voltage <= low:
+		e.fail("battery", "charge it", "the supply is at %.1f V, and the robot sits down at %g", s.Voltage, low)
+	default:
+		e.ok("battery", "the supply is at %.1f V", s.Voltage)
+	}
+}
+
+func (e *exam) stop(s *survey) {
+	h := &e.robot.Hardware
+	switch open := s.share(func(s *hal.State) bool { return s.Faults&hal.FaultEmergencyStop != 0 }); {
+	case e.failed("emergency_stop"):
+	case open > 0 && h.Bridge != nil:
+		e.fail("emergency_stop", "release the button; the bridge's stop pin needs a closed circuit", "the stop circuit is open")
+	case open > 0:
+		e.fail("emergency_stop", "release the button; a normally closed switch must join "+h.EmergencyStop+" to 3.3 V", "the stop circuit is open")
+	case h.Bridge == nil && h.EmergencyStop == "":
+		e.warn("emergency_stop", "wire one to a pin and name it as hardware.emergency_stop, and keep a power switch within reach", "there is no stop circuit")
+	default:
+		e.ok("emergency_stop", "the stop circuit is closed; run this again with the button pressed, and it must fail")
+	}
+}
