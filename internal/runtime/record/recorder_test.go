@@ -72,7 +72,15 @@ func TestFullOrFailingDiskStopsOnlyTheLog(t *testing.T) {
 		}
 		return nil
 	}
-	for cause, d := range map[string]*record.Disk{"too large": {Room: 400e3}, "input/output error": failing} {
+	var panicked sync.Once
+	buggy := new(record.Disk)
+	buggy.OnWrite = func() error {
+		if buggy.Len() > 400e3 {
+			panicked.Do(func() { panic("a bug") })
+		}
+		return nil
+	}
+	for cause, d := range map[string]*record.Disk{"too large": {Room: 400e3}, "input/output error": failing, "a bug": buggy} {
 		run, recorder, warnings := onDisk(d)
 		run.Script = func(*Run, *control.Input, int) { recorder.Drain() }
 		run.Ticks(t, 600)

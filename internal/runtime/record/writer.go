@@ -120,6 +120,12 @@ func (w *writer) run() {
 
 // serve writes until the session closes, or the disk fails or fills.
 func (w *writer) serve() (summary *session.Summary, err error) {
+	defer func() {
+		// Losing the log is better than losing the process under a walking robot.
+		if r := recover(); r != nil {
+			err = fmt.Errorf("internal error: %v", r)
+		}
+	}()
 	ticker := time.NewTicker(flushTime)
 	defer ticker.Stop()
 	for err == nil && summary == nil {
@@ -163,7 +169,10 @@ func (w *writer) drain() error {
 func (w *writer) makeRoom() bool {
 	select {
 	case w.hurry <- struct{}{}:
-		<-w.hurried
+	case <-w.done:
+	}
+	select {
+	case <-w.hurried:
 		return true
 	case <-w.done:
 		return false

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
@@ -36,6 +37,8 @@ type Result struct {
 	Exact     bool        `json:"exact"`
 	Tolerance float64     `json:"tolerance"`
 	First     *Difference `json:"first_difference,omitempty"`
+	// Faults counts those of the recorded run. A replay matches if it has them too.
+	Faults int64 `json:"logged_faults"`
 	// Seconds is the time that the log spans.
 	Seconds float64 `json:"seconds"`
 	// Notes say what limited the replay.
@@ -72,6 +75,7 @@ type player interface {
 func Run(log *record.Log, o Options) (*Result, error) {
 	r := &Result{Causes: []Cause{}}
 	var p player
+	var mode control.Mode
 	var err error
 	if o.Policy != nil {
 		p, err = newShadow(log, o, r)
@@ -80,7 +84,10 @@ func Run(log *record.Log, o Options) (*Result, error) {
 	}
 	if err == nil {
 		err = log.Each(func(t *record.Tick) error {
-			r.Seconds = (t.Elapsed + log.Period).Seconds()
+			if t.Out.Mode == control.ModeDamping && mode != control.ModeDamping {
+				r.Faults++
+			}
+			mode, r.Seconds = t.Out.Mode, (t.Elapsed + log.Period).Seconds()
 			if p.play(t); o.Observe != nil {
 				o.Observe(t)
 			}
@@ -142,6 +149,9 @@ func (r *Result) Verdict() string {
 	how := "bit for bit"
 	if !r.Exact {
 		how = fmt.Sprintf("within %g (largest difference %.3g)", r.Tolerance, r.MaxAbsError)
+	}
+	if r.Match && r.Faults > 0 && r.Other == nil {
+		how += fmt.Sprintf(", the run's %d fault(s) included", r.Faults)
 	}
 	switch {
 	case r.Match:

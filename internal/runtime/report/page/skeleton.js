@@ -65,12 +65,13 @@ class Skeleton {
     const bottom = l => l.to[2] - (l.foot?.radius_m ?? 0);
     const ground = Math.min(...corners.map(c => c[2]), ...limbs.map(bottom));
 
-    // The camera keeps its bearing to the robot, and its height above the ground.
-    const a = Math.atan2(turn[1][0], turn[0][0]) + this.azimuth, e = this.elevation, zoom = Math.min(width / 1.75, height / 1.4) / this.size;
+    // The camera keeps its bearing to the robot, and stays put unless the robot rears up.
+    const tall = Math.max(this.size * 0.9, ...[...corners, ...limbs.map(l => l.to)].map(p => p[2] - ground));
+    const a = Math.atan2(turn[1][0], turn[0][0]) + this.azimuth, e = this.elevation, zoom = Math.min(width / 1.75 / this.size, height / 1.55 / tall);
     const right = [Math.cos(a), Math.sin(a), 0], up = [-Math.sin(a) * Math.sin(e), Math.cos(a) * Math.sin(e), Math.cos(e)];
     const away = [-Math.sin(a) * Math.cos(e), Math.cos(a) * Math.cos(e), -Math.sin(e)];
     const project = point => {
-      const p = add(point, [0, 0, -ground - this.size * 0.3]), depth = dot(p, away), scale = zoom / Math.max(1 + depth / (5 * this.size), 0.1);
+      const p = add(point, [0, 0, -ground - tall * 0.4]), depth = dot(p, away), scale = zoom / Math.max(1 + depth / (5 * this.size), 0.1);
       return [width / 2 + dot(p, right) * scale, height / 2 - dot(p, up) * scale, depth];
     };
     const scene = { g, project, thick: this.size * zoom / 32, shadow: p => project([p[0], p[1], ground]) };
