@@ -16,6 +16,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/record"
 	. "github.com/trotrt/trot/internal/runtime/record/recordtest"
@@ -141,9 +142,10 @@ func TestSteadyRecordingDoesNotAllocate(t *testing.T) {
 	run := NewRun(Recurrent())
 	var before, after runtime.MemStats
 	run.Script = func(_ *Run, _ *control.Input, walked int) {
-		if walked == 1500 {
+		switch walked {
+		case 1500:
 			runtime.ReadMemStats(&before)
-		} else if walked == 6500 {
+		case 6500:
 			runtime.ReadMemStats(&after)
 		}
 	}
@@ -224,4 +226,19 @@ func BenchmarkObserve(b *testing.B) {
 		}
 	}))
 	run.Ticks(b, 200)
+}
+
+// BenchmarkAttach is what the recorder adds to a run's start and to its memory, with a model of 0.8 MB.
+func BenchmarkAttach(b *testing.B) {
+	p, dir := Policy(onnxtest.Dense(47, 512, 256, 128, 12), nil), b.TempDir()
+	b.ReportAllocs()
+	for b.Loop() {
+		b.StopTimer()
+		run := NewRun(p)
+		b.StartTimer()
+		path := Must(record.Attach(run.Session, record.Options{Dir: dir})).Path
+		b.StopTimer()
+		_, _ = run.Close(), os.Remove(path)
+		b.StartTimer()
+	}
 }

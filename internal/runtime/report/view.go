@@ -93,7 +93,7 @@ func newData(log *record.Log, d *digest) data {
 		out.Faults, clips = append(out.Faults, in.slot), append(clips, in.clip)
 	}
 	if d.walk != nil {
-		out.Start, clips = d.walk.first+int64(d.walk.rows()/2), append(clips, d.walk)
+		out.Start, clips = d.walk.first+int64(d.walk.rows()*2/3), append(clips, d.walk)
 	}
 	if len(out.Faults) > 0 {
 		out.Start = out.Faults[0]
