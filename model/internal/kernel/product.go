@@ -60,8 +60,8 @@ func sumRows(y strided, start []float32, x strided, w strips, rows, k, n int) {
 		cols := min(strip, n-col)
 		width, weights := roundUp(cols, lanes), w.strip(col)
 		safe := w.readable(k, col+width)
-		for r, height := 0, 0; r < rows; r += height {
-			height = tileHeight(rows - r)
+		for r := 0; r < rows; r += tileHeight(rows - r) {
+			height := tileHeight(rows - r)
 			shape := height<<8 | width
 			if cols == width && safe == k {
 				sumTile(shape, k, &y.from(r, col)[0], y.stride, &start[col], &x.from(r, 0)[0], x.stride, &weights.data[0], w.stride, 0)
