@@ -18,6 +18,9 @@ import (
 
 const queueLength = 8
 
+// Made once, as a client that floods the desk must not fill the heap.
+var errQueueFull = fmt.Errorf("%d requests are waiting already; one is taken each tick", queueLength)
+
 // Desk is where every source of commands meets. It is a loop.Operator.
 type Desk struct {
 	clock     clock.Clock
@@ -64,7 +67,7 @@ func (d *Desk) Request(r control.Request) error {
 	defer d.mu.Unlock()
 	n := d.pushed.Load()
 	if n-d.took.Load() >= queueLength {
-		return fmt.Errorf("%d requests are waiting already; one is taken each tick", queueLength)
+		return errQueueFull
 	}
 	d.queue[n%queueLength].Store(uint32(r))
 	d.pushed.Store(n + 1)
