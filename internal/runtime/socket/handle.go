@@ -5,12 +5,22 @@ package socket
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
+
+// refusal is a reason, encoded beforehand so that a flood of bad requests allocates nothing.
+type refusal struct{ reply []byte }
+
+func refuse(format string, args ...any) *refusal {
+	return &refusal{append(appendJSON([]byte(`{"ok":false,"error":`), fmt.Sprintf(format, args...)), endReply...)}
+}
+
+const endReply = "}\n"
 
 // An operation states what a request for it carries.
 type operation struct {
@@ -21,7 +31,7 @@ type operation struct {
 	usage   string
 }
 
-var operations = []operation{
+var operations = [...]operation{
 	{op: "status"},
 	{op: "velocity", values: 3, usage: `,"value":[VX,VY,YAW_RATE]`},
 	{op: "stand", request: control.RequestStand},
@@ -34,13 +44,17 @@ var operations = []operation{
 	{op: "extra", named: true, values: 1, usage: `,"name":"NAME","value":NUMBER`},
 }
 
-// handler answers lines, for one goroutine. A request that succeeds allocates nothing.
+var queueFull = refuse("too many requests for a mode are waiting; one is taken each tick")
+
+// handler answers lines, for one goroutine, and allocates nothing to do so.
 type handler struct {
 	desk             *operator.Desk
 	policies, extras []string
 	status           *statusWriter
-	request          request
 	reply            []byte
+
+	misused                        [len(operations)]*refusal
+	noOperation, noPolicy, noExtra *refusal
 }
 
 // newHandler must be called before the session runs.
@@ -54,83 +68,72 @@ func newHandler(s *session.Session) *handler {
 		h.policies = append(h.policies, name)
 	}
 	h.status = newStatusWriter(s, h.policies)
+	var known []string
+	for i, o := range operations {
+		known, h.misused[i] = append(known, o.op), refuse(`expected {"op":%q%s}`, o.op, o.usage)
+	}
+	h.noOperation = refuse("op must be one of %s", strings.Join(known, ", "))
+	h.noPolicy = refuse("there is no policy of that name; this run has %q", h.policies)
+	h.noExtra = refuse("there is no extra command of that name; this run has %q", h.extras)
 	return h
 }
 
 // answer obeys a line. The reply lasts until the next call.
-func (h *handler) answer(line []byte, source *operator.Source) (reply []byte, ok bool) {
-	h.reply = append(h.reply[:0], `{"ok":true`...)
-	if err := h.obey(line, source); err != nil {
-		return h.refusal(err.Error()), false
+func (h *handler) answer(line []byte, setVelocity func([3]float32)) []byte {
+	p := parser{line: line}
+	r := h.read(&p)
+	if p.err != nil {
+		h.reply = append(h.reply[:0], p.err.reply[:len(p.err.reply)-len(endReply)]...)
+		h.reply = strconv.AppendInt(append(h.reply, `,"column":`...), int64(p.at+1), 10)
+	} else {
+		h.reply = append(h.reply[:0], `{"ok":true`...)
+		if why := h.obey(&r, setVelocity); why != nil {
+			return why.reply
+		}
 	}
-	h.reply = append(h.reply, "}\n"...)
-	return h.reply, true
-}
-
-func (h *handler) refusal(why string) []byte {
-	h.reply = append(appendJSON(append(h.reply[:0], `{"ok":false,"error":`...), why), "}\n"...)
+	h.reply = append(h.reply, endReply...)
 	return h.reply
 }
 
-func (h *handler) obey(line []byte, source *operator.Source) error {
-	r := &h.request
-	if err := h.read(line); err != nil {
-		return err
+// read parses a line, and obeys it if it is a stop, even one with something wrong after its op.
+func (h *handler) read(p *parser) request {
+	r := p.request()
+	if string(r.op) == "stop" {
+		_ = h.desk.Request(control.RequestStop) // a stop is never refused
 	}
-	o, err := r.operation()
-	if err != nil {
-		return err
+	return r
+}
+
+func (h *handler) obey(r *request, setVelocity func([3]float32)) *refusal {
+	i := slices.IndexFunc(operations[:], func(o operation) bool { return o.op == string(r.op) })
+	if i < 0 {
+		return h.noOperation
 	}
+	o := &operations[i]
+	if o.named != (r.name != nil) || o.values != r.count {
+		return h.misused[i]
+	}
+	named := func(name string) bool { return name == string(r.name) }
 	switch o.op {
 	case "stop": // read did it
 	case "status":
 		h.reply = h.status.append(h.reply)
 	case "velocity":
-		source.SetVelocity([3]float32(r.values))
+		setVelocity(r.values)
 	case "next_policy":
 		h.desk.SelectNext()
 	case "policy":
-		return r.among(h.policies, h.desk.Select)
+		if k := slices.IndexFunc(h.policies, named); k < 0 || h.desk.Select(k) != nil {
+			return h.noPolicy
+		}
 	case "extra":
-		return r.among(h.extras, func(i int) error { return h.desk.SetExtra(h.extras[i], r.values[0]) })
+		if k := slices.IndexFunc(h.extras, named); k < 0 || h.desk.SetExtra(h.extras[k], r.values[0]) != nil {
+			return h.noExtra
+		}
 	default:
-		return h.desk.Request(o.request)
+		if h.desk.Request(o.request) != nil {
+			return queueFull
+		}
 	}
 	return nil
-}
-
-// read parses a line, and obeys it if it is a stop, even one with something wrong after its op.
-func (h *handler) read(line []byte) error {
-	err := h.request.parse(line)
-	if string(h.request.op) == "stop" {
-		_ = h.desk.Request(control.RequestStop) // a stop is never refused
-	}
-	return err
-}
-
-// operation finds what the request asks for, and checks that it carries what that needs.
-func (r *request) operation() (*operation, error) {
-	for i := range operations {
-		if o := &operations[i]; o.op == string(r.op) {
-			if o.named != (r.name != nil) || o.values != len(r.values) {
-				return nil, fmt.Errorf(`expected {"op":%q%s}`, o.op, o.usage)
-			}
-			return o, nil
-		}
-	}
-	var known []string
-	for _, o := range operations {
-		known = append(known, o.op)
-	}
-	return nil, fmt.Errorf("op is %.40q; expected one of %s", r.op, strings.Join(known, ", "))
-}
-
-// among calls use with the place of the request's name.
-func (r *request) among(names []string, use func(int) error) error {
-	for i, name := range names {
-		if name == string(r.name) {
-			return use(i)
-		}
-	}
-	return fmt.Errorf("there is no %s %.40q; this run has %q", r.op, r.name, names)
 }

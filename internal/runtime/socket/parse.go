@@ -4,89 +4,175 @@ package socket
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
+	"encoding/hex"
 	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/trotrt/trot/internal/fmath"
 )
 
 // request is a parsed line. Its op and name last only as long as the line.
-// encoding/json would allocate for each, and nothing collects garbage while the robot is armed.
 type request struct {
 	op, name []byte
-	values   []float32 // a lone number is a list of one
+	values   [3]float32
+	count    int // of the values that were given; a lone number is a list of one
 }
 
-// parse reads a line into r, and reuses r's room for values.
-func (r *request) parse(line []byte) (err error) {
-	*r = request{values: r.values[:0]}
-	if !json.Valid(line) {
-		return fmt.Errorf("the line is not JSON: %w", json.Unmarshal(line, new(any)))
-	}
-	// From here on the syntax is known to be right, so the punctuation can be skipped.
-	rest := skip(line)
-	if rest[0] != '{' {
-		return errors.New(`expected an object, such as {"op":"status"}`)
-	}
-	for rest = skip(rest[1:]); rest[0] != '}'; rest = skip(rest) {
-		var key []byte
-		if key, rest, err = cutString(rest); err != nil {
-			return err
-		}
-		switch rest = skip(rest); string(key) {
+// parser reads the part of JSON that a request may use. encoding/json would allocate, most
+// of all for a bad line, and nothing collects garbage while the robot is armed.
+type parser struct {
+	line []byte
+	at   int
+	err  *refusal // the first; nothing is read after it
+}
+
+const maxNumber = 32 // bytes; a longer one would be copied to the heap
+
+var (
+	wantObject = refuse(`expected one JSON object, such as {"op":"status"}`)
+	wantMark   = refuse("expected a colon, a comma or a closing bracket")
+	wantKey    = refuse("unknown key; a request has op, name and value")
+	wantString = refuse("expected a JSON string")
+	wantNumber = refuse("expected a finite number, within ±3.4e38 and of at most %d characters", maxNumber)
+)
+
+// request overwrites the line's strings as it undoes their escapes. After an error it returns what came before.
+func (p *parser) request() (r request) {
+	p.expect('{', wantObject)
+	for more := !p.take('}'); more; more = p.another('}') {
+		start := p.at
+		key := p.text()
+		p.expect(':', wantMark)
+		switch string(key) {
 		case "op":
-			r.op, rest, err = cutString(rest)
+			r.op = p.text()
 		case "name":
-			r.name, rest, err = cutString(rest)
+			r.name = p.text()
 		case "value":
-			r.values, rest, err = cutNumbers(r.values[:0], rest)
+			r.values, r.count = p.numbers()
 		default:
-			return fmt.Errorf("unknown key %.40q; a request has op, name and value", key)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", key, err)
+			p.failAt(start, wantKey)
 		}
 	}
-	return nil
+	if p.skipSpace(); p.at < len(p.line) {
+		p.failAt(p.at, wantObject)
+	}
+	return r
 }
 
-func skip(b []byte) []byte { return bytes.TrimLeft(b, " \t\r\n,:") }
-
-func cutString(b []byte) (text, rest []byte, err error) {
-	if b[0] != '"' {
-		return nil, nil, fmt.Errorf("expected a string at %#.20q", b)
+func (p *parser) failAt(at int, why *refusal) {
+	if p.err == nil {
+		p.at, p.err = at, why
 	}
-	end := 1
-	for ; b[end] != '"'; end++ {
-		if b[end] == '\\' {
-			end++
-		}
-	}
-	if text = b[1:end]; bytes.IndexByte(text, '\\') >= 0 {
-		var plain string
-		err = json.Unmarshal(b[:end+1], &plain)
-		text = []byte(plain)
-	}
-	return text, b[end+1:], err
 }
 
-func cutNumbers(into []float32, b []byte) (values []float32, rest []byte, err error) {
-	if b[0] != '[' {
-		return cutNumber(into, b)
+// next takes one byte if it is in the set.
+func (p *parser) next(set string) bool {
+	if p.err != nil || p.at == len(p.line) || strings.IndexByte(set, p.line[p.at]) < 0 {
+		return false
 	}
-	for b = skip(b[1:]); b[0] != ']'; b = skip(b) {
-		if into, b, err = cutNumber(into, b); err != nil {
-			return into, nil, err
-		}
-	}
-	return into, b[1:], nil
+	p.at++
+	return true
 }
 
-func cutNumber(into []float32, b []byte) (values []float32, rest []byte, err error) {
-	rest = bytes.TrimLeft(b, "+-.0123456789eE")
-	f, err := strconv.ParseFloat(string(b[:len(b)-len(rest)]), 32)
-	if err != nil {
-		return into, nil, fmt.Errorf("expected a number within ±3.4e38 at %#.20q", b)
+// run takes all the bytes that are in the set, and counts them.
+func (p *parser) run(set string) (n int) {
+	for p.next(set) {
+		n++
 	}
-	return append(into, float32(f)), rest, nil
+	return n
+}
+
+func (p *parser) skipSpace() { p.run(" \t\r\n") }
+
+func (p *parser) take(mark rune) bool {
+	p.skipSpace()
+	return p.next(string(mark))
+}
+
+func (p *parser) expect(mark rune, otherwise *refusal) {
+	if !p.take(mark) {
+		p.failAt(p.at, otherwise)
+	}
+}
+
+// another reports that a list goes on, or else takes its end.
+func (p *parser) another(end rune) bool {
+	if p.take(',') {
+		return true
+	}
+	p.expect(end, wantMark)
+	return false
+}
+
+func (p *parser) text() []byte {
+	p.expect('"', wantString)
+	text := p.line[p.at:p.at]
+	for p.err == nil && !p.next(`"`) {
+		switch {
+		case p.at == len(p.line) || p.line[p.at] < ' ':
+			p.failAt(p.at, wantString)
+		case !p.next(`\`):
+			text = append(text, p.line[p.at])
+			p.at++
+		case p.next(`"\/bfnrt`):
+			text = append(text, "\"\\/\b\f\n\r\t"[strings.IndexByte(`"\/bfnrt`, p.line[p.at-1])])
+		default:
+			r := p.codeUnit()
+			if utf16.IsSurrogate(r) && p.next(`\`) {
+				r = utf16.DecodeRune(r, p.codeUnit())
+			}
+			if r == utf8.RuneError || !utf8.ValidRune(r) {
+				p.failAt(p.at, wantString)
+				break
+			}
+			text = utf8.AppendRune(text, r)
+		}
+	}
+	return text
+}
+
+// codeUnit reads the uXXXX of an escape.
+func (p *parser) codeUnit() rune {
+	const digit = "0123456789abcdefABCDEF"
+	if !p.next("u") || !p.next(digit) || !p.next(digit) || !p.next(digit) || !p.next(digit) {
+		return utf8.RuneError
+	}
+	var b [2]byte
+	_, _ = hex.Decode(b[:], p.line[p.at-4:p.at])
+	return rune(b[0])<<8 | rune(b[1])
+}
+
+func (p *parser) numbers() (values [3]float32, count int) {
+	if !p.take('[') {
+		return [3]float32{p.number()}, 1
+	}
+	for more := !p.take(']'); more; more = p.another(']') {
+		values[min(count, len(values)-1)] = p.number()
+		count++
+	}
+	return values, count
+}
+
+func (p *parser) number() float32 {
+	const digits = "0123456789"
+	p.skipSpace()
+	start := p.at
+	p.next("-")
+	ok := (p.next("0") || p.run(digits) > 0) && (!p.next(".") || p.run(digits) > 0)
+	if ok && p.next("eE") {
+		p.next("+-")
+		n := p.run(digits)
+		// An exponent that overflows a float64 would make ParseFloat allocate its error.
+		ok = n > 0 && (n < 3 || bytes.HasSuffix(p.line[:p.at-n], []byte("-")))
+	}
+	if ok && p.at-start <= maxNumber {
+		if f, _ := strconv.ParseFloat(string(p.line[start:p.at]), 64); fmath.Finite(float32(f)) {
+			return float32(f)
+		}
+	}
+	p.failAt(start, wantNumber)
+	return 0
 }

@@ -3,7 +3,6 @@ package socket
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -15,9 +14,11 @@ const noPeer = -1 // as a descriptor, which poll passes over
 
 // Why a client is dropped.
 var (
-	crowded = fmt.Sprintf("closed for a new client: %d may be connected, and this one was silent longest", maxClients)
-	tooLong = fmt.Sprintf("closed: a line is over %d bytes", maxLine)
-	tooFast = fmt.Sprintf("closed: over %d requests a second, where a refused one counts as %d", maxRate, errorCost)
+	crowded  = refuse("closed for a new client: %d may be connected, and this one was silent longest", maxClients)
+	tooLong  = refuse("closed: a line is over %d bytes", maxLine)
+	tooFast  = refuse("closed: over %d requests a second", maxRate)
+	stranger = refuse("closed: only the runtime's own user and root may connect")
+	over     = refuse("closed: the run is over")
 )
 
 // peer is the place of one client.
@@ -27,15 +28,19 @@ type peer struct {
 	source *operator.Source
 	heard  time.Duration
 	credit float64 // in requests
-	buffer []byte
+	buffer [maxLine]byte
 	unread []byte // within buffer
 }
 
-func (p *peer) open(fd int, source *operator.Source, now time.Duration) {
-	if p.buffer == nil {
-		p.buffer = make([]byte, maxLine)
+func (p *peer) open(fd int, now time.Duration) {
+	p.fd, p.source, p.heard, p.credit, p.unread = fd, nil, now, maxRate, nil
+}
+
+func (p *peer) setVelocity(v [3]float32) {
+	if p.source == nil {
+		p.source = p.desk.NewSource(operator.Deadman)
 	}
-	p.fd, p.source, p.heard, p.credit, p.unread = fd, source, now, maxRate, nil
+	p.source.SetVelocity(v)
 }
 
 // turn answers the lines in one read. A client over a limit is dropped and not
@@ -45,13 +50,9 @@ func (p *peer) turn(now time.Duration) {
 	p.heard = now
 	ended := p.fill()
 	for line := p.line(ended); line != nil; line = p.line(ended) {
-		reply, ok := p.answer(line, p.source)
-		if p.credit--; !ok {
-			p.credit -= errorCost - 1
-		}
-		switch {
-		case !send(p.fd, reply):
-			p.drop("")
+		switch p.credit--; {
+		case !send(p.fd, p.answer(line, p.setVelocity)):
+			p.drop(nil)
 			return
 		case p.credit < 0:
 			p.drop(tooFast)
@@ -59,7 +60,7 @@ func (p *peer) turn(now time.Duration) {
 		}
 	}
 	if ended {
-		p.drop("")
+		p.drop(nil)
 	} else if len(p.unread) == maxLine {
 		p.drop(tooLong)
 	}
@@ -67,7 +68,7 @@ func (p *peer) turn(now time.Duration) {
 
 // fill reads what fits, and reports whether the client has sent its last.
 func (p *peer) fill() (ended bool) {
-	kept := copy(p.buffer, p.unread)
+	kept := copy(p.buffer[:], p.unread)
 	n, err := unix.Read(p.fd, p.buffer[kept:])
 	p.unread = p.buffer[:kept+max(n, 0)]
 	return n <= 0 && !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR)
@@ -84,16 +85,18 @@ func (p *peer) line(ended bool) []byte {
 }
 
 // drop ends the client's velocity and its connection. Of what it has sent and had no answer to, only a stop is obeyed.
-func (p *peer) drop(why string) {
-	p.source.Close()
-	if why != "" {
-		send(p.fd, p.refusal(why))
+func (p *peer) drop(why *refusal) {
+	if p.source != nil {
+		p.source.Close()
+	}
+	if why != nil {
+		send(p.fd, why.reply)
 	}
 	// Now the client can add nothing, so what is left to read is bounded by the kernel's buffer.
 	for ended := unix.Shutdown(p.fd, unix.SHUT_RDWR) != nil; ; ended = p.fill() {
 		for line := p.line(ended); line != nil; line = p.line(ended) {
 			if bytes.Contains(line, []byte(`"stop"`)) {
-				_ = p.read(line) // nobody is left to tell
+				p.read(&parser{line: line})
 			}
 		}
 		if ended {

@@ -12,7 +12,6 @@ const (
 	maxClients = 16
 	maxLine    = 4096 // bytes, with the newline
 	maxRate    = 1000 // requests a second, and the longest burst
-	errorCost  = 20   // what a refused request counts as: its message allocates
 )
 
 // Request is one line from a client.

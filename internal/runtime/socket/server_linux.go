@@ -1,17 +1,16 @@
 package socket
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
@@ -69,7 +68,7 @@ func newServer(s *session.Session, path string) (*server, error) {
 	}
 	srv := &server{handler: newHandler(s), listener: l, owner: uint32(os.Geteuid()), accepted: -acceptGap}
 	for i := range srv.peers {
-		srv.peers[i] = peer{fd: noPeer, handler: srv.handler}
+		srv.peers[i].fd, srv.peers[i].handler = noPeer, srv.handler
 	}
 	return srv, nil
 }
@@ -101,34 +100,43 @@ func (s *server) round(wait time.Duration) time.Duration {
 
 func (s *server) accept(now time.Duration) {
 	s.accepted = now
-	fd, _, err := unix.Accept4(s.listener.fd, unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC)
-	if err != nil {
+	// unix.Accept4 would allocate the peer's address.
+	accepted, _, errno := unix.Syscall6(unix.SYS_ACCEPT4, uintptr(s.listener.fd), 0, 0, unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0, 0)
+	if errno != 0 {
 		return
 	}
-	if who, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED); err != nil || who.Uid != s.owner && who.Uid != 0 {
-		send(fd, s.refusal("only the runtime's own user and root may connect"))
+	fd := int(accepted)
+	if user, err := peerUser(fd); err != nil || user != s.owner && user != 0 {
+		send(fd, stranger.reply)
 		unix.Close(fd)
 		return
 	}
 	// The newcomer may bring a stop, so it is the quietest client that has to go.
-	place := slices.IndexFunc(s.peers[:], func(p peer) bool { return p.fd == noPeer })
-	if place < 0 {
-		place = 0
-		for i := range s.peers {
-			if s.peers[i].heard < s.peers[place].heard {
-				place = i
-			}
+	place := &s.peers[0]
+	for i := range s.peers {
+		if p := &s.peers[i]; place.fd != noPeer && (p.fd == noPeer || p.heard < place.heard) {
+			place = p
 		}
-		s.peers[place].drop(crowded)
 	}
-	s.peers[place].open(fd, s.desk.NewSource(operator.Deadman), now)
+	if place.fd != noPeer {
+		place.drop(crowded)
+	}
+	place.open(fd, now)
+}
+
+// peerUser reads the pid and uid with which a ucred starts; unix.GetsockoptUcred would allocate.
+func peerUser(fd int) (uint32, error) {
+	both, err := unix.GetsockoptUint64(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
+	var b [8]byte
+	binary.NativeEndian.PutUint64(b[:], both)
+	return binary.NativeEndian.Uint32(b[4:]), err
 }
 
 func (s *server) close() {
 	s.listener.close()
 	for i := range s.peers {
 		if s.peers[i].fd != noPeer {
-			s.peers[i].drop("the run is over")
+			s.peers[i].drop(over)
 		}
 	}
 }

@@ -74,27 +74,31 @@ func TestPoliciesAndExtras(t *testing.T) {
 	}
 }
 
+var badRequests = map[string]string{
+	``: "one JSON object", `stand`: "one JSON object", `["stand"]`: "one JSON object", `{"op":"stand"}{}`: "one JSON object",
+	`{}`: "one of status, velocity", `{"op":"jump\u001b"}`: "one of status, velocity",
+	`{"op":1}`: "JSON string", `{"op":"stand`: "JSON string", `{"op":"stand",}`: "JSON string", `{"op":"\ud800"}`: "JSON string", `{"op":"\x"}`: "JSON string",
+	`{"op":"stand"`: "closing bracket", `{"op":"stand","now":true}`: "unknown key",
+	`{"op":"walk","value":[1,0,0]}`:         `expected {"op":"walk"}`,
+	`{"op":"velocity","value":[1,0]}`:       "VX,VY,YAW_RATE",
+	`{"op":"velocity","value":[1,0,0,0]}`:   "VX,VY,YAW_RATE",
+	`{"op":"velocity","value":[NaN,0,0]}`:   "finite number",
+	`{"op":"velocity","value":[1e39,0,0]}`:  "finite number",
+	`{"op":"velocity","value":[1e999,0,0]}`: "finite number",
+	`{"op":"velocity","value":[1.,0,0]}`:    "finite number",
+	`{"op":"velocity","value":[[1],0,0]}`:   "finite number",
+	`{"op":"policy"}`:                       "NAME",
+	`{"op":"policy","name":"run"}`:          `this run has ["demo"`,
+	`{"op":"extra","name":"x","value":0.1}`: `this run has ["height"]`,
+}
+
 func TestBadRequestsAreRefusedAndChangeNothing(t *testing.T) {
 	c := newBench(t).dial()
 	c.do(ahead)
-	for line, want := range map[string]string{
-		``:                                      "not JSON",
-		`stand`:                                 "not JSON",
-		`["stand"]`:                             "expected an object",
-		`{}`:                                    "expected one of status, velocity",
-		`{"op":"jump\u001b"}`:                   `op is "jump\x1b"`,
-		`{"op":1}`:                              "op: expected a string",
-		`{"op":"stand","now":true}`:             `unknown key "now"`,
-		`{"op":"walk","value":[1,0,0]}`:         `expected {"op":"walk"}`,
-		`{"op":"velocity","value":[1,0]}`:       "VX,VY,YAW_RATE",
-		`{"op":"velocity","value":[NaN,0,0]}`:   "not JSON",
-		`{"op":"velocity","value":[1e39,0,0]}`:  "expected a number",
-		`{"op":"velocity","value":[null,0,0]}`:  "expected a number",
-		`{"op":"velocity","value":[[1],0,0]}`:   "expected a number",
-		`{"op":"policy"}`:                       "NAME",
-		`{"op":"policy","name":"run"}`:          `no policy "run"; this run has ["demo"`,
-		`{"op":"extra","name":"x","value":0.1}`: `no extra "x"`,
-	} {
+	if reply := c.ask(`{"op":"velocity","value":[0,null,0]}`); !strings.HasSuffix(reply, `,"column":29}`+"\n") {
+		t.Error(reply)
+	}
+	for line, want := range badRequests {
 		var reply struct {
 			OK    bool
 			Error string
@@ -144,12 +148,15 @@ func TestLinesMayBeSplitOrUnfinished(t *testing.T) {
 func TestAClientOverALimitIsDropped(t *testing.T) {
 	for why, text := range map[string]string{
 		"a line is over":    strings.Repeat("x", 3*maxLine+5) + "\n",
-		"requests a second": strings.Repeat("{}\n", 2*maxRate/errorCost),
+		"requests a second": strings.Repeat("{}\n", 10),
 		`"protocol"`:        strings.Repeat(`{"op":"status"}`+"\n", 900), // and it reads none of the replies
 	} {
 		b := newBench(t)
 		c, other := b.dial(), b.dial()
 		c.do(ahead)
+		if why == "requests a second" { // as if it had used up its burst
+			b.server.peers[0].credit = -1e9
+		}
 		c.write(text + ahead + "\n" + stop + "\n")
 		for range 5 {
 			other.status()
@@ -216,6 +223,24 @@ func TestSteadyTrafficAllocatesNothingEvenWithNaN(t *testing.T) {
 	}
 }
 
+func TestAFloodOfConnectionsAndBadRequestsAllocatesNothing(t *testing.T) {
+	b := newBench(t)
+	text := []byte(strings.Join(slices.Collect(maps.Keys(badRequests)), "\n") + strings.Repeat("\n"+`{"op":"sit"}`, 20) + "\n" + strings.Repeat("x", maxLine))
+	address := &syscall.SockaddrUnix{Name: b.server.listener.path}
+	if n := testing.AllocsPerRun(50, func() {
+		fd := must(syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0))
+		defer syscall.Close(fd)
+		must(0, syscall.Connect(fd, address))
+		must(syscall.Write(fd, text))
+		b.server.accepted = -acceptGap
+		for range 3 {
+			b.server.round(0)
+		}
+	}); n != 0 || b.server.peers[0].fd != noPeer {
+		t.Errorf("%v allocations for each connection", n)
+	}
+}
+
 func TestOnlyTheOwnerMayConnect(t *testing.T) {
 	b := newBench(t)
 	if mode := must(os.Stat(b.server.listener.path)).Mode().Perm(); mode != 0o600 {
@@ -260,12 +285,13 @@ func TestTheManualNamesEverything(t *testing.T) {
 
 // FuzzParse holds the parser to encoding/json.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{ahead, stop, `{"name":"\u00e9\\","value":-1E+2,"op":""}`, `{"value":[]}`, `{"value":[1,"2"]}`, ` 1`, `{"op":{}}`} {
+	for _, seed := range []string{ahead, stop, `{"name":"\u00e9\ud83d\udc15\/\n\\","value":-1E+2,"op":""}`, `{"value":[]}`, `{"value":[1,"2"]}`, ` 1`, `{"op":{}}`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		var r request
-		if r.parse(line) != nil {
+		p := parser{line: slices.Clone(line)}
+		r := p.request()
+		if p.err != nil || r.count > len(r.values) {
 			return
 		}
 		var want struct {
@@ -275,10 +301,11 @@ func FuzzParse(f *testing.F) {
 		if err := json.Unmarshal(line, &want); err != nil {
 			t.Fatal(err)
 		}
-		var values []float32
+		var values []float64
 		_ = json.Unmarshal([]byte("["+strings.Trim(string(want.Value), "[]")+"]"), &values)
-		if string([]rune(string(r.op))) != want.Op || string([]rune(string(r.name))) != want.Name || !slices.Equal(r.values, values) {
-			t.Errorf("read %q %q %v, want %+v", r.op, r.name, r.values, want)
+		same := slices.EqualFunc(r.values[:r.count], values, func(a float32, b float64) bool { return a == float32(b) })
+		if string([]rune(string(r.op))) != want.Op || string([]rune(string(r.name))) != want.Name || !same {
+			t.Errorf("read %+v, want %+v", r, want)
 		}
 	})
 }
