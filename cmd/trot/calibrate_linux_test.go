@@ -5,11 +5,13 @@ import (
 	"context"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/trotrt/trot/internal/hal/hostfw"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/runtime/calibrate/handtest"
 	"github.com/trotrt/trot/internal/runtime/config"
@@ -33,8 +35,8 @@ func (w *workshop) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func newWorkshop(t *testing.T) *workshop {
-	text, err := os.ReadFile(filepath.Join(testenv.Root(t), "examples", "robots", "m8010.yaml"))
+func newWorkshop(t *testing.T, example string) *workshop {
+	text, err := os.ReadFile(filepath.Join(testenv.Root(t), "examples", "robots", example+".yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +44,11 @@ func newWorkshop(t *testing.T) *workshop {
 	w.file = handtest.Load(t, "robot.yaml", w.text)
 	w.truth = handtest.Miswire(w.file)
 	hand := handtest.New(&w.truth.Description)
-	rig, err := emulate.New(w.truth, hand)
+	newRig := emulate.New
+	if w.truth.Hardware.Bridge != nil {
+		newRig = emulate.NewBehindBridge
+	}
+	rig, err := newRig(w.truth, hand)
 	var server port.Server
 	for i := 0; err == nil && i < len(rig.Lines); i++ {
 		_, err = server.Add(rig.Lines[i].Device, filepath.Join(w.ports, rig.Lines[i].Name))
@@ -77,7 +83,7 @@ func newWorkshop(t *testing.T) *workshop {
 }
 
 func TestCalibrateFindsTheWiringAndThePolicyThenWalks(t *testing.T) {
-	w := newWorkshop(t)
+	w := newWorkshop(t, "m8010")
 	before := handtest.Walk(w.file, w.truth)
 	var stdout bytes.Buffer
 	status := execute([]string{"calibrate", "--json", "--robot", w.file.Source, "--port", w.ports}, w.keys, &stdout, w)
@@ -95,8 +101,31 @@ func TestCalibrateFindsTheWiringAndThePolicyThenWalks(t *testing.T) {
 	}
 }
 
+func TestCalibrateThroughTheFirmware(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "trot-firmware")
+	core, _ := filepath.Glob(filepath.Join(testenv.Root(t), "firmware", "core", "*.c"))
+	args := append(core, "-O1", "-I", filepath.Dir(core[0]), filepath.Join(testenv.Root(t), "firmware", "host", "main.c"), "-o", binary)
+	if out, err := exec.CommandContext(t.Context(), testenv.Tool(t, "gcc"), args...).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	w := newWorkshop(t, "bridge")
+	c := hostfw.Config{Binary: binary, IMU: filepath.Join(w.ports, config.IMULine)}
+	for _, b := range w.truth.Hardware.BehindBridge().Buses {
+		c.Buses = append(c.Buses, filepath.Join(w.ports, b.Name))
+	}
+	firmware, err := hostfw.Start(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer firmware.Close()
+	var stderr bytes.Buffer
+	status := execute([]string{"calibrate", "--robot", w.file.Source, "--port", firmware.Port}, w.keys, w, &stderr)
+	outcome{status, w.printed.String(), stderr.String()}.expect(t, exitOK, "bus 0 → 3", "Saved.")
+	handtest.Agree(t, handtest.Load(t, w.file.Source, ""), w.truth)
+}
+
 func TestCalibrateWithoutAUserChangesNothing(t *testing.T) {
-	w := newWorkshop(t)
+	w := newWorkshop(t, "m8010")
 	trot("calibrate", "--robot", w.file.Source, "--port", w.ports).expect(t, exitFailed, "calibration was stopped", "is as it was")
 	files, _ := os.ReadDir(filepath.Dir(w.file.Source))
 	if text, err := os.ReadFile(w.file.Source); err != nil || string(text) != w.text || len(files) != 1 {
@@ -106,7 +135,7 @@ func TestCalibrateWithoutAUserChangesNothing(t *testing.T) {
 }
 
 func TestDoctorOnPtys(t *testing.T) {
-	w := newWorkshop(t)
+	w := newWorkshop(t, "m8010")
 	var result doctorResult
 	// How the cycle is judged depends on this machine's load.
 	trot("doctor", "--json", "--robot", w.file.Source, "--port", w.ports).decode(t, &result)

@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/trotrt/trot/internal/runtime/config"
@@ -67,8 +68,11 @@ func (c *doctorCmd) Run(con *console) error {
 		}
 	}
 	result.OK = counts[preflight.Failure] == 0
-	con.printf("\n%d ok, %d warned, %d failed. Swapped legs and a reversed IMU pass these checks: only `trot calibrate` finds them.\n",
-		counts[preflight.OK], counts[preflight.Warning], counts[preflight.Failure])
+	last := "Swapped legs and a reversed IMU pass these checks: only `trot calibrate` finds them."
+	if !slices.ContainsFunc(result.Checks, func(c doctor.Check) bool { return c.Check == "motor" }) {
+		last = "The motors and the IMU could not be checked yet."
+	}
+	con.printf("\n%d ok, %d warned, %d failed. %s\n", counts[preflight.OK], counts[preflight.Warning], counts[preflight.Failure], last)
 	if err := con.report(result); err != nil || result.OK {
 		return err
 	}

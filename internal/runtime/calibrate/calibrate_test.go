@@ -158,10 +158,10 @@ func TestSlipsAreNoticed(t *testing.T) {
 	file := example(t, "dynamixel")
 	_, heard := calibrated(t, file, handtest.Miswire(file),
 		"Raise the front", "nothing", "its left side", "its right side",
-		knee, "nothing", knee, knee+" "+other,
+		knee, "nothing", knee, knee+" "+other, knee, "front right thigh still, and bend",
 		"rear right thigh still", "rear left thigh still, and straighten", "rear right thigh so", "b",
 		"rear left thigh still", "rear right thigh still, and straighten")
-	for _, want := range []string{"the IMU tilted by 0°", "that was the right side", "no motor turned by 12° or more.", "several motors turned", "moved as RR_calf_joint"} {
+	for _, want := range []string{"the IMU tilted by 0°", "that was the right side", "no motor turned by 12° or more.", "several motors turned", "went the other way", "moved as RR_calf_joint"} {
 		if !strings.Contains(heard, want) {
 			t.Errorf("no %q in:\n%s", want, heard)
 		}

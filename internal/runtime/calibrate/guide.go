@@ -204,7 +204,13 @@ func (g *Guide) findMotor(f *Findings, moves []movement, n int, before *reading)
 		return fmt.Errorf("several motors turned (%s by %.0f°, %s by %.0f°); move only this joint",
 			h.Address(h.Motors[most]), turn(most)/degree, h.Address(h.Motors[left[1]]), turn(left[1])/degree)
 	}
-	f.motor[m.joint], f.sign[m.joint] = most, math.Copysign(1, m.sign*(now.angle[most]-before.angle[most]))
+	sign := math.Copysign(1, m.sign*(now.angle[most]-before.angle[most]))
+	// A hand may well pass the limit that it moves toward, but not end up behind the other.
+	angle := f.angles[m.joint] + sign*(now.angle[most]-f.posed.angle[most])
+	if behind := min(m.sign*(float64(joint.Min)-angle), m.sign*(float64(joint.Max)-angle)); behind > float64(g.robot.Limits.ArmMargin) {
+		return fmt.Errorf("that would put the joint at %.0f°, outside its limits; either it went the other way, or the pose of step 1 was wrong and you must start again", angle/degree)
+	}
+	f.motor[m.joint], f.sign[m.joint] = most, sign
 	note := ""
 	if most != m.joint {
 		note = "; the file has that as " + g.robot.Joints[most].Name
