@@ -36,6 +36,7 @@ func TestRecordReplayReport(t *testing.T) {
 	}
 	trot("replay", log, "--policy", "demo").expect(t, exitOK, "FR_calf_joint", "0 -> 0")
 	trot("replay", log, "--export", "a.csv").expect(t, exitOK, "stretch 1 of 1")
+	trot("replay", "a.csv", "--policy", "demo").expect(t, exitOK, "match")
 	trot("replay", log, "--export", "a.npz").expect(t, exitOK, "Wrote a.npz")
 	trot("report", log).expect(t, exitOK, "No fault", "a.html")
 	trot("report", log, "--force").expect(t, exitOK)
