@@ -3,3 +3,4 @@
 numerics=(./model/... ./control/... ./internal/fmath)
 TROT_KERNEL=portable go test -count=1 "${numerics[@]}"
 CGO_ENABLED=0 GOARCH=arm64 go test -exec qemu-aarch64 "${numerics[@]}"
+CGO_ENABLED=0 GOARCH=arm go test -exec qemu-arm ./internal/fmath ./model/internal/kernel

@@ -67,6 +67,7 @@ func (t Times) Percentile(p int) float64 {
 // meets them all. A turn begins with untimed calls, so that no function is
 // charged for what another pushed out of the caches.
 func (s Schedule) Time(functions ...func()) []Times {
+	pacer := clock.Pacer{Clock: s.Clock}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	warm, turn, period := 3, 50, time.Duration(0)
@@ -86,7 +87,7 @@ func (s Schedule) Time(functions ...func()) []Times {
 			for range min(turn, s.Runs-done) {
 				if period > 0 {
 					due = max(due+period, s.Clock.Now())
-					s.sleepUntil(due)
+					pacer.SleepUntil(due)
 				}
 				start := s.Clock.Now()
 				f()
@@ -98,15 +99,6 @@ func (s Schedule) Time(functions ...func()) []Times {
 		slices.Sort(t)
 	}
 	return times
-}
-
-// sleepUntil yields shortly before it wakes. Go preempts a goroutine that has not
-// yielded for 10 ms, even if it slept meanwhile, and that would fall in the timed call.
-func (s Schedule) sleepUntil(due time.Duration) {
-	s.Clock.SleepUntil(due - 5*time.Millisecond)
-	runtime.Gosched()
-	s.Clock.SleepUntil(due)
-	s.Clock.Now() // the clock's own code has gone cold too
 }
 
 // allocations rounds down, since the count includes the odd one by the rest of the process.

@@ -38,6 +38,7 @@ type Loop struct {
 	Observers  []Observer
 
 	tick         Tick
+	pacer        clock.Pacer
 	next         time.Duration
 	disconnected bool
 	// safe is a damping command, made beforehand for when all else has gone wrong.
@@ -51,13 +52,13 @@ func (l *Loop) Start(joints []hal.Joint) {
 	for i, j := range joints {
 		l.safe.Position[i], l.safe.Kd[i] = j.Rest, j.DampKd
 	}
-	l.next = l.Clock.Now()
+	l.pacer, l.next = clock.Pacer{Clock: l.Clock}, l.Clock.Now()
 }
 
 // Tick waits for the next deadline and runs one tick.
 func (l *Loop) Tick() *Tick {
 	t, in, period := &l.tick, l.tick.In, l.Controller.Period()
-	l.Clock.SleepUntil(l.next)
+	l.pacer.SleepUntil(l.next)
 	woke := l.Clock.Now()
 	t.WakeLate = max(woke-l.next, 0)
 	// Catching up would send a burst of commands, each for a time that has gone.
