@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,12 +34,15 @@ type hilCmd struct {
 	Scene    string `placeholder:"FILE.xml" help:"Simulate this MJCF scene with MuJoCo."`
 	Firmware bool   `xor:"target" help:"Run through the firmware's host port, in real time."`
 	Port     string `xor:"target" placeholder:"TTY" help:"Run on the robot at this port, or folder of links named by line. Its motors will move."`
+	Hardware bool   `xor:"target" help:"As --port, but on the ports that robot.yaml names."`
 	Baud     int    `placeholder:"N" help:"That port's baud rate."`
-	Yes      bool   `help:"With --port, do not ask before moving the robot."`
+	Yes      bool   `help:"Do not ask before moving a real robot."`
 
 	Sweep string `placeholder:"delay|loss" help:"Find how much delay or frame loss each scenario survives."`
 	Runs  int    `default:"5" placeholder:"N" help:"Seeds for each level of a sweep (default 5)."`
 }
+
+func (c *hilCmd) real() bool { return c.Port != "" || c.Hardware }
 
 func (c *hilCmd) Validate() error {
 	switch {
@@ -48,12 +52,12 @@ func (c *hilCmd) Validate() error {
 		return fmt.Errorf("--runs is %d, expected 1 to 1000", c.Runs)
 	case c.Sweep != "" && c.JUnit != "":
 		return errors.New("a sweep measures and does not judge, so it has no --junit; use --json")
-	case c.Port == "" && c.Baud != 0:
+	case !c.real() && c.Baud != 0:
 		return errors.New("--baud needs --port")
-	case c.Port != "" && (c.Scene != "" || c.Sweep != ""):
-		return errors.New("--scene and --sweep are for a simulated robot, and cannot go with --port")
-	case c.Port != "" && (c.Robot == "" || c.Policy == ""):
-		return errors.New("--port moves real motors, so it needs --robot and --policy; for `trot sim --robot demo`, both are demo")
+	case c.real() && (c.Scene != "" || c.Sweep != ""):
+		return errors.New("--scene and --sweep are for a simulated robot, and cannot go with --port or --hardware")
+	case c.real() && (c.Robot == "" || c.Policy == ""):
+		return errors.New("this moves real motors, so it needs --robot and --policy; for `trot sim --robot demo`, both are demo")
 	}
 	return nil
 }
@@ -77,7 +81,7 @@ func (c *hilCmd) Run(con *console) error {
 		if runner.FirmwarePath, err = hostfw.Find(); err != nil {
 			return err
 		}
-	} else if c.Port != "" {
+	} else if c.real() {
 		runner.Target = hil.Port
 		if err := c.confirm(con); err != nil {
 			return err
@@ -197,12 +201,15 @@ func (c *hilCmd) again(r *hil.Result) string {
 	if c.Firmware {
 		words = append(words, "--firmware")
 	}
+	if c.Hardware {
+		words = append(words, "--hardware")
+	}
 	return strings.Join(words, " ")
 }
 
 func (c *hilCmd) confirm(con *console) error {
 	con.notef("Robot %s on %s will stand up and walk with policy %s, and will collapse at each fault.\n"+
-		"Hang it up, and keep its power switch in reach. Ctrl-C sits it down; twice damps it.", c.Robot, c.Port, c.Policy)
+		"Hang it up, and keep its power switch in reach. Ctrl-C sits it down; twice damps it.", c.Robot, cmp.Or(c.Port, "its own ports"), c.Policy)
 	if c.Yes {
 		return nil
 	}

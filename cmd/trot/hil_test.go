@@ -66,6 +66,7 @@ func TestHILRefusals(t *testing.T) {
 	onPort := []string{"hil", jam, "--port", filepath.Join(dir, "absent"), "--robot", "demo", "--policy", "demo"}
 	trot(onPort[:4]...).expect(t, exitUsage, "needs --robot and --policy")
 	trot(onPort...).expect(t, exitUsage, "give --yes")
+	trot("hil", jam, "--hardware", "--robot", "demo", "--policy", "demo").expect(t, exitUsage, "give --yes")
 	trot(append(onPort, "--yes")...).expect(t, exitFailed, "every scenario was skipped")
 	trot(append(onPort, "--yes", "--sweep", "loss")...).expect(t, exitUsage, "simulated robot")
 	trot("hil", jam, "--sweep", "heat").expect(t, exitUsage, "delay or loss")

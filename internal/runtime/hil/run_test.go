@@ -2,6 +2,7 @@ package hil
 
 import (
 	"math"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -123,6 +124,24 @@ func TestEachFrameFaultActsEachWay(t *testing.T) {
 			t.Errorf("%s: %q", fault, r.Reasons)
 		}
 	}
+}
+
+func TestAChipAndAStopPinOnDirectBuses(t *testing.T) {
+	source := filepath.Join(testenv.Root(t), "examples", "robots", "dynamixel.yaml")
+	text := scenario("{at_s: 0.1, inject: repeat, rate: 0.01}, {at_s: 0.5, inject: emergency_stop}", "{to_s: 0.5, mode: policy}, {from_s: 0.56, fault: emergency_stop, safe: true}")
+	expectResult(t, simulate(t, text+"robot: "+source), Skipped, "no emergency stop")
+	expectResult(t, (&Runner{Target: Firmware}).Run(parse(t, text+"robot: "+source), 1), Skipped, "no firmware")
+
+	robot, err := os.ReadFile(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	buses, _, _ := strings.Cut(string(robot), "  imu:")
+	wired := filepath.Join(t.TempDir(), "robot.yaml")
+	if err := os.WriteFile(wired, []byte(buses+"  imu: {type: bno055}\n  emergency_stop: {gpio: GPIO17}\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	expectResult(t, simulate(t, text+"robot: "+wired), Passed)
 }
 
 func TestDelaysAreAsLongAsAsked(t *testing.T) {

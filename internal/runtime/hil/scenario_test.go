@@ -13,15 +13,15 @@ import (
 func TestMistakesAreNamed(t *testing.T) {
 	const ok = "{fell: false}"
 	for text, want := range map[string]string{
-		"duration_s: 1":                            "no format number",
-		"format: 2":                                "newer than this Trot",
-		"format: 1\nexpect: [" + ok + "]":          "duration_s: this is required",
-		"format: 1\nrobot: nowhere.yaml":           "s.yaml:2:8: robot: ",
-		"format: 1\npolicy: nowhere":               "s.yaml:2:9: policy: ",
-		"format: 1\nrefused: true":                 "give some words",
-		"format: 1\nrefused: x\nduration_s: 1":     "cannot go with `refused`",
+		"duration_s: 1":                              "no format number",
+		"format: 2":                                  "newer than this Trot",
+		"format: 1\nexpect: [" + ok + "]":            "duration_s: this is required",
+		"format: 1\nrobot: nowhere.yaml":             "s.yaml:2:8: robot: ",
+		"format: 1\npolicy: nowhere":                 "s.yaml:2:9: policy: ",
+		"format: 1\nrefused: true":                   "give some words",
+		"format: 1\nrefused: x\nduration_s: 1":       "cannot go with `refused`",
 		scenario("", ok) + "safety: {max_tilt_r: 1}": `did you mean "max_tilt_rad"`,
-		scenario("", ok) + "seed: 1.5":             "a whole number",
+		scenario("", ok) + "seed: 1.5":               "a whole number",
 
 		scenario("", ""):                                          "expects nothing",
 		scenario("", "{from_s: 0.5}"):                             "expects nothing",

@@ -9,7 +9,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/hal/bus"
+	"github.com/trotrt/trot/internal/hal/chip"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
@@ -78,10 +78,13 @@ func (s *stage) connect(robot *config.Robot, path string, baud int) {
 	for _, b := range h.Buses {
 		bauds[b.Name] = b.Baud
 	}
+	for _, name := range h.FeedLines() {
+		bauds[name] = chip.FeedBaud
+	}
 	for _, l := range hardware.Lines(robot, path) {
 		paths[l.Name] = l.Path
 	}
-	o.Dial = func(line string) port.Dialer { return s.wrap(line, port.Serial(paths[line], bauds[line], o.Warn)) }
+	s.tamperWith(robot, func(line string) port.Dialer { return port.Serial(paths[line], bauds[line], o.Warn) })
 }
 
 func (s *stage) emulate(clk *clock.Virtual, robot *config.Robot) (err error) {
@@ -93,32 +96,18 @@ func (s *stage) emulate(clk *clock.Virtual, robot *config.Robot) (err error) {
 		p.world.AdvanceTo(now)
 		p.step()
 	})
-	cables := p.rig.Connect(clk)
-	s.hardware.Dial = func(line string) port.Dialer { return s.wrap(line, cables.Dial(line)) }
-	if h := &robot.Hardware; h.Bridge == nil {
-		onboard := &onboard{plant: p, mounting: h.IMU.Mounting}
-		if s.hardware.Stop = onboard; h.IMU.Type != config.WitMotion {
-			s.hardware.IMU = onboard
-		}
-	}
+	s.tamperWith(robot, p.rig.Connect(clk).Dial)
 	return nil
 }
 
-// onboard stands in for what is wired to the host's own pins, so that a simulated run never touches those.
-type onboard struct {
-	plant    *plant
-	mounting bus.Mounting
-	state    hal.State
-}
-
-func (o *onboard) Pressed() bool { return o.plant.stopped }
-func (o *onboard) Close() error  { return nil }
-
-func (o *onboard) Latest(sample *bus.Sample) error {
-	s := &o.state
-	err := o.plant.Read(s)
-	*sample = o.mounting.ToSensor(bus.Sample{At: o.plant.clock.Now(), Quaternion: s.Quaternion, Gyro: s.Gyro, Acceleration: s.Acceleration})
-	return err
+// tamperWith puts the frame faults on the robot's lines. Those that only stand in for a chip or a pin are left alone.
+func (s *stage) tamperWith(robot *config.Robot, dial func(line string) port.Dialer) {
+	s.hardware.Dial = func(line string) port.Dialer {
+		if slices.Contains(robot.Hardware.FeedLines(), line) {
+			return dial(line)
+		}
+		return s.wrap(line, dial(line))
+	}
 }
 
 // cannot says why the target cannot run the scenario at all, or is "".
