@@ -14,3 +14,6 @@ func Enter(o Options) (leave func(), warning string) {
 	growStack(0)
 	return leave, "real-time scheduling needs Linux, so ticks may be late"
 }
+
+// RaiseProcess can do nothing here.
+func RaiseProcess() (leave func()) { return func() {} }
