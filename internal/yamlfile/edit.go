@@ -35,7 +35,7 @@ func Set(name string, data []byte, path []string, values ...string) ([]byte, err
 	for _, at := range lineEnd.FindAllStringIndex(text, -1) {
 		e.starts, e.newline = append(e.starts, at[1]), text[at[0]:at[1]]
 	}
-	parsed, err := parser.Parse(lexer.Tokenize(lineEnd.ReplaceAllString(text, "\n")), 0)
+	parsed, err := parser.Parse(lexer.Tokenize(normalised.Replace(text)), 0)
 	if err == nil && slices.ContainsFunc(parsed.Docs, func(doc *ast.DocumentNode) bool { return e.set(doc.Body, path) }) {
 		if text, err = codec.NewEncoder().String(e.text); err == nil && holds(name, []byte(text), path, values) {
 			return []byte(text), nil
@@ -210,7 +210,7 @@ func (e *editor) find(n ast.Node, spellings ...string) (from, to int, ok bool) {
 	line = line[:strings.IndexAny(line+"\n", "\r\n")]
 	nearest := len(line) + at.Column
 	for i, c := range line {
-		if c == '#' && (i == 0 || line[i-1] == ' ' || line[i-1] == '\t') && column >= at.Column {
+		if c == '#' && endsIn(line[:i], blanks) && column >= at.Column {
 			break
 		}
 		column++
@@ -226,6 +226,10 @@ func (e *editor) find(n ast.Node, spellings ...string) (from, to int, ok bool) {
 // isWordAt does not take the 1 of "id: 12" for the value 1.
 func isWordAt(line string, i int, s string) bool {
 	rest, there := strings.CutPrefix(line[i:], s)
-	return there && (s == ":" || s == "{" ||
-		(i == 0 || strings.ContainsRune(" \t[{,:", rune(line[i-1]))) && (rest == "" || strings.ContainsRune(" \t]},:", rune(rest[0]))))
+	return there && (s == ":" || s == "{" || endsIn(line[:i], blanks+"[{,:") && (rest == "" || strings.IndexAny(rest, blanks+"]},:") == 0))
 }
+
+const blanks = " \t\u00a0"
+
+// endsIn is true for the start of a line.
+func endsIn(s, set string) bool { return s == "" || strings.TrimRight(s, set) != s }

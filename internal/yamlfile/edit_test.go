@@ -19,6 +19,7 @@ var edits = []struct{ before, path, values, after string }{
 	{"a:\n  b:\n    x: 1\n", "a.c.d", "1 2", "a:\n  c: {d: [1, 2]}\n  b:\n    x: 1\n"},
 	{"---\nz: 1", "a.b.c d.e", "2", "---\nz: 1\na:\n  b:\n    \"c d\": {e: 2}"},
 	{"a: # none\nz: 1\n", "a.b", "2", "a: {b: 2} # none\nz: 1\n"},
+	{"a:\u00a0{b:\u00a01\u00a0}\n", "a.b", "2", "a:\u00a0{b:\u00a02\u00a0}\n"},
 	{"a: ~\n", "a", "2", "a: 2\n"},
 	{"a: [0,0, 0] # rpy\n", "a", "180 0 -90", "a: [180,0, -90] # rpy\n"},
 	{"a:\n  - 0 # roll\n  - 0 # pitch\n", "a", "1 2", "a:\n  - 1 # roll\n  - 2 # pitch\n"},

@@ -27,6 +27,9 @@ const (
 	maxNodes = 200_000 // with aliases expanded
 )
 
+// normalised keeps every line and column where it is.
+var normalised = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
+
 // Load reads and parses the file at path.
 func Load(path string) (*Node, error) {
 	f, err := os.Open(path)
@@ -56,7 +59,7 @@ func Parse(name string, data []byte) (root *Node, err error) {
 		}
 	}()
 	// No-break spaces and code fences come with text that was pasted from a web page.
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(data))
+	text := normalised.Replace(string(data))
 	if at := strings.Index("\n"+text, "\n```"); at >= 0 {
 		return nil, fmt.Errorf("%s:%d:1: this line is a Markdown code fence; delete it", name, 1+strings.Count(text[:at], "\n"))
 	}
