@@ -119,7 +119,7 @@ func TestCompressedChunksAreNamed(t *testing.T) {
 func TestWritingAllocatesOnlyTheIndex(t *testing.T) {
 	w, message := NewWriter(io.Discard, "test", []Channel{{Topic: "/a"}}), make([]byte, 1000)
 	allocs := testing.AllocsPerRun(1, func() {
-		for range 10 * rowsPerBlock {
+		for range 10 * 512 {
 			_, _ = w.Message(1, 1, message), w.Flush()
 		}
 	})

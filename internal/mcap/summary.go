@@ -1,12 +1,19 @@
 package mcap
 
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"io"
+)
+
 // summary is what a Writer remembers for the end of the file.
 type summary struct {
 	counts      []uint64 // messages, by channel
 	attachments []fields // the content of their index records
-	// blocks holds a row of numbers for each chunk. A single slice would
-	// leave garbage as it grew, which nobody collects while a robot walks.
-	blocks     [][]uint64
+	// rows has a row of numbers for each chunk since the last that went to the Writer's Scratch.
+	rows       fields
+	spilled    int64
 	chunks     uint32
 	start, end uint64
 }
@@ -19,21 +26,23 @@ const (
 	rowSize
 	rowIndexes
 
-	rowsPerBlock = 512
+	spillAt = 16 << 10
 )
 
 func (w *Writer) noteChunk(size int) {
-	if w.chunks%rowsPerBlock == 0 {
-		w.blocks = append(w.blocks, make([]uint64, 0, rowsPerBlock*(rowIndexes+len(w.channels))))
-	}
 	if w.chunks++; w.chunks == 1 {
 		w.start = w.first
 	}
 	w.end = w.last
-	block := &w.blocks[len(w.blocks)-1]
-	*block = append(*block, w.first, w.last, w.offset, uint64(size))
+	w.rows = w.rows.u64(w.first).u64(w.last).u64(w.offset).u64(uint64(size))
 	for _, index := range w.indexes {
-		*block = append(*block, uint64(len(index)))
+		w.rows = w.rows.u64(uint64(len(index)))
+	}
+	if w.Scratch != nil && len(w.rows) >= spillAt {
+		// After a failure the rows stay in memory, and the log is none the worse.
+		if _, err := w.Scratch.WriteAt(w.rows, w.spilled); err == nil {
+			w.spilled, w.rows = w.spilled+int64(len(w.rows)), w.rows[:0]
+		}
 	}
 }
 
@@ -88,21 +97,26 @@ func (w *Writer) statistics() fields {
 }
 
 func (w *Writer) writeChunkIndexes() {
+	rows := bufio.NewReader(io.MultiReader(io.NewSectionReader(w.Scratch, 0, w.spilled), bytes.NewReader(w.rows)))
+	row := make([]uint64, rowIndexes+len(w.channels))
 	var out, content, places fields
-	for _, block := range w.blocks {
-		out = out[:0]
-		for row := block; len(row) > 0; row = row[rowIndexes+len(w.channels):] {
-			size, end := row[rowSize], row[rowOffset]+chunkHead+row[rowSize]
-			at := end
-			places = places[:0]
-			for i := range w.channels {
-				if n := row[rowIndexes+i]; n > 0 {
-					places, at = places.u16(uint16(i+1)).u64(at), at+indexHead+n
-				}
-			}
-			content = content[:0].u64(row[rowFirst]).u64(row[rowLast]).u64(row[rowOffset]).u64(chunkHead + size).u32(uint32(len(places)))
-			out = out.record(opChunkIndex, append(content, places...).u64(at-end).text("").u64(size).u64(size))
+	for range w.chunks {
+		if w.err == nil {
+			w.err = binary.Read(rows, binary.LittleEndian, row)
 		}
-		w.write(out)
+		size, end := row[rowSize], row[rowOffset]+chunkHead+row[rowSize]
+		at := end
+		places = places[:0]
+		for i := range w.channels {
+			if n := row[rowIndexes+i]; n > 0 {
+				places, at = places.u16(uint16(i+1)).u64(at), at+indexHead+n
+			}
+		}
+		content = content[:0].u64(row[rowFirst]).u64(row[rowLast]).u64(row[rowOffset]).u64(chunkHead + size).u32(uint32(len(places)))
+		if out = out.record(opChunkIndex, append(content, places...).u64(at-end).text("").u64(size).u64(size)); len(out) >= chunkTarget {
+			w.write(out)
+			out = out[:0]
+		}
 	}
+	w.write(out)
 }

@@ -15,9 +15,15 @@ type Channel struct {
 	Type, Schema string
 }
 
-// Writer writes one file. Once its buffers have grown, messages allocate only the
-// index, 48 bytes or so a chunk. After an error, every call returns that error.
+// Writer writes one file. Once its buffers have grown, messages allocate only the index,
+// and with a Scratch not even that. After an error, every call returns that error.
 type Writer struct {
+	// Scratch, if set, holds the index until the end, so that memory stays flat however long the file gets.
+	Scratch interface {
+		io.ReaderAt
+		io.WriterAt
+	}
+
 	w        io.Writer
 	err      error
 	offset   uint64

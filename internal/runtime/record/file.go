@@ -31,7 +31,8 @@ func DefaultDir() (string, error) {
 type file struct {
 	*os.File
 	reserve int64
-	listed  bool // its entry in the folder has been synced
+	listed  bool     // its entry in the folder has been synced
+	scratch *os.File // for the index; nil if there can be none
 }
 
 func create(o Options, robot string) (*file, error) {
@@ -49,7 +50,7 @@ func create(o Options, robot string) (*file, error) {
 		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		switch exists := errors.Is(err, fs.ErrExist); {
 		case err == nil:
-			return &file{File: f, reserve: cmp.Or(o.Reserve, DefaultReserve)}, nil
+			return &file{File: f, reserve: cmp.Or(o.Reserve, DefaultReserve), scratch: unnamed(filepath.Dir(path))}, nil
 		case exists && stem != "":
 			path = fmt.Sprintf("%s-%d.mcap", stem, n)
 		case exists:
@@ -58,6 +59,28 @@ func create(o Options, robot string) (*file, error) {
 			return nil, fmt.Errorf("cannot make the log %s: %w", path, errors.Unwrap(err))
 		}
 	}
+}
+
+// unnamed makes a file that vanishes when it is closed, even by a crash.
+func unnamed(dir string) *os.File {
+	f, err := os.CreateTemp(dir, ".index-")
+	if err != nil {
+		return nil
+	}
+	if os.Remove(f.Name()) != nil { // Windows cannot while it is open
+		f.Close()
+		os.Remove(f.Name())
+		return nil
+	}
+	return f
+}
+
+// Close closes the log and its scratch file.
+func (f *file) Close() error {
+	if f.scratch != nil {
+		f.scratch.Close()
+	}
+	return f.File.Close()
 }
 
 // discard removes a file that never became a log.

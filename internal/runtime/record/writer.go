@@ -60,6 +60,9 @@ func newWriter(r *Recorder, d disk, h *Header, s *session.Session) (*writer, err
 		w.warn = func(string) {}
 	}
 	w.file = mcap.NewWriter(d, library+h.Version, r.layout.channels())
+	if f, ok := d.(*file); ok && f.scratch != nil {
+		w.file.Scratch = f.scratch
+	}
 	if err := w.attachJSON(headerName, h); err != nil {
 		return nil, err
 	}
