@@ -60,3 +60,10 @@ func FuzzTrace(f *testing.F) {
 		}
 	})
 }
+
+func TestObsColumnsFollowTheInputs(t *testing.T) {
+	p := testPolicy("", 1, "observations:", "observations:\n  last: {terms: [{term: gravity}]}", "      - {term: gravity}\n", "", "{obs: obs}", "{obs: [obs, last]}")
+	if order := InputOrder(p); order[0] != 3 || !reflect.DeepEqual(order[37:], []int{0, 1, 2}) {
+		t.Errorf("got %d", order)
+	}
+}

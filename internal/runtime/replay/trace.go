@@ -11,6 +11,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/runtime/parity"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
 
@@ -73,11 +74,15 @@ type tracer struct {
 	slots             []policy.Slot
 	feet              []string
 	cells             []string
+	order             []int // of the obs columns
+	obs               []float32
 }
 
 func newTracer(cfg control.Config, index int, externals []policy.External) *tracer {
 	p := cfg.Policies[index]
 	x := &tracer{spec: p.Spec(), pipeline: p.NewPipeline(), readings: p.NewReadings(), slots: p.Layout(), feet: p.Feet()}
+	x.order = parity.InputOrder(p)
+	x.obs = make([]float32, len(x.order))
 	for _, name := range x.spec.Joints {
 		x.joints = append(x.joints, slices.Index(cfg.Robot.JointNames(), name))
 	}
@@ -110,8 +115,11 @@ func (x *tracer) header() []string {
 
 func (x *tracer) row(t time.Duration) []string {
 	r, p := x.readings, x.pipeline
+	for i, at := range x.order {
+		x.obs[i] = p.Observation()[at]
+	}
 	x.cells = append(x.cells[:0], strconv.FormatFloat(t.Seconds(), 'f', -1, 64))
-	for _, values := range [][]float32{r.Quaternion[:], r.Gyro[:], r.LinearVelocity[:], r.Commands, r.Position, r.Velocity, p.Observation(), p.Action(), p.Targets()} {
+	for _, values := range [][]float32{r.Quaternion[:], r.Gyro[:], r.LinearVelocity[:], r.Commands, r.Position, r.Velocity, x.obs, p.Action(), p.Targets()} {
 		for _, v := range values {
 			x.cells = append(x.cells, strconv.FormatFloat(float64(v), 'g', -1, 32))
 		}
