@@ -49,8 +49,8 @@ func TestHILOnAPort(t *testing.T) {
 			} else {
 				got.expect(t, exitFailed, "interrupted")
 			}
-			// A robot that sat down is limp, and only a second signal leaves it damped.
-			if device.WatchdogTrips != 0 || device.Safe != (len(signals) == 2) {
+			// A robot that sat down is limp. One that was damped is still armed, so its watchdog may trip after the exit.
+			if damped := len(signals) == 2; device.Safe != damped || !damped && device.WatchdogTrips != 0 {
 				t.Errorf("the robot was left as %+v", device)
 			}
 		})
