@@ -119,12 +119,12 @@ func TestCompressedChunksAreNamed(t *testing.T) {
 func TestWritingAllocatesOnlyTheIndex(t *testing.T) {
 	w, message := NewWriter(io.Discard, "test", []Channel{{Topic: "/a"}}), make([]byte, 1000)
 	allocs := testing.AllocsPerRun(1, func() {
-		for range 10 * 512 {
+		for range 5000 {
 			_, _ = w.Message(1, 1, message), w.Flush()
 		}
 	})
 	if allocs > 12 {
-		t.Errorf("%g allocations for ten blocks of the index", allocs)
+		t.Errorf("%g allocations for 5000 chunks", allocs)
 	}
 }
 

@@ -50,15 +50,17 @@ func NewSensors(joints []hal.Joint, maxJointSpeed float32) *Sensors {
 func (s *Sensors) Implausible(st *hal.State) (what string, value float32) {
 	for i := range s.joints {
 		j, q := &s.joints[i], st.Position[i]
-		switch {
-		case !Within(q-Clamp(q, j.Min, j.Max, 0), maxOvertravel):
+		if !Within(q-Clamp(q, j.Min, j.Max, 0), maxOvertravel) {
 			return s.labels[i][0], q
-		case !Within(st.Velocity[i], s.maxJointSpeed):
+		}
+		if !Within(st.Velocity[i], s.maxJointSpeed) {
 			return s.labels[i][1], st.Velocity[i]
-		case st.Has&hal.HasTorque != 0 && !Within(st.Torque[i], maxEffort):
-			return s.labels[i][2], st.Torque[i]
-		case st.Has&hal.HasTemperature != 0 && !Within(st.Temperature[i], maxTemperature):
-			return s.labels[i][3], st.Temperature[i]
+		}
+		if v, ok := beyond(st, hal.HasTorque, st.Torque[i:][:1], maxEffort); ok {
+			return s.labels[i][2], v
+		}
+		if v, ok := beyond(st, hal.HasTemperature, st.Temperature[i:][:1], maxTemperature); ok {
+			return s.labels[i][3], v
 		}
 	}
 	if norm := vec.Norm(st.Quaternion); !Within(norm-1, maxNormError) {
