@@ -181,8 +181,8 @@ func TestFrozen(t *testing.T) {
 		{"noise in an absent accelerometer", true, 2, func(s *hal.State) { moveJoints(s); s.Has = 0; s.Acceleration[2]++ }, "the IMU"},
 		{"IMU", true, 2, moveJoints, "the IMU"},
 		{"lying on its belly", false, 2, moveJoints, ""},
-		{"one encoder", false, -2, func(s *hal.State) { s.Position[0]++ }, "the angle of knee"},
-		{"both encoders", false, 2, func(*hal.State) {}, "the angle of hip"},
+		{"one encoder", false, -3, func(s *hal.State) { s.Position[0]++ }, "the angle of knee"},
+		{"both encoders", false, 3, func(*hal.State) {}, "the angle of hip"},
 	} {
 		s, st := NewSensors(joints(), 100), goodState()
 		st.Position[0], st.Velocity[0], st.Velocity[1] = 1, c.speed, c.speed
@@ -204,7 +204,10 @@ func TestFrozenEncoderOutlastsAPauseButNotAChange(t *testing.T) {
 	for i, c := range []struct {
 		speed, angle float32
 		want         string
-	}{{2, 1, ""}, {2, 1, ""}, {0, 1, ""}, {-2, 1, frozen}, {0, 1, frozen}, {0, 2, ""}, {2, 2, ""}} {
+	}{
+		{3, 1, ""}, {3, 1, ""}, {0, 1, ""}, {0, 1, ""}, {-3, 1, ""}, {2, 1, ""}, // noise
+		{3, 1, ""}, {-3, 1, frozen}, {0, 1, frozen}, {0, 1, frozen}, {0, 2, ""}, {3, 2, ""},
+	} {
 		st.Velocity[0], st.Position[0] = c.speed, c.angle
 		if got := s.Frozen(st, false, tick, tick); got != c.want {
 			t.Errorf("tick %d: got %q", i, got)

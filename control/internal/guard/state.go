@@ -21,6 +21,8 @@ const (
 	maxNormError    = 0.1     // of a quaternion; 16-bit rounding gives 1e-4
 	// A joint this fast crosses even a 12-bit encoder's step 650 times a second.
 	movingSpeed = 1 // rad/s
+	// This is four deviations of a speed with 0.5 rad/s of noise.
+	clearlyMoving = 2 // rad/s
 )
 
 // Sensors judges states. It names what is wrong with strings made beforehand, so as not to allocate.
@@ -99,11 +101,13 @@ func beyond(st *hal.State, signal hal.Signals, values []float32, limit float32) 
 func (s *Sensors) Frozen(st *hal.State, walking bool, period, limit time.Duration) (what string) {
 	moving := false
 	for i := range s.joints {
-		fast := !Within(st.Velocity[i], movingSpeed)
-		moving = moving || fast
-		// Holding the command slows the joint, which must not pass for a live encoder.
-		if same := st.Position[i] == s.position[i]; fast || !same {
+		moving = moving || !Within(st.Velocity[i], movingSpeed)
+		// Slow ticks take back what fast ones counted, or a noisy speed would add up on a joint at rest.
+		// Only a new angle takes back the verdict, since holding the command slows the joint.
+		if same := st.Position[i] == s.position[i]; !same || !Within(st.Velocity[i], clearlyMoving) {
 			s.stuck[i].Tick(same, period)
+		} else if time.Duration(s.stuck[i]) <= limit {
+			s.stuck[i] = max(s.stuck[i]-Streak(period), 0)
 		}
 		if time.Duration(s.stuck[i]) > limit && what == "" {
 			what = s.labels[i][0]

@@ -81,7 +81,7 @@ func (a *author) lasting() (entry string, within float64) {
 			choice{"nan_action", 0.06 + wireTime},
 			choice{"nan_action, for_s: 0.02, every_s: " + a.oneOf("0.04", "0.06", "0.08"), 1},
 			choice{"frozen_sensor, sensor: imu, where: " + a.oneOf("host", "device"), 0.06 + holdTime},
-			choice{"frozen_sensor, sensor: joint_position", 0.06 + holdTime})
+			choice{"frozen_sensor, sensor: joint_position", 0.08 + holdTime})
 	}
 	c := choices[a.IntN(len(choices))]
 	return c.entry, c.within
