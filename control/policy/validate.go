@@ -95,7 +95,7 @@ func (r *Range) validate(field string) error {
 
 func (s *Spec) validate() error {
 	if !(s.RateHz >= minRateHz && s.RateHz <= maxRateHz) {
-		return errorAt("rate_hz", "found %g, expected %d to %d", s.RateHz, minRateHz, maxRateHz)
+		return errorAt("rate_hz", "found %g, expected %d to %d; at a lower rate a period is over a third of the device's watchdog", s.RateHz, minRateHz, maxRateHz)
 	}
 	n := len(s.Joints)
 	if n < 1 || n > hal.MaxJoints {

@@ -22,7 +22,7 @@ var Default = Options{Priority: 80, CPU: -1}
 
 const (
 	// headroom is the garbage that may pile up before the collector runs after all.
-	headroom = 12 << 20
+	headroom = 6 << 20
 	// A thread that wakes from a system call must wait if every one of Go's processors is taken.
 	spareProcessors = 4
 )
