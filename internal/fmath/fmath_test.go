@@ -39,7 +39,6 @@ var unary = []struct {
 	{"Softplus", Softplus, func(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) }, 4},
 	{"Erf", Erf, math.Erf, 3},
 	{"Log", Log, math.Log, 0.51},
-	{"Log1p", Log1p, math.Log1p, 0.51},
 	{"Sin", Sin, math.Sin, 0.51},
 	{"Cos", Cos, math.Cos, 0.51},
 	{"Atan", Atan, math.Atan, 0.51},
@@ -156,7 +155,7 @@ func TestSameBitsEverywhere(t *testing.T) {
 		add(Pow(a, b))
 		add(Atan2(a, b))
 	})
-	if got, want := crc32.ChecksumIEEE(bytes), map[int]uint32{1: 0xa95d5977}[Version]; got != want {
+	if got, want := crc32.ChecksumIEEE(bytes), map[int]uint32{1: 0xa81bb3b7}[Version]; got != want {
 		t.Errorf("results sum to %#x, want %#x", got, want)
 	}
 }

@@ -5,14 +5,6 @@ import "math"
 // Log is the natural logarithm.
 func Log(x float32) float32 { return float32(log64(float64(x))) }
 
-// Log1p is ln(1 + x), accurate near zero.
-func Log1p(x float32) float32 {
-	if Abs(x) < 0x1p-26 {
-		return x
-	}
-	return float32(log64(1 + float64(x)))
-}
-
 // Pow is x^y, with the special cases of math.Pow, except that NaN always gives NaN.
 func Pow(x, y float32) float32 {
 	switch {

@@ -3,7 +3,6 @@ package estimate
 import (
 	"github.com/trotrt/trot/control/internal/vec"
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/fmath"
 )
 
 // leg is the chain from a foot back to the base.
@@ -40,7 +39,7 @@ func (l *leg) place(q *[hal.MaxJoints]float32) vec.V {
 	foot := l.center
 	for i := range l.links {
 		k := &l.links[i]
-		sin, cos := fmath.Sin(q[k.joint]), fmath.Cos(q[k.joint])
+		sin, cos := vec.SinCos(q[k.joint])
 		k.spin, k.lever = k.axis, k.axis.Cross(foot)
 		turn := vec.Rotation(k.axis, sin, cos)
 		if k.rotated {

@@ -2,7 +2,11 @@
 // wrapped in float32(), which forbids the compiler to fuse it into an addition.
 package vec
 
-import "github.com/trotrt/trot/internal/fmath"
+import (
+	"math"
+
+	"github.com/trotrt/trot/internal/fmath"
+)
 
 // V is a vector. It is a struct because Go keeps those, unlike arrays, in registers.
 type V struct{ X, Y, Z float32 }
@@ -81,4 +85,15 @@ func Lerp(a, b, t float32) float32 {
 		return b
 	}
 	return a + float32(t*(b-a))
+}
+
+// SinCos is good to 1e-5 within a few turns, which is enough for a leg, and much cheaper than fmath.
+func SinCos(angle float32) (sin, cos float32) {
+	const turn = 2 * math.Pi
+	half := float32((angle - float32(turn*float32(math.Floor(float64(angle/turn+0.5))))) / 2)
+	square := float32(half * half)
+	series := func(sum, next float32) float32 { return float32(sum*square) + next }
+	s := float32(half * series(series(series(series(1./362880, -1./5040), 1./120), -1./6), 1))
+	c := series(series(series(series(series(-1./3628800, 1./40320), -1./720), 1./24), -1./2), 1)
+	return float32(2 * s * c), float32((c - s) * (c + s))
 }
