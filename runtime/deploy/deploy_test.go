@@ -8,6 +8,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/runtime/deploy"
 )
 
@@ -83,5 +84,43 @@ func TestAnEndedContextSitsTheRobotDown(t *testing.T) {
 	want := []control.Mode{control.ModeStandingUp, control.ModeStand, control.ModePolicy, control.ModeSittingDown, control.ModePassive}
 	if err != nil || result.Fault.Code != control.FaultNone || !slices.Equal(modes, want) {
 		t.Errorf("went through %v to %+v, %v", modes, result, err)
+	}
+}
+
+// limpRobot is a driver of the program's own, for a robot that lies still.
+type limpRobot struct {
+	joints []hal.Joint
+	last   hal.Command
+	closed int
+}
+
+func (r *limpRobot) Read(s *hal.State) error {
+	*s = hal.State{Quaternion: [4]float32{1}, Armed: r.last.Drive == hal.Active}
+	for i, j := range r.joints {
+		s.Position[i] = j.Rest
+	}
+	return nil
+}
+func (r *limpRobot) Write(c *hal.Command) error { r.last = *c; return nil }
+func (r *limpRobot) Close() error               { r.closed++; return nil }
+
+func TestADriverOfYourOwn(t *testing.T) {
+	demo, err := deploy.LoadPolicy("demo")
+	description, _, robotErr := deploy.LoadRobot("demo")
+	if err != nil || robotErr != nil {
+		t.Fatal(err, robotErr)
+	}
+	device := &limpRobot{joints: description.Joints}
+	run, err := deploy.Open(deploy.Options{Policies: []*policy.Policy{demo}, Robot: "demo", Device: device, NoRealtime: true, Auto: true, Duration: time.Second})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := run.Request(control.RequestStop); err != nil {
+		t.Fatal(err)
+	}
+	_, err = run.Run(t.Context())
+	mode, fault := run.Mode()
+	if err != nil || run.Close() != nil || mode != control.ModeDamping || fault.Code != control.FaultStopped || device.last.Drive != hal.Damp || device.closed != 1 {
+		t.Errorf("%v: in %v with %v, drive %d, closed %d times", err, mode, fault.Code, device.last.Drive, device.closed)
 	}
 }

@@ -36,8 +36,13 @@ func Enter(o Options) (leave func(), warning string) {
 	growStack(0)
 	// Go's runtime spins while it waits for another of its threads. If that one is queued behind
 	// the spinner's higher priority, both hang; so the priority comes only with a CPU of its own.
-	if try("a CPU of its own, and so real-time priority", isolate) && try("real-time priority", prioritise) && o.Process {
-		undo = append(undo, RaiseProcess())
+	if try("a CPU of its own, and so real-time priority", isolate) {
+		if last := len(undo) - 1; !try("real-time priority", prioritise) {
+			undo[last]() // an ordinary thread does better on whichever CPU is free
+			undo = undo[:last]
+		} else if o.Process {
+			undo = append(undo, RaiseProcess())
+		}
 	}
 	if denied != nil {
 		warning = "running without " + strings.Join(denied, " and ") + ", so ticks may be late under load" + fix

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"flag"
 	"testing"
 	"time"
 
@@ -12,9 +13,11 @@ import (
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
-func demoOptions(b *testing.B) (session.Options, *config.Robot) {
-	o, robot := session.Options{Auto: true, Command: [3]float32{0.4}}, must(config.LoadRobot("demo"))
-	if err := o.Prepare(robot, []*policy.Policy{must(config.DemoPolicy())}, false); err != nil {
+var benchPolicy, benchRobot = flag.String("policy", "demo", "for the benchmarks"), flag.String("robot", "demo", "for the benchmarks")
+
+func benchOptions(b *testing.B) (session.Options, *config.Robot) {
+	o, robot := session.Options{Auto: true, Command: [3]float32{0.4}}, must(config.LoadRobot(*benchRobot))
+	if err := o.Prepare(robot, []*policy.Policy{must(config.LoadPolicy(*benchPolicy))}, false); err != nil {
 		b.Fatal(err)
 	}
 	return o, robot
@@ -26,7 +29,7 @@ func walking(t *loop.Tick) bool {
 
 // BenchmarkTickOverPty counts the allocations of whole ticks, and of the emulated device, in real time.
 func BenchmarkTickOverPty(b *testing.B) {
-	o, robot := demoOptions(b)
+	o, robot := benchOptions(b)
 	o.Realtime = realtime.Default
 	must(o.SimulateOnPort(robot))
 	s := must(session.New(o))
@@ -39,7 +42,7 @@ func BenchmarkTickOverPty(b *testing.B) {
 }
 
 func BenchmarkSimulatedWalk(b *testing.B) {
-	o, _ := demoOptions(b)
+	o, _ := benchOptions(b)
 	if err := o.Simulate(""); err != nil {
 		b.Fatal(err)
 	}
@@ -51,7 +54,7 @@ func BenchmarkSimulatedWalk(b *testing.B) {
 
 // BenchmarkStep replays a walk's inputs through Step, and runs the network alone, in turns.
 func BenchmarkStep(b *testing.B) {
-	o, _ := demoOptions(b)
+	o, _ := benchOptions(b)
 	if err := o.Simulate(""); err != nil {
 		b.Fatal(err)
 	}

@@ -24,7 +24,7 @@ var soakTime = flag.Duration("soak", time.Minute, "how long BenchmarkSoak walks"
 func BenchmarkSoak(b *testing.B) {
 	b.Run("virtual", func(b *testing.B) { soak(b, newBench(b, nil, session.Options{Auto: true}).Session) })
 	b.Run("pty", func(b *testing.B) {
-		o, robot := demoOptions(b)
+		o, robot := benchOptions(b)
 		o.Realtime = realtime.Default
 		o.Realtime.Process = true
 		must(o.SimulateOnPort(robot))
