@@ -1,6 +1,4 @@
 #!/usr/bin/env bash
 apt_install qemu-user python3
-conda_env "$TROT_CACHE/lint" python=3.12 ruff mypy
-if ! golangci-lint version 2>/dev/null | grep -q ' 2\.15\.0 '; then
-  GOBIN=$TROT_CACHE/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-fi
+conda_env "$TROT_CACHE/lint" python=3.12 ruff mypy golangci-lint=2.12.2
+ln -sf "$TROT_CACHE/lint/bin/golangci-lint" "$TROT_CACHE/bin/"
