@@ -17,6 +17,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/preflight"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/session"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 // driveFlags are what `run` and `demo` share.
@@ -131,13 +132,13 @@ func quitOnSignals(s *session.Session) (stop func()) {
 	signals := make(chan os.Signal, 4)
 	// SIGPIPE is caught so that a closed pipe on standard error does not kill a walking robot's runtime.
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
-	go func() {
+	spawn.Go(func() {
 		for received := range signals {
 			if received != syscall.SIGPIPE {
 				s.Quit()
 			}
 		}
-	}()
+	})
 	return func() {
 		signal.Stop(signals)
 		close(signals)

@@ -15,6 +15,7 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/keyboard"
 	"github.com/trotrt/trot/internal/runtime/session"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 // show prints a session's events, keeps a status line if there is a terminal, and takes keys from it.
@@ -31,7 +32,7 @@ func show(con *console, s *session.Session) (stop func()) {
 		release = takeKeys(con, s)
 	}
 	done := make(chan struct{})
-	go func() {
+	spawn.Go(func() {
 		defer close(done)
 		refresh := time.NewTicker(200 * time.Millisecond)
 		defer refresh.Stop()
@@ -48,7 +49,7 @@ func show(con *console, s *session.Session) (stop func()) {
 				}
 			}
 		}
-	}()
+	})
 	return func() {
 		<-done
 		view.setStatus("")
@@ -73,10 +74,10 @@ func takeKeys(con *console, s *session.Session) (release func()) {
 		Request:     func(r control.Request) { _ = s.Desk.Request(r) }, // a key held down may overflow the queue
 		SetVelocity: source.SetVelocity, NextPolicy: s.Desk.SelectNext, Quit: s.Quit,
 	}
-	go func() {
+	spawn.Go(func() {
 		defer source.Close()
 		keys.Listen(con.stdin)
-	}()
+	})
 	return release
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/trotrt/trot/internal/atomicfile"
 	"github.com/trotrt/trot/internal/hal/hostfw"
 	"github.com/trotrt/trot/internal/runtime/hil"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 func init() {
@@ -227,13 +228,13 @@ func interruptOnSignals(runner *hil.Runner) (stop func()) {
 	signals := make(chan os.Signal, 4)
 	// With SIGPIPE, nobody is reading the results any more.
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
-	go func() {
+	spawn.Go(func() {
 		for received := range signals {
 			if received != syscall.SIGPIPE || !runner.Interrupted() {
 				runner.Interrupt()
 			}
 		}
-	}()
+	})
 	return func() {
 		signal.Stop(signals)
 		close(signals)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trotrt/trot/internal/junit"
 	"github.com/trotrt/trot/internal/runtime/replay"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 // progressTime is how often long work says how far it is.
@@ -22,7 +23,7 @@ func runBatch(con *console, b *replay.Batch) []replay.Outcome {
 		b.Done = func(o *replay.Outcome) { con.notef("[%d/%d] %s", done.Add(1), len(b.Paths), o.Path) }
 	}
 	ended := make(chan []replay.Outcome)
-	go func() { ended <- b.Run() }()
+	spawn.Go(func() { ended <- b.Run() })
 	for ticks := time.Tick(progressTime); ; {
 		select {
 		case outcomes := <-ended:

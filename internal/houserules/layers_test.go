@@ -104,6 +104,17 @@ func TestControlIsPure(t *testing.T) {
 	})
 }
 
+func TestNoGoroutineCanEndARunUnnoticed(t *testing.T) {
+	eachFile(t, func(name string, f *ast.File) {
+		ast.Inspect(f, func(n ast.Node) bool {
+			if _, bare := n.(*ast.GoStmt); bare && layer(name) != "" {
+				t.Errorf("%s starts a goroutine whose panic would leave the motors driven; use spawn.Go", name)
+			}
+			return true
+		})
+	})
+}
+
 func TestOnlyTheChosenPackagesArePublic(t *testing.T) {
 	public := []string{"control", "control/policy", "hal", "model", "runtime/deploy"}
 	eachFile(t, func(name string, f *ast.File) {

@@ -15,6 +15,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/bus"
 	"github.com/trotrt/trot/internal/hal/geom"
 	"github.com/trotrt/trot/internal/latest"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 const (
@@ -75,7 +76,7 @@ func Open(clk clock.Clock, config Config) (*IMU, error) {
 		virtual.Every(m.Period, u.poll)
 	} else {
 		u.ended = make(chan error, 1)
-		go u.run()
+		spawn.Go(u.run)
 	}
 	for end := clk.Now() + openTimeout; !u.Settled() && clk.Now() < end; {
 		clk.SleepUntil(clk.Now() + m.Period)
@@ -105,6 +106,7 @@ func (u *IMU) differs(w Write) bool {
 func (u *IMU) run() {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	defer close(u.ended)
 	for !u.closed.Load() {
 		now := u.clk.Now()
 		u.poll(now)

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"periph.io/x/conn/v3/gpio"
+
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 const (
@@ -35,7 +37,7 @@ func Open(pin gpio.PinIn) (*Stop, error) {
 		}
 	}
 	s := &Stop{pin: pin}
-	go s.watch(edges)
+	spawn.Go(func() { s.watch(edges) })
 	return s, nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 // Auto stands for the first gamepad that there is.
@@ -26,7 +28,7 @@ func Follow(open func() (Device, error), layout Layout, listener Listener) (stop
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
-	go func(err error) {
+	spawn.Go(func() {
 		defer close(done)
 		for {
 			if err == nil {
@@ -40,7 +42,7 @@ func Follow(open func() (Device, error), layout Layout, listener Listener) (stop
 			// A new device is closed to us for a moment, until udev has set its group.
 			device, err = open()
 		}
-	}(err)
+	})
 	return func() {
 		cancel()
 		<-done

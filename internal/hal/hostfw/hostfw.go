@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 const (
@@ -70,7 +72,7 @@ func Start(c Config) (*Firmware, error) {
 	}
 	f := &Firmware{done: make(chan struct{})}
 	started, port := make(chan error), make(chan string, 1)
-	go f.run(cmd, started, port)
+	spawn.Go(func() { f.run(cmd, started, port) })
 	if err := <-started; err != nil {
 		return nil, fmt.Errorf("starting the host firmware: %w", err)
 	}

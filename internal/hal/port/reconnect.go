@@ -6,6 +6,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 const redialPeriod = 100 * time.Millisecond
@@ -79,7 +80,11 @@ func (r *reconnecting) up() bool {
 func (r *reconnecting) start(job func() Conn) {
 	r.busy, r.nextDial = true, r.clk.Now()+redialPeriod
 	if _, realTime := r.clk.(clock.Real); realTime {
-		go func() { r.done <- job() }()
+		spawn.Go(func() {
+			var conn Conn
+			defer func() { r.done <- conn }()
+			conn = job()
+		})
 	} else {
 		r.done <- job()
 	}

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"context"
 	"io"
+
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 // Terminal is a User who types lines. The end of the context, or of the input, stops the calibration.
@@ -16,7 +18,7 @@ type Terminal struct {
 // NewTerminal starts reading.
 func NewTerminal(ctx context.Context, in io.Reader, say func(string)) *Terminal {
 	t := &Terminal{ctx, say, make(chan string)}
-	go func() {
+	spawn.Go(func() {
 		defer close(t.lines)
 		for s := bufio.NewScanner(in); s.Scan(); {
 			select {
@@ -25,7 +27,7 @@ func NewTerminal(ctx context.Context, in io.Reader, say func(string)) *Terminal 
 				return
 			}
 		}
-	}()
+	})
 	return t
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/hostfw"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 // startFirmware runs the firmware's host port between the host and emulated motors.
@@ -36,7 +37,10 @@ func (s *stage) startFirmware(robot *config.Robot, program string) (err error) {
 
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error)
-	go func() { ended <- server.Serve(ctx, p.world, p.step) }()
+	spawn.Go(func() {
+		defer close(ended)
+		ended <- server.Serve(ctx, p.world, p.step)
+	})
 	s.strike = func() error {
 		// The motors stop first: the damping that the firmware sends as it exits must not count.
 		cancel()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/runtime/session"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 // The session is looked at this often, or four times in a watchdog's period if that is shorter.
@@ -43,8 +44,9 @@ func Attach(s *session.Session) error {
 	if watchdog > 0 {
 		period = max(min(period, r.feedEvery), time.Millisecond)
 	}
-	stop := make(chan struct{})
-	go func() {
+	stop, done := make(chan struct{}), make(chan struct{})
+	spawn.Go(func() {
+		defer close(done)
 		ticker := time.NewTicker(period)
 		defer ticker.Stop()
 		for {
@@ -55,9 +57,10 @@ func Attach(s *session.Session) error {
 				return
 			}
 		}
-	}()
+	})
 	s.OnClose(func() error {
-		stop <- struct{}{}
+		close(stop)
+		<-done
 		send([]byte(daemon.SdNotifyStopping))
 		return conn.Close()
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/session"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 const (
@@ -90,7 +91,7 @@ func attach(s *session.Session, d disk, path string) (*Recorder, error) {
 	if r.writer, err = newWriter(r, d, &h, s); err != nil {
 		return nil, err
 	}
-	go r.writer.run()
+	spawn.Go(r.writer.run)
 	s.Loop.Observers = append(s.Loop.Observers, r)
 	s.OnClose(func() error {
 		r.writer.close(s.Summary())

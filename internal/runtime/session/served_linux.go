@@ -9,6 +9,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 // SimulateOnPort makes the device a simulator that runs in real time behind a pty, whose path it returns.
@@ -27,7 +28,10 @@ func (o *Options) SimulateOnPort(robot *config.Robot) (string, error) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	s, ended := &served{world: world}, make(chan error)
-	go func() { ended <- server.Serve(ctx, world, func() { world.Measure(s.walking.Load()) }) }()
+	spawn.Go(func() {
+		defer close(ended)
+		ended <- server.Serve(ctx, world, func() { world.Measure(s.walking.Load()) })
+	})
 	s.stop = func() error {
 		cancel()
 		return errors.Join(<-ended, server.Close())

@@ -15,6 +15,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/realtime"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 // Options describe a run.
@@ -96,7 +97,7 @@ func (s *Session) Run() (Summary, error) {
 	return s.Summary(), err
 }
 
-// RunUntil ticks until done says so. A panic on the tick damps the robot, and becomes the error.
+// RunUntil ticks until done says so. A panic, on the tick or beside it, damps the robot and becomes the error.
 func (s *Session) RunUntil(done func(*loop.Tick) bool) (err error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -111,11 +112,14 @@ func (s *Session) RunUntil(done func(*loop.Tick) bool) (err error) {
 			err = fmt.Errorf("%w: %v", ErrPanic, r)
 		}
 	}()
+	helpers := spawn.Watch()
+	defer helpers.Stop()
 	before := realtime.Collections()
 	defer func() { s.collections += realtime.Collections() - before }()
 	s.Loop.Start(s.Control.Robot.Joints)
 	for {
 		tick := s.Loop.Tick()
+		helpers.Rethrow()
 		if s.World != nil {
 			s.World.Measure(tick.Out.Mode == control.ModePolicy)
 			if err := s.World.Err(); err != nil {

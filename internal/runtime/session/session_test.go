@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/session"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 func must[T any](v T, err error) T {
@@ -174,6 +176,17 @@ func TestAPanicDamps(t *testing.T) {
 	b.Loop.Operators = append(b.Loop.Operators, poll(func(*control.Input) { panic("oops") }))
 	err := b.RunUntil(func(*loop.Tick) bool { return true })
 	if b.clock.SleepUntil(b.clock.Now() + 10*time.Millisecond); !errors.Is(err, session.ErrPanic) || b.tap.last.Drive != hal.Damp {
+		t.Errorf("error %v, drive %d", err, b.tap.last.Drive)
+	}
+}
+
+func TestAPanicBesideTheTickDamps(t *testing.T) {
+	b := newBench(t, nil, session.Options{Auto: true})
+	b.run(5 * time.Second)
+	crash := sync.OnceFunc(func() { spawn.Go(func() { panic("oops") }) })
+	err := b.RunUntil(func(*loop.Tick) bool { crash(); return false })
+	b.clock.SleepUntil(b.clock.Now() + 10*time.Millisecond)
+	if !errors.Is(err, session.ErrPanic) || !strings.Contains(err.Error(), "oops") || b.tap.last.Drive != hal.Damp {
 		t.Errorf("error %v, drive %d", err, b.tap.last.Drive)
 	}
 }

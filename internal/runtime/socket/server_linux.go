@@ -12,6 +12,7 @@ import (
 
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/session"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 const (
@@ -42,13 +43,13 @@ func Serve(s *session.Session, path string) error {
 		return fmt.Errorf("control socket %s: %w", path, err)
 	}
 	done := make(chan struct{})
-	go func() {
+	spawn.Go(func() {
 		defer close(done)
+		defer srv.close()
 		for !srv.closing.Load() {
 			time.Sleep(max(srv.round(idleWait), minRest))
 		}
-		srv.close()
-	}()
+	})
 	s.OnClose(func() error {
 		srv.closing.Store(true)
 		<-done
