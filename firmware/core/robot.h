@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     float position, velocity, torque, temperature;
     uint8_t status;
+    uint8_t tripped; /* the status that disarmed the robot, until the host has reacted */
 } joint_state;
 
 typedef struct {

@@ -21,6 +21,13 @@ static void latch(trot *t, uint8_t sticky) {
     damp(t);
 }
 
+/* A loose wire can be whole again by the next poll, and the host must still learn of it. */
+static void keep_causes(trot *t, bool keep) {
+    t->tripped = keep ? t->causes : 0;
+    for (int i = 0; i < MAX_JOINTS; i++)
+        t->state.joint[i].tripped = keep ? t->state.joint[i].status : MOTOR_OK;
+}
+
 static void supervise(trot *t, micros now) {
     imu_step(&t->imu, now);
     t->ready = motors_receive(&t->motors, &t->config, t->state.joint, now) && t->imu.started;
@@ -30,6 +37,8 @@ static void supervise(trot *t, micros now) {
     for (int i = 0; t->ready && i < t->config.joints; i++)
         if (t->state.joint[i].status != MOTOR_OK)
             t->causes |= FAULT_MOTOR;
+    if (t->state.armed && t->causes)
+        keep_causes(t, true);
     if (t->state.armed && now - t->last_command >= TRIP_AFTER)
         latch(t, FAULT_WATCHDOG);
     if (t->causes)
@@ -50,6 +59,8 @@ static void obey(trot *t, const wire_frame *frame, micros now) {
         return;
     }
     t->last_command = now;
+    if (asked || c->drive < DRIVE_ACTIVE)
+        keep_causes(t, false);
     if (asked && t->ready && !t->causes) {
         motors_locate(&t->motors);
         t->state.armed = true;
@@ -88,6 +99,7 @@ static void configure(trot *t, const wire_frame *frame, micros now) {
     motors_remap(&t->motors, &t->config, &t->offered, now);
     t->config = t->offered;
     t->seq = frame->seq;
+    keep_causes(t, false);
     t->ready = false; /* until the next step has looked at this map's motors */
     damp(t);
     wire_begin(&t->writer, WIRE_ACCEPT, frame->seq);
@@ -100,7 +112,7 @@ static void report(trot *t, micros now) {
         if (t->motors.motor[i].heard_at < oldest)
             oldest = t->motors.motor[i].heard_at;
     t->state.age = now - oldest;
-    t->state.faults = t->sticky | t->causes;
+    t->state.faults = t->sticky | t->tripped | t->causes;
     t->state.link_errors = link_errors(t);
     imu_report(&t->imu, t->config.mounting, &t->state);
     wire_begin(&t->writer, WIRE_STATE, t->seq);

@@ -12,6 +12,7 @@ typedef struct {
     bool latched;    /* damping until armed again */
     uint8_t sticky;  /* the faults that only arming clears */
     uint8_t causes;  /* the faults that are present now */
+    uint8_t tripped; /* the causes that disarmed the robot, until the host has reacted */
     uint8_t request; /* the last request to arm, granted or not */
     uint16_t seq, missed;
     micros last_command;

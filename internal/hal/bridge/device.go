@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -42,12 +43,20 @@ type Device struct {
 	armed       bool
 	latched     bool // damping until armed again
 	faults      hal.Faults
+	tripped     causes
 	lastCommand time.Duration
 	drive       hal.Drive // what the plant was last told
 	command     wire.Command
 	damp, limp  hal.Command
 	state       hal.State
 	stats       Stats
+}
+
+// causes are what disarmed the device. They are reported until the host has reacted,
+// since a loose wire can be whole again by the next poll.
+type causes struct {
+	faults hal.Faults
+	motor  [hal.MaxJoints]hal.MotorStatus
 }
 
 // NewDevice stands in front of plant, whose joints are those of d. The plant's Read
@@ -112,7 +121,10 @@ func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
 			s := &d.state
 			s.Has &= d.info.Signals
 			s.Armed = d.armed && (s.Armed || d.drive == hal.Damp)
-			s.Faults = s.Faults&^sticky | d.faults
+			s.Faults = s.Faults&^sticky | d.faults | d.tripped.faults
+			for i, status := range d.tripped.motor {
+				s.Motor[i] = cmp.Or(s.Motor[i], status)
+			}
 			s.LinkErrors = d.linkErrors()
 			return wire.KindState, wire.AppendState(d.payload, s, len(d.names))
 		}
@@ -136,6 +148,9 @@ func (d *Device) obey(now time.Duration, payload []byte) {
 		return
 	}
 	d.lastCommand = now
+	if asked || c.Drive != hal.Active {
+		d.tripped = causes{}
+	}
 	if asked && d.sense() && d.state.Faults&^sticky == 0 {
 		d.armed, d.latched, d.faults = true, false, 0
 		if d.drive != hal.Limp {
@@ -167,7 +182,10 @@ func (d *Device) sense() bool {
 			d.state.Faults |= hal.FaultMotor
 		}
 	}
-	if d.state.Faults&^sticky != 0 {
+	if present := d.state.Faults &^ sticky; present != 0 {
+		if d.armed {
+			d.tripped = causes{present, d.state.Motor}
+		}
 		d.latch(0)
 	} else if d.armed && d.state.Faults != 0 {
 		d.latch(d.state.Faults)

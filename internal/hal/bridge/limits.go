@@ -39,7 +39,7 @@ func (d *Device) startSession(f wire.Frame) (wire.Kind, []byte) {
 	if refusal != nil {
 		return wire.KindRefusal, refusal.Append(d.payload)
 	}
-	d.limits, d.seq = m.Joints, f.Seq
+	d.limits, d.seq, d.tripped = m.Joints, f.Seq, causes{}
 	for i, j := range m.Joints {
 		d.damp.Kd[i] = j.DampKd
 	}

@@ -16,6 +16,7 @@ func Run(t *testing.T, boot Boot) {
 	for name, test := range map[string]func(*Rig){
 		"arming": arming, "lost arming frame": lostArming, "late arming frame": lateArming, "watchdog": watchdog,
 		"trip while arming": tripWhileArming, "bad commands": badCommands, "motor error": motorError, "replay": replay,
+		"brief motor error": briefMotorError,
 		"garbage": garbage, "unplug": unplug, "close": closing, "reset": func(r *Rig) { reset(r, boot) },
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, boot).Open()) })
@@ -129,6 +130,31 @@ func motorError(r *Rig) {
 	r.Sleep(5 * time.Millisecond)
 	r.Expect(hal.Active, SelfDamps, 0)
 	r.Arm()
+}
+
+// The error is over before the next poll.
+func briefMotorError(r *Rig) {
+	blip := func() {
+		r.Arm().Plant.State.Motor[7] = hal.MotorOvercurrent
+		r.Sleep(5 * time.Millisecond)
+		r.Plant.State.Motor[7] = hal.MotorOK
+		r.Sleep(5 * time.Millisecond)
+	}
+	blip()
+	if r.Expect(hal.Active, SelfDamps, hal.FaultMotor); r.State.Motor != [hal.MaxJoints]hal.MotorStatus{7: hal.MotorOvercurrent} {
+		r.Errorf("statuses %v", r.State.Motor)
+	}
+	if r.Expect(hal.Damp, SelfDamps, 0); r.State.Motor[7] != hal.MotorOK {
+		r.Errorf("the status is still %v once the host has reacted", r.State.Motor[7])
+	}
+
+	blip()
+	r.Tamper = dropCommands // a host that dies leaves nothing for the next to clear
+	r.Host.Close()
+	r.Tamper = nil
+	if err := r.Open().Host.Read(&r.State); err != nil || r.State.Faults != 0 {
+		r.Errorf("a new session starts with %v and faults %v", err, r.State.Faults)
+	}
 }
 
 func replay(r *Rig) {
