@@ -67,12 +67,12 @@ func takeKeys(con *console, s *session.Session) (release func()) {
 		return func() {}
 	}
 	con.notef("%s", keyboard.Help)
-	source := s.Desk.NewSource(0)
+	source := s.Desk.NewKeySource()
 	keys := &keyboard.Keys{
 		Level:       s.Command,
 		Range:       func() [3]policy.Range { return s.Loop.Controller.VelocityRange(s.Status().Policy) },
 		Request:     func(r control.Request) { _ = s.Desk.Request(r) }, // a key held down may overflow the queue
-		SetVelocity: source.SetVelocity, NextPolicy: s.Desk.SelectNext, Quit: s.Quit,
+		SetVelocity: source.SetVelocity, Lapsed: source.Lapsed, NextPolicy: s.Desk.SelectNext, Quit: s.Quit,
 	}
 	spawn.Go(func() {
 		defer source.Close()

@@ -33,6 +33,8 @@ type Keys struct {
 	SetVelocity func([3]float32)
 	NextPolicy  func()
 	Quit        func()
+	// Lapsed, if set, reports that the level has been zeroed by other means since the keys last set it.
+	Lapsed func() bool
 
 	nudged bool
 }
@@ -41,6 +43,9 @@ type Keys struct {
 func (k *Keys) Press(key rune) {
 	if key >= 'A' && key <= 'Z' {
 		key += 'a' - 'A'
+	}
+	if k.nudged && k.Lapsed != nil && k.Lapsed() {
+		k.Level, k.nudged = [3]float32{}, false
 	}
 	request, isRequest := requests[key]
 	nudge, isNudge := nudges[key]

@@ -38,6 +38,14 @@ func TestKeys(t *testing.T) {
 	}
 }
 
+func TestALapsedLevelStartsFromZero(t *testing.T) {
+	_, k := effects("aaa")
+	k.Lapsed = func() bool { return true }
+	if k.Press('w'); k.Level != [3]float32{0.1} {
+		t.Errorf("the level is %v", k.Level)
+	}
+}
+
 func FuzzListen(f *testing.F) {
 	f.Add("w\x1b[1;5A\x1b")
 	f.Fuzz(func(t *testing.T, typed string) {

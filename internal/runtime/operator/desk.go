@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/latest"
+	"github.com/trotrt/trot/internal/runtime/loop"
 )
 
 const queueLength = 8
@@ -21,7 +22,7 @@ const queueLength = 8
 // Made once, as a client that floods the desk must not fill the heap.
 var errQueueFull = fmt.Errorf("%d requests are waiting already; one is taken each tick", queueLength)
 
-// Desk is where every source of commands meets. It is a loop.Operator.
+// Desk is where every source of commands meets. It is a loop.Operator and a loop.Observer.
 type Desk struct {
 	clock     clock.Clock
 	policies  int
@@ -36,7 +37,11 @@ type Desk struct {
 	pushed, took atomic.Uint32
 	stop         atomic.Bool
 
-	lost *Source // the tick's own: the source whose loss it last reported
+	changes atomic.Uint32 // of mode, but for those into the policy
+
+	// The tick's own.
+	lost *Source // the source whose loss it last reported
+	mode control.Mode
 }
 
 // levels hold until they are changed.
@@ -125,8 +130,11 @@ func (d *Desk) Poll(in *control.Input) {
 	l := d.levels.Load()
 	in.Policy, in.Velocity = l.policy, l.velocity
 	copy(in.Extra, l.extra)
+	if l.source != nil && l.source.Lapsed() {
+		in.Velocity = [3]float32{}
+	}
 	if s := l.source; s != nil && s.lost(in.Time) {
-		in.Velocity, in.SourceLost = [3]float32{}, d.lost != s && l.velocity != [3]float32{}
+		in.Velocity, in.SourceLost = [3]float32{}, d.lost != s && in.Velocity != [3]float32{}
 		d.lost = s
 	} else {
 		d.lost = nil
@@ -136,12 +144,22 @@ func (d *Desk) Poll(in *control.Input) {
 	}
 }
 
+// Observe follows the modes.
+func (d *Desk) Observe(t *loop.Tick) {
+	if t.Out.Mode != d.mode && t.Out.Mode != control.ModePolicy {
+		d.changes.Add(1)
+	}
+	d.mode = t.Out.Mode
+}
+
 // Source is one giver of velocity commands. The last to give one is obeyed, until it is lost.
 type Source struct {
 	desk    *Desk
 	timeout time.Duration
 	heard   atomic.Int64
 	closed  atomic.Bool
+	lapses  bool
+	changes atomic.Uint32 // the desk's count at the last command
 }
 
 // Deadman is how long a program may go without repeating its velocity command.
@@ -150,12 +168,20 @@ const Deadman = 500 * time.Millisecond
 // NewSource returns a source that is lost when it is closed or, unless timeout is 0, silent for that long.
 func (d *Desk) NewSource(timeout time.Duration) *Source { return &Source{desk: d, timeout: timeout} }
 
+// NewKeySource returns a source whose command also lapses when the robot changes mode, unless that is to
+// walk. A fault may be cleared from elsewhere, and the robot must not then set off at a forgotten speed.
+func (d *Desk) NewKeySource() *Source { return &Source{desk: d, lapses: true} }
+
+// Lapsed reports that a change of mode has zeroed the source's command.
+func (s *Source) Lapsed() bool { return s.lapses && s.changes.Load() != s.desk.changes.Load() }
+
 // SetVelocity commands vx, vy and the yaw rate.
 func (s *Source) SetVelocity(v [3]float32) {
 	s.desk.change(func(l *levels) {
 		l.velocity, l.source = v, s
 		s.heard.Store(int64(s.desk.clock.Now()))
 	})
+	s.changes.Store(s.desk.changes.Load()) // last, or a tick could take the lapsed velocity for a new one
 }
 
 // Close says that the source is gone. If its command stands, that goes to zero.

@@ -78,7 +78,7 @@ func New(o Options) (*Session, error) {
 	s.Loop = &loop.Loop{
 		Controller: controller, Robot: o.Device, Clock: o.Clock,
 		Operators: []loop.Operator{s.Desk, s.pilot},
-		Observers: []loop.Observer{s.pilot, s.stats, s.board},
+		Observers: []loop.Observer{s.Desk, s.pilot, s.stats, s.board},
 	}
 	s.Desk.NewSource(0).SetVelocity(o.Command)
 	return s, nil
