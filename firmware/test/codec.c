@@ -61,7 +61,7 @@ static void put_state(wire_writer *w, const float *v, int joints) {
     memcpy(s.gyro, v + 9, sizeof s.gyro);
     v += 12;
     for (int i = 0; i < joints; i++)
-        s.joint[i] = (joint_state){v[3 * i], v[3 * i + 1], v[3 * joints + i], v[4 * joints + i], v[3 * i + 2]};
+        s.joint[i] = (joint_state){v[3 * i], v[3 * i + 1], v[3 * joints + i], v[4 * joints + i], v[3 * i + 2], 0};
     memcpy(s.acceleration, v + 5 * joints, sizeof s.acceleration);
     wire_put_state(w, &s, joints);
 }

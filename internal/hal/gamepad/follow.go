@@ -19,7 +19,7 @@ var ErrAbsent = errors.New("no gamepad is plugged in")
 
 // Follow listens to a gamepad through any number of unplugs, until stop, which waits for its last call of the
 // listener. It waits for one that is absent, and fails only if the first try finds something else wrong.
-func Follow(open func() (Device, error), layout Layout, listener Listener) (stop func(), err error) {
+func Follow(open func() (Device, error), layout Layout, listener Listener) (stop func(), _ error) {
 	device, err := open()
 	if errors.Is(err, ErrAbsent) {
 		listener.Note(fmt.Sprintf("%v; waiting for it", err))
