@@ -18,6 +18,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/m8010"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/hal/witmotion"
+	"github.com/trotrt/trot/internal/must"
 )
 
 // The UARTs, as core/board.h numbers them.
@@ -62,7 +63,7 @@ func powerUp(t *testing.T, dir string, p peripherals) *board {
 	cmd := exec.Command(filepath.Join(dir, "build", "bench"))
 	var stderr bytes.Buffer
 	cmd.Stderr, cmd.Env = &stderr, environment()
-	b := &board{peripherals: p, t: t, stdin: must(cmd.StdinPipe()), stdout: bufio.NewReader(must(cmd.StdoutPipe()))}
+	b := &board{peripherals: p, t: t, stdin: must.Get(cmd.StdinPipe()), stdout: bufio.NewReader(must.Get(cmd.StdoutPipe()))}
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

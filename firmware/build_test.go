@@ -9,15 +9,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/testenv"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // build makes a target in a copy of the sources, which also tells Go's test cache about them. It returns the copy.
 func build(t *testing.T, target string, tools ...string) string {
@@ -30,7 +24,7 @@ func build(t *testing.T, target string, tools ...string) string {
 			t.Fatal(err)
 		}
 	}
-	if err := os.WriteFile(filepath.Join(dir, "Makefile"), must(os.ReadFile("Makefile")), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "Makefile"), must.Get(os.ReadFile("Makefile")), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if out := run(t, dir, "make", "-s", "CC=gcc", target); out != "" {

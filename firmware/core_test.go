@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/bridge"
 	"github.com/trotrt/trot/internal/hal/bridge/devicetest"
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/must"
 )
 
 // TestCore runs the core under the address and undefined-behaviour sanitizers, and wants every line run.
@@ -38,7 +39,7 @@ func TestCore(t *testing.T) {
 		return // only some subtests ran
 	}
 	lines := 0
-	for _, source := range must(filepath.Glob("core/*.c")) {
+	for _, source := range must.Get(filepath.Glob("core/*.c")) {
 		for line := range strings.Lines(run(t, dir, "gcov", "--stdout", "-o", "build", source)) {
 			switch count, _, _ := strings.Cut(strings.TrimSpace(line), ":"); {
 			case count == "#####":

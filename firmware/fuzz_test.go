@@ -11,6 +11,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/bridge/devicetest"
 	"github.com/trotrt/trot/internal/hal/wire"
+	"github.com/trotrt/trot/internal/must"
 )
 
 var (
@@ -41,7 +42,7 @@ func mutate(rng *rand.Rand, p []byte) []byte {
 // the core's memory, and the emulated motors what it sends while it has a sound configuration.
 func fuzz(r *devicetest.Rig, b *board) {
 	rng := rand.New(rand.NewPCG(*fuzzSeed, 0))
-	config := must(r.Config.Message()).Append(nil)
+	config := must.Get(r.Config.Message()).Append(nil)
 	r.Open().Arm().Cable.Unplug()
 	var seq uint16
 	send := func(kind wire.Kind, payload []byte, spoil bool) {

@@ -16,6 +16,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/bridge/devicetest"
 	"github.com/trotrt/trot/internal/hal/hostfw"
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/must"
 )
 
 // patience bounds each wait in real time. Only a failure uses it up.
@@ -57,9 +58,9 @@ func until(t *testing.T, what string, done func() bool) {
 // startHostPort runs the Linux port on ptys. The lock guards the plant.
 func startHostPort(t *testing.T, p peripherals, advance func(time.Duration)) (*hostfw.Firmware, *sync.Mutex) {
 	var server port.Server
-	config := hostfw.Config{IMU: must(server.Add(p.devices[imuUART], ""))}
+	config := hostfw.Config{IMU: must.Get(server.Add(p.devices[imuUART], ""))}
 	for _, dev := range p.devices[:buses] {
-		config.Buses = append(config.Buses, must(server.Add(dev, "")))
+		config.Buses = append(config.Buses, must.Get(server.Add(dev, "")))
 	}
 	mu := serve(t, &server, advance)
 	fw, err := hostfw.Start(config)
@@ -76,7 +77,7 @@ func startHostPort(t *testing.T, p peripherals, advance func(time.Duration)) (*h
 
 func TestHostPort(t *testing.T) {
 	t.Chdir(build(t, "host", "gcc"))
-	t.Setenv("PATH", must(filepath.Abs("build")))
+	t.Setenv("PATH", must.Get(filepath.Abs("build")))
 	if _, err := hostfw.Start(hostfw.Config{IMU: "Makefile"}); err == nil || !strings.Contains(err.Error(), "Makefile: not a serial port") {
 		t.Errorf("got %v", err)
 	}

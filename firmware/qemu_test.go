@@ -16,6 +16,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/bridge/devicetest"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/hal/wire"
+	"github.com/trotrt/trot/internal/must"
 )
 
 // host is a host in lock step: it goes on only once the device has answered.
@@ -110,7 +111,7 @@ func TestImageInQEMU(t *testing.T) {
 	cmd := exec.Command("qemu-system-arm", "-M", "netduinoplus2", "-display", "none", "-monitor", "none",
 		"-icount", "shift=0", "-kernel", "build/trot-stm32f405.bin")
 	for _, dev := range []port.Device{h, p.devices[0], p.devices[1], p.devices[2], clock, paced{p.devices[imuUART], clock}} {
-		cmd.Args = append(cmd.Args, "-serial", must(server.Add(dev, "")))
+		cmd.Args = append(cmd.Args, "-serial", must.Get(server.Add(dev, "")))
 	}
 	h.mu = serve(t, &server, func(time.Duration) {})
 	var log bytes.Buffer
@@ -163,7 +164,7 @@ func TestImageInQEMU(t *testing.T) {
 		t.Fatalf("%+v, %v", info, err)
 	}
 	h.ask(wire.KindPoll, nil, wire.KindNoSession)
-	h.ask(wire.KindConfigure, must(r.Config.Message()).Append(nil), wire.KindAccept)
+	h.ask(wire.KindConfigure, must.Get(r.Config.Message()).Append(nil), wire.KindAccept)
 	if poll(); state.Armed || state.Faults != 0 || !devicetest.Near(state.Position[8], 0.5, 1e-3) || !devicetest.Near(state.Acceleration[2], 9.81, 0.03) {
 		t.Fatalf("at rest: %+v", state)
 	}

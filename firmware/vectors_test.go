@@ -13,11 +13,12 @@ import (
 	"testing"
 
 	"github.com/trotrt/trot/internal/hal/wire"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/testenv"
 )
 
 func load(t *testing.T, path string, v any) {
-	if err := json.Unmarshal(must(os.ReadFile(path)), v); err != nil {
+	if err := json.Unmarshal(must.Get(os.ReadFile(path)), v); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -32,7 +33,7 @@ func codec(t *testing.T, dir string, args ...any) string {
 
 func numbers(text string) (values []float64) {
 	for word := range strings.FieldsSeq(text) {
-		values = append(values, must(strconv.ParseFloat(word, 64)))
+		values = append(values, must.Get(strconv.ParseFloat(word, 64)))
 	}
 	return values
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/bridge"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/session"
 	"github.com/trotrt/trot/internal/testenv"
@@ -33,11 +34,11 @@ var (
 // prepare makes a world with the policy's robot in it, and the options of a walk at 0.5 m/s.
 func prepare(t *testing.T) (*sim.World, session.Options, bridge.Config) {
 	o := session.Options{Auto: true, Duration: *walkTime, Command: [3]float32{0.5}}
-	p := must(config.LoadPolicy(*walkPolicy))
-	if err := o.Prepare(must(config.LoadRobot(*walkRobot)), []*policy.Policy{p}, false); err != nil {
+	p := must.Get(config.LoadPolicy(*walkPolicy))
+	if err := o.Prepare(must.Get(config.LoadRobot(*walkRobot)), []*policy.Policy{p}, false); err != nil {
 		t.Fatal(err)
 	}
-	return must(sim.New(&o.Control.Robot)), o, bridge.Config{Description: &o.Control.Robot, Period: p.Period()}
+	return must.Get(sim.New(&o.Control.Robot)), o, bridge.Config{Description: &o.Control.Robot, Period: p.Period()}
 }
 
 func wantWalk(t *testing.T, s sim.Summary) {
@@ -53,8 +54,8 @@ func walkInVirtualTime(t *testing.T, dir string) {
 	clk := new(clock.Virtual)
 	clk.Every(time.Millisecond, world.AdvanceTo)
 	cable := port.NewCable(clk, powerUp(t, dir, attach(world, link)), bridge.DefaultBaud)
-	o.Device, o.Clock, o.World = must(bridge.Open(cable.Dial, clk, link)), clk, world
-	summary := must(must(session.New(o)).Run())
+	o.Device, o.Clock, o.World = must.Get(bridge.Open(cable.Dial, clk, link)), clk, world
+	summary := must.Get(must.Get(session.New(o)).Run())
 	if summary.Failed() || summary.LinkErrors != 0 {
 		t.Fatalf("fault %+v, %d link errors", summary.Fault, summary.LinkErrors)
 	}

@@ -13,8 +13,10 @@ import (
 
 	"github.com/trotrt/trot/internal/hal/hostfw"
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/calibrate/handtest"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/testenv"
 )
@@ -41,7 +43,7 @@ func newWorkshop(t *testing.T, example string) *workshop {
 		t.Fatal(err)
 	}
 	w := &workshop{text: string(text), ports: t.TempDir(), prompts: make(chan string, 100)}
-	w.file = handtest.Load(t, "robot.yaml", w.text)
+	w.file = configtest.Robot(t, w.text)
 	w.truth = handtest.Miswire(w.file)
 	hand := handtest.New(&w.truth.Description)
 	newRig := emulate.New
@@ -91,7 +93,7 @@ func TestCalibrateFindsTheWiringAndThePolicyThenWalks(t *testing.T) {
 	outcome{status, stdout.String(), w.printed.String()}.expect(t, exitOK, "bus fr → rl", "direction 1 → -1", "[0, 0, 90] → [0, 0, -90]").decode(t, &result)
 	t.Logf("before: %v\n%s", before, &w.printed)
 
-	saved := handtest.Load(t, w.file.Source, "")
+	saved := must.Get(config.LoadRobot(w.file.Source))
 	handtest.Agree(t, saved, w.truth)
 	if old, err := os.ReadFile(result.Backup); err != nil || string(old) != w.text || !result.Saved {
 		t.Errorf("%+v: %v", result, err)
@@ -121,7 +123,7 @@ func TestCalibrateThroughTheFirmware(t *testing.T) {
 	var stderr bytes.Buffer
 	status := execute([]string{"calibrate", "--robot", w.file.Source, "--port", firmware.Port}, w.keys, w, &stderr)
 	outcome{status, w.printed.String(), stderr.String()}.expect(t, exitOK, "bus 0 → 3", "Saved.")
-	handtest.Agree(t, handtest.Load(t, w.file.Source, ""), w.truth)
+	handtest.Agree(t, must.Get(config.LoadRobot(w.file.Source)), w.truth)
 }
 
 func TestCalibrateWithoutAUserChangesNothing(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/record/recordtest"
 )
@@ -42,15 +43,15 @@ func TestUnusableDefaultFolderOnlyWarns(t *testing.T) {
 func BenchmarkLongLogs(b *testing.B) {
 	for _, hours := range []int{1, 10} {
 		b.Run(fmt.Sprint(hours, "h"), func(b *testing.B) {
-			run := recordtest.NewRun(recordtest.Must(config.DemoPolicy()))
+			run := recordtest.NewRun(must.Get(config.DemoPolicy()))
 			run.Script = recordtest.Troubles
 			log := run.Record(b, hours*3600*50)
 			for b.Loop() {
 				b.ReportMetric(residentPeak(b, "replay", log), "replay-MB")
 				b.ReportMetric(residentPeak(b, "report", log, "-o", log+".html", "--force"), "report-MB")
 			}
-			b.ReportMetric(float64(recordtest.Must(os.Stat(log)).Size())/1e6, "log-file-MB")
-			b.ReportMetric(float64(recordtest.Must(os.Stat(log+".html")).Size())/1e6, "page-file-MB")
+			b.ReportMetric(float64(must.Get(os.Stat(log)).Size())/1e6, "log-file-MB")
+			b.ReportMetric(float64(must.Get(os.Stat(log+".html")).Size())/1e6, "page-file-MB")
 		})
 	}
 }

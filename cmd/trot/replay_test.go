@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trotrt/trot/internal/runtime/record/recordtest"
+	"github.com/trotrt/trot/internal/must"
 )
 
 // recordDemo records a second of the demo policy in the simulator.
@@ -24,7 +24,7 @@ func TestRecordReplayReport(t *testing.T) {
 		t.Errorf("--sim recorded %s unasked", log)
 	}
 	log := recordDemo(t, "--log", "a.mcap")
-	whole := recordtest.Must(os.ReadFile(log))
+	whole := must.Get(os.ReadFile(log))
 	var got struct {
 		Match  bool
 		Ticks  int
@@ -59,14 +59,14 @@ func TestRecordReplayReport(t *testing.T) {
 	} {
 		trot(args...).expect(t, exitUsage, want)
 	}
-	if files := recordtest.Must(os.ReadDir(".")); len(files) != 4 || string(recordtest.Must(os.ReadFile(log))) != string(whole) {
+	if files := must.Get(os.ReadDir(".")); len(files) != 4 || string(must.Get(os.ReadFile(log))) != string(whole) {
 		t.Errorf("the folder holds %v", files)
 	}
 }
 
 func TestReplayOfManyLogs(t *testing.T) {
 	dir := t.TempDir()
-	whole := recordtest.Must(os.ReadFile(recordDemo(t, "--log-dir", dir)))
+	whole := must.Get(os.ReadFile(recordDemo(t, "--log-dir", dir)))
 	write := func(name string, content []byte) {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o666); err != nil {
 			t.Fatal(err)
@@ -80,7 +80,7 @@ func TestReplayOfManyLogs(t *testing.T) {
 	write("empty.mcap", nil)
 	junit := filepath.Join(dir, "out.xml")
 	trot("replay", dir, "--junit", junit).expect(t, exitUsage, "2 of 4 logs match", "empty.mcap: the file is empty")
-	if xml := string(recordtest.Must(os.ReadFile(junit))); !strings.Contains(xml, `tests="4" failures="1" errors="1"`) {
+	if xml := string(must.Get(os.ReadFile(junit))); !strings.Contains(xml, `tests="4" failures="1" errors="1"`) {
 		t.Errorf("got:\n%s", xml)
 	}
 }

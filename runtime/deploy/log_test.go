@@ -6,17 +6,17 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
-	"github.com/trotrt/trot/internal/runtime/record/recordtest"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/replay"
 	"github.com/trotrt/trot/runtime/deploy"
 )
 
 func TestLogReplays(t *testing.T) {
 	o := deploy.Options{
-		Policies: []*policy.Policy{recordtest.Must(deploy.LoadPolicy("demo"))}, Robot: "demo", Sim: true, Auto: true,
+		Policies: []*policy.Policy{must.Get(deploy.LoadPolicy("demo"))}, Robot: "demo", Sim: true, Auto: true,
 		Duration: time.Second, Log: filepath.Join(t.TempDir(), "run.mcap"),
 	}
-	recordtest.Must(recordtest.Must(deploy.Open(o)).Run(t.Context()))
+	must.Get(must.Get(deploy.Open(o)).Run(t.Context()))
 	if _, err := deploy.Open(o); err == nil {
 		t.Error("a second run took the first one's log")
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/geom"
 	"github.com/trotrt/trot/internal/hal/physics"
 	"github.com/trotrt/trot/internal/hal/urdf"
+	"github.com/trotrt/trot/internal/must"
 )
 
 // reference is what testdata/compare.py got from MuJoCo.
@@ -22,20 +23,13 @@ type reference struct {
 
 type snapshot struct{ Position, Velocity, Torque, Acceleration []float64 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func lopsided(t testing.TB) (*hal.Description, *reference) {
 	t.Helper()
 	var ref reference
-	if err := json.Unmarshal(must(os.ReadFile("testdata/mujoco.json")), &ref); err != nil {
+	if err := json.Unmarshal(must.Get(os.ReadFile("testdata/mujoco.json")), &ref); err != nil {
 		t.Fatal(err)
 	}
-	m := must(urdf.Parse("lopsided.urdf", must(os.ReadFile("testdata/lopsided.urdf")), nil))
+	m := must.Get(urdf.Parse("lopsided.urdf", must.Get(os.ReadFile("testdata/lopsided.urdf")), nil))
 	d := &hal.Description{Joints: m.Joints, Bodies: m.Bodies, Feet: m.Feet()}
 	for i := range d.Joints {
 		j := &d.Joints[i]
@@ -76,7 +70,7 @@ func TestAccelerationsMatchMuJoCo(t *testing.T) {
 	const dt = 0.001
 	var worst float64
 	for _, c := range ref.Flight {
-		e := must(physics.New(d))
+		e := must.Get(physics.New(d))
 		s := e.State()
 		c.load(s)
 		var cmd hal.Command
@@ -98,7 +92,7 @@ func TestAccelerationsMatchMuJoCo(t *testing.T) {
 func TestLandingMatchesMuJoCo(t *testing.T) {
 	d, ref := lopsided(t)
 	for _, dt := range []float64{0.002, 0.0001} {
-		e := must(physics.New(d))
+		e := must.Get(physics.New(d))
 		s := e.State()
 		ref.Landing[0].load(s)
 		var position, angle float64

@@ -9,6 +9,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/geom"
 	"github.com/trotrt/trot/internal/hal/physics"
+	"github.com/trotrt/trot/internal/must"
 )
 
 // sled is a 10 kg plate with a rotor of 0.01 kg·m² on top.
@@ -29,7 +30,7 @@ func sled() *hal.Description {
 }
 
 func TestSlidingStopsWhereCoulombSays(t *testing.T) {
-	e := must(physics.New(sled()))
+	e := must.Get(physics.New(sled()))
 	s := e.State()
 	s.Linear = geom.Vec{X: 1.2, Y: -1.6}
 	run(t, e, &hal.Command{}, 1, 0.002)
@@ -51,7 +52,7 @@ func TestMotor(t *testing.T) {
 		{name: "a huge kd is stable", kd: 1000, torque: 100.5, seconds: 1, angle: 0.1, felt: 0.5},
 		{name: "a huge kp is stable", target: 0.3, kp: 1e6, kd: 1e5, seconds: 2, angle: 0.3, felt: math.NaN()},
 	} {
-		e := must(physics.New(sled()))
+		e := must.Get(physics.New(sled()))
 		var cmd hal.Command
 		cmd.Position[0], cmd.Kp[0], cmd.Kd[0], cmd.Torque[0] = c.target, c.kp, c.kd, c.torque
 		run(t, e, &cmd, c.seconds, 0.001)
@@ -63,7 +64,7 @@ func TestMotor(t *testing.T) {
 
 func TestFeetCarryTheWeight(t *testing.T) {
 	d, _ := lopsided(t)
-	e := must(physics.New(d))
+	e := must.Get(physics.New(d))
 	run(t, e, hold(d), 3, 0.002)
 	var weight, carried float64
 	for _, b := range d.Bodies {
@@ -79,7 +80,7 @@ func TestFeetCarryTheWeight(t *testing.T) {
 
 func TestWildCommandsStayPhysical(t *testing.T) {
 	d, _ := lopsided(t)
-	e := must(physics.New(d))
+	e := must.Get(physics.New(d))
 	s, rng := e.State(), rand.New(rand.NewPCG(1, 2))
 	size := func() float32 { return float32(math.Pow(10, rng.Float64()*rng.Float64()*40-2)) }
 	for range 500 {

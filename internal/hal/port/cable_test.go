@@ -7,6 +7,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/must"
 )
 
 // echo answers with what it gets, and says stream at each tick.
@@ -23,13 +24,6 @@ func (e *echo) Receive(now time.Duration, in, reply []byte) []byte {
 
 func (e *echo) Tick(_ time.Duration, out []byte) []byte { return append(out, e.stream...) }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func wantErr(t *testing.T, got, want error) {
 	t.Helper()
 	if !errors.Is(got, want) {
@@ -44,11 +38,11 @@ func readErr(c Conn, deadline time.Duration) error {
 
 func TestCableTakesWireTime(t *testing.T) {
 	clk, dev := new(clock.Virtual), new(echo)
-	conn := must(NewCable(clk, dev, 1_000_000).Dial())
+	conn := must.Get(NewCable(clk, dev, 1_000_000).Dial())
 	buf := make([]byte, 64)
 	wantErr(t, conn.Write(buf[:33], 0), nil)
 	wantErr(t, readErr(conn, 0), hal.ErrTimeout)
-	if n := must(conn.Read(buf, time.Second)); n != 33 || dev.at != 330*time.Microsecond || clk.Now() != 660*time.Microsecond {
+	if n := must.Get(conn.Read(buf, time.Second)); n != 33 || dev.at != 330*time.Microsecond || clk.Now() != 660*time.Microsecond {
 		t.Fatalf("%d bytes, there at %v and back at %v", n, dev.at, clk.Now())
 	}
 	wantErr(t, readErr(conn, 5*time.Millisecond), hal.ErrTimeout)
@@ -65,10 +59,10 @@ func TestCableTakesWireTime(t *testing.T) {
 
 func TestCableBoundsItsBuffers(t *testing.T) {
 	clk := new(clock.Virtual)
-	conn := must(NewCable(clk, &echo{stream: "0123456789"}, 1_000_000).Dial())
+	conn := must.Get(NewCable(clk, &echo{stream: "0123456789"}, 1_000_000).Dial())
 	clk.SleepUntil(time.Second)
 	big := make([]byte, 3*bufferSize)
-	if n := must(conn.Read(big, 0)); n != bufferSize {
+	if n := must.Get(conn.Read(big, 0)); n != bufferSize {
 		t.Fatalf("a backlog of %d bytes", n)
 	}
 	wantErr(t, conn.Write(big, clk.Now()+time.Millisecond), hal.ErrTimeout)
@@ -78,7 +72,7 @@ func TestCableBoundsItsBuffers(t *testing.T) {
 func TestCableDeliversAfterClose(t *testing.T) {
 	clk, dev := new(clock.Virtual), new(echo)
 	cable := NewCable(clk, dev, 115200)
-	conn := must(cable.Dial())
+	conn := must.Get(cable.Dial())
 	if _, err := cable.Dial(); err == nil {
 		t.Fatal("dialled twice")
 	}
@@ -89,13 +83,13 @@ func TestCableDeliversAfterClose(t *testing.T) {
 	if dev.got != 3 {
 		t.Fatalf("the device got %d bytes", dev.got)
 	}
-	wantErr(t, readErr(must(cable.Dial()), time.Second), hal.ErrTimeout)
+	wantErr(t, readErr(must.Get(cable.Dial()), time.Second), hal.ErrTimeout)
 }
 
 func TestReconnect(t *testing.T) {
 	clk := new(clock.Virtual)
 	cable := NewCable(clk, new(echo), 115200)
-	conn := must(Reconnect(cable.Dial, clk))
+	conn := must.Get(Reconnect(cable.Dial, clk))
 	cable.Unplug()
 	for range 3 {
 		wantErr(t, readErr(conn, time.Hour), hal.ErrDisconnected)
@@ -117,7 +111,7 @@ func TestReconnect(t *testing.T) {
 func TestSlowDialDoesNotStallTheCaller(t *testing.T) {
 	cable := NewCable(new(clock.Virtual), new(echo), 115200)
 	first, entered, release := true, make(chan struct{}), make(chan struct{})
-	conn := must(Reconnect(func() (Conn, error) {
+	conn := must.Get(Reconnect(func() (Conn, error) {
 		if !first {
 			close(entered)
 			<-release
@@ -137,5 +131,5 @@ func TestSlowDialDoesNotStallTheCaller(t *testing.T) {
 	}
 	close(release)
 	conn.Close()
-	must(cable.Dial()) // Close released what the dial returned
+	must.Get(cable.Dial()) // Close released what the dial returned
 }

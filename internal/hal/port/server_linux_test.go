@@ -12,6 +12,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/must"
 )
 
 func in(d time.Duration) time.Duration { return clock.Real{}.Now() + d }
@@ -19,7 +20,7 @@ func in(d time.Duration) time.Duration { return clock.Real{}.Now() + d }
 // serve runs an echo at link until the function returned is called.
 func serve(t *testing.T, link string) (stop func()) {
 	s := new(Server)
-	must(s.Add(new(echo), link))
+	must.Get(s.Add(new(echo), link))
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan struct{})
 	go func() {
@@ -36,7 +37,7 @@ func serve(t *testing.T, link string) (stop func()) {
 func roundTrip(t *testing.T, conn Conn, p []byte) {
 	wantErr(t, conn.Write(p, in(time.Minute)), nil)
 	for n := 0; n < len(p); {
-		n += must(conn.Read(p[n:], in(time.Minute)))
+		n += must.Get(conn.Read(p[n:], in(time.Minute)))
 	}
 }
 
@@ -44,7 +45,7 @@ func TestEveryByteCrossesAPty(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "tty")
 	serve(t, link)
 	for _, baud := range []int{921600, 4_500_000} {
-		conn := must(Serial(link, baud, func(w string) { t.Error(w) })())
+		conn := must.Get(Serial(link, baud, func(w string) { t.Error(w) })())
 		p := make([]byte, 256)
 		for i := range p {
 			p[i] = byte(i)
@@ -57,7 +58,7 @@ func TestEveryByteCrossesAPty(t *testing.T) {
 			t.Fatalf("%v allocations; got % x", n, p)
 		}
 		wantErr(t, readErr(conn, 0), hal.ErrTimeout)
-		if must(unix.FcntlInt(uintptr(conn.(*tty).fd), unix.F_GETFD, 0))&unix.FD_CLOEXEC == 0 {
+		if must.Get(unix.FcntlInt(uintptr(conn.(*tty).fd), unix.F_GETFD, 0))&unix.FD_CLOEXEC == 0 {
 			t.Error("not close-on-exec")
 		}
 		conn.Close()
@@ -71,7 +72,7 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	dir := t.TempDir()
 	link, file := filepath.Join(dir, "tty"), filepath.Join(dir, "file")
 	serve(t, link)
-	defer must(Serial(link, 9600, nil)()).Close()
+	defer must.Get(Serial(link, 9600, nil)()).Close()
 	wantErr(t, os.WriteFile(file, []byte("16\n"), 0o600), nil)
 	for path, want := range map[string]string{link: "in use", file: "not a serial", dir: "not a serial", file + "2": "not there"} {
 		if _, _, err := Open(path, 9600); err == nil || !strings.Contains(err.Error(), want) {
@@ -89,7 +90,7 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 func TestWriteIsBounded(t *testing.T) {
 	var s Server // never run, so nobody reads
 	defer s.Close()
-	conn := must(Serial(must(s.Add(new(echo), "")), 9600, nil)())
+	conn := must.Get(Serial(must.Get(s.Add(new(echo), "")), 9600, nil)())
 	defer conn.Close()
 	wantErr(t, conn.Write(make([]byte, 1<<20), in(10*time.Millisecond)), hal.ErrTimeout)
 }
@@ -97,7 +98,7 @@ func TestWriteIsBounded(t *testing.T) {
 func TestReconnectToANewServer(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "tty")
 	stop := serve(t, link)
-	conn := must(Reconnect(Serial(link, 9600, nil), clock.Real{}))
+	conn := must.Get(Reconnect(Serial(link, 9600, nil), clock.Real{}))
 	defer conn.Close()
 	stop()
 	wantErr(t, readErr(conn, in(time.Minute)), hal.ErrDisconnected)
@@ -111,7 +112,7 @@ func TestReconnectToANewServer(t *testing.T) {
 func TestServerLiftsADeadClientsExclusion(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "tty")
 	serve(t, link)
-	fd := must(unix.Open(link, unix.O_RDWR|unix.O_NOCTTY, 0))
+	fd := must.Get(unix.Open(link, unix.O_RDWR|unix.O_NOCTTY, 0))
 	defer unix.Close(fd)
 	wantErr(t, unix.IoctlSetInt(fd, unix.TIOCEXCL, 0), nil)
 	for end := in(time.Minute); ; time.Sleep(time.Millisecond) {
@@ -133,9 +134,9 @@ func TestOnlyStaleLinksAreReplaced(t *testing.T) {
 	var live, s Server
 	defer live.Close()
 	defer s.Close()
-	must(live.Add(new(echo), "live"))
+	must.Get(live.Add(new(echo), "live"))
 	wantErr(t, os.WriteFile("file", nil, 0o600), nil)
-	for link, target := range map[string]string{"tofile": "file", "dangling": "gone", "reused": must(os.Readlink("live"))} {
+	for link, target := range map[string]string{"tofile": "file", "dangling": "gone", "reused": must.Get(os.Readlink("live"))} {
 		wantErr(t, os.Symlink(target, link), nil)
 	}
 	wantErr(t, unix.Lutimes("reused", make([]unix.Timeval, 2)), nil)
@@ -148,7 +149,7 @@ func TestOnlyStaleLinksAreReplaced(t *testing.T) {
 		t.Error("two devices share a link")
 	}
 	s.Close()
-	if left := strings.Join(must(filepath.Glob("*")), " "); left != "file live tofile" {
+	if left := strings.Join(must.Get(filepath.Glob("*")), " "); left != "file live tofile" {
 		t.Errorf("left %s", left)
 	}
 }

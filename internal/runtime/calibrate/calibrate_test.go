@@ -12,27 +12,16 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/bus"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/calibrate"
 	"github.com/trotrt/trot/internal/runtime/calibrate/handtest"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
-	"github.com/trotrt/trot/internal/testenv"
 )
 
 const period = 20 * time.Millisecond
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func example(t *testing.T, name string, edits ...string) *config.Robot {
-	text := must(os.ReadFile(filepath.Join(testenv.Root(t), "examples", "robots", name+".yaml")))
-	return handtest.Load(t, "robot.yaml", strings.NewReplacer(edits...).Replace(string(text)))
-}
 
 // person is the hand at a keyboard, in virtual time.
 type person struct {
@@ -86,8 +75,8 @@ func measure(t *testing.T, file, truth *config.Robot, slips ...string) (*calibra
 	if file.Hardware.Bridge != nil {
 		host.Hardware, newRig = file.Hardware.BehindBridge(), emulate.NewBehindBridge
 	}
-	cables := must(newRig(truth, p.Hand)).Connect(clk)
-	device := must(hardware.Open(&host, hardware.Options{Period: period, Clock: clk, Dial: cables.Dial, Inspect: true, SetUpIMU: true}))
+	cables := must.Get(newRig(truth, p.Hand)).Connect(clk)
+	device := must.Get(hardware.Open(&host, hardware.Options{Period: period, Clock: clk, Dial: cables.Dial, Inspect: true, SetUpIMU: true}))
 	defer device.Close()
 	if file.Hardware.Bridge != nil {
 		device = folding{device, file}
@@ -105,18 +94,18 @@ func calibrated(t *testing.T, file, truth *config.Robot, slips ...string) (saved
 	if err != nil {
 		t.Fatal(err, "\n", heard)
 	}
-	must(must(f.Draft()).Save())
-	saved = handtest.Load(t, file.Source, "")
+	must.Get(must.Get(f.Draft()).Save())
+	saved = must.Get(config.LoadRobot(file.Source))
 	handtest.Agree(t, saved, truth)
 	return saved, heard
 }
 
 func TestEveryBus(t *testing.T) {
 	for name, file := range map[string]*config.Robot{
-		"dynamixel": example(t, "dynamixel"),
-		"feetech":   example(t, "feetech", "witmotion, port: /dev/ttyUSB0", "bno055"),
-		"can":       example(t, "mit-can", "witmotion, port: /dev/ttyUSB0", "mpu6050"),
-		"bridge":    example(t, "bridge"),
+		"dynamixel": configtest.Example(t, "dynamixel"),
+		"feetech":   configtest.Example(t, "feetech", "witmotion, port: /dev/ttyUSB0", "bno055"),
+		"can":       configtest.Example(t, "mit-can", "witmotion, port: /dev/ttyUSB0", "mpu6050"),
+		"bridge":    configtest.Example(t, "bridge"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			truth := handtest.Miswire(file)
@@ -131,7 +120,7 @@ func TestEveryBus(t *testing.T) {
 }
 
 func TestSwappedMotorsOfDifferentKinds(t *testing.T) {
-	file := example(t, "m8010", "rl: {type: m8010", "rl: {type: feetech", "zero_rad: 0.39", "zero_rad: -0.8", "zero_rad: 0.15", "zero_rad: 1.6",
+	file := configtest.Example(t, "m8010", "rl: {type: m8010", "rl: {type: feetech", "zero_rad: 0.39", "zero_rad: -0.8", "zero_rad: 0.15", "zero_rad: 1.6",
 		"zero_rad: 0.47", "zero_rad: 0.5", "zero_rad: 0.81", "zero_rad: -1.6")
 	truth := handtest.Miswire(file)
 	for m, i := truth.Hardware.Motors, 0; i < 3; i++ {
@@ -143,11 +132,11 @@ func TestSwappedMotorsOfDifferentKinds(t *testing.T) {
 func TestAnyMountingInAFileWithNoHardware(t *testing.T) {
 	const degree = math.Pi / 180
 	for want, angles := range map[string][3]float32{"[0, 90, -90]": {90, 90, 0}, "[180, 0, 90]": {180, 0, 90}, "[0, -10, 0]": {0, -10, 0}, "[0, 0, ": {0, 0, 45}} {
-		file := handtest.Load(t, "robot.yaml", "format: 1\nbase: demo # mine\n")
+		file := configtest.Robot(t, "format: 1\nbase: demo # mine\n")
 		truth := handtest.Miswire(file)
 		truth.Hardware.IMU.Mounting = bus.Quaternion([3]float32{angles[0] * degree, angles[1] * degree, angles[2] * degree})
 		calibrated(t, file, truth)
-		if text := string(must(os.ReadFile(file.Source))); !strings.Contains(text, "mounting_deg: "+want) || !strings.Contains(text, "demo # mine\n") {
+		if text := string(must.Get(os.ReadFile(file.Source))); !strings.Contains(text, "mounting_deg: "+want) || !strings.Contains(text, "demo # mine\n") {
 			t.Errorf("no %s in:\n%s", want, text)
 		}
 	}
@@ -155,7 +144,7 @@ func TestAnyMountingInAFileWithNoHardware(t *testing.T) {
 
 func TestSlipsAreNoticed(t *testing.T) {
 	const knee, other = "front right thigh still, and straighten", "front left thigh still, and straighten"
-	file := example(t, "dynamixel")
+	file := configtest.Example(t, "dynamixel")
 	_, heard := calibrated(t, file, handtest.Miswire(file),
 		"Raise the front", "nothing", "its left side", "its right side",
 		knee, "nothing", knee, knee+" "+other, knee, "front right thigh still, and bend",
@@ -169,7 +158,7 @@ func TestSlipsAreNoticed(t *testing.T) {
 }
 
 func TestLeavingAndGivingUp(t *testing.T) {
-	file := example(t, "dynamixel")
+	file := configtest.Example(t, "dynamixel")
 	if _, _, err := measure(t, file, file, "5/12", "leave"); !errors.Is(err, calibrate.ErrStopped) {
 		t.Error(err)
 	}
@@ -179,19 +168,19 @@ func TestLeavingAndGivingUp(t *testing.T) {
 }
 
 func TestSavingLosesNothing(t *testing.T) {
-	file := example(t, "dynamixel", "\n", "\r\n", "# Twelve", "\uFEFF# Twelve",
+	file := configtest.Example(t, "dynamixel", "\n", "\r\n", "# Twelve", "\uFEFF# Twelve",
 		"{bus: legs, id: 1, direction: 1, zero_rad: 0}", "\r\n      id: 1 # the spare\r\n      zero_rad: &z 0",
 		"id: 4, direction: 1, zero_rad: 0", "id: 4, zero_rad: *z")
 	path := file.Source
-	before := string(must(os.ReadFile(path)))
+	before := string(must.Get(os.ReadFile(path)))
 	link := filepath.Join(t.TempDir(), "link.yaml")
 	if err := errors.Join(os.Symlink(path, link), os.WriteFile(path+".1.bak", []byte("older"), 0o600)); err != nil {
 		t.Skip(err)
 	}
 	truth := handtest.Miswire(file)
-	saved, _ := calibrated(t, handtest.Load(t, link, ""), truth)
-	after := string(must(os.ReadFile(path)))
-	if string(must(os.ReadFile(path+".1.bak"))) != "older" || string(must(os.ReadFile(path+".2.bak"))) != before {
+	saved, _ := calibrated(t, must.Get(config.LoadRobot(link)), truth)
+	after := string(must.Get(os.ReadFile(path)))
+	if string(must.Get(os.ReadFile(path+".1.bak"))) != "older" || string(must.Get(os.ReadFile(path+".2.bak"))) != before {
 		t.Error("a backup is wrong")
 	}
 	if !strings.HasPrefix(after, before[:strings.Index(before, "id: 1 #")]+"id: 10 # the spare\r\n") || strings.Count(after, "\n") != strings.Count(after, "\r\n") {
@@ -199,7 +188,7 @@ func TestSavingLosesNothing(t *testing.T) {
 	}
 
 	f, _, err := measure(t, saved, truth)
-	draft := must(must(f, err).Draft())
+	draft := must.Get(must.Get(f, err).Draft())
 	if len(draft.Changes) != 0 {
 		t.Errorf("a second calibration changes %v", draft.Changes)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 )
 
@@ -275,7 +276,7 @@ func TestATickAllocatesNothing(t *testing.T) {
 func BenchmarkTick(b *testing.B) {
 	for _, k := range kinds {
 		b.Run(k.name, func(b *testing.B) {
-			r := newRig(b, example(b, k.example, k.edits...)).open(hardware.Options{})
+			r := newRig(b, configtest.Example(b, k.example, k.edits...)).open(hardware.Options{})
 			r.arm()
 			var busy time.Duration
 			b.ReportAllocs()

@@ -8,16 +8,18 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/bus"
 	"github.com/trotrt/trot/internal/hal/servo"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 )
 
 // The driver and the emulator share their arithmetic, so this gives them different files.
 func TestTheWiringMeansWhatTheDocsSay(t *testing.T) {
-	r := newRig(t, example(t, "mit-can", "id: 2, direction: -1, zero_rad: 0.47", "id: 2, direction: -1, zero_rad: 0.5, gear: 2", "[0, 0, 180]", "[0, 0, 90]"))
+	r := newRig(t, configtest.Example(t, "mit-can", "id: 2, direction: -1, zero_rad: 0.47", "id: 2, direction: -1, zero_rad: 0.5, gear: 2", "[0, 0, 180]", "[0, 0, 90]"))
 	r.plant.state.Position[1], r.plant.state.Velocity[1], r.plant.state.Torque[1] = 1.25, 3, 4
-	plain := example(t, "mit-can", "id: 2, direction: -1, zero_rad: 0.47", "id: 2", "[0, 0, 180]", "[0, 0, 0]")
+	plain := configtest.Example(t, "mit-can", "id: 2, direction: -1, zero_rad: 0.47", "id: 2", "[0, 0, 180]", "[0, 0, 0]")
 	if err := r.tryOpen(plain, hardware.Options{}); err != nil {
 		t.Fatal(err)
 	}
@@ -42,12 +44,12 @@ func TestBusesRunSideBySide(t *testing.T) {
 		_ = r.Read(&r.state)
 		return r.clock.Now() - start
 	}
-	one := example(t, "m8010")
+	one := configtest.Example(t, "m8010")
 	one.Hardware.Buses = one.Hardware.Buses[:1]
 	for i := range one.Hardware.Motors {
 		one.Hardware.Motors[i].Bus, one.Hardware.Motors[i].ID = 0, i
 	}
-	if single, four := took(one), took(example(t, "m8010")); four*3 > single {
+	if single, four := took(one), took(configtest.Example(t, "m8010")); four*3 > single {
 		t.Errorf("one bus takes %v, and four take %v", single, four)
 	}
 }
@@ -77,7 +79,7 @@ func TestOpenNamesWhatIsWrong(t *testing.T) {
 		{example: "dynamixel", edits: []string{"3000000", "57600"}, want: `bus "legs" is too slow for 50 Hz`},
 	} {
 		t.Run(c.want, func(t *testing.T) {
-			r := newRig(t, example(t, c.example, c.edits...))
+			r := newRig(t, configtest.Example(t, c.example, c.edits...))
 			if c.prepare != nil {
 				c.prepare(r)
 			}
@@ -89,15 +91,15 @@ func TestOpenNamesWhatIsWrong(t *testing.T) {
 }
 
 func TestOptionsThatDoNotFit(t *testing.T) {
-	r := newRig(t, example(t, "mit-can", "0.1\n", "0.02\n"))
+	r := newRig(t, configtest.Example(t, "mit-can", "0.1\n", "0.02\n"))
 	mentions(t, r.tryOpen(r.robot, hardware.Options{}), "let go after 20ms")
-	robot := example(t, "m8010")
+	robot := configtest.Example(t, "m8010")
 	r = newRig(t, robot)
 	mentions(t, r.tryOpen(robot, hardware.Options{Baud: 9600}), "--baud is for a bridge")
 	mentions(t, r.tryOpen(robot, hardware.Options{Period: 40 * time.Millisecond}), "30 Hz or more")
 	_, err := hardware.Open(robot, hardware.Options{Port: robot.Source, Period: period})
 	mentions(t, err, "has 5 lines")
-	_, err = hardware.Open(must(config.LoadRobot("demo")), hardware.Options{Period: period})
+	_, err = hardware.Open(must.Get(config.LoadRobot("demo")), hardware.Options{Period: period})
 	mentions(t, err, "give --port")
 	_, err = emulate.NewBehindBridge(robot, r.plant)
 	mentions(t, err, "has no bridge")
@@ -105,7 +107,7 @@ func TestOptionsThatDoNotFit(t *testing.T) {
 
 func TestServosThatDropOutAreCaught(t *testing.T) {
 	for name, torque := range map[string]int{"dynamixel": 64, "feetech": 40} {
-		r := newRig(t, example(t, name)).open(hardware.Options{})
+		r := newRig(t, configtest.Example(t, name)).open(hardware.Options{})
 		r.arm()
 		s := r.noise["legs"].Device.(*servo.Emulator).Servos[5]
 		// A Feetech servo's next goal switches it on again, so it is kept off.
@@ -135,7 +137,7 @@ func (h heldOff) Receive(now time.Duration, in, reply []byte) []byte {
 
 func TestServoSettings(t *testing.T) {
 	for name, gain := range map[string][]string{"dynamixel": {"p: 800", "p: 400"}, "feetech": {"p: 32", "p: 16"}} {
-		r := newRig(t, example(t, name, gain...))
+		r := newRig(t, configtest.Example(t, name, gain...))
 		s := r.noise["legs"].Device.(*servo.Emulator).Servos[0]
 		s.Bytes[9], s.Bytes[18] = 250, 0 // a Dynamixel's reply delay, and a Feetech's coarse speeds
 		before := string(s.Bytes[:56])
@@ -154,7 +156,7 @@ func TestServoSettings(t *testing.T) {
 
 func TestLostTurns(t *testing.T) {
 	const rotorTurn = 2 * math.Pi / 6.33
-	r := newRig(t, example(t, "m8010"))
+	r := newRig(t, configtest.Example(t, "m8010"))
 	thigh := &r.plant.state.Position[1]
 	*thigh += 0.4 * rotorTurn
 	mentions(t, r.open(hardware.Options{}).warnings, `"FR_thigh_joint" (bus "fr", id 1) is too far from its rest angle`)
@@ -200,7 +202,7 @@ func (s *sensor) Pressed() bool { return s.pressed }
 func (s *sensor) Close() error { s.closed++; return nil }
 
 func TestSensorFaults(t *testing.T) {
-	r := newRig(t, example(t, "m8010"))
+	r := newRig(t, configtest.Example(t, "m8010"))
 	s := &sensor{r: r}
 	r.open(hardware.Options{IMU: s, Stop: s})
 	for _, c := range []struct {
@@ -231,11 +233,11 @@ func TestSensorFaults(t *testing.T) {
 }
 
 func TestTheBridgesMapFitsTheMotorsBehindIt(t *testing.T) {
-	robot := example(t, "bridge")
+	robot := configtest.Example(t, "bridge")
 	newRig(t, robot).open(hardware.Options{}).arm()
 
 	r := newRig(t, robot)
-	r.Rig = must(emulate.NewBehindBridge(robot, r.plant))
+	r.Rig = must.Get(emulate.NewBehindBridge(robot, r.plant))
 	r.cables = r.Connect(&r.clock)
 	direct := *robot
 	direct.Hardware = robot.Hardware.BehindBridge()

@@ -12,7 +12,9 @@ import (
 	"github.com/trotrt/trot/internal/hal/bus"
 	"github.com/trotrt/trot/internal/hal/geom"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -22,7 +24,7 @@ import (
 var chips = []string{config.BNO055, config.ICM42688, config.MPU6050}
 
 func withChip(t testing.TB, kind string) *config.Robot {
-	robot := example(t, "m8010")
+	robot := configtest.Example(t, "m8010")
 	robot.Hardware.IMU = config.IMU{Type: kind, Address: 0x28, Mounting: bus.Quaternion([3]float32{math.Pi, 0, math.Pi / 2})}
 	robot.Hardware.EmergencyStop = "GPIO17"
 	return robot
@@ -34,18 +36,18 @@ func TestAttitudeWhileWalking(t *testing.T) {
 	const each = 5 * time.Second
 	for _, kind := range chips {
 		t.Run(kind, func(t *testing.T) {
-			robot, p, clk := withChip(t, kind), must(config.DemoPolicy()), new(clock.Virtual)
+			robot, p, clk := withChip(t, kind), must.Get(config.DemoPolicy()), new(clock.Virtual)
 			o := session.Options{Auto: true, Clock: clk}
 			if err := o.Prepare(robot, []*policy.Policy{p}, false); err != nil {
 				t.Fatal(err)
 			}
-			world := must(sim.New(&o.Control.Robot))
+			world := must.Get(sim.New(&o.Control.Robot))
 			clk.Every(2*time.Millisecond, world.AdvanceTo)
-			cables := must(emulate.New(robot, world)).Connect(clk)
-			o.World, o.Device = world, must(hardware.Open(robot, hardware.Options{
+			cables := must.Get(emulate.New(robot, world)).Connect(clk)
+			o.World, o.Device = world, must.Get(hardware.Open(robot, hardware.Options{
 				Period: p.Period(), Clock: clk, Dial: cables.Dial, Warn: func(w string) { t.Error(w) },
 			}))
-			s := must(session.New(o))
+			s := must.Get(session.New(o))
 			defer s.Close()
 
 			stick := s.Desk.NewSource(0)

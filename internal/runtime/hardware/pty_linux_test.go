@@ -8,6 +8,8 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/must"
+	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 )
@@ -17,9 +19,9 @@ func TestEachDriverMovesAJointOverRealPtys(t *testing.T) {
 	for _, name := range []string{"m8010", "dynamixel", "feetech", "mit-can"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			robot := example(t, name)
-			world := must(sim.New(&robot.Description))
-			server := must(must(emulate.New(robot, world)).Listen(""))
+			robot := configtest.Example(t, name)
+			world := must.Get(sim.New(&robot.Description))
+			server := must.Get(must.Get(emulate.New(robot, world)).Listen(""))
 			ctx, stop := context.WithCancel(t.Context())
 			done := make(chan error)
 			go func() { done <- server.Serve(ctx, world, nil) }()

@@ -1,8 +1,6 @@
 package hardware_test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -11,41 +9,14 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/bus"
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
-	"github.com/trotrt/trot/internal/testenv"
 )
 
 const period = 20 * time.Millisecond
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-// example loads an example robot, with each old text replaced by the new one after it.
-func example(t testing.TB, name string, edits ...string) *config.Robot {
-	t.Helper()
-	text := string(must(os.ReadFile(filepath.Join(testenv.Root(t), "examples", "robots", name+".yaml"))))
-	for i := 0; i < len(edits); i += 2 {
-		if !strings.Contains(text, edits[i]) {
-			t.Fatalf("no %q in %s", edits[i], name)
-		}
-		text = strings.ReplaceAll(text, edits[i], edits[i+1])
-	}
-	path := filepath.Join(t.TempDir(), "robot.yaml")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	robot, err := config.LoadRobot(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return robot
-}
 
 // kinds is every kind of bus, and one robot that mixes two.
 var kinds = []struct {
@@ -64,7 +35,7 @@ var kinds = []struct {
 func eachBus(t *testing.T, test func(*testing.T, *rig)) {
 	for _, k := range kinds {
 		t.Run(k.name, func(t *testing.T) {
-			r := newRig(t, example(t, k.example, k.edits...))
+			r := newRig(t, configtest.Example(t, k.example, k.edits...))
 			r.kind = k.name
 			test(t, r.open(hardware.Options{}))
 		})
@@ -133,7 +104,7 @@ type rig struct {
 
 func newRig(t testing.TB, robot *config.Robot) *rig {
 	r := &rig{t: t, robot: robot, plant: newPlant(robot), noise: map[string]*noisy{}}
-	r.Rig = must(emulate.New(robot, r.plant))
+	r.Rig = must.Get(emulate.New(robot, r.plant))
 	for i, l := range r.Lines {
 		r.noise[l.Name] = &noisy{Device: l.Device}
 		r.Lines[i].Device = r.noise[l.Name]

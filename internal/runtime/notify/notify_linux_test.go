@@ -9,6 +9,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
@@ -37,16 +38,9 @@ func TestTheWatchdogIsFedOnlyWhileTicksAdvance(t *testing.T) {
 	expect("STATUS=damping, fault tilt", "WATCHDOG=1")
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func TestARunReportsToSystemd(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "n")
-	systemd := must(net.ListenPacket("unixgram", path))
+	systemd := must.Get(net.ListenPacket("unixgram", path))
 	defer systemd.Close()
 	_ = systemd.SetDeadline(time.Now().Add(time.Minute))
 	t.Setenv("NOTIFY_SOCKET", path)
@@ -61,10 +55,10 @@ func TestARunReportsToSystemd(t *testing.T) {
 	}
 
 	var o session.Options
-	must(0, o.Prepare(must(config.LoadRobot(config.Demo)), []*policy.Policy{must(config.DemoPolicy())}, false))
-	must(0, o.Simulate(""))
-	s := must(session.New(o))
-	must(0, Attach(s))
+	must.Get(0, o.Prepare(must.Get(config.LoadRobot(config.Demo)), []*policy.Policy{must.Get(config.DemoPolicy())}, false))
+	must.Get(0, o.Simulate(""))
+	s := must.Get(session.New(o))
+	must.Get(0, Attach(s))
 	s.Loop.Start(s.Control.Robot.Joints)
 	s.Loop.Tick()
 	expect("STATUS=passive\nREADY=1")

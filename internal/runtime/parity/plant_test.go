@@ -9,17 +9,11 @@ import (
 	"testing"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // testPolicy has every term that a trace can feed, 40 values to a frame.
 func testPolicy(history string, frames int, edit ...string) *policy.Policy {
@@ -47,8 +41,8 @@ observations:
     history: {frames: %d, %s}
 networks: [{name: n, file: n.onnx, inputs: {obs: obs}}]
 action: {from: n.actions, scale: [0.125, 0.25, 0.25, 0.5]}`, frames, history)
-	root := must(yamlfile.Parse("policy.yaml", []byte(strings.NewReplacer(edit...).Replace(text))))
-	return must(config.BuildPolicy(root, "test", onnxtest.Dense(40*frames, 16, 4).FS("n.onnx")))
+	root := must.Get(yamlfile.Parse("policy.yaml", []byte(strings.NewReplacer(edit...).Replace(text))))
+	return must.Get(config.BuildPolicy(root, "test", onnxtest.Dense(40*frames, 16, 4).FS("n.onnx")))
 }
 
 // wander is a trace of states alone.
@@ -62,7 +56,7 @@ func wander(rng *rand.Rand, ticks int) *Trace {
 			tr.columns[name] = append(tr.columns[name], v)
 		}
 	}
-	quat := must(tr.group("quat_", []string{"w", "x", "y", "z"}))
+	quat := must.Get(tr.group("quat_", []string{"w", "x", "y", "z"}))
 	for tick := range ticks {
 		var q [4]float32
 		quat.get(tick, q[:])
@@ -82,7 +76,7 @@ type mistake struct {
 // train adds to the states what a training side with that mistake would compute.
 func train(p *policy.Policy, states *Trace, m mistake) *Trace {
 	spec, layout := p.Spec(), p.Layout()
-	g := must(states.groups(&spec))
+	g := must.Get(states.groups(&spec))
 	tr := &Trace{name: "trace", ticks: states.ticks, columns: map[string][]float32{}}
 	for name, column := range states.columns {
 		if prefix, _, _ := strings.Cut(name, "_"); prefix != "obs" && prefix != "action" && prefix != "target" {
@@ -210,7 +204,7 @@ func plantAll(t *testing.T, rng *rand.Rand, p *policy.Policy, states *Trace) (pl
 				continue
 			}
 			planted++
-			result := must(Check(p, trace, Tolerance))
+			result := must.Get(Check(p, trace, Tolerance))
 			// A column that never moves cannot tell a scale from an offset.
 			twin := kind == kindOffset && (term == "constant" || term == "command" && !tolerance(Tolerance).varies(states.columns["cmd_0"]))
 			if got := firstCause(result); got != kind+" "+term && (!twin || got != "scale "+term) || len(result.Causes) != 1 {
@@ -241,7 +235,7 @@ func TestEveryOtherHistoryIsNamed(t *testing.T) {
 	for _, trained := range stackings {
 		trace := train(testPolicy(trained, 3), states, mistake{})
 		for _, configured := range stackings {
-			r := must(Check(testPolicy(configured, 3), trace, Tolerance))
+			r := must.Get(Check(testPolicy(configured, 3), trace, Tolerance))
 			if r.Match != (trained == configured) ||
 				!r.Match && (firstCause(r) != "history" || len(r.Causes) != 1 || !strings.Contains(r.Causes[0].Message, "used `"+trained)) {
 				t.Errorf("%s against %s: %+v", trained, configured, r.Causes)
@@ -258,7 +252,7 @@ func TestOneTermsHistoryIsNamed(t *testing.T) {
 			a, b := fmt.Sprint("obs_", i), fmt.Sprint("obs_", i-now.Len)
 			trace.columns[a], trace.columns[b] = trace.columns[b], trace.columns[a]
 		}
-		if got := firstCause(must(Check(p, trace, Tolerance))); got != "history "+string(term) && term != policy.Constant {
+		if got := firstCause(must.Get(Check(p, trace, Tolerance))); got != "history "+string(term) && term != policy.Constant {
 			t.Errorf("%s newest first: got %s", term, got)
 		}
 	}
@@ -282,24 +276,24 @@ func TestMessagesGiveTheFix(t *testing.T) {
 		{"n.actions,", "n.actions, joints: [B, c, a, d],", "order target", "drives [B, c, a, d]"},
 		{"n.actions,", "n.actions, smoothing: 0.3,", "lag target", "`action.smoothing` to 0.3"},
 	} {
-		r := must(Check(p, train(testPolicy("", 1, c.from, c.to), states, mistake{}), Tolerance))
+		r := must.Get(Check(p, train(testPolicy("", 1, c.from, c.to), states, mistake{}), Tolerance))
 		if firstCause(r) != c.cause || !strings.Contains(r.Causes[0].Message, c.says) {
 			t.Errorf("with %q: got %s: %+v", c.to, firstCause(r), r.Causes)
 		}
 	}
 
 	other := mistake{term: "action", change: func(past [][]float32) []float32 { return onnxtest.Random(uint64(len(past)), 4, 1) }}
-	if r := must(Check(p, train(p, states, other), Tolerance)); firstCause(r) != "network action" || len(r.Causes) != 1 {
+	if r := must.Get(Check(p, train(p, states, other), Tolerance)); firstCause(r) != "network action" || len(r.Causes) != 1 {
 		t.Errorf("another network: %+v", r.Causes)
 	}
-	if r := must(Check(p, train(testPolicy("", 3), states, mistake{}), Tolerance)); firstCause(r) != "history" {
+	if r := must.Get(Check(p, train(testPolicy("", 3), states, mistake{}), Tolerance)); firstCause(r) != "history" {
 		t.Errorf("a longer history: %+v", r.Causes)
 	}
 }
 
 func TestOneMistakeDoesNotHideAnother(t *testing.T) {
 	trained := testPolicy(stackings[2], 2, "scale: 0.05", "scale: 1", "scale: [0.125,", "scale: [1,")
-	r := must(Check(testPolicy(stackings[0], 2), train(trained, wander(rand.New(rand.NewPCG(3, 3)), 30), mistake{}), Tolerance))
+	r := must.Get(Check(testPolicy(stackings[0], 2), train(trained, wander(rand.New(rand.NewPCG(3, 3)), 30), mistake{}), Tolerance))
 	var got []string
 	for i := range r.Causes {
 		got = append(got, firstCause(&Result{Causes: r.Causes[i:]}))

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/importer"
 	"github.com/trotrt/trot/internal/testenv"
@@ -17,7 +18,7 @@ import (
 func imported(t *testing.T, name string) *policy.Policy {
 	t.Helper()
 	dir := testenv.Shared(t, "policies")
-	o := importer.Options{Sources: []string{filepath.Join(dir, name)}, Dir: filepath.Join(t.TempDir(), "p"), Robot: must(config.LoadRobot("go2"))}
+	o := importer.Options{Sources: []string{filepath.Join(dir, name)}, Dir: filepath.Join(t.TempDir(), "p"), Robot: must.Get(config.LoadRobot("go2"))}
 	switch name {
 	case "go1-playground":
 		o.Sources, o.Preset = []string{filepath.Join(dir, name, "policy.onnx")}, "playground-go1"
@@ -30,20 +31,20 @@ func imported(t *testing.T, name string) *policy.Policy {
 	if _, err := importer.Import(o); err != nil {
 		t.Fatal(err)
 	}
-	return must(config.LoadPolicy(o.Dir))
+	return must.Get(config.LoadPolicy(o.Dir))
 }
 
 func reference(t *testing.T, name string) *Trace {
 	t.Helper()
-	f := must(os.Open(testenv.Shared(t, "traces", name)))
+	f := must.Get(os.Open(testenv.Shared(t, "traces", name)))
 	defer f.Close()
-	return must(ReadTrace(name, f))
+	return must.Get(ReadTrace(name, f))
 }
 
 func TestReferenceTracesMatch(t *testing.T) {
 	for _, name := range strings.Fields("go1-playground go1-walk-these-ways go2-himloco go2-isaaclab go2-moe-conv go2-robotlab spot-reallog") {
 		t.Run(name, func(t *testing.T) {
-			r := must(Check(imported(t, name), reference(t, name+".csv"), Tolerance))
+			r := must.Get(Check(imported(t, name), reference(t, name+".csv"), Tolerance))
 			if !r.Match || r.Checked[len(r.Checked)-1] != "target" {
 				t.Errorf("%+v", r)
 			}
@@ -54,11 +55,11 @@ func TestReferenceTracesMatch(t *testing.T) {
 
 func TestReferenceMistakesAreNamed(t *testing.T) {
 	var cases map[string]struct{ Policy, Kind, Term string }
-	if err := json.Unmarshal(must(os.ReadFile(testenv.Shared(t, "traces", "differs.json"))), &cases); err != nil || len(cases) == 0 {
+	if err := json.Unmarshal(must.Get(os.ReadFile(testenv.Shared(t, "traces", "differs.json"))), &cases); err != nil || len(cases) == 0 {
 		t.Fatal("no cases: ", err)
 	}
 	for name, c := range cases {
-		r := must(Check(imported(t, c.Policy), reference(t, name), Tolerance))
+		r := must.Get(Check(imported(t, c.Policy), reference(t, name), Tolerance))
 		if firstCause(r) != strings.TrimSpace(c.Kind+" "+c.Term) {
 			t.Errorf("%s: %+v", name, r.Causes)
 		}

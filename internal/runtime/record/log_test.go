@@ -11,6 +11,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/mcap"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/record"
@@ -80,8 +81,8 @@ func TestCutLogKeepsEveryWholeTick(t *testing.T) {
 	file := shortLog(t)
 	all, _, _ := ticksOf(file)
 	var ends []int
-	for r := Must(mcap.NewReader(bytes.NewReader(file), int64(len(file)))); len(ends) < len(all); {
-		if m := Must(r.Next()); m.Channel == 1 {
+	for r := must.Get(mcap.NewReader(bytes.NewReader(file), int64(len(file)))); len(ends) < len(all); {
+		if m := must.Get(r.Next()); m.Channel == 1 {
 			ends = append(ends, bytes.Index(file, m.Data)+len(m.Data))
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/record"
@@ -23,7 +24,9 @@ import (
 	"github.com/trotrt/trot/internal/runtime/replay"
 )
 
-func read(file []byte) *record.Log { return Must(record.Read(bytes.NewReader(file), int64(len(file)))) }
+func read(file []byte) *record.Log {
+	return must.Get(record.Read(bytes.NewReader(file), int64(len(file))))
+}
 
 // impatient hides that a clock is virtual, so that the recorder behaves as on a robot.
 type impatient struct{ clock.Clock }
@@ -32,7 +35,7 @@ type impatient struct{ clock.Clock }
 func onDisk(d *record.Disk) (*Run, *record.Recorder, *[]string) {
 	run, warnings := NewRun(Recurrent()), new([]string)
 	run.Clock, run.Warn = impatient{run.Clock}, func(w string) { *warnings = append(*warnings, w) }
-	return run, Must(record.AttachDisk(run.Session, d)), warnings
+	return run, must.Get(record.AttachDisk(run.Session, d)), warnings
 }
 
 func TestSlowDiskLeavesAGapThatReplaySurvives(t *testing.T) {
@@ -53,14 +56,14 @@ func TestSlowDiskLeavesAGapThatReplaySurvives(t *testing.T) {
 	}
 	run.Ticks(t, 1800)
 	log := read(d.Bytes())
-	r := Must(replay.Run(log, replay.Options{}))
+	r := must.Get(replay.Run(log, replay.Options{}))
 	if !r.Match || log.Lost < 300 || r.Ticks+log.Lost+int64(len(log.Gaps)) != 1800 || !strings.Contains(fmt.Sprint(r.Notes), "resumed from a snapshot") {
 		t.Errorf("with gaps %v: %+v", log.Gaps, r)
 	}
 	if lost := fmt.Sprint(log.Lost, " ticks"); !strings.Contains(fmt.Sprint(*warnings), lost) || !strings.Contains(recorder.Problem(), lost) {
 		t.Errorf("%s are lost; the warnings are %q, the problem %q", lost, *warnings, recorder.Problem())
 	}
-	if r := Must(replay.Run(read(d.Bytes()), replay.Options{Policy: Recurrent(), Tolerance: new(0.0)})); !r.Match {
+	if r := must.Get(replay.Run(read(d.Bytes()), replay.Options{Policy: Recurrent(), Tolerance: new(0.0)})); !r.Match {
 		t.Errorf("the same policy, given as another: %+v", r)
 	}
 }
@@ -85,7 +88,7 @@ func TestFullOrFailingDiskStopsOnlyTheLog(t *testing.T) {
 		run, recorder, warnings := onDisk(d)
 		run.Script = func(*Run, *control.Input, int) { recorder.Drain() }
 		run.Ticks(t, 600)
-		r := Must(replay.Run(read(d.Bytes()), replay.Options{}))
+		r := must.Get(replay.Run(read(d.Bytes()), replay.Options{}))
 		if !r.Match || r.Ticks > 400 || len(r.Notes) != 1 || r.Cut != (d == failing) || run.Summary().Ticks != 600 {
 			t.Errorf("%s: %+v", cause, r)
 		}
@@ -160,10 +163,10 @@ func TestNothingIsOverwrittenOrLeftBehind(t *testing.T) {
 	var paths []string
 	for range 3 {
 		run := NewRun(Recurrent())
-		paths = append(paths, Must(record.Attach(run.Session, record.Options{Dir: dir, Reserve: 1})).Path)
+		paths = append(paths, must.Get(record.Attach(run.Session, record.Options{Dir: dir, Reserve: 1})).Path)
 		run.Ticks(t, 1)
 	}
-	first := Must(os.ReadFile(paths[0]))
+	first := must.Get(os.ReadFile(paths[0]))
 	for want, o := range map[string]record.Options{
 		"never overwrites": {Path: paths[0]},
 		"cannot make":      {Path: filepath.Join(dir, "absent", "a.mcap")},
@@ -174,7 +177,7 @@ func TestNothingIsOverwrittenOrLeftBehind(t *testing.T) {
 			t.Errorf("%+v: got %v, want %q", o, err, want)
 		}
 	}
-	if files := Must(os.ReadDir(dir)); len(files) != 3 || !bytes.Equal(first, Must(os.ReadFile(paths[0]))) {
+	if files := must.Get(os.ReadDir(dir)); len(files) != 3 || !bytes.Equal(first, must.Get(os.ReadFile(paths[0]))) {
 		t.Errorf("the folder holds %v", files)
 	}
 }
@@ -188,7 +191,7 @@ func TestDefaultDir(t *testing.T) {
 	} {
 		t.Setenv("STATE_DIRECTORY", c[0])
 		t.Setenv("XDG_STATE_HOME", c[1])
-		if got := Must(record.DefaultDir()); runtime.GOOS == "linux" && got != c[2] {
+		if got := must.Get(record.DefaultDir()); runtime.GOOS == "linux" && got != c[2] {
 			t.Errorf("%q gives %s", c, got)
 		}
 	}
@@ -208,7 +211,7 @@ func (o observer) Observe(t *loop.Tick) { o(t) }
 // BenchmarkObserve is the recorder's cost on the tick, snapshots included.
 func BenchmarkObserve(b *testing.B) {
 	run := NewRun(Recurrent())
-	recorder := Must(record.Attach(run.Session, record.Options{Dir: b.TempDir()}))
+	recorder := must.Get(record.Attach(run.Session, record.Options{Dir: b.TempDir()}))
 	tick := 0
 	run.Loop.Observers = append(run.Loop.Observers, observer(func(t *loop.Tick) {
 		if tick++; tick < 200 {
@@ -236,7 +239,7 @@ func BenchmarkAttach(b *testing.B) {
 		b.StopTimer()
 		run := NewRun(p)
 		b.StartTimer()
-		path := Must(record.Attach(run.Session, record.Options{Dir: dir})).Path
+		path := must.Get(record.Attach(run.Session, record.Options{Dir: dir})).Path
 		b.StopTimer()
 		_, _ = run.Close(), os.Remove(path)
 		b.StartTimer()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/fmath"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/npz"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/record"
@@ -31,10 +32,10 @@ func TestTraceIsTheLogWithoutTheFade(t *testing.T) {
 		return nil
 	})
 	var b bytes.Buffer
-	rt.Must(WriteTrace(&b, read(file), 1))
-	rows := rt.Must(csv.NewReader(&b).ReadAll())
+	must.Get(WriteTrace(&b, read(file), 1))
+	rows := must.Get(csv.NewReader(&b).ReadAll())
 	cell := func(row int, column string) float32 {
-		return float32(rt.Must(strconv.ParseFloat(rows[1+row][slices.Index(rows[0], column)], 32)))
+		return float32(must.Get(strconv.ParseFloat(rows[1+row][slices.Index(rows[0], column)], 32)))
 	}
 	if len(rows) != 1+len(logged) || cell(0, "t") != 0 || cell(1, "obs_33") != cell(0, "action_0") || logged[1][33] == cell(0, "action_0") ||
 		cell(0, "target_FR_hip_joint") != cell(0, "action_0")/4 {
@@ -55,14 +56,14 @@ func TestTraceIsTheLogWithoutTheFade(t *testing.T) {
 func TestArraysHoldEveryTick(t *testing.T) {
 	file := troubled(t, 200)
 	var b bytes.Buffer
-	rt.Must(WriteArrays(&b, read(file)))
+	must.Get(WriteArrays(&b, read(file)))
 	path := filepath.Join(t.TempDir(), "a.npz")
 	if err := os.WriteFile(path, b.Bytes(), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	archive := rt.Must(npz.Open(path))
+	archive := must.Get(npz.Open(path))
 	defer archive.Close()
-	obs, q := rt.Must(archive.Read("obs")), rt.Must(archive.Read("q"))
+	obs, q := must.Get(archive.Read("obs")), must.Get(archive.Read("q"))
 	if !slices.Equal(obs.Shape, []int{200, 106}) || !slices.Equal(q.Shape, []int{200, 12}) {
 		t.Fatal(obs.Shape, q.Shape)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/record"
@@ -28,7 +29,7 @@ var (
 )
 
 func read(file []byte) *record.Log {
-	return rt.Must(record.Read(bytes.NewReader(file), int64(len(file))))
+	return must.Get(record.Read(bytes.NewReader(file), int64(len(file))))
 }
 
 func troubled(t testing.TB, ticks int) []byte {
@@ -48,7 +49,7 @@ func expect(t *testing.T, r *Result, match bool, phrases ...string) {
 func TestTroubledRunReplaysExactly(t *testing.T) {
 	var faults []string
 	var rules control.Rules
-	r := rt.Must(Run(read(troubled(t, rt.TroubledTicks)), Options{Observe: func(t *record.Tick) {
+	r := must.Get(Run(read(troubled(t, rt.TroubledTicks)), Options{Observe: func(t *record.Tick) {
 		if rules |= t.Out.Rules; t.Out.Fault.Code != control.FaultNone {
 			faults = append(faults, t.Out.Fault.Code.String())
 		}
@@ -67,7 +68,7 @@ func TestLogsOfOtherCPUs(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(*exchange, runtime.GOARCH+".mcap"), troubled(t, rt.TroubledTicks), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	for _, o := range (&Batch{Paths: rt.Must(filepath.Glob(filepath.Join(*exchange, "*.mcap")))}).Run() {
+	for _, o := range (&Batch{Paths: must.Get(filepath.Glob(filepath.Join(*exchange, "*.mcap")))}).Run() {
 		if o.Err != nil {
 			t.Fatal(o.Err)
 		}
@@ -81,13 +82,13 @@ func TestSampleLog(t *testing.T) {
 	if *update {
 		var b bytes.Buffer
 		w := gzip.NewWriter(&b)
-		rt.Must(w.Write(troubled(t, 175)))
+		must.Get(w.Write(troubled(t, 175)))
 		if w.Close() != nil || os.WriteFile(path, b.Bytes(), 0o666) != nil {
 			t.Fatal("cannot write", path)
 		}
 	}
-	file := rt.Must(io.ReadAll(rt.Must(gzip.NewReader(bytes.NewReader(rt.Must(os.ReadFile(path)))))))
-	if expect(t, rt.Must(Run(read(file), Options{})), true, "175 ticks"); t.Failed() {
+	file := must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(must.Get(os.ReadFile(path)))))))
+	if expect(t, must.Get(Run(read(file), Options{})), true, "175 ticks"); t.Failed() {
 		t.Log("Users' logs will no longer match either. If that is intended: go test ./internal/runtime/replay -run Sample -update")
 	}
 }
@@ -104,7 +105,7 @@ func TestOneChangedWeightIsCaughtAtOnce(t *testing.T) {
 	run := rt.NewRun(gated(0.5))
 	run.Control.Policies = []*policy.Policy{gated(0.500001)}
 	file, turning := run.Bytes(t, 400), int64(0)
-	r := rt.Must(Run(read(file), Options{Observe: func(t *record.Tick) {
+	r := must.Get(Run(read(file), Options{Observe: func(t *record.Tick) {
 		if turning == 0 && t.Out.Velocity[2] != 0 {
 			turning = t.Index
 		}
@@ -113,11 +114,11 @@ func TestOneChangedWeightIsCaughtAtOnce(t *testing.T) {
 	if c := r.Causes[0]; turning < 250 || c.Kind != "network" || *c.Term != "action" || r.MaxAbsError == 0 {
 		t.Errorf("turning from tick %d: %+v", turning, r)
 	}
-	expect(t, rt.Must(Run(read(file), Options{Policy: gated(0.6)})), false, fmt.Sprintf("tick %d (", turning), "target.FL_thigh_joint")
+	expect(t, must.Get(Run(read(file), Options{Policy: gated(0.6)})), false, fmt.Sprintf("tick %d (", turning), "target.FL_thigh_joint")
 
 	log := read(file)
 	log.Numerics++
-	expect(t, rt.Must(Run(log, Options{})), true, "within 0.0001", "numerics version")
+	expect(t, must.Get(Run(log, Options{})), true, "within 0.0001", "numerics version")
 }
 
 type observer func(*loop.Tick)
@@ -152,24 +153,24 @@ func TestEachFieldIsCompared(t *testing.T) {
 				spoil(t.Out)
 			}
 		}))
-		expect(t, rt.Must(Run(read(run.Bytes(t, 160)), Options{})), false, "1 of 160 ticks differ", "tick 159 (3.18 s): "+field)
+		expect(t, must.Get(Run(read(run.Bytes(t, 160)), Options{})), false, "1 of 160 ticks differ", "tick 159 (3.18 s): "+field)
 	}
 }
 
 func TestNoPolicyTickIsNoPass(t *testing.T) {
 	file := troubled(t, 100)
-	expect(t, rt.Must(Run(read(file), Options{})), false, "no tick on which a policy ran")
-	expect(t, rt.Must(Run(read(file), Options{Policy: rt.Recurrent()})), false, "nothing was compared")
+	expect(t, must.Get(Run(read(file), Options{})), false, "no tick on which a policy ran")
+	expect(t, must.Get(Run(read(file), Options{Policy: rt.Recurrent()})), false, "nothing was compared")
 }
 
 func TestDamageIsSkippedAndFails(t *testing.T) {
 	file := troubled(t, rt.TroubledTicks)
 	file[len(file)/2] ^= 0x10
-	r := rt.Must(Run(read(file), Options{}))
+	r := must.Get(Run(read(file), Options{}))
 	if expect(t, r, false, "damaged at byte", "resumed from a snapshot"); r.Differing != 0 || r.Ticks < 700 {
 		t.Errorf("%+v", r)
 	}
-	if r := rt.Must(Run(read(file), Options{Policy: gated(0)})); r.Ticks < 200 {
+	if r := must.Get(Run(read(file), Options{Policy: gated(0)})); r.Ticks < 200 {
 		t.Errorf("another policy did not go on after the damage: %+v", r)
 	}
 }
@@ -178,8 +179,8 @@ func TestSwitchedPoliciesReplay(t *testing.T) {
 	run := rt.NewRun(gated(0), rt.Recurrent())
 	run.Script = func(_ *rt.Run, in *control.Input, walked int) { in.Policy = min(walked/50, 1) }
 	file, last := run.Bytes(t, 400), 0
-	expect(t, rt.Must(Run(read(file), Options{Observe: func(t *record.Tick) { last = len(t.Out.Commands) }})), true)
-	trace := rt.Must(WriteTrace(io.Discard, read(file), 2))
+	expect(t, must.Get(Run(read(file), Options{Observe: func(t *record.Tick) { last = len(t.Out.Commands) }})), true)
+	trace := must.Get(WriteTrace(io.Discard, read(file), 2))
 	if last != 4 || trace.Stretches != 2 || trace.Rows < 50 {
 		t.Errorf("the last policy has %d commands; %+v", last, trace)
 	}
@@ -187,9 +188,9 @@ func TestSwitchedPoliciesReplay(t *testing.T) {
 
 func TestOtherPolicy(t *testing.T) {
 	file := troubled(t, rt.TroubledTicks)
-	own := rt.Must(Run(read(file), Options{}))
+	own := must.Get(Run(read(file), Options{}))
 	try := func(p *policy.Policy) *Result {
-		r := rt.Must(Run(read(file), Options{Policy: p, Tolerance: new(0.0)}))
+		r := must.Get(Run(read(file), Options{Policy: p, Tolerance: new(0.0)}))
 		if r.Ticks != own.PolicyTicks {
 			t.Errorf("%d of %d policy ticks were compared", r.Ticks, own.PolicyTicks)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/record"
@@ -19,13 +20,13 @@ import (
 )
 
 func read(file []byte) *record.Log {
-	return rt.Must(record.Read(bytes.NewReader(file), int64(len(file))))
+	return must.Get(record.Read(bytes.NewReader(file), int64(len(file))))
 }
 
 func expect(t *testing.T, log *record.Log, name, level string, phrases ...string) string {
 	t.Helper()
 	var page strings.Builder
-	if verdict := rt.Must(Write(&page, log, name, nil)); verdict.Level != level {
+	if verdict := must.Get(Write(&page, log, name, nil)); verdict.Level != level {
 		t.Errorf("the verdict is %v, want %s", verdict, level)
 	}
 	for _, p := range phrases {

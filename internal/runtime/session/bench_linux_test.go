@@ -7,6 +7,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/realtime"
@@ -16,8 +17,8 @@ import (
 var benchPolicy, benchRobot = flag.String("policy", "demo", "for the benchmarks"), flag.String("robot", "demo", "for the benchmarks")
 
 func benchOptions(b *testing.B) (session.Options, *config.Robot) {
-	o, robot := session.Options{Auto: true, Command: [3]float32{0.4}}, must(config.LoadRobot(*benchRobot))
-	if err := o.Prepare(robot, []*policy.Policy{must(config.LoadPolicy(*benchPolicy))}, false); err != nil {
+	o, robot := session.Options{Auto: true, Command: [3]float32{0.4}}, must.Get(config.LoadRobot(*benchRobot))
+	if err := o.Prepare(robot, []*policy.Policy{must.Get(config.LoadPolicy(*benchPolicy))}, false); err != nil {
 		b.Fatal(err)
 	}
 	return o, robot
@@ -31,8 +32,8 @@ func walking(t *loop.Tick) bool {
 func BenchmarkTickOverPty(b *testing.B) {
 	o, robot := benchOptions(b)
 	o.Realtime = realtime.Default
-	must(o.SimulateOnPort(robot))
-	s := must(session.New(o))
+	must.Get(o.SimulateOnPort(robot))
+	s := must.Get(session.New(o))
 	defer s.Close()
 	b.ReportAllocs()
 	if err := s.RunUntil(func(t *loop.Tick) bool { return walking(t) && !b.Loop() }); err != nil || s.Summary().Fault != nil {
@@ -46,7 +47,7 @@ func BenchmarkSimulatedWalk(b *testing.B) {
 	if err := o.Simulate(""); err != nil {
 		b.Fatal(err)
 	}
-	if err := must(session.New(o)).RunUntil(func(t *loop.Tick) bool { return walking(t) && !b.Loop() }); err != nil {
+	if err := must.Get(session.New(o)).RunUntil(func(t *loop.Tick) bool { return walking(t) && !b.Loop() }); err != nil {
 		b.Fatal(err)
 	}
 	b.ReportMetric(float64(time.Duration(b.N)*o.Control.Policies[0].Period())/float64(b.Elapsed()), "x-real-time")
@@ -58,7 +59,7 @@ func BenchmarkStep(b *testing.B) {
 	if err := o.Simulate(""); err != nil {
 		b.Fatal(err)
 	}
-	s := must(session.New(o))
+	s := must.Get(session.New(o))
 	var start []byte
 	var inputs []control.Input
 	_ = s.RunUntil(func(t *loop.Tick) bool {

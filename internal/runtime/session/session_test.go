@@ -15,6 +15,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/hal/wire"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
@@ -24,13 +25,6 @@ import (
 	"github.com/trotrt/trot/internal/runtime/session"
 	"github.com/trotrt/trot/internal/spawn"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // bench is the demo robot behind the wire protocol, in virtual time.
 type bench struct {
@@ -60,23 +54,23 @@ func (t *tap) Receive(now time.Duration, in, reply []byte) []byte {
 
 func newBench(t testing.TB, p *policy.Policy, o session.Options) *bench {
 	t.Helper()
-	robot := must(config.LoadRobot("demo"))
+	robot := must.Get(config.LoadRobot("demo"))
 	if p == nil {
-		p = must(config.DemoPolicy())
+		p = must.Get(config.DemoPolicy())
 	}
 	if err := o.Prepare(robot, []*policy.Policy{p}, false); err != nil {
 		t.Fatal(err)
 	}
-	b := &bench{clock: new(clock.Virtual), world: must(sim.New(&o.Control.Robot))}
-	rig := must(emulate.New(robot, b.world))
+	b := &bench{clock: new(clock.Virtual), world: must.Get(sim.New(&o.Control.Robot))}
+	rig := must.Get(emulate.New(robot, b.world))
 	b.tap = &tap{Device: rig.Lines[0].Device}
 	rig.Lines[0].Device = b.tap
 	b.clock.Every(2*time.Millisecond, b.world.AdvanceTo)
 	cables := rig.Connect(b.clock)
 	b.cable = cables[rig.Lines[0].Name]
 	o.Clock, o.World = b.clock, b.world
-	o.Device = must(hardware.Open(robot, hardware.Options{Period: p.Period(), Clock: b.clock, Dial: cables.Dial}))
-	b.Session = must(session.New(o))
+	o.Device = must.Get(hardware.Open(robot, hardware.Options{Period: p.Period(), Clock: b.clock, Dial: cables.Dial}))
+	b.Session = must.Get(session.New(o))
 	b.Loop.Start(robot.Joints)
 	t.Cleanup(func() { b.Close() })
 	return b
@@ -98,11 +92,11 @@ func (b *bench) expect(t *testing.T, mode control.Mode, fault control.FaultCode)
 
 // trapped is a policy that turns NaN once it is told to go faster than limit.
 func trapped(limit float32) *policy.Policy {
-	spec := must(config.DemoPolicy()).Spec()
+	spec := must.Get(config.DemoPolicy()).Spec()
 	spec.Observations = []policy.Observation{{Name: "obs", Terms: []policy.Term{{Kind: policy.CommandTerm}, {Kind: policy.Phase, Period: time.Second}}}}
 	spec.Networks = []policy.Network{{Name: "n", File: "trap.onnx", Inputs: map[string][]policy.Source{"obs": {"obs"}}}}
 	spec.Action.From = "n.actions"
-	return must(policy.New(spec, onnxtest.NaNAbove(0, limit, 5, 16, 12).FS("trap.onnx")))
+	return must.Get(policy.New(spec, onnxtest.NaNAbove(0, limit, 5, 16, 12).FS("trap.onnx")))
 }
 
 func TestAModelThatTurnsNaN(t *testing.T) {
@@ -129,7 +123,7 @@ func TestAModelThatTurnsNaN(t *testing.T) {
 }
 
 func TestAModelThatIsNaNWhenStandingIsRefused(t *testing.T) {
-	err := new(session.Options).Prepare(must(config.LoadRobot("demo")), []*policy.Policy{trapped(-1)}, false)
+	err := new(session.Options).Prepare(must.Get(config.LoadRobot("demo")), []*policy.Policy{trapped(-1)}, false)
 	if err == nil || !strings.Contains(err.Error(), `node "trap"`) {
 		t.Errorf("got %v", err)
 	}
@@ -159,7 +153,7 @@ func TestQuitting(t *testing.T) {
 		for range quits {
 			b.Quit()
 		}
-		sum := must(b.Run())
+		sum := must.Get(b.Run())
 		if fault, _ := b.Faults(); fault.Code != want || quits == 1 && (sum.Sim.Fell || b.tap.last.Drive != hal.Limp) {
 			t.Errorf("%d quits: fault %v, drive %d, %+v", quits, fault.Code, b.tap.last.Drive, sum.Sim)
 		}
@@ -216,7 +210,7 @@ func TestAPanicBesideTheTickDamps(t *testing.T) {
 func TestARefusedAutomaticRunEnds(t *testing.T) {
 	b := newBench(t, nil, session.Options{Auto: true})
 	b.Loop.Operators = append(b.Loop.Operators, poll(func(in *control.Input) { in.State.Position[0] = 2.5 }))
-	if sum := must(b.Run()); sum.Fault == nil || sum.Fault.Code != "joint_out_of_range" || !sum.Failed() {
+	if sum := must.Get(b.Run()); sum.Fault == nil || sum.Fault.Code != "joint_out_of_range" || !sum.Failed() {
 		t.Errorf("got %+v", sum.Fault)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/record"
@@ -27,20 +28,20 @@ func BenchmarkSoak(b *testing.B) {
 		o, robot := benchOptions(b)
 		o.Realtime = realtime.Default
 		o.Realtime.Process = true
-		must(o.SimulateOnPort(robot))
-		soak(b, must(session.New(o)))
+		must.Get(o.SimulateOnPort(robot))
+		soak(b, must.Get(session.New(o)))
 	})
 }
 
 func residentMB() float64 {
 	var size, resident int
-	_, _ = fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &size, &resident)
+	_, _ = fmt.Sscan(string(must.Get(os.ReadFile("/proc/self/statm"))), &size, &resident)
 	return float64(resident*os.Getpagesize()) / (1 << 20)
 }
 
 func soak(b *testing.B, s *session.Session) {
 	defer s.Close()
-	must(record.Attach(s, record.Options{Path: filepath.Join(b.TempDir(), "soak.mcap")}))
+	must.Get(record.Attach(s, record.Options{Path: filepath.Join(b.TempDir(), "soak.mcap")}))
 	p := s.Control.Policies[0]
 	terms := p.Spec().Observations[0].Terms
 	phase := slices.IndexFunc(terms, func(t policy.Term) bool { return t.Kind == policy.Phase })

@@ -13,28 +13,22 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // shortDir is for sockets, whose paths are too short for a test's name.
 func shortDir(t testing.TB) string {
-	dir := must(os.MkdirTemp("", "trot"))
+	dir := must.Get(os.MkdirTemp("", "trot"))
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	return dir
 }
 
 // newSession is the demo robot in virtual time. Its second policy has the name of the first, and its third an extra command.
 func newSession(t testing.TB) *session.Session {
-	demo := must(config.DemoPolicy())
+	demo := must.Get(config.DemoPolicy())
 	spec := demo.Spec()
 	files, _ := demo.Files()
 	spec.Name, spec.Commands = "hö\"p", append(spec.Commands[:3:3], policy.Command{Name: "height", Range: policy.Range{0, 1}})
@@ -42,12 +36,12 @@ func newSession(t testing.TB) *session.Session {
 	spec.Observations[0].Terms = append([]policy.Term{}, spec.Observations[0].Terms...)
 	spec.Observations[0].Terms[0].Of = []string{"vx", "vy", "yaw_rate"}
 	var o session.Options
-	robot := must(config.LoadRobot(config.Demo))
-	o.Control = control.Config{Robot: robot.Description, Limits: robot.Limits, Policies: []*policy.Policy{demo, demo, must(policy.New(spec, files))}}
+	robot := must.Get(config.LoadRobot(config.Demo))
+	o.Control = control.Config{Robot: robot.Description, Limits: robot.Limits, Policies: []*policy.Policy{demo, demo, must.Get(policy.New(spec, files))}}
 	if err := o.Simulate(""); err != nil {
 		t.Fatal(err)
 	}
-	s := must(session.New(o))
+	s := must.Get(session.New(o))
 	t.Cleanup(func() { s.Close() })
 	return s
 }
@@ -61,7 +55,7 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	b := &bench{T: t, session: newSession(t)}
-	b.server = must(newServer(b.session, filepath.Join(shortDir(t), "s")))
+	b.server = must.Get(newServer(b.session, filepath.Join(shortDir(t), "s")))
 	t.Cleanup(b.server.close)
 	b.session.Loop.Start(b.session.Control.Robot.Joints)
 	b.run(0)
@@ -84,7 +78,7 @@ type caller struct {
 }
 
 func (b *bench) dial() *caller {
-	conn := must(net.DialUnix("unix", nil, &net.UnixAddr{Name: b.server.listener.path}))
+	conn := must.Get(net.DialUnix("unix", nil, &net.UnixAddr{Name: b.server.listener.path}))
 	b.Cleanup(func() { conn.Close() })
 	_ = conn.SetDeadline(time.Now().Add(time.Minute))
 	b.server.accepted = -acceptGap
@@ -92,12 +86,12 @@ func (b *bench) dial() *caller {
 	return &caller{b, conn, bufio.NewReader(conn)}
 }
 
-func (c *caller) write(text string) { must(io.WriteString(c.conn, text)) }
+func (c *caller) write(text string) { must.Get(io.WriteString(c.conn, text)) }
 
 func (c *caller) ask(line string) string {
 	c.write(line + "\n")
 	c.server.round(0)
-	return must(c.replies.ReadString('\n'))
+	return must.Get(c.replies.ReadString('\n'))
 }
 
 func (c *caller) do(lines ...string) {

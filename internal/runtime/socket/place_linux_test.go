@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/trotrt/trot/internal/must"
 )
 
 func expectError(t *testing.T, err error, want string) {
@@ -20,7 +22,7 @@ func expectError(t *testing.T, err error, want string) {
 func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 	dir := shortDir(t)
 	path, file, link := filepath.Join(dir, "s"), filepath.Join(dir, "file"), filepath.Join(dir, "link")
-	other := must(net.ListenUnix("unix", &net.UnixAddr{Name: path}))
+	other := must.Get(net.ListenUnix("unix", &net.UnixAddr{Name: path}))
 	if err := errors.Join(os.WriteFile(file, []byte("mine"), 0o600), os.Symlink(path, link)); err != nil {
 		t.Fatal(err)
 	}
@@ -31,16 +33,16 @@ func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 		_, err := listen(path)
 		expectError(t, err, want)
 	}
-	if string(must(os.ReadFile(file))) != "mine" {
+	if string(must.Get(os.ReadFile(file))) != "mine" {
 		t.Error("the file changed")
 	}
 	other.SetUnlinkOnClose(false)
 	other.Close()
 
-	first := must(listen(path))
+	first := must.Get(listen(path))
 	os.Remove(path)
-	second := must(listen(path))
-	if first.close(); must(os.Stat(path)).Mode().Type() != os.ModeSocket {
+	second := must.Get(listen(path))
+	if first.close(); must.Get(os.Stat(path)).Mode().Type() != os.ModeSocket {
 		t.Error("the first took the second's file")
 	}
 	second.close()
@@ -70,13 +72,13 @@ func TestAClientFindsEachDefaultPlace(t *testing.T) {
 		{pathVariable, filepath.Join(dir, "chosen"), "chosen"},
 	} {
 		t.Setenv(c.variable, c.value)
-		path, s := must(DefaultPath()), newSession(t)
+		path, s := must.Get(DefaultPath()), newSession(t)
 		if err := Serve(s, path); err != nil || path != filepath.Join(dir, c.want) {
 			t.Fatalf("with %s: %s, %v", c.variable, path, err)
 		}
 		t.Setenv("RUNTIME_DIRECTORY", "") // a login does not have the service's variables
-		client := must(Dial(""))
-		if status := must(client.Status()); client.Path != path || status.Robot != "demo" || status.Joints[0].Position != nil {
+		client := must.Get(Dial(""))
+		if status := must.Get(client.Status()); client.Path != path || status.Robot != "demo" || status.Joints[0].Position != nil {
 			t.Errorf("found %s: %+v", client.Path, status)
 		}
 		if _, refused := errors.AsType[Refusal](client.Do(Request{Op: "jump"})); !refused {
@@ -90,8 +92,8 @@ func TestAClientFindsEachDefaultPlace(t *testing.T) {
 
 func TestAFolderThatOthersCanWriteIsNotUsed(t *testing.T) {
 	movePlaces(t)
-	path := must(DefaultPath())
-	defer must(listen(path)).close()
+	path := must.Get(DefaultPath())
+	defer must.Get(listen(path)).close()
 	if err := os.Chmod(filepath.Dir(path), 0o777); err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/testenv"
 )
 
@@ -215,9 +216,9 @@ func TestSteadyTrafficAllocatesNothingEvenWithNaN(t *testing.T) {
 	replies := make([]byte, 1<<14)
 	if n := testing.AllocsPerRun(100, func() {
 		c.run(0)
-		must(c.conn.Write(requests))
+		must.Get(c.conn.Write(requests))
 		c.server.round(0)
-		must(c.conn.Read(replies))
+		must.Get(c.conn.Read(replies))
 	}); n != 0 {
 		t.Errorf("%v allocations for a velocity and a status", n)
 	}
@@ -228,10 +229,10 @@ func TestAFloodOfConnectionsAndBadRequestsAllocatesNothing(t *testing.T) {
 	text := []byte(strings.Join(slices.Collect(maps.Keys(badRequests)), "\n") + strings.Repeat("\n"+`{"op":"sit"}`, 20) + "\n" + strings.Repeat("x", maxLine))
 	address := &syscall.SockaddrUnix{Name: b.server.listener.path}
 	if n := testing.AllocsPerRun(50, func() {
-		fd := must(syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0))
+		fd := must.Get(syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0))
 		defer syscall.Close(fd)
-		must(0, syscall.Connect(fd, address))
-		must(syscall.Write(fd, text))
+		must.Get(0, syscall.Connect(fd, address))
+		must.Get(syscall.Write(fd, text))
 		b.server.accepted = -acceptGap
 		for range 3 {
 			b.server.round(0)
@@ -243,7 +244,7 @@ func TestAFloodOfConnectionsAndBadRequestsAllocatesNothing(t *testing.T) {
 
 func TestOnlyTheOwnerMayConnect(t *testing.T) {
 	b := newBench(t)
-	if mode := must(os.Stat(b.server.listener.path)).Mode().Perm(); mode != 0o600 {
+	if mode := must.Get(os.Stat(b.server.listener.path)).Mode().Perm(); mode != 0o600 {
 		t.Errorf("the socket's mode is %v", mode)
 	}
 	b.server.owner++
@@ -262,10 +263,10 @@ func TestOnlyTheOwnerMayConnect(t *testing.T) {
 }
 
 func TestTheManualNamesEverything(t *testing.T) {
-	manual := string(must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "socket.md"))))
+	manual := string(must.Get(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "socket.md"))))
 	var sent, declared map[string]any
 	_ = json.Unmarshal([]byte(newBench(t).dial().ask(`{"op":"status"}`)), &sent)
-	_ = json.Unmarshal(must(json.Marshal(Status{})), &declared)
+	_ = json.Unmarshal(must.Get(json.Marshal(Status{})), &declared)
 	delete(sent, "ok")
 	keys := slices.Sorted(maps.Keys(declared))
 	if !slices.Equal(keys, slices.Sorted(maps.Keys(sent))) {

@@ -17,7 +17,7 @@ func Run(t *testing.T, boot Boot) {
 		"arming": arming, "lost arming frame": lostArming, "late arming frame": lateArming, "watchdog": watchdog,
 		"trip while arming": tripWhileArming, "bad commands": badCommands, "motor error": motorError, "replay": replay,
 		"brief motor error": briefMotorError,
-		"garbage": garbage, "unplug": unplug, "close": closing, "reset": func(r *Rig) { reset(r, boot) },
+		"garbage":           garbage, "unplug": unplug, "close": closing, "reset": func(r *Rig) { reset(r, boot) },
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, boot).Open()) })
 	}

@@ -3,8 +3,6 @@ package handtest
 import (
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -18,22 +16,6 @@ import (
 	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
-
-// Load reads a robot.yaml, which it first writes to a new folder if text is not empty.
-func Load(t testing.TB, path, text string) *config.Robot {
-	t.Helper()
-	if text != "" {
-		path = filepath.Join(t.TempDir(), path)
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	robot, err := config.LoadRobot(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return robot
-}
 
 // Miswire is the robot as it was built: its front right and rear left legs swapped,
 // one joint reversed, every zero off by 0.15 rad or more, and the IMU backwards.

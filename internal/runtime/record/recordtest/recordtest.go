@@ -12,6 +12,7 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -19,22 +20,14 @@ import (
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
-// Must returns v, and panics on an error, which fails the test.
-func Must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // Policy is a policy for the demo robot with model as its network. It observes
 // 47 values at 50 Hz, unless edit, which may be nil, changes that.
 func Policy(model *onnxtest.Graph, edit func(*policy.Spec)) *policy.Policy {
-	spec := Must(config.DemoPolicy()).Spec()
+	spec := must.Get(config.DemoPolicy()).Spec()
 	if spec.Name = "test"; edit != nil {
 		edit(&spec)
 	}
-	return Must(policy.New(spec, model.FS(spec.Networks[0].File)))
+	return must.Get(policy.New(spec, model.FS(spec.Networks[0].File)))
 }
 
 // Recurrent is a small LSTM policy with two frames of history, an extra command and an external term.
@@ -60,9 +53,9 @@ type Run struct {
 
 // NewRun returns a run of the policies on the demo robot.
 func NewRun(policies ...*policy.Policy) *Run {
-	robot := Must(config.LoadRobot(config.Demo))
+	robot := must.Get(config.LoadRobot(config.Demo))
 	cfg := control.Config{Robot: robot.Description, Limits: robot.Limits, Policies: policies}
-	r := &Run{Session: Must(session.New(session.Options{Control: cfg, Device: newPuppet(&cfg.Robot), Clock: new(clock.Virtual)}))}
+	r := &Run{Session: must.Get(session.New(session.Options{Control: cfg, Device: newPuppet(&cfg.Robot), Clock: new(clock.Virtual)}))}
 	r.Loop.Operators = append(r.Loop.Operators, r)
 	return r
 }
@@ -106,7 +99,7 @@ func (r *Run) Ticks(t testing.TB, n int) {
 // Record runs that many ticks, and returns the path of their log.
 func (r *Run) Record(t testing.TB, n int) string {
 	t.Helper()
-	path := Must(record.Attach(r.Session, record.Options{Path: filepath.Join(t.TempDir(), "run.mcap"), Reserve: 1})).Path
+	path := must.Get(record.Attach(r.Session, record.Options{Path: filepath.Join(t.TempDir(), "run.mcap"), Reserve: 1})).Path
 	r.Ticks(t, n)
 	return path
 }
@@ -114,7 +107,7 @@ func (r *Run) Record(t testing.TB, n int) string {
 // Bytes is Record, but returns the log itself.
 func (r *Run) Bytes(t testing.TB, n int) []byte {
 	t.Helper()
-	return Must(os.ReadFile(r.Record(t, n)))
+	return must.Get(os.ReadFile(r.Record(t, n)))
 }
 
 // TroubledTicks is long enough for all of Troubles, and a walk after them.
