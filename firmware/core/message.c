@@ -77,7 +77,7 @@ void wire_put_state(wire_writer *w, const robot_state *s, int joints) {
     for (int i = 0; i < joints; i++) {
         put_f32(w, s->joint[i].position);
         put_f16(w, s->joint[i].velocity);
-        wire_put(w, s->joint[i].status != MOTOR_OK ? s->joint[i].status : s->joint[i].tripped, 1);
+        wire_put(w, s->joint[i].tripped != MOTOR_OK ? s->joint[i].tripped : s->joint[i].status, 1);
     }
     for (int i = 0; i < joints; i++)
         put_f16(w, s->joint[i].torque);

@@ -123,7 +123,7 @@ func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
 			s.Armed = d.armed && (s.Armed || d.drive == hal.Damp)
 			s.Faults = s.Faults&^sticky | d.faults | d.tripped.faults
 			for i, status := range d.tripped.motor {
-				s.Motor[i] = cmp.Or(s.Motor[i], status)
+				s.Motor[i] = cmp.Or(status, s.Motor[i])
 			}
 			s.LinkErrors = d.linkErrors()
 			return wire.KindState, wire.AppendState(d.payload, s, len(d.names))
