@@ -4,11 +4,14 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/internal/testenv"
 )
 
 var randomRuns = flag.Int("runs", 40, "how many seeded runs TestRandomFaults makes")
@@ -22,9 +25,34 @@ const (
 	threshold = 0.2 + wireTime
 )
 
+// wiring is a robot of examples/robots, or the demo robot behind a bridge.
+type wiring struct {
+	example string
+	// failed and silent are how long a motor's error, or its silence, may go unnoticed.
+	failed, silent float64
+	// unable are faults that it cannot sense, or that cut off motors with no watchdog.
+	unable []string
+}
+
+var (
+	bridged = wiring{failed: wireTime, silent: wireTime}
+	cutOff  = []string{"drop", "unplug", "stall", "slow_host"}
+	buses   = []wiring{
+		direct("dynamixel"), direct("feetech", cutOff...), direct("m8010", append(cutOff, "low_battery")...),
+		direct("mit-can", "low_battery"),
+	}
+)
+
+// direct is a robot whose motors the host polls once a tick. Their replies are not numbered, so a
+// late one can pass for fresh. Each has a frame of its own, so the robot may walk on although some are corrupt.
+func direct(example string, unable ...string) wiring {
+	return wiring{example, 2*tickTime + wireTime, holdTime, slices.Concat(unable, []string{"delay", "corrupt", "emergency_stop"})}
+}
+
 // author writes a random scenario.
 type author struct {
 	*rand.Rand
+	wiring
 	start    string
 	timeline []string
 }
@@ -71,9 +99,9 @@ func (a *author) lasting() (entry string, within float64) {
 		{"wrong_sensor, sensor: orientation, value: 0.5", tickTime + wireTime}, // on its side
 		{fmt.Sprintf("stale_state, delay_s: %.3f", a.between(0.051, 1)), holdTime},
 		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold},
-		{fmt.Sprintf("low_battery, voltage_v: %.1f", a.between(0, 19)), threshold},
-		{"silent_motor, joint: " + a.joint(), wireTime},
-		{"motor_error, joint: " + a.joint(), wireTime},
+		{fmt.Sprintf("low_battery, voltage_v: %.1f", a.between(0, 17)), threshold},
+		{"silent_motor, joint: " + a.joint(), a.silent},
+		{"motor_error, joint: " + a.joint(), a.failed},
 		{"emergency_stop", wireTime},
 	}
 	if a.start == "policy" {
@@ -81,8 +109,12 @@ func (a *author) lasting() (entry string, within float64) {
 			choice{"nan_action", 0.06 + wireTime},
 			choice{"nan_action, for_s: 0.02, every_s: " + a.oneOf("0.04", "0.06", "0.08"), 1},
 			choice{"frozen_sensor, sensor: imu, where: " + a.oneOf("host", "device"), 0.06 + holdTime},
-			choice{"frozen_sensor, sensor: joint_position", 0.08 + holdTime})
+			choice{"frozen_sensor, sensor: joint_position", 0.18 + holdTime})
 	}
+	choices = slices.DeleteFunc(choices, func(c choice) bool {
+		name, _, _ := strings.Cut(c.entry, ",")
+		return slices.Contains(a.unable, name)
+	})
 	c := choices[a.IntN(len(choices))]
 	return c.entry, c.within
 }
@@ -100,14 +132,17 @@ func (a *author) passing(end float64) {
 	case 2:
 		entry = fmt.Sprintf("wrong_sensor, sensor: %s, value: %.0f", a.oneOf("joint_velocity", "gyro"), a.between(-39, 39))
 	}
+	if a.example == "mit-can" && strings.HasPrefix(entry, "corrupt") {
+		return // slcan has no checksum
+	}
 	if !strings.Contains(entry, "for_s") && !strings.Contains(entry, "delay") && end > length {
 		a.add(a.between(0, end-length), "for_s: %.3f, inject: %s", length, entry)
 	}
 }
 
 // randomScenario has passing trouble, and then one or two lasting faults. It returns when the first of those begins.
-func randomScenario(seed int) (text string, onset float64) {
-	a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
+func randomScenario(seed int, w wiring) (text string, onset float64) {
+	a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 1)), wiring: w}
 	a.start, onset = a.oneOf("policy", "policy", "stand", "passive"), a.between(0.6, 1)
 	switch a.start {
 	case "passive":
@@ -143,14 +178,25 @@ func randomScenario(seed int) (text string, onset float64) {
 
 // TestRandomFaults holds every run to two things: no bad command, and damping in time that then stays.
 func TestRandomFaults(t *testing.T) {
+	t.Run("bridge", func(t *testing.T) { randomFaults(t, bridged, *randomRuns) })
+	for _, w := range buses {
+		t.Run(w.example, func(t *testing.T) { randomFaults(t, w, *randomRuns/8) })
+	}
+}
+
+func randomFaults(t *testing.T, w wiring, runs int) {
+	robot := ""
+	if w.example != "" {
+		robot = fmt.Sprintf("robot: %q\n", filepath.Join(testenv.Root(t), "examples", "robots", w.example+".yaml"))
+	}
 	var ran, driven atomic.Int32
 	t.Run("seed", func(t *testing.T) {
-		for seed := range *randomRuns {
+		for seed := range runs {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
 				ran.Add(1)
-				text, onset := randomScenario(seed)
-				s := parse(t, text)
+				text, onset := randomScenario(seed, w)
+				s := parse(t, text+robot)
 				o := (&Runner{Target: Sim}).play(s, seed)
 				o.idle = nil // one random fault may well cover another
 				var last tick

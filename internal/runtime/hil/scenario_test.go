@@ -121,7 +121,7 @@ func FuzzScenario(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Add(string(sample))
-	text, _ := randomScenario(1)
+	text, _ := randomScenario(1, bridged)
 	f.Add(text)
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.ContainsAny(text, `/\`) {
