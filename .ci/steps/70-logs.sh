@@ -7,7 +7,7 @@ trap 'rm -rf "$out"' EXIT
 
 exchange() { go test "$@" -count 1 -v ./internal/runtime/replay -run OtherCPUs -exchange "$out"; }
 exchange >/dev/null
-GOARCH=arm64 exchange -trimpath -exec qemu-aarch64 | grep 'amd64.mcap on arm64: match'
+GOARCH=arm64 exchange -exec qemu-aarch64 | grep 'amd64.mcap on arm64: match'
 go build -o "$out/trot" ./cmd/trot
 "$out/trot" replay "$out/arm64.mcap"
 

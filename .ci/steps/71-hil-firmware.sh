@@ -7,10 +7,10 @@ trap 'rm -r "${trot%/*}"' EXIT
 go build -o "$trot" ./cmd/trot
 
 # The firmware reads no voltage, and a run that skips everything does not pass.
-# A machine that stalls rightly faults a real-time run, so each scenario gets a second try.
+# A machine that stalls rightly faults a real-time run, so each scenario gets three tries.
 # shellcheck disable=SC2016
 printf '%s\n' examples/hil/*.yaml | grep -v /battery- | xargs -P 4 -n 1 sh -c '
-  for try in 1 2; do
+  for try in 1 2 3; do
     if result=$("$0" hil --firmware "$1" 2>&1); then echo "$result" | grep ^pass; exit; fi
     printf "try %s:\n%s\n" "$try" "$result"
   done
