@@ -13,6 +13,9 @@ import (
 var groupSettings = []string{"concatenate_terms", "concatenate_dim", "enable_corruption", "history_length", "flatten_history_dim"}
 
 func termsOf(group *yamlfile.Node) []*yamlfile.Node {
+	if has(group, "terms") && !has(group, "terms", "func") { // as mjlab nests them
+		group = group.Get("terms")
+	}
 	return where(group.Entries(), func(n *yamlfile.Node) bool { return n.Present() && !slices.Contains(groupSettings, n.Key()) })
 }
 
@@ -46,7 +49,7 @@ func (d *draft) readEnv(env *document) error {
 	}
 	d.from["joints"] = k.from
 	s.DefaultPose, d.from["default_pose"] = spread(k, pose, s.Joints, 0, float), env.key("init_state.joint_pos")
-	d.readActuators(env, k)
+	d.readActuators(env, isaacActuators(env))
 	return nil
 }
 
@@ -58,13 +61,29 @@ func (d *draft) envActions(env *document, k *skeleton, pose *yamlfile.Node) {
 			continue
 		}
 		joints, offset := k.choose(n), n.Get("offset")
-		if flag := n.Get("use_default_offset"); flag.Bool() || !flag.Present() {
+		if usesDefaultOffset(n) {
 			offset = pose
 		}
-		d.addAction(n.Key(), joints, spread(k, n.Get("scale"), joints, 1, float), spread(k, offset, joints, 0, float),
-			spread(k, n.Get("clip"), joints, *limit(unlimited), openPair))
+		d.envAction(k, n, joints, spread(k, offset, joints, 0, float))
 	}
 	d.endActions(env, terms)
+}
+
+func usesDefaultOffset(action *yamlfile.Node) bool {
+	flag := action.Get("use_default_offset")
+	return flag.Bool() || !flag.Present()
+}
+
+func (d *draft) envAction(k *skeleton, n *yamlfile.Node, joints []string, offset []float32) {
+	d.addAction(n.Key(), joints, spread(k, n.Get("scale"), joints, 1, float), offset, spread(k, n.Get("clip"), joints, *limit(unlimited), openPair))
+}
+
+// envFunction names the function behind a term, and gives those that are known in its file.
+func envFunction(env *document, term *yamlfile.Node) (string, map[string]policy.Term) {
+	if env.format == mjlabEnv {
+		return mjlabFunction(term), mjlabFunctions
+	}
+	return lastName(term.Get("func").Text()), isaacTerms
 }
 
 func (d *draft) envGroup(env *document, k *skeleton, group *yamlfile.Node, name string) {
@@ -73,10 +92,10 @@ func (d *draft) envGroup(env *document, k *skeleton, group *yamlfile.Node, name 
 		n.Fail("terms that are not concatenated cannot be imported; wire them in policy.yaml (docs/policies.md)")
 	}
 	for _, n := range termsOf(group) {
-		function := lastName(n.Get("func").Text())
-		t, known := isaacTerms[function]
+		function, functions := envFunction(env, n)
+		t, known := functions[function]
 		if !known {
-			n.Get("func").Fail("%s", unknownTerm(function, isaacTerms))
+			n.Get("func").Fail("%s", unknownTerm(function, functions))
 			return
 		}
 		checkModifiers(n.Get("modifiers"))
@@ -114,6 +133,7 @@ func (d *draft) envParams(env *document, k *skeleton, t *policy.Term, function s
 		}
 	case policy.Phase:
 		t.Period = d.phase(params.Get("period"))
+		d.phaseMayStop = d.phaseMayStop || has(params, "command_name")
 	case policy.ExternalTerm:
 		if sensor := params.Get("sensor_cfg", "name"); sensor.Present() && has(env.Node, "scene", sensor.Text(), "pattern_cfg", "resolution") {
 			t.External.Size = gridSize(env.Get("scene", sensor.Text(), "pattern_cfg"))
@@ -130,18 +150,22 @@ func gridSize(pattern *yamlfile.Node) int {
 	return int(min(rays, 1<<20))
 }
 
+func isaacActuators(env *document) []*yamlfile.Node {
+	return where(env.Get("scene", "robot", "actuators").Entries(), (*yamlfile.Node).Present)
+}
+
 // readActuators sets the gains of spec.Joints, unless one of them has none.
-func (d *draft) readActuators(env *document, k *skeleton) {
-	s := &d.spec
+func (d *draft) readActuators(env *document, groups []*yamlfile.Node) {
+	s, k := &d.spec, &skeleton{names: d.spec.Joints}
 	for _, gain := range []struct {
 		key, field string
 		into       *[]float32
 	}{{"stiffness", "gains.kp", &s.Kp}, {"damping", "gains.kd", &s.Kd}} {
 		const unset = -1
 		values := slices.Repeat([]float32{unset}, len(s.Joints))
-		for _, group := range where(env.Get("scene", "robot", "actuators").Entries(), (*yamlfile.Node).Present) {
+		for _, group := range groups {
 			given := spread(k, group.Get(gain.key), s.Joints, unset, float)
-			for _, p := range patternNodes(group.Get("joint_names_expr")) {
+			for _, p := range slices.Concat(patternNodes(group.Get("joint_names_expr")), patternNodes(group.Get("target_names_expr"))) {
 				for _, name := range k.match(p, p.Text()) {
 					if i := slices.Index(s.Joints, name); i >= 0 {
 						values[i] = given[i]

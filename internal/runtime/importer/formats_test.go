@@ -174,8 +174,9 @@ func TestMetadata(t *testing.T) {
 		})
 		same(t, "gains", []any{s.Kp, s.Kd}, []f32{{10, 10, 20, 20}, {1, 1, 2, 2}})
 	}
-	s := mjlabRun(27, "observation_names", "height_scan,phase,command").
-		with("params/env.yaml", "decimation: 2\nscene: {entities: {}}\nsim: {mujoco: {timestep: 0.005}}").must(t, Options{PhasePeriod: 0.5}).Policy.Spec()
+	r := mjlabRun(27, "observation_names", "height_scan,phase,command").must(t, Options{RateHz: 100, PhasePeriod: 0.5})
+	r.warned(t, "step on the spot")
+	s := r.Policy.Spec()
 	same(t, "rate, scan and phase", []any{s.RateHz, s.Observations[0].Terms[0].External.Size, s.Observations[0].Terms[1].Period}, []any{100, 22, time.Second / 2})
 	mjlabRun(7, "action_scale", "0.4,0.2,0.4,0.2").must(t, Options{RateHz: 50}).warned(t, "order of the actuators")
 }

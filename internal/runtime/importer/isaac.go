@@ -152,6 +152,6 @@ func (d *draft) borrowGains() {
 	}
 	d.spec.Kp, d.spec.Kd = nil, nil
 	if env := d.companion(isaacEnv); env != nil && has(env.Node, "scene", "robot", "actuators") {
-		d.readActuators(env, &skeleton{names: d.spec.Joints})
+		d.readActuators(env, isaacActuators(env))
 	}
 }

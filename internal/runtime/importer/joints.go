@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
@@ -30,7 +31,7 @@ func (d *draft) rename() error {
 	}
 	for _, o := range s.Observations {
 		for i := range o.Terms {
-			if t := &o.Terms[i]; readsJoints(t) && t.Of != nil {
+			if t := &o.Terms[i]; (readsJoints(t) || t.Kind == policy.LastAction) && t.Of != nil {
 				t.Of = pick(d.Joints, s.Joints, t.Of)
 			}
 		}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -105,27 +106,32 @@ func (d *draft) readMetadata() error {
 		d.from[field] = m.key(key)
 		return m.numbers(key, m.list(key), len(s.Joints))
 	}
-	s.DefaultPose, s.Action.Scale = perJoint("default_pose", "default_joint_pos"), perJoint("action.scale", "action_scale")
+	s.DefaultPose = perJoint("default_pose", "default_joint_pos")
 	s.Kp, s.Kd = perJoint("gains.kp", "joint_stiffness"), perJoint("gains.kd", "joint_damping")
-	if all(s.Kp, 1) && all(s.Kd, 0) {
-		s.Kp, s.Kd = nil, nil // what mjlab writes for a motor that its own code controls
+	if isPlaceholder(s.Kp, s.Kd) {
+		s.Kp, s.Kd = nil, nil
 	}
-	d.metadataTerms(m)
 	if env := d.companion(mjlabEnv); env != nil {
-		if has(env.Node, "sim", "mujoco", "timestep") {
-			d.setPeriod(readSeconds(env.Get("sim", "mujoco", "timestep"))*readDecimation(env.Get("decimation")), env.key("sim.mujoco.timestep x decimation"))
+		d.readMjlabEnv(env, m.list("observation_names"))
+		if err := cmp.Or(m.err, env.Err()); err != nil {
+			return err
 		}
-		d.readRanges(env, env.Get("command_name"))
+	} else {
+		s.Action.Scale = perJoint("action.scale", "action_scale")
+		d.metadataTerms(m)
+		d.readAgent()
 	}
-	d.readAgent()
 	if m.err != nil {
 		return m.err
 	}
-	if d.Kp == nil && !gainsFollowScale(s.Kp, s.Action.Scale) {
+	if d.Kp == nil && d.from["gains.kp"] == m.key("joint_stiffness") && !gainsFollowScale(s.Kp, pick(s.Action.Scale, s.ActionJoints(), s.Joints)) {
 		d.warnf("the gains in the metadata may be in the order of the actuators, not of the joints, as some mjlab versions write them; compare `gains` with training")
 	}
 	return d.rename()
 }
+
+// isPlaceholder recognises the gains that mjlab writes for a motor that its own code controls.
+func isPlaceholder(kp, kd []float32) bool { return all(kp, 1) && all(kd, 0) }
 
 func (d *draft) metadataTerms(m *metadata) {
 	o := policy.Observation{Name: "obs", History: isaacHistory}
@@ -136,8 +142,9 @@ func (d *draft) metadataTerms(m *metadata) {
 			return
 		}
 		if t.Kind == policy.Phase {
+			d.phaseMayStop = true
 			if t.Period = d.flagPeriod(); t.Period == 0 {
-				m.fail("observation_names", "the period of %q is not in the metadata; give it with --phase-period, or put deploy.yaml beside the model", name)
+				m.fail("observation_names", "the period of %q is not in the metadata; give it with --phase-period, or put the run's env.yaml beside the model", name)
 			}
 		}
 		t.Scale, t.ClipFirst = m.ofTerm("scale", i, max(1, len(d.elements(&t)))), true
@@ -157,7 +164,8 @@ func (d *draft) metadataTerms(m *metadata) {
 	d.spec.Observations = []policy.Observation{o}
 	d.from["history"] = m.key("observation_terms_history_length")
 	if m.list("observation_terms_scale") == nil && m.list("observation_term_scale") == nil {
-		d.warnf("this metadata records no observation scales or history; taking every scale as 1, as in mjlab's stock tasks")
+		d.warnf("this metadata records no observation scales or history; taking every scale as 1, as in mjlab's stock tasks on flat ground; " +
+			"the run's env.yaml, put beside the model, gives them")
 		d.widthAdvice = "older mjlab exporters do not record a history"
 	}
 }

@@ -1,0 +1,89 @@
+package importer
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/yamlfile"
+)
+
+// mjlabAction is the one action term that mjlab's exporter accepts.
+const mjlabAction = "joint_pos"
+
+// mjlabFunctions are the functions behind the terms of mjlab's and unitree_rl_mjlab's stock tasks.
+var mjlabFunctions = func() map[string]policy.Term {
+	terms := maps.Clone(isaacTerms)
+	terms["phase"], terms["projected_gravity_from_sensor"] = terms["gait_phase"], terms["projected_gravity"]
+	return terms
+}()
+
+// readMjlabEnv reads mjlab's env.yaml, for the joints that the metadata has put in order. It has what the
+// metadata omits or gets wrong: the function behind each label, scales, histories, clips, gains and the rate.
+func (d *draft) readMjlabEnv(env *document, labels []string) {
+	k := &skeleton{d.spec.Joints, true, d.from["joints"]}
+	if has(env.Node, "sim", "mujoco", "timestep") {
+		d.setPeriod(readSeconds(env.Get("sim", "mujoco", "timestep"))*readDecimation(env.Get("decimation")), env.key("sim.mujoco.timestep x decimation"))
+	}
+	d.mjlabActions(env, k)
+
+	group := env.Get("observations", "actor")
+	if !group.Present() {
+		group = env.Get("observations", "policy").Required()
+	}
+	if keys := each(termsOf(group), (*yamlfile.Node).Key); !slices.Equal(keys, labels) {
+		group.Fail("the terms here are %s, but the model's are %s; is the file from another run?", list(keys), list(labels))
+	}
+	d.envGroup(env, k, group, "obs")
+
+	actuators := each(env.Get("scene", "entities", "robot", "articulation", "actuators").Items(), func(n *yamlfile.Node) *yamlfile.Node {
+		if has(n, "base_cfg") { // a delayed actuator wraps another
+			return n.Get("base_cfg")
+		}
+		return n
+	})
+	d.readActuators(env, actuators)
+}
+
+func (d *draft) mjlabActions(env *document, k *skeleton) {
+	terms := env.Get("actions").Required()
+	for _, n := range where(terms.Entries(), (*yamlfile.Node).Present) {
+		if n.Key() != mjlabAction {
+			d.skipped = append(d.skipped, n.Key())
+			continue
+		}
+		var listed []string
+		for _, p := range patternNodes(n.Get("actuator_names").Required()) {
+			listed = append(listed, k.match(p, p.Text())...)
+		}
+		joints := where(k.names, func(name string) bool { return slices.Contains(listed, name) })
+		if flag := n.Get("preserve_order"); flag.Bool() && !slices.Equal(listed, joints) {
+			flag.Fail("some versions of mjlab ignore this, so the action's order is unknown\n"+
+				"  if your version's is %s, set this to false; else write policy.yaml (docs/policies.md)", list(joints))
+		}
+		offset := pick(d.spec.DefaultPose, k.names, joints)
+		if !usesDefaultOffset(n) {
+			offset = spread(k, n.Get("offset"), joints, 0, float)
+		}
+		d.envAction(k, n, joints, offset)
+	}
+	d.endActions(env, terms)
+}
+
+// mjlabFunction names a term's function, which Python dumps as a tag. A MuJoCo sensor says what it measures by its name alone.
+func mjlabFunction(term *yamlfile.Node) string {
+	function := lastName(term.Get("func").Required().Tag())
+	if function != "builtin_sensor" {
+		return function
+	}
+	sensor := term.Get("params", "sensor_name").Text()
+	for _, name := range []string{sensor, term.Key()} {
+		for _, velocity := range []string{"lin_vel", "ang_vel"} {
+			if strings.HasSuffix(name, velocity) {
+				return "base_" + velocity
+			}
+		}
+	}
+	return function + " " + sensor
+}
