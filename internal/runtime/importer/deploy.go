@@ -45,6 +45,7 @@ func (d *draft) readDeploy(doc *document) error {
 	d.borrowGains()
 	d.deployActions(doc)
 	d.deployObservations(doc)
+	d.compareMetadata(doc)
 	return nil
 }
 
@@ -111,7 +112,7 @@ func (d *draft) deployGroup(doc *document, group *yamlfile.Node, name string) {
 			o.History.ByTerm = !n.Bool()
 			continue
 		}
-		t, known := deployTerms[n.Key()]
+		t, known := d.deployTerm(n.Key())
 		params := n.Get("params")
 		switch {
 		case !known && params.Get("command_name").Present() && isCommand(n, params):
@@ -125,6 +126,7 @@ func (d *draft) deployGroup(doc *document, group *yamlfile.Node, name string) {
 			d.readRanges(doc, params.Get("command_name"))
 		case t.Kind == policy.Phase:
 			t.Period = d.phase(params.Get("period"))
+			d.phaseMayStop = d.companion(isaacEnv) == nil || has(params, "command_name")
 		case readsJoints(&t):
 			t.Of = subset(params.Get("asset_cfg", "joint_ids"), d.spec.Joints)
 		}
@@ -133,6 +135,26 @@ func (d *draft) deployGroup(doc *document, group *yamlfile.Node, name string) {
 		d.addTerm(&o, t, doc.key(n.Key()))
 	}
 	d.spec.Observations = append(d.spec.Observations, o)
+}
+
+// deployTerm goes by the function that env.yaml has under the key, if any. The exporter drops
+// functions and modifiers, and Isaac Lab's stock key joint_pos holds joint_pos_rel.
+func (d *draft) deployTerm(key string) (policy.Term, bool) {
+	t, known := deployTerms[key]
+	env := d.companion(isaacEnv)
+	if env == nil || !has(env.Node, "observations", "policy", key, "func") {
+		return t, known
+	}
+	n := env.Get("observations", "policy", key)
+	checkModifiers(n.Get("modifiers"))
+	function, functions := envFunction(env, n)
+	if trained, ok := functions[function]; ok {
+		return trained, true
+	}
+	if known {
+		d.warnf("taking the term %s by its name, though %s computes it with %s, which Trot does not know", key, env.name(), function)
+	}
+	return t, known
 }
 
 // isCommand tells a fork's renamed command from other terms that name a command, as a gait clock may.

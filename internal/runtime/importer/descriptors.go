@@ -18,6 +18,10 @@ func articulation(doc *document) *yamlfile.Node {
 
 // readDescriptors reads Isaac Lab's IO descriptors, in which every joint has its name.
 func (d *draft) readDescriptors(doc *document) error {
+	if env := d.companion(isaacEnv); env != nil && !slices.Contains(d.namedConfigs, doc.path) && d.leavesOutTerms(doc, env) {
+		d.source = env.path
+		return d.readEnv(env)
+	}
 	if err := d.openModels(false, ""); err != nil {
 		return err
 	}
@@ -54,6 +58,13 @@ func (d *draft) readDescriptors(doc *document) error {
 	}
 	d.widthAdvice = "Isaac Lab leaves a term that it cannot describe out of the IO descriptors; add env.yaml as a source to import that instead"
 	return cmp.Or(doc.Err(), d.rename())
+}
+
+// leavesOutTerms reports whether env.yaml has more terms. Isaac Lab describes neither a height scan nor a group other than "policy".
+func (d *draft) leavesOutTerms(doc, env *document) bool {
+	return slices.ContainsFunc(d.policyGroups(), func(group string) bool {
+		return has(env.Node, "observations", group) && len(termsOf(env.Get("observations", group))) > len(doc.Get("observations", group).Items())
+	})
 }
 
 func (d *draft) describedTerm(n *yamlfile.Node) policy.Term {

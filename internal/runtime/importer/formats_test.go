@@ -75,6 +75,39 @@ func TestDeployTakesNamesAndGainsFromEnv(t *testing.T) {
 	same(t, "joints and pose", []any{s.Joints, s.DefaultPose}, []any{[]string{"r_hip", "l_hip", "r_knee", "l_knee"}, f32{0, 0.1, -1.5, -1.5}})
 }
 
+func TestDeployKnowsTermsByEnvsFunctions(t *testing.T) {
+	run := deployRun(t, "last_action:", "actions:").with("params/env.yaml", sample(t, "env/env.yaml", "spin:", "base_ang_vel:", ":base_ang_vel", ":gyro"))
+	r := run.must(t, Options{Robot: biped})
+	terms := r.Policy.Spec().Observations[0].Terms
+	same(t, "terms", []policy.Term{terms[2], terms[4]}, []policy.Term{{Kind: policy.JointPosition, Of: []string{"l_knee", "l_hip"}}, {Kind: policy.LastAction}})
+	same(t, "warnings", len(r.Warnings), 1)
+	r.warned(t, "base_ang_vel by its name", "gyro")
+
+	_, err := run.with("params/env.yaml", sample(t, "env/env.yaml", "spin:", "base_ang_vel:", "modifiers: null", "modifiers: [a]")).try(t, Options{Robot: biped})
+	refused(t, err, "modifiers run Python")
+}
+
+func TestDeployIsComparedWithTheMetadata(t *testing.T) {
+	trained := []string{
+		"joint_names", "r_hip,l_hip,r_knee,l_knee", "default_joint_pos", "0.500,-0.500,1.000,-1.000", "action_scale", "0.104,0.200,0.300,0.400",
+		"joint_stiffness", "12.200,10.000,13.000,11.000", "joint_damping", "0.300,0.100,0.400,0.200", "observation_names", "base_ang_vel,command,joint_pos,mine,actions",
+	}
+	disagreements := func(pairs ...string) []string {
+		r := mjlabRun(17, slices.Concat(trained, pairs)...).with("deploy.yaml", sample(t, "deploy/deploy.yaml")).must(t, Options{})
+		return where(r.Warnings, func(w string) bool { return strings.Contains(w, "disagree") })
+	}
+	same(t, "rounded", len(disagreements()), 0)
+	same(t, "placeholder gains", len(disagreements("joint_stiffness", "1.000", "joint_damping", "-0.000")), 0)
+	for key, value := range map[string]string{
+		"action_scale": "0.25", "default_joint_pos": "-0.5,0.5,1,-1", "joint_stiffness": "20", "joint_damping": "1",
+		"observation_names": "command,base_ang_vel,joint_pos,phase,actions",
+	} {
+		got := disagreements(key, value)
+		same(t, key, len(got), 1)
+		says(t, list(got), key+" = "+value)
+	}
+}
+
 func TestEnv(t *testing.T) {
 	r := envRun(t).must(t, Options{Joints: simulatorOrder})
 	s := r.Policy.Spec()
@@ -110,6 +143,10 @@ func TestEnvGroupsFromAgent(t *testing.T) {
 	r.warned(t, "normaliser")
 }
 
+func TestAnotherTrainersAgent(t *testing.T) {
+	envRun(t).with("params/agent.yaml", "params: {env: {clip_actions: 1.0}}").must(t, Options{Joints: simulatorOrder}).warned(t, "not rsl_rl's")
+}
+
 const armAction = "actions:\n  arm:\n    class_type: mine:HoldAction\n  joint_pos:"
 
 func TestEnvSkipsAnActionThatTakesNothing(t *testing.T) {
@@ -123,11 +160,17 @@ func TestDescriptors(t *testing.T) {
 	same(t, "joint term", s.Observations[0].Terms[2], policy.Term{Kind: policy.JointPosition, Of: []string{"r_knee", "l_hip"}, Scale: f32{2, 2}, Clip: limit(3), ClipFirst: true, Frames: 3})
 	r.warned(t, "default applies")
 
-	s = descriptorsRun(t, "[30.0, 30.0, 30.0, 30.0]", "[0, 0, 0, 0]").with("params/env.yaml", sample(t, "env/env.yaml")).must(t, Options{}).Policy.Spec()
+	s = descriptorsRun(t, "[30.0, 30.0, 30.0, 30.0]", "[0, 0, 0, 0]").with("params/env.yaml", sample(t, "env/env.yaml")).
+		must(t, Options{Sources: []string{"io_descriptors/IO_descriptors.yaml"}}).Policy.Spec()
 	same(t, "from env.yaml", []any{s.Kp, s.Commands}, []any{f32{25, 25, 40, 41}, sampleCommands})
 
 	s = descriptorsRun(t).must(t, Options{Joints: []string{"a", "b", "c", "d"}}).Policy.Spec()
 	same(t, "renamed", s.Observations[0].Terms[2].Of, []string{"d", "a"})
+}
+
+func TestDescriptorsThatLeaveOutATermOnlyOrderTheJoints(t *testing.T) {
+	got := envRun(t).with("io_descriptors/IO_descriptors.yaml", sample(t, "descriptors/walk_IO_descriptors.yaml")).must(t, Options{})
+	same(t, "spec", got.Policy.Spec(), envRun(t).must(t, Options{Joints: simulatorOrder}).Policy.Spec())
 }
 
 func TestRLSar(t *testing.T) {
@@ -219,17 +262,20 @@ func TestRefusals(t *testing.T) {
 		"only renames":                           {descriptorsRun(t), Options{Joints: biped.JointNames()}},
 		`unknown observation term "phase"`:       {rlSarRun(t, `"dof_vel"`, `"phase"`), Options{}},
 		"wheels":                                 {rlSarRun(t, "  clip_obs", "  wheel_indices: [3]\n  clip_obs"), Options{}},
-		"have 11 values":                         {rlSarRun(t, "num_observations: 11", "num_observations: 12"), Options{}},
-		"found 2 ONNX files":                     {rlSarRun(t).with("other.onnx", onnx(22, 4)), Options{}},
-		"give it with --rate":                    {mjlabRun(7), Options{}},
-		`unknown observation term "feet"`:        {mjlabRun(7, "observation_names", "feet"), rated},
-		`found "nan"`:                            {mjlabRun(7, "action_scale", "nan"), rated},
-		"no usable gains":                        {mjlabRun(7, "joint_stiffness", "1.000", "joint_damping", "-0.000"), rated},
-		"use --preset":                           {files{"a.onnx": onnx(45, 12)}, Options{}},
-		`did you mean "genesis"`:                 {files{"a.onnx": onnx(45, 12)}, Options{Preset: "genisis"}},
-		"with --joints":                          {files{"a.onnx": onnx(45, 12)}, Options{Preset: "genesis", Robot: biped}},
-		"takes two ONNX files":                   {files{"a.onnx": onnx(2100, 2)}, Options{Preset: "walk-these-ways"}},
-		"6 x 45":                                 {files{"a.onnx": onnx(270, 12)}, Options{Preset: "genesis"}},
+		"state_mapping: this key is from an earlier rl_sar": {rlSarRun(t, "joint_mapping", "state_mapping"), Options{}},
+		"hip_scale_reduction: this key":                     {rlSarRun(t, "  clip_obs", "  hip_scale_reduction: 0.5\n  clip_obs"), Options{}},
+		"use_history: this key":                             {rlSarRun(t, "  observations:", "  use_history: True\n  #"), Options{}},
+		"have 11 values":                                    {rlSarRun(t, "num_observations: 11", "num_observations: 12"), Options{}},
+		"found 2 ONNX files":                                {rlSarRun(t).with("other.onnx", onnx(22, 4)), Options{}},
+		"give it with --rate":                               {mjlabRun(7), Options{}},
+		`unknown observation term "feet"`:                   {mjlabRun(7, "observation_names", "feet"), rated},
+		`found "nan"`:                                       {mjlabRun(7, "action_scale", "nan"), rated},
+		"no usable gains":                                   {mjlabRun(7, "joint_stiffness", "1.000", "joint_damping", "-0.000"), rated},
+		"use --preset":                                      {files{"a.onnx": onnx(45, 12)}, Options{}},
+		`did you mean "genesis"`:                            {files{"a.onnx": onnx(45, 12)}, Options{Preset: "genisis"}},
+		"with --joints":                                     {files{"a.onnx": onnx(45, 12)}, Options{Preset: "genesis", Robot: biped}},
+		"takes two ONNX files":                              {files{"a.onnx": onnx(2100, 2)}, Options{Preset: "walk-these-ways"}},
+		"6 x 45":                                            {files{"a.onnx": onnx(270, 12)}, Options{Preset: "genesis"}},
 	} {
 		t.Run(want, func(t *testing.T) {
 			parent := t.TempDir()

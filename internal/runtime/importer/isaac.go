@@ -87,6 +87,9 @@ func (d *draft) readAgent() {
 	if agent == nil {
 		return
 	}
+	if has(agent.Node, "params", "env") || has(agent.Node, "models") {
+		d.warnf("%s is not rsl_rl's, so its clips and normaliser are not imported; put them in the model, or the clips in policy.yaml", agent.name())
+	}
 	if r := readLimit(agent.Get("clip_actions")); r != nil {
 		d.spec.Action.Clip = slices.Repeat([]policy.Range{*r}, len(d.spec.ActionJoints()))
 		d.from["action.clip"] = agent.key("clip_actions")

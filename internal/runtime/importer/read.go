@@ -63,7 +63,7 @@ func identify(root *yamlfile.Node, name string) format {
 		return mjlabEnv
 	case has(root, "sim") && (has(root, "scene") || has(root, "decimation")):
 		return isaacEnv
-	case only != nil && has(only, "observations"):
+	case only != nil && (has(only, "observations") || has(only, "model_name") && has(only, "rl_kp")):
 		return rlSarConfig
 	case only != nil && (has(only, "decimation") || has(only, "num_of_dofs")):
 		return rlSarBase

@@ -37,7 +37,20 @@ func (o overlay) node(key string) *yamlfile.Node {
 	return n
 }
 
+// rlSarRetired are the keys of rl_sar's earlier layouts. Those cannot be read: between two of them the
+// order of observations_history was reversed, and no key says which one a file follows.
+var rlSarRetired = []string{"command_mapping", "state_mapping", "hip_scale_reduction", "use_history"}
+
 func (d *draft) readRLSar(config *document) error {
+	for _, key := range rlSarRetired {
+		if n := config.Entries()[0].Get(key); n.Present() {
+			n.Fail("this key is from an earlier rl_sar, whose files can be misread; bring the file up to date\n" +
+				"  joint_mapping, each policy joint's hardware index, replaces state_mapping and command_mapping\n" +
+				"  action_scale has a number for each joint, which includes hip_scale_reduction\n" +
+				"  observations_history lists the frames as the model takes them, and 0 is the newest")
+			return n.Err()
+		}
+	}
 	// rl_sar keeps base.yaml one folder up, with the robot.
 	if d.companion(rlSarBase) == nil {
 		if err := d.loadConfig(filepath.Join(filepath.Dir(config.path), "..", "base.yaml")); err != nil && !errors.Is(err, fs.ErrNotExist) {
