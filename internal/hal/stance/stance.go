@@ -116,6 +116,27 @@ func Rest(d *hal.Description, stand []float64) []float64 {
 	return pose
 }
 
+// OnItsSide reports whether a quadruped's base has z along or across its trunk, as a y-up export does:
+// the hips are then in a vertical plane, and the legs stick out of it.
+func OnItsSide(d *hal.Description) bool {
+	if len(d.Feet) != 4 {
+		return false
+	}
+	frames := Frames(d, make([]float64, len(d.Joints)))
+	var hips [4]geom.Vec
+	var legs geom.Vec
+	for i, f := range d.Feet {
+		hip := f.Body
+		for d.Bodies[hip].Parent > 0 {
+			hip = d.Bodies[hip].Parent
+		}
+		hips[i] = frames[hip].Position
+		legs = legs.Add(frames[f.Body].Point(geom.V(f.Sphere.Center)).Sub(hips[i]))
+	}
+	normal := hips[1].Sub(hips[0]).Cross(hips[2].Sub(hips[0]))
+	return math.Abs(normal.Z) < 0.1*normal.Norm() && math.Abs(legs.Dot(normal)) > math.Abs(legs.Z)*normal.Norm()
+}
+
 // Moment is the robot's weight times the length of a leg, in N·m: the scale of its joint torques.
 func Moment(d *hal.Description) float64 {
 	var mass, length float64

@@ -14,7 +14,7 @@ func addInertia(b *hal.Body, inertial *element, at *geom.Frame) {
 		return
 	}
 	xy, xz, yz := e.number("ixy"), e.number("ixz"), e.number("iyz")
-	own := geom.M([3][3]float64{{e.size("ixx"), xy, xz}, {xy, e.size("iyy"), yz}, {xz, yz, e.size("izz")}})
+	own := geom.M([3][3]float64{{moment(e, "ixx"), xy, xz}, {xy, moment(e, "iyy"), yz}, {xz, yz, moment(e, "izz")}})
 	if !semidefinite(own) {
 		e.fail("no body has this inertia: ixy, ixz or iyz is too large beside ixx, iyy and izz")
 	}
@@ -25,6 +25,14 @@ func addInertia(b *hal.Body, inertial *element, at *geom.Frame) {
 	sum.AddPointMass(b.Mass, geom.V(b.Center).Sub(center))
 	sum.AddPointMass(mass, frame.Position.Sub(center))
 	b.Mass, b.Center, b.Inertia = total, center.Array(), sum.Array()
+}
+
+// moment forgives a zero that a CAD export has rounded to just below.
+func moment(inertia *element, attr string) float64 {
+	if v := inertia.number(attr); v > -1e-9 {
+		return max(v, 0)
+	}
+	return inertia.size(attr)
 }
 
 // semidefinite forgives the rounding of a thin rod's inertia to a few digits.

@@ -115,6 +115,15 @@ func TestOtherSpellingsReadTheSame(t *testing.T) {
 	}
 }
 
+func TestAMomentRoundedBelowZeroIsZero(t *testing.T) {
+	with := func(moment string) []hal.Body {
+		return parse(t, strings.Replace(sample, `ixx="0.1"`, moment, 1)).Bodies
+	}
+	if got, want := with(`ixx="-5e-20"`), with(`ixx="0"`); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestMistakes(t *testing.T) {
 	for _, c := range [][3]string{
 		{sample, "", "not a URDF"},
@@ -133,6 +142,7 @@ func TestMistakes(t *testing.T) {
 		{`value="2"`, `value="${m}"`, "xacro"},
 		{`value="2"`, `value="nan"`, "finite"},
 		{`value="2"`, `value="-2"`, "negative"},
+		{`ixx="1"`, `ixx="-1e-6"`, "negative"},
 		{`ixx="1"`, `ixx="1" ixy="5"`, "no body has this inertia"},
 		{`xyz="2 0 0"`, `xyz="2 0"`, "3 finite numbers"},
 		{`xyz="0 -2 0"`, `xyz="0 0 0"`, "no length"},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/stance"
 	"github.com/trotrt/trot/internal/hal/urdf"
 	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -32,7 +33,10 @@ func (r *Robot) describe(files robotFiles) error {
 			return err
 		}
 		r.Name = cmp.Or(model.Name, r.Name)
-		r.takeBody(model, order, files.get("feet"))
+		if r.takeBody(model, order, files.get("feet")); files.err() == nil && stance.OnItsSide(&r.Description) {
+			return fmt.Errorf("%s: the robot lies on its side in the frame of link %q, which must be x forward, y left, z up\n"+
+				"  add a root link, with a fixed joint whose <origin rpy> turns the robot upright", path, r.Bodies[0].Name)
+		}
 	} else {
 		r.takeJointsOnly(files[0].Node)
 	}
