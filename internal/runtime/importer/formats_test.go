@@ -169,8 +169,10 @@ func TestDescriptors(t *testing.T) {
 }
 
 func TestDescriptorsThatLeaveOutATermOnlyOrderTheJoints(t *testing.T) {
-	got := envRun(t).with("io_descriptors/IO_descriptors.yaml", sample(t, "descriptors/walk_IO_descriptors.yaml")).must(t, Options{})
-	same(t, "spec", got.Policy.Spec(), envRun(t).must(t, Options{Joints: simulatorOrder}).Policy.Spec())
+	run := envRun(t).with("io_descriptors/IO_descriptors.yaml", sample(t, "descriptors/walk_IO_descriptors.yaml"))
+	same(t, "spec", run.must(t, Options{}).Policy.Spec(), envRun(t).must(t, Options{Joints: simulatorOrder}).Policy.Spec())
+	_, err := run.try(t, Options{Joints: biped.JointNames()})
+	refused(t, err, "--joints gives another")
 }
 
 func TestRLSar(t *testing.T) {

@@ -17,7 +17,7 @@ func (d *draft) rename() error {
 	if len(d.Joints) != len(s.Joints) {
 		return fmt.Errorf("--joints has %d names, expected %d, one for each of: %s", len(d.Joints), len(s.Joints), list(s.Joints))
 	}
-	if !slices.Equal(d.Joints, s.Joints) && slices.Equal(slices.Sorted(slices.Values(d.Joints)), slices.Sorted(slices.Values(s.Joints))) {
+	if reordered(d.Joints, s.Joints) {
 		if d.Preset == "" {
 			return fmt.Errorf("--joints gives another order than %s: %s\n  leave it out; it only renames the joints of a source that names them", d.from["joints"], list(s.Joints))
 		}
@@ -38,6 +38,10 @@ func (d *draft) rename() error {
 	}
 	s.Joints, d.from["joints"] = d.Joints, "--joints"
 	return nil
+}
+
+func reordered(a, b []string) bool {
+	return !slices.Equal(a, b) && slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
 // nameIndexes names the joints of a list of hardware indexes, which stands at n.

@@ -58,3 +58,13 @@ func TestMjlabEnvRefusals(t *testing.T) {
 		refused(t, err, want)
 	}
 }
+
+func FuzzMjlabEnv(f *testing.F) {
+	f.Add(sample(f, "mjlab/env.yaml"))
+	f.Fuzz(func(t *testing.T, text string) {
+		r, err := mjlabEnvRun(t).with("params/env.yaml", text).try(t, Options{})
+		if err == nil && r.Summary() == "" {
+			t.Error("there is no summary")
+		}
+	})
+}

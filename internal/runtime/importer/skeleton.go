@@ -111,11 +111,17 @@ func spread[T any](k *skeleton, n *yamlfile.Node, joints []string, fallback T, r
 // envSkeleton finds the simulator's order in a flag or a companion file. Failing that, it gathers the names
 // that are known, which is enough where every term lists its joints and preserves their order.
 func (d *draft) envSkeleton(env *document, selections []*yamlfile.Node) *skeleton {
+	if doc := d.companion(isaacDescriptors); doc != nil {
+		n := articulation(doc).Get("joint_names").Required()
+		if d.Joints == nil {
+			return &skeleton{n.Texts(), true, doc.key("joint_names")}
+		}
+		if reordered(d.Joints, n.Texts()) {
+			n.Fail("this is the simulator's order, and --joints gives another; leave the flag out")
+		}
+	}
 	if d.Joints != nil {
 		return &skeleton{d.Joints, true, "--joints"}
-	}
-	if doc := d.companion(isaacDescriptors); doc != nil {
-		return &skeleton{articulation(doc).Get("joint_names").Required().Texts(), true, doc.key("joint_names")}
 	}
 	sdk := env.Get("scene", "robot", "joint_sdk_names")
 	if doc := d.companion(unitreeDeploy); doc != nil && (sdk.Present() || d.Robot != nil) {
