@@ -71,6 +71,8 @@ func TestTerms(t *testing.T) {
 		"constant, values: [4, 2]":                                  {4, 2},
 		"phase, period_s: 0.8":                                      {0, 1},
 		"phase, period_s: 0.08, start_tick: 1":                      {1, 0},
+		"phase, period_s: 0.8, zero_below: 0.25":                    {0, 1},
+		"phase, period_s: 0.8, zero_below: 0.26":                    {0, 0},
 		"foot_contact, feet: [l, r], threshold_n: 5":                {0, 1},
 		"external, name: scan, size: 2, scale: 5":                   {5, 10},
 		"gait_clock, commands: [f, p, zero, zero, d]":               {-0.36812, 0.36812, 0.36812, -0.36812},

@@ -102,6 +102,7 @@ type Term struct {
 	Delay     int           `json:"delay,omitempty"`       // LastAction: ticks further back than the last
 	Period    time.Duration `json:"period_ns,omitempty"`   // Phase
 	StartTick int           `json:"start_tick,omitempty"`  // Phase: the number of the first tick
+	ZeroBelow float32       `json:"zero_below,omitempty"`  // Phase: both values are 0 while the velocity command is shorter than this
 	Pacing    bool          `json:"pacing,omitempty"`      // GaitClock: swap the two middle feet
 	WLast     bool          `json:"w_last,omitempty"`      // Quaternion: x, y, z, w
 	Threshold float32       `json:"threshold_n,omitempty"` // FootContact: the force that counts as touching

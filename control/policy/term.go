@@ -95,8 +95,13 @@ func (p *Policy) bind(field string, t *term, elements []string) (err error) {
 		p.delays = max(p.delays, t.Delay+1)
 		t.index, err = indexes(field, "action joint", elements, p.spec.ActionJoints())
 	case Phase:
-		if t.Period <= 0 || t.StartTick < 0 {
-			return errorAt(field, "a phase needs a positive period, and a start that is not negative")
+		if t.Period <= 0 || t.StartTick < 0 || t.ZeroBelow < 0 || !fmath.Finite(t.ZeroBelow) {
+			return errorAt(field, "a phase needs a positive period, and a start and a zero_below that are not negative")
+		}
+		for _, v := range VelocityCommands() {
+			if i := slices.Index(p.spec.commandNames(), v.Name); i >= 0 {
+				t.index = append(t.index, i)
+			}
 		}
 	case GaitClock:
 		if len(t.Of) != 5 {
@@ -146,10 +151,7 @@ func (p *Pipeline) read(t *term, r *Readings, out []float32) {
 	case readLastAction:
 		gather(out, p.past[t.Delay*len(p.raw):], t.index)
 	case readPhase:
-		// Whole nanoseconds, so that the phase is as exact after a day as after a second.
-		into := time.Duration(p.ticks+int64(t.StartTick)) * p.period % t.Period
-		angle := float32(float64(into) / float64(t.Period) * (2 * math.Pi))
-		out[0], out[1] = fmath.Sin(angle), fmath.Cos(angle)
+		out[0], out[1] = p.readPhase(t, r.Commands)
 	case readGaitClock:
 		p.readGaitClock(t, r.Commands, out)
 	case readQuaternion:
@@ -175,6 +177,18 @@ func gather(out, from []float32, index []int) {
 	for i, j := range index {
 		out[i] = from[j]
 	}
+}
+
+func (p *Pipeline) readPhase(t *term, commands []float32) (sin, cos float32) {
+	var c [3]float32
+	gather(c[:], commands, t.index)
+	if v := (vec.V{X: c[0], Y: c[1], Z: c[2]}); fmath.Sqrt(v.Dot(v)) < t.ZeroBelow {
+		return 0, 0
+	}
+	// Whole nanoseconds, so that the phase is as exact after a day as after a second.
+	into := time.Duration(p.ticks+int64(t.StartTick)) * p.period % t.Period
+	angle := float32(float64(into) / float64(t.Period) * (2 * math.Pi))
+	return fmath.Sin(angle), fmath.Cos(angle)
 }
 
 // gaitClock is the walk-these-ways gait index, in cycles, at the last tick that used it.

@@ -13,7 +13,7 @@ import (
 var termKeys = map[string][]string{
 	"command": {"commands"}, "linear_velocity": nil, "angular_velocity": nil, "gravity": nil, "acceleration": nil,
 	"joint_position": {"joints", "absolute"}, "joint_velocity": {"joints"}, "last_action": {"joints", "delay"},
-	"phase": {"period_s", "start_tick"}, "gait_clock": {"commands", "pacing"}, "quaternion": {"order"},
+	"phase": {"period_s", "start_tick", "zero_below"}, "gait_clock": {"commands", "pacing"}, "quaternion": {"order"},
 	"foot_contact": {"feet", "threshold_n"}, "constant": {"values"}, "external": {"name", "size", "max_age_s"},
 }
 
@@ -65,6 +65,7 @@ func readTerm(n *yamlfile.Node, s *policy.Spec) policy.Term {
 	switch t.Kind {
 	case policy.Phase:
 		t.Period = n.Get("period_s").Required().Seconds(time.Millisecond, time.Hour, time.Second)
+		t.ZeroBelow = float32(n.Get("zero_below").FloatIn(0, 100, 0))
 	case policy.GaitClock:
 		n.Get("commands").Required()
 	case policy.Quaternion:

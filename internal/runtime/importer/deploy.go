@@ -126,7 +126,7 @@ func (d *draft) deployGroup(doc *document, group *yamlfile.Node, name string) {
 			d.readRanges(doc, params.Get("command_name"))
 		case t.Kind == policy.Phase:
 			t.Period = d.phase(params.Get("period"))
-			d.phaseMayStop = d.companion(isaacEnv) == nil || has(params, "command_name")
+			d.restPhase(&t, d.companion(isaacEnv) == nil || has(params, "command_name"))
 		case readsJoints(&t):
 			t.Of = subset(params.Get("asset_cfg", "joint_ids"), d.spec.Joints)
 		}

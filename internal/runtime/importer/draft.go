@@ -35,12 +35,10 @@ type draft struct {
 	skipped []string
 	// widthAdvice is added when the observation does not fit the model.
 	widthAdvice string
-	// phaseMayStop marks a phase term that training may have zeroed while the robot was told to stand.
-	phaseMayStop bool
-	copies       []fileCopy
-	used         []string // the config files that were read
-	documents    []*document
-	actions      map[string][]string // the joints of each action term
+	copies      []fileCopy
+	used        []string // the config files that were read
+	documents   []*document
+	actions     map[string][]string // the joints of each action term
 }
 
 func (d *draft) warnf(format string, args ...any) {
@@ -76,10 +74,6 @@ func (d *draft) finish() error {
 	if s.Commands == nil {
 		s.Commands, d.from["commands"] = policy.VelocityCommands(), "Trot's default; the source gives no range"
 		d.warnf("%s gives no command range, so the default applies: vx ±1, vy ±0.5, yaw_rate ±1", d.source)
-	}
-	if d.phaseMayStop {
-		d.warnf("unitree_rl_mjlab zeroes its phase term while the command is under 0.1, and Trot's keeps running: " +
-			"a policy trained that way may step on the spot when told to stand")
 	}
 	if err := d.finishGains(); err != nil {
 		return err

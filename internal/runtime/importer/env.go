@@ -133,7 +133,7 @@ func (d *draft) envParams(env *document, k *skeleton, t *policy.Term, function s
 		}
 	case policy.Phase:
 		t.Period = d.phase(params.Get("period"))
-		d.phaseMayStop = d.phaseMayStop || has(params, "command_name")
+		d.restPhase(t, has(params, "command_name"))
 	case policy.ExternalTerm:
 		if sensor := params.Get("sensor_cfg", "name"); sensor.Present() && has(env.Node, "scene", sensor.Text(), "pattern_cfg", "resolution") {
 			t.External.Size = gridSize(env.Get("scene", sensor.Text(), "pattern_cfg"))

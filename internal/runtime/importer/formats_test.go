@@ -36,6 +36,7 @@ func TestDeploy(t *testing.T) {
 		TargetClip: ranges{{-1, 1}, {-2, 2}, {-3.4e38, 3}, {-4, 4}},
 	})
 	says(t, r.yaml(t), "# deploy.yaml stiffness", "# agent.yaml clip_actions")
+	r.warned(t, "add `zero_below: 0.1`")
 	says(t, r.Summary(), "0:3 (t-1) ... 3:6 (now)", "13:17")
 }
 
@@ -220,7 +221,7 @@ func TestMetadata(t *testing.T) {
 		same(t, "gains", []any{s.Kp, s.Kd}, []f32{{10, 10, 20, 20}, {1, 1, 2, 2}})
 	}
 	r := mjlabRun(27, "observation_names", "height_scan,phase,command").must(t, Options{RateHz: 100, PhasePeriod: 0.5})
-	r.warned(t, "step on the spot")
+	r.warned(t, "remove `zero_below`")
 	s := r.Policy.Spec()
 	same(t, "rate, scan and phase", []any{s.RateHz, s.Observations[0].Terms[0].External.Size, s.Observations[0].Terms[1].Period}, []any{100, 22, time.Second / 2})
 	mjlabRun(7, "action_scale", "0.4,0.2,0.4,0.2").must(t, Options{RateHz: 50}).warned(t, "order of the actuators")

@@ -142,7 +142,7 @@ func (d *draft) metadataTerms(m *metadata) {
 			return
 		}
 		if t.Kind == policy.Phase {
-			d.phaseMayStop = true
+			d.restPhase(&t, true)
 			if t.Period = d.flagPeriod(); t.Period == 0 {
 				m.fail("observation_names", "the period of %q is not in the metadata; give it with --phase-period, or put the run's env.yaml beside the model", name)
 			}

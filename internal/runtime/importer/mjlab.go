@@ -71,6 +71,19 @@ func (d *draft) mjlabActions(env *document, k *skeleton) {
 	d.endActions(env, terms)
 }
 
+// restPhase deals with a phase that training may have zeroed while the robot was told to stand. No config says so:
+// unitree_rl_mjlab does it in code, and unitree_rl_lab, whose deploy.yaml looks the same, does not.
+func (d *draft) restPhase(t *policy.Term, possible bool) {
+	switch {
+	case !possible:
+	case slices.Contains(d.metadata().list("observation_names"), "phase") || d.companion(mjlabEnv) != nil:
+		t.ZeroBelow = 0.1
+		d.warnf("taking the phase as zero while the command is under 0.1, as unitree_rl_mjlab has it; if training's kept running, remove `zero_below`")
+	default:
+		d.warnf("the phase keeps running at any command; if training zeroed it for standing, as unitree_rl_mjlab does, add `zero_below: 0.1` to the term")
+	}
+}
+
 // mjlabFunction names a term's function, which Python dumps as a tag. A MuJoCo sensor says what it measures by its name alone.
 func mjlabFunction(term *yamlfile.Node) string {
 	function := lastName(term.Get("func").Required().Tag())

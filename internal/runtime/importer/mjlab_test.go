@@ -22,14 +22,14 @@ func TestMjlabEnv(t *testing.T) {
 	same(t, "terms", s.Observations[0].Terms, []policy.Term{
 		{Kind: policy.AngularVelocity, Scale: f32{0.0625, 0.0625, 0.0625}, Clip: limit(9), ClipFirst: true, Frames: 2},
 		{Kind: policy.CommandTerm},
-		{Kind: policy.Phase, Period: 600 * time.Millisecond},
+		{Kind: policy.Phase, Period: 600 * time.Millisecond, ZeroBelow: 0.1},
 		{Kind: policy.JointPosition, Of: []string{"r_hip", "r_knee", "l_hip", "l_knee"}},
 		{Kind: policy.LastAction},
 	})
 	open := *limit(3.4e38)
 	same(t, "action", s.Action, policy.Action{From: "actor.actions", Scale: f32{0.3727, 0.3727, 0.2485, 0.2485}, TargetClip: ranges{open, open, {-2, 0}, open}})
 	same(t, "warnings", len(r.Warnings), 1)
-	r.warned(t, "step on the spot")
+	r.warned(t, "remove `zero_below`")
 
 	s = mjlabEnvRun(t, "use_default_offset: true", "use_default_offset: false").must(t, Options{Joints: []string{"a", "b", "c", "d"}}).Policy.Spec()
 	same(t, "offset and renamed joints", []any{s.Action.Offset, s.Observations[0].Terms[3].Of}, []any{f32{0.5, 0.5, 0.5, 0.5}, []string{"b", "d", "a", "c"}})

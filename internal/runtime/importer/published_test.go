@@ -61,7 +61,7 @@ func TestMjlabPolicies(t *testing.T) {
 	// Its metadata names the joints, and must agree with the hardware indexes.
 	r := published(t, "go2-mjlab", Options{Robot: go2(t)})
 	same(t, "Go2", []any{r.Policy.Spec(), len(r.Warnings)}, []any{published(t, "go2-mjlab", Options{}).Policy.Spec(), 1})
-	r.warned(t, "step on the spot")
+	same(t, "standing phase", r.Policy.Spec().Observations[0].Terms[3].ZeroBelow, float32(0.1))
 	same(t, "phase", r.Layout[3], Span{Observation: "obs", Term: policy.Phase, Start: 9, End: 11})
 
 	joints := make([]string, 29)

@@ -118,6 +118,7 @@ func termFields(s *policy.Spec, t *policy.Term) (f fields) {
 	f.add(t.Absolute, "absolute", "true")
 	f.add(t.Delay > 0, "delay", strconv.Itoa(t.Delay))
 	f.add(t.Kind == policy.Phase, "period_s", strconv.FormatFloat(t.Period.Seconds(), 'g', -1, 64))
+	f.add(t.ZeroBelow > 0, "zero_below", strconv.FormatFloat(float64(t.ZeroBelow), 'g', -1, 32))
 	f.add(t.Scale != nil, "scale", termNumbers(s, t, t.Scale))
 	f.add(t.Offset != nil, "offset", termNumbers(s, t, t.Offset))
 	if t.Clip != nil {

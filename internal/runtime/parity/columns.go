@@ -121,10 +121,12 @@ func InputOrder(p *policy.Policy) []int {
 }
 
 // has reports whether the trace holds what a term reads. The last action is another matter.
-func (g *groups) has(kind policy.Kind) bool {
-	switch kind {
-	case policy.Phase, policy.Constant:
+func (g *groups) has(t *policy.Term) bool {
+	switch t.Kind {
+	case policy.Constant:
 		return true
+	case policy.Phase:
+		return t.ZeroBelow == 0 || g.commands != nil
 	case policy.CommandTerm, policy.GaitClock:
 		return g.commands != nil
 	case policy.Gravity, policy.Quaternion:
@@ -133,7 +135,7 @@ func (g *groups) has(kind policy.Kind) bool {
 	return map[policy.Kind]table{
 		policy.LinearVelocity: g.linear, policy.AngularVelocity: g.gyro, policy.Acceleration: g.accel,
 		policy.JointPosition: g.position, policy.JointVelocity: g.velocity,
-	}[kind] != nil
+	}[t.Kind] != nil
 }
 
 func (g *groups) read(tick int, r *policy.Readings) {

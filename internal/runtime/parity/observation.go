@@ -37,14 +37,14 @@ func newest(layout []policy.Slot, observation int) (slots []policy.Slot) {
 func (t table) slot(s policy.Slot) table { return t[s.Start:][:s.Len] }
 
 // known reports whether our side of a term rests on the trace.
-func (c *checker) known(kind policy.Kind) bool {
-	return kind == policy.LastAction || c.theirs.has(kind)
+func (c *checker) known(t *policy.Term) bool {
+	return t.Kind == policy.LastAction || c.theirs.has(t)
 }
 
 func (c *checker) checkObservations() {
 	layout := c.policy.Layout()
 	for _, s := range layout {
-		if c.known(c.term(s).Kind) {
+		if c.known(c.term(s)) {
 			c.measure(c.ours.obs.slot(s), c.theirs.obs.slot(s))
 		}
 	}
@@ -68,7 +68,7 @@ func (c *checker) checkObservations() {
 // checkTerm compares our slot with the trace's frame from column at.
 func (c *checker) checkTerm(s policy.Slot, frame table, at int) {
 	t := c.term(s)
-	if !c.known(t.Kind) {
+	if !c.known(t) {
 		c.note("%s is not checked: the trace lacks the columns that it is made from", t.Kind)
 		return
 	}
