@@ -33,6 +33,9 @@ func New(cfg Config) (*Controller, error) {
 	if n := len(cfg.Policies); n < 1 || n > maxPolicies {
 		return nil, fmt.Errorf("there are %d policies, expected 1 to %d", n, maxPolicies)
 	}
+	if i := slices.Index(cfg.Policies, nil); i >= 0 {
+		return nil, fmt.Errorf("policy %d is nil", i)
+	}
 	period := cfg.Policies[0].Period()
 	c := &Controller{
 		joints: slices.Clone(cfg.Robot.Joints), signals: cfg.Robot.Signals, limits: cfg.Limits, period: period,

@@ -124,3 +124,11 @@ func TestADriverOfYourOwn(t *testing.T) {
 		t.Errorf("%v: in %v with %v, drive %d, closed %d times", err, mode, fault.Code, device.last.Drive, device.closed)
 	}
 }
+
+func TestAPolicyThatDidNotLoadIsRefused(t *testing.T) {
+	device := &limpRobot{}
+	_, err := deploy.Open(deploy.Options{Policies: []*policy.Policy{nil}, Robot: "demo", Device: device})
+	if err == nil || err.Error() != "policy 0 is nil" || device.closed != 1 {
+		t.Errorf("got %v, and the device was closed %d times", err, device.closed)
+	}
+}
