@@ -17,6 +17,12 @@ func eachBlock(code, n int, dst, a, b, c *float32, first, second float32)
 //go:noescape
 func sumTile(shape, k int, y *float32, yStride int, start, x *float32, xStride int, w *float32, wStride, wStep int)
 
+// slideTiles is sumTile for so many tiles of 8 or 16 columns, one below the other, with input i of
+// a row at taps[i]. If shape has ownInputs, that of column j is at taps[i]+j.
+//
+//go:noescape
+func slideTiles(shape, k int, y *float32, yStride int, start, x *float32, xStride int, w *float32, wStride int, taps *int32, tiles int)
+
 // readPanels ORs together rows × panel values, as four streams, for rows > 0.
 //
 //go:noescape

@@ -12,4 +12,8 @@ func sumTile(_, _ int, _ *float32, _ int, _, _ *float32, _ int, _ *float32, _, _
 	panic(noAssembly)
 }
 
+func slideTiles(_, _ int, _ *float32, _ int, _, _ *float32, _ int, _ *float32, _ int, _ *int32, _ int) {
+	panic(noAssembly)
+}
+
 func readPanels(*float32, int, *[lanes]uint32) { panic(noAssembly) }

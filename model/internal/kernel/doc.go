@@ -6,7 +6,7 @@
 //
 // Every output of a product starts from its bias and takes one fused
 // multiply-add per input, in the order of the inputs. So a row gives the same
-// bits through [Dense.Apply], [Dense.ApplyRows] and, with no bias, [MatMul].
+// bits through [Dense.Apply], [Dense.ApplyRows], [Dense.Slide] and, with no bias, [MatMul].
 //
 // [NewDense] packs constant weights once, at load:
 //
@@ -17,8 +17,8 @@
 //	d.Accumulate(y, x)                // start from y, not from the bias
 //
 // A recurrent cell is one Dense over the concatenation of x and h, or Apply on x
-// and then Accumulate on h. A convolution is ApplyRows over patches that
-// [CopyRows] gathers, then [TransposeEach]. [MatMul] multiplies two matrices that
+// and then Accumulate on h. A convolution is [Dense.Slide] over an image with
+// its channels last. [MatMul] multiplies two matrices that
 // are only known at run time.
 //
 // # Vectors

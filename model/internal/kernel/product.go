@@ -36,6 +36,14 @@ func (w strips) readable(k, width int) int {
 
 var zeros [panel]float32
 
+// inOrder is the taps of a plain row. Tiles of so few inputs are too brief to be worth a call each.
+var inOrder = func() (taps [64]int32) {
+	for i := range taps {
+		taps[i] = int32(i)
+	}
+	return taps
+}()
+
 // MatMul sets the m × n matrix y to the product of a (m × k) and b (k × n), all row-major.
 func MatMul(y, a, b []float32, m, k, n int) {
 	if m == 0 || k == 0 {
@@ -60,6 +68,10 @@ func sumRows(y strided, start []float32, x strided, w strips, rows, k, n int) {
 		cols := min(strip, n-col)
 		width, weights := roundUp(cols, lanes), w.strip(col)
 		safe := w.readable(k, col+width)
+		if cols == width && safe == k && k <= len(inOrder) {
+			slideLine(width, rows, strided{y.data[col:], y.stride}, start[col:], x, weights, inOrder[:k])
+			continue
+		}
 		for r := 0; r < rows; r += tileHeight(rows - r) {
 			height := tileHeight(rows - r)
 			shape := height<<8 | width

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/trotrt/trot/model/internal/ir"
+	"github.com/trotrt/trot/model/internal/kernel"
 	"github.com/trotrt/trot/model/internal/prim"
 )
 
@@ -31,26 +32,72 @@ func conv(c *call) value {
 	}
 	wantShape("bias", bias, maps)
 	v := convolution{c, c.window(x, w.Shape[2:], false), c.channelsLast(w).Reshape(groups, maps/groups, w.Len/maps), bias, groups, channels}
-	v.bundle()
-	x = c.border(c.channelsLast(x), v.before, v.after, 0)
-	shape := slices.Concat(ir.Shape{1}, v.out, ir.Shape{maps})
-	var images []value
-	for i := range x.Shape[0] {
-		images = append(images, v.image(c.Narrow(x, 0, i, 1)).Reshape(shape...))
+	x = c.channelsLast(x)
+	var y value
+	switch known := w.Known() && (!bias.Given() || bias.Known()); {
+	case known && channels == 1 && groups > 1 && maps/groups < kernel.SlideWidth:
+		y = v.depthwise(x)
+	case known && x.Shape[0]*v.out.Len() > 1:
+		y = v.slide(x)
+	default:
+		y = v.unrolled(x, known)
 	}
-	return c.channelsFirst(c.Concat(0, images...))
+	return c.channelsFirst(y.Reshape(slices.Concat(x.Shape[:1], v.out, ir.Shape{maps})...))
 }
 
-// bundle joins narrow groups, such as a depthwise convolution's, into ones that fill the kernels'
-// vectors. The weights between channels that were in different groups are zero.
+// grids pads x, whose channels are last, and says where its windows lie and their taps within them.
+func (v convolution) grids(x value) (padded value, windows, taps prim.Grid) {
+	x = v.border(x, v.before, v.after, 0)
+	between, within := v.steps(x)
+	return x, prim.Grid{Shape: slices.Concat(x.Shape[:1], v.out), Strides: slices.Concat(x.Shape.Strides()[:1], between)},
+		prim.Grid{Shape: slices.Concat(v.kernel, ir.Shape{v.channels}), Strides: append(within, 1)}
+}
+
+// widen adds zeros along an axis until it fills the kernels' vectors.
+func (v convolution) widen(x value, axis int) value {
+	return v.pad(x, axis, 0, -x.Shape[axis]&(kernel.SlideWidth-1), "constant", number(0))
+}
+
+// widened is the weights and the bias, with whole vectors of outputs in each of so many groups.
+func (v convolution) widened(groups int) (w, bias value) {
+	maps := v.groups * v.weights.Shape[1] / groups
+	if w = v.widen(v.weights.Reshape(groups, maps, v.weights.Shape[2]), 1); v.bias.Given() {
+		bias = v.widen(v.bias.Reshape(groups, maps), 1)
+	}
+	if !w.Known() || bias.Given() && !bias.Known() {
+		prim.Refusef("its weights are over the size limit on what is computed at load")
+	}
+	return w, bias
+}
+
+// depthwise repeats each channel for each of its maps, so that every output has an input of its own.
+func (v convolution) depthwise(x value) value {
+	last, each := x.Rank()-1, v.weights.Shape[1]
+	maps := v.groups * each
+	x = v.Strided(x, 0, slices.Concat(x.Shape, ir.Shape{each}), append(x.Shape.Strides(), 0)).Reshape(x.Shape.With(last, maps)...)
+	x, windows, taps := v.grids(v.widen(x, last))
+	w, bias := v.widened(1)
+	return v.Narrow(v.Depthwise(x, windows, taps, w, bias), 1, 0, maps)
+}
+
+func (v convolution) slide(x value) value {
+	v.bundle()
+	x, windows, taps := v.grids(x)
+	w, bias := v.widened(v.groups)
+	y := v.Convolve(x, windows, taps, v.channels, w, bias)
+	return v.Narrow(y.Reshape(y.Shape[0], v.groups, w.Shape[1]), 2, 0, v.weights.Shape[1])
+}
+
+// bundle joins narrow groups into ones that fill a vector. The weights between channels that were
+// in different groups are zero.
 func (v *convolution) bundle() {
-	const width, mostWeights = 16, 1 << 18
+	const mostWeights = 1 << 18
 	maps, channels, size := v.weights.Shape[1], v.channels, v.weights.Shape[2]
-	n := width / maps
+	n := kernel.SlideWidth / maps
 	for n > 1 && v.groups%n != 0 {
 		n--
 	}
-	if n < 2 || !v.weights.Known() || v.weights.Len > mostWeights/n {
+	if n < 2 || v.weights.Len > mostWeights/n {
 		return
 	}
 	old := v.weights.Data()
@@ -64,28 +111,16 @@ func (v *convolution) bundle() {
 	})
 }
 
-// image convolves one padded image, with channels last.
-func (v convolution) image(x value) value {
-	windows, taps := v.steps(x)
-	known := v.weights.Known() && (!v.bias.Given() || v.bias.Known())
-	if known && v.dilations[0] == 1 && v.kernel[0] > v.strides[0] {
-		// Windows that are neighbours along the first axis overlap in one strip, so only the other
-		// axes are unrolled. A one-dimensional convolution then copies nothing at all.
-		height := (v.out[0]-1)*v.strides[0] + v.kernel[0]
-		line := slices.Concat(v.kernel[1:], ir.Shape{v.channels})
-		strips := v.Strided(x, 0, slices.Concat(ir.Shape{v.groups}, v.out[1:], ir.Shape{height}, line),
-			slices.Concat([]int{v.channels}, windows[1:], taps, []int{1}))
-		at := prim.Windows{Strips: v.out[1:].Len(), Rows: v.out[0], Step: v.strides[0] * line.Len()}
-		return v.Convolve(strips, at, v.weights, v.bias)
-	}
-	patches := v.Strided(x, 0, slices.Concat(ir.Shape{v.groups}, v.out, v.kernel, ir.Shape{v.channels}),
-		slices.Concat([]int{v.channels}, windows, taps, []int{1}))
-	count, size := v.out.Len(), v.weights.Shape[2]
+// unrolled copies out every window. It suits a single one, and weights that come at run time.
+func (v convolution) unrolled(x value, known bool) value {
+	x, windows, taps := v.grids(x)
+	patches := v.Strided(x, 0, slices.Concat(ir.Shape{v.groups}, windows.Shape, taps.Shape),
+		slices.Concat([]int{v.channels}, windows.Strides, taps.Strides)).Reshape(v.groups, windows.Shape.Len(), v.weights.Shape[2])
 	if known {
-		return v.Convolve(patches, prim.Windows{Strips: 1, Rows: count, Step: size}, v.weights, v.bias)
+		return v.Grouped(patches, v.weights, v.bias, true)
 	}
-	y := v.MatMul(patches.Reshape(v.groups, count, size), v.Permute(v.weights, 0, 2, 1))
-	if y = rows(v.Permute(y, 1, 0, 2), 1); v.bias.Given() {
+	y := rows(v.Permute(v.MatMul(patches, v.Permute(v.weights, 0, 2, 1)), 1, 0, 2), 1)
+	if v.bias.Given() {
 		y = v.add(y, v.bias)
 	}
 	return y

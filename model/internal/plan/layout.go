@@ -165,11 +165,16 @@ func (p *Plan) Bind(arena []float32) []func() {
 func (p *Plan) Weights() (all [][]float32) {
 	seen := map[*prim.Layer]bool{}
 	for _, s := range p.Steps {
-		if d, ok := s.Op.(prim.Dense); ok && !seen[d.Layer] {
-			seen[d.Layer] = true
-			for _, group := range d.Pack() {
-				all = append(all, group.Weights())
-			}
+		var layer *prim.Layer
+		switch op := s.Op.(type) {
+		case prim.Dense:
+			layer = op.Layer
+		case prim.Convolution:
+			layer = op.Layer
+		}
+		if layer != nil && !seen[layer] {
+			seen[layer] = true
+			all = append(all, layer.Weights()...)
 		}
 	}
 	return all

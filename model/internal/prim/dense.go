@@ -17,7 +17,7 @@ type Layer struct {
 
 type layerKey struct {
 	weights, bias Span // bias may be absent
-	groups, rows  int
+	groups, first int  // the sizes of the first two axes
 	outputsFirst  bool
 }
 
@@ -61,29 +61,36 @@ func (l *Layer) Pack() []*kernel.Dense {
 	return l.packed
 }
 
-// Windows says where the rows of a product lie. The operand is [groups, Strips, length].
-// Each strip has Rows rows that begin Step apart, and so may overlap, as a convolution's do.
-// The result is [Rows, Strips, groups × out].
-type Windows struct{ Strips, Rows, Step int }
+// Weights packs the layer, and returns the memory of each group.
+func (l *Layer) Weights() (all [][]float32) {
+	for _, group := range l.Pack() {
+		all = append(all, group.Weights())
+	}
+	return all
+}
 
-// Dense multiplies rows by a layer. It then adds its second operand, if it has one, and applies Then.
+// Cost implements Op for the products of a layer.
+func (l *Layer) Cost(n int) int64 { return int64(n) * int64(l.in) }
+
+// Dense multiplies [groups, Rows, in] by a layer, which gives [Rows, groups × out].
+// It then adds its second operand, if it has one, and applies Then.
 type Dense struct {
 	*Layer
-	Windows
+	Rows int
 	Then *Unary
 }
 
-// Convolve multiplies the windows of x by the known w, which is [groups, out, in], and adds the
-// bias, which is known or absent.
-func (b *Builder) Convolve(x Value, at Windows, w, bias Value) Value {
-	l := b.layer(w, bias, true)
-	return b.emit(Dense{Layer: l, Windows: at}, x.Type, ir.Shape{at.Rows, at.Strips, l.groups * l.out}, x.Span)
+// Grouped multiplies x, which is [groups, rows, in], by the known w, which is [groups, in, out] or
+// has its outputs first. It adds the bias, which is known or absent. The result is [rows, groups × out].
+func (b *Builder) Grouped(x, w, bias Value, outputsFirst bool) Value {
+	l, rows := b.layer(w, bias, outputsFirst), x.Shape[1]
+	return b.emit(Dense{Layer: l, Rows: rows}, x.Type, ir.Shape{rows, l.groups * l.out}, x.Span)
 }
 
 // Bind implements Op.
 func (d Dense) Bind(out []float32, in [][]float32) func() {
 	x, groups := in[0], d.Pack()
-	product := func() { d.windows(out, x, groups) }
+	product := func() { d.rows(out, x, groups) }
 	if len(out) == d.out {
 		only := groups[0]
 		product = func() { only.Apply(out, x) }
@@ -104,12 +111,9 @@ func sequence(first, second func()) func() {
 	}
 }
 
-func (d Dense) windows(out, x []float32, groups []*kernel.Dense) {
-	length, width := len(x)/(d.groups*d.Strips), d.groups*d.out
+func (d Dense) rows(out, x []float32, groups []*kernel.Dense) {
 	for g, packed := range groups {
-		for s := range d.Strips {
-			packed.ApplyRows(out[s*width+g*d.out:], d.Strips*width, x[(g*d.Strips+s)*length:], d.Step, d.Rows)
-		}
+		packed.ApplyRows(out[g*d.out:], d.groups*d.out, x[g*d.Rows*d.in:], d.in, d.Rows)
 	}
 }
 
@@ -118,9 +122,9 @@ const coarseAbove = 1 << 18
 
 // Bound implements Op.
 func (d Dense) Bound(out []Interval, in [][]Interval) {
-	length, width, count := len(in[0])/(d.groups*d.Strips), d.groups*d.out, d.Rows*d.Strips
+	width, count := d.groups*d.out, d.Rows
 	for g := range d.groups {
-		row := func(i int) []Interval { return in[0][(g*d.Strips+i%d.Strips)*length+i/d.Strips*d.Step:][:d.in] }
+		row := func(i int) []Interval { return in[0][(g*count+i)*d.in:][:d.in] }
 		result := func(i int) []Interval { return out[i*width+g*d.out:][:d.out] }
 		if d.Cost(len(out)) <= coarseAbove {
 			for i := range count {
@@ -148,21 +152,22 @@ func (d Dense) Bound(out []Interval, in [][]Interval) {
 }
 
 func (l *Layer) boundRow(out []Interval, group int, row []Interval) {
-	w, bias := l.group(group)
 	for j := range out {
-		var sum dot
-		if bias != nil {
-			sum = sum.plus(Point(1), bias[j])
-		}
-		for i, x := range row {
-			sum = sum.plus(x, w.Data[i*w.InStride+j*w.OutStride])
-		}
-		out[j] = sum.bound(l.in)
+		out[j] = l.boundOutput(group, j, row)
 	}
 }
 
-// Cost implements Op.
-func (d Dense) Cost(n int) int64 { return int64(n) * int64(d.in) }
+func (l *Layer) boundOutput(group, j int, row []Interval) Interval {
+	w, bias := l.group(group)
+	var sum dot
+	if bias != nil {
+		sum = sum.plus(Point(1), bias[j])
+	}
+	for i, x := range row {
+		sum = sum.plus(x, w.Data[i*w.InStride+j*w.OutStride])
+	}
+	return sum.bound(l.in)
+}
 
 // dot bounds a sum of products, as its middle and radius, both doubled. A product of two
 // float32 values is exact in float64.

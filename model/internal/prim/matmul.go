@@ -20,8 +20,7 @@ func (b *Builder) Linear(x, w, bias Value, outputsFirst bool) Value {
 	var y Value
 	switch {
 	case w.Known() && w.Len > 0 && (!bias.Given() || bias.Known()):
-		l := b.layer(w.Reshape(1, w.Shape[0], w.Shape[1]), bias, outputsFirst)
-		return b.emit(Dense{Layer: l, Windows: Windows{Strips: 1, Rows: m, Step: k}}, x.Type, ir.Shape{m, n}, x.Span)
+		return b.Grouped(x.Reshape(1, m, k), w.Reshape(1, w.Shape[0], w.Shape[1]), bias, outputsFirst)
 	case w.Known() && w.Len > 0:
 		y = b.Linear(x, w, Value{}, outputsFirst)
 	case outputsFirst:
@@ -46,6 +45,10 @@ func (b *Builder) MatMul(x, y Value) Value {
 	shape := slices.Concat(batch, ir.Shape{p.m, p.n})
 	if p.k == 0 {
 		return b.Expand(Scalar(x.Type, 0), shape)
+	}
+	if n := batch.Len(); y.Known() && y.Len > 0 && p.m == 1 && p.n >= kernel.SlideWidth && n == y.Shape[:ys].Len() { // stacked experts
+		x = b.Expand(x, slices.Concat(batch, x.Shape[xs:]))
+		return b.Grouped(x.Reshape(n, 1, p.k), y.Reshape(n, p.k, p.n), Value{}, false).Reshape(shape...)
 	}
 	x, y = b.Expand(x, slices.Concat(batch, x.Shape[xs:])), b.Expand(y, slices.Concat(batch, y.Shape[ys:]))
 	return b.emit(p, x.Type, shape, x.Span, y.Span)

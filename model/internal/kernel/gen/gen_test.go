@@ -25,7 +25,7 @@ func TestAssemblyIsCurrent(t *testing.T) {
 
 func TestWordsAreTheirMnemonics(t *testing.T) {
 	all := files()
-	words := regexp.MustCompile(`WORD \$(\w+) // (.*\n)`).FindAllStringSubmatch(all["each_arm64.s"]+all["tile_arm64.s"], -1)
+	words := regexp.MustCompile(`WORD \$(\w+) // (.*\n)`).FindAllStringSubmatch(all["each_arm64.s"]+all["slide_arm64.s"]+all["tile_arm64.s"], -1)
 	var source strings.Builder
 	for _, w := range words {
 		source.WriteString(w[2])

@@ -18,10 +18,12 @@ func main() {
 
 func files() map[string]string {
 	return map[string]string{
-		"each_amd64.s": new(avx2).each(),
-		"each_arm64.s": new(neon).each(),
-		"tile_amd64.s": new(avx2).tiles(),
-		"tile_arm64.s": new(neon).tiles(),
+		"each_amd64.s":  new(avx2).each(),
+		"each_arm64.s":  new(neon).each(),
+		"slide_amd64.s": new(avx2).slides(),
+		"slide_arm64.s": new(neon).slides(),
+		"tile_amd64.s":  new(avx2).tiles(),
+		"tile_arm64.s":  new(neon).tiles(),
 	}
 }
 

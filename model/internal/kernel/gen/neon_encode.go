@@ -72,6 +72,21 @@ func (m *neon) loadNext(d, base int) {
 	m.word(0xbc404400|fields(d, base, 0), "ldr s%d, [x%d], #4", d, base)
 }
 
+// loadIndex loads an int32 that is not negative, and steps base past it.
+func (m *neon) loadIndex(d, base int) {
+	m.word(0xb8404400|fields(d, base, 0), "ldr w%d, [x%d], #4", d, base)
+}
+
+// loadAt loads the float base[index].
+func (m *neon) loadAt(d, base, index int) {
+	m.word(0xbc607800|fields(d, base, index), "ldr s%d, [x%d, x%d, lsl #2]", d, base, index)
+}
+
+// address points d at the float base[index].
+func (m *neon) address(d, base, index int) {
+	m.word(0x8b000800|fields(d, base, index), "add x%d, x%d, x%d, lsl #2", d, base, index)
+}
+
 func (m *neon) prefetch(base, offset int) {
 	m.word(0xf9800000|int64(offset/8<<10)|fields(0, base, 0), "prfm pldl1keep, [x%d, #%d]", base, offset)
 }

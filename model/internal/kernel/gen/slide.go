@@ -1,0 +1,190 @@
+package main
+
+import "fmt"
+
+// A slider is a tile that finds its inputs through a table of taps, and repeats along a line.
+type slider struct {
+	tile
+	depthwise bool // each output has an input of its own
+}
+
+func sliders() (all []slider) {
+	for _, cols := range []int{16, 8} {
+		for rows := 6; rows > 0; rows-- {
+			all = append(all, slider{tile{rows, cols}, false}, slider{tile{rows, cols}, true})
+		}
+	}
+	return all
+}
+
+func (s slider) label() string {
+	if s.depthwise {
+		return fmt.Sprintf("depthwise%dx%d", s.rows, s.cols)
+	}
+	return fmt.Sprintf("slide%dx%d", s.rows, s.cols)
+}
+
+func (s slider) code() string {
+	if s.depthwise {
+		return fmt.Sprintf("(const_ownInputs+%#x)", s.tile.code())
+	}
+	return fmt.Sprintf("%#x", s.tile.code())
+}
+
+func (m *avx2) slides() string {
+	m.line("\nTEXT ·slideTiles(SB), NOSPLIT, $0-88")
+	for _, arg := range []string{
+		"shape+0(FP), AX", "k+8(FP), CX", "y+16(FP), DI", "yStride+24(FP), R8", "start+32(FP), BX",
+		"x+40(FP), SI", "xStride+48(FP), R9", "wStride+64(FP), R10", "taps+72(FP), R12", "tiles+80(FP), R13",
+	} {
+		m.ins("MOVQ %s", arg)
+	}
+	m.ins("SHLQ $2, R10")
+	m.ins("LEAQ (R12)(CX*4), R12") // the end of the taps
+	m.ins("LEAQ (R9)(R9*2), R15")
+	for _, s := range sliders() {
+		m.ins("CMPQ AX, $%s", s.code())
+		m.ins("JEQ %s", s.label())
+	}
+	m.ins("UD2")
+	for _, s := range sliders() {
+		m.slide(s)
+	}
+	return m.finish(1)
+}
+
+func (m *avx2) slide(s slider) {
+	vectors := s.cols / 8
+	m.label(s.label())
+	for sum := range s.rows * vectors {
+		m.ins("VMOVUPS %d(BX), Y%d", 32*(sum%vectors), sum)
+	}
+	m.ins("MOVQ w+56(FP), DX")
+	m.ins("MOVQ k+8(FP), CX")
+	m.ins("NEGQ CX")
+	m.ins("PCALIGN $32")
+	m.label(s.label() + "loop")
+	m.ins("MOVL (R12)(CX*4), AX")
+	m.ins("LEAQ (SI)(AX*4), AX")
+	if s.rows > 3 {
+		m.ins("LEAQ (AX)(R15*4), R11")
+	}
+	for v := range vectors {
+		m.ins("VMOVUPS %s, Y%d", avx2Weights(v), 12+v)
+	}
+	for row, x := range []string{"(AX)", "(AX)(R9*4)", "(AX)(R9*8)", "(R11)", "(R11)(R9*4)", "(R11)(R9*8)"}[:s.rows] {
+		if !s.depthwise {
+			m.ins("VBROADCASTSS %s, Y%d", x, 14+row%2)
+		}
+		for v := range vectors {
+			input := fmt.Sprintf("Y%d", 14+row%2)
+			if s.depthwise {
+				input = fmt.Sprint(32*v, x)
+			}
+			m.ins("VFMADD231PS %s, Y%d, Y%d", input, 12+v, row*vectors+v)
+		}
+	}
+	m.ins("ADDQ R10, DX")
+	m.ins("INCQ CX")
+	m.ins("JNE %sloop", s.label())
+	for row := range s.rows {
+		for v := range vectors {
+			m.ins("VMOVUPS Y%d, %d(DI)", row*vectors+v, 32*v)
+		}
+		m.ins("LEAQ (DI)(R8*4), DI")
+	}
+	m.ins("IMUL3Q $%d, R9, AX", 4*s.rows)
+	m.ins("ADDQ AX, SI")
+	m.ins("DECQ R13")
+	m.ins("JNE %s", s.label())
+	m.ret()
+}
+
+// General registers of slideTiles, beside those of sumTile.
+const (
+	rTap      = 0
+	rTaps     = 9
+	rTiles    = 20
+	rTapsLeft = 21
+	rNextTap  = 22
+	rInput    = 23
+)
+
+func (m *neon) slides() string {
+	m.line("\nTEXT ·slideTiles(SB), NOSPLIT, $0-88")
+	m.arguments("shape", "k", "y", "yStride", "start", "x", "xStride", "w", "wStride", "taps")
+	m.ins("MOVD tiles+80(FP), R%d", rTiles)
+	m.ins("LSL $2, R%d", rStride)
+	for _, s := range sliders() {
+		m.ins("CMP $%s, R0", s.code())
+		m.ins("BEQ %s", s.label())
+	}
+	m.ins("UNDEF")
+	for _, s := range sliders() {
+		m.slide(s)
+	}
+	return m.finish(1)
+}
+
+// slide uses the vector registers as tile does.
+func (m *neon) slide(s slider) {
+	vectors := s.cols / 4
+	m.label(s.label())
+	m.spread(rRows, s.rows, 5, 6)
+	m.ins("ADD R6<<2, R%d, R5", rRows+s.rows-1)
+	m.ins("MOVD R%d, R%d", rWeights, rStreams)
+	m.ins("MOVD R%d, R%d", rCount, rTapsLeft)
+	m.ins("MOVD R%d, R%d", rTaps, rNextTap)
+	for sum := range s.rows * vectors {
+		m.load(sum, rStart, 16*(sum%vectors))
+	}
+	m.label(s.label() + "loop")
+	m.loadIndex(rTap, rNextTap)
+	for v := range vectors {
+		m.loadWeights(24+v, v)
+	}
+	if s.depthwise {
+		m.depthwiseTap(s.rows, vectors)
+	} else {
+		m.sharedTap(s.rows, vectors)
+	}
+	m.countDown(rTapsLeft, 1)
+	m.advanceBy(rStreams, rStride)
+	m.ins("BNE %sloop", s.label())
+	for row := range s.rows {
+		for v := range vectors {
+			m.store(row*vectors+v, rDst, 16*v)
+		}
+		m.ins("ADD R3<<2, R%d", rDst)
+	}
+	m.countDown(rTiles, 1)
+	m.ins("BNE %s", s.label())
+	m.ins("RET")
+}
+
+func (m *neon) sharedTap(rows, vectors int) {
+	m.loadAt(28, rRows, rTap)
+	for row := range rows {
+		if row+1 < rows {
+			m.loadAt(28+(row+1)%4, rRows+row+1, rTap)
+		}
+		for v := range vectors {
+			m.fmlaScalar(row*vectors+v, 24+v, 28+row%4)
+		}
+	}
+}
+
+func (m *neon) depthwiseTap(rows, vectors int) {
+	for sum := range rows*vectors + neonLead {
+		if used := sum - neonLead; used >= 0 {
+			m.three(fmla, used, 24+used%vectors, 28+used%4)
+		}
+		if sum >= rows*vectors {
+			continue
+		}
+		if sum%vectors == 0 {
+			m.address(rInput, rRows+sum/vectors, rTap)
+		}
+		m.load(28+sum%4, rInput, 16*(sum%vectors))
+	}
+}

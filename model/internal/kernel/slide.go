@@ -1,0 +1,82 @@
+package kernel
+
+import (
+	"slices"
+
+	"github.com/trotrt/trot/internal/fmath"
+)
+
+// SlideWidth divides the outputs of any layer that slides.
+const SlideWidth = lanes
+
+// ownInputs marks the shape of a depthwise tile.
+const ownInputs = 1 << 11
+
+// Windows says where the rows of a convolution lie in its image, so that none has to be copied out.
+// Input i of window n of line l is at Lines[l] + n*Step + Taps[i]. None of those is negative.
+type Windows struct {
+	Lines, Taps []int32
+	Count, Step int  // of the windows in a line
+	Depthwise   bool // output j reads j values further on
+}
+
+// Slide is Apply for each window in turn, with the results yStride apart and no activation.
+func (d *Dense) Slide(y []float32, yStride int, x []float32, at *Windows) {
+	taps, own := at.Taps[:d.in], 0
+	if at.Depthwise {
+		own = 1
+	}
+	_ = y[(len(at.Lines)*at.Count-1)*yStride+roundUp(d.out, lanes)-1]
+	_ = x[int(slices.Max(at.Lines))+(at.Count-1)*at.Step+int(slices.Max(taps))+own*(roundUp(d.out, lanes)-1)]
+	for col := 0; col < d.out; col += strip {
+		w, bias := d.panel(col-col%panel).strip(col%panel), d.packed[col:min(col+strip, d.out)]
+		for l, from := range at.Lines {
+			out, in := strided{y[l*at.Count*yStride+col:], yStride}, strided{x[int(from)+own*col:], at.Step}
+			if vector {
+				slideLine(own*ownInputs|roundUp(len(bias), lanes), at.Count, out, bias, in, w, taps)
+				continue
+			}
+			for n := range at.Count {
+				sums := out.from(n, 0)[:len(bias)]
+				if copy(sums, bias); at.Depthwise {
+					accumulateOwn(sums, in.from(n, 0), w, taps)
+				} else {
+					accumulateTaps(sums, in.from(n, 0), w, taps)
+				}
+			}
+		}
+	}
+}
+
+// slideLine covers rows with tiles of a shape that lacks only its height.
+func slideLine(shape, rows int, y strided, start []float32, x, w strided, taps []int32) {
+	for r := 0; r < rows; {
+		height, tiles := tileHeight(rows-r), 1
+		if height == tileRows {
+			tiles = max(1, (rows-r-4)/tileRows)
+		}
+		slideTiles(shape|height<<8, len(taps), &y.data[r*y.stride], y.stride, &start[0],
+			&x.data[r*x.stride], x.stride, &w.data[0], w.stride, &taps[0], tiles)
+		r += height * tiles
+	}
+}
+
+func accumulateTaps(y, x []float32, w strided, taps []int32) {
+	var window [64]float32
+	for first := 0; first < len(taps); first += len(window) {
+		some := taps[first:min(first+len(window), len(taps))]
+		for i, tap := range some {
+			window[i] = x[tap]
+		}
+		accumulate(y, window[:len(some)], w.from(first, 0), w.stride)
+	}
+}
+
+func accumulateOwn(y, x []float32, w strided, taps []int32) {
+	for i, tap := range taps {
+		in, weights := x[tap:][:len(y)], w.from(i, 0)[:len(y)]
+		for j, sum := range y {
+			y[j] = fmath.FMA(in[j], weights[j], sum)
+		}
+	}
+}
