@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // The kernels of convolution and pooling, which move or pick values and round none.
 
 // quad is the side of the blocks that the assembly transposes.
@@ -14,7 +16,14 @@ func CopyRows(dst, src []float32, n, stride int) {
 		copyRows(&dst[0], &src[0], rows, n, stride)
 		return
 	}
-	for r := range rows {
+	done := shortRows(rows, n)
+	for done > 0 && (done-1)*stride+lanes > len(src) {
+		done--
+	}
+	if done > 0 {
+		copyShortRows(&dst[0], &src[0], done, n, stride)
+	}
+	for r := done; r < rows; r++ {
 		row, from := dst[r*n:][:n], src[r*stride:][:n]
 		if n >= lanes {
 			copy(row, from)
@@ -34,12 +43,52 @@ func FillRows(dst, src []float32, n, stride int) {
 		fillRows(&dst[0], &src[0], rows, n, stride)
 		return
 	}
-	for r := range rows {
+	done := shortRows(rows, n)
+	if done > 0 {
+		_ = src[(done-1)*stride]
+		fillShortRows(&dst[0], &src[0], done, n, stride)
+	}
+	for r := done; r < rows; r++ {
 		row, x := dst[r*n:][:n], src[r*stride]
 		for i := range row {
 			row[i] = x
 		}
 	}
+}
+
+// shortRows is how many rows of under a vector have room for one to be written.
+func shortRows(rows, n int) int {
+	if !vector || rows < 2*lanes {
+		return 0
+	}
+	return rows - (lanes-1)/n
+}
+
+// Greatest is the Max of all of x, which is not empty.
+func Greatest(x []float32) float32 {
+	const most = 64
+	if vector && len(x) >= 2*most {
+		var sofar [most]float32
+		copy(sofar[:], x[len(x)-most:])
+		for ; len(x) > most; x = x[most:] {
+			maxLanes(&sofar[0], &sofar[0], &x[0], most)
+		}
+		for n := most / 2; n >= lanes; n /= 2 {
+			maxLanes(&sofar[0], &sofar[0], &sofar[n], n)
+		}
+		x = sofar[:lanes]
+	}
+	// Integers compare far quicker than Go's floats, whose max must look for NaN and -0.
+	const magnitude, infinity = math.MaxInt32, 0x7f800000
+	top, largest := int32(math.MinInt32), int32(0)
+	for _, v := range x {
+		bits := int32(math.Float32bits(v))
+		top, largest = max(top, bits^bits>>31&magnitude), max(largest, bits&magnitude)
+	}
+	if largest > infinity {
+		top = largest
+	}
+	return math.Float32frombits(uint32(top ^ top>>31&magnitude))
 }
 
 // Max sets dst[i] = max(a[i], b[i]) as Go has it: NaN wins, and 0 beats -0.

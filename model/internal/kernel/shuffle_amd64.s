@@ -1,13 +1,24 @@
 #include "textflag.h"
 
-// ROWS loads the arguments, and sets DX to the offset of a row's last vector.
+#define ARGUMENTS \
+	MOVQ dst+0(FP), DI;   \
+	MOVQ src+8(FP), SI;   \
+	MOVQ rows+16(FP), CX; \
+	MOVQ n+24(FP), DX;    \
+	MOVQ stride+32(FP), BX
+
+// ROWS also sets DX to the offset of a row's last vector.
 #define ROWS \
-	MOVQ dst+0(FP), DI;     \
-	MOVQ src+8(FP), SI;     \
-	MOVQ rows+16(FP), CX;   \
-	MOVQ n+24(FP), DX;      \
-	MOVQ stride+32(FP), BX; \
+	ARGUMENTS; \
 	LEAQ -32(DX*4), DX
+
+#define NEXT_SHORT_ROW \
+	VMOVUPS Y0, (DI);       \
+	LEAQ    (DI)(DX*4), DI; \
+	LEAQ    (SI)(BX*4), SI; \
+	DECQ    CX;             \
+	JNZ     row;            \
+	VZEROUPPER
 
 #define NEXT_ROW \
 	VMOVUPS Y0, (DI)(DX*1);   \
@@ -109,4 +120,20 @@ block:
 	CMPQ      AX, CX
 	LEAQ      4(AX), AX
 	JLT       block
+	RET
+
+TEXT ·copyShortRows(SB), NOSPLIT, $0-40
+	ARGUMENTS
+
+row:
+	VMOVUPS (SI), Y0
+	NEXT_SHORT_ROW
+	RET
+
+TEXT ·fillShortRows(SB), NOSPLIT, $0-40
+	ARGUMENTS
+
+row:
+	VBROADCASTSS (SI), Y0
+	NEXT_SHORT_ROW
 	RET

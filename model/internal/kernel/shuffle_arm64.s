@@ -1,14 +1,17 @@
 #include "textflag.h"
 
-// ROWS loads the arguments, and sets R3 to the offset of a row's last pair of vectors.
+#define ARGUMENTS \
+	MOVD dst+0(FP), R0;   \
+	MOVD src+8(FP), R1;   \
+	MOVD rows+16(FP), R2; \
+	MOVD n+24(FP), R3;    \
+	MOVD stride+32(FP), R4
+
+// ROWS also sets R3 to the offset of a row's last pair of vectors.
 #define ROWS \
-	MOVD dst+0(FP), R0;     \
-	MOVD src+8(FP), R1;     \
-	MOVD rows+16(FP), R2;   \
-	MOVD n+24(FP), R3;      \
-	MOVD stride+32(FP), R4; \
-	LSL  $2, R3;            \
-	SUB  $32, R3
+	ARGUMENTS;  \
+	LSL $2, R3; \
+	SUB $32, R3
 
 #define NEXT_ROW \
 	FSTPQ (F0, F1), (R6); \
@@ -98,4 +101,28 @@ block:
 	VST1   [V3.S4], (R6)
 	ADD    $4, R5
 	BLT    block
+	RET
+
+#define NEXT_SHORT_ROW \
+	FSTPQ (F0, F1), (R0); \
+	ADD   R3<<2, R0;      \
+	ADD   R4<<2, R1;      \
+	SUBS  $1, R2;         \
+	BNE   row
+
+TEXT ·copyShortRows(SB), NOSPLIT, $0-40
+	ARGUMENTS
+
+row:
+	FLDPQ (R1), (F0, F1)
+	NEXT_SHORT_ROW
+	RET
+
+TEXT ·fillShortRows(SB), NOSPLIT, $0-40
+	ARGUMENTS
+
+row:
+	VLD1R (R1), [V0.S4]
+	VMOV  V0.B16, V1.B16
+	NEXT_SHORT_ROW
 	RET

@@ -11,6 +11,15 @@ func copyRows(dst, src *float32, rows, n, stride int)
 //go:noescape
 func fillRows(dst, src *float32, rows, n, stride int)
 
+// These need rows > 0 and n < lanes. They move a whole vector for each row, whose excess the next
+// row overwrites.
+
+//go:noescape
+func copyShortRows(dst, src *float32, rows, n, stride int)
+
+//go:noescape
+func fillShortRows(dst, src *float32, rows, n, stride int)
+
 // maxLanes takes a positive multiple of lanes.
 //
 //go:noescape

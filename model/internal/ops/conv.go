@@ -75,9 +75,10 @@ func (v convolution) depthwise(x value) value {
 	last, each := x.Rank()-1, v.weights.Shape[1]
 	maps := v.groups * each
 	x = v.Strided(x, 0, slices.Concat(x.Shape, ir.Shape{each}), append(x.Shape.Strides(), 0)).Reshape(x.Shape.With(last, maps)...)
-	x, windows, taps := v.grids(v.widen(x, last))
+	x, windows, taps := v.grids(x)
 	w, bias := v.widened(1)
-	return v.Narrow(v.Depthwise(x, windows, taps, w, bias), 1, 0, maps)
+	x = v.pad(x.Reshape(x.Len/maps, maps), 0, 0, (w.Shape[1]-1)/maps, "constant", number(0))
+	return v.Narrow(v.Depthwise(x, windows, taps, maps, w, bias), 1, 0, maps)
 }
 
 func (v convolution) slide(x value) value {

@@ -41,7 +41,7 @@ func clipping(lo, hi float32) *prim.Unary {
 
 var (
 	exp  = vector(kernel.Exp)
-	log  = approximate(fmath.Log)
+	log  = &prim.Unary{At: fmath.Log, Vector: kernel.Log, Approx: true}
 	sqrt = exact(fmath.Sqrt)
 	abs  = exact(fmath.Abs)
 	// Adding zero turns -0, which no integer is, into 0.

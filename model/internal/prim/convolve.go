@@ -17,19 +17,20 @@ type Grid struct {
 type Convolution struct {
 	*Layer
 	kernel.Windows
-	channels int // from the inputs of one group to those of the next
+	channels int // of each group
 }
 
 // Convolve multiplies each window of x by the known w, which is [groups, out, taps], and adds the
-// bias, which is known or absent. Each group reads so many channels further on than the one before.
+// bias, which is known or absent. Each group reads so many channels, after those of the one before.
 // out is a multiple of [kernel.SlideWidth], and the result is [windows, groups × out].
 func (b *Builder) Convolve(x Value, windows, taps Grid, channels int, w, bias Value) Value {
 	return b.slide(x, windows, taps, Convolution{Layer: b.layer(w, bias, true), channels: channels})
 }
 
-// Depthwise is Convolve for one group, in which each output reads only its own channel.
-func (b *Builder) Depthwise(x Value, windows, taps Grid, w, bias Value) Value {
-	return b.slide(x, windows, taps, Convolution{Layer: b.layer(w, bias, true), Windows: kernel.Windows{Depthwise: true}})
+// Depthwise is Convolve for one group, in which each output reads only its own channel. Outputs
+// beyond the channels read on into the next pixel, so x needs that many spare values at its end.
+func (b *Builder) Depthwise(x Value, windows, taps Grid, channels int, w, bias Value) Value {
+	return b.slide(x, windows, taps, Convolution{b.layer(w, bias, true), kernel.Windows{Depthwise: true}, channels})
 }
 
 func (b *Builder) slide(x Value, windows, taps Grid, c Convolution) Value {
@@ -84,9 +85,6 @@ func (c Convolution) Bound(out []Interval, in [][]Interval) {
 // anywhere bounds a place in a window by all that its channel holds.
 func (c Convolution) anywhere(x []Interval) func(at int) Interval {
 	channels := c.groups * c.channels
-	if c.Depthwise {
-		channels = c.out
-	}
 	every := slices.Clone(x[:channels])
 	for i, v := range x {
 		every[i%channels] = every[i%channels].Hull(v)

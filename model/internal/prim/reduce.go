@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/trotrt/trot/model/internal/ir"
+	"github.com/trotrt/trot/model/internal/kernel"
 )
 
 // Reduce folds the axes from <= axis < to with f, in order, and leaves them with size 1.
@@ -74,7 +75,7 @@ func (r reduce) row(x []float32) float32 {
 			y += v
 		}
 	case Max:
-		y = slices.Max(x)
+		y = kernel.Greatest(x)
 	default:
 		for _, v := range x[1:] {
 			y = r.f.At(y, v)
@@ -103,7 +104,7 @@ func (r reduce) Cost(n int) int64 { return r.f.Cost(n * r.n) }
 // It is NaN if an element is, so that a broken network cannot pass for a sound choice.
 func (b *Builder) ArgMax(x Value, axis int, last bool) Value {
 	if x.Shape[axis] == 0 {
-		Refusef("axis %d of %v is empty, and so has no greatest element", axis, x.Shape)
+		Refusef("axis %d of %v is empty, and so has no element to choose", axis, x.Shape)
 	}
 	return b.emit(argMax{around(x.Shape, axis, axis+1), last}, ir.Int64, x.Shape.With(axis, 1), x.Span)
 }

@@ -79,14 +79,30 @@ func (m *avx2) each() string {
 	}
 	m.ins("UD2")
 	for _, f := range formulas() {
-		m.label("each" + f.name)
-		compile(m, interleave(f, 2), 16)
-		m.ins("ADDQ $const_block, AX")
-		m.ins("CMPQ AX, CX")
-		m.ins("JLT each%s", f.name)
-		m.ret()
+		m.loops(f)
 	}
 	return m.finish(1)
+}
+
+// loops takes as many vectors at a time as the registers allow, since a formula is one long chain
+// of steps that wait for each other. It then takes the rest one by one.
+func (m *avx2) loops(f formula) {
+	parts := 4
+	for !compile(new(avx2), interleave(f, parts), 16) {
+		parts--
+	}
+	m.label("each" + f.name)
+	for i, n := range []int{parts, 1} {
+		m.label(fmt.Sprint("each", f.name, i))
+		m.ins("LEAQ %d(AX), DX", 8*n)
+		m.ins("CMPQ DX, CX")
+		m.ins("JGT each%s%d", f.name, i+1)
+		compile(m, interleave(f, n), 16)
+		m.ins("MOVQ DX, AX")
+		m.ins("JMP each%s%d", f.name, i)
+	}
+	m.label("each" + f.name + "2")
+	m.ret()
 }
 
 func (m *avx2) tiles() string {

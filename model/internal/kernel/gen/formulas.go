@@ -23,7 +23,10 @@ func formulas() []formula {
 		activation("Relu", func(p *program, x value) value { return p.do(opAndNot, x, p.do(opLessEq, x, p.number(0))) }),
 		activation("Tanh", tanh),
 		activation("Sigmoid", sigmoid),
-		activation("Swish", func(p *program, x value) value { return p.do(opMul, x, sigmoid(p, x)) }),
+		activation("Swish", func(p *program, x value) value {
+			y := sigmoid(p, x)
+			return p.do(opMul, p.load(0), y) // x again, which frees its register meanwhile
+		}),
 		activation("Exp", exp),
 		activation("LeakyRelu", func(p *program, x value) value { return whereNotPositive(p, x, p.do(opMul, first, x)) }),
 		activation("Selu", func(p *program, x value) value { return p.do(opMul, second, elu(p, x)) }),

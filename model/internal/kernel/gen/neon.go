@@ -88,7 +88,9 @@ func (m *neon) each() string {
 		m.label("each" + f.name)
 		steps := interleave(f, 4)
 		m.countDown(rCount, 16)
-		compile(m, steps, 32)
+		if !compile(m, steps, 32) {
+			panic(f.name + " needs too many registers")
+		}
 		for operand := range 3 {
 			if slices.ContainsFunc(steps, func(s step) bool { return s.op == opLoad && int(s.imm) == operand }) {
 				m.advance(rOperands+operand, 64)

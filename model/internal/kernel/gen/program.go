@@ -93,7 +93,8 @@ type machine interface {
 }
 
 // compile gives each value a register and emits the steps. The parameters are in registers 0 and 1.
-func compile(m machine, steps []step, registers int) {
+// It stops, and reports false, if the registers run out.
+func compile(m machine, steps []step, registers int) bool {
 	lastUse := map[value]int{}
 	for i, s := range steps {
 		for _, a := range s.args {
@@ -102,8 +103,10 @@ func compile(m machine, steps []step, registers int) {
 	}
 	home := map[value]int{first: 0, second: 1}
 	var free []int
-	for r := 2; r < registers; r++ {
-		free = append(free, r)
+	for r := range registers {
+		if _, used := lastUse[first-value(r)]; !used {
+			free = append(free, r)
+		}
 	}
 	for i, s := range steps {
 		var args, dying []int
@@ -123,13 +126,19 @@ func compile(m machine, steps []step, registers int) {
 			}
 		}
 		var dst int
-		if len(reusable) > 0 {
+		switch {
+		case s.op == opStore:
+			dst = -1
+		case len(reusable) > 0:
 			dst = reusable[0]
-		} else {
-			dst, free = free[0], free[1:] // panics if the formula needs too many registers
+		case len(free) > 0:
+			dst, free = free[0], free[1:]
+		default:
+			return false
 		}
 		home[value(i)] = dst
 		free = append(free, slices.DeleteFunc(dying, func(r int) bool { return r == dst })...)
 		m.emit(s, dst, args)
 	}
+	return true
 }
