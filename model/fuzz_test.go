@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime/metrics"
 	"slices"
 	"testing"
 	"testing/fstest"
@@ -31,18 +32,52 @@ func seeds(t testing.TB) [][]byte {
 	return files
 }
 
+// FuzzLoad changes a file's bytes, and then its fields as each two bytes of edits choose. Few
+// changes to bytes leave a file that decodes, so it is the edits that reach the operators.
 func FuzzLoad(f *testing.F) {
+	stopMinimising(f)
 	for _, file := range seeds(f) {
-		f.Add(file)
+		f.Add(file, []byte{})
 	}
-	f.Fuzz(survive)
+	names := ops.Names()
+	f.Fuzz(func(t *testing.T, file, edits []byte) {
+		const most = 8
+		for i := 0; i < min(len(edits)/2, most); i++ {
+			file = mutator{rand.New(rand.NewPCG(uint64(binary.LittleEndian.Uint16(edits[2*i:])), 1)), names}.change("model", file)
+		}
+		survive(t, file)
+	})
+}
+
+// stopMinimising makes 0 the default of -fuzzminimizetime. Cutting bytes out of a message breaks
+// the lengths around them, so Go would spend a minute in vain on each input that found new code.
+func stopMinimising(f *testing.F) {
+	const name = "test.fuzzminimizetime"
+	given := false
+	flag.Visit(func(fl *flag.Flag) { given = given || fl.Name == name })
+	if given {
+		return
+	}
+	if err := flag.Set(name, "0x"); err != nil {
+		f.Fatal(err)
+	}
+}
+
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
 
 // survive asks more than that nothing panics: whatever loads must run, give the same bits on
 // both paths, and stay within the bounds that range analysis claims.
 func survive(t *testing.T, file []byte) {
 	fsys := fstest.MapFS{"m.onnx": {Data: file}, "weights.bin": {Data: make([]byte, 64)}}
+	before := allocated()
 	m, err := model.LoadFS(fsys, "m.onnx")
+	if used := allocated() - before; used > 1<<30 {
+		t.Fatalf("loading %d bytes allocated %d MiB", len(file), used>>20)
+	}
 	if err != nil || m.Cost() > 1e6 || m.Summary().SessionBytes > 1e6 {
 		return
 	}
@@ -107,6 +142,9 @@ func (m mutator) change(kind string, data []byte) []byte {
 	var fields [][]byte
 	for rest := data; len(rest) > 0; {
 		_, _, size := protowire.ConsumeField(rest)
+		if size < 0 {
+			return data
+		}
 		fields, rest = append(fields, rest[:size]), rest[size:]
 	}
 	for range 4 * len(fields) {
