@@ -25,6 +25,7 @@ var refusals = [][2]string{
 	{"is not a tensor", "sequences and optionals"},
 	{"training mode", "training mode"},
 	{"only supported for inference", "the indices of MaxPool"},
+	{`attribute "reduction"`, "a scatter that adds or multiplies"},
 	{`attributes that are not supported: "axis"`, "broadcasting as it was before opset 7"},
 }
 

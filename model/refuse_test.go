@@ -47,8 +47,18 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"cannot reshape the 2 values of [1,2] to [3,-1]", func(g *onnxtest.Graph, x string) string { return g.Op("Reshape", x, g.Ints(3, -1)) }},
 		{"index 2 is out of range", func(g *onnxtest.Graph, x string) string { return g.Op("Gather", x, g.Ints(2)) }},
 		{`its input ("x") is not a constant`, func(g *onnxtest.Graph, x string) string { return g.Op("NonZero", x) }},
-		{"Einsum, first in node \"Einsum_1\" (Einsum)\n  TopK", func(g *onnxtest.Graph, x string) string {
-			return g.Op("TopK", g.Op("Einsum", x))
+		{"Resize, first in node \"Resize_1\" (Resize)\n  TopK", func(g *onnxtest.Graph, x string) string {
+			return g.Op("TopK", g.Op("Resize", x))
+		}},
+		{`its list of indices ("x") is not a constant`, func(g *onnxtest.Graph, x string) string { return g.Op("ScatterElements", x, x, x) }},
+		{"index 2 is out of range for axis 1", func(g *onnxtest.Graph, x string) string { return g.Op("GatherND", x, g.Ints(0, 2)) }},
+		{`equation "abc" does not fit its input of [1,2]`, func(g *onnxtest.Graph, x string) string {
+			return g.With("Einsum", attrs{"equation": "abc"}, x)
+		}},
+		{"one that no input has", func(g *onnxtest.Graph, x string) string { return g.With("Einsum", attrs{"equation": "ab->c"}, x) }},
+		{"a cache of past keys", func(g *onnxtest.Graph, x string) string { return g.Op("Attention", x, x, x, "", x, x) }},
+		{"into 3 groups", func(g *onnxtest.Graph, x string) string {
+			return g.With("GroupNormalization", attrs{"num_groups": 3}, x, x, x)
 		}},
 		{"deterministic mean", func(g *onnxtest.Graph, x string) string { return g.Op("Add", x, g.Op("RandomNormalLike", x)) }},
 		{`not supported: "shift"`, func(g *onnxtest.Graph, x string) string { return g.With("Relu", attrs{"shift": 1}, x) }},

@@ -297,3 +297,67 @@ def float16(c: Case) -> None:
 @form(0.5)
 def float64(c: Case) -> None:
     typed(c, np.float64)
+
+
+@form(1.5)
+def depthwise(c: Case) -> None:
+    """Channels that fill the kernels' vectors, and that do not."""
+    size, attrs = sliding(c, c.pick(1, 2))
+    channels, each = c.pick(5, 8, 17), c.pick(1, 1, 2)
+    x, w = c.input([1, channels, *size]), c.input([channels * each, 1, *attrs["kernel_shape"]])
+    c.op("GlobalMaxPool", c.op("Conv", x, w, c.input([channels * each]), group=channels, **attrs))
+
+
+@form()
+def group_norms(c: Case) -> None:
+    c.opset = 21
+    groups = c.between(1, 3)
+    channels = groups * c.between(2, 3)
+    shape = [c.between(1, 2), channels, *c.sizes(c.between(1, 2), 2, 3)]
+    x, scale, bias = c.input(shape), c.input([channels]), c.input([channels])
+    c.op("GroupNormalization", x, scale, bias, num_groups=groups, epsilon=0.01)
+    c.op("InstanceNormalization", x, scale, bias, epsilon=0.1)
+    c.op("ReduceL1", x, c.const(c.axes(len(shape))))
+    c.op("ReduceSumSquare", x, c.const(c.axes(len(shape))), keepdims=0)
+    c.op("ArgMin", x, axis=c.between(-3, 2), select_last_index=c.pick(0, 1))
+
+
+@form()
+def indexing(c: Case) -> None:
+    c.opset = 18
+    shape = c.sizes(3, 2, 4)
+    x, axis = c.input(shape), c.between(0, 2)
+    order = np.argsort(c.rng.random(shape), axis)[:2, :2, :2] - c.pick(0, shape[axis])
+    c.op("GatherElements", x, c.const(order), axis=axis)
+    c.op("ScatterElements", x, c.const(order), c.input([2, 2, 2]), axis=axis - 3)
+    c.op("GatherND", x, c.const([[[1, -1]], [[0, 1]]]))
+    c.op("GatherND", x, c.const(c.rng.integers(-2, 2, [shape[0], 3, 1])), batch_dims=1)
+    c.op("ScatterND", x, c.const([[-1, 0], [0, 1]]), c.input([2, shape[2]]))
+    c.op("Trilu", x, c.const(c.between(-2, 2)), upper=c.pick(0, 1))
+    best = c.op("ArgMax", x, axis=2)
+    c.op("GatherND", c.input([4, 2]), best)
+    c.op("OneHot", best, c.const(3), c.const([0.5, 2], np.float32), axis=c.between(-4, 3))
+
+
+@form(0.5)
+def einsum(c: Case) -> None:
+    sizes = dict(zip("behio.", [*c.sizes(4, 2, 3), 8, 2]))
+    for equation in ["bi,eio->beo", "bei,eio->beo", "be,beo->ob", "...ii->i...", "...hi,ie", "bi,ih,eh->be", "be,h->h"]:
+        terms = equation.split("->")[0].replace("...", ".").split(",")
+        c.op("Einsum", *(c.input([sizes[label] for label in term]) for term in terms), equation=equation)
+
+
+@form(2)
+def attention(c: Case) -> None:
+    batch, groups, each = c.sizes(3, 1, 2)
+    steps, width = c.sizes(2, 2, 3)
+    attrs: dict[str, Any] = c.pick({}, {"scale": 0.3})
+    shapes = [[batch, heads, steps, width] for heads in (groups * each, groups, groups)]
+    if c.pick(True, False):
+        shapes = [[batch, steps, shape[1] * width] for shape in shapes]
+        attrs |= {"q_num_heads": groups * each, "kv_num_heads": groups}
+    q, k, v = (c.input(shape) for shape in shapes)
+    allowed = np.eye(steps, dtype=bool) | (c.rng.random([steps, steps]) < 0.5)
+    c.op("Attention", q, k, v, is_causal=1, **attrs)
+    c.op("Attention", q, k, v, c.const(allowed, bool), **attrs)
+    c.op("Attention", q, k, v, c.const(np.where(allowed, 0.5, -np.inf), np.float32), **attrs)

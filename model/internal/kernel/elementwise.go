@@ -88,22 +88,6 @@ func Clip(dst, x []float32, lo, hi float32) {
 
 // Transpose writes the rows × cols matrix src to dst as cols × rows. They must not overlap.
 func Transpose(dst, src []float32, rows, cols int) {
-	switch rows { // the planes of an image, which are too few for the assembly
-	case 2:
-		b := src[cols:][:cols]
-		for c, v := range src[:cols] {
-			pixel := dst[2*c : 2*c+2]
-			pixel[0], pixel[1] = v, b[c]
-		}
-		return
-	case 3:
-		g, b := src[cols:][:cols], src[2*cols:][:cols]
-		for c, v := range src[:cols] {
-			pixel := dst[3*c : 3*c+3]
-			pixel[0], pixel[1], pixel[2] = v, g[c], b[c]
-		}
-		return
-	}
 	for r := range rows {
 		for c, v := range src[r*cols : (r+1)*cols] {
 			dst[c*rows+r] = v

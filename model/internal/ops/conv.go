@@ -32,15 +32,14 @@ func conv(c *call) value {
 	}
 	wantShape("bias", bias, maps)
 	v := convolution{c, c.window(x, w.Shape[2:], false), c.channelsLast(w).Reshape(groups, maps/groups, w.Len/maps), bias, groups, channels}
-	x = c.channelsLast(x)
 	var y value
-	switch known := w.Known() && (!bias.Given() || bias.Known()); {
+	switch known := v.weights.Known() && (!bias.Given() || bias.Known()); {
 	case known && channels == 1 && groups > 1 && maps/groups < kernel.SlideWidth:
-		y = v.depthwise(x)
+		y = v.depthwise(c.channelsLast(x))
 	case known && x.Shape[0]*v.out.Len() > 1:
 		y = v.slide(x)
 	default:
-		y = v.unrolled(x, known)
+		y = v.unrolled(c.channelsLast(x), known)
 	}
 	return c.channelsFirst(y.Reshape(slices.Concat(x.Shape[:1], v.out, ir.Shape{maps})...))
 }
@@ -81,11 +80,21 @@ func (v convolution) depthwise(x value) value {
 	return v.Narrow(v.Depthwise(x, windows, taps, maps, w, bias), 1, 0, maps)
 }
 
+// slide takes x with its channels first.
 func (v convolution) slide(x value) value {
 	v.bundle()
-	x, windows, taps := v.grids(x)
 	w, bias := v.widened(v.groups)
-	y := v.Convolve(x, windows, taps, v.channels, w, bias)
+	var y value
+	if v.groups == 1 && v.channels < 4 && !v.JustTransposed(x) {
+		// So few planes are slow to interleave, and as quick to read where they lie.
+		planes, windows, taps := v.grids(x.Reshape(slices.Concat(ir.Shape{x.Shape[:2].Len()}, x.Shape[2:], ir.Shape{1})...))
+		plane := windows.Strides[0]
+		windows.Shape[0], windows.Strides[0], taps.Strides[len(v.kernel)] = x.Shape[0], v.channels*plane, plane
+		y = v.Convolve(planes, windows, taps, 1, w, bias)
+	} else {
+		pixels, windows, taps := v.grids(v.channelsLast(x))
+		y = v.Convolve(pixels, windows, taps, v.channels, w, bias)
+	}
 	return v.Narrow(y.Reshape(y.Shape[0], v.groups, w.Shape[1]), 2, 0, v.weights.Shape[1])
 }
 

@@ -36,7 +36,7 @@ func (c *call) noteOrigin(v value) {
 func findMasks(nodes []*ir.Node) map[ir.ID]bool {
 	masks := map[ir.ID]bool{}
 	for _, n := range slices.Backward(nodes) {
-		if strings.HasSuffix(n.Op, "Softmax") || masks[n.Outputs[0]] && (n.Op == "Add" || table[n.Op].takesInf) {
+		if strings.HasSuffix(n.Op, "Softmax") || n.Op == "Attention" || masks[n.Outputs[0]] && (n.Op == "Add" || table[n.Op].takesInf) {
 			for _, id := range n.Inputs {
 				masks[id] = id != ir.Absent
 			}

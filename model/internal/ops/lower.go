@@ -22,7 +22,7 @@ type operator struct {
 
 const variadic = ir.MaxEdges
 
-var table = join(activations, functions, arithmetic, logic, products, windows, recurrent, norms, reductions, constants, shapes, moves)
+var table = join(activations, functions, arithmetic, logic, products, windows, recurrent, norms, reductions, constants, shapes, moves, indexing)
 
 func join(parts ...map[string]operator) map[string]operator {
 	all := map[string]operator{}

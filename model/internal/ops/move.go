@@ -92,14 +92,8 @@ func gather(c *call) value {
 	if !indices.Known() {
 		return c.Lookup(x, axis, indices)
 	}
-	list, size := indices.Data(), x.Shape[axis]
-	y := c.Take(x, axis, len(list), func(i int) int {
-		at := whole(list[i])
-		if at < -size || at >= size {
-			prim.Refusef("index %d is out of range for axis %d of %v", at, axis, x.Shape)
-		}
-		return (at + size) % size
-	}, value{})
+	list := indices.Data()
+	y := c.Take(x, axis, len(list), func(i int) int { return position(list[i], x, axis) }, value{})
 	return y.Reshape(slices.Concat(x.Shape[:axis], indices.Shape, x.Shape[axis+1:])...)
 }
 

@@ -11,10 +11,21 @@ import (
 var norms = map[string]operator{
 	"BatchNormalization": {least: 5, most: 5, lower: batchNorm},
 	"LpNormalization":    {least: 1, most: 1, lower: lpNorm},
+	"InstanceNormalization": {least: 3, most: 3, lower: func(c *call) value {
+		wantRank("input", c.in[0], 2, ir.MaxRank)
+		return c.groupNorm(c.in[0].Shape[1], false)
+	}},
+	"GroupNormalization": {least: 3, most: 3, lower: func(c *call) value {
+		wantRank("input", c.in[0], 2, ir.MaxRank)
+		c.require("num_groups")
+		c.ignore("stash_type")
+		return c.groupNorm(c.integer("num_groups", 0), c.node.Opset >= 21)
+	}},
 	"LayerNormalization": {least: 2, most: 3, lower: func(c *call) value {
 		x, axes := c.in[0], c.trailingAxes()
 		mean := c.mean(x, axes)
 		y, deviation := c.standardise(c.sub(x, mean), axes)
+		y = c.mul(y, c.Expand(c.in[1], x.Shape))
 		c.also = []value{mean, c.div(number(1), deviation)}
 		if bias := c.optional(2); bias.Given() {
 			y = c.add(y, c.Expand(bias, x.Shape))
@@ -23,12 +34,13 @@ var norms = map[string]operator{
 	}},
 	"RMSNormalization": {least: 2, most: 2, lower: func(c *call) value {
 		y, _ := c.standardise(c.in[0], c.trailingAxes())
-		return y
+		return c.mul(y, c.Expand(c.in[1], y.Shape))
 	}},
-	"Softmax": softmax(func(c *call, _, powers, total value) value {
-		return c.Within(c.div(powers, total), 0, 1)
+	"Softmax": alongAxis((*call).softmax),
+	"LogSoftmax": alongAxis(func(c *call, x value, axes []int) value {
+		shifted, _, total := c.exponentials(x, axes)
+		return c.sub(shifted, c.Map(log, total))
 	}),
-	"LogSoftmax": softmax(func(c *call, shifted, _, total value) value { return c.sub(shifted, c.Map(log, total)) }),
 }
 
 func (c *call) trailingAxes() []int {
@@ -37,7 +49,7 @@ func (c *call) trailingAxes() []int {
 	return upTo(rank)[axisOf(c.integer("axis", -1), rank):]
 }
 
-// standardise divides x by its root mean square, and multiplies by the scale in input 1.
+// standardise divides x by its root mean square.
 func (c *call) standardise(x value, axes []int) (y, deviation value) {
 	epsilon := c.float("epsilon", 1e-5)
 	deviation = c.Map(sqrt, c.add(c.mean(c.mul(x, x), axes), number(epsilon)))
@@ -45,7 +57,22 @@ func (c *call) standardise(x value, axes []int) (y, deviation value) {
 		most := 2 * fmath.Sqrt(float32(x.Shape[axes[0]:].Len())) // twice, for rounding
 		c.Within(y, -most, most)
 	}
-	return c.mul(y, c.Expand(c.in[1], x.Shape)), deviation
+	return y, deviation
+}
+
+// groupNorm standardises groups of channels. Its scale and bias have a value for each group or each channel.
+func (c *call) groupNorm(groups int, eachChannel bool) value {
+	x := c.in[0]
+	if groups < 1 || x.Shape[1]%groups != 0 {
+		prim.Refusef("cannot divide the channels of %v into %d groups", x.Shape, groups)
+	}
+	y, axes := x.Reshape(x.Shape[0], groups, x.Shape[1:].Len()/groups), []int{2}
+	if y, _ = c.standardise(c.sub(y, c.mean(y, axes)), axes); eachChannel {
+		y = y.Reshape(x.Shape...)
+	}
+	wantShape("scale", c.in[1], y.Shape[1])
+	wantShape("bias", c.in[2], y.Shape[1])
+	return c.add(c.mul(y, perChannel(c.in[1], y)), perChannel(c.in[2], y)).Reshape(x.Shape...)
 }
 
 // tiny is the least float32 that has its full precision.
@@ -92,7 +119,7 @@ func lpNorm(c *call) value {
 	return c.Within(c.div(x, c.Map(divisor, norm)), -2, 2)
 }
 
-func softmax(finish func(c *call, shifted, powers, total value) value) operator {
+func alongAxis(f func(c *call, x value, axes []int) value) operator {
 	return operator{least: 1, most: 1, takesInf: true, lower: func(c *call) value {
 		x := c.in[0]
 		var axes []int
@@ -101,8 +128,18 @@ func softmax(finish func(c *call, shifted, powers, total value) value) operator 
 		} else {
 			axes = []int{axisOf(c.integer("axis", -1), x.Rank())}
 		}
-		shifted := c.Within(c.sub(x, c.reduce(prim.Max, 0, x, axes)), -prim.Inf, 0)
-		powers := c.Map(exp, shifted)
-		return finish(c, shifted, powers, c.Within(c.sum(powers, axes), 1, prim.Inf))
+		return f(c, x, axes)
 	}}
+}
+
+func (c *call) softmax(x value, axes []int) value {
+	_, powers, total := c.exponentials(x, axes)
+	return c.Within(c.div(powers, total), 0, 1)
+}
+
+// exponentials shifts x so that none of its powers can overflow.
+func (c *call) exponentials(x value, axes []int) (shifted, powers, total value) {
+	shifted = c.Within(c.sub(x, c.reduce(prim.Max, 0, x, axes)), -prim.Inf, 0)
+	powers = c.Map(exp, shifted)
+	return shifted, powers, c.Within(c.sum(powers, axes), 1, prim.Inf)
 }

@@ -8,8 +8,10 @@ import (
 )
 
 var products = map[string]operator{
-	"Gemm":   {least: 2, most: 3, lower: gemm},
-	"MatMul": {least: 2, most: 2, lower: matMul},
+	"Gemm":      {least: 2, most: 3, lower: gemm},
+	"MatMul":    {least: 2, most: 2, lower: func(c *call) value { return c.matMul(c.in[0], c.in[1]) }},
+	"Einsum":    {least: 1, most: 8, lower: einsum},
+	"Attention": {least: 3, most: 6, takesInf: true, lower: attention},
 }
 
 func gemm(c *call) value {
@@ -42,8 +44,7 @@ func gemm(c *call) value {
 }
 
 // matMul follows NumPy: a vector is a matrix of one row on the left, and of one column on the right.
-func matMul(c *call) value {
-	x, w := c.in[0], c.in[1]
+func (c *call) matMul(x, w value) value {
 	wantRank("first operand", x, 1, ir.MaxRank)
 	wantRank("second operand", w, 1, ir.MaxRank)
 	var matrix ir.Shape // the result's last axes

@@ -7,16 +7,21 @@ import (
 )
 
 var reductions = map[string]operator{
-	"ReduceSum":  reduction((*call).sum),
-	"ReduceMean": reduction(func(c *call, x value, axes []int) value { return c.typed(c.mean(x, axes)) }),
-	"ReduceL2":   reduction(func(c *call, x value, axes []int) value { return c.typed(c.length(x, axes)) }),
-	"ReduceProd": reduction(func(c *call, x value, axes []int) value { return c.reduce(prim.Mul, 1, x, axes) }),
-	"ReduceMax":  reduction(func(c *call, x value, axes []int) value { return c.reduce(prim.Max, -prim.Inf, x, axes) }),
-	"ReduceMin":  reduction(func(c *call, x value, axes []int) value { return c.reduce(prim.Min, prim.Inf, x, axes) }),
-	"ArgMax": {least: 1, most: 1, lower: func(c *call) value {
-		axis := axisOf(c.integer("axis", 0), c.in[0].Rank())
-		return c.keepDims(c.ArgMax(c.in[0], axis, c.flag("select_last_index")), []int{axis})
-	}},
+	"ReduceSum":       reduction((*call).sum),
+	"ReduceMean":      reduction(func(c *call, x value, axes []int) value { return c.typed(c.mean(x, axes)) }),
+	"ReduceL2":        reduction(func(c *call, x value, axes []int) value { return c.typed(c.length(x, axes)) }),
+	"ReduceProd":      reduction(func(c *call, x value, axes []int) value { return c.reduce(prim.Mul, 1, x, axes) }),
+	"ReduceL1":        reduction(func(c *call, x value, axes []int) value { return c.sum(c.Map(abs, x), axes) }),
+	"ReduceSumSquare": reduction(func(c *call, x value, axes []int) value { return c.sum(c.mul(x, x), axes) }),
+	"ReduceMax":       reduction((*call).greatest),
+	"ReduceMin":       reduction(func(c *call, x value, axes []int) value { return c.reduce(prim.Min, prim.Inf, x, axes) }),
+	"ArgMax":          {least: 1, most: 1, lower: func(c *call) value { return c.argMax(c.in[0]) }},
+	"ArgMin":          {least: 1, most: 1, lower: func(c *call) value { return c.argMax(c.mul(c.in[0], number(-1))) }},
+}
+
+func (c *call) argMax(x value) value {
+	axis := axisOf(c.integer("axis", 0), x.Rank())
+	return c.keepDims(c.ArgMax(x, axis, c.flag("select_last_index")), []int{axis})
 }
 
 func reduction(f func(c *call, x value, axes []int) value) operator {
@@ -50,6 +55,8 @@ func (c *call) reduce(f *prim.Binary, empty float32, x value, axes []int) value 
 }
 
 func (c *call) sum(x value, axes []int) value { return c.reduce(prim.Add, 0, x, axes) }
+
+func (c *call) greatest(x value, axes []int) value { return c.reduce(prim.Max, -prim.Inf, x, axes) }
 
 func (c *call) mean(x value, axes []int) value {
 	n := 1

@@ -9,14 +9,19 @@ import (
 
 // These operators work with channels last, where a window is made of long contiguous pieces.
 var windows = map[string]operator{
-	"Conv":        {least: 2, most: 3, lower: conv},
-	"MaxPool":     {least: 1, most: 1, lower: maxPool},
-	"AveragePool": {least: 1, most: 1, lower: averagePool},
-	"GlobalAveragePool": {least: 1, most: 1, lower: func(c *call) value {
+	"Conv":              {least: 2, most: 3, lower: conv},
+	"MaxPool":           {least: 1, most: 1, lower: maxPool},
+	"AveragePool":       {least: 1, most: 1, lower: averagePool},
+	"GlobalAveragePool": globalPool((*call).mean),
+	"GlobalMaxPool":     globalPool((*call).greatest),
+}
+
+func globalPool(f func(c *call, x value, axes []int) value) operator {
+	return operator{least: 1, most: 1, lower: func(c *call) value {
 		x := c.in[0]
 		wantRank("input", x, 2, ir.MaxRank)
-		return c.mean(x, upTo(x.Rank())[2:])
-	}},
+		return f(c, x, upTo(x.Rank())[2:])
+	}}
 }
 
 // window is how a kernel slides along each spatial axis.

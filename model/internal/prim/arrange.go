@@ -111,6 +111,16 @@ func (b *Builder) Permute(x Value, order ...int) Value {
 	return b.Strided(x, 0, shape, strides)
 }
 
+// JustTransposed reports whether x comes from a Transpose in the last step, which is free to undo.
+func (b *Builder) JustTransposed(x Value) bool {
+	if len(b.Steps) == 0 {
+		return false
+	}
+	last := b.Steps[len(b.Steps)-1]
+	_, ok := last.Op.(Transpose)
+	return ok && last.Out == x.Buf
+}
+
 // Transpose swaps the axes of each Rows × Cols matrix of its operand.
 type Transpose struct{ Rows, Cols int }
 
