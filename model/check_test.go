@@ -143,9 +143,13 @@ func TestAnyInputBitsAreSafe(t *testing.T) {
 }
 
 func TestNaNIsPassedOn(t *testing.T) {
-	for _, op := range []string{"Relu", "Sign", "Clip", "HardSigmoid", "ReduceMax", "ReduceMin", "Softmax", "ArgMax"} {
+	for _, op := range []string{"Relu", "Sign", "Clip", "HardSigmoid", "ReduceMax", "ReduceMin", "ReduceL1", "Softmax", "ArgMax", "ArgMin"} {
 		if s := runOn(build(t, network(func(g *onnxtest.Graph, x string) string { return g.Op(op, x) })), []float32{nan, 1}); fmath.Finite(s.Output(0)[0]) {
 			t.Errorf("%s hides NaN", op)
 		}
+	}
+	choice := network(func(g *onnxtest.Graph, x string) string { return g.Op("OneHot", x, g.Ints(2), g.Ints(0, 1)) })
+	if got := runOn(build(t, choice), []float32{nan, 1}).Output(0); !slices.EqualFunc(got, []float32{nan, nan, 0, 1}, fmath.Same) {
+		t.Errorf("OneHot gives %v", got)
 	}
 }

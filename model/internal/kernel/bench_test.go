@@ -64,3 +64,25 @@ func BenchmarkActivation(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkSlide times 3 × 3 convolutions of a 24 × 32 image with 32 channels.
+func BenchmarkSlide(b *testing.B) {
+	const height, width, channels = 24, 32, 32
+	for name, inputs := range map[string]int32{"full": channels, "depthwise": 1} {
+		b.Run(name, func(b *testing.B) {
+			at := Windows{Count: width - 2, Step: channels, Depthwise: inputs == 1}
+			for line := range int32(height - 2) {
+				at.Lines = append(at.Lines, line*width*channels)
+			}
+			for i := range 9 * inputs {
+				at.Taps = append(at.Taps, (i/inputs/3*width+i/inputs%3)*channels+i%inputs)
+			}
+			rng, k := rand.New(rand.NewPCG(1, 2)), len(at.Taps)
+			d := NewDense(Matrix{normal(rng, k*channels), k, channels, channels, 1}, nil, Activation{})
+			x, y := normal(rng, height*width*channels), make([]float32, height*width*channels)
+			for b.Loop() {
+				d.Slide(y, channels, x, &at)
+			}
+		})
+	}
+}

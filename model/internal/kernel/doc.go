@@ -23,7 +23,7 @@
 //
 // # Vectors
 //
-// [Activation.Apply], [Op.Apply] and its scalar forms, [Normalise] and [Clip]
+// [Activation.Apply], [Op.Apply] and its scalar forms, [Normalise], [Clip] and [Log]
 // work on len(dst) elements. dst may be the same slice as an operand, but must
 // not overlap one in any other way; the result of a product overlaps no operand.
 // Slices need no padding or alignment. One that is too short is a panic.
