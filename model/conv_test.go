@@ -21,8 +21,8 @@ func TestImageSizedConvolutions(t *testing.T) {
 				image[i] += float32(10 * (i / (height * width) % c.channels))
 			}
 			x, form := g.Input("x", batch, c.channels, height, width), attrs{"group": c.groups, "pads": []int{1, 0, 2, 1}, "dilations": []int{2, 1}}
-			g.Output("packed", g.With("Conv", form, x, g.Floats(weights, shape...)))
-			g.Output("unrolled", g.With("Conv", form, x, g.Input("w", shape...)))
+			g.Output("packed", g.Op("Relu", g.With("Conv", form, x, g.Floats(weights, shape...))))
+			g.Output("unrolled", g.Op("Relu", g.With("Conv", form, x, g.Input("w", shape...))))
 			s := runOn(build(t, g), image, weights)
 			if !slices.EqualFunc(s.Output(0), s.Output(1), fmath.Same) {
 				t.Error("the two paths differ")
@@ -40,5 +40,15 @@ func TestDepthwiseKeepsNaNInItsChannel(t *testing.T) {
 	got := runOn(build(t, g), []float32{1, nan, 1, 2, 1, 2}).Output(0)
 	if want := []float32{1, nan, 2, 4, 3, 6}; !slices.EqualFunc(got, want, fmath.Same) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestChannelsLastImageIsNeverTransposed(t *testing.T) {
+	g := onnxtest.New()
+	planes := g.Op("Div", g.With("Transpose", attrs{"perm": []int{0, 3, 1, 2}}, g.Input("x", 1, 5, 5, 3)), g.Scalar(255))
+	y := g.Op("Relu", g.Op("Conv", planes, g.Random(1, 8, 3, 2, 2)))
+	g.Output("y", g.With("Transpose", attrs{"perm": []int{0, 2, 3, 1}}, y))
+	if steps := build(t, g).Summary().Steps; steps != 2 {
+		t.Errorf("%d steps, want only the division and the convolution", steps)
 	}
 }

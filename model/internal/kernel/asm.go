@@ -18,7 +18,8 @@ func eachBlock(code, n int, dst, a, b, c *float32, first, second float32)
 func sumTile(shape, k int, y *float32, yStride int, start, x *float32, xStride int, w *float32, wStride, wStep int)
 
 // slideTiles is sumTile for so many tiles of 8 or 16 columns, one below the other, with input i of
-// a row at taps[i]. If shape has ownInputs, that of column j is at taps[i]+j.
+// a row at taps[i]. If shape has ownInputs, that of column j is at taps[i]+j. If it has
+// rectified, the sums go through Relu.
 //
 //go:noescape
 func slideTiles(shape, k int, y *float32, yStride int, start, x *float32, xStride int, w *float32, wStride int, taps *int32, tiles int)

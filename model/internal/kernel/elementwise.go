@@ -88,6 +88,15 @@ func Clip(dst, x []float32, lo, hi float32) {
 
 // Transpose writes the rows × cols matrix src to dst as cols × rows. They must not overlap.
 func Transpose(dst, src []float32, rows, cols int) {
+	if cols < rows { // the inner loop should be the long one
+		for c := range cols {
+			column := dst[c*rows:][:rows]
+			for r := range column {
+				column[r] = src[r*cols+c]
+			}
+		}
+		return
+	}
 	for r := range rows {
 		for c, v := range src[r*cols : (r+1)*cols] {
 			dst[c*rows+r] = v

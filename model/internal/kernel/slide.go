@@ -9,8 +9,11 @@ import (
 // SlideWidth divides the outputs of any layer that slides.
 const SlideWidth = lanes
 
-// ownInputs marks the shape of a depthwise tile.
-const ownInputs = 1 << 11
+// Flags in the shape of a tile.
+const (
+	ownInputs = 1 << 11
+	rectified = 1 << 12
+)
 
 // Windows says where the rows of a convolution lie in its image, so that none has to be copied out.
 // Input i of window n of line l is at Lines[l] + n*Step + Taps[i]. None of those is negative.
@@ -18,13 +21,17 @@ type Windows struct {
 	Lines, Taps []int32
 	Count, Step int  // of the windows in a line
 	Depthwise   bool // output j reads j values further on
+	Relu        bool // applied to each result
 }
 
-// Slide is Apply for each window in turn, with the results yStride apart and no activation.
+// Slide is Apply for each window in turn, with the results yStride apart. It ignores the layer's activation.
 func (d *Dense) Slide(y []float32, yStride int, x []float32, at *Windows) {
-	taps, own := at.Taps[:d.in], 0
+	taps, own, flags, then := at.Taps[:d.in], 0, 0, Activation{}
 	if at.Depthwise {
-		own = 1
+		own, flags = 1, ownInputs
+	}
+	if at.Relu {
+		then.Kind, flags = Relu, flags|rectified
 	}
 	_ = y[(len(at.Lines)*at.Count-1)*yStride+roundUp(d.out, lanes)-1]
 	_ = x[int(slices.Max(at.Lines))+(at.Count-1)*at.Step+int(slices.Max(taps))+own*(roundUp(d.out, lanes)-1)]
@@ -33,7 +40,7 @@ func (d *Dense) Slide(y []float32, yStride int, x []float32, at *Windows) {
 		for l, from := range at.Lines {
 			out, in := strided{y[l*at.Count*yStride+col:], yStride}, strided{x[int(from)+own*col:], at.Step}
 			if vector {
-				slideLine(own*ownInputs|roundUp(len(bias), lanes), at.Count, out, bias, in, w, taps)
+				slideLine(flags|roundUp(len(bias), lanes), at.Count, out, bias, in, w, taps)
 				continue
 			}
 			for n := range at.Count {
@@ -43,6 +50,7 @@ func (d *Dense) Slide(y []float32, yStride int, x []float32, at *Windows) {
 				} else {
 					accumulateTaps(sums, in.from(n, 0), w, taps)
 				}
+				then.Apply(sums, sums)
 			}
 		}
 	}

@@ -17,6 +17,7 @@ TEXT ·slideTiles(SB), NOSPLIT, $0-88
 	SHLQ $2, R10
 	LEAQ (R12)(CX*4), R12
 	LEAQ (R9)(R9*2), R15
+	ANDQ $~const_rectified, AX
 	CMPQ AX, $0x610
 	JEQ slide6x16
 	CMPQ AX, $(const_ownInputs+0x610)
@@ -112,6 +113,35 @@ slide6x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide6x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide6x16store
+	VXORPS Y12, Y12, Y12
+	VCMPPS $0x12, Y12, Y0, Y13
+	VANDNPS Y0, Y13, Y0
+	VCMPPS $0x12, Y12, Y1, Y13
+	VANDNPS Y1, Y13, Y1
+	VCMPPS $0x12, Y12, Y2, Y13
+	VANDNPS Y2, Y13, Y2
+	VCMPPS $0x12, Y12, Y3, Y13
+	VANDNPS Y3, Y13, Y3
+	VCMPPS $0x12, Y12, Y4, Y13
+	VANDNPS Y4, Y13, Y4
+	VCMPPS $0x12, Y12, Y5, Y13
+	VANDNPS Y5, Y13, Y5
+	VCMPPS $0x12, Y12, Y6, Y13
+	VANDNPS Y6, Y13, Y6
+	VCMPPS $0x12, Y12, Y7, Y13
+	VANDNPS Y7, Y13, Y7
+	VCMPPS $0x12, Y12, Y8, Y13
+	VANDNPS Y8, Y13, Y8
+	VCMPPS $0x12, Y12, Y9, Y13
+	VANDNPS Y9, Y13, Y9
+	VCMPPS $0x12, Y12, Y10, Y13
+	VANDNPS Y10, Y13, Y10
+	VCMPPS $0x12, Y12, Y11, Y13
+	VANDNPS Y11, Y13, Y11
+
+slide6x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -176,6 +206,35 @@ depthwise6x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise6x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise6x16store
+	VXORPS Y12, Y12, Y12
+	VCMPPS $0x12, Y12, Y0, Y13
+	VANDNPS Y0, Y13, Y0
+	VCMPPS $0x12, Y12, Y1, Y13
+	VANDNPS Y1, Y13, Y1
+	VCMPPS $0x12, Y12, Y2, Y13
+	VANDNPS Y2, Y13, Y2
+	VCMPPS $0x12, Y12, Y3, Y13
+	VANDNPS Y3, Y13, Y3
+	VCMPPS $0x12, Y12, Y4, Y13
+	VANDNPS Y4, Y13, Y4
+	VCMPPS $0x12, Y12, Y5, Y13
+	VANDNPS Y5, Y13, Y5
+	VCMPPS $0x12, Y12, Y6, Y13
+	VANDNPS Y6, Y13, Y6
+	VCMPPS $0x12, Y12, Y7, Y13
+	VANDNPS Y7, Y13, Y7
+	VCMPPS $0x12, Y12, Y8, Y13
+	VANDNPS Y8, Y13, Y8
+	VCMPPS $0x12, Y12, Y9, Y13
+	VANDNPS Y9, Y13, Y9
+	VCMPPS $0x12, Y12, Y10, Y13
+	VANDNPS Y10, Y13, Y10
+	VCMPPS $0x12, Y12, Y11, Y13
+	VANDNPS Y11, Y13, Y11
+
+depthwise6x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -241,6 +300,31 @@ slide5x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide5x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide5x16store
+	VXORPS Y10, Y10, Y10
+	VCMPPS $0x12, Y10, Y0, Y11
+	VANDNPS Y0, Y11, Y0
+	VCMPPS $0x12, Y10, Y1, Y11
+	VANDNPS Y1, Y11, Y1
+	VCMPPS $0x12, Y10, Y2, Y11
+	VANDNPS Y2, Y11, Y2
+	VCMPPS $0x12, Y10, Y3, Y11
+	VANDNPS Y3, Y11, Y3
+	VCMPPS $0x12, Y10, Y4, Y11
+	VANDNPS Y4, Y11, Y4
+	VCMPPS $0x12, Y10, Y5, Y11
+	VANDNPS Y5, Y11, Y5
+	VCMPPS $0x12, Y10, Y6, Y11
+	VANDNPS Y6, Y11, Y6
+	VCMPPS $0x12, Y10, Y7, Y11
+	VANDNPS Y7, Y11, Y7
+	VCMPPS $0x12, Y10, Y8, Y11
+	VANDNPS Y8, Y11, Y8
+	VCMPPS $0x12, Y10, Y9, Y11
+	VANDNPS Y9, Y11, Y9
+
+slide5x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -298,6 +382,31 @@ depthwise5x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise5x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise5x16store
+	VXORPS Y10, Y10, Y10
+	VCMPPS $0x12, Y10, Y0, Y11
+	VANDNPS Y0, Y11, Y0
+	VCMPPS $0x12, Y10, Y1, Y11
+	VANDNPS Y1, Y11, Y1
+	VCMPPS $0x12, Y10, Y2, Y11
+	VANDNPS Y2, Y11, Y2
+	VCMPPS $0x12, Y10, Y3, Y11
+	VANDNPS Y3, Y11, Y3
+	VCMPPS $0x12, Y10, Y4, Y11
+	VANDNPS Y4, Y11, Y4
+	VCMPPS $0x12, Y10, Y5, Y11
+	VANDNPS Y5, Y11, Y5
+	VCMPPS $0x12, Y10, Y6, Y11
+	VANDNPS Y6, Y11, Y6
+	VCMPPS $0x12, Y10, Y7, Y11
+	VANDNPS Y7, Y11, Y7
+	VCMPPS $0x12, Y10, Y8, Y11
+	VANDNPS Y8, Y11, Y8
+	VCMPPS $0x12, Y10, Y9, Y11
+	VANDNPS Y9, Y11, Y9
+
+depthwise5x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -355,6 +464,27 @@ slide4x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide4x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide4x16store
+	VXORPS Y8, Y8, Y8
+	VCMPPS $0x12, Y8, Y0, Y9
+	VANDNPS Y0, Y9, Y0
+	VCMPPS $0x12, Y8, Y1, Y9
+	VANDNPS Y1, Y9, Y1
+	VCMPPS $0x12, Y8, Y2, Y9
+	VANDNPS Y2, Y9, Y2
+	VCMPPS $0x12, Y8, Y3, Y9
+	VANDNPS Y3, Y9, Y3
+	VCMPPS $0x12, Y8, Y4, Y9
+	VANDNPS Y4, Y9, Y4
+	VCMPPS $0x12, Y8, Y5, Y9
+	VANDNPS Y5, Y9, Y5
+	VCMPPS $0x12, Y8, Y6, Y9
+	VANDNPS Y6, Y9, Y6
+	VCMPPS $0x12, Y8, Y7, Y9
+	VANDNPS Y7, Y9, Y7
+
+slide4x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -405,6 +535,27 @@ depthwise4x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise4x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise4x16store
+	VXORPS Y8, Y8, Y8
+	VCMPPS $0x12, Y8, Y0, Y9
+	VANDNPS Y0, Y9, Y0
+	VCMPPS $0x12, Y8, Y1, Y9
+	VANDNPS Y1, Y9, Y1
+	VCMPPS $0x12, Y8, Y2, Y9
+	VANDNPS Y2, Y9, Y2
+	VCMPPS $0x12, Y8, Y3, Y9
+	VANDNPS Y3, Y9, Y3
+	VCMPPS $0x12, Y8, Y4, Y9
+	VANDNPS Y4, Y9, Y4
+	VCMPPS $0x12, Y8, Y5, Y9
+	VANDNPS Y5, Y9, Y5
+	VCMPPS $0x12, Y8, Y6, Y9
+	VANDNPS Y6, Y9, Y6
+	VCMPPS $0x12, Y8, Y7, Y9
+	VANDNPS Y7, Y9, Y7
+
+depthwise4x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -453,6 +604,23 @@ slide3x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide3x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide3x16store
+	VXORPS Y6, Y6, Y6
+	VCMPPS $0x12, Y6, Y0, Y7
+	VANDNPS Y0, Y7, Y0
+	VCMPPS $0x12, Y6, Y1, Y7
+	VANDNPS Y1, Y7, Y1
+	VCMPPS $0x12, Y6, Y2, Y7
+	VANDNPS Y2, Y7, Y2
+	VCMPPS $0x12, Y6, Y3, Y7
+	VANDNPS Y3, Y7, Y3
+	VCMPPS $0x12, Y6, Y4, Y7
+	VANDNPS Y4, Y7, Y4
+	VCMPPS $0x12, Y6, Y5, Y7
+	VANDNPS Y5, Y7, Y5
+
+slide3x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -495,6 +663,23 @@ depthwise3x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise3x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise3x16store
+	VXORPS Y6, Y6, Y6
+	VCMPPS $0x12, Y6, Y0, Y7
+	VANDNPS Y0, Y7, Y0
+	VCMPPS $0x12, Y6, Y1, Y7
+	VANDNPS Y1, Y7, Y1
+	VCMPPS $0x12, Y6, Y2, Y7
+	VANDNPS Y2, Y7, Y2
+	VCMPPS $0x12, Y6, Y3, Y7
+	VANDNPS Y3, Y7, Y3
+	VCMPPS $0x12, Y6, Y4, Y7
+	VANDNPS Y4, Y7, Y4
+	VCMPPS $0x12, Y6, Y5, Y7
+	VANDNPS Y5, Y7, Y5
+
+depthwise3x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -535,6 +720,19 @@ slide2x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide2x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide2x16store
+	VXORPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y0, Y5
+	VANDNPS Y0, Y5, Y0
+	VCMPPS $0x12, Y4, Y1, Y5
+	VANDNPS Y1, Y5, Y1
+	VCMPPS $0x12, Y4, Y2, Y5
+	VANDNPS Y2, Y5, Y2
+	VCMPPS $0x12, Y4, Y3, Y5
+	VANDNPS Y3, Y5, Y3
+
+slide2x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -570,6 +768,19 @@ depthwise2x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise2x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise2x16store
+	VXORPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y0, Y5
+	VANDNPS Y0, Y5, Y0
+	VCMPPS $0x12, Y4, Y1, Y5
+	VANDNPS Y1, Y5, Y1
+	VCMPPS $0x12, Y4, Y2, Y5
+	VANDNPS Y2, Y5, Y2
+	VCMPPS $0x12, Y4, Y3, Y5
+	VANDNPS Y3, Y5, Y3
+
+depthwise2x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -602,6 +813,15 @@ slide1x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide1x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide1x16store
+	VXORPS Y2, Y2, Y2
+	VCMPPS $0x12, Y2, Y0, Y3
+	VANDNPS Y0, Y3, Y0
+	VCMPPS $0x12, Y2, Y1, Y3
+	VANDNPS Y1, Y3, Y1
+
+slide1x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -630,6 +850,15 @@ depthwise1x16loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise1x16loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise1x16store
+	VXORPS Y2, Y2, Y2
+	VCMPPS $0x12, Y2, Y0, Y3
+	VANDNPS Y0, Y3, Y0
+	VCMPPS $0x12, Y2, Y1, Y3
+	VANDNPS Y1, Y3, Y1
+
+depthwise1x16store:
 	VMOVUPS Y0, 0(DI)
 	VMOVUPS Y1, 32(DI)
 	LEAQ (DI)(R8*4), DI
@@ -672,6 +901,23 @@ slide6x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide6x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide6x8store
+	VXORPS Y6, Y6, Y6
+	VCMPPS $0x12, Y6, Y0, Y7
+	VANDNPS Y0, Y7, Y0
+	VCMPPS $0x12, Y6, Y1, Y7
+	VANDNPS Y1, Y7, Y1
+	VCMPPS $0x12, Y6, Y2, Y7
+	VANDNPS Y2, Y7, Y2
+	VCMPPS $0x12, Y6, Y3, Y7
+	VANDNPS Y3, Y7, Y3
+	VCMPPS $0x12, Y6, Y4, Y7
+	VANDNPS Y4, Y7, Y4
+	VCMPPS $0x12, Y6, Y5, Y7
+	VANDNPS Y5, Y7, Y5
+
+slide6x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	VMOVUPS Y1, 0(DI)
@@ -717,6 +963,23 @@ depthwise6x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise6x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise6x8store
+	VXORPS Y6, Y6, Y6
+	VCMPPS $0x12, Y6, Y0, Y7
+	VANDNPS Y0, Y7, Y0
+	VCMPPS $0x12, Y6, Y1, Y7
+	VANDNPS Y1, Y7, Y1
+	VCMPPS $0x12, Y6, Y2, Y7
+	VANDNPS Y2, Y7, Y2
+	VCMPPS $0x12, Y6, Y3, Y7
+	VANDNPS Y3, Y7, Y3
+	VCMPPS $0x12, Y6, Y4, Y7
+	VANDNPS Y4, Y7, Y4
+	VCMPPS $0x12, Y6, Y5, Y7
+	VANDNPS Y5, Y7, Y5
+
+depthwise6x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	VMOVUPS Y1, 0(DI)
@@ -765,6 +1028,21 @@ slide5x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide5x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide5x8store
+	VXORPS Y5, Y5, Y5
+	VCMPPS $0x12, Y5, Y0, Y6
+	VANDNPS Y0, Y6, Y0
+	VCMPPS $0x12, Y5, Y1, Y6
+	VANDNPS Y1, Y6, Y1
+	VCMPPS $0x12, Y5, Y2, Y6
+	VANDNPS Y2, Y6, Y2
+	VCMPPS $0x12, Y5, Y3, Y6
+	VANDNPS Y3, Y6, Y3
+	VCMPPS $0x12, Y5, Y4, Y6
+	VANDNPS Y4, Y6, Y4
+
+slide5x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	VMOVUPS Y1, 0(DI)
@@ -806,6 +1084,21 @@ depthwise5x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise5x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise5x8store
+	VXORPS Y5, Y5, Y5
+	VCMPPS $0x12, Y5, Y0, Y6
+	VANDNPS Y0, Y6, Y0
+	VCMPPS $0x12, Y5, Y1, Y6
+	VANDNPS Y1, Y6, Y1
+	VCMPPS $0x12, Y5, Y2, Y6
+	VANDNPS Y2, Y6, Y2
+	VCMPPS $0x12, Y5, Y3, Y6
+	VANDNPS Y3, Y6, Y3
+	VCMPPS $0x12, Y5, Y4, Y6
+	VANDNPS Y4, Y6, Y4
+
+depthwise5x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	VMOVUPS Y1, 0(DI)
@@ -849,6 +1142,19 @@ slide4x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide4x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide4x8store
+	VXORPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y0, Y5
+	VANDNPS Y0, Y5, Y0
+	VCMPPS $0x12, Y4, Y1, Y5
+	VANDNPS Y1, Y5, Y1
+	VCMPPS $0x12, Y4, Y2, Y5
+	VANDNPS Y2, Y5, Y2
+	VCMPPS $0x12, Y4, Y3, Y5
+	VANDNPS Y3, Y5, Y3
+
+slide4x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	VMOVUPS Y1, 0(DI)
@@ -886,6 +1192,19 @@ depthwise4x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise4x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise4x8store
+	VXORPS Y4, Y4, Y4
+	VCMPPS $0x12, Y4, Y0, Y5
+	VANDNPS Y0, Y5, Y0
+	VCMPPS $0x12, Y4, Y1, Y5
+	VANDNPS Y1, Y5, Y1
+	VCMPPS $0x12, Y4, Y2, Y5
+	VANDNPS Y2, Y5, Y2
+	VCMPPS $0x12, Y4, Y3, Y5
+	VANDNPS Y3, Y5, Y3
+
+depthwise4x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	VMOVUPS Y1, 0(DI)
@@ -923,6 +1242,17 @@ slide3x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide3x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide3x8store
+	VXORPS Y3, Y3, Y3
+	VCMPPS $0x12, Y3, Y0, Y4
+	VANDNPS Y0, Y4, Y0
+	VCMPPS $0x12, Y3, Y1, Y4
+	VANDNPS Y1, Y4, Y1
+	VCMPPS $0x12, Y3, Y2, Y4
+	VANDNPS Y2, Y4, Y2
+
+slide3x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	VMOVUPS Y1, 0(DI)
@@ -955,6 +1285,17 @@ depthwise3x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise3x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise3x8store
+	VXORPS Y3, Y3, Y3
+	VCMPPS $0x12, Y3, Y0, Y4
+	VANDNPS Y0, Y4, Y0
+	VCMPPS $0x12, Y3, Y1, Y4
+	VANDNPS Y1, Y4, Y1
+	VCMPPS $0x12, Y3, Y2, Y4
+	VANDNPS Y2, Y4, Y2
+
+depthwise3x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	VMOVUPS Y1, 0(DI)
@@ -987,6 +1328,15 @@ slide2x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide2x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide2x8store
+	VXORPS Y2, Y2, Y2
+	VCMPPS $0x12, Y2, Y0, Y3
+	VANDNPS Y0, Y3, Y0
+	VCMPPS $0x12, Y2, Y1, Y3
+	VANDNPS Y1, Y3, Y1
+
+slide2x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	VMOVUPS Y1, 0(DI)
@@ -1015,6 +1365,15 @@ depthwise2x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise2x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise2x8store
+	VXORPS Y2, Y2, Y2
+	VCMPPS $0x12, Y2, Y0, Y3
+	VANDNPS Y0, Y3, Y0
+	VCMPPS $0x12, Y2, Y1, Y3
+	VANDNPS Y1, Y3, Y1
+
+depthwise2x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	VMOVUPS Y1, 0(DI)
@@ -1042,6 +1401,13 @@ slide1x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE slide1x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ slide1x8store
+	VXORPS Y1, Y1, Y1
+	VCMPPS $0x12, Y1, Y0, Y2
+	VANDNPS Y0, Y2, Y0
+
+slide1x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	IMUL3Q $4, R9, AX
@@ -1066,6 +1432,13 @@ depthwise1x8loop:
 	ADDQ R10, DX
 	INCQ CX
 	JNE depthwise1x8loop
+	TESTQ $const_rectified, shape+0(FP)
+	JEQ depthwise1x8store
+	VXORPS Y1, Y1, Y1
+	VCMPPS $0x12, Y1, Y0, Y2
+	VANDNPS Y0, Y2, Y0
+
+depthwise1x8store:
 	VMOVUPS Y0, 0(DI)
 	LEAQ (DI)(R8*4), DI
 	IMUL3Q $4, R9, AX

@@ -16,6 +16,8 @@ TEXT ·slideTiles(SB), NOSPLIT, $0-88
 	MOVD taps+72(FP), R9
 	MOVD tiles+80(FP), R20
 	LSL $2, R8
+	AND $const_rectified, R0, R24
+	SUB R24, R0
 	CMP $0x610, R0
 	BEQ slide6x16
 	CMP $(const_ownInputs+0x610), R0
@@ -141,6 +143,58 @@ slide6x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide6x16loop
+	CBZ R24, slide6x16store
+	WORD $0x6e381f18 // eor v24.16b, v24.16b, v24.16b
+	WORD $0x6e20e719 // fcmge v25.4s, v24.4s, v0.4s
+	WORD $0x4e791c00 // bic v0.16b, v0.16b, v25.16b
+	WORD $0x6e21e719 // fcmge v25.4s, v24.4s, v1.4s
+	WORD $0x4e791c21 // bic v1.16b, v1.16b, v25.16b
+	WORD $0x6e22e719 // fcmge v25.4s, v24.4s, v2.4s
+	WORD $0x4e791c42 // bic v2.16b, v2.16b, v25.16b
+	WORD $0x6e23e719 // fcmge v25.4s, v24.4s, v3.4s
+	WORD $0x4e791c63 // bic v3.16b, v3.16b, v25.16b
+	WORD $0x6e24e719 // fcmge v25.4s, v24.4s, v4.4s
+	WORD $0x4e791c84 // bic v4.16b, v4.16b, v25.16b
+	WORD $0x6e25e719 // fcmge v25.4s, v24.4s, v5.4s
+	WORD $0x4e791ca5 // bic v5.16b, v5.16b, v25.16b
+	WORD $0x6e26e719 // fcmge v25.4s, v24.4s, v6.4s
+	WORD $0x4e791cc6 // bic v6.16b, v6.16b, v25.16b
+	WORD $0x6e27e719 // fcmge v25.4s, v24.4s, v7.4s
+	WORD $0x4e791ce7 // bic v7.16b, v7.16b, v25.16b
+	WORD $0x6e28e719 // fcmge v25.4s, v24.4s, v8.4s
+	WORD $0x4e791d08 // bic v8.16b, v8.16b, v25.16b
+	WORD $0x6e29e719 // fcmge v25.4s, v24.4s, v9.4s
+	WORD $0x4e791d29 // bic v9.16b, v9.16b, v25.16b
+	WORD $0x6e2ae719 // fcmge v25.4s, v24.4s, v10.4s
+	WORD $0x4e791d4a // bic v10.16b, v10.16b, v25.16b
+	WORD $0x6e2be719 // fcmge v25.4s, v24.4s, v11.4s
+	WORD $0x4e791d6b // bic v11.16b, v11.16b, v25.16b
+	WORD $0x6e2ce719 // fcmge v25.4s, v24.4s, v12.4s
+	WORD $0x4e791d8c // bic v12.16b, v12.16b, v25.16b
+	WORD $0x6e2de719 // fcmge v25.4s, v24.4s, v13.4s
+	WORD $0x4e791dad // bic v13.16b, v13.16b, v25.16b
+	WORD $0x6e2ee719 // fcmge v25.4s, v24.4s, v14.4s
+	WORD $0x4e791dce // bic v14.16b, v14.16b, v25.16b
+	WORD $0x6e2fe719 // fcmge v25.4s, v24.4s, v15.4s
+	WORD $0x4e791def // bic v15.16b, v15.16b, v25.16b
+	WORD $0x6e30e719 // fcmge v25.4s, v24.4s, v16.4s
+	WORD $0x4e791e10 // bic v16.16b, v16.16b, v25.16b
+	WORD $0x6e31e719 // fcmge v25.4s, v24.4s, v17.4s
+	WORD $0x4e791e31 // bic v17.16b, v17.16b, v25.16b
+	WORD $0x6e32e719 // fcmge v25.4s, v24.4s, v18.4s
+	WORD $0x4e791e52 // bic v18.16b, v18.16b, v25.16b
+	WORD $0x6e33e719 // fcmge v25.4s, v24.4s, v19.4s
+	WORD $0x4e791e73 // bic v19.16b, v19.16b, v25.16b
+	WORD $0x6e34e719 // fcmge v25.4s, v24.4s, v20.4s
+	WORD $0x4e791e94 // bic v20.16b, v20.16b, v25.16b
+	WORD $0x6e35e719 // fcmge v25.4s, v24.4s, v21.4s
+	WORD $0x4e791eb5 // bic v21.16b, v21.16b, v25.16b
+	WORD $0x6e36e719 // fcmge v25.4s, v24.4s, v22.4s
+	WORD $0x4e791ed6 // bic v22.16b, v22.16b, v25.16b
+	WORD $0x6e37e719 // fcmge v25.4s, v24.4s, v23.4s
+	WORD $0x4e791ef7 // bic v23.16b, v23.16b, v25.16b
+
+slide6x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -274,6 +328,58 @@ depthwise6x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise6x16loop
+	CBZ R24, depthwise6x16store
+	WORD $0x6e381f18 // eor v24.16b, v24.16b, v24.16b
+	WORD $0x6e20e719 // fcmge v25.4s, v24.4s, v0.4s
+	WORD $0x4e791c00 // bic v0.16b, v0.16b, v25.16b
+	WORD $0x6e21e719 // fcmge v25.4s, v24.4s, v1.4s
+	WORD $0x4e791c21 // bic v1.16b, v1.16b, v25.16b
+	WORD $0x6e22e719 // fcmge v25.4s, v24.4s, v2.4s
+	WORD $0x4e791c42 // bic v2.16b, v2.16b, v25.16b
+	WORD $0x6e23e719 // fcmge v25.4s, v24.4s, v3.4s
+	WORD $0x4e791c63 // bic v3.16b, v3.16b, v25.16b
+	WORD $0x6e24e719 // fcmge v25.4s, v24.4s, v4.4s
+	WORD $0x4e791c84 // bic v4.16b, v4.16b, v25.16b
+	WORD $0x6e25e719 // fcmge v25.4s, v24.4s, v5.4s
+	WORD $0x4e791ca5 // bic v5.16b, v5.16b, v25.16b
+	WORD $0x6e26e719 // fcmge v25.4s, v24.4s, v6.4s
+	WORD $0x4e791cc6 // bic v6.16b, v6.16b, v25.16b
+	WORD $0x6e27e719 // fcmge v25.4s, v24.4s, v7.4s
+	WORD $0x4e791ce7 // bic v7.16b, v7.16b, v25.16b
+	WORD $0x6e28e719 // fcmge v25.4s, v24.4s, v8.4s
+	WORD $0x4e791d08 // bic v8.16b, v8.16b, v25.16b
+	WORD $0x6e29e719 // fcmge v25.4s, v24.4s, v9.4s
+	WORD $0x4e791d29 // bic v9.16b, v9.16b, v25.16b
+	WORD $0x6e2ae719 // fcmge v25.4s, v24.4s, v10.4s
+	WORD $0x4e791d4a // bic v10.16b, v10.16b, v25.16b
+	WORD $0x6e2be719 // fcmge v25.4s, v24.4s, v11.4s
+	WORD $0x4e791d6b // bic v11.16b, v11.16b, v25.16b
+	WORD $0x6e2ce719 // fcmge v25.4s, v24.4s, v12.4s
+	WORD $0x4e791d8c // bic v12.16b, v12.16b, v25.16b
+	WORD $0x6e2de719 // fcmge v25.4s, v24.4s, v13.4s
+	WORD $0x4e791dad // bic v13.16b, v13.16b, v25.16b
+	WORD $0x6e2ee719 // fcmge v25.4s, v24.4s, v14.4s
+	WORD $0x4e791dce // bic v14.16b, v14.16b, v25.16b
+	WORD $0x6e2fe719 // fcmge v25.4s, v24.4s, v15.4s
+	WORD $0x4e791def // bic v15.16b, v15.16b, v25.16b
+	WORD $0x6e30e719 // fcmge v25.4s, v24.4s, v16.4s
+	WORD $0x4e791e10 // bic v16.16b, v16.16b, v25.16b
+	WORD $0x6e31e719 // fcmge v25.4s, v24.4s, v17.4s
+	WORD $0x4e791e31 // bic v17.16b, v17.16b, v25.16b
+	WORD $0x6e32e719 // fcmge v25.4s, v24.4s, v18.4s
+	WORD $0x4e791e52 // bic v18.16b, v18.16b, v25.16b
+	WORD $0x6e33e719 // fcmge v25.4s, v24.4s, v19.4s
+	WORD $0x4e791e73 // bic v19.16b, v19.16b, v25.16b
+	WORD $0x6e34e719 // fcmge v25.4s, v24.4s, v20.4s
+	WORD $0x4e791e94 // bic v20.16b, v20.16b, v25.16b
+	WORD $0x6e35e719 // fcmge v25.4s, v24.4s, v21.4s
+	WORD $0x4e791eb5 // bic v21.16b, v21.16b, v25.16b
+	WORD $0x6e36e719 // fcmge v25.4s, v24.4s, v22.4s
+	WORD $0x4e791ed6 // bic v22.16b, v22.16b, v25.16b
+	WORD $0x6e37e719 // fcmge v25.4s, v24.4s, v23.4s
+	WORD $0x4e791ef7 // bic v23.16b, v23.16b, v25.16b
+
+depthwise6x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -373,6 +479,50 @@ slide5x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide5x16loop
+	CBZ R24, slide5x16store
+	WORD $0x6e341e94 // eor v20.16b, v20.16b, v20.16b
+	WORD $0x6e20e695 // fcmge v21.4s, v20.4s, v0.4s
+	WORD $0x4e751c00 // bic v0.16b, v0.16b, v21.16b
+	WORD $0x6e21e695 // fcmge v21.4s, v20.4s, v1.4s
+	WORD $0x4e751c21 // bic v1.16b, v1.16b, v21.16b
+	WORD $0x6e22e695 // fcmge v21.4s, v20.4s, v2.4s
+	WORD $0x4e751c42 // bic v2.16b, v2.16b, v21.16b
+	WORD $0x6e23e695 // fcmge v21.4s, v20.4s, v3.4s
+	WORD $0x4e751c63 // bic v3.16b, v3.16b, v21.16b
+	WORD $0x6e24e695 // fcmge v21.4s, v20.4s, v4.4s
+	WORD $0x4e751c84 // bic v4.16b, v4.16b, v21.16b
+	WORD $0x6e25e695 // fcmge v21.4s, v20.4s, v5.4s
+	WORD $0x4e751ca5 // bic v5.16b, v5.16b, v21.16b
+	WORD $0x6e26e695 // fcmge v21.4s, v20.4s, v6.4s
+	WORD $0x4e751cc6 // bic v6.16b, v6.16b, v21.16b
+	WORD $0x6e27e695 // fcmge v21.4s, v20.4s, v7.4s
+	WORD $0x4e751ce7 // bic v7.16b, v7.16b, v21.16b
+	WORD $0x6e28e695 // fcmge v21.4s, v20.4s, v8.4s
+	WORD $0x4e751d08 // bic v8.16b, v8.16b, v21.16b
+	WORD $0x6e29e695 // fcmge v21.4s, v20.4s, v9.4s
+	WORD $0x4e751d29 // bic v9.16b, v9.16b, v21.16b
+	WORD $0x6e2ae695 // fcmge v21.4s, v20.4s, v10.4s
+	WORD $0x4e751d4a // bic v10.16b, v10.16b, v21.16b
+	WORD $0x6e2be695 // fcmge v21.4s, v20.4s, v11.4s
+	WORD $0x4e751d6b // bic v11.16b, v11.16b, v21.16b
+	WORD $0x6e2ce695 // fcmge v21.4s, v20.4s, v12.4s
+	WORD $0x4e751d8c // bic v12.16b, v12.16b, v21.16b
+	WORD $0x6e2de695 // fcmge v21.4s, v20.4s, v13.4s
+	WORD $0x4e751dad // bic v13.16b, v13.16b, v21.16b
+	WORD $0x6e2ee695 // fcmge v21.4s, v20.4s, v14.4s
+	WORD $0x4e751dce // bic v14.16b, v14.16b, v21.16b
+	WORD $0x6e2fe695 // fcmge v21.4s, v20.4s, v15.4s
+	WORD $0x4e751def // bic v15.16b, v15.16b, v21.16b
+	WORD $0x6e30e695 // fcmge v21.4s, v20.4s, v16.4s
+	WORD $0x4e751e10 // bic v16.16b, v16.16b, v21.16b
+	WORD $0x6e31e695 // fcmge v21.4s, v20.4s, v17.4s
+	WORD $0x4e751e31 // bic v17.16b, v17.16b, v21.16b
+	WORD $0x6e32e695 // fcmge v21.4s, v20.4s, v18.4s
+	WORD $0x4e751e52 // bic v18.16b, v18.16b, v21.16b
+	WORD $0x6e33e695 // fcmge v21.4s, v20.4s, v19.4s
+	WORD $0x4e751e73 // bic v19.16b, v19.16b, v21.16b
+
+slide5x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -487,6 +637,50 @@ depthwise5x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise5x16loop
+	CBZ R24, depthwise5x16store
+	WORD $0x6e341e94 // eor v20.16b, v20.16b, v20.16b
+	WORD $0x6e20e695 // fcmge v21.4s, v20.4s, v0.4s
+	WORD $0x4e751c00 // bic v0.16b, v0.16b, v21.16b
+	WORD $0x6e21e695 // fcmge v21.4s, v20.4s, v1.4s
+	WORD $0x4e751c21 // bic v1.16b, v1.16b, v21.16b
+	WORD $0x6e22e695 // fcmge v21.4s, v20.4s, v2.4s
+	WORD $0x4e751c42 // bic v2.16b, v2.16b, v21.16b
+	WORD $0x6e23e695 // fcmge v21.4s, v20.4s, v3.4s
+	WORD $0x4e751c63 // bic v3.16b, v3.16b, v21.16b
+	WORD $0x6e24e695 // fcmge v21.4s, v20.4s, v4.4s
+	WORD $0x4e751c84 // bic v4.16b, v4.16b, v21.16b
+	WORD $0x6e25e695 // fcmge v21.4s, v20.4s, v5.4s
+	WORD $0x4e751ca5 // bic v5.16b, v5.16b, v21.16b
+	WORD $0x6e26e695 // fcmge v21.4s, v20.4s, v6.4s
+	WORD $0x4e751cc6 // bic v6.16b, v6.16b, v21.16b
+	WORD $0x6e27e695 // fcmge v21.4s, v20.4s, v7.4s
+	WORD $0x4e751ce7 // bic v7.16b, v7.16b, v21.16b
+	WORD $0x6e28e695 // fcmge v21.4s, v20.4s, v8.4s
+	WORD $0x4e751d08 // bic v8.16b, v8.16b, v21.16b
+	WORD $0x6e29e695 // fcmge v21.4s, v20.4s, v9.4s
+	WORD $0x4e751d29 // bic v9.16b, v9.16b, v21.16b
+	WORD $0x6e2ae695 // fcmge v21.4s, v20.4s, v10.4s
+	WORD $0x4e751d4a // bic v10.16b, v10.16b, v21.16b
+	WORD $0x6e2be695 // fcmge v21.4s, v20.4s, v11.4s
+	WORD $0x4e751d6b // bic v11.16b, v11.16b, v21.16b
+	WORD $0x6e2ce695 // fcmge v21.4s, v20.4s, v12.4s
+	WORD $0x4e751d8c // bic v12.16b, v12.16b, v21.16b
+	WORD $0x6e2de695 // fcmge v21.4s, v20.4s, v13.4s
+	WORD $0x4e751dad // bic v13.16b, v13.16b, v21.16b
+	WORD $0x6e2ee695 // fcmge v21.4s, v20.4s, v14.4s
+	WORD $0x4e751dce // bic v14.16b, v14.16b, v21.16b
+	WORD $0x6e2fe695 // fcmge v21.4s, v20.4s, v15.4s
+	WORD $0x4e751def // bic v15.16b, v15.16b, v21.16b
+	WORD $0x6e30e695 // fcmge v21.4s, v20.4s, v16.4s
+	WORD $0x4e751e10 // bic v16.16b, v16.16b, v21.16b
+	WORD $0x6e31e695 // fcmge v21.4s, v20.4s, v17.4s
+	WORD $0x4e751e31 // bic v17.16b, v17.16b, v21.16b
+	WORD $0x6e32e695 // fcmge v21.4s, v20.4s, v18.4s
+	WORD $0x4e751e52 // bic v18.16b, v18.16b, v21.16b
+	WORD $0x6e33e695 // fcmge v21.4s, v20.4s, v19.4s
+	WORD $0x4e751e73 // bic v19.16b, v19.16b, v21.16b
+
+depthwise5x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -571,6 +765,42 @@ slide4x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide4x16loop
+	CBZ R24, slide4x16store
+	WORD $0x6e301e10 // eor v16.16b, v16.16b, v16.16b
+	WORD $0x6e20e611 // fcmge v17.4s, v16.4s, v0.4s
+	WORD $0x4e711c00 // bic v0.16b, v0.16b, v17.16b
+	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
+	WORD $0x4e711c21 // bic v1.16b, v1.16b, v17.16b
+	WORD $0x6e22e611 // fcmge v17.4s, v16.4s, v2.4s
+	WORD $0x4e711c42 // bic v2.16b, v2.16b, v17.16b
+	WORD $0x6e23e611 // fcmge v17.4s, v16.4s, v3.4s
+	WORD $0x4e711c63 // bic v3.16b, v3.16b, v17.16b
+	WORD $0x6e24e611 // fcmge v17.4s, v16.4s, v4.4s
+	WORD $0x4e711c84 // bic v4.16b, v4.16b, v17.16b
+	WORD $0x6e25e611 // fcmge v17.4s, v16.4s, v5.4s
+	WORD $0x4e711ca5 // bic v5.16b, v5.16b, v17.16b
+	WORD $0x6e26e611 // fcmge v17.4s, v16.4s, v6.4s
+	WORD $0x4e711cc6 // bic v6.16b, v6.16b, v17.16b
+	WORD $0x6e27e611 // fcmge v17.4s, v16.4s, v7.4s
+	WORD $0x4e711ce7 // bic v7.16b, v7.16b, v17.16b
+	WORD $0x6e28e611 // fcmge v17.4s, v16.4s, v8.4s
+	WORD $0x4e711d08 // bic v8.16b, v8.16b, v17.16b
+	WORD $0x6e29e611 // fcmge v17.4s, v16.4s, v9.4s
+	WORD $0x4e711d29 // bic v9.16b, v9.16b, v17.16b
+	WORD $0x6e2ae611 // fcmge v17.4s, v16.4s, v10.4s
+	WORD $0x4e711d4a // bic v10.16b, v10.16b, v17.16b
+	WORD $0x6e2be611 // fcmge v17.4s, v16.4s, v11.4s
+	WORD $0x4e711d6b // bic v11.16b, v11.16b, v17.16b
+	WORD $0x6e2ce611 // fcmge v17.4s, v16.4s, v12.4s
+	WORD $0x4e711d8c // bic v12.16b, v12.16b, v17.16b
+	WORD $0x6e2de611 // fcmge v17.4s, v16.4s, v13.4s
+	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
+	WORD $0x6e2ee611 // fcmge v17.4s, v16.4s, v14.4s
+	WORD $0x4e711dce // bic v14.16b, v14.16b, v17.16b
+	WORD $0x6e2fe611 // fcmge v17.4s, v16.4s, v15.4s
+	WORD $0x4e711def // bic v15.16b, v15.16b, v17.16b
+
+slide4x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -666,6 +896,42 @@ depthwise4x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise4x16loop
+	CBZ R24, depthwise4x16store
+	WORD $0x6e301e10 // eor v16.16b, v16.16b, v16.16b
+	WORD $0x6e20e611 // fcmge v17.4s, v16.4s, v0.4s
+	WORD $0x4e711c00 // bic v0.16b, v0.16b, v17.16b
+	WORD $0x6e21e611 // fcmge v17.4s, v16.4s, v1.4s
+	WORD $0x4e711c21 // bic v1.16b, v1.16b, v17.16b
+	WORD $0x6e22e611 // fcmge v17.4s, v16.4s, v2.4s
+	WORD $0x4e711c42 // bic v2.16b, v2.16b, v17.16b
+	WORD $0x6e23e611 // fcmge v17.4s, v16.4s, v3.4s
+	WORD $0x4e711c63 // bic v3.16b, v3.16b, v17.16b
+	WORD $0x6e24e611 // fcmge v17.4s, v16.4s, v4.4s
+	WORD $0x4e711c84 // bic v4.16b, v4.16b, v17.16b
+	WORD $0x6e25e611 // fcmge v17.4s, v16.4s, v5.4s
+	WORD $0x4e711ca5 // bic v5.16b, v5.16b, v17.16b
+	WORD $0x6e26e611 // fcmge v17.4s, v16.4s, v6.4s
+	WORD $0x4e711cc6 // bic v6.16b, v6.16b, v17.16b
+	WORD $0x6e27e611 // fcmge v17.4s, v16.4s, v7.4s
+	WORD $0x4e711ce7 // bic v7.16b, v7.16b, v17.16b
+	WORD $0x6e28e611 // fcmge v17.4s, v16.4s, v8.4s
+	WORD $0x4e711d08 // bic v8.16b, v8.16b, v17.16b
+	WORD $0x6e29e611 // fcmge v17.4s, v16.4s, v9.4s
+	WORD $0x4e711d29 // bic v9.16b, v9.16b, v17.16b
+	WORD $0x6e2ae611 // fcmge v17.4s, v16.4s, v10.4s
+	WORD $0x4e711d4a // bic v10.16b, v10.16b, v17.16b
+	WORD $0x6e2be611 // fcmge v17.4s, v16.4s, v11.4s
+	WORD $0x4e711d6b // bic v11.16b, v11.16b, v17.16b
+	WORD $0x6e2ce611 // fcmge v17.4s, v16.4s, v12.4s
+	WORD $0x4e711d8c // bic v12.16b, v12.16b, v17.16b
+	WORD $0x6e2de611 // fcmge v17.4s, v16.4s, v13.4s
+	WORD $0x4e711dad // bic v13.16b, v13.16b, v17.16b
+	WORD $0x6e2ee611 // fcmge v17.4s, v16.4s, v14.4s
+	WORD $0x4e711dce // bic v14.16b, v14.16b, v17.16b
+	WORD $0x6e2fe611 // fcmge v17.4s, v16.4s, v15.4s
+	WORD $0x4e711def // bic v15.16b, v15.16b, v17.16b
+
+depthwise4x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -735,6 +1001,34 @@ slide3x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide3x16loop
+	CBZ R24, slide3x16store
+	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
+	WORD $0x6e20e58d // fcmge v13.4s, v12.4s, v0.4s
+	WORD $0x4e6d1c00 // bic v0.16b, v0.16b, v13.16b
+	WORD $0x6e21e58d // fcmge v13.4s, v12.4s, v1.4s
+	WORD $0x4e6d1c21 // bic v1.16b, v1.16b, v13.16b
+	WORD $0x6e22e58d // fcmge v13.4s, v12.4s, v2.4s
+	WORD $0x4e6d1c42 // bic v2.16b, v2.16b, v13.16b
+	WORD $0x6e23e58d // fcmge v13.4s, v12.4s, v3.4s
+	WORD $0x4e6d1c63 // bic v3.16b, v3.16b, v13.16b
+	WORD $0x6e24e58d // fcmge v13.4s, v12.4s, v4.4s
+	WORD $0x4e6d1c84 // bic v4.16b, v4.16b, v13.16b
+	WORD $0x6e25e58d // fcmge v13.4s, v12.4s, v5.4s
+	WORD $0x4e6d1ca5 // bic v5.16b, v5.16b, v13.16b
+	WORD $0x6e26e58d // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e6d1cc6 // bic v6.16b, v6.16b, v13.16b
+	WORD $0x6e27e58d // fcmge v13.4s, v12.4s, v7.4s
+	WORD $0x4e6d1ce7 // bic v7.16b, v7.16b, v13.16b
+	WORD $0x6e28e58d // fcmge v13.4s, v12.4s, v8.4s
+	WORD $0x4e6d1d08 // bic v8.16b, v8.16b, v13.16b
+	WORD $0x6e29e58d // fcmge v13.4s, v12.4s, v9.4s
+	WORD $0x4e6d1d29 // bic v9.16b, v9.16b, v13.16b
+	WORD $0x6e2ae58d // fcmge v13.4s, v12.4s, v10.4s
+	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
+	WORD $0x6e2be58d // fcmge v13.4s, v12.4s, v11.4s
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+
+slide3x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -811,6 +1105,34 @@ depthwise3x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise3x16loop
+	CBZ R24, depthwise3x16store
+	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
+	WORD $0x6e20e58d // fcmge v13.4s, v12.4s, v0.4s
+	WORD $0x4e6d1c00 // bic v0.16b, v0.16b, v13.16b
+	WORD $0x6e21e58d // fcmge v13.4s, v12.4s, v1.4s
+	WORD $0x4e6d1c21 // bic v1.16b, v1.16b, v13.16b
+	WORD $0x6e22e58d // fcmge v13.4s, v12.4s, v2.4s
+	WORD $0x4e6d1c42 // bic v2.16b, v2.16b, v13.16b
+	WORD $0x6e23e58d // fcmge v13.4s, v12.4s, v3.4s
+	WORD $0x4e6d1c63 // bic v3.16b, v3.16b, v13.16b
+	WORD $0x6e24e58d // fcmge v13.4s, v12.4s, v4.4s
+	WORD $0x4e6d1c84 // bic v4.16b, v4.16b, v13.16b
+	WORD $0x6e25e58d // fcmge v13.4s, v12.4s, v5.4s
+	WORD $0x4e6d1ca5 // bic v5.16b, v5.16b, v13.16b
+	WORD $0x6e26e58d // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e6d1cc6 // bic v6.16b, v6.16b, v13.16b
+	WORD $0x6e27e58d // fcmge v13.4s, v12.4s, v7.4s
+	WORD $0x4e6d1ce7 // bic v7.16b, v7.16b, v13.16b
+	WORD $0x6e28e58d // fcmge v13.4s, v12.4s, v8.4s
+	WORD $0x4e6d1d08 // bic v8.16b, v8.16b, v13.16b
+	WORD $0x6e29e58d // fcmge v13.4s, v12.4s, v9.4s
+	WORD $0x4e6d1d29 // bic v9.16b, v9.16b, v13.16b
+	WORD $0x6e2ae58d // fcmge v13.4s, v12.4s, v10.4s
+	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
+	WORD $0x6e2be58d // fcmge v13.4s, v12.4s, v11.4s
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+
+depthwise3x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -865,6 +1187,26 @@ slide2x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide2x16loop
+	CBZ R24, slide2x16store
+	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
+	WORD $0x6e20e509 // fcmge v9.4s, v8.4s, v0.4s
+	WORD $0x4e691c00 // bic v0.16b, v0.16b, v9.16b
+	WORD $0x6e21e509 // fcmge v9.4s, v8.4s, v1.4s
+	WORD $0x4e691c21 // bic v1.16b, v1.16b, v9.16b
+	WORD $0x6e22e509 // fcmge v9.4s, v8.4s, v2.4s
+	WORD $0x4e691c42 // bic v2.16b, v2.16b, v9.16b
+	WORD $0x6e23e509 // fcmge v9.4s, v8.4s, v3.4s
+	WORD $0x4e691c63 // bic v3.16b, v3.16b, v9.16b
+	WORD $0x6e24e509 // fcmge v9.4s, v8.4s, v4.4s
+	WORD $0x4e691c84 // bic v4.16b, v4.16b, v9.16b
+	WORD $0x6e25e509 // fcmge v9.4s, v8.4s, v5.4s
+	WORD $0x4e691ca5 // bic v5.16b, v5.16b, v9.16b
+	WORD $0x6e26e509 // fcmge v9.4s, v8.4s, v6.4s
+	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
+	WORD $0x6e27e509 // fcmge v9.4s, v8.4s, v7.4s
+	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+
+slide2x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -922,6 +1264,26 @@ depthwise2x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise2x16loop
+	CBZ R24, depthwise2x16store
+	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
+	WORD $0x6e20e509 // fcmge v9.4s, v8.4s, v0.4s
+	WORD $0x4e691c00 // bic v0.16b, v0.16b, v9.16b
+	WORD $0x6e21e509 // fcmge v9.4s, v8.4s, v1.4s
+	WORD $0x4e691c21 // bic v1.16b, v1.16b, v9.16b
+	WORD $0x6e22e509 // fcmge v9.4s, v8.4s, v2.4s
+	WORD $0x4e691c42 // bic v2.16b, v2.16b, v9.16b
+	WORD $0x6e23e509 // fcmge v9.4s, v8.4s, v3.4s
+	WORD $0x4e691c63 // bic v3.16b, v3.16b, v9.16b
+	WORD $0x6e24e509 // fcmge v9.4s, v8.4s, v4.4s
+	WORD $0x4e691c84 // bic v4.16b, v4.16b, v9.16b
+	WORD $0x6e25e509 // fcmge v9.4s, v8.4s, v5.4s
+	WORD $0x4e691ca5 // bic v5.16b, v5.16b, v9.16b
+	WORD $0x6e26e509 // fcmge v9.4s, v8.4s, v6.4s
+	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
+	WORD $0x6e27e509 // fcmge v9.4s, v8.4s, v7.4s
+	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+
+depthwise2x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -961,6 +1323,18 @@ slide1x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide1x16loop
+	CBZ R24, slide1x16store
+	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x6e21e485 // fcmge v5.4s, v4.4s, v1.4s
+	WORD $0x4e651c21 // bic v1.16b, v1.16b, v5.16b
+	WORD $0x6e22e485 // fcmge v5.4s, v4.4s, v2.4s
+	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
+	WORD $0x6e23e485 // fcmge v5.4s, v4.4s, v3.4s
+	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
+
+slide1x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -999,6 +1373,18 @@ depthwise1x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise1x16loop
+	CBZ R24, depthwise1x16store
+	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x6e21e485 // fcmge v5.4s, v4.4s, v1.4s
+	WORD $0x4e651c21 // bic v1.16b, v1.16b, v5.16b
+	WORD $0x6e22e485 // fcmge v5.4s, v4.4s, v2.4s
+	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
+	WORD $0x6e23e485 // fcmge v5.4s, v4.4s, v3.4s
+	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
+
+depthwise1x16store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	WORD $0x3d800842 // str q2, [x2, #32]
@@ -1057,6 +1443,34 @@ slide6x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide6x8loop
+	CBZ R24, slide6x8store
+	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
+	WORD $0x6e20e58d // fcmge v13.4s, v12.4s, v0.4s
+	WORD $0x4e6d1c00 // bic v0.16b, v0.16b, v13.16b
+	WORD $0x6e21e58d // fcmge v13.4s, v12.4s, v1.4s
+	WORD $0x4e6d1c21 // bic v1.16b, v1.16b, v13.16b
+	WORD $0x6e22e58d // fcmge v13.4s, v12.4s, v2.4s
+	WORD $0x4e6d1c42 // bic v2.16b, v2.16b, v13.16b
+	WORD $0x6e23e58d // fcmge v13.4s, v12.4s, v3.4s
+	WORD $0x4e6d1c63 // bic v3.16b, v3.16b, v13.16b
+	WORD $0x6e24e58d // fcmge v13.4s, v12.4s, v4.4s
+	WORD $0x4e6d1c84 // bic v4.16b, v4.16b, v13.16b
+	WORD $0x6e25e58d // fcmge v13.4s, v12.4s, v5.4s
+	WORD $0x4e6d1ca5 // bic v5.16b, v5.16b, v13.16b
+	WORD $0x6e26e58d // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e6d1cc6 // bic v6.16b, v6.16b, v13.16b
+	WORD $0x6e27e58d // fcmge v13.4s, v12.4s, v7.4s
+	WORD $0x4e6d1ce7 // bic v7.16b, v7.16b, v13.16b
+	WORD $0x6e28e58d // fcmge v13.4s, v12.4s, v8.4s
+	WORD $0x4e6d1d08 // bic v8.16b, v8.16b, v13.16b
+	WORD $0x6e29e58d // fcmge v13.4s, v12.4s, v9.4s
+	WORD $0x4e6d1d29 // bic v9.16b, v9.16b, v13.16b
+	WORD $0x6e2ae58d // fcmge v13.4s, v12.4s, v10.4s
+	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
+	WORD $0x6e2be58d // fcmge v13.4s, v12.4s, v11.4s
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+
+slide6x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1140,6 +1554,34 @@ depthwise6x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise6x8loop
+	CBZ R24, depthwise6x8store
+	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
+	WORD $0x6e20e58d // fcmge v13.4s, v12.4s, v0.4s
+	WORD $0x4e6d1c00 // bic v0.16b, v0.16b, v13.16b
+	WORD $0x6e21e58d // fcmge v13.4s, v12.4s, v1.4s
+	WORD $0x4e6d1c21 // bic v1.16b, v1.16b, v13.16b
+	WORD $0x6e22e58d // fcmge v13.4s, v12.4s, v2.4s
+	WORD $0x4e6d1c42 // bic v2.16b, v2.16b, v13.16b
+	WORD $0x6e23e58d // fcmge v13.4s, v12.4s, v3.4s
+	WORD $0x4e6d1c63 // bic v3.16b, v3.16b, v13.16b
+	WORD $0x6e24e58d // fcmge v13.4s, v12.4s, v4.4s
+	WORD $0x4e6d1c84 // bic v4.16b, v4.16b, v13.16b
+	WORD $0x6e25e58d // fcmge v13.4s, v12.4s, v5.4s
+	WORD $0x4e6d1ca5 // bic v5.16b, v5.16b, v13.16b
+	WORD $0x6e26e58d // fcmge v13.4s, v12.4s, v6.4s
+	WORD $0x4e6d1cc6 // bic v6.16b, v6.16b, v13.16b
+	WORD $0x6e27e58d // fcmge v13.4s, v12.4s, v7.4s
+	WORD $0x4e6d1ce7 // bic v7.16b, v7.16b, v13.16b
+	WORD $0x6e28e58d // fcmge v13.4s, v12.4s, v8.4s
+	WORD $0x4e6d1d08 // bic v8.16b, v8.16b, v13.16b
+	WORD $0x6e29e58d // fcmge v13.4s, v12.4s, v9.4s
+	WORD $0x4e6d1d29 // bic v9.16b, v9.16b, v13.16b
+	WORD $0x6e2ae58d // fcmge v13.4s, v12.4s, v10.4s
+	WORD $0x4e6d1d4a // bic v10.16b, v10.16b, v13.16b
+	WORD $0x6e2be58d // fcmge v13.4s, v12.4s, v11.4s
+	WORD $0x4e6d1d6b // bic v11.16b, v11.16b, v13.16b
+
+depthwise6x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1205,6 +1647,30 @@ slide5x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide5x8loop
+	CBZ R24, slide5x8store
+	WORD $0x6e2a1d4a // eor v10.16b, v10.16b, v10.16b
+	WORD $0x6e20e54b // fcmge v11.4s, v10.4s, v0.4s
+	WORD $0x4e6b1c00 // bic v0.16b, v0.16b, v11.16b
+	WORD $0x6e21e54b // fcmge v11.4s, v10.4s, v1.4s
+	WORD $0x4e6b1c21 // bic v1.16b, v1.16b, v11.16b
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x4e6b1c42 // bic v2.16b, v2.16b, v11.16b
+	WORD $0x6e23e54b // fcmge v11.4s, v10.4s, v3.4s
+	WORD $0x4e6b1c63 // bic v3.16b, v3.16b, v11.16b
+	WORD $0x6e24e54b // fcmge v11.4s, v10.4s, v4.4s
+	WORD $0x4e6b1c84 // bic v4.16b, v4.16b, v11.16b
+	WORD $0x6e25e54b // fcmge v11.4s, v10.4s, v5.4s
+	WORD $0x4e6b1ca5 // bic v5.16b, v5.16b, v11.16b
+	WORD $0x6e26e54b // fcmge v11.4s, v10.4s, v6.4s
+	WORD $0x4e6b1cc6 // bic v6.16b, v6.16b, v11.16b
+	WORD $0x6e27e54b // fcmge v11.4s, v10.4s, v7.4s
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x6e28e54b // fcmge v11.4s, v10.4s, v8.4s
+	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
+	WORD $0x6e29e54b // fcmge v11.4s, v10.4s, v9.4s
+	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
+
+slide5x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1277,6 +1743,30 @@ depthwise5x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise5x8loop
+	CBZ R24, depthwise5x8store
+	WORD $0x6e2a1d4a // eor v10.16b, v10.16b, v10.16b
+	WORD $0x6e20e54b // fcmge v11.4s, v10.4s, v0.4s
+	WORD $0x4e6b1c00 // bic v0.16b, v0.16b, v11.16b
+	WORD $0x6e21e54b // fcmge v11.4s, v10.4s, v1.4s
+	WORD $0x4e6b1c21 // bic v1.16b, v1.16b, v11.16b
+	WORD $0x6e22e54b // fcmge v11.4s, v10.4s, v2.4s
+	WORD $0x4e6b1c42 // bic v2.16b, v2.16b, v11.16b
+	WORD $0x6e23e54b // fcmge v11.4s, v10.4s, v3.4s
+	WORD $0x4e6b1c63 // bic v3.16b, v3.16b, v11.16b
+	WORD $0x6e24e54b // fcmge v11.4s, v10.4s, v4.4s
+	WORD $0x4e6b1c84 // bic v4.16b, v4.16b, v11.16b
+	WORD $0x6e25e54b // fcmge v11.4s, v10.4s, v5.4s
+	WORD $0x4e6b1ca5 // bic v5.16b, v5.16b, v11.16b
+	WORD $0x6e26e54b // fcmge v11.4s, v10.4s, v6.4s
+	WORD $0x4e6b1cc6 // bic v6.16b, v6.16b, v11.16b
+	WORD $0x6e27e54b // fcmge v11.4s, v10.4s, v7.4s
+	WORD $0x4e6b1ce7 // bic v7.16b, v7.16b, v11.16b
+	WORD $0x6e28e54b // fcmge v11.4s, v10.4s, v8.4s
+	WORD $0x4e6b1d08 // bic v8.16b, v8.16b, v11.16b
+	WORD $0x6e29e54b // fcmge v11.4s, v10.4s, v9.4s
+	WORD $0x4e6b1d29 // bic v9.16b, v9.16b, v11.16b
+
+depthwise5x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1333,6 +1823,26 @@ slide4x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide4x8loop
+	CBZ R24, slide4x8store
+	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
+	WORD $0x6e20e509 // fcmge v9.4s, v8.4s, v0.4s
+	WORD $0x4e691c00 // bic v0.16b, v0.16b, v9.16b
+	WORD $0x6e21e509 // fcmge v9.4s, v8.4s, v1.4s
+	WORD $0x4e691c21 // bic v1.16b, v1.16b, v9.16b
+	WORD $0x6e22e509 // fcmge v9.4s, v8.4s, v2.4s
+	WORD $0x4e691c42 // bic v2.16b, v2.16b, v9.16b
+	WORD $0x6e23e509 // fcmge v9.4s, v8.4s, v3.4s
+	WORD $0x4e691c63 // bic v3.16b, v3.16b, v9.16b
+	WORD $0x6e24e509 // fcmge v9.4s, v8.4s, v4.4s
+	WORD $0x4e691c84 // bic v4.16b, v4.16b, v9.16b
+	WORD $0x6e25e509 // fcmge v9.4s, v8.4s, v5.4s
+	WORD $0x4e691ca5 // bic v5.16b, v5.16b, v9.16b
+	WORD $0x6e26e509 // fcmge v9.4s, v8.4s, v6.4s
+	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
+	WORD $0x6e27e509 // fcmge v9.4s, v8.4s, v7.4s
+	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+
+slide4x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1394,6 +1904,26 @@ depthwise4x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise4x8loop
+	CBZ R24, depthwise4x8store
+	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
+	WORD $0x6e20e509 // fcmge v9.4s, v8.4s, v0.4s
+	WORD $0x4e691c00 // bic v0.16b, v0.16b, v9.16b
+	WORD $0x6e21e509 // fcmge v9.4s, v8.4s, v1.4s
+	WORD $0x4e691c21 // bic v1.16b, v1.16b, v9.16b
+	WORD $0x6e22e509 // fcmge v9.4s, v8.4s, v2.4s
+	WORD $0x4e691c42 // bic v2.16b, v2.16b, v9.16b
+	WORD $0x6e23e509 // fcmge v9.4s, v8.4s, v3.4s
+	WORD $0x4e691c63 // bic v3.16b, v3.16b, v9.16b
+	WORD $0x6e24e509 // fcmge v9.4s, v8.4s, v4.4s
+	WORD $0x4e691c84 // bic v4.16b, v4.16b, v9.16b
+	WORD $0x6e25e509 // fcmge v9.4s, v8.4s, v5.4s
+	WORD $0x4e691ca5 // bic v5.16b, v5.16b, v9.16b
+	WORD $0x6e26e509 // fcmge v9.4s, v8.4s, v6.4s
+	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
+	WORD $0x6e27e509 // fcmge v9.4s, v8.4s, v7.4s
+	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
+
+depthwise4x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1441,6 +1971,22 @@ slide3x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide3x8loop
+	CBZ R24, slide3x8store
+	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x4e671c00 // bic v0.16b, v0.16b, v7.16b
+	WORD $0x6e21e4c7 // fcmge v7.4s, v6.4s, v1.4s
+	WORD $0x4e671c21 // bic v1.16b, v1.16b, v7.16b
+	WORD $0x6e22e4c7 // fcmge v7.4s, v6.4s, v2.4s
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x6e23e4c7 // fcmge v7.4s, v6.4s, v3.4s
+	WORD $0x4e671c63 // bic v3.16b, v3.16b, v7.16b
+	WORD $0x6e24e4c7 // fcmge v7.4s, v6.4s, v4.4s
+	WORD $0x4e671c84 // bic v4.16b, v4.16b, v7.16b
+	WORD $0x6e25e4c7 // fcmge v7.4s, v6.4s, v5.4s
+	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
+
+slide3x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1491,6 +2037,22 @@ depthwise3x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise3x8loop
+	CBZ R24, depthwise3x8store
+	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
+	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
+	WORD $0x4e671c00 // bic v0.16b, v0.16b, v7.16b
+	WORD $0x6e21e4c7 // fcmge v7.4s, v6.4s, v1.4s
+	WORD $0x4e671c21 // bic v1.16b, v1.16b, v7.16b
+	WORD $0x6e22e4c7 // fcmge v7.4s, v6.4s, v2.4s
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x6e23e4c7 // fcmge v7.4s, v6.4s, v3.4s
+	WORD $0x4e671c63 // bic v3.16b, v3.16b, v7.16b
+	WORD $0x6e24e4c7 // fcmge v7.4s, v6.4s, v4.4s
+	WORD $0x4e671c84 // bic v4.16b, v4.16b, v7.16b
+	WORD $0x6e25e4c7 // fcmge v7.4s, v6.4s, v5.4s
+	WORD $0x4e671ca5 // bic v5.16b, v5.16b, v7.16b
+
+depthwise3x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1529,6 +2091,18 @@ slide2x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide2x8loop
+	CBZ R24, slide2x8store
+	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x6e21e485 // fcmge v5.4s, v4.4s, v1.4s
+	WORD $0x4e651c21 // bic v1.16b, v1.16b, v5.16b
+	WORD $0x6e22e485 // fcmge v5.4s, v4.4s, v2.4s
+	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
+	WORD $0x6e23e485 // fcmge v5.4s, v4.4s, v3.4s
+	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
+
+slide2x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1568,6 +2142,18 @@ depthwise2x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise2x8loop
+	CBZ R24, depthwise2x8store
+	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
+	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
+	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
+	WORD $0x6e21e485 // fcmge v5.4s, v4.4s, v1.4s
+	WORD $0x4e651c21 // bic v1.16b, v1.16b, v5.16b
+	WORD $0x6e22e485 // fcmge v5.4s, v4.4s, v2.4s
+	WORD $0x4e651c42 // bic v2.16b, v2.16b, v5.16b
+	WORD $0x6e23e485 // fcmge v5.4s, v4.4s, v3.4s
+	WORD $0x4e651c63 // bic v3.16b, v3.16b, v5.16b
+
+depthwise2x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1597,6 +2183,14 @@ slide1x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide1x8loop
+	CBZ R24, slide1x8store
+	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
+	WORD $0x6e20e443 // fcmge v3.4s, v2.4s, v0.4s
+	WORD $0x4e631c00 // bic v0.16b, v0.16b, v3.16b
+	WORD $0x6e21e443 // fcmge v3.4s, v2.4s, v1.4s
+	WORD $0x4e631c21 // bic v1.16b, v1.16b, v3.16b
+
+slide1x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2
@@ -1625,6 +2219,14 @@ depthwise1x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise1x8loop
+	CBZ R24, depthwise1x8store
+	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
+	WORD $0x6e20e443 // fcmge v3.4s, v2.4s, v0.4s
+	WORD $0x4e631c00 // bic v0.16b, v0.16b, v3.16b
+	WORD $0x6e21e443 // fcmge v3.4s, v2.4s, v1.4s
+	WORD $0x4e631c21 // bic v1.16b, v1.16b, v3.16b
+
+depthwise1x8store:
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800441 // str q1, [x2, #16]
 	ADD R3<<2, R2

@@ -14,7 +14,7 @@ func TestSlideAgreesWithItsDefinition(t *testing.T) {
 		for round := range 400 {
 			draw := []func(*rand.Rand, int) []float32{normal, normal, wild}[round%3]
 			in, out, own := 1+rng.IntN([]int{9, 80}[rng.IntN(2)]), SlideWidth*(1+rng.IntN(11)), rng.IntN(2)
-			at := Windows{Count: 1 + round%25, Step: rng.IntN(20), Depthwise: own == 1}
+			at := Windows{Count: 1 + round%25, Step: rng.IntN(20), Depthwise: own == 1, Relu: rng.IntN(2) == 1}
 			for range in {
 				at.Taps = append(at.Taps, rng.Int32N(200))
 			}
@@ -30,6 +30,9 @@ func TestSlideAgreesWithItsDefinition(t *testing.T) {
 				for j, sum := range bias {
 					for i, tap := range at.Taps {
 						sum = fmath.FMA(x[int(at.Lines[r/at.Count]+tap)+r%at.Count*at.Step+own*j], w[i*out+j], sum)
+					}
+					if at.Relu && sum <= 0 {
+						sum = 0
 					}
 					want[r*stride+j] = sum
 				}

@@ -85,7 +85,7 @@ func (v convolution) slide(x value) value {
 	v.bundle()
 	w, bias := v.widened(v.groups)
 	var y value
-	if v.groups == 1 && v.channels < 4 && !v.JustTransposed(x) {
+	if v.groups == 1 && v.channels < 4 && !v.Transposed(x) {
 		// So few planes are slow to interleave, and as quick to read where they lie.
 		planes, windows, taps := v.grids(x.Reshape(slices.Concat(ir.Shape{x.Shape[:2].Len()}, x.Shape[2:], ir.Shape{1})...))
 		plane := windows.Strides[0]

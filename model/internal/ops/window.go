@@ -108,24 +108,36 @@ func (c *call) poolWindow() window {
 	return c.window(x, c.perAxis("kernel_shape", x.Rank()-2, 1), c.flag("ceil_mode"))
 }
 
-// pool lays out one whole result for each tap, and folds them with f.
-func (c *call) pool(f *prim.Binary, neutral float32, x value, w window) value {
-	x = c.border(x, nil, w.overhang, neutral)
+// windowSums lays out one whole result for each tap, and adds them up.
+func (c *call) windowSums(x value, w window) value {
+	x = c.border(x, nil, w.overhang, 0)
 	windows, taps := w.steps(x)
 	shape := slices.Concat(x.Shape[:1], w.out, x.Shape[x.Rank()-1:])
 	all := c.Strided(x, 0, slices.Concat(w.kernel, shape), slices.Concat(taps, x.Shape.Strides()[:1], windows, []int{1}))
-	return c.Reduce(f, neutral, all, 0, len(taps)).Reshape(shape...)
+	return c.Reduce(prim.Add, 0, all, 0, len(taps)).Reshape(shape...)
 }
 
+// maxPool takes one axis at a time, since order does not matter to a maximum. All but the last
+// then compare long lines, with no copy unless the windows overlap.
 func maxPool(c *call) value {
 	w := c.poolWindow()
 	c.ignore("storage_order")
-	return c.channelsFirst(c.pool(prim.Max, -prim.Inf, c.border(c.channelsLast(c.in[0]), w.before, w.after, -prim.Inf), w))
+	x := c.border(c.border(c.channelsLast(c.in[0]), w.before, w.after, -prim.Inf), nil, w.overhang, -prim.Inf)
+	for i, n := range w.kernel {
+		windows, taps := w.steps(x)
+		shape, strides, at := x.Shape.With(1+i, w.out[i]), x.Shape.Strides(), 2+i
+		if strides[1+i] = windows[i]; i == len(w.kernel)-1 {
+			at = 0
+		}
+		all := c.Strided(x, 0, slices.Insert(slices.Clone(shape), at, n), slices.Insert(strides, at, taps[i]))
+		x = c.greatest(all, []int{at}).Reshape(shape...)
+	}
+	return c.channelsFirst(x)
 }
 
 func averagePool(c *call) value {
 	w, x := c.poolWindow(), c.in[0]
 	ones := c.Expand(number(1), slices.Concat(ir.Shape{1}, x.Shape[2:], ir.Shape{1}))
-	counts := c.pool(prim.Add, 0, c.border(ones, w.before, w.after, truth(c.flag("count_include_pad"))), w)
-	return c.channelsFirst(c.div(c.pool(prim.Add, 0, c.border(c.channelsLast(x), w.before, w.after, 0), w), counts))
+	counts := c.windowSums(c.border(ones, w.before, w.after, truth(c.flag("count_include_pad"))), w)
+	return c.channelsFirst(c.div(c.windowSums(c.border(c.channelsLast(x), w.before, w.after, 0), w), counts))
 }

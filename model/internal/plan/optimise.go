@@ -135,9 +135,21 @@ func fuseProducts(p prim.Program) prim.Program {
 }
 
 func absorb(product, next *prim.Step) bool {
-	dense, ok := product.Op.(prim.Dense)
 	i := slices.Index(next.In, product.Out.Whole())
-	if !ok || dense.Then != nil || i < 0 || next.Out.Len != product.Out.Len {
+	if i < 0 || next.Out.Len != product.Out.Len {
+		return false
+	}
+	if conv, ok := product.Op.(prim.Convolution); ok {
+		f, ok := next.Op.(*prim.Unary)
+		if !ok || f.Act.Kind != kernel.Relu {
+			return false
+		}
+		conv.Relu = true
+		product.Op, product.Out = conv, next.Out
+		return true
+	}
+	dense, ok := product.Op.(prim.Dense)
+	if !ok || dense.Then != nil {
 		return false
 	}
 	switch f, unary := next.Op.(*prim.Unary); {

@@ -111,14 +111,17 @@ func (b *Builder) Permute(x Value, order ...int) Value {
 	return b.Strided(x, 0, shape, strides)
 }
 
-// JustTransposed reports whether x comes from a Transpose in the last step, which is free to undo.
-func (b *Builder) JustTransposed(x Value) bool {
-	if len(b.Steps) == 0 {
-		return false
+// Transposed reports whether x comes from a Transpose, with only elementwise steps since.
+// Undoing that is free, as the optimiser cancels the two.
+func (b *Builder) Transposed(x Value) bool { return b.transposed[x.Buf] }
+
+func (b *Builder) noteTranspose(s *Step) {
+	switch s.Op.(type) {
+	case Transpose:
+		b.transposed[s.Out] = true
+	case *Unary, *Binary:
+		b.transposed[s.Out] = slices.ContainsFunc(s.In, func(in Span) bool { return b.transposed[in.Buf] })
 	}
-	last := b.Steps[len(b.Steps)-1]
-	_, ok := last.Op.(Transpose)
-	return ok && last.Out == x.Buf
 }
 
 // Transpose swaps the axes of each Rows × Cols matrix of its operand.

@@ -17,7 +17,8 @@ func Refusef(format string, args ...any) { panic(Refusal{fmt.Errorf(format, args
 // Its methods refuse what is impossible or over a limit.
 type Builder struct {
 	Program
-	layers map[layerKey]*Layer
+	layers     map[layerKey]*Layer
+	transposed map[*Buffer]bool
 	// What is left of each budget. They keep the time and memory of a load in proportion to the file.
 	foldWork, foldBytes, packBytes int64
 	moves                          moveBudget
@@ -26,11 +27,12 @@ type Builder struct {
 // NewBuilder starts a program whose file holds so many constant values.
 func NewBuilder(constants int64) *Builder {
 	return &Builder{
-		layers:    map[layerKey]*Layer{},
-		foldWork:  64<<20 + 4*moveCost*constants,
-		foldBytes: min(32<<20+16*constants, ir.MaxWorkBytes),
-		packBytes: ir.MaxWeightBytes + ir.MaxGraphBytes,
-		moves:     moveBudget{pieces: 16<<20 + constants, runs: ir.MaxWorkBytes / RunBytes},
+		layers:     map[layerKey]*Layer{},
+		transposed: map[*Buffer]bool{},
+		foldWork:   64<<20 + 4*moveCost*constants,
+		foldBytes:  min(32<<20+16*constants, ir.MaxWorkBytes),
+		packBytes:  ir.MaxWeightBytes + ir.MaxGraphBytes,
+		moves:      moveBudget{pieces: 16<<20 + constants, runs: ir.MaxWorkBytes / RunBytes},
 	}
 }
 
@@ -104,6 +106,7 @@ func (b *Builder) emit(op Op, t ir.Type, shape ir.Shape, in ...Span) Value {
 	}
 	out := &Buffer{Len: n}
 	b.Steps = append(b.Steps, &Step{Op: op, In: in, Out: out, Node: len(b.Nodes) - 1})
+	b.noteTranspose(b.Steps[len(b.Steps)-1])
 	return Value{out.Whole(), t, shape}
 }
 

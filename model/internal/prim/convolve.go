@@ -68,7 +68,13 @@ func (c Convolution) Bind(out []float32, in [][]float32) func() {
 
 // Bound implements Op.
 func (c Convolution) Bound(out []Interval, in [][]Interval) {
-	x, width := in[0], c.groups*c.out
+	if c.boundSums(out, in[0]); c.Relu {
+		Activation(kernel.Activation{Kind: kernel.Relu}).Bound(out, [][]Interval{out})
+	}
+}
+
+func (c Convolution) boundSums(out, x []Interval) {
+	width := c.groups * c.out
 	if c.Cost(len(out)) > coarseAbove {
 		c.boundWindow(out[:width], c.anywhere(x))
 		for i := width; i < len(out); i += width {

@@ -31,6 +31,16 @@ func (s slider) code() string {
 	return fmt.Sprintf("%#x", s.tile.code())
 }
 
+// rectify applies Relu to the first n registers, and overwrites the two after them.
+func rectify(m machine, n int) {
+	zero, mask := n, n+1
+	m.emit(step{op: opXor}, zero, []int{zero, zero})
+	for sum := range n {
+		m.emit(step{op: opLessEq}, mask, []int{sum, zero})
+		m.emit(step{op: opAndNot}, sum, []int{sum, mask})
+	}
+}
+
 func (m *avx2) slides() string {
 	m.line("\nTEXT ·slideTiles(SB), NOSPLIT, $0-88")
 	for _, arg := range []string{
@@ -42,6 +52,7 @@ func (m *avx2) slides() string {
 	m.ins("SHLQ $2, R10")
 	m.ins("LEAQ (R12)(CX*4), R12") // the end of the taps
 	m.ins("LEAQ (R9)(R9*2), R15")
+	m.ins("ANDQ $~const_rectified, AX")
 	for _, s := range sliders() {
 		m.ins("CMPQ AX, $%s", s.code())
 		m.ins("JEQ %s", s.label())
@@ -87,6 +98,10 @@ func (m *avx2) slide(s slider) {
 	m.ins("ADDQ R10, DX")
 	m.ins("INCQ CX")
 	m.ins("JNE %sloop", s.label())
+	m.ins("TESTQ $const_rectified, shape+0(FP)")
+	m.ins("JEQ %sstore", s.label())
+	rectify(m, s.rows*vectors)
+	m.label(s.label() + "store")
 	for row := range s.rows {
 		for v := range vectors {
 			m.ins("VMOVUPS Y%d, %d(DI)", row*vectors+v, 32*v)
@@ -108,6 +123,7 @@ const (
 	rTapsLeft = 21
 	rNextTap  = 22
 	rInput    = 23
+	rRectify  = 24
 )
 
 func (m *neon) slides() string {
@@ -115,6 +131,8 @@ func (m *neon) slides() string {
 	m.arguments("shape", "k", "y", "yStride", "start", "x", "xStride", "w", "wStride", "taps")
 	m.ins("MOVD tiles+80(FP), R%d", rTiles)
 	m.ins("LSL $2, R%d", rStride)
+	m.ins("AND $const_rectified, R0, R%d", rRectify)
+	m.ins("SUB R%d, R0", rRectify)
 	for _, s := range sliders() {
 		m.ins("CMP $%s, R0", s.code())
 		m.ins("BEQ %s", s.label())
@@ -151,6 +169,9 @@ func (m *neon) slide(s slider) {
 	m.countDown(rTapsLeft, 1)
 	m.advanceBy(rStreams, rStride)
 	m.ins("BNE %sloop", s.label())
+	m.ins("CBZ R%d, %sstore", rRectify, s.label())
+	rectify(m, s.rows*vectors)
+	m.label(s.label() + "store")
 	for row := range s.rows {
 		for v := range vectors {
 			m.store(row*vectors+v, rDst, 16*v)
