@@ -2,7 +2,7 @@
 go mod tidy -diff
 go vet ./...
 golangci-lint run ./...
-(cd internal/tools/ortbench && go vet ./... && golangci-lint run ./...)
+(cd internal/tools/ortbench && export CGO_ENABLED=1 && go vet ./... && golangci-lint run ./...)
 
 "$TROT_CACHE/lint/bin/ruff" check --no-cache .
 # One folder at a time, as each is run; the packages that they import are those of the PyTorch step.
