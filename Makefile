@@ -11,7 +11,8 @@ COMMIT ?= $(call git,describe --always --abbrev=40 --dirty --exclude '*')
 SOURCE_DATE_EPOCH ?= $(call git,log -1 --format=%ct)
 export VERSION SOURCE_DATE_EPOCH
 
-BINARIES := $(addprefix dist/trot-,linux-arm64 linux-arm linux-amd64 darwin-arm64 darwin-amd64 windows-amd64.exe)
+LAPTOPS := darwin-arm64 darwin-amd64 windows-amd64.exe
+BINARIES := $(addprefix dist/trot-,linux-arm64 linux-arm linux-amd64 $(LAPTOPS))
 PACKAGES := deb-arm64 deb-arm deb-amd64
 platform = $(word $(1),$(subst -, ,$(basename $*)))
 
