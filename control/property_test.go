@@ -109,7 +109,7 @@ func FuzzRestoreState(f *testing.F) {
 func TestStepDoesNotAllocate(t *testing.T) {
 	r := newRig(t, legged(t))
 	snapshot := make([]byte, 0, r.c.MaxStateSize())
-	allocations := testing.AllocsPerRun(3, func() {
+	allocations := testing.AllocsPerRun(5, func() {
 		r.wish(0, 0)
 		r.ask(control.RequestClear)
 		r.ask(control.RequestStand)

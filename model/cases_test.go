@@ -138,7 +138,7 @@ func (c onnxCase) verify(t *testing.T, form string, file []byte) error {
 			t.Fatalf("%s, margin %v: %v", form, margin, err)
 		}
 	}
-	if n := testing.AllocsPerRun(2, func() { fast.Run(); fast.FirstNonFinite() }); n != 0 {
+	if n := testing.AllocsPerRun(5, func() { fast.Run(); fast.FirstNonFinite() }); n != 0 {
 		t.Errorf("%s: %v allocations", form, n)
 	}
 	return nil

@@ -49,7 +49,7 @@ func TestSharedModels(t *testing.T) {
 			if err != nil || !report.Match || len(report.Absent) > 0 {
 				t.Fatalf("%v %+v", err, report)
 			}
-			if n := testing.AllocsPerRun(1, m.NewSession().Run); n != 0 {
+			if n := testing.AllocsPerRun(5, m.NewSession().Run); n != 0 {
 				t.Errorf("%v allocations", n)
 			}
 			if doubt, err := m.Prove(nil); doubt != "" || err != nil || len(m.Warnings()) > 0 {

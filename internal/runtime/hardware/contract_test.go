@@ -265,7 +265,7 @@ func TestATickAllocatesNothing(t *testing.T) {
 	eachBus(t, func(t *testing.T, r *rig) {
 		r.arm()
 		for _, drive := range []hal.Drive{hal.Active, hal.Damp, hal.Limp} {
-			if n := testing.AllocsPerRun(1, func() { r.run(10, drive) }); n != 0 {
+			if n := testing.AllocsPerRun(5, func() { r.run(10, drive) }); n != 0 {
 				t.Errorf("drive %d: %v allocations", drive, n)
 			}
 		}

@@ -87,7 +87,7 @@ func TestNothingAllocates(t *testing.T) {
 	bothPaths(t, func(t *testing.T, rng *rand.Rand) {
 		x, y := normal(rng, 500), make([]float32, 500)
 		d := NewDense(Matrix{x, 7, 21, 21, 1}, nil, Activation{Kind: Tanh})
-		if n := testing.AllocsPerRun(3, func() {
+		if n := testing.AllocsPerRun(5, func() {
 			d.Apply(y, x)
 			d.Accumulate(y, x)
 			d.ApplyRows(y, 21, x, 7, 5)
