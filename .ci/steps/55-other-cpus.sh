@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The same bits on every CPU: the tests compare with fixed digests and reference traces.
 numerics=(./model/... ./control/... ./internal/fmath)
-TROT_KERNEL=portable go test -count=1 "${numerics[@]}"
+TROT_KERNEL=portable go test "${numerics[@]}"
 GOARCH=arm64 go test -exec qemu-aarch64 "${numerics[@]}"
 GOARCH=arm GOARM=7 go test -exec qemu-arm ./internal/fmath ./model/internal/kernel
