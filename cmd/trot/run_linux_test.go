@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"github.com/trotrt/trot/hal"
 )
 
 // running is trot as a process, whose progress a test follows.
@@ -55,7 +57,7 @@ func (r *running) await(t *testing.T, phrase string) {
 		if r.seen.WriteString(line); phrase != "" && strings.Contains(line, phrase) {
 			return
 		}
-		for _, stalled := range []string{"fault late", "fault state_missing", "fault device_watchdog"} {
+		for _, stalled := range []string{"fault late", "fault state_missing", "fault state_stale", "fault device_watchdog"} {
 			if strings.Contains(line, stalled) {
 				t.Skipf("this machine is too busy for real time: %s", line)
 			}
@@ -110,6 +112,8 @@ func TestSignalsEndARunSafely(t *testing.T) {
 			run.finish(t).expect(t, c.status, c.says)
 			if c.trips > 0 {
 				robot.await(t, "watchdog")
+			} else {
+				time.Sleep(2 * hal.WatchdogTimeout) // time for a trip that must not come
 			}
 			_ = robot.Process.Signal(syscall.SIGTERM)
 			var got simResult

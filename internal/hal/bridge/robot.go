@@ -124,11 +124,16 @@ func (r *Robot) Write(c *hal.Command) error {
 	return r.send(wire.KindCommand, r.command.Append(r.payload, r.joints), now+r.config.Period/4)
 }
 
-// Close damps a device that was last told to be active, without waiting for its watchdog.
+// Close leaves a device that is not limp damped and disarmed, without waiting for its watchdog.
+// If these frames are lost, the watchdog does the same.
 func (r *Robot) Close() error {
 	if r.command.Drive == hal.Active {
 		damp := damping(r.config.Description)
-		_ = r.Write(&damp) // if this is lost, the watchdog does the same
+		_ = r.Write(&damp)
+	}
+	if r.stage == inSession && r.command.Drive != hal.Limp {
+		// Only a configure disarms a device and keeps it damping.
+		_ = r.send(wire.KindConfigure, r.configure, r.clk.Now()+hal.WatchdogTimeout)
 	}
 	r.endSession()
 	return r.conn.Close()

@@ -149,9 +149,8 @@ func briefMotorError(r *Rig) {
 	}
 
 	blip()
-	r.Tamper = dropCommands // a host that dies leaves nothing for the next to clear
-	r.Host.Close()
-	r.Tamper = nil
+	r.Cable.Unplug() // a host that dies leaves nothing for the next to clear
+	r.Cable.Plug()
 	if err := r.Open().Host.Read(&r.State); err != nil || r.State.Faults != 0 {
 		r.Errorf("a new session starts with %v and faults %v", err, r.State.Faults)
 	}
@@ -216,6 +215,11 @@ func closing(r *Rig) {
 	r.Arm().Host.Close()
 	r.Sleep(10 * time.Millisecond)
 	r.WantOutput(SelfDamps)
-	r.Open().Expect(hal.Limp, SelfDamps, 0) // the new host came before the watchdog
+	r.Open().Expect(hal.Limp, SelfDamps, 0)
+
+	r.Arm().Expect(hal.Damp, Damped, 0)
+	r.Host.Close()
+	r.Sleep(time.Second)
+	r.Open().Expect(hal.Limp, SelfDamps, 0) // a host that leaves after a fault has not tripped the watchdog
 	r.Arm()
 }
