@@ -3,12 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"runtime"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
@@ -17,7 +14,6 @@ import (
 	"github.com/trotrt/trot/internal/runtime/preflight"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/session"
-	"github.com/trotrt/trot/internal/spawn"
 )
 
 // driveFlags are what `run` and `demo` share.
@@ -129,18 +125,9 @@ func (f *driveFlags) attach(con *console, s *session.Session, robot *config.Robo
 }
 
 func quitOnSignals(s *session.Session) (stop func()) {
-	signals := make(chan os.Signal, 4)
-	// SIGPIPE is caught so that a closed pipe on standard error does not kill a walking robot's runtime.
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
-	spawn.Go(func() {
-		for received := range signals {
-			if received != syscall.SIGPIPE {
-				s.Quit()
-			}
+	return onSignals(func(broken bool) {
+		if !broken { // a closed pipe on standard error must not end a walk
+			s.Quit()
 		}
 	})
-	return func() {
-		signal.Stop(signals)
-		close(signals)
-	}
 }

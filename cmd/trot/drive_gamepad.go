@@ -6,7 +6,6 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/gamepad"
 	"github.com/trotrt/trot/internal/runtime/config"
@@ -42,7 +41,7 @@ func (f *gamepadFlags) followGamepad(con *console, s *session.Session, robot *co
 	}
 	stop, err := gamepad.Follow(func() (gamepad.Device, error) { return gamepad.Open(string(f.Gamepad)) }, robot.Gamepad, &operator.Gamepad{
 		Desk: s.Desk, Notes: func(message string) { con.notef("%s", message) },
-		Range: func() [3]policy.Range { return s.Loop.Controller.VelocityRange(s.Status().Policy) },
+		Range: s.VelocityRange,
 	})
 	if err == nil {
 		s.OnClose(func() error { stop(); return nil })

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/trotrt/trot/control"
-	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/keyboard"
 	"github.com/trotrt/trot/internal/runtime/session"
@@ -31,9 +30,7 @@ func show(con *console, s *session.Session) (stop func()) {
 	if live {
 		release = takeKeys(con, s)
 	}
-	done := make(chan struct{})
-	spawn.Go(func() {
-		defer close(done)
+	done := spawn.Go(func() {
 		refresh := time.NewTicker(200 * time.Millisecond)
 		defer refresh.Stop()
 		for {
@@ -70,7 +67,7 @@ func takeKeys(con *console, s *session.Session) (release func()) {
 	source := s.Desk.NewKeySource()
 	keys := &keyboard.Keys{
 		Level:       s.Command,
-		Range:       func() [3]policy.Range { return s.Loop.Controller.VelocityRange(s.Status().Policy) },
+		Range:       s.VelocityRange,
 		Request:     func(r control.Request) { _ = s.Desk.Request(r) }, // a key held down may overflow the queue
 		SetVelocity: source.SetVelocity, Lapsed: source.Lapsed, NextPolicy: s.Desk.SelectNext, Quit: s.Quit,
 	}

@@ -6,18 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 
 	"golang.org/x/term"
 
 	"github.com/trotrt/trot/internal/atomicfile"
 	"github.com/trotrt/trot/internal/hal/hostfw"
 	"github.com/trotrt/trot/internal/runtime/hil"
-	"github.com/trotrt/trot/internal/spawn"
 )
 
 func init() {
@@ -225,18 +222,9 @@ func (c *hilCmd) confirm(con *console) error {
 }
 
 func interruptOnSignals(runner *hil.Runner) (stop func()) {
-	signals := make(chan os.Signal, 4)
-	// With SIGPIPE, nobody is reading the results any more.
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
-	spawn.Go(func() {
-		for received := range signals {
-			if received != syscall.SIGPIPE || !runner.Interrupted() {
-				runner.Interrupt()
-			}
+	return onSignals(func(broken bool) {
+		if !broken || !runner.Interrupted() { // nobody reads the results any more, but that is no second Ctrl-C
+			runner.Interrupt()
 		}
 	})
-	return func() {
-		signal.Stop(signals)
-		close(signals)
-	}
 }

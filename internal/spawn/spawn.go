@@ -14,9 +14,11 @@ var (
 )
 
 // Go runs f on a new goroutine. If f panics, every Watcher hears of it; with none, the process ends as usual.
-// Whatever waits for f must be released by a deferred call.
-func Go(f func()) {
+// done is closed when f has ended, either way.
+func Go(f func()) (done <-chan struct{}) {
+	ended := make(chan struct{})
 	go func() {
+		defer close(ended)
 		defer func() {
 			if r := recover(); r != nil && !report(fmt.Sprint(r)) {
 				panic(r)
@@ -24,6 +26,7 @@ func Go(f func()) {
 		}()
 		f()
 	}()
+	return ended
 }
 
 func report(message string) (heard bool) {

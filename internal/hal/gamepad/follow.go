@@ -27,9 +27,7 @@ func Follow(open func() (Device, error), layout Layout, listener Listener) (stop
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	spawn.Go(func() {
-		defer close(done)
+	done := spawn.Go(func() {
 		for {
 			if err == nil {
 				serve(ctx, device, &layout, listener)

@@ -36,15 +36,13 @@ func (s *stage) startFirmware(robot *config.Robot, program string) (err error) {
 	p.setStop = firmware.SetStop
 
 	ctx, cancel := context.WithCancel(context.Background())
-	ended := make(chan error)
-	spawn.Go(func() {
-		defer close(ended)
-		ended <- server.Serve(ctx, p.world, p.step)
-	})
+	var failed error
+	done := spawn.Go(func() { failed = server.Serve(ctx, p.world, p.step) })
 	s.strike = func() error {
 		// The motors stop first: the damping that the firmware sends as it exits must not count.
 		cancel()
-		return errors.Join(<-ended, firmware.Close(), server.Close(), p.world.Close())
+		<-done
+		return errors.Join(failed, firmware.Close(), server.Close(), p.world.Close())
 	}
 	s.connect(robot, firmware.Port, 0)
 	return nil

@@ -44,9 +44,8 @@ func Attach(s *session.Session) error {
 	if watchdog > 0 {
 		period = max(min(period, r.feedEvery), time.Millisecond)
 	}
-	stop, done := make(chan struct{}), make(chan struct{})
-	spawn.Go(func() {
-		defer close(done)
+	stop := make(chan struct{})
+	done := spawn.Go(func() {
 		ticker := time.NewTicker(period)
 		defer ticker.Stop()
 		for {

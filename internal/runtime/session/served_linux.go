@@ -27,14 +27,13 @@ func (o *Options) SimulateOnPort(robot *config.Robot) (string, error) {
 		return "", err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s, ended := &served{world: world}, make(chan error)
-	spawn.Go(func() {
-		defer close(ended)
-		ended <- server.Serve(ctx, world, func() { world.Measure(s.walking.Load()) })
-	})
+	s := &served{world: world}
+	var failed error
+	done := spawn.Go(func() { failed = server.Serve(ctx, world, func() { world.Measure(s.walking.Load()) }) })
 	s.stop = func() error {
 		cancel()
-		return errors.Join(<-ended, server.Close())
+		<-done
+		return errors.Join(failed, server.Close())
 	}
 	if err := o.Connect(robot, server.Path, 0); err != nil {
 		return "", errors.Join(err, s.stop())

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/latest"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -95,6 +96,11 @@ func (s *Session) Status() Status {
 	s.board.mu.Lock()
 	defer s.board.mu.Unlock()
 	return *s.board.statuses.Load()
+}
+
+// VelocityRange is what the velocity command is clamped to, for the policy in use.
+func (s *Session) VelocityRange() [3]policy.Range {
+	return s.Loop.Controller.VelocityRange(s.Status().Policy)
 }
 
 // Events is for one listener, and is closed with the session. A listener that lags loses events.

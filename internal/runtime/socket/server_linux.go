@@ -42,9 +42,7 @@ func Serve(s *session.Session, path string) error {
 	if err != nil {
 		return fmt.Errorf("control socket %s: %w", path, err)
 	}
-	done := make(chan struct{})
-	spawn.Go(func() {
-		defer close(done)
+	done := spawn.Go(func() {
 		defer srv.close()
 		for !srv.closing.Load() {
 			time.Sleep(max(srv.round(idleWait), minRest))
