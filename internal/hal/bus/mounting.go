@@ -16,10 +16,10 @@ func (m Mounting) ToBody(s Sample) Sample {
 	}
 	w, v := float64(m[0]), widen([3]float32(m[1:]))
 	rotation := geom.Quat{W: w, X: v.X, Y: v.Y, Z: v.Z}.Mat()
-	s.Gyro, s.Acceleration = narrow(rotation.Apply(widen(s.Gyro))), narrow(rotation.Apply(widen(s.Acceleration)))
+	s.Gyro, s.Acceleration = rotation.Apply(widen(s.Gyro)).Narrow(), rotation.Apply(widen(s.Acceleration)).Narrow()
 	// The sensor's attitude, times the inverse of the mounting.
 	qw, qv := float64(s.Quaternion[0]), widen([3]float32(s.Quaternion[1:]))
-	xyz := narrow(qv.Scale(w).Sub(v.Scale(qw)).Sub(qv.Cross(v)))
+	xyz := qv.Scale(w).Sub(v.Scale(qw)).Sub(qv.Cross(v)).Narrow()
 	s.Quaternion = [4]float32{float32(qw*w + qv.Dot(v)), xyz[0], xyz[1], xyz[2]}
 	return s
 }
@@ -30,8 +30,6 @@ func (m Mounting) ToSensor(s Sample) Sample { return Mounting{m[0], -m[1], -m[2]
 func widen(v [3]float32) geom.Vec {
 	return geom.Vec{X: float64(v[0]), Y: float64(v[1]), Z: float64(v[2])}
 }
-
-func narrow(v geom.Vec) [3]float32 { return [3]float32{float32(v.X), float32(v.Y), float32(v.Z)} }
 
 // Quaternion is the rotation by roll, pitch and yaw about the fixed x, y and z axes, in that order.
 func Quaternion(angles [3]float32) [4]float32 {

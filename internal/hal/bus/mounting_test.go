@@ -9,7 +9,7 @@ import (
 )
 
 func matrix(q [4]float32) geom.Mat {
-	return geom.Quat{W: float64(q[0]), X: float64(q[1]), Y: float64(q[2]), Z: float64(q[3])}.Mat()
+	return geom.Q(q).Mat()
 }
 
 func apart(a, b geom.Mat) float64 {

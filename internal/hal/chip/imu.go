@@ -13,7 +13,6 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/attitude"
 	"github.com/trotrt/trot/internal/hal/bus"
-	"github.com/trotrt/trot/internal/hal/geom"
 	"github.com/trotrt/trot/internal/latest"
 	"github.com/trotrt/trot/internal/spawn"
 )
@@ -167,11 +166,9 @@ func (u *IMU) measure(now time.Duration) {
 }
 
 func (m *Motion) sample() bus.Sample {
-	narrow := func(v geom.Vec) [3]float32 { return [3]float32{float32(v.X), float32(v.Y), float32(v.Z)} }
-	q := m.Orientation
 	return bus.Sample{
-		Quaternion: [4]float32{float32(q.W), float32(q.X), float32(q.Y), float32(q.Z)},
-		Gyro:       narrow(m.Gyro), Acceleration: narrow(m.Acceleration),
+		Quaternion: m.Orientation.Narrow(),
+		Gyro:       m.Gyro.Narrow(), Acceleration: m.Acceleration.Narrow(),
 	}
 }
 

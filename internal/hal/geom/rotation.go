@@ -40,3 +40,11 @@ func (q Quat) Turned(by Vec) Quat {
 	s := 1 / math.Sqrt(w*w+v.Dot(v))
 	return Quat{w * s, v.X * s, v.Y * s, v.Z * s}
 }
+
+// Q takes a sensor's reading: w, x, y, z.
+func Q(a [4]float32) Quat { return Quat{float64(a[0]), float64(a[1]), float64(a[2]), float64(a[3])} }
+
+// Narrow undoes Q.
+func (q Quat) Narrow() [4]float32 {
+	return [4]float32{float32(q.W), float32(q.X), float32(q.Y), float32(q.Z)}
+}

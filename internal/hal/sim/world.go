@@ -121,10 +121,10 @@ func (w *World) Read(out *hal.State) error {
 	body, q := s.Orientation.Mat(), s.Orientation
 	*out = hal.State{
 		Has: allSignals, Armed: w.armed, Voltage: voltage,
-		Quaternion: [4]float32{float32(q.W), float32(q.X), float32(q.Y), float32(q.Z)},
-		Gyro:       narrow(body.Undo(s.Angular)), LinearVelocity: narrow(body.Undo(s.Linear)),
+		Quaternion: q.Narrow(),
+		Gyro:       body.Undo(s.Angular).Narrow(), LinearVelocity: body.Undo(s.Linear).Narrow(),
 	}
-	for i, a := range narrow(w.acceleration) {
+	for i, a := range w.acceleration.Narrow() {
 		out.Acceleration[i] = min(max(a, -accelerometerRange), accelerometerRange)
 	}
 	for i := range w.joints {
@@ -136,8 +136,6 @@ func (w *World) Read(out *hal.State) error {
 	}
 	return nil
 }
-
-func narrow(v geom.Vec) [3]float32 { return [3]float32{float32(v.X), float32(v.Y), float32(v.Z)} }
 
 // Write sets the command that the motors follow from now on. Negative gains count as zero.
 func (w *World) Write(cmd *hal.Command) error {

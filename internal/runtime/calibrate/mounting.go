@@ -16,7 +16,7 @@ func quat(q [4]float32) geom.Quat {
 	if q == [4]float32{} {
 		return geom.Quat{W: 1}
 	}
-	return geom.Quat{W: float64(q[0]), X: float64(q[1]), Y: float64(q[2]), Z: float64(q[3])}
+	return geom.Q(q)
 }
 
 // mountingAngles takes the body's forward and up in the IMU's axes. Within the errors

@@ -55,7 +55,7 @@ func TestAttitudeWhileWalking(t *testing.T) {
 			var worst, yaw, firstYaw float64
 			err := s.RunUntil(func(tick *loop.Tick) bool {
 				q, truth := tick.In.State.Quaternion, world.Truth().Quaternion
-				got := geom.Quat{W: float64(q[0]), X: float64(q[1]), Y: float64(q[2]), Z: float64(q[3])}.Mat()
+				got := geom.Q(q).Mat()
 				want := geom.Quat{W: truth[0], X: truth[1], Y: truth[2], Z: truth[3]}.Mat()
 				worst = max(worst, got.Z.Sub(want.Z).Norm()*180/math.Pi)
 				if yaw = math.Atan2(got.Y.X, got.X.X) - math.Atan2(want.Y.X, want.X.X); tick.Out.Mode != control.ModePolicy {

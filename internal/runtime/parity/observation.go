@@ -156,6 +156,6 @@ func rotate(r *policy.Readings, w, x, y, z float32) {
 	turn := geom.Quat{W: float64(w), X: float64(x), Y: float64(y), Z: float64(z)}.Mat()
 	for _, v := range []*[3]float32{&r.Gyro, &r.LinearVelocity, &r.Acceleration} {
 		turned := turn.Apply(geom.Vec{X: float64(v[0]), Y: float64(v[1]), Z: float64(v[2])})
-		*v = [3]float32{float32(turned.X), float32(turned.Y), float32(turned.Z)}
+		*v = turned.Narrow()
 	}
 }

@@ -104,7 +104,7 @@ func (s *sampler) sample(t *record.Tick) []float32 {
 
 func (s *sampler) sampleBody(t *record.Tick, sensed func(float32) float32) {
 	q, v := t.In.State.Quaternion, t.Out.Estimate
-	turn := geom.Quat{W: float64(q[0]), X: float64(q[1]), Y: float64(q[2]), Z: float64(q[3])}.Mat()
+	turn := geom.Q(q).Mat()
 	s.tilt = sensed(float32(math.Acos(min(max(turn.Z.Z, -1), 1))))
 	s.put("tilt", none, highest, s.tilt)
 	for i, part := range q {

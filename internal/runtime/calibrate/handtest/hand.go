@@ -111,10 +111,8 @@ func (h *Hand) Advance(now time.Duration) (still bool) {
 
 // Read implements hal.Robot.
 func (h *Hand) Read(s *hal.State) error {
-	narrow := func(v geom.Vec) [3]float32 { return [3]float32{float32(v.X), float32(v.Y), float32(v.Z)} }
-	m, q := h.body.Mat(), h.body
-	quaternion := [4]float32{float32(q.W), float32(q.X), float32(q.Y), float32(q.Z)}
-	*s = hal.State{Has: hal.HasAcceleration, Voltage: 12, Quaternion: quaternion, Gyro: narrow(m.Undo(h.turn)), Acceleration: narrow(m.Z.Scale(9.81))}
+	m := h.body.Mat()
+	*s = hal.State{Has: hal.HasAcceleration, Voltage: 12, Quaternion: h.body.Narrow(), Gyro: m.Undo(h.turn).Narrow(), Acceleration: m.Z.Scale(9.81).Narrow()}
 	for i, a := range h.angles {
 		s.Position[i] = float32(a)
 	}
