@@ -14,10 +14,10 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/bridge"
-	"github.com/trotrt/trot/internal/hal/bus"
-	"github.com/trotrt/trot/internal/hal/m8010"
+	"github.com/trotrt/trot/internal/hal/imu/witmotion"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/motor/m8010"
 	"github.com/trotrt/trot/internal/hal/port"
-	"github.com/trotrt/trot/internal/hal/witmotion"
 	"github.com/trotrt/trot/internal/must"
 )
 

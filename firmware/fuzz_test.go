@@ -10,7 +10,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/bridge/devicetest"
-	"github.com/trotrt/trot/internal/hal/wire"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
 	"github.com/trotrt/trot/internal/must"
 )
 

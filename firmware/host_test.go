@@ -14,7 +14,7 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/bridge"
 	"github.com/trotrt/trot/internal/hal/bridge/devicetest"
-	"github.com/trotrt/trot/internal/hal/hostfw"
+	"github.com/trotrt/trot/internal/hal/bridge/hostfw"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/must"
 )

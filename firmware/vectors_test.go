@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trotrt/trot/internal/hal/wire"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/testenv"
 )
@@ -46,7 +46,7 @@ func wireVectors(t *testing.T, dir string) {
 			Values            []float64
 		}
 	}
-	load(t, "../internal/hal/wire/testdata/vectors.json", &file)
+	load(t, "../internal/hal/bridge/wire/testdata/vectors.json", &file)
 	checked := 0
 	for _, v := range file.Frames {
 		switch {

@@ -12,7 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/mujoco"
+	"github.com/trotrt/trot/internal/hal/sim/mujoco"
 	"github.com/trotrt/trot/internal/safetext"
 )
 

@@ -28,7 +28,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/trotrt/trot/internal/hal/mujoco"
+	"github.com/trotrt/trot/internal/hal/sim/mujoco"
 )
 
 func main() {

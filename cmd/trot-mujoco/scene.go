@@ -10,8 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/geom"
-	"github.com/trotrt/trot/internal/hal/physics"
+	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/hal/sim/physics"
 )
 
 // scene is a robot in MuJoCo. Its slices and pointers look into MuJoCo's memory.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trotrt/trot/internal/hal/hostfw"
+	"github.com/trotrt/trot/internal/hal/bridge/hostfw"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/calibrate/handtest"

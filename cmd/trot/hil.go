@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/trotrt/trot/internal/atomicfile"
-	"github.com/trotrt/trot/internal/hal/hostfw"
+	"github.com/trotrt/trot/internal/hal/bridge/hostfw"
 	"github.com/trotrt/trot/internal/runtime/hil"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trotrt/trot/internal/hal/mujoco"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/hal/sim/mujoco"
 	"github.com/trotrt/trot/internal/testenv"
 )
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Mutation-tests one package with gremlins, and fails if a mutant survives or is not covered.
-# Usage: internal/tools/mutate.sh PACKAGE [GREMLINS FLAG...]    as in: mutate.sh ./internal/hal/wire
+# Usage: internal/tools/mutate.sh PACKAGE [GREMLINS FLAG...]    as in: mutate.sh ./internal/hal/bridge/wire
 set -euo pipefail
-package=${1:?give the folder of a package, such as ./internal/hal/wire}
+package=${1:?give the folder of a package, such as ./internal/hal/bridge/wire}
 shift
 cd "$(dirname "$0")/../.."
 work=$(mktemp -d)

@@ -10,8 +10,8 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/bridge"
 	"github.com/trotrt/trot/internal/hal/bridge/devicetest"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
 	"github.com/trotrt/trot/internal/hal/port"
-	"github.com/trotrt/trot/internal/hal/wire"
 )
 
 func boot(r *devicetest.Rig) port.Device { return bridge.NewDevice(&r.Plant, devicetest.Describe(12)) }

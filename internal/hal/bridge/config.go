@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
 	"github.com/trotrt/trot/internal/hal/port"
-	"github.com/trotrt/trot/internal/hal/wire"
 )
 
 // Defaults of Config and Motor.

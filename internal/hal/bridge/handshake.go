@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
 	"github.com/trotrt/trot/internal/hal/port"
-	"github.com/trotrt/trot/internal/hal/wire"
 	"github.com/trotrt/trot/internal/safetext"
 )
 

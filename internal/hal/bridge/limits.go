@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/wire"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
 )
 
 // within is false for NaN.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
 	"github.com/trotrt/trot/internal/hal/port"
-	"github.com/trotrt/trot/internal/hal/wire"
 )
 
 const (

@@ -2,7 +2,7 @@ package sim
 
 import (
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/mujoco"
+	"github.com/trotrt/trot/internal/hal/sim/mujoco"
 )
 
 // Open simulates the robot in an MJCF scene with MuJoCo, or as New does when scene is "". Close the World after use.

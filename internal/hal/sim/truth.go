@@ -4,8 +4,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/trotrt/trot/internal/hal/geom"
-	"github.com/trotrt/trot/internal/hal/physics"
+	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/hal/sim/physics"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/geom"
-	"github.com/trotrt/trot/internal/hal/physics"
+	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/hal/sim/physics"
 )
 
 // Engine is the physics of one robot. It starts level and still in its rest pose, on the floor or just above.

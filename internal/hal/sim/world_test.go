@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/physics"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/hal/sim/physics"
 	"github.com/trotrt/trot/internal/runtime/config"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/runtime/config"
 )
 

@@ -3,8 +3,8 @@ package calibrate
 import (
 	"math"
 
-	"github.com/trotrt/trot/internal/hal/bus"
-	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
 )
 
 // A floor is level to about levelError. A hand that raises the nose also rolls the body, by up to headingError's worth.

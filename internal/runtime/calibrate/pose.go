@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/geom"
-	"github.com/trotrt/trot/internal/hal/stance"
+	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/hal/body/stance"
 )
 
 // Pose names the pose that gives the zeros.

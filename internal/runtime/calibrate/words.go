@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/geom"
-	"github.com/trotrt/trot/internal/hal/stance"
+	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/hal/body/stance"
 )
 
 const degree = math.Pi / 180

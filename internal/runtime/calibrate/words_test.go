@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/runtime/config"
 )
 

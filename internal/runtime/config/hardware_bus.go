@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/dynamixel"
-	"github.com/trotrt/trot/internal/hal/feetech"
-	"github.com/trotrt/trot/internal/hal/m8010"
-	"github.com/trotrt/trot/internal/hal/mitcan"
-	"github.com/trotrt/trot/internal/hal/servo"
+	"github.com/trotrt/trot/internal/hal/motor/dynamixel"
+	"github.com/trotrt/trot/internal/hal/motor/feetech"
+	"github.com/trotrt/trot/internal/hal/motor/m8010"
+	"github.com/trotrt/trot/internal/hal/motor/mitcan"
+	"github.com/trotrt/trot/internal/hal/motor/servo"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 

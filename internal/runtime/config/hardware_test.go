@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trotrt/trot/internal/hal/bus"
-	"github.com/trotrt/trot/internal/hal/mitcan"
-	"github.com/trotrt/trot/internal/hal/servo"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/motor/mitcan"
+	"github.com/trotrt/trot/internal/hal/motor/servo"
 	"github.com/trotrt/trot/internal/testenv"
 	"github.com/trotrt/trot/internal/yamlfile"
 )

@@ -1,10 +1,10 @@
 package config
 
 import (
-	"github.com/trotrt/trot/internal/hal/bno055"
-	"github.com/trotrt/trot/internal/hal/chip"
-	"github.com/trotrt/trot/internal/hal/icm42688"
-	"github.com/trotrt/trot/internal/hal/mpu6050"
+	"github.com/trotrt/trot/internal/hal/imu/bno055"
+	"github.com/trotrt/trot/internal/hal/imu/chip"
+	"github.com/trotrt/trot/internal/hal/imu/icm42688"
+	"github.com/trotrt/trot/internal/hal/imu/mpu6050"
 )
 
 // The lines on which a simulator stands in for an IMU chip and for the stop's pin. No bus can have such a name.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/stance"
-	"github.com/trotrt/trot/internal/hal/urdf"
+	"github.com/trotrt/trot/internal/hal/body/stance"
+	"github.com/trotrt/trot/internal/hal/body/urdf"
 	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/internal/yamlfile"
 )

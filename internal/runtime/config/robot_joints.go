@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/stance"
+	"github.com/trotrt/trot/internal/hal/body/stance"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 

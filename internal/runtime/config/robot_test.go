@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/testenv"
 )
 

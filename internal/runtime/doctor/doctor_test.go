@@ -10,10 +10,10 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/hal/bus"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/motor/servo"
 	"github.com/trotrt/trot/internal/hal/port"
-	"github.com/trotrt/trot/internal/hal/servo"
-	"github.com/trotrt/trot/internal/hal/wire"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/doctor"
 	"github.com/trotrt/trot/internal/runtime/emulate"

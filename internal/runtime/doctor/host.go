@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trotrt/trot/internal/hal/chip"
+	"github.com/trotrt/trot/internal/hal/imu/chip"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/runtime/config"
 )
 

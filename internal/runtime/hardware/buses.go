@@ -5,13 +5,13 @@ import (
 	"fmt"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/bus"
-	"github.com/trotrt/trot/internal/hal/dynamixel"
-	"github.com/trotrt/trot/internal/hal/feetech"
-	"github.com/trotrt/trot/internal/hal/m8010"
-	"github.com/trotrt/trot/internal/hal/mitcan"
+	"github.com/trotrt/trot/internal/hal/imu/witmotion"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/motor/dynamixel"
+	"github.com/trotrt/trot/internal/hal/motor/feetech"
+	"github.com/trotrt/trot/internal/hal/motor/m8010"
+	"github.com/trotrt/trot/internal/hal/motor/mitcan"
 	"github.com/trotrt/trot/internal/hal/port"
-	"github.com/trotrt/trot/internal/hal/witmotion"
 	"github.com/trotrt/trot/internal/runtime/config"
 )
 

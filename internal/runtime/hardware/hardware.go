@@ -11,7 +11,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/bridge"
-	"github.com/trotrt/trot/internal/hal/bus"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/runtime/config"
 )

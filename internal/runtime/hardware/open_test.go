@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/bus"
-	"github.com/trotrt/trot/internal/hal/servo"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/motor/servo"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/config/configtest"

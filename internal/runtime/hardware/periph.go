@@ -14,9 +14,9 @@ import (
 	"periph.io/x/host/v3"
 
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/hal/bus"
-	"github.com/trotrt/trot/internal/hal/chip"
 	"github.com/trotrt/trot/internal/hal/estop"
+	"github.com/trotrt/trot/internal/hal/imu/chip"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/runtime/config"
 )

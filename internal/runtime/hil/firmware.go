@@ -5,7 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/trotrt/trot/internal/hal/hostfw"
+	"github.com/trotrt/trot/internal/hal/bridge/hostfw"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/spawn"

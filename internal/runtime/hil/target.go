@@ -9,7 +9,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/hal/chip"
+	"github.com/trotrt/trot/internal/hal/imu/chip"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/trotrt/trot/control/policy"
-	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/body/geom"
 )
 
 // frameOf lists the columns of an observation's newest frame, term by term.

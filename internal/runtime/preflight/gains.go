@@ -7,7 +7,7 @@ import (
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/body/geom"
 )
 
 // Published policies have kd/kp from 0.014 to 0.09 s, and reach their torque limit at errors from 0.6 to 4 rad.

@@ -9,7 +9,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/fmath"
-	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/record"
 )

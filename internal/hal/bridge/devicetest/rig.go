@@ -9,8 +9,8 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/bridge"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
 	"github.com/trotrt/trot/internal/hal/port"
-	"github.com/trotrt/trot/internal/hal/wire"
 )
 
 // Period is the rig's tick.

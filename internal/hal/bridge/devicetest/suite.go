@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/wire"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
 )
 
 // Run tests the device that boot makes.

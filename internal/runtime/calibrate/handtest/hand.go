@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/hal/geom"
+	"github.com/trotrt/trot/internal/hal/body/geom"
 )
 
 // Slop is how far off the hand leaves each joint of a pose, at most.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/hal/bus"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"

@@ -1,0 +1,145 @@
+package chip
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"math"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/port"
+)
+
+// A simulator cannot serve I2C, SPI or a pin. It streams the body's motion and the
+// stop circuit on a serial line, and the host runs its real driver on a Fake that feels them.
+const (
+	// FeedBaud is that line's rate.
+	FeedBaud = 4_000_000
+
+	feedHeader = "\xA5\x01" // the second byte is the format's number
+	feedValues = 10
+	feedSize   = len(feedHeader) + 1 + 4*feedValues + 4
+	feedPeriod = 2 * time.Millisecond
+	// A feed is a dead chip after this much silence, and a cut stop wire after that.
+	chipSilence, stopSilence = 20 * time.Millisecond, time.Second
+
+	stopOpen, imuDead = 1 << 0, 1 << 1
+)
+
+// Feeder is the simulator's end. It implements port.Device.
+type Feeder struct {
+	Bench    *bus.Bench
+	Mounting bus.Mounting
+	next     time.Duration
+}
+
+// Receive ignores the host.
+func (*Feeder) Receive(_ time.Duration, _, reply []byte) []byte { return reply }
+
+// Tick sends a frame when one is due.
+func (f *Feeder) Tick(now time.Duration, out []byte) []byte {
+	if now < f.next {
+		return out
+	}
+	f.next = now - now%feedPeriod + feedPeriod
+	state := f.Bench.State(now)
+	if state == nil {
+		return out
+	}
+	var flags byte
+	if state.Faults&hal.FaultEmergencyStop != 0 {
+		flags |= stopOpen
+	}
+	if state.Faults&hal.FaultIMU != 0 {
+		flags |= imuDead
+	}
+	s, from := f.Mounting.ToSensor(bus.Sample{Quaternion: state.Quaternion, Gyro: state.Gyro, Acceleration: state.Acceleration}), len(out)
+	out = append(append(out, feedHeader...), flags)
+	for _, values := range [][]float32{s.Gyro[:], s.Acceleration[:], s.Quaternion[:]} {
+		for _, v := range values {
+			out = binary.LittleEndian.AppendUint32(out, math.Float32bits(v))
+		}
+	}
+	return binary.LittleEndian.AppendUint32(out, crc32.ChecksumIEEE(out[from:]))
+}
+
+// Feed is the host's end. It implements bus.Stop.
+type Feed struct {
+	port.Conn
+	clk    clock.Clock
+	fake   *Fake
+	stream bus.Stream
+	in     [1024]byte
+
+	last         Motion
+	heard, felt  time.Duration
+	open, opened bool // the stop circuit: now, and since Pressed
+}
+
+// NewFeed listens on conn, and has the fake, unless it is nil, feel what comes.
+func NewFeed(conn port.Conn, clk clock.Clock, fake *Fake) *Feed {
+	f := &Feed{Conn: conn, clk: clk, fake: fake, heard: clk.Now(), felt: clk.Now()}
+	if fake != nil {
+		fake.Before = func() error {
+			// Until the first frame the chip answers, however slow the simulator is to start.
+			if f.drain(); f.last != (Motion{}) && clk.Now()-f.felt > chipSilence {
+				return errNoAnswer
+			}
+			return nil
+		}
+	}
+	return f
+}
+
+// Pressed reports a stop since the last call.
+func (f *Feed) Pressed() bool {
+	f.drain()
+	pressed := f.open || f.opened || f.clk.Now()-f.heard > stopSilence
+	f.opened = false
+	return pressed
+}
+
+func (f *Feed) drain() {
+	for range 64 {
+		n, err := f.Read(f.in[:], 0)
+		if err != nil {
+			return
+		}
+		f.stream.Feed(f.in[:n], splitFeed, f.take)
+	}
+}
+
+func splitFeed(p []byte) int {
+	switch {
+	case !bus.Starts(p, feedHeader):
+		return bus.Noise
+	case len(p) < feedSize:
+		return bus.Partial
+	case crc32.ChecksumIEEE(p[:feedSize-4]) != binary.LittleEndian.Uint32(p[feedSize-4:]):
+		return bus.Noise
+	}
+	return feedSize
+}
+
+func (f *Feed) take(frame []byte) {
+	flags, sum := frame[len(feedHeader)], 0.0
+	f.heard, f.open = f.clk.Now(), flags&stopOpen != 0
+	f.opened = f.opened || f.open
+	var v [feedValues]float64
+	for i := range v {
+		v[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(frame[len(feedHeader)+1+4*i:])))
+		sum += v[i]
+	}
+	if f.fake == nil || flags&imuDead != 0 || sum-sum != 0 {
+		return
+	}
+	m := Motion{geom.V([3]float64(v[:3])), geom.V([3]float64(v[3:6])), geom.Quat{W: v[6], X: v[7], Y: v[8], Z: v[9]}}
+	// A plant that repeats itself while it turns is frozen, and the chip's noise freezes with it.
+	if m != f.last || m.Gyro.Norm() < 1e-4 {
+		f.fake.Feel(m)
+	}
+	f.last, f.felt = m, f.heard
+}

@@ -1,0 +1,147 @@
+// Package mitcan drives and emulates CAN motors that take the MIT Mini Cheetah's frame, through an slcan adapter.
+package mitcan
+
+import (
+	"encoding/binary"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
+)
+
+// Baud is for an adapter with a real UART. One with native USB ignores it.
+const Baud = 2_000_000
+
+// Dialect is what a motor's firmware puts in a reply beyond position, speed and torque.
+type Dialect int
+
+// The dialects.
+const (
+	MIT      Dialect = iota // nothing that is used
+	CubeMars                // temperature and an error code
+	Damiao                  // a state beside the id, and two temperatures
+)
+
+// MaxID is the highest id that fits in a reply.
+func (d Dialect) MaxID() int {
+	if d == Damiao {
+		return 15
+	}
+	return 255
+}
+
+// Ranges are the ends of a motor's scales, in rad, rad/s and N·m. They must be those set in its firmware.
+type Ranges struct{ Position, Velocity, Torque float32 }
+
+const (
+	maxKp, maxKd = 500, 5
+
+	// Commands that are not targets.
+	clearError, enable, disable, setZero uint64 = 0xFFFFFFFFFFFFFFFB, 0xFFFFFFFFFFFFFFFC, 0xFFFFFFFFFFFFFFFD, 0xFFFFFFFFFFFFFFFE
+
+	damiaoOff, damiaoOn, damiaoLinkLost = 0, 1, 0xD
+)
+
+// codes is what each dialect's error codes mean. One that is not here is hal.MotorOther.
+var codes = [...][]struct {
+	code   byte
+	status hal.MotorStatus
+}{
+	CubeMars: {{0, hal.MotorOK}, {1, hal.MotorTooHot}, {2, hal.MotorOvercurrent}, {3, hal.MotorVoltage}, {4, hal.MotorVoltage}, {5, hal.MotorEncoder}},
+	Damiao: {
+		{damiaoOn, hal.MotorOK}, {damiaoOff, hal.MotorOK}, {damiaoLinkLost, hal.MotorOK}, {8, hal.MotorVoltage}, {9, hal.MotorVoltage},
+		{0xA, hal.MotorOvercurrent}, {0xB, hal.MotorTooHot}, {0xC, hal.MotorTooHot}, {0xE, hal.MotorOverload},
+	},
+}
+
+func (d Dialect) status(code byte) hal.MotorStatus {
+	for _, c := range codes[d] {
+		if c.code == code {
+			return c.status
+		}
+	}
+	return hal.MotorOther
+}
+
+func (d Dialect) code(status hal.MotorStatus) byte {
+	for _, c := range codes[d] {
+		if c.status == status {
+			return c.code
+		}
+	}
+	return 7 // no dialect gives it a meaning
+}
+
+func pack(v, lo, hi float32, bits int) uint64 {
+	return uint64((float64(bus.Clamp(v, lo, hi)) - float64(lo)) / (float64(hi) - float64(lo)) * float64(int(1)<<bits-1))
+}
+
+func unpack(raw uint64, lo, hi float32, bits int) float32 {
+	top := uint64(1)<<bits - 1
+	return float32(float64(raw&top)/float64(top)*(float64(hi)-float64(lo)) + float64(lo))
+}
+
+func (r Ranges) encodeCommand(t bus.Target) uint64 {
+	word := pack(t.Position, -r.Position, r.Position, 16)<<48 | pack(t.Velocity, -r.Velocity, r.Velocity, 12)<<36 |
+		pack(t.Kp, 0, maxKp, 12)<<24 | pack(t.Kd, 0, maxKd, 12)<<12 | pack(t.Torque, -r.Torque, r.Torque, 12)
+	// With every field near its top, a target would read as one of the other commands.
+	if word >= clearError && word <= setZero {
+		return clearError - 1
+	}
+	return word
+}
+
+func (r Ranges) decodeCommand(word uint64) bus.Target {
+	return bus.Target{
+		Position: unpack(word>>48, -r.Position, r.Position, 16), Velocity: unpack(word>>36, -r.Velocity, r.Velocity, 12),
+		Kp: unpack(word>>24, 0, maxKp, 12), Kd: unpack(word>>12, 0, maxKd, 12), Torque: unpack(word, -r.Torque, r.Torque, 12),
+	}
+}
+
+func commandFrame(id int, word uint64) frame {
+	f := frame{id: id, size: 8}
+	binary.BigEndian.PutUint64(f.data[:], word)
+	return f
+}
+
+// replyFrame goes to identifier 0. state matters to Damiao alone.
+func (d Dialect) replyFrame(id int, state byte, ranges Ranges, r bus.Reading) frame {
+	f := commandFrame(0, uint64(id)<<56|pack(r.Position, -ranges.Position, ranges.Position, 16)<<40|
+		pack(r.Velocity, -ranges.Velocity, ranges.Velocity, 12)<<28|pack(r.Torque, -ranges.Torque, ranges.Torque, 12)<<16)
+	switch d {
+	case MIT:
+		f.size = 6
+	case CubeMars:
+		f.data[6], f.data[7] = byte(bus.Clamp(r.Temperature+40, 0, 255)), d.code(r.Status)
+	case Damiao:
+		if r.Status != hal.MotorOK {
+			state = d.code(r.Status)
+		}
+		f.data[0] |= state << 4
+		f.data[6] = byte(bus.Clamp(r.Temperature, 0, 255))
+		f.data[7] = f.data[6]
+	}
+	return f
+}
+
+// sender is the id of the motor that f is a reply from, or -1.
+func (d Dialect) sender(f *frame) int {
+	if f.size < 6 || d != MIT && f.size != 8 {
+		return -1
+	}
+	return int(f.data[0]) & d.MaxID()
+}
+
+func (d Dialect) decodeReply(f *frame, ranges Ranges) bus.Reading {
+	word := binary.BigEndian.Uint64(f.data[:])
+	r := bus.Reading{
+		Position: unpack(word>>40, -ranges.Position, ranges.Position, 16),
+		Velocity: unpack(word>>28, -ranges.Velocity, ranges.Velocity, 12), Torque: unpack(word>>16, -ranges.Torque, ranges.Torque, 12),
+	}
+	switch d {
+	case CubeMars:
+		r.Temperature, r.Status = float32(f.data[6])-40, d.status(f.data[7])
+	case Damiao:
+		r.Temperature, r.Status = float32(max(f.data[6], f.data[7])), d.status(f.data[0]>>4)
+	}
+	return r
+}

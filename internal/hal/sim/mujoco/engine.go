@@ -1,0 +1,166 @@
+package mujoco
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/sim/physics"
+)
+
+// Program is the child's name.
+const Program = "trot-mujoco"
+
+// A child that stays silent this long is ended. Scenes with many meshes load slowly.
+const (
+	loadTimeout = 2 * time.Minute
+	stepTimeout = 20 * time.Second
+)
+
+// Engine is the parent's end.
+type Engine struct {
+	link     *link
+	child    *exec.Cmd
+	to       io.WriteCloser
+	from     *bufio.Reader
+	stderr   head
+	watchdog *time.Timer
+	wait     func() error
+}
+
+// head keeps the start of what the child says, which is where a loader or a crash names the cause.
+type head struct{ text []byte }
+
+func (h *head) Write(p []byte) (int, error) {
+	h.text = append(h.text, p[:min(len(p), 1000-len(h.text))]...)
+	return len(p), nil
+}
+
+// find looks beside this program, and then on PATH.
+func find() (string, error) {
+	if self, err := os.Executable(); err == nil {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), Program)); err == nil {
+			return path, nil
+		}
+	}
+	path, err := exec.LookPath(Program)
+	if err != nil {
+		return "", fmt.Errorf("a scene needs the program %s, which is neither beside trot nor on PATH\n"+
+			"  build it with `make -C cmd/%[1]s MUJOCO=DIR`, where DIR holds MuJoCo 3's lib and include", Program)
+	}
+	return path, nil
+}
+
+// Start loads an MJCF scene, in which the robot's joints are found by name.
+func Start(desc *hal.Description, scene string) (*Engine, error) {
+	if err := desc.Validate(); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(scene); err != nil {
+		return nil, err
+	} else if info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; the scene is an MJCF file", scene)
+	}
+	program, err := find()
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{link: newLink(len(desc.Joints), new(physics.State)), child: exec.Command(program, "serve")}
+	e.child.Stderr, e.child.WaitDelay, e.wait = &e.stderr, time.Second, sync.OnceValue(e.child.Wait)
+	detach(e.child)
+	if e.to, err = e.child.StdinPipe(); err != nil {
+		return nil, err
+	}
+	from, err := e.child.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := e.child.Start(); err != nil {
+		return nil, err
+	}
+	e.from = bufio.NewReader(from)
+	e.watchdog = time.AfterFunc(loadTimeout, func() { _ = e.child.Process.Kill() })
+	defer e.watchdog.Stop()
+	if err := e.greet(desc, scene); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *Engine) greet(desc *hal.Description, scene string) error {
+	h := hello{Format: protocolVersion, Scene: scene, Joints: desc.Joints}
+	for _, f := range desc.Feet {
+		h.Feet = append(h.Feet, desc.Bodies[f.Body].Joint)
+	}
+	if json.NewEncoder(e.to).Encode(h) != nil {
+		return e.lost()
+	}
+	var w welcome
+	if line, err := e.from.ReadBytes('\n'); err != nil || json.Unmarshal(line, &w) != nil {
+		return e.lost()
+	}
+	if w.Error != "" {
+		return fmt.Errorf("%s: %s", scene, w.Error)
+	}
+	return e.readReply()
+}
+
+// State is the robot now.
+func (e *Engine) State() *physics.State { return e.link.state }
+
+// Step advances by dt seconds, in steps no longer than the scene's own.
+func (e *Engine) Step(cmd *hal.Command, dt float64) error {
+	l := e.link
+	l.dt = dt
+	for k, field := range commandFields(cmd) {
+		for i := range l.joints {
+			l.command[k][i] = float64(field[i])
+		}
+	}
+	e.watchdog.Reset(stepTimeout)
+	defer e.watchdog.Stop()
+	if l.send(e.to, l.request) != nil {
+		return e.lost()
+	}
+	return e.readReply()
+}
+
+func (e *Engine) readReply() error {
+	l := e.link
+	if l.receive(e.from, l.reply) != nil {
+		return e.lost()
+	}
+	l.state.BaseTouches = l.touches != 0
+	if l.diverged != 0 {
+		return errors.New("the MuJoCo simulation diverged; try a shorter timestep or more armature in the scene")
+	}
+	return nil
+}
+
+func (e *Engine) lost() error {
+	status := "it gave no answer"
+	if err := e.Close(); err != nil {
+		status = err.Error()
+	}
+	e.wait = func() error { return nil } // this error says it, so Close need not
+	return errors.New(strings.TrimSpace(fmt.Sprintf("%s stopped (%s)\n  %s", Program, status, bytes.TrimSpace(e.stderr.text))))
+}
+
+// Close ends the child.
+func (e *Engine) Close() error {
+	e.to.Close()
+	e.watchdog.Reset(stepTimeout)
+	defer e.watchdog.Stop()
+	return e.wait()
+}

@@ -1,0 +1,120 @@
+package mujoco
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/sim/physics"
+	"github.com/trotrt/trot/internal/runtime/config"
+)
+
+func go2() *hal.Description {
+	r, err := config.LoadRobot("go2")
+	if err != nil {
+		panic(err)
+	}
+	return &r.Description
+}
+
+// The test binary is its own child, with the built-in physics where MuJoCo would be.
+func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) != Program {
+		os.Exit(m.Run())
+	}
+	if err := Serve(os.Stdin, os.Stdout, func(path string, joints []hal.Joint, feet []int) (Scene, error) {
+		switch filepath.Base(path) {
+		case "refused":
+			return nil, fmt.Errorf("no place for %s and feet %v", joints[1].Name, feet)
+		case "crash":
+			fmt.Fprintln(os.Stderr, "the library is missing")
+			os.Exit(127)
+		}
+		return physics.New(go2())
+	}); err != nil {
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func start(t *testing.T, scene string) (*Engine, error) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("needs symbolic links")
+	}
+	dir := t.TempDir()
+	self, err := os.Executable()
+	scene = filepath.Join(dir, scene)
+	if err := errors.Join(err, os.Symlink(self, filepath.Join(dir, Program)), os.WriteFile(scene, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", dir)
+	return Start(go2(), scene)
+}
+
+func TestPipeChangesNoBit(t *testing.T) {
+	remote, err := start(t, "fine")
+	if err != nil {
+		t.Fatal(err)
+	}
+	local, _ := physics.New(go2())
+	var cmd hal.Command
+	touched := false
+	for step := range 200 {
+		for i := range 12 {
+			cmd.Position[i], cmd.Velocity[i], cmd.Torque[i] = float32(local.State().Angle[i]), 0.5, -0.25
+			cmd.Kp[i], cmd.Kd[i] = float32(i), 0.1
+		}
+		if step == 150 {
+			local.State().Linear.Z -= 3
+			remote.State().Linear.Z -= 3
+		}
+		if err := errors.Join(local.Step(&cmd, 0.002), remote.Step(&cmd, 0.002)); err != nil || *local.State() != *remote.State() {
+			t.Fatalf("step %d: %v\n%+v\n%+v", step, err, local.State(), remote.State())
+		}
+		touched = touched || remote.State().BaseTouches
+	}
+	if n := testing.AllocsPerRun(20, func() { _ = remote.Step(&cmd, 0.002) }); n != 0 || !touched {
+		t.Errorf("%g allocations; touched: %v", n, touched)
+	}
+	if err := errors.Join(remote.Close(), remote.Close()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestFailures(t *testing.T) {
+	expect := func(err error, want string) {
+		t.Helper()
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	_, err := start(t, "refused")
+	expect(err, "refused: no place for FR_thigh_joint and feet [2 5 8 11]")
+	_, err = start(t, "crash")
+	expect(err, "trot-mujoco stopped (exit status 127)\n  the library is missing")
+
+	e, err := start(t, "fine")
+	if err != nil || e.child.Process.Kill() != nil {
+		t.Fatal(err)
+	}
+	expect(errors.Join(e.Step(&hal.Command{}, 0.002), e.Step(&hal.Command{}, 0.002)), "killed")
+	if err := e.Close(); err != nil {
+		t.Errorf("the loss was reported twice: %v", err)
+	}
+
+	t.Setenv("PATH", t.TempDir())
+	_, err = Start(go2(), "engine.go")
+	expect(err, "make -C cmd/trot-mujoco")
+	_, err = Start(go2(), "absent.xml")
+	expect(err, "absent.xml")
+
+	var answer strings.Builder
+	err = Serve(strings.NewReader(`{"format":2}`+"\n"), &answer, nil)
+	expect(errors.Join(err, errors.New(answer.String())), "one version")
+}

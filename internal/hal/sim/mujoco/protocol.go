@@ -1,0 +1,86 @@
+// Package mujoco runs MuJoCo as a physics engine, in a child process, so that
+// the trot binary needs neither cgo nor the library. It holds both ends of the pipe.
+//
+// The parent sends a line of JSON, and the child answers with one and a reply.
+// From then on each request gets one reply; both are fixed rows of little-endian float64.
+package mujoco
+
+import (
+	"encoding/binary"
+	"io"
+	"math"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/sim/physics"
+)
+
+const protocolVersion = 1
+
+type hello struct {
+	Format int         `json:"format"`
+	Scene  string      `json:"scene"`
+	Joints []hal.Joint `json:"joints"`
+	// Feet holds, for each foot, the joint that moves its body.
+	Feet []int `json:"feet"`
+}
+
+type welcome struct {
+	Error string `json:"error,omitempty"`
+}
+
+// link lays out the requests and replies, in the same way at both ends.
+type link struct {
+	joints int
+	state  *physics.State
+	// A request's own fields. The base's linear velocity goes with it, to carry a push.
+	dt      float64
+	command [5][hal.MaxJoints]float64
+	// A reply's own fields, each 0 or 1.
+	touches, diverged float64
+
+	request, reply []*float64
+	buffer         []byte
+}
+
+func newLink(joints int, s *physics.State) *link {
+	l := &link{joints: joints, state: s}
+	l.request = []*float64{&l.dt, &s.Linear.X, &s.Linear.Y, &s.Linear.Z}
+	l.reply = []*float64{
+		&l.touches, &l.diverged, &s.Position.X, &s.Position.Y, &s.Position.Z,
+		&s.Orientation.W, &s.Orientation.X, &s.Orientation.Y, &s.Orientation.Z,
+		&s.Linear.X, &s.Linear.Y, &s.Linear.Z, &s.Angular.X, &s.Angular.Y, &s.Angular.Z,
+	}
+	for i := range s.FootForce {
+		l.reply = append(l.reply, &s.FootForce[i])
+	}
+	for i := range joints {
+		for k := range l.command {
+			l.request = append(l.request, &l.command[k][i])
+		}
+		l.reply = append(l.reply, &s.Angle[i], &s.Speed[i], &s.Torque[i])
+	}
+	l.buffer = make([]byte, 8*max(len(l.request), len(l.reply)))
+	return l
+}
+
+func commandFields(c *hal.Command) [5]*[hal.MaxJoints]float32 {
+	return [5]*[hal.MaxJoints]float32{&c.Position, &c.Velocity, &c.Kp, &c.Kd, &c.Torque}
+}
+
+func (l *link) send(w io.Writer, fields []*float64) error {
+	for i, f := range fields {
+		binary.LittleEndian.PutUint64(l.buffer[8*i:], math.Float64bits(*f))
+	}
+	_, err := w.Write(l.buffer[:8*len(fields)])
+	return err
+}
+
+func (l *link) receive(r io.Reader, fields []*float64) error {
+	if _, err := io.ReadFull(r, l.buffer[:8*len(fields)]); err != nil {
+		return err
+	}
+	for i, f := range fields {
+		*f = math.Float64frombits(binary.LittleEndian.Uint64(l.buffer[8*i:]))
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package mujoco
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/sim/physics"
+)
+
+// Scene is the child's engine, as package sim describes one.
+type Scene interface {
+	Step(cmd *hal.Command, dt float64) error
+	State() *physics.State
+	Close() error
+}
+
+// Loader opens a scene for a robot. Feet holds, for each foot, the joint that moves its body.
+type Loader func(path string, joints []hal.Joint, feet []int) (Scene, error)
+
+// Serve is the child's end. It returns when the parent closes the pipe.
+func Serve(in io.Reader, out io.Writer, load Loader) error {
+	r := bufio.NewReader(in)
+	scene, joints, err := accept(r, load)
+	if err != nil {
+		return json.NewEncoder(out).Encode(welcome{Error: err.Error()})
+	}
+	defer scene.Close()
+	err = json.NewEncoder(out).Encode(welcome{})
+	l := newLink(joints, scene.State())
+	var cmd hal.Command
+	for err == nil {
+		if l.touches = 0; l.state.BaseTouches {
+			l.touches = 1
+		}
+		if err = l.send(out, l.reply); err != nil {
+			break
+		}
+		if err = l.receive(r, l.request); errors.Is(err, io.EOF) {
+			return nil
+		}
+		for k, field := range commandFields(&cmd) {
+			for i := range joints {
+				field[i] = float32(l.command[k][i])
+			}
+		}
+		if err == nil && scene.Step(&cmd, l.dt) != nil {
+			l.diverged = 1
+		}
+	}
+	return err
+}
+
+func accept(r *bufio.Reader, load Loader) (Scene, int, error) {
+	var h hello
+	line, err := r.ReadBytes('\n')
+	if err != nil || json.Unmarshal(line, &h) != nil || h.Format != protocolVersion || len(h.Joints) > hal.MaxJoints || len(h.Feet) > hal.MaxFeet {
+		return nil, 0, fmt.Errorf("%s speaks protocol %d, and trot another; build both from one version", Program, protocolVersion)
+	}
+	scene, err := load(h.Scene, h.Joints, h.Feet)
+	return scene, len(h.Joints), err
+}

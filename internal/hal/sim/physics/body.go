@@ -1,0 +1,139 @@
+package physics
+
+import (
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/body/geom"
+)
+
+// body is a hal.Body and its working values. Those are in the world's axes, about the base's
+// origin, and as seen when moving along with that origin, so that no step needs a change of frame.
+type body struct {
+	parent     *body
+	joint, dof int
+	foot       int // or -1
+	limb       int // the first dof past the base that moves the body
+	origin     geom.Frame
+	localAxis  geom.Vec
+	mass       float64
+	center     geom.Vec
+	inertia    geom.Mat
+	hull       []point
+
+	frame         geom.Frame
+	axis, sweep   geom.Vec // the joint's motion: angular and linear
+	spin, drift   geom.Vec // velocity
+	twist, surge  geom.Vec // acceleration, were all joint speeds to hold
+	torque, force geom.Vec // what that takes, with all below
+	// The inertia of the body with all below it.
+	totalMass    float64
+	totalMoment  geom.Vec
+	totalInertia geom.Mat
+
+	drive    drive
+	contacts []contact
+}
+
+func newBodies(d *hal.Description) []body {
+	bodies := make([]body, len(d.Bodies))
+	for i, from := range d.Bodies {
+		b := &bodies[i]
+		*b = body{
+			joint: from.Joint, dof: baseDOF + i - 1, limb: baseDOF + max(i-1, 0), foot: -1,
+			origin:    geom.Frame{Rotation: geom.M(from.Origin.Rotation), Position: geom.V(from.Origin.Position)},
+			localAxis: geom.V(from.Axis), mass: from.Mass, center: geom.V(from.Center), inertia: geom.M(from.Inertia),
+		}
+		if i > 0 {
+			b.parent = &bodies[from.Parent]
+		}
+		if from.Parent > 0 {
+			b.limb = b.parent.limb
+		}
+		for _, s := range from.Hull {
+			b.hull = append(b.hull, point{center: geom.V(s.Center), radius: s.Radius})
+		}
+		b.drive.row, b.contacts = newRow(b), newContacts(b)
+	}
+	for i, f := range d.Feet {
+		bodies[f.Body].foot = i
+	}
+	return bodies
+}
+
+// place finds each body's frame, motion, inertia and the force that its motion and weight take.
+func (e *Engine) place() {
+	s := &e.state
+	base := &e.bodies[0]
+	base.frame.Rotation, base.spin, base.surge = s.Orientation.Mat(), s.Angular, geom.Vec{Z: Gravity}
+	base.weigh()
+	for i := 1; i < len(e.bodies); i++ {
+		b := &e.bodies[i]
+		p, turn := b.parent, geom.About(b.localAxis, s.Angle[b.joint])
+		turn = b.origin.Rotation.Mul(&turn)
+		b.frame.Rotation, b.frame.Position = p.frame.Rotation.Mul(&turn), p.frame.Point(b.origin.Position)
+		b.axis = b.frame.Rotation.Apply(b.localAxis)
+		b.sweep = b.frame.Position.Cross(b.axis)
+		spin, drift := b.axis.Scale(s.Speed[b.joint]), b.sweep.Scale(s.Speed[b.joint])
+		b.spin, b.drift = p.spin.Add(spin), p.drift.Add(drift)
+		b.twist = p.twist.Add(p.spin.Cross(spin))
+		b.surge = p.surge.Add(p.spin.Cross(drift)).Add(p.drift.Cross(spin))
+		b.weigh()
+	}
+	for i := len(e.bodies) - 1; i > 0; i-- {
+		b := &e.bodies[i]
+		p := b.parent
+		p.torque, p.force = p.torque.Add(b.torque), p.force.Add(b.force)
+		p.totalMass += b.totalMass
+		p.totalMoment = p.totalMoment.Add(b.totalMoment)
+		p.totalInertia.Add(&b.totalInertia)
+	}
+}
+
+// weigh starts the totals with the body's own share.
+func (b *body) weigh() {
+	center := b.frame.Point(b.center)
+	b.totalMass, b.totalMoment, b.totalInertia = b.mass, center.Scale(b.mass), b.frame.Rotation.Turn(&b.inertia)
+	b.totalInertia.AddPointMass(b.mass, center)
+	angular, linear := b.momentum(b.spin, b.drift)
+	torque, force := b.momentum(b.twist, b.surge)
+	b.torque = torque.Add(b.spin.Cross(angular)).Add(b.drift.Cross(linear))
+	b.force = force.Add(b.spin.Cross(linear))
+}
+
+// momentum is the total inertia times a motion.
+func (b *body) momentum(spin, drift geom.Vec) (angular, linear geom.Vec) {
+	return b.totalInertia.Apply(spin).Add(b.totalMoment.Cross(drift)), drift.Scale(b.totalMass).Add(spin.Cross(b.totalMoment))
+}
+
+func put(to *[maxDOF]float64, linear, angular geom.Vec) {
+	to[0], to[1], to[2], to[3], to[4], to[5] = linear.X, linear.Y, linear.Z, angular.X, angular.Y, angular.Z
+}
+
+// buildMass is the composite rigid body algorithm.
+func (e *Engine) buildMass() {
+	base := &e.bodies[0]
+	for i, unit := range [3]geom.Vec{{X: 1}, {Y: 1}, {Z: 1}} {
+		put(&e.factor[i], unit.Scale(base.totalMass), geom.Vec{})
+		put(&e.factor[3+i], unit.Cross(base.totalMoment), base.totalInertia.Apply(unit))
+	}
+	for i := 1; i < len(e.bodies); i++ {
+		b := &e.bodies[i]
+		line := &e.factor[b.dof]
+		angular, linear := b.momentum(b.axis, b.sweep)
+		put(line, linear, angular)
+		for up := b; up != base; up = up.parent {
+			line[up.dof] = up.axis.Dot(angular) + up.sweep.Dot(linear)
+		}
+		line[b.dof] += float64(e.joints[b.joint].Armature)
+	}
+}
+
+// applyBias starts the change of velocity with what gravity and the robot's own motion cause.
+func (e *Engine) applyBias(dt float64) {
+	base := &e.bodies[0]
+	put(&e.change, base.force.Scale(-dt), base.torque.Scale(-dt))
+	for i := 1; i < len(e.bodies); i++ {
+		b := &e.bodies[i]
+		e.change[b.dof] = -dt * (b.axis.Dot(b.torque) + b.sweep.Dot(b.force))
+	}
+	e.reduce((*[baseDOF]float64)(e.change[:]), e.change[baseDOF:baseDOF+len(e.joints)], baseDOF)
+}

@@ -1,0 +1,156 @@
+// Package physics moves a floating tree of rigid bodies on a flat floor.
+//
+// A step builds the joint-space mass matrix, factors it along the tree, and finds the
+// impulses of motors, joint friction, end stops and contacts together by Gauss-Seidel.
+// The velocities are the base's linear and angular ones, in the world's axes, and then one per body.
+package physics
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/body/geom"
+)
+
+// Gravity is in m/s².
+const Gravity = 9.81
+
+const (
+	baseDOF = 6
+	maxDOF  = baseDOF + hal.MaxJoints
+	// maxSpeed, in m/s or rad/s, keeps absurd commands and pushes from running away to infinity.
+	maxSpeed = 200
+)
+
+// State is the truth about a robot. Arrays are in the order of the description's joints and feet.
+type State struct {
+	// The base, in the world's frame: z is up, and the floor at z = 0.
+	Position        geom.Vec
+	Orientation     geom.Quat
+	Linear, Angular geom.Vec
+
+	Angle, Speed [hal.MaxJoints]float64
+	// Over the last step: the motors' torque, the floor's force on each shank, and whether the base touched it.
+	Torque      [hal.MaxJoints]float64
+	FootForce   [hal.MaxFeet]float64
+	BaseTouches bool
+}
+
+// Engine holds one robot.
+type Engine struct {
+	state  State
+	joints []hal.Joint
+	bodies []body
+
+	factor [maxDOF][maxDOF]float64 // the mass matrix's lower triangle, then L of M = LᵀL
+	pivot  [maxDOF]float64         // 1 over L's diagonal
+	change [maxDOF]float64         // L times the step's change of velocity
+	unrest float64                 // the speeds that a sweep of the solver changed, summed
+
+	// A step starts from the last one's forces, acting for carry seconds: not for all
+	// of a much longer step, as an impact within a short one looks like a huge force.
+	lastStep, carry float64
+
+	touching []*contact // room for every body's contacts
+}
+
+// New puts the robot level and still in its rest pose, with its lowest point on the floor.
+func New(d *hal.Description) (*Engine, error) {
+	if err := d.Validate(); err != nil {
+		return nil, err
+	}
+	if len(d.Bodies) == 0 {
+		return nil, errors.New("it has no bodies to simulate; give its robot.yaml a `urdf` or a `base`")
+	}
+	e := &Engine{joints: append([]hal.Joint(nil), d.Joints...), bodies: newBodies(d)}
+	e.touching = make([]*contact, 0, contactsPerBody*len(e.bodies))
+	e.state.Orientation.W = 1
+	for i, j := range d.Joints {
+		e.state.Angle[i] = float64(j.Rest)
+	}
+	e.place()
+	lowest := math.Inf(1)
+	for i := range e.bodies {
+		b := &e.bodies[i]
+		for _, p := range b.hull {
+			lowest = min(lowest, b.frame.Point(p.center).Z-p.radius)
+		}
+	}
+	if math.IsInf(lowest, 0) {
+		return nil, errors.New("it has no collision shapes to stand on")
+	}
+	e.state.Position.Z = -lowest
+	e.buildMass()
+	if dof := e.factorize(); dof >= baseDOF {
+		return nil, fmt.Errorf("joint %q moves no mass; give its link an <inertial>, or the joint an `armature`", d.Joints[e.bodies[dof-baseDOF+1].joint].Name)
+	} else if dof >= 0 {
+		return nil, errors.New("its base has no mass or no inertia; give the link an <inertial>")
+	}
+	return e, nil
+}
+
+// State is the robot now. A change to it takes effect at the next step.
+func (e *Engine) State() *State { return &e.state }
+
+// Close has nothing to release.
+func (e *Engine) Close() error { return nil }
+
+var errDiverged = errors.New("the simulation diverged; check the robot's masses and inertias")
+
+// Step advances by dt seconds, which should be 5 ms at most, with the motors following all of the command.
+func (e *Engine) Step(cmd *hal.Command, dt float64) error {
+	e.place()
+	e.buildMass()
+	if e.factorize() >= 0 {
+		return errDiverged
+	}
+	e.applyBias(dt)
+	e.carry = min(dt, 2*e.lastStep)
+	e.lastStep = dt
+	e.prepareJoints(cmd, dt)
+	touching := e.prepareContacts(dt)
+	for range iterations {
+		e.unrest = 0
+		e.solveJoints()
+		if e.solveContacts(touching); e.unrest < converged*dt {
+			break
+		}
+	}
+	e.keepForces(touching, dt)
+	e.integrate(dt)
+	if p := e.state.Position; math.IsNaN(p.X + p.Y + p.Z + e.state.Orientation.W) {
+		return errDiverged
+	}
+	return nil
+}
+
+func (e *Engine) integrate(dt float64) {
+	e.unfactor(&e.change)
+	s, dv := &e.state, &e.change
+	s.Linear = capped(s.Linear.Add(geom.V([3]float64(dv[0:3]))))
+	s.Angular = capped(s.Angular.Add(geom.V([3]float64(dv[3:6]))))
+	s.Position = s.Position.Add(s.Linear.Scale(dt))
+	s.Orientation = s.Orientation.Turned(s.Angular.Scale(dt))
+	for i := 1; i < len(e.bodies); i++ {
+		b := &e.bodies[i]
+		s.Speed[b.joint] = clamp(s.Speed[b.joint]+dv[b.dof], maxSpeed)
+		s.Angle[b.joint] += s.Speed[b.joint] * dt
+	}
+}
+
+func capped(v geom.Vec) geom.Vec {
+	return geom.Vec{X: clamp(v.X, maxSpeed), Y: clamp(v.Y, maxSpeed), Z: clamp(v.Z, maxSpeed)}
+}
+
+// clamp branches, where min and max would spend longer on NaN and the sign of zero.
+func clamp(x, bound float64) float64 {
+	if x > bound {
+		return bound
+	}
+	if x < -bound {
+		return -bound
+	}
+	return x
+}
