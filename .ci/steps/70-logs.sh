@@ -5,7 +5,7 @@ set -euo pipefail
 out=$(mktemp -d)
 trap 'rm -rf "$out"' EXIT
 
-exchange() { go test "$@" -v ./internal/runtime/replay -run OtherCPUs -exchange "$out"; }
+exchange() { go test "$@" -v ./internal/runtime/offline/replay -run OtherCPUs -exchange "$out"; }
 exchange >/dev/null
 GOARCH=arm64 exchange -exec qemu-aarch64 | grep 'amd64.mcap on arm64: match'
 go build -o "$out/trot" ./cmd/trot

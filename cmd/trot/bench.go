@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/runtime/bench"
+	"github.com/trotrt/trot/internal/runtime/offline/bench"
 	"github.com/trotrt/trot/model"
 )
 

@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/runtime/calibrate"
+	"github.com/trotrt/trot/internal/runtime/bringup/calibrate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 )
 

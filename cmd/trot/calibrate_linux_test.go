@@ -14,7 +14,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/bridge/hostfw"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/must"
-	"github.com/trotrt/trot/internal/runtime/calibrate/handtest"
+	"github.com/trotrt/trot/internal/runtime/bringup/calibrate/handtest"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/internal/runtime/emulate"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/preflight"
 )
 
 // policyVerdict is what check finds out about a policy folder.

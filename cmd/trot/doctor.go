@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trotrt/trot/internal/runtime/bringup/doctor"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/doctor"
 	"github.com/trotrt/trot/internal/runtime/hardware"
-	"github.com/trotrt/trot/internal/runtime/preflight"
 )
 
 func init() {

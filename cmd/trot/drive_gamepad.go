@@ -7,9 +7,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/hal/gamepad"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/operator"
+	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/runtime/keyboard"
+	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
 	"github.com/trotrt/trot/internal/runtime/session"
 	"github.com/trotrt/trot/internal/spawn"
 )

@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/operator/socket"
 	"github.com/trotrt/trot/internal/runtime/session"
-	"github.com/trotrt/trot/internal/runtime/socket"
 )
 
 // socketFlags say where other programs reach a run.

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/trotrt/trot/internal/runtime/monitor"
-	"github.com/trotrt/trot/internal/runtime/socket"
+	"github.com/trotrt/trot/internal/runtime/operator/monitor"
+	"github.com/trotrt/trot/internal/runtime/operator/socket"
 )
 
 func init() {

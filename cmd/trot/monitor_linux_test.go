@@ -12,7 +12,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/trotrt/trot/internal/runtime/socket"
+	"github.com/trotrt/trot/internal/runtime/operator/socket"
 	"github.com/trotrt/trot/internal/testenv"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/trotrt/trot/internal/junit"
 	"github.com/trotrt/trot/internal/mcap"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/internal/runtime/record"
-	"github.com/trotrt/trot/internal/runtime/replay"
 )
 
 func init() {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/internal/junit"
-	"github.com/trotrt/trot/internal/runtime/replay"
+	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/internal/spawn"
 )
 

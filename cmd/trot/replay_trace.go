@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/parity"
+	"github.com/trotrt/trot/internal/runtime/offline/parity"
 )
 
 func (c *replayCmd) replayTrace(con *console, path string) error {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/parity"
+	"github.com/trotrt/trot/internal/runtime/offline/parity"
 	"github.com/trotrt/trot/internal/testenv"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/internal/atomicfile"
+	"github.com/trotrt/trot/internal/runtime/offline/report"
 	"github.com/trotrt/trot/internal/runtime/record"
-	"github.com/trotrt/trot/internal/runtime/report"
 )
 
 func init() { register[reportCmd]("report", "Turn a log into one HTML page that works offline.") }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/must"
-	"github.com/trotrt/trot/internal/runtime/replay"
+	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/runtime/deploy"
 )
 

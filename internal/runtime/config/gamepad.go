@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trotrt/trot/internal/hal/gamepad"
+	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 

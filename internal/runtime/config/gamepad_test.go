@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trotrt/trot/internal/hal/gamepad"
+	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/body/urdf"
-	"github.com/trotrt/trot/internal/hal/gamepad"
+	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 

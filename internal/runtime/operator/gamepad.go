@@ -3,7 +3,7 @@ package operator
 import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
-	"github.com/trotrt/trot/internal/hal/gamepad"
+	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 )
 
 var buttonRequests = map[gamepad.Action]control.Request{

@@ -19,9 +19,9 @@ import (
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/internal/runtime/record"
 	. "github.com/trotrt/trot/internal/runtime/record/recordtest"
-	"github.com/trotrt/trot/internal/runtime/replay"
 )
 
 func read(file []byte) *record.Log {

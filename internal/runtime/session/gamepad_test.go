@@ -6,8 +6,8 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
-	"github.com/trotrt/trot/internal/hal/gamepad"
 	"github.com/trotrt/trot/internal/runtime/operator"
+	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
-	"github.com/trotrt/trot/internal/runtime/preflight"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 )
 

@@ -14,7 +14,7 @@ import (
 	ort "github.com/yalue/onnxruntime_go"
 
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/runtime/bench"
+	"github.com/trotrt/trot/internal/runtime/offline/bench"
 	"github.com/trotrt/trot/model"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/trotrt/trot/internal/runtime/socket"
+	"github.com/trotrt/trot/internal/runtime/operator/socket"
 )
 
 // panel shows the link, the loop and the body.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
-	"github.com/trotrt/trot/internal/runtime/preflight"
 )
 
 // listenTime is how long the robot is read for.

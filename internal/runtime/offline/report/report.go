@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/internal/runtime/record"
-	"github.com/trotrt/trot/internal/runtime/replay"
 )
 
 //go:embed page

@@ -11,9 +11,9 @@ import (
 
 	"github.com/trotrt/trot/internal/hal/imu/chip"
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
-	"github.com/trotrt/trot/internal/runtime/preflight"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
-	"github.com/trotrt/trot/internal/runtime/keyboard"
-	"github.com/trotrt/trot/internal/runtime/socket"
+	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
+	"github.com/trotrt/trot/internal/runtime/operator/socket"
 )
 
 const (

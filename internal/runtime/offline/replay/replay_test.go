@@ -89,7 +89,7 @@ func TestSampleLog(t *testing.T) {
 	}
 	file := must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(must.Get(os.ReadFile(path)))))))
 	if expect(t, must.Get(Run(read(file), Options{})), true, "175 ticks"); t.Failed() {
-		t.Log("Users' logs will no longer match either. If that is intended: go test ./internal/runtime/replay -run Sample -update")
+		t.Log("Users' logs will no longer match either. If that is intended: go test ./internal/runtime/offline/replay -run Sample -update")
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/trotrt/trot/control/policy"
-	"github.com/trotrt/trot/internal/runtime/socket"
+	"github.com/trotrt/trot/internal/runtime/operator/socket"
 )
 
 func walking(joints int) *socket.Status {

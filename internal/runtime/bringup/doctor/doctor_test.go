@@ -14,11 +14,11 @@ import (
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/motor/servo"
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/runtime/bringup/doctor"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/doctor"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
-	"github.com/trotrt/trot/internal/runtime/preflight"
 	"github.com/trotrt/trot/internal/testenv"
 )
 

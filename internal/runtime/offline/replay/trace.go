@@ -11,7 +11,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
-	"github.com/trotrt/trot/internal/runtime/parity"
+	"github.com/trotrt/trot/internal/runtime/offline/parity"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/internal/runtime/record"
-	"github.com/trotrt/trot/internal/runtime/replay"
 )
 
 // Verdict is the page's first line.

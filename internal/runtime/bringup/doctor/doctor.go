@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
-	"github.com/trotrt/trot/internal/runtime/preflight"
 )
 
 // Check is one finding. Any that is not OK has a Fix.
