@@ -8,6 +8,10 @@ import (
 // Limits are the thresholds of the safety rules. Logs store them as JSON.
 // Start from DefaultLimits: no rule can be turned off by leaving a field zero.
 type Limits struct {
+	// Edition says which rules apply. A release that adds or changes a rule has a new edition, and keeps
+	// the earlier ones, so that a log replays under the rules that it ran with. The first is 0.
+	Edition int `json:"edition"`
+
 	MaxAction        float32       `json:"max_action"`
 	BadActionTime    time.Duration `json:"bad_action_ns"` // bad actions for this long running are a fault
 	BadActionsPerSec int           `json:"bad_actions_per_s"`
@@ -29,9 +33,13 @@ type Limits struct {
 	MaxYawRateChange float32       `json:"max_yaw_acceleration_rad_s2"`
 }
 
+// latestEdition is the one that DefaultLimits gives.
+const latestEdition = 0
+
 // DefaultLimits let every stock policy walk.
 func DefaultLimits() Limits {
 	return Limits{
+		Edition:          latestEdition,
 		MaxAction:        100, // walking policies stay under 10
 		BadActionTime:    60 * time.Millisecond,
 		BadActionsPerSec: 10,
@@ -54,6 +62,9 @@ func DefaultLimits() Limits {
 
 // Validate reports the first threshold that makes no sense, by its key in robot.yaml.
 func (l *Limits) Validate() error {
+	if l.Edition < 0 || l.Edition > latestEdition {
+		return fmt.Errorf("the safety rules are of edition %d, and this version knows 0 to %d; use a later version", l.Edition, latestEdition)
+	}
 	for _, f := range []struct {
 		key       string
 		v, lo, hi float64

@@ -8,7 +8,7 @@ import (
 	"github.com/trotrt/trot/hal"
 )
 
-// Logs hold snapshots, so a change of layout needs a new version, and visit must go on reading the old ones.
+// Logs hold snapshots, so a field is never removed or moved. A new one goes last in visit, after Codec.Added.
 const snapshotVersion = 1
 
 // AppendState appends a snapshot of all that Step remembers. It does not

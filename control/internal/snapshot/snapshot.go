@@ -13,6 +13,7 @@ type Codec struct {
 	Bytes     []byte
 	Restoring bool
 	bad       bool
+	ended     bool // an older snapshot has run out where Added allows it
 }
 
 // Err reports, after restoring, whether the bytes fitted the fields exactly.
@@ -23,9 +24,15 @@ func (c *Codec) Err() error {
 	return nil
 }
 
+// Added stands before fields that an earlier release did not have, which therefore come last.
+// A snapshot may end here. Every later field is then restored to zero, which must be a sound value.
+func (c *Codec) Added() {
+	c.ended = c.Restoring && len(c.Bytes) == 0
+}
+
 func (c *Codec) take(n int) []byte {
 	if n > len(c.Bytes) {
-		c.bad = true
+		c.bad = c.bad || !c.ended
 		return make([]byte, 8)
 	}
 	b := c.Bytes[:n]

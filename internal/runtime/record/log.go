@@ -105,8 +105,9 @@ func (l *Log) readHead() error {
 		return err
 	}
 	// A newer format may not parse, but its number will have.
-	if err = json.Unmarshal(text, &l.Header); l.Format != Format && (l.Format != 0 || err == nil) {
-		return fmt.Errorf("the log has format %d, and this version reads format %d; use the version that recorded it, or a later one", l.Format, Format)
+	err = json.Unmarshal(text, &l.Header)
+	if l.Format > Format || l.Format < 1 && err == nil {
+		return fmt.Errorf("the log has format %d, and this version reads formats up to %d; use the version that recorded it, or a later one", l.Format, Format)
 	}
 	if err == nil {
 		err = l.Robot.Validate()

@@ -42,14 +42,19 @@ type snapshot struct {
 type layout struct {
 	mcap.CDR
 	joints, externals []string
+	format            int
 }
+
+// since reports whether the log has the fields that came with a format. In an older log they read as zero,
+// which must mean what a run did before they existed.
+func (l *layout) since(format int) bool { return l.format >= format }
 
 func newLayout(h *Header) *layout {
 	var externals []string
 	for _, e := range h.Externals {
 		externals = append(externals, e.Name)
 	}
-	return &layout{joints: identifiers(h.Robot.JointNames()), externals: identifiers(externals)}
+	return &layout{format: h.Format, joints: identifiers(h.Robot.JointNames()), externals: identifiers(externals)}
 }
 
 var notIdentifier = regexp.MustCompile(`[^a-z0-9]+`)
