@@ -31,14 +31,11 @@ var (
 	walkTime   = flag.Duration("walk", 4*time.Second, "for how long, over 2s")
 )
 
-// prepare makes a world with the policy's robot in it, and the options of a walk at 0.5 m/s.
-func prepare(t *testing.T) (*sim.World, session.Options, bridge.Config) {
-	o := session.Options{Auto: true, Duration: *walkTime, Command: [3]float32{0.5}}
-	p := must.Get(config.LoadPolicy(*walkPolicy))
-	if err := o.Prepare(must.Get(config.LoadRobot(*walkRobot)), []*policy.Policy{p}, false); err != nil {
-		t.Fatal(err)
-	}
-	return must.Get(sim.New(&o.Control.Robot)), o, bridge.Config{Description: &o.Control.Robot, Period: p.Period()}
+// prepare makes a world with the policy's robot in it, and the plan of a walk at 0.5 m/s.
+func prepare() (*sim.World, session.Plan, bridge.Config) {
+	robot, p := must.Get(config.LoadRobot(*walkRobot)), must.Get(config.LoadPolicy(*walkPolicy))
+	plan := session.Plan{Robot: robot, Policies: []*policy.Policy{p}, Auto: true, Duration: *walkTime, Command: [3]float32{0.5}}
+	return must.Get(sim.New(&robot.Description)), plan, bridge.Config{Description: &robot.Description, Period: p.Period()}
 }
 
 func wantWalk(t *testing.T, s sim.Summary) {
@@ -50,12 +47,12 @@ func wantWalk(t *testing.T, s sim.Summary) {
 }
 
 func walkInVirtualTime(t *testing.T, dir string) {
-	world, o, link := prepare(t)
+	world, plan, link := prepare()
 	clk := new(clock.Virtual)
 	clk.Every(time.Millisecond, world.AdvanceTo)
 	cable := port.NewCable(clk, powerUp(t, dir, attach(world, link)), bridge.DefaultBaud)
-	o.Device, o.Clock, o.World = must.Get(bridge.Open(cable.Dial, clk, link)), clk, world
-	summary := must.Get(must.Get(session.New(o)).Run())
+	plan.Connect = session.Given(session.Link{Device: must.Get(bridge.Open(cable.Dial, clk, link)), Clock: clk, World: world})
+	summary := must.Get(must.Get(session.Open(plan)).Run())
 	if summary.Failed() || summary.LinkErrors != 0 {
 		t.Fatalf("fault %+v, %d link errors", summary.Fault, summary.LinkErrors)
 	}
@@ -68,7 +65,7 @@ func TestWalkAndKill(t *testing.T) {
 	trot := filepath.Join(t.TempDir(), "trot")
 	run(t, testenv.Root(t), testenv.Tool(t, "go"), "build", "-buildvcs=false", "-o", trot, "./cmd/trot")
 
-	world, _, link := prepare(t)
+	world, _, link := prepare()
 	p := attach(world, link)
 	var now, walkingSince, killedAt, dampedAt, stall time.Duration
 	start := clock.Real{}.Now()

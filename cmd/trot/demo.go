@@ -5,6 +5,7 @@ package main
 import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/session"
 )
 
 func init() {
@@ -31,18 +32,8 @@ func (c *demoCmd) Run(con *console) error {
 			c.Command = &velocity{0.4, 0, 0}
 		}
 	}
-	o, err := c.options(con, robot, []*policy.Policy{p}, false)
-	if err != nil {
-		return err
-	}
-	port, err := o.SimulateOnPort(robot)
-	if err != nil {
-		return err
-	}
-	con.notef("The built-in policy drives a simulated robot through the serial port %s.", port)
-	result, err := c.drive(con, o, robot)
-	if err != nil {
-		return err
-	}
-	return result.print(con)
+	connect := session.SimulatedOnPort(func(port string) {
+		con.notef("The built-in policy drives a simulated robot through the serial port %s.", port)
+	})
+	return c.drive(con, session.Plan{Robot: robot, Policies: []*policy.Policy{p}, Connect: connect})
 }

@@ -8,10 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
-	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
@@ -60,61 +58,71 @@ func (f *driveFlags) defaultDuration() {
 	}
 }
 
-// options does every check that needs no device.
-func (f *driveFlags) options(con *console, robot *config.Robot, policies []*policy.Policy, trueVelocity bool) (session.Options, error) {
-	o := session.Options{Auto: f.Auto, Realtime: realtime.Default, Warn: func(w string) { con.warnf("%s", w) }}
-	if o.Realtime.Priority, o.Realtime.Process = f.Priority, true; f.CPU != nil {
-		o.Realtime.CPU = *f.CPU
+// open completes the plan from the flags, and opens it.
+func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, error) {
+	plan.Auto = f.Auto
+	plan.Warn = func(w string) { con.warnf("%s", w) }
+	plan.Realtime = realtime.Default
+	plan.Realtime.Priority, plan.Realtime.Process = f.Priority, true
+	if f.CPU != nil {
+		plan.Realtime.CPU = *f.CPU
 	}
 	if f.Command != nil {
-		o.Command = *f.Command
+		plan.Command = *f.Command
 	}
 	if f.Duration != nil {
-		o.Duration = *f.Duration
+		plan.Duration = *f.Duration
 	}
-	for _, p := range policies {
+	for _, p := range plan.Policies {
 		if externals := p.Externals(); len(externals) > 0 {
-			return o, fmt.Errorf("policy %s observes the external term %q, which only a Go program can supply; see docs/embedding.md",
+			return nil, fmt.Errorf("policy %s observes the external term %q, which only a Go program can supply; see docs/embedding.md",
 				p.Spec().Name, externals[0].Name)
 		}
 	}
-	err := o.Prepare(robot, policies, trueVelocity)
+	s, err := session.Open(plan)
 	if errors.Is(err, preflight.ErrUnsafe) {
 		con.fail(err)
-		return o, errFailed
+		return nil, errFailed
 	}
-	return o, err
+	return s, err
 }
 
-// drive runs a session to its end, with the terminal and the signals as operators.
-func (f *driveFlags) drive(con *console, o session.Options, robot *config.Robot) (*runResult, error) {
-	s, err := session.New(o)
+// drive runs a plan to its end, with the terminal and the signals as operators, and prints the result.
+func (f *driveFlags) drive(con *console, plan session.Plan) error {
+	s, err := f.open(con, plan)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer s.Close()
 	result := &runResult{}
-	if err := f.attach(con, s, robot, result); err != nil {
-		return nil, err
+	if err := f.attach(con, s, result); err != nil {
+		return err
 	}
+	if err := runToEnd(con, s, result); err != nil {
+		return err
+	}
+	return result.print(con)
+}
+
+func runToEnd(con *console, s *session.Session, result *runResult) (err error) {
 	defer quitOnSignals(s)()
 	stopShowing := show(con, s)
 	result.Summary, err = s.Run()
 	stopShowing()
 	if errors.Is(err, session.ErrPanic) {
 		con.fail(err)
-		return nil, errFailed
+		return errFailed
 	}
 	if err != nil {
 		con.warnf("%v", err)
 		result.Error = err.Error()
 	}
-	return result, nil
+	return nil
 }
 
 // attach adds what listens to, or commands, the session beside the terminal.
-func (f *driveFlags) attach(con *console, s *session.Session, robot *config.Robot, result *runResult) error {
-	if err := f.followGamepad(con, s, robot); err != nil {
+func (f *driveFlags) attach(con *console, s *session.Session, result *runResult) error {
+	if err := f.followGamepad(con, s, s.Robot); err != nil {
 		return err
 	}
 	if err := f.listen(con, s); err != nil {

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/record"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
@@ -22,7 +21,7 @@ type logFlags struct {
 func (f *logFlags) record(con *console, s *session.Session, result *runResult) (err error) {
 	o := record.Options{Path: f.Log, Dir: f.LogDir, Reserve: max(int64(f.LogReserve)<<20, 1)}
 	chosen := o.Path != "" || o.Dir != ""
-	if _, virtual := s.Clock.(*clock.Virtual); f.NoLog || virtual && !chosen {
+	if f.NoLog || s.Virtual() && !chosen {
 		return nil
 	}
 	if !chosen {
@@ -30,7 +29,7 @@ func (f *logFlags) record(con *console, s *session.Session, result *runResult) (
 	}
 	var r *record.Recorder
 	if err == nil {
-		r, err = record.Attach(s, o)
+		r, err = s.Record(o)
 	}
 	switch {
 	case err == nil:

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 
-	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/operator/socket"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
@@ -16,7 +15,7 @@ type socketFlags struct {
 
 // listen opens the control socket. A place that the user chose must work; the default one only should.
 func (f *socketFlags) listen(con *console, s *session.Session) (err error) {
-	_, virtual := s.Clock.(*clock.Virtual)
+	virtual := s.Virtual()
 	path, chosen := f.Socket, f.Socket != ""
 	switch {
 	case virtual && chosen:

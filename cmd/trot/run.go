@@ -6,6 +6,7 @@ import (
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/session"
 )
 
 func init() { register[runCmd]("run", "Run a policy on a robot, or in the simulator.") }
@@ -40,25 +41,11 @@ func (c *runCmd) Run(con *console) error {
 		}
 		policies = append(policies, p)
 	}
+	plan := session.Plan{Robot: robot, Policies: policies, TrueVelocity: c.TrueVelocity, Connect: session.OnPorts(c.Port, c.Baud)}
 	if c.Sim {
+		plan.Connect = session.Simulated(c.Scene)
 		c.Auto = true
 		c.defaultDuration()
 	}
-	o, err := c.options(con, robot, policies, c.TrueVelocity)
-	if err != nil {
-		return err
-	}
-	if c.Sim {
-		err = o.Simulate(c.Scene)
-	} else {
-		err = o.Connect(robot, c.Port, c.Baud)
-	}
-	if err != nil {
-		return err
-	}
-	result, err := c.drive(con, o, robot)
-	if err != nil {
-		return err
-	}
-	return result.print(con)
+	return c.drive(con, plan)
 }

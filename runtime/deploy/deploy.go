@@ -67,22 +67,15 @@ type Runtime struct {
 
 // Open checks the policies against the robot, then opens the robot, which stays passive.
 func Open(o Options) (*Runtime, error) {
-	so := session.Options{Auto: o.Auto, Duration: o.Duration, Warn: o.Warn, Device: o.Device, Clock: clock.Real{}}
-	if !o.NoRealtime {
-		so.Realtime = realtime.Default
-	}
-	if err := connect(&o, &so); err != nil {
+	s, err := open(&o)
+	if err != nil {
 		if o.Device != nil {
 			err = errors.Join(err, o.Device.Close())
 		}
 		return nil, err
 	}
-	s, err := session.New(so)
-	if err != nil {
-		return nil, err
-	}
 	if o.Log != "" {
-		if _, err := record.Attach(s, record.Options{Path: o.Log}); err != nil {
+		if _, err := s.Record(record.Options{Path: o.Log}); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
 	}
@@ -94,21 +87,27 @@ func Open(o Options) (*Runtime, error) {
 	return r, nil
 }
 
-func connect(o *Options, so *session.Options) error {
+func open(o *Options) (*session.Session, error) {
 	if o.Sim && o.Port != "" || o.Device != nil && (o.Sim || o.Port != "") {
-		return errors.New("set at most one of Port, Sim and Device")
+		return nil, errors.New("set at most one of Port, Sim and Device")
 	}
 	robot, err := config.LoadRobot(o.Robot)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	switch err := so.Prepare(robot, o.Policies, false); {
-	case err != nil || o.Device != nil:
-		return err
+	plan := session.Plan{Robot: robot, Policies: o.Policies, Auto: o.Auto, Duration: o.Duration, Warn: o.Warn}
+	if !o.NoRealtime {
+		plan.Realtime = realtime.Default
+	}
+	switch {
+	case o.Device != nil:
+		plan.Connect = session.Given(session.Link{Device: o.Device, Clock: clock.Real{}})
 	case o.Sim:
-		return so.Simulate("")
+		plan.Connect = session.Simulated("")
+	default:
+		plan.Connect = session.OnPorts(o.Port, o.Baud)
 	}
-	return so.Connect(robot, o.Port, o.Baud)
+	return session.Open(plan)
 }
 
 type tickFunc func(*control.Input, *control.Output)

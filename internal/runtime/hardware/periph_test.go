@@ -8,14 +8,12 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/config/configtest"
-	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/session"
@@ -36,18 +34,12 @@ func TestAttitudeWhileWalking(t *testing.T) {
 	const each = 5 * time.Second
 	for _, kind := range chips {
 		t.Run(kind, func(t *testing.T) {
-			robot, p, clk := withChip(t, kind), must.Get(config.DemoPolicy()), new(clock.Virtual)
-			o := session.Options{Auto: true, Clock: clk}
-			if err := o.Prepare(robot, []*policy.Policy{p}, false); err != nil {
-				t.Fatal(err)
-			}
-			world := must.Get(sim.New(&o.Control.Robot))
-			clk.Every(2*time.Millisecond, world.AdvanceTo)
-			cables := must.Get(emulate.New(robot, world)).Connect(clk)
-			o.World, o.Device = world, must.Get(hardware.Open(robot, hardware.Options{
-				Period: p.Period(), Clock: clk, Dial: cables.Dial, Warn: func(w string) { t.Error(w) },
+			p := must.Get(config.DemoPolicy())
+			s := must.Get(session.Open(session.Plan{
+				Robot: withChip(t, kind), Policies: []*policy.Policy{p}, Connect: session.Emulated("", nil),
+				Auto: true, Warn: func(w string) { t.Error(w) },
 			}))
-			s := must.Get(session.New(o))
+			world, clk := s.World.(*sim.World), s.Clock
 			defer s.Close()
 
 			stick := s.Desk.NewSource(0)

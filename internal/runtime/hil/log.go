@@ -24,7 +24,7 @@ func (r *Runner) record(run *session.Session) (path string, err error) {
 		return "", fmt.Errorf("no place for the run's log: %w", err)
 	}
 	path = filepath.Join(dir, "run.mcap")
-	_, err = record.Attach(run, record.Options{Path: path})
+	_, err = run.Record(record.Options{Path: path})
 	return path, err
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/session"
@@ -82,56 +83,69 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 	if o.refusal = s.badPolicy; o.refusal != nil {
 		return o
 	}
-	robot := *s.robot
-	robot.Joints = slices.Clone(robot.Joints) // Prepare sets the stand pose
-	options := session.Options{Clock: new(clock.Virtual), Warn: r.Warn}
-	if r.Target != Sim {
-		options.Clock, options.Realtime = clock.Real{}, realtime.Default
-		options.Realtime.Process = true
-	}
+	plan := session.Plan{Robot: s.robot, Policies: []*policy.Policy{s.policy}, Realtime: realtime.Default, Warn: r.Warn}
+	plan.Realtime.Process = true
 	if r.Target == Firmware {
 		// Real devices do not wait their turn behind other programs. The firmware inherits this.
 		defer realtime.RaiseProcess()()
 	}
-	if o.refusal = options.Prepare(&robot, []*policy.Policy{s.policy}, false); o.refusal != nil {
-		return o
-	}
-	k := &link{schedule: newSchedule(options.Clock, s.faults), random: rand.New(rand.NewPCG(uint64(seed), 0))}
-	stage, err := r.setUp(k, &robot, s.policy.Period())
-	if o.err = err; err != nil {
-		return o
-	}
-	defer func() {
-		o.err = errors.Join(o.err, stage.strike())
-		if p := stage.plant; p != nil {
-			if o.truths = p.truths; p.breach != "" {
-				o.breaches = append(o.breaches, "the motors got "+p.breach)
-			}
+	var stage *stage
+	plan.Connect = func(p *session.Plan) (session.Link, error) {
+		if stage, o.err = r.setUp(r.newLink(s, seed), p.Robot, p.Period()); o.err != nil {
+			return session.Link{}, o.err
 		}
-		for i := range s.faults {
-			if !k.acted[i].Load() {
-				o.idle = append(o.idle, &s.faults[i])
-			}
-		}
-	}()
-
-	device, err := hardware.Open(&robot, stage.hardware)
-	if o.refusal = err; err != nil {
+		return stage.open(p.Robot)
+	}
+	run, err := session.Open(plan)
+	if stage != nil {
+		defer stage.finish(&o)
+	}
+	if err != nil {
+		o.refusal = err
 		return o
 	}
-	if o.skip = s.lacks(device); o.skip != "" || s.refusal != "" {
-		o.err = device.Close()
+	if o.skip = s.lacks(stage.device); o.skip != "" || s.refusal != "" {
+		o.err = run.Close()
 		return o
 	}
-	options.Device = &driver{device, k, newFalsifier(k.schedule, false)}
-	if stage.plant != nil {
-		options.World = stage.plant
-	}
-	run, err := session.New(options)
-	if o.err = err; err == nil {
-		o.err = r.direct(s, stage, run, &o)
-	}
+	o.err = r.direct(s, stage, run, &o)
 	return o
+}
+
+func (r *Runner) newLink(s *Scenario, seed int) *link {
+	var clk clock.Clock = clock.Real{}
+	if r.Target == Sim {
+		clk = new(clock.Virtual)
+	}
+	return &link{schedule: newSchedule(clk, s.faults), random: rand.New(rand.NewPCG(uint64(seed), 0))}
+}
+
+// open starts the robot's own driver on the stage, with the faults that act on the host around it.
+func (s *stage) open(robot *config.Robot) (link session.Link, err error) {
+	if s.device, err = hardware.Open(robot, s.hardware); err != nil {
+		return link, err
+	}
+	link = session.Link{Device: &driver{s.device, s.link, newFalsifier(s.schedule, false)}, Clock: s.clock}
+	if s.plant != nil {
+		link.World = s.plant
+	}
+	return link, nil
+}
+
+// finish ends the stage, and adds what it saw to the outcome.
+func (s *stage) finish(o *outcome) {
+	o.err = errors.Join(o.err, s.strike())
+	if p := s.plant; p != nil {
+		o.truths = p.truths
+		if p.breach != "" {
+			o.breaches = append(o.breaches, "the motors got "+p.breach)
+		}
+	}
+	for i := range s.faults {
+		if !s.acted[i].Load() {
+			o.idle = append(o.idle, &s.faults[i])
+		}
+	}
 }
 
 func (r *Runner) direct(s *Scenario, stage *stage, run *session.Session, o *outcome) (err error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/runtime/session"
 )
 
 // Target is what the scenarios run on.
@@ -27,14 +28,12 @@ const (
 	Port     Target = "port"     // whatever is on the robot's ports
 )
 
-// physicsStep is how often the world moves on and is sampled, in virtual time.
-const physicsStep = 2 * time.Millisecond
-
 // stage is a target, set up for one run.
 type stage struct {
 	*link
 	plant    *plant // nil on a real robot
 	hardware hardware.Options
+	device   hal.Robot // the driver, once it is open
 	// strike ends it. Only then may the plant's findings be read.
 	strike func() error
 }
@@ -92,7 +91,7 @@ func (s *stage) emulate(clk *clock.Virtual, robot *config.Robot) (err error) {
 	if p.rig, err = emulate.New(robot, p); err != nil {
 		return err
 	}
-	clk.Every(physicsStep, func(now time.Duration) {
+	clk.Every(session.EmulatedStep, func(now time.Duration) {
 		p.world.AdvanceTo(now)
 		p.step()
 	})

@@ -54,10 +54,9 @@ func TestARunReportsToSystemd(t *testing.T) {
 		}
 	}
 
-	var o session.Options
-	must.Get(0, o.Prepare(must.Get(config.LoadRobot(config.Demo)), []*policy.Policy{must.Get(config.DemoPolicy())}, false))
-	must.Get(0, o.Simulate(""))
-	s := must.Get(session.New(o))
+	policies := []*policy.Policy{must.Get(config.DemoPolicy())}
+	robot := must.Get(config.LoadRobot(config.Demo))
+	s := must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated("")}))
 	must.Get(0, Attach(s))
 	s.Loop.Start(s.Control.Robot.Joints)
 	s.Loop.Tick()

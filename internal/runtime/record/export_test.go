@@ -2,8 +2,6 @@ package record
 
 import (
 	"bytes"
-
-	"github.com/trotrt/trot/internal/runtime/session"
 )
 
 // Disk is a file in memory, whose troubles a test decides.
@@ -38,7 +36,7 @@ func (d *Disk) checkRoom(n int64) error {
 	return nil
 }
 
-func AttachDisk(s *session.Session, d *Disk) (*Recorder, error) { return attach(s, d, "test.mcap") }
+func StartOnDisk(s Subject, d *Disk) (*Recorder, error) { return start(&s, d, "test.mcap") }
 
 // Drain waits until the ring is empty.
 func (r *Recorder) Drain() { r.writer.makeRoom() }

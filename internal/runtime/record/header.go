@@ -3,6 +3,7 @@
 package record
 
 import (
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -12,10 +13,9 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/fmath"
-	"github.com/trotrt/trot/internal/runtime/session"
 )
 
-// Format is the version of the log's layout.
+// Format is the version of the log's layout. It rises when a tick gains fields; every earlier one is still read.
 const Format = 1
 
 // library, with the version after it, is how a file names its writer.
@@ -62,14 +62,17 @@ type End struct {
 	// Ticks counts those that the run had had by then, recorded or not.
 	Ticks int64 `json:"ticks"`
 	// Stopped is why recording ended before the run did.
-	Stopped string           `json:"stopped,omitempty"`
-	Summary *session.Summary `json:"summary,omitempty"`
+	Stopped string `json:"stopped,omitempty"`
+	// Summary is what `trot run --json` printed.
+	Summary json.RawMessage `json:"summary,omitempty"`
 }
 
-func newHeader(cfg *control.Config, c *control.Controller) Header {
+func newHeader(s *Subject) Header {
+	cfg, c := &s.Config, s.Controller
 	h := Header{
 		Format: Format, Numerics: fmath.Version, Version: "unknown", Platform: runtime.GOOS + "/" + runtime.GOARCH, Started: time.Now(),
 		Period: c.Period(), Robot: cfg.Robot, Limits: cfg.Limits, Extras: c.Extras(), Externals: c.Externals(),
+		Simulated: s.Simulated, VirtualTime: s.VirtualTime,
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		h.Version = info.Main.Version

@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control"
-	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/loop"
-	"github.com/trotrt/trot/internal/runtime/session"
 	"github.com/trotrt/trot/internal/spawn"
 )
 
@@ -58,14 +56,24 @@ type Recorder struct {
 // counts are the tick's, for the writer to read.
 type counts struct{ ticks, lost atomic.Int64 }
 
-// Attach records s, which has not started, until it is closed. After an error s is as it was.
-// Trouble later on never fails the run: s.Warn hears of it, and Problem reports it.
-func Attach(s *session.Session, o Options) (*Recorder, error) {
-	f, err := create(o, s.Control.Robot.Name)
+// Subject is the run that is recorded.
+type Subject struct {
+	// Controller was made from Config, and has not been stepped.
+	Config     control.Config
+	Controller *control.Controller
+	// Simulated and VirtualTime go into the Header.
+	Simulated, VirtualTime bool
+	// Warn hears of trouble with the disk, off the tick.
+	Warn func(string)
+}
+
+// Start begins a log. Show the Recorder every tick, and then close it.
+func Start(s Subject, o Options) (*Recorder, error) {
+	f, err := create(o, s.Config.Robot.Name)
 	if err != nil {
 		return nil, err
 	}
-	r, err := attach(s, f, f.Name())
+	r, err := start(&s, f, f.Name())
 	if err != nil {
 		f.discard()
 		return nil, fmt.Errorf("cannot write the log %s: %w", f.Name(), err)
@@ -73,13 +81,9 @@ func Attach(s *session.Session, o Options) (*Recorder, error) {
 	return r, nil
 }
 
-func attach(s *session.Session, d disk, path string) (*Recorder, error) {
-	c := s.Loop.Controller
-	h := newHeader(&s.Control, c)
-	_, h.VirtualTime = s.Clock.(*clock.Virtual)
-	h.Simulated = s.World != nil
-
-	tickSize, stateSize := sizeOfTick(&s.Control, &h), c.MaxStateSize()
+func start(s *Subject, d disk, path string) (*Recorder, error) {
+	c, h := s.Controller, newHeader(s)
+	tickSize, stateSize := sizeOfTick(&s.Config, &h), c.MaxStateSize()
 	largest := max(tickSize+textSize, stateSize+fixedSize)
 	wanted := int64(ringTime/h.Period)*int64(tickSize) + int64(ringTime/snapshotTime)*int64(stateSize)
 	r := &Recorder{
@@ -92,13 +96,11 @@ func attach(s *session.Session, d disk, path string) (*Recorder, error) {
 		return nil, err
 	}
 	spawn.Go(r.writer.run)
-	s.Loop.Observers = append(s.Loop.Observers, r)
-	s.OnClose(func() error {
-		r.writer.close(s.Summary())
-		return nil
-	})
 	return r, nil
 }
+
+// Close ends the log with the run's summary, which is stored as JSON.
+func (r *Recorder) Close(summary any) { r.writer.close(summary) }
 
 // sizeOfTick bounds a tick's message, but for the texts of its faults.
 func sizeOfTick(cfg *control.Config, h *Header) int {
@@ -152,7 +154,7 @@ func (r *Recorder) push(channel uint16, message []byte) bool {
 	return true
 }
 
-// Problem says why the log lacks some of the run, or is "" if it is whole. Ask once the session is closed.
+// Problem says why the log lacks some of the run, or is "" if it is whole. Ask after Close.
 func (r *Recorder) Problem() string {
 	if problem := r.writer.problem.Load(); problem != nil {
 		return *problem

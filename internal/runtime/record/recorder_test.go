@@ -35,7 +35,9 @@ type impatient struct{ clock.Clock }
 func onDisk(d *record.Disk) (*Run, *record.Recorder, *[]string) {
 	run, warnings := NewRun(Recurrent()), new([]string)
 	run.Clock, run.Warn = impatient{run.Clock}, func(w string) { *warnings = append(*warnings, w) }
-	return run, must.Get(record.AttachDisk(run.Session, d)), warnings
+	recorder := must.Get(record.StartOnDisk(run.Subject(), d))
+	run.Attach(recorder)
+	return run, recorder, warnings
 }
 
 func TestSlowDiskLeavesAGapThatReplaySurvives(t *testing.T) {
@@ -163,7 +165,7 @@ func TestNothingIsOverwrittenOrLeftBehind(t *testing.T) {
 	var paths []string
 	for range 3 {
 		run := NewRun(Recurrent())
-		paths = append(paths, must.Get(record.Attach(run.Session, record.Options{Dir: dir, Reserve: 1})).Path)
+		paths = append(paths, must.Get(run.Session.Record(record.Options{Dir: dir, Reserve: 1})).Path)
 		run.Ticks(t, 1)
 	}
 	first := must.Get(os.ReadFile(paths[0]))
@@ -173,7 +175,7 @@ func TestNothingIsOverwrittenOrLeftBehind(t *testing.T) {
 		"folder for logs":  {Dir: paths[0]},
 		"kept in reserve":  {Dir: dir, Reserve: 1 << 60},
 	} {
-		if _, err := record.Attach(NewRun(Recurrent()).Session, o); runtime.GOOS == "linux" && !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := NewRun(Recurrent()).Session.Record(o); runtime.GOOS == "linux" && !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%+v: got %v, want %q", o, err, want)
 		}
 	}
@@ -211,7 +213,7 @@ func (o observer) Observe(t *loop.Tick) { o(t) }
 // BenchmarkObserve is the recorder's cost on the tick, snapshots included.
 func BenchmarkObserve(b *testing.B) {
 	run := NewRun(Recurrent())
-	recorder := must.Get(record.Attach(run.Session, record.Options{Dir: b.TempDir()}))
+	recorder := must.Get(run.Session.Record(record.Options{Dir: b.TempDir()}))
 	tick := 0
 	run.Loop.Observers = append(run.Loop.Observers, observer(func(t *loop.Tick) {
 		if tick++; tick < 200 {
@@ -239,7 +241,7 @@ func BenchmarkAttach(b *testing.B) {
 		b.StopTimer()
 		run := NewRun(p)
 		b.StartTimer()
-		path := must.Get(record.Attach(run.Session, record.Options{Dir: dir})).Path
+		path := must.Get(run.Session.Record(record.Options{Dir: dir})).Path
 		b.StopTimer()
 		_, _ = run.Close(), os.Remove(path)
 		b.StartTimer()

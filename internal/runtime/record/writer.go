@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/internal/mcap"
-	"github.com/trotrt/trot/internal/runtime/session"
 )
 
 const (
@@ -42,7 +41,7 @@ type writer struct {
 	warn    func(string)
 
 	hurry, hurried, done chan struct{}
-	closing              chan *session.Summary
+	closing              chan json.RawMessage
 	stopped              atomic.Bool
 	problem              atomic.Pointer[string]
 
@@ -51,13 +50,10 @@ type writer struct {
 }
 
 // newWriter writes the header and the models at once, so that a log that cannot be made is known before a motor moves.
-func newWriter(r *Recorder, d disk, h *Header, s *session.Session) (*writer, error) {
+func newWriter(r *Recorder, d disk, h *Header, s *Subject) (*writer, error) {
 	w := &writer{
 		path: r.Path, disk: d, ring: r.ring, counts: &r.counts, started: uint64(max(h.Started.UnixNano(), 0)), warn: s.Warn,
-		hurry: make(chan struct{}), hurried: make(chan struct{}, 1), done: make(chan struct{}), closing: make(chan *session.Summary, 1),
-	}
-	if w.warn == nil {
-		w.warn = func(string) {}
+		hurry: make(chan struct{}), hurried: make(chan struct{}, 1), done: make(chan struct{}), closing: make(chan json.RawMessage, 1),
 	}
 	w.file = mcap.NewWriter(d, library+h.Version, r.layout.channels())
 	if f, ok := d.(*file); ok && f.scratch != nil {
@@ -66,7 +62,7 @@ func newWriter(r *Recorder, d disk, h *Header, s *session.Session) (*writer, err
 	if err := w.attachJSON(headerName, h); err != nil {
 		return nil, err
 	}
-	for i, p := range s.Control.Policies {
+	for i, p := range s.Config.Policies {
 		fsys, names := p.Files()
 		for _, name := range names {
 			if err := w.attachFile(fileName(i, name), fsys, name); err != nil {
@@ -109,10 +105,7 @@ func (w *writer) run() {
 	if err != nil {
 		end.Stopped = err.Error()
 	}
-	if w.attachJSON(endName, end) != nil {
-		end.Summary = nil // JSON cannot hold the NaNs of a simulation that blew up
-		_ = w.attachJSON(endName, end)
-	}
+	_ = w.attachJSON(endName, end) // the error sticks, and Close returns it
 	if closeErr := errors.Join(w.file.Close(), w.disk.Sync(), w.disk.Close()); err == nil {
 		err = closeErr
 	}
@@ -121,8 +114,8 @@ func (w *writer) run() {
 	}
 }
 
-// serve writes until the session closes, or the disk fails or fills.
-func (w *writer) serve() (summary *session.Summary, err error) {
+// serve writes until the log is closed, or the disk fails or fills.
+func (w *writer) serve() (summary json.RawMessage, err error) {
 	defer func() {
 		// Losing the log is better than losing the process under a walking robot.
 		if r := recover(); r != nil {
@@ -131,7 +124,8 @@ func (w *writer) serve() (summary *session.Summary, err error) {
 	}()
 	ticker := time.NewTicker(flushTime)
 	defer ticker.Stop()
-	for err == nil && summary == nil {
+	closed := false
+	for err == nil && !closed {
 		select {
 		case <-ticker.C:
 			if err = w.drain(); err == nil {
@@ -141,9 +135,10 @@ func (w *writer) serve() (summary *session.Summary, err error) {
 			err = w.drain()
 			w.hurried <- struct{}{}
 		case summary = <-w.closing:
+			closed = true
 			err = w.drain()
 		}
-		if lost := w.counts.lost.Load(); lost > w.mentioned && (summary != nil || time.Since(w.mentionedAt) > nagTime) {
+		if lost := w.counts.lost.Load(); lost > w.mentioned && (closed || time.Since(w.mentionedAt) > nagTime) {
 			w.warn(fmt.Sprintf("the disk is too slow: %s lacks %d ticks so far, and marks where", w.path, lost))
 			w.mentioned, w.mentionedAt = lost, time.Now()
 		}
@@ -182,8 +177,9 @@ func (w *writer) makeRoom() bool {
 	}
 }
 
-func (w *writer) close(summary session.Summary) {
-	w.closing <- &summary
+func (w *writer) close(summary any) {
+	text, _ := json.Marshal(summary) // JSON cannot hold the NaNs of a simulation that blew up, so that has none
+	w.closing <- text
 	select {
 	case <-w.done:
 	case <-time.After(closePatience):

@@ -16,12 +16,13 @@ import (
 
 var benchPolicy, benchRobot = flag.String("policy", "demo", "for the benchmarks"), flag.String("robot", "demo", "for the benchmarks")
 
-func benchOptions(b *testing.B) (session.Options, *config.Robot) {
-	o, robot := session.Options{Auto: true, Command: [3]float32{0.4}}, must.Get(config.LoadRobot(*benchRobot))
-	if err := o.Prepare(robot, []*policy.Policy{must.Get(config.LoadPolicy(*benchPolicy))}, false); err != nil {
-		b.Fatal(err)
-	}
-	return o, robot
+func openBench(b *testing.B, connect session.Connector, rt realtime.Options) *session.Session {
+	s := must.Get(session.Open(session.Plan{
+		Robot: must.Get(config.LoadRobot(*benchRobot)), Policies: []*policy.Policy{must.Get(config.LoadPolicy(*benchPolicy))},
+		Connect: connect, Realtime: rt, Auto: true, Command: [3]float32{0.4},
+	}))
+	b.Cleanup(func() { s.Close() })
+	return s
 }
 
 func walking(t *loop.Tick) bool {
@@ -30,11 +31,7 @@ func walking(t *loop.Tick) bool {
 
 // BenchmarkTickOverPty counts the allocations of whole ticks, and of the emulated device, in real time.
 func BenchmarkTickOverPty(b *testing.B) {
-	o, robot := benchOptions(b)
-	o.Realtime = realtime.Default
-	must.Get(o.SimulateOnPort(robot))
-	s := must.Get(session.New(o))
-	defer s.Close()
+	s := openBench(b, session.SimulatedOnPort(nil), realtime.Default)
 	b.ReportAllocs()
 	if err := s.RunUntil(func(t *loop.Tick) bool { return walking(t) && !b.Loop() }); err != nil || s.Summary().Fault != nil {
 		b.Fatal(err, s.Summary().Fault)
@@ -43,23 +40,16 @@ func BenchmarkTickOverPty(b *testing.B) {
 }
 
 func BenchmarkSimulatedWalk(b *testing.B) {
-	o, _ := benchOptions(b)
-	if err := o.Simulate(""); err != nil {
+	s := openBench(b, session.Simulated(""), realtime.Options{})
+	if err := s.RunUntil(func(t *loop.Tick) bool { return walking(t) && !b.Loop() }); err != nil {
 		b.Fatal(err)
 	}
-	if err := must.Get(session.New(o)).RunUntil(func(t *loop.Tick) bool { return walking(t) && !b.Loop() }); err != nil {
-		b.Fatal(err)
-	}
-	b.ReportMetric(float64(time.Duration(b.N)*o.Control.Policies[0].Period())/float64(b.Elapsed()), "x-real-time")
+	b.ReportMetric(float64(time.Duration(b.N)*s.Control.Policies[0].Period())/float64(b.Elapsed()), "x-real-time")
 }
 
 // BenchmarkStep replays a walk's inputs through Step, and runs the network alone, in turns.
 func BenchmarkStep(b *testing.B) {
-	o, _ := benchOptions(b)
-	if err := o.Simulate(""); err != nil {
-		b.Fatal(err)
-	}
-	s := must.Get(session.New(o))
+	s := openBench(b, session.Simulated(""), realtime.Options{})
 	var start []byte
 	var inputs []control.Input
 	_ = s.RunUntil(func(t *loop.Tick) bool {
@@ -70,7 +60,7 @@ func BenchmarkStep(b *testing.B) {
 		}
 		return len(inputs) == 100
 	})
-	c, network := s.Loop.Controller, o.Control.Policies[0].Model(0).NewSession()
+	c, network := s.Loop.Controller, s.Control.Policies[0].Model(0).NewSession()
 	var out control.Output
 	var stepping, running time.Duration
 	b.ReportAllocs()

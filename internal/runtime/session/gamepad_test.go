@@ -12,7 +12,7 @@ import (
 )
 
 func TestAGamepadDrivesAndIsUnplugged(t *testing.T) {
-	b := newBench(t, nil, session.Options{})
+	b := newBench(t, nil, session.Plan{})
 	pad := &operator.Gamepad{Desk: b.Desk, Range: func() [3]policy.Range { return [3]policy.Range{{-0.2, 0.8}, {-0.3, 0.4}, {-1, 1}} }}
 	velocity := func(want [3]float32) {
 		t.Helper()

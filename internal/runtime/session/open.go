@@ -3,75 +3,102 @@ package session
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 )
 
-// Prepare fits policies to a robot and sets Control, which finds what is wrong before any port is
-// opened. The robot's stand pose becomes the first policy's default pose. trueVelocity takes the
-// base velocity from the device, which is then likely a simulator, and not from the estimator.
-func (o *Options) Prepare(robot *config.Robot, policies []*policy.Policy, trueVelocity bool) error {
-	o.Control = control.Config{Robot: robot.Description, Limits: robot.Limits, Policies: policies}
-	if trueVelocity {
-		o.Control.Robot.Signals |= hal.HasLinearVelocity
+// Plan describes a run.
+type Plan struct {
+	Robot    *config.Robot
+	Policies []*policy.Policy
+	// Connect reaches the robot, once every check that needs no device has passed.
+	Connect Connector
+	// TrueVelocity takes the base velocity from the device, which is then likely a simulator,
+	// and not from the estimator.
+	TrueVelocity bool
+
+	Auto     bool
+	Duration time.Duration
+	Command  [3]float32
+	// Realtime is ignored in virtual time.
+	Realtime realtime.Options
+	// Warn, which may be nil, hears of what does not stop the run. It is never called on the tick.
+	Warn func(string)
+}
+
+// Period is the time between the run's ticks.
+func (p *Plan) Period() time.Duration { return p.Policies[0].Period() }
+
+// Open makes a session that has not started. The caller's robot is left as it is.
+func Open(p Plan) (*Session, error) {
+	if p.Warn == nil {
+		p.Warn = func(string) {}
 	}
-	if _, err := control.New(o.Control); err != nil {
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	p.Robot = standingFor(p.Robot, p.Policies[0])
+	cfg := p.controlConfig()
+	controller, err := control.New(cfg)
+	if err != nil {
+		return nil, err
+	}
+	link, err := p.Connect(&p)
+	if err != nil {
+		return nil, err
+	}
+	if link.Virtual() {
+		p.Realtime = realtime.Options{}
+	}
+	return newSession(p, link, cfg, controller), nil
+}
+
+// check finds what is wrong before any port is opened.
+func (p *Plan) check() error {
+	if p.Duration < 0 {
+		return fmt.Errorf("the duration %v is negative", p.Duration)
+	}
+	if _, err := control.New(p.controlConfig()); err != nil {
 		return err
 	}
-	for _, p := range policies {
-		warnings, err := preflight.Start(p)
+	for _, policy := range p.Policies {
+		warnings, err := preflight.Start(policy)
 		for _, w := range warnings {
-			o.warn(w)
+			p.Warn(w)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	spec, pose := policies[0].Spec(), make([]float32, len(robot.Joints))
+	return nil
+}
+
+func (p *Plan) controlConfig() control.Config {
+	cfg := control.Config{Robot: p.Robot.Description, Limits: p.Robot.Limits, Policies: p.Policies}
+	if p.TrueVelocity {
+		cfg.Robot.Signals |= hal.HasLinearVelocity
+	}
+	return cfg
+}
+
+// standingFor returns a copy of the robot whose stand pose is the policy's default pose.
+func standingFor(robot *config.Robot, p *policy.Policy) *config.Robot {
+	spec := p.Spec()
+	pose := make([]float32, len(robot.Joints))
 	for i, j := range robot.Joints {
 		pose[i] = j.Stand
 		if k := slices.Index(spec.Joints, j.Name); k >= 0 {
 			pose[i] = spec.DefaultPose[k]
 		}
 	}
-	robot.StandAt(pose)
-	o.Control.Robot.Joints = slices.Clone(robot.Joints)
-	return nil
-}
-
-// Simulate makes the device a simulator in virtual time: MuJoCo on a scene, or ours if that is "".
-func (o *Options) Simulate(scene string) error {
-	world, err := sim.Open(&o.Control.Robot, scene)
-	if err != nil {
-		return err
-	}
-	clk := new(clock.Virtual)
-	clk.Every(o.Control.Policies[0].Period(), world.AdvanceTo)
-	o.Device, o.Clock, o.World, o.Realtime = world, clk, world, realtime.Options{}
-	return nil
-}
-
-// Connect makes the device the robot's hardware. The port and the baud rate may be left to robot.yaml.
-func (o *Options) Connect(robot *config.Robot, port string, baud int) (err error) {
-	if !robot.OrderKnown {
-		return fmt.Errorf("%s is a bare URDF, whose joint order means nothing, so it can only be simulated\n"+
-			"  for a port, write a robot.yaml that names the URDF and lists `joints` in the hardware's order", robot.Source)
-	}
-	o.Clock = clock.Real{}
-	o.Device, err = hardware.Open(robot, hardware.Options{Port: port, Baud: baud, Period: o.Control.Policies[0].Period(), Warn: o.warn})
-	return err
-}
-
-func (o *Options) warn(message string) {
-	if o.Warn != nil {
-		o.Warn(message)
-	}
+	standing := *robot
+	standing.Joints = slices.Clone(robot.Joints)
+	standing.StandAt(pose)
+	return &standing
 }

@@ -5,29 +5,44 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/sim"
-	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-// SimulateOnPort makes the device a simulator that runs in real time behind a pty, whose path it returns.
-func (o *Options) SimulateOnPort(robot *config.Robot) (string, error) {
-	world, err := sim.New(&o.Control.Robot)
-	if err != nil {
-		return "", err
+// SimulatedOnPort is a simulator that runs in real time behind a pty. Its path goes to ready, unless that is nil.
+func SimulatedOnPort(ready func(path string)) Connector {
+	return func(p *Plan) (Link, error) {
+		s, path, err := serve(p)
+		if err != nil {
+			return Link{}, err
+		}
+		link, err := OnPorts(path, 0)(p)
+		if err != nil {
+			return Link{}, errors.Join(err, s.stop())
+		}
+		if ready != nil {
+			ready(path)
+		}
+		return Link{Device: closing{link.Device, s.stop}, Clock: link.Clock, World: s}, nil
 	}
-	rig, err := emulate.New(robot, world)
+}
+
+func serve(p *Plan) (s *served, path string, err error) {
+	world, err := p.openWorld("")
 	if err != nil {
-		return "", err
+		return nil, "", err
+	}
+	rig, err := emulate.New(p.Robot, world)
+	if err != nil {
+		return nil, "", err
 	}
 	server, err := rig.Listen("")
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &served{world: world}
+	s = &served{world: world}
 	var failed error
 	done := spawn.Go(func() { failed = server.Serve(ctx, world, func() { world.Measure(s.walking.Load()) }) })
 	s.stop = func() error {
@@ -35,23 +50,16 @@ func (o *Options) SimulateOnPort(robot *config.Robot) (string, error) {
 		<-done
 		return errors.Join(failed, server.Close())
 	}
-	if err := o.Connect(robot, server.Path, 0); err != nil {
-		return "", errors.Join(err, s.stop())
-	}
-	s.Robot = o.Device
-	o.Device, o.World = s, s
-	return server.Path, nil
+	return s, server.Path, nil
 }
 
-// served is the host's end of a simulator on another goroutine.
+// served is a simulator on another goroutine.
 type served struct {
-	hal.Robot
 	world   *sim.World
 	walking atomic.Bool
 	stop    func() error
 }
 
-func (s *served) Close() error         { return errors.Join(s.Robot.Close(), s.stop()) }
 func (s *served) Measure(walking bool) { s.walking.Store(walking) }
 
 // Err is nil: the host sees a failed simulator as a silent robot, and Close says why.

@@ -1,4 +1,3 @@
-// Package session puts one run together: the checks, the controller, the robot, the operator and the loop.
 package session
 
 import (
@@ -6,47 +5,21 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"time"
 
 	"github.com/trotrt/trot/control"
-	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-// Options describe a run.
-type Options struct {
-	// Control comes from Prepare.
-	Control control.Config
-	// Device is the robot, open, and Clock the clock that it runs on. The session closes Device.
-	Device hal.Robot
-	Clock  clock.Clock
-	// World is set if this process simulates the robot.
-	World Simulator
-
-	Auto     bool
-	Duration time.Duration
-	Command  [3]float32
-	Realtime realtime.Options
-	// Warn, which may be nil, hears of what does not stop the run. It is never called on the tick.
-	Warn func(string)
-}
-
-// Simulator is what a session asks of a simulated robot; *sim.World is one.
-type Simulator interface {
-	Measure(walking bool)
-	Err() error
-	Summary() sim.Summary
-}
-
 // Session is one run. Desk, Quit, Status and Events are for any goroutine; the rest is for the one that runs it.
 type Session struct {
-	Options
-	Desk *operator.Desk
+	Plan
+	Link
+	// Control is what the controller was made from.
+	Control control.Config
+	Desk    *operator.Desk
 	// Loop takes more operators and observers until Run. Operators added later see the desk's requests.
 	Loop *loop.Loop
 
@@ -58,30 +31,22 @@ type Session struct {
 	collections int // of garbage, during the run
 }
 
-// New makes a session that has not started. After an error, Device is closed.
-func New(o Options) (*Session, error) {
-	controller, err := control.New(o.Control)
-	if err == nil && o.Duration < 0 {
-		err = fmt.Errorf("the duration %v is negative", o.Duration)
-	}
-	if err != nil {
-		return nil, errors.Join(err, o.Device.Close())
-	}
+func newSession(p Plan, link Link, cfg control.Config, controller *control.Controller) *Session {
 	s := &Session{
-		Options: o,
-		Desk:    operator.NewDesk(controller, len(o.Control.Policies), o.Clock),
-		pilot:   &operator.Pilot{Auto: o.Auto, Duration: o.Duration, Period: controller.Period()},
+		Plan: p, Link: link, Control: cfg,
+		Desk:    operator.NewDesk(controller, len(p.Policies), link.Clock),
+		pilot:   &operator.Pilot{Auto: p.Auto, Duration: p.Duration, Period: p.Period()},
 		stats:   loop.NewStats(),
-		closers: []func() error{o.Device.Close},
+		closers: []func() error{link.Device.Close},
 	}
 	s.board = newBoard(&s.stats.Counts, s.pilot)
 	s.Loop = &loop.Loop{
-		Controller: controller, Robot: o.Device, Clock: o.Clock,
+		Controller: controller, Robot: link.Device, Clock: link.Clock,
 		Operators: []loop.Operator{s.Desk, s.pilot},
 		Observers: []loop.Observer{s.Desk, s.pilot, s.stats, s.board},
 	}
-	s.Desk.NewSource(0).SetVelocity(o.Command)
-	return s, nil
+	s.Desk.NewSource(0).SetVelocity(p.Command)
+	return s
 }
 
 // OnClose adds to what Close does. The device is closed first, then the rest, last added first.
@@ -104,7 +69,7 @@ func (s *Session) RunUntil(done func(*loop.Tick) bool) (err error) {
 	leave, warning := realtime.Enter(s.Realtime)
 	defer leave()
 	if warning != "" {
-		s.warn(warning)
+		s.Warn(warning)
 	}
 	defer func() {
 		if r := recover(); r != nil {

@@ -52,26 +52,26 @@ func (t *tap) Receive(now time.Duration, in, reply []byte) []byte {
 	return t.Device.Receive(now, in, reply)
 }
 
-func newBench(t testing.TB, p *policy.Policy, o session.Options) *bench {
+func newBench(t testing.TB, p *policy.Policy, plan session.Plan) *bench {
 	t.Helper()
-	robot := must.Get(config.LoadRobot("demo"))
 	if p == nil {
 		p = must.Get(config.DemoPolicy())
 	}
-	if err := o.Prepare(robot, []*policy.Policy{p}, false); err != nil {
-		t.Fatal(err)
+	b := &bench{clock: new(clock.Virtual)}
+	plan.Robot, plan.Policies = must.Get(config.LoadRobot("demo")), []*policy.Policy{p}
+	plan.Connect = func(plan *session.Plan) (session.Link, error) {
+		b.world = must.Get(sim.New(&plan.Robot.Description))
+		rig := must.Get(emulate.New(plan.Robot, b.world))
+		b.tap = &tap{Device: rig.Lines[0].Device}
+		rig.Lines[0].Device = b.tap
+		b.clock.Every(session.EmulatedStep, b.world.AdvanceTo)
+		cables := rig.Connect(b.clock)
+		b.cable = cables[rig.Lines[0].Name]
+		device, err := hardware.Open(plan.Robot, hardware.Options{Period: p.Period(), Clock: b.clock, Dial: cables.Dial})
+		return session.Link{Device: device, Clock: b.clock, World: b.world}, err
 	}
-	b := &bench{clock: new(clock.Virtual), world: must.Get(sim.New(&o.Control.Robot))}
-	rig := must.Get(emulate.New(robot, b.world))
-	b.tap = &tap{Device: rig.Lines[0].Device}
-	rig.Lines[0].Device = b.tap
-	b.clock.Every(2*time.Millisecond, b.world.AdvanceTo)
-	cables := rig.Connect(b.clock)
-	b.cable = cables[rig.Lines[0].Name]
-	o.Clock, o.World = b.clock, b.world
-	o.Device = must.Get(hardware.Open(robot, hardware.Options{Period: p.Period(), Clock: b.clock, Dial: cables.Dial}))
-	b.Session = must.Get(session.New(o))
-	b.Loop.Start(robot.Joints)
+	b.Session = must.Get(session.Open(plan))
+	b.Loop.Start(b.Robot.Joints)
 	t.Cleanup(func() { b.Close() })
 	return b
 }
@@ -100,7 +100,7 @@ func trapped(limit float32) *policy.Policy {
 }
 
 func TestAModelThatTurnsNaN(t *testing.T) {
-	b := newBench(t, trapped(0.3), session.Options{Auto: true})
+	b := newBench(t, trapped(0.3), session.Plan{Auto: true})
 	b.run(5 * time.Second)
 	b.Desk.NewSource(0).SetVelocity([3]float32{0.5})
 	var good [hal.MaxJoints]float32
@@ -123,14 +123,14 @@ func TestAModelThatTurnsNaN(t *testing.T) {
 }
 
 func TestAModelThatIsNaNWhenStandingIsRefused(t *testing.T) {
-	err := new(session.Options).Prepare(must.Get(config.LoadRobot("demo")), []*policy.Policy{trapped(-1)}, false)
+	_, err := session.Open(session.Plan{Robot: must.Get(config.LoadRobot("demo")), Policies: []*policy.Policy{trapped(-1)}})
 	if err == nil || !strings.Contains(err.Error(), `node "trap"`) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAfterAnUnplugTheOperatorDecides(t *testing.T) {
-	b := newBench(t, nil, session.Options{})
+	b := newBench(t, nil, session.Plan{})
 	_ = b.Desk.Request(control.RequestStand)
 	b.run(4 * time.Second)
 	b.cable.Unplug()
@@ -148,7 +148,7 @@ func TestAfterAnUnplugTheOperatorDecides(t *testing.T) {
 
 func TestQuitting(t *testing.T) {
 	for quits, want := range map[int]control.FaultCode{1: control.FaultNone, 2: control.FaultStopped} {
-		b := newBench(t, nil, session.Options{Auto: true, Command: [3]float32{0.5}})
+		b := newBench(t, nil, session.Plan{Auto: true, Command: [3]float32{0.5}})
 		b.run(5 * time.Second)
 		for range quits {
 			b.Quit()
@@ -161,7 +161,7 @@ func TestQuitting(t *testing.T) {
 }
 
 func TestAKeyedSpeedDoesNotOutliveTheWalk(t *testing.T) {
-	b := newBench(t, nil, session.Options{})
+	b := newBench(t, nil, session.Plan{})
 	ask := func(r control.Request, wait time.Duration) *loop.Tick {
 		_ = b.Desk.Request(r)
 		return b.run(wait)
@@ -187,7 +187,7 @@ type poll func(*control.Input)
 func (p poll) Poll(in *control.Input) { p(in) }
 
 func TestAPanicDamps(t *testing.T) {
-	b := newBench(t, nil, session.Options{Auto: true})
+	b := newBench(t, nil, session.Plan{Auto: true})
 	b.run(5 * time.Second)
 	b.Loop.Operators = append(b.Loop.Operators, poll(func(*control.Input) { panic("oops") }))
 	err := b.RunUntil(func(*loop.Tick) bool { return true })
@@ -197,7 +197,7 @@ func TestAPanicDamps(t *testing.T) {
 }
 
 func TestAPanicBesideTheTickDamps(t *testing.T) {
-	b := newBench(t, nil, session.Options{Auto: true})
+	b := newBench(t, nil, session.Plan{Auto: true})
 	b.run(5 * time.Second)
 	crash := sync.OnceFunc(func() { spawn.Go(func() { panic("oops") }) })
 	err := b.RunUntil(func(*loop.Tick) bool { crash(); return false })
@@ -208,7 +208,7 @@ func TestAPanicBesideTheTickDamps(t *testing.T) {
 }
 
 func TestARefusedAutomaticRunEnds(t *testing.T) {
-	b := newBench(t, nil, session.Options{Auto: true})
+	b := newBench(t, nil, session.Plan{Auto: true})
 	b.Loop.Operators = append(b.Loop.Operators, poll(func(in *control.Input) { in.State.Position[0] = 2.5 }))
 	if sum := must.Get(b.Run()); sum.Fault == nil || sum.Fault.Code != "joint_out_of_range" || !sum.Failed() {
 		t.Errorf("got %+v", sum.Fault)
@@ -216,7 +216,7 @@ func TestARefusedAutomaticRunEnds(t *testing.T) {
 }
 
 func TestMissedTicksAreSkipped(t *testing.T) {
-	b := newBench(t, nil, session.Options{Auto: true})
+	b := newBench(t, nil, session.Plan{Auto: true})
 	due := b.run(5 * time.Second).In.Time
 	b.clock.SleepUntil(due + 65*time.Millisecond)
 	if tick := b.Loop.Tick(); tick.Missed != 2 || tick.In.Time != due+60*time.Millisecond || tick.WakeLate != 45*time.Millisecond {
@@ -229,7 +229,7 @@ func TestMissedTicksAreSkipped(t *testing.T) {
 }
 
 func TestLostSourcesStopTheRobot(t *testing.T) {
-	b := newBench(t, nil, session.Options{Auto: true, Command: [3]float32{0.25}})
+	b := newBench(t, nil, session.Plan{Auto: true, Command: [3]float32{0.25}})
 	asked := func(after time.Duration, want float32) {
 		t.Helper()
 		if got := b.run(after).In.Velocity[0]; got != want {
@@ -252,7 +252,7 @@ func TestLostSourcesStopTheRobot(t *testing.T) {
 }
 
 func TestStopCancelsWaitingRequests(t *testing.T) {
-	b := newBench(t, nil, session.Options{})
+	b := newBench(t, nil, session.Plan{})
 	for _, r := range []control.Request{control.RequestClear, control.RequestStand, control.RequestStop} {
 		_ = b.Desk.Request(r)
 	}
@@ -262,7 +262,7 @@ func TestStopCancelsWaitingRequests(t *testing.T) {
 
 func TestTheEstimateFollowsTheTruth(t *testing.T) {
 	for name, lacks := range map[string]hal.Signals{"all": 0, "no torque": hal.HasTorque, "no accelerometer": hal.HasAcceleration} {
-		b := newBench(t, nil, session.Options{Auto: true, Command: [3]float32{0.5, 0.2, 0.5}})
+		b := newBench(t, nil, session.Plan{Auto: true, Command: [3]float32{0.5, 0.2, 0.5}})
 		b.Loop.Operators = append(b.Loop.Operators, poll(func(in *control.Input) { in.State.Has &^= lacks }))
 		b.run(5 * time.Second)
 		var squares float64
@@ -281,7 +281,7 @@ func TestTheEstimateFollowsTheTruth(t *testing.T) {
 func TestATickDoesNotAllocate(t *testing.T) {
 	// The ticks that are counted enter the policy, which happens once in a run. So each try is a new run.
 	count := func() float64 {
-		b := newBench(t, nil, session.Options{Auto: true, Command: [3]float32{0.4}})
+		b := newBench(t, nil, session.Plan{Auto: true, Command: [3]float32{0.4}})
 		b.run(time.Second)
 		defer b.expect(t, control.ModePolicy, control.FaultNone)
 		return testing.AllocsPerRun(1, func() { b.run(2 * time.Second) })

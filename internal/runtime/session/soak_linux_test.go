@@ -23,13 +23,11 @@ var soakTime = flag.Duration("soak", time.Minute, "how long BenchmarkSoak walks"
 
 // BenchmarkSoak walks changing commands through the wire protocol, with the recorder on.
 func BenchmarkSoak(b *testing.B) {
-	b.Run("virtual", func(b *testing.B) { soak(b, newBench(b, nil, session.Options{Auto: true}).Session) })
+	b.Run("virtual", func(b *testing.B) { soak(b, newBench(b, nil, session.Plan{Auto: true}).Session) })
 	b.Run("pty", func(b *testing.B) {
-		o, robot := benchOptions(b)
-		o.Realtime = realtime.Default
-		o.Realtime.Process = true
-		must.Get(o.SimulateOnPort(robot))
-		soak(b, must.Get(session.New(o)))
+		rt := realtime.Default
+		rt.Process = true
+		soak(b, openBench(b, session.SimulatedOnPort(nil), rt))
 	})
 }
 
@@ -41,7 +39,7 @@ func residentMB() float64 {
 
 func soak(b *testing.B, s *session.Session) {
 	defer s.Close()
-	must.Get(record.Attach(s, record.Options{Path: filepath.Join(b.TempDir(), "soak.mcap")}))
+	must.Get(s.Record(record.Options{Path: filepath.Join(b.TempDir(), "soak.mcap")}))
 	p := s.Control.Policies[0]
 	terms := p.Spec().Observations[0].Terms
 	phase := slices.IndexFunc(terms, func(t policy.Term) bool { return t.Kind == policy.Phase })

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/internal/runtime/record"
+	"github.com/trotrt/trot/internal/runtime/session"
 )
 
 // Verdict is the page's first line.
@@ -109,7 +111,8 @@ func newData(log *record.Log, d *digest) data {
 
 func judge(log *record.Log, d *digest) Verdict {
 	end := log.End
-	summarised := end != nil && end.Summary != nil
+	var summary session.Summary
+	summarised := end != nil && json.Unmarshal(end.Summary, &summary) == nil
 	switch walked := clock(time.Duration(d.stats.PolicyTicks) * log.Period); {
 	case d.faults > 0:
 		first, count := d.incidents[0], "Fault"
@@ -117,9 +120,9 @@ func judge(log *record.Log, d *digest) Verdict {
 			count = fmt.Sprintf("%d faults, the first", d.faults)
 		}
 		return Verdict{"bad", fmt.Sprintf("%s at %s: %s", count, clock(first.Elapsed), first.Message)}
-	case summarised && end.Summary.Fault != nil:
-		return Verdict{"bad", "The run could not begin: " + shorten(end.Summary.Fault.Message)}
-	case summarised && end.Summary.Sim != nil && end.Summary.Sim.Fell:
+	case summarised && summary.Fault != nil:
+		return Verdict{"bad", "The run could not begin: " + shorten(summary.Fault.Message)}
+	case summarised && summary.Sim != nil && summary.Sim.Fell:
 		return Verdict{"bad", "The simulated robot fell"}
 	case d.satDown != "":
 		return Verdict{"warning", "The robot sat down by itself: " + d.satDown}

@@ -35,13 +35,9 @@ func newSession(t testing.TB) *session.Session {
 	spec.Observations = []policy.Observation{spec.Observations[0]}
 	spec.Observations[0].Terms = append([]policy.Term{}, spec.Observations[0].Terms...)
 	spec.Observations[0].Terms[0].Of = []string{"vx", "vy", "yaw_rate"}
-	var o session.Options
 	robot := must.Get(config.LoadRobot(config.Demo))
-	o.Control = control.Config{Robot: robot.Description, Limits: robot.Limits, Policies: []*policy.Policy{demo, demo, must.Get(policy.New(spec, files))}}
-	if err := o.Simulate(""); err != nil {
-		t.Fatal(err)
-	}
-	s := must.Get(session.New(o))
+	policies := []*policy.Policy{demo, demo, must.Get(policy.New(spec, files))}
+	s := must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated("")}))
 	t.Cleanup(func() { s.Close() })
 	return s
 }

@@ -54,8 +54,8 @@ type Run struct {
 // NewRun returns a run of the policies on the demo robot.
 func NewRun(policies ...*policy.Policy) *Run {
 	robot := must.Get(config.LoadRobot(config.Demo))
-	cfg := control.Config{Robot: robot.Description, Limits: robot.Limits, Policies: policies}
-	r := &Run{Session: must.Get(session.New(session.Options{Control: cfg, Device: newPuppet(&cfg.Robot), Clock: new(clock.Virtual)}))}
+	link := session.Link{Device: newPuppet(&robot.Description), Clock: new(clock.Virtual)}
+	r := &Run{Session: must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Given(link)}))}
 	r.Loop.Operators = append(r.Loop.Operators, r)
 	return r
 }
@@ -99,7 +99,7 @@ func (r *Run) Ticks(t testing.TB, n int) {
 // Record runs that many ticks, and returns the path of their log.
 func (r *Run) Record(t testing.TB, n int) string {
 	t.Helper()
-	path := must.Get(record.Attach(r.Session, record.Options{Path: filepath.Join(t.TempDir(), "run.mcap"), Reserve: 1})).Path
+	path := must.Get(r.Session.Record(record.Options{Path: filepath.Join(t.TempDir(), "run.mcap"), Reserve: 1})).Path
 	r.Ticks(t, n)
 	return path
 }

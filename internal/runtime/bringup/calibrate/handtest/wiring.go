@@ -8,12 +8,8 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
-	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
-	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/emulate"
-	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
@@ -65,31 +61,16 @@ func Walk(file, truth *config.Robot) error {
 	if err != nil {
 		return err
 	}
-	clk := new(clock.Virtual)
-	o := session.Options{Auto: true, Duration: 4 * time.Second, Command: [3]float32{0.4}, Clock: clk}
-	if err := o.Prepare(file, []*policy.Policy{p}, false); err != nil {
-		return err
-	}
-	world, err := sim.New(&o.Control.Robot)
-	if err != nil {
-		return err
-	}
-	rig, err := emulate.New(truth, world)
-	if err != nil {
-		return err
-	}
-	clk.Every(2*time.Millisecond, world.AdvanceTo)
-	o.World = world
-	if o.Device, err = hardware.Open(file, hardware.Options{Period: p.Period(), Clock: clk, Dial: rig.Connect(clk).Dial}); err != nil {
-		return err
-	}
-	s, err := session.New(o)
+	s, err := session.Open(session.Plan{
+		Robot: file, Policies: []*policy.Policy{p}, Connect: session.Emulated("", truth),
+		Auto: true, Duration: 4 * time.Second, Command: [3]float32{0.4},
+	})
 	if err != nil {
 		return err
 	}
 	summary, err := s.Run()
-	if v := world.Summary().MeanVelocity; err == nil && (summary.Fault != nil || world.Truth().Fell || v == nil || v[0] < 0.25) {
-		err = fmt.Errorf("fault %v, fell %t, velocity %v", summary.Fault, world.Truth().Fell, v)
+	if v := summary.Sim.MeanVelocity; err == nil && (summary.Fault != nil || summary.Sim.Fell || v == nil || v[0] < 0.25) {
+		err = fmt.Errorf("fault %v, fell %t, velocity %v", summary.Fault, summary.Sim.Fell, v)
 	}
 	return err
 }

@@ -1,0 +1,30 @@
+package session
+
+import "github.com/trotrt/trot/internal/runtime/record"
+
+// Record logs the session, which has not started, until it is closed. After an error it is as it was.
+// Trouble later on never fails the run: Warn hears of it, and the recorder's Problem reports it.
+func (s *Session) Record(o record.Options) (*record.Recorder, error) {
+	r, err := record.Start(s.Subject(), o)
+	if err == nil {
+		s.Attach(r)
+	}
+	return r, err
+}
+
+// Subject is what a recorder must know of the session.
+func (s *Session) Subject() record.Subject {
+	return record.Subject{
+		Config: s.Control, Controller: s.Loop.Controller,
+		Simulated: s.World != nil, VirtualTime: s.Virtual(), Warn: s.Warn,
+	}
+}
+
+// Attach shows every tick to a recorder that has been started, and closes it with the session.
+func (s *Session) Attach(r *record.Recorder) {
+	s.Loop.Observers = append(s.Loop.Observers, r)
+	s.OnClose(func() error {
+		r.Close(s.Summary())
+		return nil
+	})
+}
