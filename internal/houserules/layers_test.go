@@ -116,7 +116,7 @@ func TestNoGoroutineCanEndARunUnnoticed(t *testing.T) {
 }
 
 func TestOnlyTheChosenPackagesArePublic(t *testing.T) {
-	public := []string{"control", "control/policy", "hal", "model", "runtime/deploy"}
+	public := []string{"control", "control/policy", "hal", "hal/haltest", "model", "runtime/deploy"}
 	eachFile(t, func(name string, f *ast.File) {
 		if f.Name.Name != "main" && !strings.Contains(name, "internal/") && !slices.Contains(public, path.Dir(name)) {
 			t.Errorf("%s would be an API that must work for ever; move it under internal/", name)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/bridge/wire"
+	"github.com/trotrt/trot/internal/hal/interlock"
 	"github.com/trotrt/trot/internal/hal/port"
 )
 
@@ -40,9 +41,7 @@ type Device struct {
 	missed      uint32 // lost, repeated and malformed frames
 	plantErrors uint32
 
-	armed       bool
-	latched     bool // damping until armed again
-	faults      hal.Faults
+	latch       interlock.Latch
 	tripped     causes
 	lastCommand time.Duration
 	drive       hal.Drive // what the plant was last told
@@ -62,7 +61,7 @@ type causes struct {
 // NewDevice stands in front of plant, whose joints are those of d. The plant's Read
 // and Write must not sleep. It is read once here, to learn its signals, and never closed.
 func NewDevice(plant hal.Robot, d *hal.Description) *Device {
-	dev := &Device{plant: plant, names: d.JointNames(), damp: damping(d), payload: make([]byte, 0, wire.MaxPayload)}
+	dev := &Device{plant: plant, names: d.JointNames(), damp: interlock.Damping(d), payload: make([]byte, 0, wire.MaxPayload)}
 	dev.info = wire.Info{Version: wire.Version, Signals: d.Signals, Watchdog: hal.WatchdogTimeout, Name: "simulated " + d.Name}
 	if plant.Read(&dev.state) == nil {
 		dev.info.Signals = dev.state.Has
@@ -75,11 +74,12 @@ func NewDevice(plant hal.Robot, d *hal.Description) *Device {
 func (d *Device) Stats() Stats { return d.stats }
 
 // Armed reports whether the device follows Active commands.
-func (d *Device) Armed() bool { return d.armed }
+func (d *Device) Armed() bool { return d.latch.Armed() }
 
 // Tick runs the watchdog, and watches an armed plant between polls.
 func (d *Device) Tick(now time.Duration, out []byte) []byte {
-	if d.watchdog(now); d.armed {
+	d.watchdog(now)
+	if d.Armed() {
 		d.sense()
 	}
 	return out
@@ -120,8 +120,8 @@ func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
 		} else if d.sense() {
 			s := &d.state
 			s.Has &= d.info.Signals
-			s.Armed = d.armed && (s.Armed || d.drive == hal.Damp)
-			s.Faults = s.Faults&^sticky | d.faults | d.tripped.faults
+			s.Armed = d.Armed() && (s.Armed || d.drive == hal.Damp)
+			s.Faults = s.Faults&^sticky | d.latch.Faults() | d.tripped.faults
 			for i, status := range d.tripped.motor {
 				s.Motor[i] = cmp.Or(status, s.Motor[i])
 			}
@@ -144,7 +144,7 @@ func (d *Device) obey(now time.Duration, payload []byte) {
 	}
 	if !allowed(&c.Command, d.limits) {
 		d.stats.Refused++
-		d.latch(hal.FaultCommand)
+		d.trip(hal.FaultCommand)
 		return
 	}
 	d.lastCommand = now
@@ -152,14 +152,13 @@ func (d *Device) obey(now time.Duration, payload []byte) {
 		d.tripped = causes{}
 	}
 	if asked && d.sense() && d.state.Faults&^sticky == 0 {
-		d.armed, d.latched, d.faults = true, false, 0
+		d.latch.Arm()
 		if d.drive != hal.Limp {
 			d.write(&d.limp) // the plant, too, arms only from Limp
 		}
 	}
-	d.armed = d.armed && c.Drive != hal.Limp
 	switch {
-	case d.latched || c.Drive == hal.Active && !d.armed:
+	case !d.latch.Admit(c.Drive):
 		d.write(&d.damp)
 	case c.Drive == hal.Limp:
 		d.write(&d.limp)
@@ -183,12 +182,12 @@ func (d *Device) sense() bool {
 		}
 	}
 	if present := d.state.Faults &^ sticky; present != 0 {
-		if d.armed {
+		if d.Armed() {
 			d.tripped = causes{present, d.state.Motor}
 		}
-		d.latch(0)
-	} else if d.armed && d.state.Faults != 0 {
-		d.latch(d.state.Faults)
+		d.trip(0)
+	} else if d.Armed() && d.state.Faults != 0 {
+		d.trip(d.state.Faults)
 	}
 	return true
 }
@@ -196,16 +195,15 @@ func (d *Device) sense() bool {
 func (d *Device) linkErrors() uint32 { return d.missed + d.parser.Damaged + d.plantErrors }
 
 func (d *Device) watchdog(now time.Duration) {
-	if silence := now - d.lastCommand; d.armed && silence >= tripAfter {
+	if silence := now - d.lastCommand; d.Armed() && silence >= tripAfter {
 		d.stats.WatchdogTrips++
 		d.stats.DampedAfter = silence
-		d.latch(hal.FaultWatchdog)
+		d.trip(hal.FaultWatchdog)
 	}
 }
 
-func (d *Device) latch(faults hal.Faults) {
-	d.armed, d.latched = false, true
-	d.faults |= faults
+func (d *Device) trip(faults hal.Faults) {
+	d.latch.Trip(faults)
 	d.write(&d.damp)
 }
 

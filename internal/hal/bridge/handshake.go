@@ -38,7 +38,8 @@ type handshake struct {
 
 func (r *Robot) endSession() {
 	r.stage, r.retryAt, r.refused = greeting, 0, nil
-	r.limp, r.armUntil, r.unanswered = false, 0, 0
+	r.trigger.Reset()
+	r.armUntil, r.unanswered = 0, 0
 }
 
 func (r *Robot) firstState() error {

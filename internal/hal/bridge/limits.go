@@ -27,8 +27,8 @@ func allowed(c *hal.Command, limits []wire.Joint) bool {
 
 // startSession ends the session under way, whether or not it takes the new one.
 func (d *Device) startSession(f wire.Frame) (wire.Kind, []byte) {
-	if d.armed {
-		d.latch(0)
+	if d.Armed() {
+		d.trip(0)
 	}
 	d.limits = nil
 	var m wire.Configure

@@ -7,6 +7,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/bridge/wire"
+	"github.com/trotrt/trot/internal/hal/interlock"
 	"github.com/trotrt/trot/internal/hal/port"
 )
 
@@ -34,8 +35,8 @@ type Robot struct {
 	unread       []byte // of in
 	payload, out []byte
 
-	command      wire.Command // the last one given
-	limp         bool         // that was Limp, and in this session
+	command      wire.Command      // the last one given
+	trigger      interlock.Trigger // sees only the commands of this session
 	armUntil     time.Duration
 	unanswered   int    // polls in a row
 	linkErrors   uint32 // all but the parser's
@@ -61,7 +62,8 @@ func Open(dial port.Dialer, clk clock.Clock, config Config) (*Robot, error) {
 		conn.Close()
 		return nil, err
 	}
-	r.limp, r.linkErrors, r.parser.Damaged = true, 0, 0
+	r.trigger = interlock.Primed()
+	r.linkErrors, r.parser.Damaged = 0, 0
 	return r, nil
 }
 
@@ -110,17 +112,17 @@ func (r *Robot) Write(c *hal.Command) error {
 		return hal.ErrNotFinite
 	}
 	now := r.clk.Now()
-	if c.Drive != hal.Active || r.stage != inSession {
-		r.armUntil = 0
-	} else if r.limp {
+	if r.stage == inSession && r.trigger.Next(c.Drive) {
 		r.command.Request++
 		r.armUntil = now + armWindow
+	}
+	if c.Drive != hal.Active || r.stage != inSession {
+		r.armUntil = 0
 	}
 	r.command.Command, r.command.Arm = *c, now < r.armUntil
 	if r.stage != inSession {
 		return hal.ErrDisconnected
 	}
-	r.limp = c.Drive == hal.Limp
 	return r.send(wire.KindCommand, r.command.Append(r.payload, r.joints), now+r.config.Period/4)
 }
 
@@ -128,7 +130,7 @@ func (r *Robot) Write(c *hal.Command) error {
 // If these frames are lost, the watchdog does the same.
 func (r *Robot) Close() error {
 	if r.command.Drive == hal.Active {
-		damp := damping(r.config.Description)
+		damp := interlock.Damping(r.config.Description)
 		_ = r.Write(&damp)
 	}
 	if r.stage == inSession && r.command.Drive != hal.Limp {
@@ -137,14 +139,6 @@ func (r *Robot) Close() error {
 	}
 	r.endSession()
 	return r.conn.Close()
-}
-
-func damping(d *hal.Description) hal.Command {
-	c := hal.Command{Drive: hal.Damp}
-	for i, j := range d.Joints {
-		c.Kd[i] = j.DampKd
-	}
-	return c
 }
 
 func (r *Robot) send(kind wire.Kind, payload []byte, deadline time.Duration) error {

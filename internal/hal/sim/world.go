@@ -8,6 +8,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/hal/interlock"
 	"github.com/trotrt/trot/internal/hal/sim/physics"
 )
 
@@ -32,12 +33,14 @@ const (
 	allSignals = hal.HasTorque | hal.HasTemperature | hal.HasAcceleration | hal.HasLinearVelocity | hal.HasFootForce | hal.HasVoltage
 )
 
-// World is a robot on a floor. It is a hal.Robot with no watchdog, for one goroutine.
+// World is a robot on a floor. It is for one goroutine. Its Read and Write are those of bare motors, with no
+// interlock and no watchdog.
 type World struct {
-	engine Engine
-	state  *physics.State
-	joints int
-	err    error
+	engine  Engine
+	state   *physics.State
+	joints  int
+	damping hal.Command
+	err     error
 
 	now          time.Duration
 	command      hal.Command // as the motors follow it
@@ -58,7 +61,7 @@ func New(desc *hal.Description) (*World, error) {
 
 // NewWorld is New with another engine, which the World then owns.
 func NewWorld(desc *hal.Description, engine Engine) (*World, error) {
-	w := &World{engine: engine, state: engine.State(), joints: len(desc.Joints)}
+	w := &World{engine: engine, state: engine.State(), joints: len(desc.Joints), damping: interlock.Damping(desc)}
 	// It is set down holding its pose, and then let go.
 	for i, j := range desc.Joints {
 		w.command.Position[i], w.command.Kp[i], w.command.Kd[i] = j.Rest, j.StandKp, j.StandKd

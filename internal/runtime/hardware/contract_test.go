@@ -9,11 +9,31 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/hal/haltest"
 	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 )
 
-// The tests of this file are the contract that every bus keeps.
+// The tests of this file are the contract that every bus keeps: that of any hal.Robot, and then what a bus adds.
+
+func TestContract(t *testing.T) {
+	for _, k := range kinds {
+		t.Run(k.name, func(t *testing.T) {
+			robot := configtest.Example(t, k.example, k.edits...)
+			err := haltest.Check(func() (haltest.Rig, error) {
+				r := newRig(t, robot).open(hardware.Options{})
+				return haltest.Rig{
+					Robot: r.Robot, Description: &robot.Description,
+					Motors: func() hal.Command { return r.plant.command },
+					Sleep:  func(d time.Duration) { r.clock.SleepUntil(r.clock.Now() + d) },
+				}, nil
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+		})
+	}
+}
 
 func (r *rig) servos() bool { return r.kind == "dynamixel" || r.kind == "feetech" || r.kind == "mixed" }
 
@@ -85,15 +105,6 @@ func TestCommandsReachThePlant(t *testing.T) {
 		if r.run(2, hal.Limp); r.state.Armed || got.Drive == hal.Active || !r.servos() && got.Drive != hal.Limp {
 			t.Errorf("not limp: %+v", got)
 		}
-	})
-}
-
-func TestOnlyLimpToActiveArms(t *testing.T) {
-	eachBus(t, func(_ *testing.T, r *rig) {
-		r.run(1, hal.Damp)
-		r.run(5, hal.Active)
-		r.expect(false, 0)
-		r.arm()
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/hal/haltest"
 	"github.com/trotrt/trot/internal/hal/bridge/wire"
 )
 
@@ -20,6 +21,19 @@ func Run(t *testing.T, boot Boot) {
 		"garbage":           garbage, "unplug": unplug, "close": closing, "reset": func(r *Rig) { reset(r, boot) },
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, boot).Open()) })
+	}
+	t.Run("contract of a robot", func(t *testing.T) { contract(t, boot) })
+}
+
+// contract checks the host's driver and the device together.
+func contract(t *testing.T, boot Boot) {
+	err := haltest.Check(func() (haltest.Rig, error) {
+		r := New(t, boot).Open()
+		motors := func() hal.Command { return r.Plant.Command }
+		return haltest.Rig{Robot: r.Host, Description: r.Config.Description, Motors: motors, Sleep: r.Sleep}, nil
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/interlock"
 	"github.com/trotrt/trot/internal/hal/port"
 )
 
@@ -69,11 +70,8 @@ func (c *Config) CloseSensors() (err error) {
 // disarmed. Until the first Write no setting is changed, and no motor is switched on.
 func Open(clk clock.Clock, config Config) (*Robot, error) {
 	r := &Robot{
-		clk: clk, config: config, joints: config.Description.Joints, limp: true,
-		imu: attitude{sensor: config.IMU, mounting: config.Mounting}, damp: hal.Command{Drive: hal.Damp},
-	}
-	for i, j := range r.joints {
-		r.damp.Kd[i] = j.DampKd
+		clk: clk, config: config, joints: config.Description.Joints, trigger: interlock.Primed(),
+		imu: attitude{sensor: config.IMU, mounting: config.Mounting}, damp: interlock.Damping(config.Description),
 	}
 	if r.config.Warn == nil {
 		r.config.Warn = func(string) {}

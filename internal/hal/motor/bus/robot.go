@@ -6,6 +6,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/interlock"
 )
 
 const (
@@ -27,13 +28,11 @@ type Robot struct {
 	readWait    time.Duration
 	silentPolls int
 
-	armed       bool
-	latched     bool       // in the safe state until armed again
-	limp        bool       // the last command was Limp
-	fit         bool       // the last Read found nothing against arming
-	faults      hal.Faults // those that last until arming
-	drive       hal.Drive  // what the motors were last told
-	written     bool       // they were told anything at all
+	trigger     interlock.Trigger
+	latch       interlock.Latch
+	fit         bool      // the last Read found nothing against arming
+	drive       hal.Drive // what the motors were last told
+	written     bool      // they were told anything at all
 	lastCommand time.Duration
 	damp        hal.Command
 }
@@ -71,14 +70,15 @@ func (r *Robot) Read(s *hal.State) error {
 	if r.config.Stop != nil && r.config.Stop.Pressed() {
 		s.Faults |= hal.FaultEmergencyStop
 	}
-	if r.fit = up && s.Faults == 0; r.armed && !r.fit {
-		r.latch(0)
+	r.fit = up && s.Faults == 0
+	if r.latch.Armed() && !r.fit {
+		r.trip(0)
 	}
 	if !up {
-		r.limp = false
+		r.trigger.Reset()
 		return hal.ErrDisconnected
 	}
-	s.Age, s.Armed, s.Faults = start-oldest, r.armed, s.Faults|r.faults
+	s.Age, s.Armed, s.Faults = start-oldest, r.latch.Armed(), s.Faults|r.latch.Faults()
 	return nil
 }
 
@@ -116,29 +116,27 @@ func (r *Robot) Write(c *hal.Command) error {
 	now := r.clk.Now()
 	r.watchdog(now)
 	r.lastCommand = now
-	switch {
-	case !r.allowed(c):
-		r.armed, r.latched, r.faults = false, true, r.faults|hal.FaultCommand
-	case c.Drive == hal.Active && r.limp && r.fit:
+	asked := r.trigger.Next(c.Drive)
+	if !r.allowed(c) {
+		r.latch.Trip(hal.FaultCommand)
+	} else if asked && r.fit {
 		r.arm()
-	case c.Drive == hal.Limp:
-		r.armed = false
 	}
-	r.limp = c.Drive == hal.Limp
-	if r.latched || c.Drive == hal.Active && !r.armed {
+	if !r.latch.Admit(c.Drive) {
 		c = &r.damp
 	}
 	if r.send(c) {
 		return nil
 	}
-	if r.fit = false; r.armed {
-		r.latch(0)
+	r.fit = false
+	if r.latch.Armed() {
+		r.trip(0)
 	}
 	return hal.ErrDisconnected
 }
 
 func (r *Robot) arm() {
-	r.armed, r.latched, r.faults = true, false, 0
+	r.latch.Arm()
 	for _, l := range r.lines {
 		for i := range l.motors {
 			l.motors[i].located = true
@@ -163,13 +161,13 @@ func (r *Robot) allowed(c *hal.Command) bool {
 
 // watchdog keeps a host that stalled from carrying on as if it had not. During the stall, only the motors' own can act.
 func (r *Robot) watchdog(now time.Duration) {
-	if r.armed && now-r.lastCommand >= hal.WatchdogTimeout {
-		r.latch(hal.FaultWatchdog)
+	if r.latch.Armed() && now-r.lastCommand >= hal.WatchdogTimeout {
+		r.trip(hal.FaultWatchdog)
 	}
 }
 
-func (r *Robot) latch(faults hal.Faults) {
-	r.armed, r.latched, r.faults = false, true, r.faults|faults
+func (r *Robot) trip(faults hal.Faults) {
+	r.latch.Trip(faults)
 	r.send(&r.damp)
 }
 
@@ -191,7 +189,7 @@ func (r *Robot) Close() error {
 		if r.drive == hal.Limp {
 			r.send(&hal.Command{})
 		} else {
-			r.latch(0)
+			r.trip(0)
 		}
 	}
 	r.written = false
