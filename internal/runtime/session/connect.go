@@ -66,7 +66,7 @@ func Simulated(scene string) Connector {
 		}
 		clk := new(clock.Virtual)
 		clk.Every(p.Period(), world.AdvanceTo)
-		return Link{Device: world, Clock: clk, World: world}, nil
+		return Link{Device: world.Robot(), Clock: clk, World: world}, nil
 	}
 }
 
