@@ -88,18 +88,9 @@ func (m *metadata) ofTerm(setting string, i, count int) []float32 {
 	return nil
 }
 
-// readMetadata is the last resort, for a model that comes with no config.
-func (d *draft) readMetadata() error {
-	if len(d.models)+len(d.checkpoints) == 0 && len(d.documents) > 0 {
-		return errNoConfig("there is no model or policy config in "+list(d.Sources), d.documents)
-	}
-	if err := d.openModels(false, ""); err != nil {
-		return err
-	}
+// readMetadata reads the model that has been opened.
+func (d *draft) readMetadata(*document) error {
 	m, s := d.metadata(), &d.spec
-	if m.list("observation_names") == nil || m.list("joint_names") == nil {
-		return errNoConfig("nothing says how "+m.file+" was trained", d.documents)
-	}
 	d.source = "the metadata of " + m.file
 	s.Joints, d.from["joints"] = m.list("joint_names"), m.key("joint_names")
 	perJoint := func(field, key string) []float32 {

@@ -10,26 +10,11 @@ import (
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
-// format is a kind of config file. Those that describe a whole policy come first, the most complete at the top.
-type format int
-
-const (
-	unitreeDeploy format = iota
-	isaacDescriptors
-	isaacEnv
-	rlSarConfig
-	rlSarBase
-	agentConfig
-	mjlabEnv
-	gymDeploy
-	otherYAML
-)
-
 // document is a config file that has been parsed.
 type document struct {
 	*yamlfile.Node
-	path   string
-	format format
+	importer
+	path string
 }
 
 func (doc *document) name() string { return filepath.Base(doc.path) }
@@ -48,42 +33,13 @@ func has(n *yamlfile.Node, keys ...string) bool {
 	return n.Present()
 }
 
-// identify goes by content, since people rename files.
-func identify(root *yamlfile.Node, name string) format {
-	var only *yamlfile.Node
-	if root.IsMap() && len(root.Entries()) == 1 {
-		only = root.Entries()[0]
-	}
-	switch {
-	case has(root, "joint_ids_map") || has(root, "step_dt") && has(root, "observations"):
-		return unitreeDeploy
-	case has(root, "articulations"):
-		return isaacDescriptors
-	case has(root, "scene", "entities"):
-		return mjlabEnv
-	case has(root, "sim") && (has(root, "scene") || has(root, "decimation")):
-		return isaacEnv
-	case only != nil && (has(only, "observations") || has(only, "model_name") && has(only, "rl_kp")):
-		return rlSarConfig
-	case only != nil && (has(only, "decimation") || has(only, "num_of_dofs")):
-		return rlSarBase
-	case root.IsMap() && (name == "agent" || has(root, "clip_actions") || has(root, "num_steps_per_env")):
-		return agentConfig
-	case has(root, "kps") && has(root, "default_angles"):
-		return gymDeploy
-	}
-	return otherYAML
-}
-
-// usualNames are the files that must parse, even when nobody named them.
-var usualNames = []string{"deploy", "env", "agent", "config", "base"}
-
 func (d *draft) loadConfig(path string) error {
 	root, err := yamlfile.Load(path)
 	switch name := strings.ToLower(stem(path)); {
 	case err == nil:
-		d.documents = append(d.documents, &document{root, path, identify(root, name)})
-	case slices.Contains(d.namedConfigs, path) || slices.Contains(usualNames, name) || strings.HasSuffix(name, "descriptors"):
+		row := firstImporter(func(row importer) bool { return row.knowsFile(root, name) })
+		d.documents = append(d.documents, &document{root, row, path})
+	case slices.Contains(d.namedConfigs, path) || isUsualName(name):
 		return err
 	default:
 		d.warnf("ignored %v", err)
@@ -122,16 +78,16 @@ func (d *draft) read() error {
 	}
 	// env.yaml is a dump of Python objects, and only a companion where something else describes the policy.
 	if badEnv != nil {
-		if doc == nil && (d.openModels(false, "") != nil || d.metadata().list("observation_names") == nil) {
+		if doc == nil && (d.openModels(false, "") != nil || d.modelImporter().read == nil) {
 			return badEnv
 		}
 		d.warnf("ignored %v", badEnv)
 	}
 	if doc == nil {
-		err = d.readMetadata()
+		err = d.readModel()
 	} else {
 		d.source, d.used = doc.path, append(d.used, doc.path)
-		err = [...]func(*document) error{d.readDeploy, d.readDescriptors, d.readEnv, d.readRLSar}[doc.format](doc)
+		err = doc.read(d, doc)
 	}
 	for _, doc := range d.documents {
 		if err == nil {
@@ -141,17 +97,37 @@ func (d *draft) read() error {
 	return err
 }
 
+// readModel is the last resort, for a model that comes with no config.
+func (d *draft) readModel() error {
+	if len(d.models)+len(d.checkpoints) == 0 && len(d.documents) > 0 {
+		return errNoConfig("there is no model or policy config in "+list(d.Sources), d.documents)
+	}
+	if err := d.openModels(false, ""); err != nil {
+		return err
+	}
+	row := d.modelImporter()
+	if row.read == nil {
+		return errNoConfig("nothing says how "+d.metadata().file+" was trained", d.documents)
+	}
+	return row.read(d, nil)
+}
+
+func (d *draft) modelImporter() importer {
+	return firstImporter(func(row importer) bool { return row.knowsModel(d.metadata()) })
+}
+
 // mainConfig is the file that describes the policy, or nil. One that the user named comes first.
 func (d *draft) mainConfig() (*document, error) {
-	whole := where(d.documents, func(doc *document) bool { return doc.format <= rlSarConfig })
+	readable := func(doc *document) bool { return doc.read != nil }
+	whole := where(d.documents, readable)
 	named := where(d.documents, func(doc *document) bool { return slices.Contains(d.namedConfigs, doc.path) })
-	if i := slices.IndexFunc(named, func(doc *document) bool { return doc.format >= gymDeploy }); i >= 0 {
+	if i := slices.IndexFunc(named, func(doc *document) bool { return !readable(doc) && !doc.companion }); i >= 0 {
 		return nil, errNoConfig(named[i].path+" is not a config that Trot can import", named)
 	}
-	if chosen := where(named, func(doc *document) bool { return doc.format <= rlSarConfig }); len(chosen) > 0 {
+	if chosen := where(named, readable); len(chosen) > 0 {
 		whole = chosen
 	}
-	slices.SortStableFunc(whole, func(a, b *document) int { return int(a.format - b.format) })
+	slices.SortStableFunc(whole, func(a, b *document) int { return a.rank() - b.rank() })
 	switch {
 	case len(whole) == 0:
 		return nil, nil
@@ -163,13 +139,12 @@ func (d *draft) mainConfig() (*document, error) {
 
 func errNoConfig(what string, seen []*document) error {
 	for _, doc := range seen {
-		switch doc.format {
-		case gymDeploy:
-			what += "\n  " + doc.name() + " is unitree_rl_gym's, which does not record the observation's terms"
-		case rlSarBase:
-			what += "\n  " + doc.name() + " is rl_sar's file for a robot; give the folder of one of its policies, which holds config.yaml"
+		if doc.advice != "" {
+			what += "\n  " + doc.name() + " " + doc.advice
 		}
 	}
-	return errors.New(what + "\n  Trot reads Unitree's deploy.yaml, Isaac Lab's env.yaml or IO descriptors, rl_sar's config.yaml, and mjlab's ONNX metadata\n" +
+	readable := where(importers(), func(row importer) bool { return row.read != nil })
+	formats := each(readable, func(row importer) string { return string(row.format) })
+	return errors.New(what + "\n  Trot reads " + list(formats) + "\n" +
 		"  for a model with none of them, use --preset (" + list(Presets()) + "), or write policy.yaml (docs/policies.md)")
 }
