@@ -11,6 +11,7 @@ import (
 	"github.com/trotrt/trot/control/internal/guard"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/control/terms"
 	"github.com/trotrt/trot/internal/safetext"
 )
 
@@ -120,21 +121,22 @@ func (b *binding) bindJoints(robot *hal.Description) error {
 func (c *Controller) bindSignals(b *binding, p *policy.Policy, robot *hal.Description) error {
 	const estimateFix = "give robot.yaml a URDF with the legs, their masses and the feet, so that it can be estimated"
 	for _, need := range []struct {
-		kind      policy.Kind
+		input     terms.Inputs
 		signal    hal.Signals
 		estimated bool
 		fix       string
 	}{
-		{policy.Acceleration, hal.HasAcceleration, false, "list it under `sensors` in robot.yaml if the IMU does give it"},
-		{policy.LinearVelocity, hal.HasLinearVelocity, c.estimator != nil, estimateFix},
-		{policy.FootContact, hal.HasFootForce, c.estimator != nil, estimateFix},
+		{terms.Acceleration, hal.HasAcceleration, false, "list it under `sensors` in robot.yaml if the IMU does give it"},
+		{terms.LinearVelocity, hal.HasLinearVelocity, c.estimator != nil, estimateFix},
+		{terms.FootForce, hal.HasFootForce, c.estimator != nil, estimateFix},
 	} {
+		kind, used := terms.Reader(need.input, p.Uses)
 		switch {
-		case !p.Uses(need.kind):
+		case !used:
 		case robot.Signals&need.signal != 0:
 			b.needs |= need.signal
 		case !need.estimated:
-			return fmt.Errorf("the policy observes %s, which the robot cannot give, and zeros in its place would topple it\n  %s", need.kind, need.fix)
+			return fmt.Errorf("the policy observes %s, which the robot cannot give, and zeros in its place would topple it\n  %s", kind, need.fix)
 		}
 	}
 	var feet []string

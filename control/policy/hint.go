@@ -33,9 +33,10 @@ func (p *Policy) widthHint(g *group, want int) string {
 			return fmt.Sprintf("that is %d too many%s: was it trained without %s?", -gap, each, strings.Join(suspects, " or "))
 		}
 	}
-	for _, kind := range []Kind{LinearVelocity, AngularVelocity, Gravity, CommandTerm, Phase, GaitClock, LastAction, JointVelocity} {
+	for _, r := range table {
+		kind := Kind(r.Name)
 		has := slices.ContainsFunc(g.terms, func(t term) bool { return t.Kind == kind })
-		if !has && len(p.spec.Elements(&Term{Kind: kind})) == gap {
+		if r.stock && !has && len(p.spec.Elements(&Term{Kind: kind})) == gap {
 			suspects = append(suspects, string(kind))
 		}
 	}

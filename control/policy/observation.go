@@ -126,6 +126,8 @@ func (h *History) rank(age int) int {
 
 // Observe builds the observations from r and the past.
 func (p *Pipeline) Observe(r *Readings) {
+	// A copy, since a pointer that is passed to a row's function would move the caller's Readings to the heap.
+	p.now = *r
 	for i := range p.policy.groups {
 		g, ring := &p.policy.groups[i], p.rings[i]
 		// The new frame replaces one that has aged out, so a tick that is never committed leaves no trace.
@@ -134,7 +136,7 @@ func (p *Pipeline) Observe(r *Readings) {
 		for j := range g.terms {
 			t := &g.terms[j]
 			values := frame[t.at:][:t.len]
-			p.read(t, r, values)
+			t.row.read(p, t, values)
 			t.shape(values, g.Clip)
 		}
 		if p.commits == 0 && g.History.FillFirst {

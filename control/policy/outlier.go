@@ -1,6 +1,10 @@
 package policy
 
-import "math"
+import (
+	"math"
+
+	"github.com/trotrt/trot/internal/control/terms"
+)
 
 // norm is what a model's own normaliser says about one value of the observation.
 type norm struct {
@@ -20,12 +24,12 @@ func (p *Policy) findNorms() {
 			}
 			for _, s := range p.slots {
 				t := &p.groups[s.Observation].terms[s.Term]
-				if s.Age != 0 || t.Kind == CommandTerm || t.Kind == Phase || t.Kind == GaitClock || t.Kind == ExternalTerm {
+				if s.Age != 0 || t.row.Reads&(terms.Commands|terms.Clock|terms.External) != 0 {
 					continue
 				}
 				for at := max(s.Start, f.from.start); at < min(s.Start+s.Len, f.from.start+f.from.len); at++ {
 					i := f.at + at - f.from.start
-					p.norms = append(p.norms, norm{at, mean[i], std[i], t.labels[at-s.Start]})
+					p.norms = append(p.norms, norm{at, mean[i], std[i], t.name + " " + t.elements[at-s.Start]})
 				}
 			}
 		}

@@ -49,6 +49,7 @@ type Pipeline struct {
 	period   time.Duration
 	sessions []*model.Session
 
+	now              Readings
 	observation, raw []float32
 	nextClocks       []gaitClock
 

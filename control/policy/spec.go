@@ -155,38 +155,24 @@ func (s *Spec) ActionJoints() []string {
 
 // Elements names each value of a term. It is empty for an unknown kind.
 func (s *Spec) Elements(t *Term) []string {
-	all := s.Joints
-	switch t.Kind {
-	case LinearVelocity, AngularVelocity, Gravity, Acceleration:
-		return []string{"x", "y", "z"}
-	case Quaternion:
-		if t.WLast {
-			return []string{"x", "y", "z", "w"}
-		}
-		return []string{"w", "x", "y", "z"}
-	case Phase:
-		return []string{"sin", "cos"}
-	case GaitClock:
-		return []string{"FL", "FR", "RL", "RR"}
-	case Constant:
-		return numbered(len(t.Values))
-	case ExternalTerm:
-		return numbered(t.External.Size)
-	case FootContact:
-		return t.Of
-	case CommandTerm:
-		all = s.commandNames()
-	case LastAction:
-		all = s.ActionJoints()
-	case JointPosition, JointVelocity:
-	default:
+	r := rowOf(t.Kind)
+	if r == nil {
 		return nil
 	}
-	if len(t.Of) > 0 {
-		return t.Of
-	}
-	return all
+	return r.elements(s, t)
 }
+
+// Bounds gives the range of each value of a term, before its offset, scale and clip, on any robot that is still on
+// its feet. What has no physical bound is taken to lie within ±100. The term must be one of a Spec that New accepts.
+func (s *Spec) Bounds(t *Term) []Range {
+	var bounds []Range
+	for i, element := range s.Elements(t) {
+		bounds = append(bounds, rowOf(t.Kind).bounds(s, t, i, element))
+	}
+	return bounds
+}
+
+func (s *Spec) jointNames() []string { return s.Joints }
 
 func (s *Spec) commandNames() []string {
 	names := make([]string, len(s.Commands))

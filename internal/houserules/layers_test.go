@@ -75,7 +75,7 @@ func TestImportsPointOneWay(t *testing.T) {
 
 func TestControlIsPure(t *testing.T) {
 	allowed := regexp.MustCompile(`^(cmp|encoding/binary|errors|fmt|io/fs|maps|math|math/bits|path|regexp|slices|strconv|strings|time|` +
-		module + `(control/.*|hal|model|internal/(fmath|safetext)))$`)
+		module + `((internal/)?control/.*|hal|model|internal/(fmath|safetext)))$`)
 	// math's other functions differ from CPU to CPU.
 	calls := regexp.MustCompile(`^(time\.Duration|math\.(Abs|Floor|Round|NaN|Float\d\d(from)?bits)|fmt\.(Errorf|Sprintf)|fs\.ValidPath)$`)
 	eachFile(t, func(name string, f *ast.File) {

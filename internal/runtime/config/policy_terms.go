@@ -1,21 +1,16 @@
 package config
 
 import (
-	"maps"
+	"math"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/control/terms"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
-
-// termKeys are the keys that only some terms take.
-var termKeys = map[string][]string{
-	"command": {"commands"}, "linear_velocity": nil, "angular_velocity": nil, "gravity": nil, "acceleration": nil,
-	"joint_position": {"joints", "absolute"}, "joint_velocity": {"joints"}, "last_action": {"joints", "delay"},
-	"phase": {"period_s", "start_tick", "zero_below"}, "gait_clock": {"commands", "pacing"}, "quaternion": {"order"},
-	"foot_contact": {"feet", "threshold_n"}, "constant": {"values"}, "external": {"name", "size", "max_age_s"},
-}
 
 const maxFrames = 1000
 
@@ -48,44 +43,93 @@ func readObservation(n *yamlfile.Node, s *policy.Spec) policy.Observation {
 }
 
 func readTerm(n *yamlfile.Node, s *policy.Spec) policy.Term {
-	names := slices.Sorted(maps.Keys(termKeys))
-	name := names[n.Get("term").Required().Choice(names...)]
-	n.Keys(append([]string{"term", "scale", "offset", "clip", "clip_first", "frames"}, termKeys[name]...)...)
+	var names []string
+	for _, row := range terms.All() {
+		names = append(names, row.Name)
+	}
+	slices.Sort(names)
+	row := terms.Find(names[n.Get("term").Required().Choice(names...)])
+	n.Keys(termKeys(row)...)
 	t := policy.Term{
-		Kind:      policy.Kind(name),
-		Of:        slices.Concat(n.Get("joints").Texts(), n.Get("commands").Texts(), n.Get("feet").Texts()),
+		Kind:      policy.Kind(row.Name),
 		Clip:      readClip(n.Get("clip")),
 		ClipFirst: n.Get("clip_first").Bool(),
 		Frames:    n.Get("frames").IntOr(1, maxFrames, 0),
-		Absolute:  n.Get("absolute").Bool(),
-		Delay:     n.Get("delay").IntOr(0, maxFrames-1, 0),
-		StartTick: n.Get("start_tick").IntOr(0, 1<<20, 0),
-		Pacing:    n.Get("pacing").Bool(),
 	}
-	switch t.Kind {
-	case policy.Phase:
-		t.Period = n.Get("period_s").Required().Seconds(time.Millisecond, time.Hour, time.Second)
-		t.ZeroBelow = float32(n.Get("zero_below").FloatIn(0, 100, 0))
-	case policy.GaitClock:
-		n.Get("commands").Required()
-	case policy.Quaternion:
-		t.WLast = n.Get("order").Required().Choice("wxyz", "xyzw") == 1
-	case policy.FootContact:
-		n.Get("feet").Required()
-		t.Threshold = float32(n.Get("threshold_n").FloatIn(0, 1e4, 10))
-	case policy.Constant:
-		for _, v := range n.Get("values").Required().Items() {
-			t.Values = append(t.Values, float32(v.Float()))
-		}
-	case policy.ExternalTerm:
-		t.External = policy.External{
-			Name: n.Get("name").Text(), Size: n.Get("size").Int(1, 1<<16),
-			MaxAge: n.Get("max_age_s").Seconds(time.Millisecond, time.Hour, 200*time.Millisecond),
-		}
+	if row.OfRequired {
+		n.Get(row.Of).Required()
+	}
+	if row.Of != "" {
+		t.Of = n.Get(row.Of).Texts()
+	}
+	for _, key := range row.Keys {
+		readSetting(n.Get(key.Name), key, TermField(&t, key))
 	}
 	if scale, offset := n.Get("scale"), n.Get("offset"); n.Err() == nil && (scale.Present() || offset.Present()) {
 		elements := s.Elements(&t)
 		t.Scale, t.Offset = numbers(scale, elements), numbers(offset, elements)
 	}
 	return t
+}
+
+func termKeys(row terms.Row) []string {
+	keys := []string{"term", "scale", "offset", "clip", "clip_first", "frames"}
+	if row.Of != "" {
+		keys = append(keys, row.Of)
+	}
+	for _, key := range row.Keys {
+		keys = append(keys, key.Name)
+	}
+	return keys
+}
+
+func readSetting(n *yamlfile.Node, key terms.Key, field reflect.Value) {
+	if key.Required {
+		n.Required()
+	}
+	switch into := field.Addr().Interface().(type) {
+	case *bool:
+		if key.Words != nil {
+			*into = n.Choice(key.Words...) == 1
+		} else {
+			*into = n.Bool()
+		}
+	case *int:
+		*into = n.IntOr(int(key.Min), int(key.Max), int(key.Default))
+	case *float32:
+		*into = float32(n.FloatIn(key.Min, key.Max, key.Default))
+	case *time.Duration:
+		*into = time.Duration(math.Round(n.FloatIn(key.Min, key.Max, key.Default) * 1e9))
+	case *string:
+		if n.Present() {
+			*into = n.Text()
+		}
+	case *[]float32:
+		for _, item := range n.Items() {
+			*into = append(*into, float32(item.Float()))
+		}
+	default:
+		n.Fail("Trot cannot read a setting of type %s", field.Type())
+	}
+}
+
+// TermField is the field of t that a key of its row stands for.
+func TermField(t *policy.Term, key terms.Key) reflect.Value {
+	field := reflect.ValueOf(t).Elem()
+	for name := range strings.SplitSeq(key.Field, ".") {
+		field = field.FieldByName(name)
+	}
+	return field
+}
+
+// TermInputs is what a term is computed from, with the settings that it has.
+func TermInputs(t *policy.Term) terms.Inputs {
+	row := terms.Find(t.Kind)
+	inputs := row.Reads
+	for _, key := range row.Keys {
+		if !TermField(t, key).IsZero() {
+			inputs |= key.Reads
+		}
+	}
+	return inputs
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/control/terms"
 	"github.com/trotrt/trot/internal/safetext"
 )
 
@@ -120,7 +121,7 @@ func (d *draft) tidy() {
 		o := &s.Observations[i]
 		for j := range o.Terms {
 			t := &o.Terms[j]
-			if t.Of != nil && slices.Equal(t.Of, s.Elements(&policy.Term{Kind: t.Kind})) && t.Kind != policy.GaitClock {
+			if t.Of != nil && slices.Equal(t.Of, s.Elements(&policy.Term{Kind: t.Kind})) && !terms.Find(t.Kind).OfRequired {
 				t.Of = nil
 			}
 			if all(t.Scale, 1) {

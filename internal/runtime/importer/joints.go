@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/control/terms"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
@@ -31,7 +31,7 @@ func (d *draft) rename() error {
 	}
 	for _, o := range s.Observations {
 		for i := range o.Terms {
-			if t := &o.Terms[i]; (readsJoints(t) || t.Kind == policy.LastAction) && t.Of != nil {
+			if t := &o.Terms[i]; t.Of != nil && terms.Find(t.Kind).Of == terms.OfJoints {
 				t.Of = pick(d.Joints, s.Joints, t.Of)
 			}
 		}

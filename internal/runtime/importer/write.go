@@ -22,6 +22,9 @@ func (d *draft) write() (string, []Value) {
 	w, s := &writer{draft: d}, &d.spec
 	w.line("", "Imported from "+d.source+". Comments say where each value came from.")
 	w.line(fmt.Sprintf("format: %d", config.PolicyFormat), "")
+	if s.Name != "" {
+		w.line("name: "+quote(s.Name), "")
+	}
 	w.value("rate_hz", strconv.FormatFloat(s.RateHz, 'g', -1, 64))
 	w.value("joints", flow(each(s.Joints, quote)))
 	w.value("default_pose", perName(each(s.DefaultPose, number), s.Joints))
@@ -67,11 +70,15 @@ func (w *writer) value(key, value string) {
 }
 
 func (w *writer) commands() {
+	if len(w.spec.Commands) == 0 {
+		w.value("commands", "[]") // with no list, a policy takes the velocity commands
+		return
+	}
 	w.line("commands:", w.from["commands"])
 	var ranges []string
-	for i, c := range w.spec.Commands {
+	for _, c := range w.spec.Commands {
 		fields := []string{"name: " + quote(c.Name), "range: " + pair(c.Range)}
-		if i < len(policy.VelocityCommands()) {
+		if slices.ContainsFunc(policy.VelocityCommands(), func(v policy.Command) bool { return v.Name == c.Name }) {
 			ranges = append(ranges, c.Name+": "+pair(c.Range))
 		} else {
 			fields = append(fields, "default: "+number(c.Default))
@@ -107,36 +114,6 @@ func (f *fields) add(when bool, key, value string) {
 	}
 }
 
-func termFields(s *policy.Spec, t *policy.Term) (f fields) {
-	of := "joints"
-	if t.Kind == policy.CommandTerm || t.Kind == policy.GaitClock {
-		of = "commands"
-	}
-	f.add(true, "term", string(t.Kind))
-	f.add(t.Kind == policy.ExternalTerm, "name", quote(t.External.Name))
-	f.add(t.Kind == policy.ExternalTerm, "size", strconv.Itoa(t.External.Size))
-	f.add(t.Absolute, "absolute", "true")
-	f.add(t.Delay > 0, "delay", strconv.Itoa(t.Delay))
-	f.add(t.Kind == policy.Phase, "period_s", strconv.FormatFloat(t.Period.Seconds(), 'g', -1, 64))
-	f.add(t.ZeroBelow > 0, "zero_below", strconv.FormatFloat(float64(t.ZeroBelow), 'g', -1, 32))
-	f.add(t.Scale != nil, "scale", termNumbers(s, t, t.Scale))
-	f.add(t.Offset != nil, "offset", termNumbers(s, t, t.Offset))
-	if t.Clip != nil {
-		f.add(true, "clip", clip(*t.Clip))
-	}
-	f.add(t.ClipFirst, "clip_first", "true")
-	f.add(t.Frames > 1, "frames", strconv.Itoa(t.Frames))
-	f.add(t.Of != nil, of, flow(each(t.Of, quote)))
-	return f
-}
-
-func termNumbers(s *policy.Spec, t *policy.Term, values []float32) string {
-	if t.Kind == policy.JointPosition || t.Kind == policy.JointVelocity || t.Kind == policy.LastAction {
-		return perName(each(values, number), s.Elements(t))
-	}
-	return perName(each(values, number), nil)
-}
-
 func historyFields(h *policy.History) (f fields) {
 	either := func(second bool, a, b string) string {
 		if second {
@@ -153,12 +130,18 @@ func historyFields(h *policy.History) (f fields) {
 }
 
 func (w *writer) network(n *policy.Network) {
-	w.line("  - name: "+n.Name, "")
+	w.line("  - name: "+quote(n.Name), "")
 	w.line("    file: "+quote(n.File), "")
 	if n.Golden != "" {
 		w.line("    golden: "+quote(n.Golden), "")
 	}
-	var inputs, state fields
+	var dims, inputs, state fields
+	for _, name := range slices.Sorted(maps.Keys(n.Dims)) {
+		dims.add(true, quote(name), strconv.Itoa(n.Dims[name]))
+	}
+	if dims != nil {
+		w.line("    dims: "+braces(dims), "")
+	}
 	for _, name := range slices.Sorted(maps.Keys(n.Inputs)) {
 		sources := each(n.Inputs[name], func(s policy.Source) string { return quote(string(s)) })
 		inputs.add(len(sources) == 1, quote(name), sources[0])
@@ -186,6 +169,9 @@ func (w *writer) action() {
 	w.value("action.scale", perName(each(a.Scale, number), joints))
 	if a.Offset != nil {
 		w.value("action.offset", perName(each(a.Offset, number), joints))
+	}
+	if a.Smoothing != 0 {
+		w.value("action.smoothing", number(a.Smoothing))
 	}
 	if a.TargetClip != nil {
 		w.value("action.target_clip", clips(a.TargetClip, joints))

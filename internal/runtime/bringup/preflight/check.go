@@ -10,6 +10,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/control/terms"
 )
 
 // Level is how a check came out.
@@ -114,7 +115,8 @@ func (f *Findings) fit(p *policy.Policy, robot *hal.Description, limits control.
 		return
 	}
 	f.add("robot", OK, "robot %s has every joint and signal, and the default pose is within its limits", robot.Name)
-	if p.Uses(policy.LinearVelocity) && robot.Signals&hal.HasLinearVelocity == 0 {
+	_, needsVelocity := terms.Reader(terms.LinearVelocity, p.Uses)
+	if needsVelocity && robot.Signals&hal.HasLinearVelocity == 0 {
 		f.add("signals", OK, "linear_velocity will be estimated from the legs and the IMU")
 	}
 	idle := slices.DeleteFunc(robot.JointNames(), func(name string) bool { return slices.Contains(p.Spec().Joints, name) })

@@ -1,24 +1,14 @@
 package preflight
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/control/terms"
 	"github.com/trotrt/trot/model"
 )
-
-// wide bounds what has no physical bound: actions, latents, recurrent state and external terms.
-const wide = 100
-
-// readings bounds each kind of term, with room to spare for any robot that is still on its feet.
-var readings = map[policy.Kind]float32{
-	policy.LinearVelocity: 20, policy.AngularVelocity: 40, policy.Acceleration: 160, // 2000 °/s and 16 g are an IMU's full scale
-	policy.JointPosition: 4 * math.Pi, policy.JointVelocity: 100, policy.LastAction: wide, policy.ExternalTerm: wide,
-	policy.Gravity: 1.001, policy.Quaternion: 1.001, policy.Phase: 1, policy.GaitClock: 1, policy.FootContact: 1,
-}
 
 // Ranges bounds the inputs of a policy's network by what its terms can be, once they are scaled and clipped.
 func Ranges(p *policy.Policy, network int) model.Ranges {
@@ -35,7 +25,7 @@ func Ranges(p *policy.Policy, network int) model.Ranges {
 	}
 	for i, n := range spec.Networks[:network] {
 		for _, out := range p.Model(i).Outputs() {
-			sources[n.Name+"."+out.Name] = slices.Repeat([]policy.Range{{-wide, wide}}, out.Len())
+			sources[n.Name+"."+out.Name] = slices.Repeat([]policy.Range{{-terms.Wide, terms.Wide}}, out.Len())
 		}
 	}
 	ranges := model.Ranges{}
@@ -68,10 +58,8 @@ func lookUp(sources map[string][]policy.Range, source string) []policy.Range {
 }
 
 func termRanges(spec *policy.Spec, o *policy.Observation, t *policy.Term) []policy.Range {
-	elements := spec.Elements(t)
-	out := make([]policy.Range, len(elements))
-	for i, name := range elements {
-		r := reading(spec, t, i, name)
+	out := spec.Bounds(t)
+	for i, r := range out {
 		for end := range r {
 			v := r[end] + element(t.Offset, i, 0)
 			if t.ClipFirst {
@@ -84,27 +72,6 @@ func termRanges(spec *policy.Spec, o *policy.Observation, t *policy.Term) []poli
 		out[i] = policy.Range{min(r[0], r[1]), max(r[0], r[1])}
 	}
 	return out
-}
-
-// reading bounds the i-th value of a term before it is shaped.
-func reading(spec *policy.Spec, t *policy.Term, i int, name string) policy.Range {
-	r := policy.Range{-readings[t.Kind], readings[t.Kind]}
-	switch t.Kind {
-	case policy.Constant:
-		return policy.Range{t.Values[i], t.Values[i]}
-	case policy.FootContact:
-		r[0] = 0
-	case policy.CommandTerm:
-		c := spec.Commands[slices.IndexFunc(spec.Commands, func(c policy.Command) bool { return c.Name == name })]
-		// A command with no stated range is taken to be of an ordinary size.
-		return policy.Range{min(max(c.Range[0], -wide), c.Default), max(min(c.Range[1], wide), c.Default)}
-	case policy.LastAction:
-		if clips := spec.Action.Clip; len(clips) > 0 {
-			clip := &clips[slices.Index(spec.ActionJoints(), name)]
-			return policy.Range{min(clamp(r[0], clip), 0), max(clamp(r[1], clip), 0)}
-		}
-	}
-	return r
 }
 
 func element(values []float32, i int, fallback float32) float32 {

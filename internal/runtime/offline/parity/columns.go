@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/control/terms"
+	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/safetext"
 )
 
@@ -120,22 +122,18 @@ func InputOrder(p *policy.Policy) []int {
 	return order
 }
 
-// has reports whether the trace holds what a term reads. The last action is another matter.
+// has reports whether the trace holds what a term reads. The clock and the past actions need no columns.
 func (g *groups) has(t *policy.Term) bool {
-	switch t.Kind {
-	case policy.Constant:
-		return true
-	case policy.Phase:
-		return t.ZeroBelow == 0 || g.commands != nil
-	case policy.CommandTerm, policy.GaitClock:
-		return g.commands != nil
-	case policy.Gravity, policy.Quaternion:
-		return g.quat != nil
+	held := terms.Clock | terms.PastActions
+	for input, columns := range map[terms.Inputs]table{
+		terms.Orientation: g.quat, terms.Gyro: g.gyro, terms.LinearVelocity: g.linear, terms.Acceleration: g.accel,
+		terms.Commands: g.commands, terms.Position: g.position, terms.Velocity: g.velocity,
+	} {
+		if columns != nil {
+			held |= input
+		}
 	}
-	return map[policy.Kind]table{
-		policy.LinearVelocity: g.linear, policy.AngularVelocity: g.gyro, policy.Acceleration: g.accel,
-		policy.JointPosition: g.position, policy.JointVelocity: g.velocity,
-	}[t.Kind] != nil
+	return config.TermInputs(t)&^held == 0
 }
 
 func (g *groups) read(tick int, r *policy.Readings) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/control/terms"
 	"github.com/trotrt/trot/internal/hal/body/geom"
 )
 
@@ -36,15 +37,10 @@ func newest(layout []policy.Slot, observation int) (slots []policy.Slot) {
 
 func (t table) slot(s policy.Slot) table { return t[s.Start:][:s.Len] }
 
-// known reports whether our side of a term rests on the trace.
-func (c *checker) known(t *policy.Term) bool {
-	return t.Kind == policy.LastAction || c.theirs.has(t)
-}
-
 func (c *checker) checkObservations() {
 	layout := c.policy.Layout()
 	for _, s := range layout {
-		if c.known(c.term(s)) {
+		if c.theirs.has(c.term(s)) {
 			c.measure(c.ours.obs.slot(s), c.theirs.obs.slot(s))
 		}
 	}
@@ -68,12 +64,12 @@ func (c *checker) checkObservations() {
 // checkTerm compares our slot with the trace's frame from column at.
 func (c *checker) checkTerm(s policy.Slot, frame table, at int) {
 	t := c.term(s)
-	if !c.known(t) {
+	if !c.theirs.has(t) {
 		c.note("%s is not checked: the trace lacks the columns that it is made from", t.Kind)
 		return
 	}
 	b := &block{name: string(t.Kind), elements: c.spec.Elements(t), ours: c.ours.obs.slot(s), theirs: frame[at:][:s.Len], scale: t.Scale}
-	if t.Kind == policy.JointPosition {
+	if terms.Find(t.Kind).Reads == terms.Position {
 		b.role = rolePose
 	}
 	first := c.compare(b)
@@ -117,8 +113,8 @@ func (c *checker) reoriented(b *block, s policy.Slot) []finding {
 		apply func(r *policy.Readings, w, x, y, z float32)
 	}
 	var tries []misreading
-	switch c.term(s).Kind {
-	case policy.Gravity, policy.Quaternion:
+	switch terms.Find(c.term(s).Kind).Reads {
+	case terms.Orientation:
 		const fix = "; check the trace's quat columns, and a quaternion term's `order`"
 		tries = []misreading{
 			{"training read the quaternion as x, y, z, w where Trot reads w, x, y, z" + fix,
@@ -128,7 +124,7 @@ func (c *checker) reoriented(b *block, s policy.Slot) []finding {
 			{"training used the inverse rotation, world to body; the trace's quat columns must be body to world",
 				func(r *policy.Readings, w, x, y, z float32) { r.Quaternion = [4]float32{w, -x, -y, -z} }},
 		}
-	case policy.AngularVelocity, policy.LinearVelocity, policy.Acceleration:
+	case terms.Gyro, terms.LinearVelocity, terms.Acceleration:
 		tries = []misreading{
 			{"training observed it in the world frame, and Trot does in the body frame",
 				func(r *policy.Readings, w, x, y, z float32) { rotate(r, w, x, y, z) }},

@@ -135,7 +135,7 @@ func (c *checker) arrangeObservation() {
 
 // run computes each stage from the trace's values of the stage before, where it has them.
 func (c *checker) run() {
-	c.inferred = c.theirs.obs != nil || !slices.ContainsFunc(c.policy.Layout(), func(s policy.Slot) bool { return !c.known(c.term(s)) })
+	c.inferred = c.theirs.obs != nil || !slices.ContainsFunc(c.policy.Layout(), func(s policy.Slot) bool { return !c.theirs.has(c.term(s)) })
 	pipe, r := c.policy.NewPipeline(), c.policy.NewReadings()
 	c.ours.obs, c.ours.action = newTable(len(pipe.Observation()), c.Ticks), newTable(len(pipe.Action()), c.Ticks)
 	targets := newTable(len(pipe.Targets()), c.Ticks)

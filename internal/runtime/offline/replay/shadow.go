@@ -9,6 +9,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/control/terms"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
 
@@ -41,7 +42,7 @@ func newShadow(log *record.Log, o Options, r *Result) (*shadow, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.Policy.Uses(policy.LinearVelocity) {
+	if _, used := terms.Reader(terms.LinearVelocity, o.Policy.Uses); used {
 		// Only the robot as it was says whether there was an estimate to log.
 		if _, err := control.New(control.Config{Robot: log.Robot, Limits: log.Limits, Policies: cfg.Policies[:1]}); err != nil {
 			return nil, err

@@ -1,0 +1,80 @@
+package policy
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/trotrt/trot/control/internal/vec"
+	"github.com/trotrt/trot/internal/fmath"
+)
+
+// The terms that keep time for a gait.
+
+func bindPhase(p *Policy, field string, t *term) error {
+	if t.Period <= 0 || t.StartTick < 0 || t.ZeroBelow < 0 || !fmath.Finite(t.ZeroBelow) {
+		return errorAt(field, "a phase needs a positive period, and a start and a zero_below that are not negative")
+	}
+	for _, v := range VelocityCommands() {
+		if i := slices.Index(p.spec.commandNames(), v.Name); i >= 0 {
+			t.index = append(t.index, i)
+		}
+	}
+	return nil
+}
+
+func readPhase(p *Pipeline, t *term, out []float32) {
+	var c [3]float32
+	gather(c[:], p.now.Commands, t.index)
+	if v := (vec.V{X: c[0], Y: c[1], Z: c[2]}); fmath.Sqrt(v.Dot(v)) < t.ZeroBelow {
+		clear(out)
+		return
+	}
+	// Whole nanoseconds, so that the phase is as exact after a day as after a second.
+	into := time.Duration(p.ticks+int64(t.StartTick)) * p.period % t.Period
+	angle := float32(float64(into) / float64(t.Period) * (2 * math.Pi))
+	out[0], out[1] = fmath.Sin(angle), fmath.Cos(angle)
+}
+
+// gaitClock is the walk-these-ways gait index, in cycles, at the last tick that used it.
+type gaitClock struct {
+	cycle float64
+	ticks int64
+}
+
+func bindGaitClock(p *Policy, field string, t *term) (err error) {
+	if len(t.Of) != 5 {
+		return errorAt(field, "a gait clock needs five commands: frequency, phase, offset, bound and stance")
+	}
+	t.place = p.clocks
+	p.clocks++
+	t.index, err = indexes(field, "command", t.Of, p.spec.commandNames())
+	return err
+}
+
+func readGaitClock(p *Pipeline, t *term, out []float32) {
+	var c [5]float32
+	gather(c[:], p.now.Commands, t.index)
+	frequency, phase, offset, bound, stance := float64(c[0]), float64(c[1]), float64(c[2]), float64(c[3]), float64(c[4])
+
+	last := p.clocks[t.place]
+	elapsed := float64(time.Duration(p.ticks+1-last.ticks)*p.period) / 1e9
+	cycle := fraction(last.cycle + float64(elapsed*frequency))
+	p.nextClocks[t.place] = gaitClock{cycle, p.ticks + 1}
+
+	if t.Pacing {
+		offset, bound = bound, offset
+	}
+	for i, shift := range [4]float64{phase + offset + bound, offset, bound, phase} {
+		// Stance takes the first half of the sine, and swing the second.
+		u := fraction(cycle + shift)
+		if u < stance {
+			u /= stance
+		} else {
+			u = 1 + (u-stance)/(1-stance)
+		}
+		out[i] = fmath.Sin(float32(u * math.Pi))
+	}
+}
+
+func fraction(x float64) float64 { return x - math.Floor(x) }
