@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/bridge/hostfw"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/must"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/bringup/calibrate/handtest"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/config/configtest"
@@ -47,7 +48,7 @@ func newWorkshop(t *testing.T, example string) *workshop {
 	w.truth = handtest.Miswire(w.file)
 	hand := handtest.New(&w.truth.Description)
 	newRig := emulate.New
-	if w.truth.Hardware.Bridge != nil {
+	if _, bridged := w.truth.Hardware.BehindBridge(); bridged {
 		newRig = emulate.NewBehindBridge
 	}
 	rig, err := newRig(w.truth, hand)
@@ -111,9 +112,10 @@ func TestCalibrateThroughTheFirmware(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	w := newWorkshop(t, "bridge")
-	c := hostfw.Config{Binary: binary, IMU: filepath.Join(w.ports, config.IMULine)}
-	for _, b := range w.truth.Hardware.BehindBridge().Buses {
-		c.Buses = append(c.Buses, filepath.Join(w.ports, b.Name))
+	c := hostfw.Config{Binary: binary, IMU: filepath.Join(w.ports, backend.IMULine)}
+	behind, _ := w.truth.Hardware.BehindBridge()
+	for _, name := range behind.BusNames() {
+		c.Buses = append(c.Buses, filepath.Join(w.ports, name))
 	}
 	firmware, err := hostfw.Start(c)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/body/urdf"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
@@ -28,7 +29,7 @@ type Robot struct {
 	// Limits are the thresholds of the safety rules.
 	Limits control.Limits
 	// Hardware is how the robot is wired.
-	Hardware Hardware
+	Hardware backend.Hardware
 	// Gamepad says what its sticks and buttons do.
 	Gamepad gamepad.Layout
 
@@ -49,7 +50,8 @@ func (r *Robot) readSections(files robotFiles) {
 	for _, f := range files {
 		r.Limits = readSafety(f.Get("safety"), r.Limits)
 	}
-	r.Hardware, r.Gamepad = readHardware(files.get("hardware"), r.JointNames()), readGamepad(files.get("gamepad"))
+	r.Hardware = backend.Read(files.get("hardware"), r.JointNames())
+	r.Gamepad = readGamepad(files.get("gamepad"))
 }
 
 // LoadRobot reads a preset by name, a robot.yaml, a folder that holds one, or a bare URDF.

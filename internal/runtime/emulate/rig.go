@@ -9,15 +9,9 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/config"
 )
-
-// Line is the far end of one serial line.
-type Line struct {
-	Name   string
-	Baud   int
-	Device port.Device
-}
 
 // Stats is what the devices have done by themselves.
 type Stats struct {
@@ -27,40 +21,22 @@ type Stats struct {
 }
 
 // Rig is all of a robot's emulated devices. It belongs to the goroutine that calls them.
-type Rig struct {
-	// Lines may have their Devices wrapped, before Connect or Listen.
-	Lines []Line
-	motors
-}
-
-// motors is what differs between a bridge and motor buses.
-type motors interface {
-	// Silence makes a joint's motor stop answering, or answer again. It still hears.
-	Silence(joint int, silent bool)
-	// Safe reports whether every motor is in its bus's safe state.
-	Safe() bool
-	// Drive is the most that any motor is doing. A servo with its torque off counts as damping.
-	Drive() hal.Drive
-	// Trips counts the watchdog's trips, and says how long after the last command the latest came.
-	Trips() (int, time.Duration)
-}
+type Rig struct{ backend.Emulator }
 
 // New emulates what the host talks to. The plant's Read and Write must not sleep,
 // the caller moves its time on, and the rig never closes it.
 func New(robot *config.Robot, plant hal.Robot) (*Rig, error) {
-	if robot.Hardware.Bridge != nil {
-		return newBridge(robot, plant), nil
-	}
-	return newBuses(&robot.Description, robot.Hardware, plant), nil
+	return &Rig{robot.Hardware.Emulate(&robot.Description, plant)}, nil
 }
 
 // NewBehindBridge is New for what a bridge's firmware talks to, so that the firmware
 // itself can run in between. The lines are bus0 and up, and then imu.
 func NewBehindBridge(robot *config.Robot, plant hal.Robot) (*Rig, error) {
-	if robot.Hardware.Bridge == nil {
-		return nil, fmt.Errorf("robot %s has no bridge to leave out: the host drives its buses", robot.Source)
+	behind, ok := robot.Hardware.BehindBridge()
+	if !ok {
+		return nil, fmt.Errorf("robot %s has no bridge to leave out: %s drives its buses", robot.Source, robot.Hardware.Driver)
 	}
-	return newBuses(&robot.Description, robot.Hardware.BehindBridge(), plant), nil
+	return &Rig{behind.Emulate(&robot.Description, plant)}, nil
 }
 
 // Stats counts from the start.

@@ -36,8 +36,8 @@ func TestTheWiringMeansWhatTheDocsSay(t *testing.T) {
 
 func TestBusesRunSideBySide(t *testing.T) {
 	took := func(robot *config.Robot) time.Duration {
-		for i := range robot.Hardware.Buses {
-			robot.Hardware.Buses[i].Baud = 460800 // so that the wire takes longer than a virtual cable's steps
+		for i := range configtest.Direct(robot).Buses {
+			configtest.Direct(robot).Buses[i].Baud = 460800 // so that the wire takes longer than a virtual cable's steps
 		}
 		r := newRig(t, robot).open(hardware.Options{})
 		start := r.clock.Now()
@@ -45,7 +45,7 @@ func TestBusesRunSideBySide(t *testing.T) {
 		return r.clock.Now() - start
 	}
 	one := configtest.Example(t, "m8010")
-	one.Hardware.Buses = one.Hardware.Buses[:1]
+	configtest.Direct(one).Buses = configtest.Direct(one).Buses[:1]
 	for i := range one.Hardware.Motors {
 		one.Hardware.Motors[i].Bus, one.Hardware.Motors[i].ID = 0, i
 	}
@@ -240,7 +240,7 @@ func TestTheBridgesMapFitsTheMotorsBehindIt(t *testing.T) {
 	r.Rig = must.Get(emulate.NewBehindBridge(robot, r.plant))
 	r.cables = r.Connect(&r.clock)
 	direct := *robot
-	direct.Hardware = robot.Hardware.BehindBridge()
+	direct.Hardware, _ = robot.Hardware.BehindBridge()
 	if err := r.tryOpen(&direct, hardware.Options{}); err != nil || len(r.Lines) != 5 || r.Lines[3].Name != "bus3" {
 		t.Fatal(err, r.Lines)
 	}

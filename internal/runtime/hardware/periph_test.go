@@ -9,7 +9,6 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/body/geom"
-	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
@@ -19,13 +18,11 @@ import (
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
-var chips = []string{config.BNO055, config.ICM42688, config.MPU6050}
+var chips = []string{"bno055", "icm42688", "mpu6050"}
 
 func withChip(t testing.TB, kind string) *config.Robot {
-	robot := configtest.Example(t, "m8010")
-	robot.Hardware.IMU = config.IMU{Type: kind, Address: 0x28, Mounting: bus.Quaternion([3]float32{math.Pi, 0, math.Pi / 2})}
-	robot.Hardware.EmergencyStop = "GPIO17"
-	return robot
+	return configtest.Example(t, "m8010", "witmotion, port: /dev/ttyUSB4, mounting_deg: [0, 0, 90]}",
+		kind+", mounting_deg: [180, 0, 90]}\n  emergency_stop: {gpio: GPIO17}")
 }
 
 // The policy walks on what the driver makes of the fake's registers. Run it with -v for the figures.

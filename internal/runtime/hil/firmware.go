@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/trotrt/trot/internal/hal/bridge/hostfw"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/spawn"
@@ -23,7 +24,7 @@ func (s *stage) startFirmware(robot *config.Robot, program string) (err error) {
 	}
 	c := hostfw.Config{Binary: program}
 	for _, l := range p.rig.Lines {
-		if path := filepath.Join(server.Path, l.Name); l.Name == config.IMULine {
+		if path := filepath.Join(server.Path, l.Name); l.Name == backend.IMULine {
 			c.IMU = path
 		} else {
 			c.Buses = append(c.Buses, path)

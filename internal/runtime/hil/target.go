@@ -1,7 +1,6 @@
 package hil
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,9 +8,9 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/hal/imu/chip"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
@@ -65,25 +64,16 @@ func (r *Runner) setUp(k *link, robot *config.Robot, period time.Duration) (*sta
 
 // connect uses real ports. They are opened just as for a run, unless frames are to be tampered with.
 func (s *stage) connect(robot *config.Robot, path string, baud int) {
-	o, h := &s.hardware, &robot.Hardware
+	o := &s.hardware
 	o.Port, o.Baud = path, baud
 	if !slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind <= unplug }) {
 		return
 	}
-	bauds, paths := map[string]int{config.IMULine: h.IMU.Baud}, map[string]string{}
-	if h.Bridge != nil {
-		bauds[config.BridgeLine] = cmp.Or(baud, h.Bridge.Baud)
+	lines := map[string]backend.Line{}
+	for _, l := range robot.Hardware.Lines(path, baud) {
+		lines[l.Name] = l
 	}
-	for _, b := range h.Buses {
-		bauds[b.Name] = b.Baud
-	}
-	for _, name := range h.FeedLines() {
-		bauds[name] = chip.FeedBaud
-	}
-	for _, l := range hardware.Lines(robot, path) {
-		paths[l.Name] = l.Path
-	}
-	s.tamperWith(robot, func(line string) port.Dialer { return port.Serial(paths[line], bauds[line], o.Warn) })
+	s.tamperWith(robot, func(name string) port.Dialer { return port.Serial(lines[name].Path, lines[name].Baud, o.Warn) })
 }
 
 func (s *stage) emulate(clk *clock.Virtual, robot *config.Robot) (err error) {
@@ -102,7 +92,7 @@ func (s *stage) emulate(clk *clock.Virtual, robot *config.Robot) (err error) {
 // tamperWith puts the frame faults on the robot's lines. Those that only stand in for a chip or a pin are left alone.
 func (s *stage) tamperWith(robot *config.Robot, dial func(line string) port.Dialer) {
 	s.hardware.Dial = func(line string) port.Dialer {
-		if slices.Contains(robot.Hardware.FeedLines(), line) {
+		if robot.Hardware.IsFeed(line) {
 			return dial(line)
 		}
 		return s.wrap(line, dial(line))
@@ -112,10 +102,11 @@ func (s *stage) tamperWith(robot *config.Robot, dial func(line string) port.Dial
 // cannot says why the target cannot run the scenario at all, or is "".
 func (r *Runner) cannot(s *Scenario) string {
 	h := &s.robot.Hardware
+	_, bridged := h.BehindBridge()
 	switch {
-	case h.Bridge == nil && r.Target == Firmware:
-		return "the host drives this robot's buses itself, with no firmware"
-	case h.Bridge == nil && h.EmergencyStop == "" && slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == emergencyStop }):
+	case !bridged && r.Target == Firmware:
+		return h.Driver + " drives this robot's buses itself, with no firmware"
+	case !h.HasStop() && slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == emergencyStop }):
 		return "this robot has no emergency stop"
 	case !r.real():
 		return ""

@@ -13,6 +13,9 @@ func V(a [3]float64) Vec { return Vec{a[0], a[1], a[2]} }
 // Array converts to the form that package hal uses.
 func (a Vec) Array() [3]float64 { return [3]float64{a.X, a.Y, a.Z} }
 
+// Widen takes a sensor's reading.
+func Widen(a [3]float32) Vec { return Vec{float64(a[0]), float64(a[1]), float64(a[2])} }
+
 // Narrow is the vector as a sensor's reading.
 func (a Vec) Narrow() [3]float32 { return [3]float32{float32(a.X), float32(a.Y), float32(a.Z)} }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/body/geom"
 )
 
 // frozenAfter is how long samples may agree in every bit. A working accelerometer's noise never lets them.
@@ -36,9 +37,9 @@ type Stop interface {
 
 // plausible is false for NaN.
 func (s *Sample) plausible() bool {
-	xyz := widen([3]float32(s.Quaternion[1:]))
+	xyz := geom.Widen([3]float32(s.Quaternion[1:]))
 	norm := math.Hypot(float64(s.Quaternion[0]), xyz.Norm())
-	return math.Abs(norm-1) < 0.1 && widen(s.Gyro).Norm()+widen(s.Acceleration).Norm() < math.MaxFloat32
+	return math.Abs(norm-1) < 0.1 && geom.Widen(s.Gyro).Norm()+geom.Widen(s.Acceleration).Norm() < math.MaxFloat32
 }
 
 // attitude watches an IMU.

@@ -14,11 +14,12 @@ func (m Mounting) ToBody(s Sample) Sample {
 	if m == (Mounting{}) {
 		return s
 	}
-	w, v := float64(m[0]), widen([3]float32(m[1:]))
+	w, v := float64(m[0]), geom.Widen([3]float32(m[1:]))
 	rotation := geom.Quat{W: w, X: v.X, Y: v.Y, Z: v.Z}.Mat()
-	s.Gyro, s.Acceleration = rotation.Apply(widen(s.Gyro)).Narrow(), rotation.Apply(widen(s.Acceleration)).Narrow()
+	s.Gyro = rotation.Apply(geom.Widen(s.Gyro)).Narrow()
+	s.Acceleration = rotation.Apply(geom.Widen(s.Acceleration)).Narrow()
 	// The sensor's attitude, times the inverse of the mounting.
-	qw, qv := float64(s.Quaternion[0]), widen([3]float32(s.Quaternion[1:]))
+	qw, qv := float64(s.Quaternion[0]), geom.Widen([3]float32(s.Quaternion[1:]))
 	xyz := qv.Scale(w).Sub(v.Scale(qw)).Sub(qv.Cross(v)).Narrow()
 	s.Quaternion = [4]float32{float32(qw*w + qv.Dot(v)), xyz[0], xyz[1], xyz[2]}
 	return s
@@ -26,10 +27,6 @@ func (m Mounting) ToBody(s Sample) Sample {
 
 // ToSensor undoes ToBody.
 func (m Mounting) ToSensor(s Sample) Sample { return Mounting{m[0], -m[1], -m[2], -m[3]}.ToBody(s) }
-
-func widen(v [3]float32) geom.Vec {
-	return geom.Vec{X: float64(v[0]), Y: float64(v[1]), Z: float64(v[2])}
-}
 
 // Quaternion is the rotation by roll, pitch and yaw about the fixed x, y and z axes, in that order.
 func Quaternion(angles [3]float32) [4]float32 {

@@ -29,8 +29,8 @@ func TestRotationsAgreeWithMatrices(t *testing.T) {
 		a, mounting := angles(), Mounting(Quaternion(angles()))
 		body := Sample{Quaternion: Quaternion(a), Gyro: angles()}
 		sensor := mounting.ToSensor(body)
-		b, m, s := geom.RollPitchYaw(widen(a)), matrix(mounting), matrix(Quaternion(Angles(sensor.Quaternion)))
-		if apart(s, b.Mul(&m)) > 1e-5 || s.Apply(widen(sensor.Gyro)).Sub(b.Apply(widen(body.Gyro))).Norm() > 1e-5 ||
+		b, m, s := geom.RollPitchYaw(geom.Widen(a)), matrix(mounting), matrix(Quaternion(Angles(sensor.Quaternion)))
+		if apart(s, b.Mul(&m)) > 1e-5 || s.Apply(geom.Widen(sensor.Gyro)).Sub(b.Apply(geom.Widen(body.Gyro))).Norm() > 1e-5 ||
 			apart(matrix(mounting.ToBody(sensor).Quaternion), b) > 1e-5 {
 			t.Fatalf("at %v, mounted %v, the sensor reads %+v", a, mounting, sensor)
 		}

@@ -72,13 +72,14 @@ func measure(t *testing.T, file, truth *config.Robot, slips ...string) (*calibra
 	clk, p := new(clock.Virtual), &person{Hand: handtest.New(&truth.Description), slips: slips}
 	clk.Every(time.Millisecond, func(now time.Duration) { p.still = p.Advance(now) })
 	host, newRig := *file, emulate.New
-	if file.Hardware.Bridge != nil {
-		host.Hardware, newRig = file.Hardware.BehindBridge(), emulate.NewBehindBridge
+	behind, bridged := file.Hardware.BehindBridge()
+	if bridged {
+		host.Hardware, newRig = behind, emulate.NewBehindBridge
 	}
 	cables := must.Get(newRig(truth, p.Hand)).Connect(clk)
 	device := must.Get(hardware.Open(&host, hardware.Options{Period: period, Clock: clk, Dial: cables.Dial, Inspect: true, SetUpIMU: true}))
 	defer device.Close()
-	if file.Hardware.Bridge != nil {
+	if bridged {
 		device = folding{device, file}
 	}
 	f, err := calibrate.NewGuide(file, device, clk, period, p).Measure(calibrate.Rest)
@@ -134,7 +135,7 @@ func TestAnyMountingInAFileWithNoHardware(t *testing.T) {
 	for want, angles := range map[string][3]float32{"[0, 90, -90]": {90, 90, 0}, "[180, 0, 90]": {180, 0, 90}, "[0, -10, 0]": {0, -10, 0}, "[0, 0, ": {0, 0, 45}} {
 		file := configtest.Robot(t, "format: 1\nbase: demo # mine\n")
 		truth := handtest.Miswire(file)
-		truth.Hardware.IMU.Mounting = bus.Quaternion([3]float32{angles[0] * degree, angles[1] * degree, angles[2] * degree})
+		truth.Hardware.Mounting = bus.Quaternion([3]float32{angles[0] * degree, angles[1] * degree, angles[2] * degree})
 		calibrated(t, file, truth)
 		if text := string(must.Get(os.ReadFile(file.Source))); !strings.Contains(text, "mounting_deg: "+want) || !strings.Contains(text, "demo # mine\n") {
 			t.Errorf("no %s in:\n%s", want, text)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
@@ -38,7 +39,7 @@ func (s setting) String() string {
 func number(v float64) string { return strconv.FormatFloat(v, 'f', -1, 32) }
 
 // settings lists all that calibration may change, in a fixed order.
-func settings(robot *config.Robot, motors []config.Motor, mounting [3]float64) (all []setting) {
+func settings(robot *config.Robot, motors []backend.Motor, mounting [3]float64) (all []setting) {
 	for i, m := range motors {
 		values := []string{busName(&robot.Hardware, m), strconv.Itoa(m.ID), number(direction(m)), number(float64(m.Zero))}
 		for k, key := range []string{"bus", "id", "direction", "zero_rad"} {
@@ -49,14 +50,14 @@ func settings(robot *config.Robot, motors []config.Motor, mounting [3]float64) (
 }
 
 func stated(robot *config.Robot) []setting {
-	return settings(robot, robot.Hardware.Motors, degrees(quat(robot.Hardware.IMU.Mounting).Mat()))
+	return settings(robot, robot.Hardware.Motors, degrees(quat(robot.Hardware.Mounting).Mat()))
 }
 
-func busName(h *config.Hardware, m config.Motor) string {
-	if h.Bridge != nil {
-		return strconv.Itoa(m.Bus)
+func busName(h *backend.Hardware, m backend.Motor) string {
+	if names := h.BusNames(); names != nil {
+		return yamlfile.Quote(names[m.Bus])
 	}
-	return yamlfile.Quote(h.Buses[m.Bus].Name)
+	return strconv.Itoa(m.Bus)
 }
 
 // wanted is what the findings make of a file. Gears and ranges may go by the
@@ -66,27 +67,19 @@ func (f *Findings) wanted(file *config.Robot) []setting {
 	motors := slices.Clone(h.Motors)
 	for i := range motors {
 		m, found := &motors[i], old.Motors[f.motor[i]]
-		shaft := f.posed.raw[f.motor[i]] * float64(found.Gear) * positionRange(h, *m) / positionRange(old, found)
+		shaft := f.posed.raw[f.motor[i]] * float64(found.Gear) * h.Traits(*m).Scale / old.Traits(found).Scale
 		m.Bus, m.ID, m.Reversed = found.Bus, found.ID, f.sign[i] < 0
 		zero, was := shaft/float64(m.Gear)-f.sign[i]*f.angles[i], float64(found.Zero)
 		off := zero - was
 		// Such a motor forgets its whole turns, so every turn's zero is as good.
-		if turn := rotorTurn(*m); old.Bridge != nil || old.Buses[found.Bus].Type == config.M8010 {
+		if turn := rotorTurn(*m); old.Traits(found).LosesTurns {
 			zero, off = zero-turn*math.Floor(zero/turn), math.Remainder(off, turn)
 		}
 		if m.Zero = float32(round(zero, 1e4)); math.Abs(off) < zeroError {
 			m.Zero = found.Zero
 		}
 	}
-	return settings(f.robot, motors, mountingAngles(f.forward, f.posed.up, old.IMU.Mounting))
-}
-
-// positionRange is what a CAN motor's readings are scaled by, and 1 for any other.
-func positionRange(h *config.Hardware, m config.Motor) float64 {
-	if h.Bridge != nil || h.Buses[m.Bus].Type != config.MITCAN {
-		return 1
-	}
-	return float64(h.Buses[m.Bus].CAN.Ranges[slices.Index(h.MotorsOn(m.Bus), m.Motor)].Position)
+	return settings(f.robot, motors, mountingAngles(f.forward, f.posed.up, old.Mounting))
 }
 
 // changes lists how the findings differ from the file that they were made with.

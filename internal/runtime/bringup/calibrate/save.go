@@ -71,7 +71,8 @@ func (f *Findings) Draft() (*Draft, error) {
 		if err != nil {
 			return d, fmt.Errorf("with these changes the file would not load: %w", err)
 		}
-		if !slices.Equal(file.JointNames(), f.robot.JointNames()) || len(file.Hardware.Buses) != len(f.robot.Hardware.Buses) {
+		sameBuses := len(file.Hardware.BusNames()) == len(f.robot.Hardware.BusNames())
+		if !slices.Equal(file.JointNames(), f.robot.JointNames()) || !sameBuses {
 			return d, fmt.Errorf("%s has other joints or buses than when the calibration began", d.path)
 		}
 		wanted, has := f.wanted(file), stated(file)

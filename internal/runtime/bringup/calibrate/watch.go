@@ -10,6 +10,7 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/config"
 )
 
@@ -60,14 +61,13 @@ func (w *watch) tick() error {
 	for i, m := range h.Motors {
 		raw := direction(m)*float64(s.Position[i]) + float64(m.Zero)
 		step := raw - w.now.raw[i]
-		// A disarmed bridge folds each reading into the rotor turn nearest to rest, and a Feetech servo has one turn.
-		if w.known && (h.Bridge != nil || h.Buses[m.Bus].Type == config.Feetech) {
+		if w.known && h.Traits(m).Wraps {
 			step = math.Remainder(step, rotorTurn(m))
 		}
 		w.now.angle[i], w.now.raw[i] = w.now.angle[i]+step, raw
 	}
 	w.known = true
-	q := h.IMU.Mounting.ToSensor(bus.Sample{Quaternion: s.Quaternion}).Quaternion
+	q := h.Mounting.ToSensor(bus.Sample{Quaternion: s.Quaternion}).Quaternion
 	w.now.up = quat(q).Mat().Z
 	if s.Faults&hal.FaultIMU != 0 || !(math.Abs(w.now.up.Norm()-1) < 0.3) {
 		return errors.New("the IMU is silent or frozen; check its power and its wiring")
@@ -112,7 +112,7 @@ func (w *watch) read(still bool) (mean reading, err error) {
 	return mean, nil
 }
 
-func direction(m config.Motor) float64 {
+func direction(m backend.Motor) float64 {
 	if m.Reversed {
 		return -1
 	}
@@ -120,4 +120,4 @@ func direction(m config.Motor) float64 {
 }
 
 // rotorTurn is one turn of the shaft that the motor measures, at the joint.
-func rotorTurn(m config.Motor) float64 { return 2 * math.Pi / float64(m.Gear) }
+func rotorTurn(m backend.Motor) float64 { return 2 * math.Pi / float64(m.Gear) }

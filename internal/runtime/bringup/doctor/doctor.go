@@ -33,7 +33,7 @@ func Examine(root fs.FS, robot *config.Robot, o hardware.Options) []Check {
 	}
 	e.realtime()
 	e.governor()
-	if e.ports(&o) {
+	if e.links(o) {
 		e.examineRobot(o)
 	}
 	return e.checks

@@ -14,9 +14,11 @@ import (
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/motor/servo"
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/bringup/doctor"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/testenv"
@@ -57,16 +59,18 @@ func (t tap) Receive(now time.Duration, in, reply []byte) []byte {
 
 const governor = "sys/devices/system/cpu/cpufreq/policy4/scaling_governor"
 
-func newPatient(t *testing.T, example string, edit func(*config.Hardware)) *patient {
+func newPatient(t *testing.T, example string, edit func(*backend.Direct)) *patient {
 	robot, err := config.LoadRobot(filepath.Join(testenv.Root(t), "examples", "robots", example+".yaml"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if robot.Limits.BatteryWarn = 11; robot.Hardware.Bridge == nil {
-		robot.Hardware.EmergencyStop = "GPIO17"
+	robot.Limits.BatteryWarn = 11
+	direct, ok := robot.Hardware.Backend.(*backend.Direct)
+	if ok {
+		direct.EmergencyStop = "GPIO17"
 	}
 	if edit != nil {
-		edit(&robot.Hardware)
+		edit(direct)
 	}
 	p := &patient{root: fstest.MapFS{}, robot: robot, sent: map[string][]byte{}, state: hal.State{
 		Has: hal.HasAcceleration | hal.HasVoltage, Voltage: 12, Quaternion: [4]float32{1}, Acceleration: [3]float32{0, 0, 9.81},
@@ -108,8 +112,8 @@ func (p *patient) examine(t *testing.T) (troubles string) {
 func TestASoundRobotPassesAndIsOnlyRead(t *testing.T) {
 	for _, name := range []string{"bridge", "dynamixel", "feetech", "m8010", "mit-can"} {
 		p := newPatient(t, name, nil)
-		if troubles := p.examine(t); troubles != "" || len(p.sent[config.IMULine]) > 0 {
-			t.Errorf("%s: the IMU was sent %q, and:\n%s", name, p.sent[config.IMULine], troubles)
+		if troubles := p.examine(t); troubles != "" || len(p.sent[backend.IMULine]) > 0 {
+			t.Errorf("%s: the IMU was sent %q, and:\n%s", name, p.sent[backend.IMULine], troubles)
 		}
 		if servos := map[string]struct {
 			header string
@@ -123,7 +127,7 @@ func TestASoundRobotPassesAndIsOnlyRead(t *testing.T) {
 			}
 		}
 		var parser wire.Parser
-		for _, b := range p.sent[config.BridgeLine] {
+		for _, b := range p.sent[backend.BridgeLine] {
 			if f, ok := parser.Feed(b); ok && f.Kind == wire.KindCommand {
 				t.Fatal("the bridge was sent a command")
 			}
@@ -135,16 +139,18 @@ func TestASoundRobotPassesAndIsOnlyRead(t *testing.T) {
 }
 
 func TestEachFaultIsNamedOnceWithItsFix(t *testing.T) {
-	chip := func(h *config.Hardware) { h.IMU.Type = config.MPU6050 }
+	chip := func(h *backend.Direct) {
+		h.IMU = configtest.Direct(configtest.Example(t, "m8010", "witmotion, port: /dev/ttyUSB4", "mpu6050")).IMU
+	}
 	for _, c := range []struct {
 		example string
-		edit    func(*config.Hardware)
+		edit    func(*backend.Direct)
 		spoil   func(*patient)
 		want    string // its parts, split at *
 	}{
 		{"bridge", nil, func(p *patient) { p.file(governor, "ondemand\n") }, "warning governor*ondemand*echo performance"},
 		{"bridge", nil, func(p *patient) { p.file("proc/self/limits", "Max realtime priority 0 0\n") }, "warning realtime*priority 80*lock memory*limits.conf"},
-		{"bridge", nil, func(p *patient) { p.o.Dial, p.robot.Hardware.Bridge.Port = nil, "" }, "fail port*no port*--port"},
+		{"bridge", nil, func(p *patient) { p.o.Dial, p.robot.Hardware.Backend.(*backend.Bridge).Port = nil, "" }, "fail port*no port*--port"},
 		{"bridge", nil, func(p *patient) { p.o.Period = time.Millisecond }, "fail link*too slow*baud"},
 		{"bridge", nil, func(p *patient) { p.rig.Silence(4, true) }, "fail motor*FL_thigh_joint (bus 1, id 1) is silent*cable"},
 		{"bridge", nil, func(p *patient) { p.state.Faults = hal.FaultEmergencyStop }, "fail emergency_stop*release"},
@@ -153,16 +159,16 @@ func TestEachFaultIsNamedOnceWithItsFix(t *testing.T) {
 		{"m8010", nil, func(p *patient) { p.state.Position[0] = 0.4 }, "fail motor*which turn*rest pose"},
 		{"m8010", nil, func(p *patient) { p.state.Temperature[2] = 75 }, "fail motor*75 °C*cool"},
 		{"m8010", nil, func(p *patient) { p.state.Faults = hal.FaultEmergencyStop }, "fail emergency_stop*GPIO17 to 3.3 V"},
-		{"m8010", nil, func(p *patient) { p.cables[config.StopFeedLine].Unplug() }, "fail emergency_stop*unplugged"},
-		{"m8010", chip, func(p *patient) { p.cables[config.ChipFeedLine].Unplug() }, "fail imu*unplugged"},
+		{"m8010", nil, func(p *patient) { p.cables[backend.StopFeedLine].Unplug() }, "fail emergency_stop*unplugged"},
+		{"m8010", chip, func(p *patient) { p.cables[backend.ChipFeedLine].Unplug() }, "fail imu*unplugged"},
 		{"m8010", chip, func(p *patient) { p.state.Acceleration[2] = 4.9 }, "fail gravity*expected 9.81*range"},
 		{"dynamixel", nil, func(p *patient) { p.rig.Silence(7, true) }, "fail motor*RR_thigh_joint (bus legs, id 8) is silent*this id"},
 		{"dynamixel", nil, func(p *patient) { p.state.Position[0] = 1.5 }, "fail motor*1.50 rad, outside*trot calibrate"},
 		{"dynamixel", nil, func(p *patient) { p.robot.Hardware.Motors[0].Zero, p.state.Position[0] = 2.6, 2.6 }, "fail setup*reaches only*zero_rad"},
 		{"dynamixel", nil, func(p *patient) { p.state.Voltage = 10 }, "fail battery*10.0 V*charge"},
 		{"dynamixel", nil, func(p *patient) { p.state.Faults = hal.FaultIMU }, "fail imu*silent*factory settings"},
-		{"dynamixel", nil, func(p *patient) { p.robot.Hardware.IMU.Mounting = bus.Mounting{0, 1} }, "fail upright*180°*trot calibrate"},
-		{"dynamixel", func(h *config.Hardware) { h.Buses[0].Baud = 700_000 }, func(*patient) {}, "warning cycle*leaves little*baud"},
+		{"dynamixel", nil, func(p *patient) { p.robot.Hardware.Mounting = bus.Mounting{0, 1} }, "fail upright*180°*trot calibrate"},
+		{"dynamixel", func(h *backend.Direct) { h.Buses[0].Baud = 700_000 }, func(*patient) {}, "warning cycle*leaves little*baud"},
 	} {
 		p := newPatient(t, c.example, c.edit)
 		c.spoil(p)
@@ -181,7 +187,7 @@ func TestASlowBusAndASlowAdapterFail(t *testing.T) {
 	if err := os.WriteFile(device, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p := newPatient(t, "dynamixel", func(h *config.Hardware) { h.Buses[0].Baud, h.Buses[0].Port = 115200, device })
+	p := newPatient(t, "dynamixel", func(h *backend.Direct) { h.Buses[0].Baud, h.Buses[0].Port = 115200, device })
 	p.file("sys/bus/usb-serial/devices/ttyUSB7/latency_timer", "16\n")
 	troubles := p.examine(t)
 	for _, want := range []string{"fail cycle", "up to 16 ms", "tee /sys/bus/usb-serial/devices/ttyUSB7/latency_timer"} {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/body/geom"
-	"github.com/trotrt/trot/internal/runtime/config"
 )
 
 const (
@@ -21,21 +20,15 @@ func (e *exam) imu(s *survey) {
 		return
 	}
 	if s.share(func(s *hal.State) bool { return s.Faults&hal.FaultIMU != 0 }) > 0.5 {
-		fix := "check its power, its wiring, and its settings under hardware.imu"
-		if e.robot.Hardware.IMU.Type == config.WitMotion {
-			fix += "\nor it has its factory settings, which this check leaves alone: `trot calibrate` and `trot run` set it up until its power is cut"
-		}
-		e.fail("imu", fix, "the IMU is silent or frozen")
+		e.fail("imu", e.robot.Hardware.Advice().SilentIMU, "the IMU is silent or frozen")
 		return
 	}
 	var up, felt, rate geom.Vec
 	mean := func(sum *geom.Vec, v geom.Vec) { *sum = sum.Add(v.Scale(1 / float64(len(s.states)))) }
-	widen := func(v [3]float32) geom.Vec { return geom.Vec{X: float64(v[0]), Y: float64(v[1]), Z: float64(v[2])} }
 	for _, state := range s.states {
-		v := widen([3]float32(state.Quaternion[1:]))
-		mean(&up, geom.Quat{W: float64(state.Quaternion[0]), X: v.X, Y: v.Y, Z: v.Z}.Mat().Z)
-		mean(&felt, widen(state.Acceleration))
-		mean(&rate, widen(state.Gyro))
+		mean(&up, geom.Q(state.Quaternion).Mat().Z)
+		mean(&felt, geom.Widen(state.Acceleration))
+		mean(&rate, geom.Widen(state.Gyro))
 	}
 	between := func(a, b geom.Vec) float64 { return math.Atan2(a.Cross(b).Norm(), a.Dot(b)) }
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
-	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 )
 
@@ -55,10 +55,10 @@ func (e *exam) open(o hardware.Options) hal.Robot {
 		switch {
 		case err == nil:
 			return device
-		case errors.Is(err, hardware.ErrStop) && o.Stop == nil:
+		case errors.Is(err, backend.ErrStop) && o.Stop == nil:
 			e.pass("emergency_stop", preflight.Failure, err.Error())
 			o.Stop = absent{}
-		case errors.Is(err, hardware.ErrIMU) && o.IMU == nil:
+		case errors.Is(err, backend.ErrIMU) && o.IMU == nil:
 			e.pass("imu", preflight.Failure, err.Error())
 			o.IMU = absent{}
 		default:
@@ -100,7 +100,7 @@ func (e *exam) examineRobot(o hardware.Options) {
 // motors reports whether all of them answer.
 func (e *exam) motors(s *survey) (all bool) {
 	h, limits, state := &e.robot.Hardware, &e.robot.Limits, s.last()
-	silent := func(m config.Motor) bool {
+	silent := func(m backend.Motor) bool {
 		return s.share(func(s *hal.State) bool { return s.Motor[m.Joint] == hal.MotorSilent }) > 0.5
 	}
 	for i, j := range e.robot.Joints {
@@ -109,8 +109,11 @@ func (e *exam) motors(s *survey) (all bool) {
 		if state.Has&hal.HasTemperature != 0 {
 			heat = fmt.Sprintf(", %.0f °C", state.Temperature[i])
 		}
+		// Where the readings wrap, the turn has been chosen before they reach the host.
+		traits := h.Traits(m)
+		showsTurn := traits.LosesTurns && !traits.Wraps
 		switch status := state.Motor[i]; {
-		case !slices.ContainsFunc(h.Motors, func(o config.Motor) bool { return o.Bus == m.Bus && !silent(o) }):
+		case !slices.ContainsFunc(h.Motors, func(o backend.Motor) bool { return o.Bus == m.Bus && !silent(o) }):
 			e.fail("motor", "check the motors' power, the bus's wiring, and its port and baud rate", "%s is silent, like all on its bus", name)
 		case silent(m):
 			e.fail("motor", motorFixes[hal.MotorSilent], "%s is silent", name)
@@ -118,7 +121,7 @@ func (e *exam) motors(s *survey) (all bool) {
 			e.fail("motor", motorFixes[min(status, hal.MotorOther)], "%s is %v", name, status)
 		case !(angle >= j.Min-limits.ArmMargin && angle <= j.Max+limits.ArmMargin):
 			e.fail("motor", "its zero or direction is wrong: run `trot calibrate`", "%s reads %.2f rad, outside its limits of %g to %g", name, angle, j.Min, j.Max)
-		case h.Bridge == nil && h.Buses[m.Bus].Type == config.M8010 && max(angle-j.Rest, j.Rest-angle)*m.Gear > bus.RestTolerance:
+		case showsTurn && max(angle-j.Rest, j.Rest-angle)*m.Gear > bus.RestTolerance:
 			e.fail("motor", "lay the robot in its rest pose; if it is in it, run `trot calibrate`",
 				"%s is too far from its rest angle to tell which turn the motor is on", name)
 		case heat != "" && state.Temperature[i] >= limits.TemperatureWarn:
@@ -178,15 +181,13 @@ func (e *exam) battery(s *hal.State) {
 }
 
 func (e *exam) stop(s *survey) {
-	h := &e.robot.Hardware
+	advice := e.robot.Hardware.Advice()
 	switch open := s.share(func(s *hal.State) bool { return s.Faults&hal.FaultEmergencyStop != 0 }); {
 	case e.failed("emergency_stop"):
-	case open > 0 && h.Bridge != nil:
-		e.fail("emergency_stop", "release the button; the bridge's stop pin needs a closed circuit", "the stop circuit is open")
 	case open > 0:
-		e.fail("emergency_stop", "release the button; a normally closed switch must join "+h.EmergencyStop+" to 3.3 V", "the stop circuit is open")
-	case h.Bridge == nil && h.EmergencyStop == "":
-		e.warn("emergency_stop", "wire one to a pin and name it as hardware.emergency_stop, and keep a power switch within reach", "there is no stop circuit")
+		e.fail("emergency_stop", advice.OpenStop, "the stop circuit is open")
+	case advice.NoStop != "":
+		e.warn("emergency_stop", advice.NoStop, "there is no stop circuit")
 	default:
 		e.ok("emergency_stop", "the stop circuit is closed; run this again with the button pressed, and it must fail")
 	}

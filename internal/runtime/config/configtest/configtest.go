@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/trotrt/trot/internal/must"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/testenv"
 )
@@ -25,6 +26,9 @@ func Robot(t testing.TB, text string) *config.Robot {
 	}
 	return robot
 }
+
+// Direct is the buses of a robot whose host drives them, for a test to change.
+func Direct(robot *config.Robot) *backend.Direct { return robot.Hardware.Backend.(*backend.Direct) }
 
 // Example loads a robot of examples/robots, with each old text replaced by the new one after it.
 func Example(t testing.TB, name string, edits ...string) *config.Robot {

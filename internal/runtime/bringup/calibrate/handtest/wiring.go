@@ -27,11 +27,11 @@ func Miswire(file *config.Robot) *config.Robot {
 	for i := range h.Motors {
 		h.Motors[i].Zero += 0.15 + 0.02*float32(i)
 	}
-	angles := bus.Angles(h.IMU.Mounting)
-	if h.IMU.Mounting == (bus.Mounting{}) {
+	angles := bus.Angles(h.Mounting)
+	if h.Mounting == (bus.Mounting{}) {
 		angles = [3]float32{}
 	}
-	h.IMU.Mounting = bus.Quaternion([3]float32{angles[0], angles[1], angles[2] + math.Pi})
+	h.Mounting = bus.Quaternion([3]float32{angles[0], angles[1], angles[2] + math.Pi})
 	return &truth
 }
 
@@ -42,7 +42,7 @@ func Agree(t testing.TB, file, truth *config.Robot) {
 	for i, want := range h.Motors {
 		got := file.Hardware.Motors[i]
 		off := float64(got.Zero - want.Zero)
-		if h.Bridge != nil || h.Buses[want.Bus].Type == config.M8010 {
+		if h.Traits(want).LosesTurns {
 			off = math.Remainder(off, 2*math.Pi/float64(want.Gear))
 		}
 		if got.Zero = want.Zero; got != want || math.Abs(off) > Slop+0.012 {
@@ -50,8 +50,8 @@ func Agree(t testing.TB, file, truth *config.Robot) {
 		}
 	}
 	probe := bus.Sample{Gyro: [3]float32{1}, Acceleration: [3]float32{0, 0, 1}}
-	if s := file.Hardware.IMU.Mounting.ToBody(h.IMU.Mounting.ToSensor(probe)); s.Gyro[0] < 0.995 || s.Acceleration[2] < 0.9998 {
-		t.Errorf("the mounting is %v, want %v", file.Hardware.IMU.Mounting, h.IMU.Mounting)
+	if s := file.Hardware.Mounting.ToBody(h.Mounting.ToSensor(probe)); s.Gyro[0] < 0.995 || s.Acceleration[2] < 0.9998 {
+		t.Errorf("the mounting is %v, want %v", file.Hardware.Mounting, h.Mounting)
 	}
 }
 

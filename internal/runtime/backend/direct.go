@@ -1,0 +1,160 @@
+package backend
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/imu/chip"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/port"
+)
+
+// Direct is motor buses and an IMU that the host drives itself.
+type Direct struct {
+	Buses []Bus
+	IMU   IMU
+	// EmergencyStop is the name of a GPIO pin, or empty.
+	EmergencyStop string
+}
+
+// Bus is one line of motors.
+type Bus struct {
+	Name     string
+	Port     string // may be empty
+	Baud     int
+	Protocol Protocol
+}
+
+// IMU is one kind of attitude sensor, with its settings.
+type IMU interface {
+	// line is its serial line, or the feed that stands in for it in a simulator.
+	line() Line
+	open(o *opening) (bus.IMU, error)
+	// emulator is the far end of its line.
+	emulator(bench *bus.Bench, mounting bus.Mounting) port.Device
+	// ifSilent is what `trot doctor` advises when it gives no new samples.
+	ifSilent() string
+}
+
+func (d *Direct) lines(int) (lines []Line) {
+	for _, b := range d.Buses {
+		lines = append(lines, Line{Name: b.Name, Path: b.Port, Baud: b.Baud})
+	}
+	lines = append(lines, d.IMU.line())
+	if d.EmergencyStop != "" {
+		lines = append(lines, feedLine(StopFeedLine))
+	}
+	return lines
+}
+
+func (d *Direct) open(o *opening) (hal.Robot, error) {
+	c := bus.Config{
+		Description: o.description, Period: o.Period, IMU: o.IMU, Mounting: o.hardware.Mounting, Stop: o.Stop,
+		Inspect: o.Inspect, Warn: o.Warn, Object: o.Object,
+	}
+	err := d.checkOptions(&o.Options)
+	if err == nil {
+		err = d.openSensors(o, &c)
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.CloseSensors())
+	}
+	for i, b := range d.Buses {
+		motors := motorsOn(i, o.hardware.Motors)
+		c.Buses = append(c.Buses, bus.Bus{
+			Name: b.Name, Dial: o.dialer(b.Name, b.Baud), Baud: b.Baud, Protocol: b.Protocol.driver(motors), Motors: motors,
+		})
+	}
+	r, err := bus.Open(o.Clock, c)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (d *Direct) checkOptions(o *Options) error {
+	if o.Baud != 0 {
+		return errors.New("--baud is for a bridge; give each bus its `baud` in robot.yaml")
+	}
+	for _, b := range d.Buses {
+		if facts := b.Protocol.facts(); facts.slowest(o.Period) < o.Period {
+			return fmt.Errorf("bus %q: its motors let go after %v of silence, too near the period of %v; "+
+				"raise their timeout and motor_timeout_s", b.Name, facts.timeout, o.Period)
+		}
+	}
+	return nil
+}
+
+// openSensors opens those that the caller has not put into c.
+func (d *Direct) openSensors(o *opening, c *bus.Config) error {
+	if c.Stop == nil && d.EmergencyStop != "" {
+		stop, err := openStop(o, d.EmergencyStop)
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrStop, err)
+		}
+		c.Stop = stop
+	}
+	if c.IMU == nil {
+		imu, err := d.IMU.open(o)
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrIMU, err)
+		}
+		c.IMU = imu
+	}
+	return nil
+}
+
+func (d *Direct) emulate(h *Hardware, description *hal.Description, plant hal.Robot) Emulator {
+	bench := bus.NewBench(plant, description)
+	var lines []EmulatedLine
+	for i, b := range d.Buses {
+		lines = append(lines, EmulatedLine{b.Name, b.Baud, b.Protocol.emulator(bench.Shafts(motorsOn(i, h.Motors)))})
+	}
+	imu := d.IMU.line()
+	lines = append(lines, EmulatedLine{imu.Name, imu.Baud, d.IMU.emulator(bench, h.Mounting)})
+	if d.EmergencyStop != "" {
+		lines = append(lines, EmulatedLine{StopFeedLine, chip.FeedBaud, &chip.Feeder{Bench: bench, Mounting: h.Mounting}})
+	}
+	return Emulator{lines, bench, listenOnPtys}
+}
+
+func (*Direct) examine(o *opening, e Examiner) { examineLines(o, e) }
+
+func (d *Direct) advice() Advice {
+	a := Advice{
+		OpenStop:  "release the button; a normally closed switch must join " + d.EmergencyStop + " to 3.3 V",
+		SilentIMU: d.IMU.ifSilent(),
+	}
+	if d.EmergencyStop == "" {
+		a.NoStop = "wire one to a pin and name it as hardware.emergency_stop, and keep a power switch within reach"
+	}
+	return a
+}
+
+func (d *Direct) traits(h *Hardware, m Motor) Traits {
+	place := 0
+	for _, earlier := range h.Motors[:m.Joint] {
+		if earlier.Bus == m.Bus {
+			place++
+		}
+	}
+	return d.Buses[m.Bus].Protocol.traits(place)
+}
+
+func (d *Direct) busNames() (names []string) {
+	for _, b := range d.Buses {
+		names = append(names, b.Name)
+	}
+	return names
+}
+
+func (d *Direct) idlePeriod(period time.Duration) time.Duration {
+	for _, b := range d.Buses {
+		period = b.Protocol.facts().slowest(period)
+	}
+	return period
+}
+
+func (*Direct) behindBridge(*Hardware) *Direct { return nil }

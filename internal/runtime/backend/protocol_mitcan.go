@@ -1,0 +1,63 @@
+package backend
+
+import (
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/motor/mitcan"
+	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/yamlfile"
+)
+
+// mitCANBus is motors that take the MIT frame over CAN.
+type mitCANBus struct {
+	settings mitcan.Settings
+	// ranges are the bus's, for the motors that state none.
+	ranges *yamlfile.Node
+}
+
+func readMITCAN(n *yamlfile.Node) Protocol {
+	busKeys(n, "dialect", "ranges", "motor_timeout_s", "accept_no_watchdog")
+	b := &mitCANBus{ranges: n.Get("ranges")}
+	b.settings.Dialect = mitcan.Dialect(n.Get("dialect").Required().Choice("mit", "cubemars", "damiao"))
+	b.settings.Timeout = n.Get("motor_timeout_s").Seconds(time.Millisecond, hal.WatchdogTimeout, 0)
+	if b.settings.Timeout == 0 {
+		acknowledge(n, "set a timeout in the motors and state it as `motor_timeout_s`")
+	}
+	return b
+}
+
+func (b *mitCANBus) facts() busFacts {
+	return busFacts{baud: mitcan.Baud, gear: 1, minID: 1, maxID: b.settings.Dialect.MaxID(), timeout: b.settings.Timeout}
+}
+
+// readMotor takes a motor's own ranges, or else its bus's.
+func (b *mitCANBus) readMotor(entry *yamlfile.Node) []string {
+	n := entry.Get("ranges")
+	if !n.Present() {
+		n = b.ranges
+	}
+	if !n.Present() {
+		n.Fail("this is required: a wrong range rescales every command without a sign\n" +
+			"  copy {position_rad, velocity_rad_s, torque_nm} from the settings in the motors' firmware")
+	}
+	n.Keys("position_rad", "velocity_rad_s", "torque_nm")
+	end := func(key string) float32 { return float32(n.Get(key).Required().FloatIn(0.01, 10000, 1)) }
+	b.settings.Ranges = append(b.settings.Ranges, mitcan.Ranges{
+		Position: end("position_rad"), Velocity: end("velocity_rad_s"), Torque: end("torque_nm"),
+	})
+	return []string{"ranges"}
+}
+
+func (b *mitCANBus) driver(motors []bus.Motor) bus.Protocol {
+	return mitcan.NewDriver(motors, b.settings)
+}
+
+func (b *mitCANBus) emulator(shafts []*bus.Shaft) port.Device {
+	return mitcan.NewEmulator(shafts, b.settings)
+}
+
+func (b *mitCANBus) traits(place int) Traits {
+	return Traits{Scale: float64(b.settings.Ranges[place].Position)}
+}
