@@ -136,7 +136,9 @@ var table = []row{
 		read:     readFootContact,
 	},
 	{
-		Row:      terms.Row{Name: string(Constant), Keys: []terms.Key{{Name: "values", Field: "Values", Required: true}}},
+		Row: terms.Row{Name: string(Constant), Keys: []terms.Key{
+			{Name: "values", Field: "Values", Required: true},
+		}},
 		elements: func(_ *Spec, t *Term) []string { return numbered(len(t.Values)) },
 		bounds:   func(_ *Spec, t *Term, i int, _ string) Range { return Range{t.Values[i], t.Values[i]} },
 		read:     func(_ *Pipeline, t *term, out []float32) { copy(out, t.Values) },

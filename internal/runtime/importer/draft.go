@@ -121,7 +121,7 @@ func (d *draft) tidy() {
 		o := &s.Observations[i]
 		for j := range o.Terms {
 			t := &o.Terms[j]
-			if t.Of != nil && slices.Equal(t.Of, s.Elements(&policy.Term{Kind: t.Kind})) && !terms.Find(t.Kind).OfRequired {
+			if !terms.Find(t.Kind).OfRequired && slices.Equal(t.Of, s.Elements(&policy.Term{Kind: t.Kind})) {
 				t.Of = nil
 			}
 			if all(t.Scale, 1) {
