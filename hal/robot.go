@@ -2,6 +2,7 @@ package hal
 
 import (
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -31,6 +32,8 @@ var (
 	ErrTimeout = errors.New("the robot did not answer in time")
 	// ErrDisconnected means that the port is gone. The Robot reconnects by itself, disarmed.
 	ErrDisconnected = errors.New("the robot is disconnected")
+	// ErrReset is an ErrDisconnected that says more: the port is there, but the device behind it has restarted.
+	ErrReset = fmt.Errorf("%w, since its device was reset", ErrDisconnected)
 	// ErrNotFinite means that Write was given a NaN or an infinity, and sent none of it.
 	ErrNotFinite = errors.New("the command is not finite")
 )
