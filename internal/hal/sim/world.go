@@ -4,6 +4,7 @@ package sim
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -40,6 +41,7 @@ type World struct {
 	state   *physics.State
 	joints  int
 	damping hal.Command
+	noise   *rand.Rand // nil for ideal sensors
 	err     error
 
 	now          time.Duration
@@ -136,6 +138,9 @@ func (w *World) Read(out *hal.State) error {
 	}
 	for i, f := range s.FootForce {
 		out.FootForce[i] = float32(f)
+	}
+	if w.noise != nil {
+		w.blur(out)
 	}
 	return nil
 }

@@ -94,6 +94,9 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 		if stage, o.err = r.setUp(r.newLink(s, seed), p.Robot, p.Period()); o.err != nil {
 			return session.Link{}, o.err
 		}
+		if s.noisy && stage.plant != nil {
+			stage.plant.world.AddNoise(uint64(seed))
+		}
 		return stage.open(p.Robot)
 	}
 	run, err := session.Open(plan)

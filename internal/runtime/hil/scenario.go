@@ -38,6 +38,7 @@ type Scenario struct {
 	// ownLimits are the robot's, before the scenario changed any.
 	ownLimits control.Limits
 
+	noisy    bool // the simulated sensors
 	start    control.Mode
 	duration time.Duration
 	orders   []order // by time
@@ -59,8 +60,9 @@ func Load(path string, d Defaults) (*Scenario, error) {
 }
 
 func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error) {
-	root.Keys("format", "robot", "policy", "seed", "safety", "start", "duration_s", "timeline", "expect", "refused").Format(format)
+	root.Keys("format", "robot", "policy", "seed", "noise", "safety", "start", "duration_s", "timeline", "expect", "refused").Format(format)
 	s = &Scenario{Path: path, Seed: root.Get("seed").IntOr(0, MaxSeed, 1)}
+	s.noisy = root.Get("noise").Bool()
 	s.readRefusal(root)
 	robot, policy := s.locate(root.Get("robot"), d.Robot, config.RobotPresets()), s.locate(root.Get("policy"), d.Policy, nil)
 	if err := root.Err(); err != nil {
