@@ -111,9 +111,10 @@ func TestABadRig(t *testing.T) {
 	if err := haltest.Check(func() (haltest.Rig, error) { return haltest.Rig{}, busy }); !errors.Is(err, busy) {
 		t.Errorf("a failure to open gives %v", err)
 	}
+	motors := func() hal.Command { return hal.Command{} }
 	for want, rig := range map[string]haltest.Rig{
 		"needs a Robot": {},
-		"has 0 joints":  {Robot: new(leg), Description: new(hal.Description), Motors: func() (c hal.Command) { return c }},
+		"has 0 joints":  {Robot: new(leg), Description: new(hal.Description), Motors: motors},
 	} {
 		err := haltest.Check(func() (haltest.Rig, error) { return rig, nil })
 		if err == nil || !strings.Contains(err.Error(), want) {

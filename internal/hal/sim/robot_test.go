@@ -25,7 +25,9 @@ func TestContract(t *testing.T) {
 			return c
 		}
 		sleep := func(d time.Duration) { w.AdvanceTo(w.now + d) }
-		return haltest.Rig{Robot: w.Robot(), Description: description, Motors: motors, Sleep: sleep, NoWatchdog: true}, nil
+		return haltest.Rig{
+			Robot: w.Robot(), Description: description, Motors: motors, Sleep: sleep, NoWatchdog: true,
+		}, nil
 	})
 	if err != nil {
 		t.Fatal(err)

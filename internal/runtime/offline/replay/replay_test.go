@@ -3,6 +3,7 @@ package replay
 import (
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"flag"
 	"fmt"
 	"io"
@@ -23,10 +24,7 @@ import (
 	rt "github.com/trotrt/trot/internal/runtime/record/recordtest"
 )
 
-var (
-	update   = flag.Bool("update", false, "record testdata's sample again")
-	exchange = flag.String("exchange", "", "a folder in which builds for different CPUs leave logs for each other")
-)
+var exchange = flag.String("exchange", "", "a folder in which builds for different CPUs leave logs for each other")
 
 func read(file []byte) *record.Log {
 	return must.Get(record.Read(bytes.NewReader(file), int64(len(file))))
@@ -77,20 +75,15 @@ func TestLogsOfOtherCPUs(t *testing.T) {
 	}
 }
 
+// The sample stands for users' logs of a recurrent policy and many faults, so it is never recorded again.
 func TestSampleLog(t *testing.T) {
-	const path = "testdata/format1.mcap.gz"
-	if *update {
-		var b bytes.Buffer
-		w := gzip.NewWriter(&b)
-		must.Get(w.Write(troubled(t, 175)))
-		if w.Close() != nil || os.WriteFile(path, b.Bytes(), 0o666) != nil {
-			t.Fatal("cannot write", path)
-		}
+	const checksum = "e0e904ad8e09830b7d0ca0d08fe80a88f15725bb73f3984413f698c4b8e0ff15"
+	packed := must.Get(os.ReadFile("testdata/format1.mcap.gz"))
+	if fmt.Sprintf("%x", sha256.Sum256(packed)) != checksum {
+		t.Fatal("the sample was changed; restore it from git, and mend the code instead")
 	}
-	file := must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(must.Get(os.ReadFile(path)))))))
-	if expect(t, must.Get(Run(read(file), Options{})), true, "175 ticks"); t.Failed() {
-		t.Log("Users' logs will no longer match either. If that is intended: go test ./internal/runtime/offline/replay -run Sample -update")
-	}
+	file := must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(packed)))))
+	expect(t, must.Get(Run(read(file), Options{})), true, "175 ticks")
 }
 
 // gated is a linear policy with one weight that counts only once the commanded yaw rate is not zero.
