@@ -22,6 +22,12 @@ func Terminal(s string) string {
 	return b.String()
 }
 
+var spellBreaks = strings.NewReplacer("\n", `\n`, "\t", `\t`)
+
+// Line is Terminal for a name within a message. It spells out newline and tab too, with which a name could
+// forge a line or a column of the output.
+func Line(s string) string { return spellBreaks.Replace(Terminal(s)) }
+
 // Nearest returns the choice that word most resembles, or "" when there are none.
 func Nearest(word string, choices []string) string {
 	const longest = 64 // bounds the quadratic comparison

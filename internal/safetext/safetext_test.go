@@ -13,3 +13,9 @@ func TestNearest(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestLine(t *testing.T) {
+	if got, want := Line("é\t\x1b\nok"), `é\t\x1b\nok`; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
