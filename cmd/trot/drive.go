@@ -21,6 +21,8 @@ type driveFlags struct {
 	Auto     bool           `help:"Stand up and walk with no operator. A fault ends the run."`
 	Priority int            `default:"80" help:"Real-time priority, 1 to 99. With 0: no real-time tuning at all."`
 	CPU      *int           `name:"cpu" placeholder:"N" help:"The CPU for the control thread (default: the last)."`
+
+	AllowClearedStops bool `help:"Exit 0 if the only faults were stops that an operator asked for and cleared."`
 	logFlags
 	gamepadFlags
 	socketFlags
@@ -94,7 +96,7 @@ func (f *driveFlags) drive(con *console, plan session.Plan) error {
 		return err
 	}
 	defer s.Close()
-	result := &runResult{}
+	result := &runResult{allowClearedStops: f.AllowClearedStops}
 	if err := f.attach(con, s, result); err != nil {
 		return err
 	}

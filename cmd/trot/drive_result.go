@@ -15,6 +15,8 @@ type runResult struct {
 	session.Summary
 	logResult
 	Error string `json:"error,omitempty"`
+
+	allowClearedStops bool
 }
 
 func (r *runResult) print(con *console) error {
@@ -45,10 +47,17 @@ func (r *runResult) print(con *console) error {
 	if err := con.report(r); err != nil {
 		return err
 	}
-	if r.Failed() || r.Error != "" {
+	if r.failed() {
 		return errFailed
 	}
 	return nil
+}
+
+func (r *runResult) failed() bool {
+	if r.allowClearedStops {
+		return r.Error != "" || r.FailedBeyondClearedStops()
+	}
+	return r.Error != "" || r.Failed()
 }
 
 func (r *runResult) verdict() string {
@@ -61,6 +70,9 @@ func (r *runResult) verdict() string {
 	}
 	if f := r.Fault; f != nil {
 		parts = append(parts, fmt.Sprintf("fault %s: %s (docs/faults.md#%s)", f.Code, f.Message, f.Code))
+	}
+	if r.Cleared {
+		parts = append(parts, "it was cleared")
 	}
 	if r.Error != "" {
 		parts = append(parts, r.Error)

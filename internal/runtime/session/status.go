@@ -29,6 +29,9 @@ type Status struct {
 
 	WakeLate, Delay, Step time.Duration
 	Counts                loop.Counts
+
+	// NoSocket reports that the run should have had a control socket, and could not.
+	NoSocket bool
 }
 
 // Event is a change of mode or policy, or a warning.
@@ -45,17 +48,21 @@ type board struct {
 	counts *loop.Counts
 	pilot  *operator.Pilot
 
-	now      Status
-	start    time.Duration
-	fault    control.Fault // the latest, even if it was cleared
-	sitDown  control.Fault
-	events   chan Event
-	mu       sync.Mutex // among the readers
-	statuses *latest.Value[Status]
+	now       Status
+	start     time.Duration
+	fault     control.Fault // the latest, even if it was cleared
+	sitDown   control.Fault
+	onlyStops bool // no fault so far was anything but an operator's stop
+	events    chan Event
+	mu        sync.Mutex // among the readers
+	statuses  *latest.Value[Status]
 }
 
 func newBoard(counts *loop.Counts, pilot *operator.Pilot) *board {
-	return &board{counts: counts, pilot: pilot, events: make(chan Event, 64), statuses: latest.New(func() Status { return Status{} })}
+	return &board{
+		counts: counts, pilot: pilot, onlyStops: true,
+		events: make(chan Event, 64), statuses: latest.New(func() Status { return Status{} }),
+	}
 }
 
 func (b *board) Observe(t *loop.Tick) {
@@ -76,6 +83,7 @@ func (b *board) Observe(t *loop.Tick) {
 	}
 	if out.Fault.Code != control.FaultNone {
 		b.fault = out.Fault
+		b.onlyStops = b.onlyStops && out.Fault.Code == control.FaultStopped
 	}
 	if out.Rules&control.RuleSitDown != 0 {
 		b.sitDown = out.Warning
@@ -97,6 +105,9 @@ func (s *Session) Status() Status {
 	defer s.board.mu.Unlock()
 	return *s.board.statuses.Load()
 }
+
+// NoteNoSocket sets NoSocket in every Status. Call it before the session runs.
+func (s *Session) NoteNoSocket() { s.board.now.NoSocket = true }
 
 // VelocityRange is what the velocity command is clamped to, for the policy in use.
 func (s *Session) VelocityRange() [3]policy.Range {

@@ -19,6 +19,8 @@ type Summary struct {
 	Rules            map[string]int64 `json:"rules"`
 	// Fault is the run's last, even if the operator cleared it, or why an automatic run could not begin.
 	Fault *Fault `json:"fault"`
+	// Cleared reports that the operator cleared that fault.
+	Cleared bool `json:"cleared"`
 	// SatDown is why the robot last sat down by itself.
 	SatDown *Fault `json:"sat_down,omitempty"`
 
@@ -29,6 +31,8 @@ type Summary struct {
 	Collections int `json:"garbage_collections"`
 
 	Sim *sim.Summary `json:"sim,omitempty"`
+
+	onlyStops bool // every fault was a stop that an operator asked for
 }
 
 // Fault is a control.Fault in words.
@@ -57,6 +61,8 @@ func (s *Session) Summary() Summary {
 		Collections: s.collections,
 		WakeLate:    c.WakeLate.Percentiles(), Step: c.Step.Percentiles(), SenseToCommand: c.Delay.Percentiles(),
 	}
+	sum.Cleared = s.board.fault.Code != control.FaultNone && s.board.now.Fault.Code == control.FaultNone
+	sum.onlyStops = s.board.onlyStops && s.pilot.Refusal().Code == control.FaultNone
 	if s.World != nil {
 		result := s.World.Summary()
 		sum.Sim = &result
@@ -72,4 +78,13 @@ func (s *Session) Faults() (fault, satDown control.Fault) {
 // Failed reports a fault, a forced sit-down, or a fall in simulation.
 func (s *Summary) Failed() bool {
 	return s.Fault != nil || s.SatDown != nil || s.Sim != nil && s.Sim.Fell
+}
+
+// FailedBeyondClearedStops is Failed, but for a run whose only faults were stops that an operator asked for and cleared.
+func (s *Summary) FailedBeyondClearedStops() bool {
+	rest := *s
+	if s.Cleared && s.onlyStops {
+		rest.Fault = nil
+	}
+	return rest.Failed()
 }
