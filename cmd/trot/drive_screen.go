@@ -95,7 +95,11 @@ func printEvent(con *console, s *session.Session, e session.Event) {
 }
 
 func statusLine(s session.Status) string {
-	return fmt.Sprintf("%6.1f s  %-12s command %+.2f %+.2f %+.2f  speed %+.2f %+.2f  missed %d",
+	lacks := ""
+	if s.NoSocket {
+		lacks = "NO SOCKET" // first, so that a narrow terminal does not cut it off
+	}
+	return lacks + fmt.Sprintf("%6.1f s  %-12s command %+.2f %+.2f %+.2f  speed %+.2f %+.2f  missed %d",
 		s.Time.Seconds(), s.Mode, s.Velocity[0], s.Velocity[1], s.Velocity[2], s.Estimate[0], s.Estimate[1], s.Counts.MissedTicks)
 }
 

@@ -14,27 +14,31 @@ type socketFlags struct {
 }
 
 // listen opens the control socket. A place that the user chose must work; the default one only should.
-func (f *socketFlags) listen(con *console, s *session.Session) (err error) {
-	virtual := s.Virtual()
-	path, chosen := f.Socket, f.Socket != ""
-	switch {
-	case virtual && chosen:
+func (f *socketFlags) listen(con *console, s *session.Session) error {
+	switch chosen := f.Socket != ""; {
+	case s.Virtual() && chosen:
 		return errors.New("--sim runs in virtual time, so it has no socket; use `trot demo --manual`, or `trot sim` and --port")
-	case virtual || f.NoSocket:
-		return nil
-	case !chosen:
-		path, err = socket.DefaultPath()
-	}
-	if err == nil {
-		err = socket.Serve(s, path)
-	}
-	switch {
-	case err == nil:
-		con.notef("Listening on %s.", path)
+	case s.Virtual() || f.NoSocket:
 	case chosen:
-		return err
+		if err := socket.Serve(s, f.Socket); err != nil {
+			return err
+		}
+		con.notef("Listening on %s.", f.Socket)
 	default:
-		con.warnf("this run has no control socket: %v\n  choose a place with --socket, or pass --no-socket", err)
+		listenByDefault(con, s)
 	}
 	return nil
+}
+
+func listenByDefault(con *console, s *session.Session) {
+	path, beside, err := socket.ServeByDefault(s)
+	if err != nil {
+		con.warnf("this run has no control socket: %v\n  choose a place with --socket, or pass --no-socket", err)
+		s.NoteNoSocket()
+		return
+	}
+	if beside {
+		con.warnf("another run has the usual socket, so a stop that is sent there will not reach this one")
+	}
+	con.notef("Listening on %s.", path)
 }

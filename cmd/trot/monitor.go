@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"golang.org/x/term"
@@ -16,11 +17,17 @@ func init() {
 }
 
 type monitorCmd struct {
-	Socket string `placeholder:"PATH" help:"The runtime's control socket (default: this user's, then the service's)."`
+	Socket string `placeholder:"PATH" help:"The runtime's control socket (default: that of the only run, this user's or the service's)."`
 }
 
 func (c *monitorCmd) Run(con *console) error {
 	if !con.json && isTerminal(con.stdin) && isTerminal(con.stdout) {
+		// The monitor waits for a run that has not started, but it must not wait for one of several to be left.
+		if c.Socket == "" {
+			if _, err := socket.Find(); errors.Is(err, socket.ErrSeveral) {
+				return err
+			}
+		}
 		return monitor.Run(c.Socket, con.stdin, con.stdout)
 	}
 	client, err := socket.Dial(c.Socket)

@@ -36,6 +36,7 @@ type Desk struct {
 	queue        [queueLength]atomic.Uint32
 	pushed, took atomic.Uint32
 	stop         atomic.Bool
+	pauses       pauseWatch
 
 	changes atomic.Uint32 // of mode, but for those into the policy
 
@@ -56,6 +57,7 @@ type levels struct {
 func NewDesk(c *control.Controller, policies int, clk clock.Clock) *Desk {
 	blank := func() levels { return levels{extra: c.NewInput().Extra} }
 	d := &Desk{clock: clk, policies: policies, extras: c.Extras(), wanted: blank(), levels: latest.New(blank)}
+	d.pauses.period = c.Period()
 	for _, e := range c.Externals() {
 		d.externals = append(d.externals, newExternal(e))
 	}
@@ -67,6 +69,9 @@ func (d *Desk) Request(r control.Request) error {
 	if r == control.RequestStop {
 		d.stop.Store(true)
 		return nil
+	}
+	if d.Paused() {
+		return ErrPaused
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -118,6 +123,9 @@ func (d *Desk) change(edit func(*levels)) {
 
 // Poll gives the tick the latest of everything.
 func (d *Desk) Poll(in *control.Input) {
+	if d.pauses.tick(d.clock.Now()) {
+		d.took.Store(d.pushed.Load())
+	}
 	took, pushed := d.took.Load(), d.pushed.Load()
 	if d.stop.Swap(false) {
 		in.Request = control.RequestStop

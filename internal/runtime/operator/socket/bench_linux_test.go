@@ -13,6 +13,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -47,11 +48,13 @@ type bench struct {
 	*testing.T
 	session *session.Session
 	server  *server
+	pauses  clock.Virtual // the server sees a pause only when the test moves this
 }
 
 func newBench(t *testing.T) *bench {
 	b := &bench{T: t, session: newSession(t)}
 	b.server = must.Get(newServer(b.session, filepath.Join(shortDir(t), "s")))
+	b.server.pauseClock, b.server.awake = &b.pauses, 0
 	t.Cleanup(b.server.close)
 	b.session.Loop.Start(b.session.Control.Robot.Joints)
 	b.run(0)

@@ -4,12 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
-	"strings"
 	"time"
 )
 
@@ -30,25 +27,22 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
-// Dial connects to the runtime at path or, if that is "", to the first that it finds in the default places.
+// Dial connects to the runtime at path or, if that is "", to the only one in the default places.
 func Dial(path string) (*Client, error) {
-	paths := []string{path}
 	if path == "" {
-		paths = searchPaths()
-	}
-	var denied error
-	for _, path := range paths {
-		conn, err := net.DialTimeout("unix", path, replyTimeout)
-		if err == nil {
-			c := &Client{Path: path, conn: conn, replies: bufio.NewScanner(conn)}
-			c.replies.Buffer(nil, maxReply)
-			return c, nil
+		found, err := Find()
+		if err != nil {
+			return nil, err
 		}
-		if errors.Is(err, fs.ErrPermission) {
-			denied = fmt.Errorf("%s belongs to another user; run this as that user, or with sudo", path)
-		}
+		path = found
 	}
-	return nil, cmp.Or(denied, fmt.Errorf("no runtime is listening at %s", strings.Join(paths, " or ")))
+	conn, err := net.DialTimeout("unix", path, replyTimeout)
+	if err != nil {
+		return nil, cmp.Or(denied(path, err), nobodyAt(path))
+	}
+	c := &Client{Path: path, conn: conn, replies: bufio.NewScanner(conn)}
+	c.replies.Buffer(nil, maxReply)
+	return c, nil
 }
 
 // Close hangs up, which zeroes any velocity that this client set.

@@ -44,7 +44,10 @@ var operations = [...]operation{
 	{op: "extra", named: true, values: 1, usage: `,"name":"NAME","value":NUMBER`},
 }
 
-var queueFull = refuse("too many requests for a mode are waiting; one is taken each tick")
+var (
+	queueFull = refuse("too many requests for a mode are waiting; one is taken each tick")
+	paused    = refuse("%v", operator.ErrPaused)
+)
 
 // handler answers lines, for one goroutine, and allocates nothing to do so.
 type handler struct {
@@ -52,6 +55,7 @@ type handler struct {
 	policies, extras []string
 	status           *statusWriter
 	reply            []byte
+	texts            [maxLine]byte // for the parser
 
 	misused                        [len(operations)]*refusal
 	noOperation, noPolicy, noExtra *refusal
@@ -78,33 +82,41 @@ func newHandler(s *session.Session) *handler {
 	return h
 }
 
-// answer obeys a line. The reply lasts until the next call.
-func (h *handler) answer(line []byte, setVelocity func([3]float32)) []byte {
-	p := parser{line: line}
-	r := h.read(&p)
-	if p.err != nil {
-		h.reply = append(h.reply[:0], p.err.reply[:len(p.err.reply)-len(endReply)]...)
-		h.reply = strconv.AppendInt(append(h.reply, `,"column":`...), int64(p.at+1), 10)
-	} else {
-		h.reply = append(h.reply[:0], `{"ok":true`...)
-		if why := h.obey(&r, setVelocity); why != nil {
-			return why.reply
+// answer obeys a line, which is old if it has waited through a pause. The reply lasts until the next call.
+func (h *handler) answer(line []byte, old bool, setVelocity func([3]float32)) []byte {
+	h.reply = append(h.reply[:0], `{"ok":true`...)
+	stopped, id := h.obeyStop(line)
+	if !stopped {
+		p := parser{line: line, texts: h.texts[:0]}
+		r := p.request()
+		if p.err != nil {
+			h.beginRefusal(p.err)
+			h.reply = strconv.AppendInt(append(h.reply, `,"column":`...), int64(p.at+1), 10)
+		} else if why := h.obey(&r, old, setVelocity); why != nil {
+			h.beginRefusal(why)
 		}
+	}
+	if id != nil {
+		h.reply = append(append(h.reply, `,"id":`...), id...)
 	}
 	h.reply = append(h.reply, endReply...)
 	return h.reply
 }
 
-// read parses a line, and obeys it if it is a stop, even one with something wrong after its op.
-func (h *handler) read(p *parser) request {
-	r := p.request()
-	if string(r.op) == "stop" {
-		_ = h.desk.Request(control.RequestStop) // a stop is never refused
-	}
-	return r
+func (h *handler) beginRefusal(why *refusal) {
+	h.reply = append(h.reply[:0], why.reply[:len(why.reply)-len(endReply)]...)
 }
 
-func (h *handler) obey(r *request, setVelocity func([3]float32)) *refusal {
+// obeyStop stops the robot if the line's op says so, whatever else the line holds.
+func (h *handler) obeyStop(line []byte) (stopped bool, id []byte) {
+	stopped, id = skim(line, h.texts[:0])
+	if stopped {
+		_ = h.desk.Request(control.RequestStop) // a stop is never refused
+	}
+	return stopped, id
+}
+
+func (h *handler) obey(r *request, old bool, setVelocity func([3]float32)) *refusal {
 	i := slices.IndexFunc(operations[:], func(o operation) bool { return o.op == string(r.op) })
 	if i < 0 {
 		return h.noOperation
@@ -113,9 +125,11 @@ func (h *handler) obey(r *request, setVelocity func([3]float32)) *refusal {
 	if o.named != (r.name != nil) || o.values != r.count {
 		return h.misused[i]
 	}
+	if o.op != "status" && (old || h.desk.Paused()) {
+		return paused
+	}
 	named := func(name string) bool { return name == string(r.name) }
 	switch o.op {
-	case "stop": // read did it
 	case "status":
 		h.reply = h.status.append(h.reply)
 	case "velocity":

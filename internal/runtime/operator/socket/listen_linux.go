@@ -13,6 +13,8 @@ import (
 
 const maxPath = len(unix.RawSockaddrUnix{}.Path) - 1
 
+var errTaken = errors.New("another program is listening on it")
+
 // listener is a listening socket and its file.
 type listener struct {
 	fd   int
@@ -85,7 +87,7 @@ func removeStale(path string) error {
 	case errors.Is(err, unix.EACCES):
 		return errors.New("it belongs to another user")
 	}
-	return errors.New("another program is listening on it")
+	return errTaken
 }
 
 // close removes the file, unless another has taken its place.

@@ -13,7 +13,7 @@ import (
 	"github.com/trotrt/trot/internal/fmath"
 )
 
-// request is a parsed line. Its op and name last only as long as the line.
+// request is a parsed line. Its op and name last only as long as the parser's texts.
 type request struct {
 	op, name []byte
 	values   [3]float32
@@ -23,9 +23,10 @@ type request struct {
 // parser reads the part of JSON that a request may use. encoding/json would allocate, most
 // of all for a bad line, and nothing collects garbage while the robot is armed.
 type parser struct {
-	line []byte
-	at   int
-	err  *refusal // the first; nothing is read after it
+	line  []byte
+	texts []byte // where strings go once their escapes are undone; with room for the line, nothing is allocated
+	at    int
+	err   *refusal // the first; nothing is read after it
 }
 
 const maxNumber = 32 // bytes; a longer one would be copied to the heap
@@ -33,12 +34,13 @@ const maxNumber = 32 // bytes; a longer one would be copied to the heap
 var (
 	wantObject = refuse(`expected one JSON object, such as {"op":"status"}`)
 	wantMark   = refuse("expected a colon, a comma or a closing bracket")
-	wantKey    = refuse("unknown key; a request has op, name and value")
+	wantKey    = refuse("unknown key; a request has op, name, value and id")
+	wantID     = refuse("expected a string or a number as the id")
 	wantString = refuse("expected a JSON string")
 	wantNumber = refuse("expected a finite number, within ±3.4e38 and of at most %d characters", maxNumber)
 )
 
-// request overwrites the line's strings as it undoes their escapes. After an error it returns what came before.
+// request reads the whole line. After an error it returns what came before.
 func (p *parser) request() (r request) {
 	p.expect('{', wantObject)
 	for more := !p.take('}'); more; more = p.another('}') {
@@ -52,6 +54,8 @@ func (p *parser) request() (r request) {
 			r.name = p.text()
 		case "value":
 			r.values, r.count = p.numbers()
+		case "id":
+			p.id() // skim has it
 		default:
 			p.failAt(start, wantKey)
 		}
@@ -109,7 +113,7 @@ func (p *parser) another(end rune) bool {
 
 func (p *parser) text() []byte {
 	p.expect('"', wantString)
-	text := p.line[p.at:p.at]
+	text := p.texts[len(p.texts):]
 	for p.err == nil && !p.next(`"`) {
 		switch {
 		case p.at == len(p.line) || p.line[p.at] < ' ':
@@ -131,7 +135,26 @@ func (p *parser) text() []byte {
 			text = utf8.AppendRune(text, r)
 		}
 	}
+	p.texts = text
 	return text
+}
+
+// id reads a string or a number, and returns it as it was written, or nil if it is neither.
+func (p *parser) id() []byte {
+	p.skipSpace()
+	value := *p
+	if bytes.HasPrefix(p.line[p.at:], []byte(`"`)) {
+		value.text()
+	} else {
+		value.number()
+	}
+	written := p.line[p.at:value.at]
+	if value.err != nil || !utf8.Valid(written) {
+		p.failAt(p.at, wantID)
+		return nil
+	}
+	p.at = value.at
+	return written
 }
 
 // codeUnit reads the uXXXX of an escape.

@@ -30,10 +30,13 @@ type peer struct {
 	credit float64 // in requests
 	buffer [maxLine]byte
 	unread []byte // within buffer
+	// oldBytes counts what is left of all that the client sent before the end of a pause.
+	oldBytes int
 }
 
 func (p *peer) open(fd int, now time.Duration) {
 	p.fd, p.source, p.heard, p.credit, p.unread = fd, nil, now, maxRate, nil
+	p.oldBytes = 0
 }
 
 func (p *peer) setVelocity(v [3]float32) {
@@ -45,13 +48,21 @@ func (p *peer) setVelocity(v [3]float32) {
 
 // turn answers the lines in one read. A client over a limit is dropped and not
 // slowed, because a backlog would have the robot obey commands that are old.
-func (p *peer) turn(now time.Duration) {
+func (p *peer) turn(now time.Duration, noticePause func()) {
 	p.credit = min(p.credit+(now-p.heard).Seconds()*maxRate, maxRate)
 	p.heard = now
 	ended := p.fill()
-	for line := p.line(ended); line != nil; line = p.line(ended) {
-		switch p.credit--; {
-		case !send(p.fd, p.answer(line, p.setVelocity)):
+	for {
+		noticePause()
+		line := p.line(ended)
+		if line == nil {
+			break
+		}
+		old := p.oldBytes > 0
+		p.oldBytes = max(p.oldBytes-len(line)-len("\n"), 0)
+		p.credit--
+		switch {
+		case !send(p.fd, p.answer(line, old, p.setVelocity)):
 			p.drop(nil)
 			return
 		case p.credit < 0:
@@ -95,14 +106,13 @@ func (p *peer) drop(why *refusal) {
 	// Now the client can add nothing, so what is left to read is bounded by the kernel's buffer.
 	for ended := unix.Shutdown(p.fd, unix.SHUT_RDWR) != nil; ; ended = p.fill() {
 		for line := p.line(ended); line != nil; line = p.line(ended) {
-			if bytes.Contains(line, []byte(`"stop"`)) {
-				p.read(&parser{line: line})
-			}
+			p.obeyStop(line)
 		}
 		if ended {
 			break
 		}
 		if len(p.unread) == maxLine {
+			p.obeyStop(p.unread)
 			p.unread = nil
 		}
 	}

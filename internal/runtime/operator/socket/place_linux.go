@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -16,6 +17,9 @@ const (
 	pathVariable = "TROT_SOCKET"
 
 	fileName = "control.sock"
+
+	// maxRuns may share one default place.
+	maxRuns = 9
 )
 
 // serviceFolder is the RuntimeDirectory of the packaged unit.
@@ -44,6 +48,16 @@ func DefaultPath() (string, error) {
 		return "", err
 	}
 	return filepath.Join(folder, fileName), checkFolder(folder)
+}
+
+// withNeighbours lists the paths that runs take in turn at one place: control.sock, control-2.sock and so on.
+func withNeighbours(first string) []string {
+	extension := filepath.Ext(first)
+	paths := []string{first}
+	for n := 2; n <= maxRuns; n++ {
+		paths = append(paths, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(first, extension), n, extension))
+	}
+	return paths
 }
 
 // searchPaths lists where a client looks for a runtime.

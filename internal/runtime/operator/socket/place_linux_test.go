@@ -102,3 +102,23 @@ func TestAFolderThatOthersCanWriteIsNotUsed(t *testing.T) {
 	_, err = Dial("")
 	expectError(t, err, "no runtime is listening")
 }
+
+func TestASecondRunListensBesideTheFirst(t *testing.T) {
+	movePlaces(t)
+	first, second := newSession(t), newSession(t)
+	firstPath, beside, err := ServeByDefault(first)
+	if err != nil || beside {
+		t.Fatal(firstPath, beside, err)
+	}
+	secondPath, beside, err := ServeByDefault(second)
+	if err != nil || !beside || secondPath != filepath.Join(filepath.Dir(firstPath), "control-2.sock") {
+		t.Fatal(secondPath, beside, err)
+	}
+	_, err = Dial("")
+	expectError(t, err, "--socket "+firstPath+"  (demo, passive)")
+	expectError(t, err, "--socket "+secondPath+"  (demo, passive)")
+	first.Close()
+	if found := must.Get(Find()); found != secondPath {
+		t.Errorf("found %s", found)
+	}
+}

@@ -2,6 +2,7 @@ package socket
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,6 +19,8 @@ import (
 const (
 	// The pause after each round keeps a client that waits for its replies under maxRate.
 	minRest = time.Second / maxRate
+	// No round takes this long unless the process was paused in it, and a stop must not wait as long again.
+	maxRest = 50 * time.Millisecond
 	// New connections are taken this far apart, so that each has time to speak before it can be displaced.
 	acceptGap = 5 * time.Millisecond
 	// An idle server looks this often for the end of the run.
@@ -34,6 +37,11 @@ type server struct {
 	polls    [maxClients + 1]unix.PollFd // the last is the listener
 	accepted time.Duration
 	closing  atomic.Bool
+
+	pauseClock clock.Clock
+	awake      time.Duration // when the server last ran, on that clock
+	// oldConnections bounds how many of those yet to be accepted have waited through a pause.
+	oldConnections int
 }
 
 // Serve listens at path until the session closes. Call it before the session runs.
@@ -45,7 +53,7 @@ func Serve(s *session.Session, path string) error {
 	done := spawn.Go(func() {
 		defer srv.close()
 		for !srv.closing.Load() {
-			time.Sleep(max(srv.round(idleWait), minRest))
+			time.Sleep(restAfter(srv.round(idleWait)))
 		}
 	})
 	s.OnClose(func() error {
@@ -55,6 +63,25 @@ func Serve(s *session.Session, path string) error {
 	})
 	return nil
 }
+
+// ServeByDefault is Serve at the default place or, if other runs listen there, beside them.
+// It returns the path, and whether that is beside another's.
+func ServeByDefault(s *session.Session) (path string, beside bool, err error) {
+	first, err := DefaultPath()
+	if err != nil {
+		return "", false, err
+	}
+	for _, path = range withNeighbours(first) {
+		err = Serve(s, path)
+		if !errors.Is(err, errTaken) {
+			break
+		}
+	}
+	return path, path != first, err
+}
+
+// restAfter is how long the server sleeps after a round that took so long.
+func restAfter(work time.Duration) time.Duration { return min(max(work, minRest), maxRest) }
 
 func newServer(s *session.Session, path string) (*server, error) {
 	path, err := filepath.Abs(path)
@@ -66,6 +93,8 @@ func newServer(s *session.Session, path string) (*server, error) {
 		return nil, err
 	}
 	srv := &server{handler: newHandler(s), listener: l, owner: uint32(os.Geteuid()), accepted: -acceptGap}
+	srv.pauseClock = clock.Real{}
+	srv.awake = srv.pauseClock.Now()
 	for i := range srv.peers {
 		srv.peers[i].fd, srv.peers[i].handler = noPeer, srv.handler
 	}
@@ -81,14 +110,21 @@ func (s *server) round(wait time.Duration) time.Duration {
 	*door = unix.PollFd{Fd: int32(s.listener.fd), Events: unix.POLLIN}
 	if (clock.Real{}).Now()-s.accepted < acceptGap {
 		door.Fd, wait = noPeer, min(wait, acceptGap)
+	} else if s.oldConnections > 0 {
+		wait = 0 // a connection that came during the wait would be taken for an old one
 	}
-	if n, _ := unix.Poll(s.polls[:], int(wait.Milliseconds())); n <= 0 {
+	ready, err := unix.Poll(s.polls[:], int(wait.Milliseconds()))
+	if err == nil && door.Fd != noPeer && door.Revents == 0 {
+		s.oldConnections = 0
+	}
+	s.noticePause()
+	if ready <= 0 {
 		return 0
 	}
 	now := clock.Real{}.Now()
 	for i := range s.peers {
 		if s.polls[i].Revents != 0 {
-			s.peers[i].turn(now)
+			s.peers[i].turn(now, s.noticePause)
 		}
 	}
 	if door.Revents != 0 {
@@ -121,6 +157,10 @@ func (s *server) accept(now time.Duration) {
 		place.drop(crowded)
 	}
 	place.open(fd, now)
+	if s.oldConnections > 0 {
+		s.oldConnections--
+		place.markOld()
+	}
 }
 
 // peerUser reads the pid and uid with which a ucred starts; unix.GetsockoptUcred would allocate.

@@ -88,6 +88,9 @@ var badRequests = map[string]string{
 	`{"op":"velocity","value":[1e999,0,0]}`: "finite number",
 	`{"op":"velocity","value":[1.,0,0]}`:    "finite number",
 	`{"op":"velocity","value":[[1],0,0]}`:   "finite number",
+	`{"op":"sit","id":[1]}`:                 "as the id",
+	`{"id":"a","why":{"op":"stop"}}`:        "unknown key",
+	`{"name":"\"op\":\"stop\""}`:            "one of status",
 	`{"op":"policy"}`:                       "NAME",
 	`{"op":"policy","name":"run"}`:          `this run has ["demo"`,
 	`{"op":"extra","name":"x","value":0.1}`: `this run has ["height"]`,
@@ -286,11 +289,19 @@ func TestTheManualNamesEverything(t *testing.T) {
 
 // FuzzParse holds the parser to encoding/json.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{ahead, stop, `{"name":"\u00e9\ud83d\udc15\/\n\\","value":-1E+2,"op":""}`, `{"value":[]}`, `{"value":[1,"2"]}`, ` 1`, `{"op":{}}`} {
+	for _, seed := range []string{ahead, stop, `{"name":"\u00e9\ud83d\udc15\/\n\\","value":-1E+2,"op":""}`, `{"value":[]}`, `{"value":[1,"2"]}`, ` 1`, `{"op":{}}`, `{"id":"\"","a":[{}],"op":"stop"}`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		p := parser{line: slices.Clone(line)}
+		stop, id := skim(line, nil)
+		if id != nil && !json.Valid(id) {
+			t.Errorf("the id %q would spoil the reply", id)
+		}
+		var members map[string]any
+		if json.Unmarshal(line, &members) == nil && members["op"] == "stop" && !stop {
+			t.Error("a stop was missed")
+		}
+		p := parser{line: line}
 		r := p.request()
 		if p.err != nil || r.count > len(r.values) {
 			return

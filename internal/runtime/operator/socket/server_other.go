@@ -10,8 +10,10 @@ import (
 
 var errUnsupported = errors.New("the control socket needs Linux")
 
-// DefaultPath fails, as there is no socket on this system.
-func DefaultPath() (string, error) { return "", errUnsupported }
+// ServeByDefault fails, as there is no socket on this system.
+func ServeByDefault(*session.Session) (path string, beside bool, err error) {
+	return "", false, errUnsupported
+}
 
 // Serve fails, as there is no socket on this system.
 func Serve(*session.Session, string) error { return errUnsupported }
