@@ -61,7 +61,9 @@ func (b *Bridge) open(o *opening) (hal.Robot, error) {
 		Mounting: o.hardware.Mounting, MaxKp: b.MaxKp, MaxKd: b.MaxKd,
 	}
 	for _, m := range o.hardware.Motors {
-		c.Motors = append(c.Motors, bridge.Motor{Bus: m.Bus, ID: m.ID, Reversed: m.Reversed, Gear: m.Gear, Zero: m.Zero})
+		c.Motors = append(c.Motors, bridge.Motor{
+			Bus: m.Bus, ID: m.ID, Reversed: m.Reversed, Gear: m.Gear, Zero: m.Zero,
+		})
 	}
 	r, err := bridge.Open(o.dialer(BridgeLine, c.Baud), o.Clock, c)
 	if err != nil {
@@ -73,7 +75,10 @@ func (b *Bridge) open(o *opening) (hal.Robot, error) {
 func (*Bridge) examine(o *opening, e Examiner) { examineLines(o, e) }
 
 func (*Bridge) advice() Advice {
-	return Advice{OpenStop: "release the button; the bridge's stop pin needs a closed circuit", SilentIMU: checkTheIMU}
+	return Advice{
+		OpenStop:  "release the button; the bridge's stop pin needs a closed circuit",
+		SilentIMU: checkTheIMU,
+	}
 }
 
 // A disarmed bridge folds each reading into the rotor turn nearest to rest.

@@ -64,7 +64,8 @@ func (d *Direct) open(o *opening) (hal.Robot, error) {
 	for i, b := range d.Buses {
 		motors := motorsOn(i, o.hardware.Motors)
 		c.Buses = append(c.Buses, bus.Bus{
-			Name: b.Name, Dial: o.dialer(b.Name, b.Baud), Baud: b.Baud, Protocol: b.Protocol.driver(motors), Motors: motors,
+			Name: b.Name, Dial: o.dialer(b.Name, b.Baud), Baud: b.Baud,
+			Protocol: b.Protocol.driver(motors), Motors: motors,
 		})
 	}
 	r, err := bus.Open(o.Clock, c)
@@ -115,7 +116,8 @@ func (d *Direct) emulate(h *Hardware, description *hal.Description, plant hal.Ro
 	imu := d.IMU.line()
 	lines = append(lines, EmulatedLine{imu.Name, imu.Baud, d.IMU.emulator(bench, h.Mounting)})
 	if d.EmergencyStop != "" {
-		lines = append(lines, EmulatedLine{StopFeedLine, chip.FeedBaud, &chip.Feeder{Bench: bench, Mounting: h.Mounting}})
+		feeder := &chip.Feeder{Bench: bench, Mounting: h.Mounting}
+		lines = append(lines, EmulatedLine{StopFeedLine, chip.FeedBaud, feeder})
 	}
 	return Emulator{lines, bench, listenOnPtys}
 }

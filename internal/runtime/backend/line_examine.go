@@ -17,7 +17,8 @@ func examineLines(o *opening, e Examiner) {
 		if o.Dial != nil {
 			dial = o.Dial(l.Name)
 		} else if l.Path == "" {
-			e.Fail("port", "give --port, or `port` under `hardware` in robot.yaml; ls /dev/serial/by-id lists the adapters",
+			e.Fail("port",
+				"give --port, or `port` under `hardware` in robot.yaml; ls /dev/serial/by-id lists the adapters",
 				"line %s has no port", l.Name)
 			continue
 		}
@@ -29,7 +30,8 @@ func examineLines(o *opening, e Examiner) {
 		// Opening asks the adapter for low latency, as a run does. What counts is the timer after that.
 		device, _ := filepath.EvalSymlinks(l.Path) // an emulated line has none
 		if device != "" && slices.Contains(seen, device) {
-			e.Fail("port", "give each line its own port", "line %s: %s is %s, which another line has", l.Name, l.Path, device)
+			e.Fail("port", "give each line its own port",
+				"line %s: %s is %s, which another line has", l.Name, l.Path, device)
 		} else {
 			e.OK("port", "line %s: %s opens", l.Name, l.Path)
 			examineLatency(e, l.Name, filepath.Base(device))

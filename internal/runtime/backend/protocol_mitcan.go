@@ -29,7 +29,9 @@ func readMITCAN(n *yamlfile.Node) Protocol {
 }
 
 func (b *mitCANBus) facts() busFacts {
-	return busFacts{baud: mitcan.Baud, gear: 1, minID: 1, maxID: b.settings.Dialect.MaxID(), timeout: b.settings.Timeout}
+	return busFacts{
+		baud: mitcan.Baud, gear: 1, minID: 1, maxID: b.settings.Dialect.MaxID(), timeout: b.settings.Timeout,
+	}
 }
 
 // readMotor takes a motor's own ranges, or else its bus's.

@@ -101,7 +101,8 @@ func checkComplete(t *testing.T, robot *config.Robot) {
 		t.Error("the emulator cannot be served in real time")
 	}
 	for _, l := range h.Lines("", 0) {
-		if !slices.ContainsFunc(rig.Lines, func(e backend.EmulatedLine) bool { return e.Name == l.Name && e.Baud == l.Baud }) {
+		same := func(e backend.EmulatedLine) bool { return e.Name == l.Name && e.Baud == l.Baud }
+		if !slices.ContainsFunc(rig.Lines, same) {
 			t.Errorf("the emulator has no line %+v", l)
 		}
 	}
@@ -154,12 +155,15 @@ type bench struct {
 }
 
 func newBench(robot *config.Robot) *bench {
-	b := &bench{state: hal.State{Has: hal.HasAcceleration, Quaternion: [4]float32{1}, Acceleration: [3]float32{0, 0, 9.81}}}
+	b := &bench{state: hal.State{
+		Has: hal.HasAcceleration, Quaternion: [4]float32{1}, Acceleration: [3]float32{0, 0, 9.81},
+	}}
 	for i, j := range robot.Joints {
 		b.state.Position[i] = j.Rest
 	}
 	b.rig = must.Get(emulate.New(robot, b))
-	b.options = hardware.Options{Period: robot.Hardware.IdlePeriod(), Clock: &b.clock, Dial: b.rig.Connect(&b.clock).Dial}
+	cables := b.rig.Connect(&b.clock)
+	b.options = hardware.Options{Period: robot.Hardware.IdlePeriod(), Clock: &b.clock, Dial: cables.Dial}
 	return b
 }
 

@@ -34,7 +34,8 @@ func New(robot *config.Robot, plant hal.Robot) (*Rig, error) {
 func NewBehindBridge(robot *config.Robot, plant hal.Robot) (*Rig, error) {
 	behind, ok := robot.Hardware.BehindBridge()
 	if !ok {
-		return nil, fmt.Errorf("robot %s has no bridge to leave out: %s drives its buses", robot.Source, robot.Hardware.Driver)
+		return nil, fmt.Errorf("robot %s has no bridge to leave out: %s drives its buses",
+			robot.Source, robot.Hardware.Driver)
 	}
 	return &Rig{behind.Emulate(&robot.Description, plant)}, nil
 }
