@@ -15,14 +15,22 @@ type logFlags struct {
 	LogDir     string `xor:"log" placeholder:"DIR" help:"Record to a new file in this folder (default: ~/.local/state/trot/logs)."`
 	NoLog      bool   `xor:"log" help:"Do not record."`
 	LogReserve uint32 `default:"100" placeholder:"MB" help:"Stop recording when the disk has only this much left (default: 100)."`
+	LogBudget  uint32 `placeholder:"MB" help:"Delete the oldest logs that were recorded with this flag when they take more than this, and leave out idle time."`
 }
 
 // record attaches the recorder. A place that the user chose must work; the default one only should.
 func (f *logFlags) record(con *console, s *session.Session, result *runResult) (err error) {
 	o := record.Options{Path: f.Log, Dir: f.LogDir, Reserve: max(int64(f.LogReserve)<<20, 1)}
+	o.Budget = int64(f.LogBudget) << 20
 	chosen := o.Path != "" || o.Dir != ""
-	if f.NoLog || s.Virtual() && !chosen {
+	switch {
+	case s.Virtual() && !chosen:
 		return nil
+	case f.NoLog:
+		s.WarnUnrecorded(func() string { return "the run has --no-log" })
+		return nil
+	case o.Budget > 0 && o.Path != "":
+		con.warnf("--log-budget does not apply to a file that you name with --log; use --log-dir")
 	}
 	if !chosen {
 		o.Dir, err = record.DefaultDir()
@@ -40,6 +48,7 @@ func (f *logFlags) record(con *console, s *session.Session, result *runResult) (
 	default:
 		result.LogError = err.Error()
 		con.warnf("this run is not recorded: %v\n  choose a place with --log-dir, or pass --no-log", err)
+		s.WarnUnrecorded(err.Error)
 	}
 	return nil
 }

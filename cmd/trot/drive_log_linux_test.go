@@ -34,7 +34,7 @@ func TestUnusableDefaultFolderOnlyWarns(t *testing.T) {
 	t.Setenv("STATE_DIRECTORY", os.DevNull)
 	demo := startTrot(t, nil, "demo")
 	demo.await(t, "this run is not recorded")
-	demo.await(t, "standing_up")
+	demo.await(t, "standing up, and nothing is recorded: cannot make the folder")
 	_ = demo.Process.Kill()
 	demo.finish(t)
 }

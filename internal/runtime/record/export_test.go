@@ -10,6 +10,7 @@ type Disk struct {
 	// OnWrite and OnSync, if set, may wait or fail. Room is what is left above the reserve.
 	OnWrite, OnSync func() error
 	Room            int64
+	OmitIdle        bool
 }
 
 func call(f func() error) error {
@@ -29,6 +30,8 @@ func (d *Disk) Write(b []byte) (int, error) {
 func (d *Disk) Sync() error  { return call(d.OnSync) }
 func (d *Disk) Close() error { return nil }
 
+func (d *Disk) noteFault() {}
+
 func (d *Disk) checkRoom(n int64) error {
 	if d.Room > 0 && int64(d.Len())+n > d.Room {
 		return bytes.ErrTooLarge
@@ -36,7 +39,11 @@ func (d *Disk) checkRoom(n int64) error {
 	return nil
 }
 
-func StartOnDisk(s Subject, d *Disk) (*Recorder, error) { return start(&s, d, "test.mcap") }
+func StartOnDisk(s Subject, d *Disk) (*Recorder, error) {
+	h := newHeader(&s)
+	h.OmitsIdle = d.OmitIdle
+	return start(&s, h, d, "test.mcap")
+}
 
 // Drain waits until the ring is empty.
 func (r *Recorder) Drain() { r.writer.makeRoom() }

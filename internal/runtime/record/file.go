@@ -11,6 +11,8 @@ import (
 	"time"
 )
 
+const extension = ".mcap"
+
 // DefaultDir is where logs go unless the user says: a systemd service's state folder, or else the user's.
 func DefaultDir() (string, error) {
 	if service := filepath.SplitList(os.Getenv("STATE_DIRECTORY")); len(service) > 0 {
@@ -33,6 +35,9 @@ type file struct {
 	reserve int64
 	listed  bool     // its entry in the folder has been synced
 	scratch *os.File // for the index; nil if there can be none
+
+	budget  *budget // nil for none
+	written int64
 }
 
 func create(o Options, robot string) (*file, error) {
@@ -43,7 +48,7 @@ func create(o Options, robot string) (*file, error) {
 		}
 		name := strings.Trim(notIdentifier.ReplaceAllString(strings.ToLower(robot), "-"), "-")
 		stem = filepath.Join(o.Dir, time.Now().Format("20060102-150405-")+name[:min(len(name), 40)])
-		path = stem + ".mcap"
+		path = stem + extension
 	}
 	// A board with no clock battery starts at the same time after every boot.
 	for n := 2; ; n++ {
@@ -52,12 +57,37 @@ func create(o Options, robot string) (*file, error) {
 		case err == nil:
 			return &file{File: f, reserve: cmp.Or(o.Reserve, DefaultReserve), scratch: unnamed(filepath.Dir(path))}, nil
 		case exists && stem != "":
-			path = fmt.Sprintf("%s-%d.mcap", stem, n)
+			path = fmt.Sprintf("%s-%d%s", stem, n, extension)
 		case exists:
 			return nil, fmt.Errorf("%s exists, and a log never overwrites a file; choose another name", path)
 		default:
 			return nil, fmt.Errorf("cannot make the log %s: %w", path, errors.Unwrap(err))
 		}
+	}
+}
+
+// joinBudget has the file push out older logs, and its header say so.
+func (f *file) joinBudget(limit int64, h *Header, warn func(string)) {
+	f.budget = newBudget(filepath.Dir(f.Name()), limit, warn)
+	_ = os.Remove(faultMark(f.Name())) // of an earlier log of the same name
+	h.OmitsIdle = true
+	// The claim comes before the header is written, so no run can see the permission without it.
+	if claim(f.File) {
+		h.PrunableAs = filepath.Base(f.Name())
+	}
+}
+
+// Write counts the bytes, for the budget.
+func (f *file) Write(b []byte) (int, error) {
+	n, err := f.File.Write(b)
+	f.written += int64(n)
+	return n, err
+}
+
+func (f *file) noteFault() {
+	if f.budget != nil {
+		_ = os.WriteFile(faultMark(f.Name()), nil, 0o666) // without it, the log is only deleted sooner
+		f.listed = false
 	}
 }
 
@@ -102,6 +132,9 @@ func (f *file) Sync() error {
 }
 
 func (f *file) checkRoom(n int64) error {
+	if f.budget != nil {
+		f.budget.makeRoom(f.written + n)
+	}
 	if free, known := freeSpace(f.File); known && free-n < f.reserve {
 		return fmt.Errorf("its disk has %d MB free, and %d MB are kept in reserve; make room, or lower --log-reserve", free>>20, f.reserve>>20)
 	}

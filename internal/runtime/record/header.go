@@ -41,6 +41,10 @@ type Header struct {
 	// Simulated reports that the recording process simulated the robot, and VirtualTime that it did so off the clock.
 	Simulated   bool `json:"simulated"`
 	VirtualTime bool `json:"virtual_time"`
+	// OmitsIdle reports that only the end of each idle stretch was recorded.
+	OmitsIdle bool `json:"omits_idle,omitempty"`
+	// PrunableAs is the file name under which a later run may delete the log to meet its budget.
+	PrunableAs string `json:"prunable_as,omitempty"`
 
 	Period   time.Duration   `json:"period_ns"`
 	Robot    hal.Description `json:"robot"`

@@ -33,6 +33,8 @@ type Log struct {
 	tick     Tick
 	next     int64 // the index that the next tick should have
 	snapshot snapshot
+	// busy is set while missing ticks cannot be idle ones that were left out: after an armed tick, or damage.
+	busy bool
 }
 
 // Condition is what reading has found so far.
@@ -44,6 +46,8 @@ type Condition struct {
 	// Lost counts the ticks that the log lacks, in all its gaps; Gaps lists the first of those.
 	Lost int64
 	Gaps []Gap
+	// Omitted counts the idle ticks that were left out on purpose. They are no part of Lost.
+	Omitted int64
 	// Damage lists the first places where the file is not as it was written.
 	Damage []string
 }
@@ -78,8 +82,8 @@ func Open(path string) (*Log, error) {
 // Read is Open for the first size bytes of any file.
 func Read(file io.ReaderAt, size int64) (l *Log, err error) {
 	l = &Log{file: file, Size: size, snapshot: snapshot{tick: -1}}
-	if l.reader, err = mcap.NewReader(file, size); err == nil {
-		err = l.readHead()
+	if err = l.readHeader(); err == nil {
+		err = l.readModels()
 	}
 	switch {
 	case size == 0:
@@ -96,7 +100,10 @@ func Read(file io.ReaderAt, size int64) (l *Log, err error) {
 	return l, nil
 }
 
-func (l *Log) readHead() error {
+func (l *Log) readHeader() (err error) {
+	if l.reader, err = mcap.NewReader(l.file, l.Size); err != nil {
+		return err
+	}
 	text, err := l.attachment(headerName)
 	if by := l.reader.Library; err != nil && by != "" && !strings.HasPrefix(by, library) {
 		return fmt.Errorf("it is an MCAP file that %.60q wrote; expected a log as Trot recorded it", by)
@@ -118,6 +125,10 @@ func (l *Log) readHead() error {
 	if err != nil {
 		return fmt.Errorf("%s in the log: %w", headerName, err)
 	}
+	return nil
+}
+
+func (l *Log) readModels() error {
 	for i, p := range l.Policies {
 		l.models = append(l.models, fstest.MapFS{})
 		for _, name := range p.Files {
@@ -167,6 +178,7 @@ func (l *Log) Each(visit func(*Tick) error) error {
 				return err
 			}
 		case damaged:
+			l.busy = true
 			if len(l.Damage) < maxListed {
 				l.Damage = append(l.Damage, damage.Error())
 			}
@@ -191,6 +203,7 @@ func (l *Log) decode(r mcap.Record) (isTick bool, err error) {
 			err = errors.New("a tick is out of order, or names no policy")
 		}
 		if isTick = err == nil; isTick {
+			t.Omitted = l.omittedBefore(t)
 			t.Lost, t.Snapshot = l.skipTo(t.Index), nil
 			if l.next++; l.snapshot.tick == t.Index {
 				t.Snapshot = l.snapshot.state
@@ -214,6 +227,17 @@ func (l *Log) decode(r mcap.Record) (isTick bool, err error) {
 		return false, &mcap.Damage{Offset: r.Offset, What: err.Error()}
 	}
 	return isTick, nil
+}
+
+// omittedBefore passes over the idle ticks that were left out before a tick, whose Lost is still as it was recorded.
+func (l *Log) omittedBefore(t *Tick) (omitted int64) {
+	if l.OmitsIdle && !l.busy && t.Lost >= 0 {
+		omitted = max(t.Index-l.next-t.Lost, 0)
+	}
+	l.busy = !canIdle(t.Out.Mode)
+	l.Omitted += omitted
+	l.next += omitted
+	return omitted
 }
 
 // skipTo notes the gap, if there is one, before the tick of that index.

@@ -27,6 +27,8 @@ type Tick struct {
 	Elapsed time.Duration
 	// Lost counts the ticks just before this one that the log lacks.
 	Lost int64
+	// Omitted, in a log being read, counts the idle ticks just before this one that were left out on purpose.
+	Omitted int64
 	loop.Tick
 	// Snapshot, on some ticks of a log being read, is the controller's state before the tick.
 	Snapshot []byte

@@ -28,6 +28,9 @@ type Options struct {
 	Path, Dir string
 	// Reserve is the free space in bytes at which recording stops; 0 means DefaultReserve.
 	Reserve int64
+	// Budget, unless 0, is the most bytes that the logs written to Dir under a budget should take: the oldest
+	// are deleted. Most of the idle time is then left out of this log. It does not apply to a Path.
+	Budget int64
 }
 
 // DefaultReserve leaves the rest of the system room to work.
@@ -51,10 +54,14 @@ type Recorder struct {
 	nextSnapshot time.Duration
 	buffer       []byte
 	counts       counts
+	idle         *idleWatch // nil if every tick is kept
 }
 
 // counts are the tick's, for the writer to read.
-type counts struct{ ticks, lost atomic.Int64 }
+type counts struct {
+	ticks, lost atomic.Int64
+	faulted     atomic.Bool // or sat down by itself
+}
 
 // Subject is the run that is recorded.
 type Subject struct {
@@ -73,7 +80,11 @@ func Start(s Subject, o Options) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := start(&s, f, f.Name())
+	h := newHeader(&s)
+	if o.Budget > 0 && o.Path == "" {
+		f.joinBudget(o.Budget, &h, s.Warn)
+	}
+	r, err := start(&s, h, f, f.Name())
 	if err != nil {
 		f.discard()
 		return nil, fmt.Errorf("cannot write the log %s: %w", f.Name(), err)
@@ -81,8 +92,8 @@ func Start(s Subject, o Options) (*Recorder, error) {
 	return r, nil
 }
 
-func start(s *Subject, d disk, path string) (*Recorder, error) {
-	c, h := s.Controller, newHeader(s)
+func start(s *Subject, h Header, d disk, path string) (*Recorder, error) {
+	c := s.Controller
 	tickSize, stateSize := sizeOfTick(&s.Config, &h), c.MaxStateSize()
 	largest := max(tickSize+textSize, stateSize+fixedSize)
 	wanted := int64(ringTime/h.Period)*int64(tickSize) + int64(ringTime/snapshotTime)*int64(stateSize)
@@ -90,6 +101,9 @@ func start(s *Subject, d disk, path string) (*Recorder, error) {
 		Path: path, controller: c, patient: h.VirtualTime, layout: newLayout(&h),
 		ring: newRing(max(int(min(wanted, maxRing)), 4*largest)), buffer: make([]byte, 0, largest),
 		snapshot: snapshot{state: make([]byte, 0, stateSize)}, nextSnapshot: snapshotTime,
+	}
+	if h.OmitsIdle {
+		r.idle = new(idleWatch)
 	}
 	var err error
 	if r.writer, err = newWriter(r, d, &h, s); err != nil {
@@ -125,10 +139,17 @@ func (r *Recorder) Observe(t *loop.Tick) {
 		return
 	}
 	r.tick.Tick, r.tick.Elapsed = *t, t.In.Time-r.start
+	if t.Out.Fault.Code != control.FaultNone || t.Out.Rules&control.RuleSitDown != 0 {
+		r.counts.faulted.Store(true)
+	}
+	var flags uint16
+	if r.idle != nil && r.idle.idle(&r.tick) {
+		flags = idleFlag
+	}
 	c := &r.layout.CDR
 	c.Encode(r.buffer)
 	r.layout.tick(c, &r.tick)
-	if !r.push(tickChannel, c.Encoded()) {
+	if !r.push(tickChannel|flags, c.Encoded()) {
 		r.counts.lost.Add(1)
 		r.tick.Lost++
 		r.nextSnapshot = 0
@@ -140,7 +161,7 @@ func (r *Recorder) Observe(t *loop.Tick) {
 	r.snapshot = snapshot{r.tick.Index + 1, r.controller.AppendState(r.snapshot.state[:0])}
 	c.Encode(r.buffer)
 	visitSnapshot(c, &r.snapshot)
-	if r.push(snapshotChannel, c.Encoded()) {
+	if r.push(snapshotChannel|flags, c.Encoded()) {
 		r.nextSnapshot = r.tick.Elapsed + snapshotTime
 	}
 }
@@ -154,10 +175,18 @@ func (r *Recorder) push(channel uint16, message []byte) bool {
 	return true
 }
 
-// Problem says why the log lacks some of the run, or is "" if it is whole. Ask after Close.
-func (r *Recorder) Problem() string {
+// Stopped says why recording has stopped for good, or is "" while it goes on. Any goroutine may ask.
+func (r *Recorder) Stopped() string {
 	if problem := r.writer.problem.Load(); problem != nil {
 		return *problem
+	}
+	return ""
+}
+
+// Problem says why the log lacks some of the run, or is "" if it is whole. Ask after Close.
+func (r *Recorder) Problem() string {
+	if why := r.Stopped(); why != "" {
+		return why
 	}
 	if lost := r.counts.lost.Load(); lost > 0 {
 		return fmt.Sprintf("the disk was too slow for %d ticks", lost)

@@ -34,7 +34,13 @@ type impatient struct{ clock.Clock }
 // onDisk is a run as on a robot, and the warnings that it gives.
 func onDisk(d *record.Disk) (*Run, *record.Recorder, *[]string) {
 	run, warnings := NewRun(Recurrent()), new([]string)
-	run.Clock, run.Warn = impatient{run.Clock}, func(w string) { *warnings = append(*warnings, w) }
+	var mu sync.Mutex
+	run.Clock = impatient{run.Clock}
+	run.Warn = func(w string) {
+		mu.Lock()
+		defer mu.Unlock()
+		*warnings = append(*warnings, w)
+	}
 	recorder := must.Get(record.StartOnDisk(run.Subject(), d))
 	run.Attach(recorder)
 	return run, recorder, warnings

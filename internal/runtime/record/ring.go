@@ -53,6 +53,18 @@ func (r *ring) pop(buffer []byte) (channel uint16, elapsed time.Duration, messag
 	return binary.LittleEndian.Uint16(head[4:]), time.Duration(binary.LittleEndian.Uint64(head[6:])), message
 }
 
+func (r *ring) empty() bool { return r.used() == 0 }
+
+// used counts bytes.
+func (r *ring) used() int64 { return int64(r.put.Load() - r.taken.Load()) }
+
+// oldest is the time of the message that pop would take.
+func (r *ring) oldest() time.Duration {
+	var head [entryHead]byte
+	r.read(r.taken.Load(), head[:])
+	return time.Duration(binary.LittleEndian.Uint64(head[6:]))
+}
+
 func (r *ring) write(at uint64, b []byte) {
 	n := copy(r.bytes[at%uint64(len(r.bytes)):], b)
 	copy(r.bytes, b[n:])

@@ -27,18 +27,22 @@ type disk interface {
 	Sync() error
 	// checkRoom fails unless n more bytes would leave the reserve free.
 	checkRoom(n int64) error
+	// noteFault marks the log as one to delete last.
+	noteFault()
 }
 
 // writer is the goroutine that moves messages from the ring to the disk.
 type writer struct {
-	path    string
-	disk    disk
-	file    *mcap.Writer
-	ring    *ring
-	counts  *counts
-	started uint64
-	buffer  []byte
-	warn    func(string)
+	path       string
+	disk       disk
+	file       *mcap.Writer
+	ring       *ring
+	counts     *counts
+	started    uint64
+	buffer     []byte
+	warn       func(string)
+	idle       idleTail // its ring is empty if every tick is kept
+	faultNoted bool
 
 	hurry, hurried, done chan struct{}
 	closing              chan json.RawMessage
@@ -54,6 +58,10 @@ func newWriter(r *Recorder, d disk, h *Header, s *Subject) (*writer, error) {
 	w := &writer{
 		path: r.Path, disk: d, ring: r.ring, counts: &r.counts, started: uint64(max(h.Started.UnixNano(), 0)), warn: s.Warn,
 		hurry: make(chan struct{}), hurried: make(chan struct{}, 1), done: make(chan struct{}), closing: make(chan json.RawMessage, 1),
+	}
+	w.idle.ring = new(ring)
+	if h.OmitsIdle {
+		w.idle.ring = newRing(len(r.ring.bytes))
 	}
 	w.file = mcap.NewWriter(d, library+h.Version, r.layout.channels())
 	if f, ok := d.(*file); ok && f.scratch != nil {
@@ -136,7 +144,9 @@ func (w *writer) serve() (summary json.RawMessage, err error) {
 			w.hurried <- struct{}{}
 		case summary = <-w.closing:
 			closed = true
-			err = w.drain()
+			if err = w.drain(); err == nil {
+				err = w.idle.release(w.write)
+			}
 		}
 		if lost := w.counts.lost.Load(); lost > w.mentioned && (closed || time.Since(w.mentionedAt) > nagTime) {
 			w.warn(fmt.Sprintf("the disk is too slow: %s lacks %d ticks so far, and marks where", w.path, lost))
@@ -149,18 +159,33 @@ func (w *writer) serve() (summary json.RawMessage, err error) {
 // drain writes what the ring holds now, and no more, so that a slow disk is still synced.
 func (w *writer) drain() error {
 	end := w.ring.put.Load()
-	if err := w.disk.checkRoom(int64(end - w.ring.taken.Load())); err != nil {
+	if !w.faultNoted && w.counts.faulted.Load() {
+		w.faultNoted = true
+		w.disk.noteFault()
+	}
+	if err := w.disk.checkRoom(w.ring.used() + w.idle.used()); err != nil {
 		return err
 	}
 	for w.ring.taken.Load() < end {
 		channel, elapsed, message := w.ring.pop(w.buffer)
 		w.buffer = message
-		binary.LittleEndian.PutUint32(message[len(message)-sumSize:], messageSum(message))
-		if err := w.file.Message(channel, w.started+uint64(elapsed), message); err != nil {
+		if channel&idleFlag != 0 {
+			w.idle.hold(channel&^idleFlag, elapsed, message)
+			continue
+		}
+		if err := w.idle.release(w.write); err != nil {
+			return err
+		}
+		if err := w.write(channel, elapsed, message); err != nil {
 			return err
 		}
 	}
 	return w.file.Flush()
+}
+
+func (w *writer) write(channel uint16, elapsed time.Duration, message []byte) error {
+	binary.LittleEndian.PutUint32(message[len(message)-sumSize:], messageSum(message))
+	return w.file.Message(channel, w.started+uint64(elapsed), message)
 }
 
 // makeRoom waits until the ring is drained, and reports false if it never will be.

@@ -27,4 +27,5 @@ func (s *Session) Attach(r *record.Recorder) {
 		r.Close(s.Summary())
 		return nil
 	})
+	s.WarnUnrecorded(r.Stopped)
 }

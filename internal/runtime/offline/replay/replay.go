@@ -46,7 +46,9 @@ type Result struct {
 	Cut    bool         `json:"cut"`
 	Gaps   []record.Gap `json:"gaps,omitempty"`
 	Damage []string     `json:"damage,omitempty"`
-	Other  *Other       `json:"other_policy,omitempty"`
+	// Omitted counts the idle ticks that a log with a budget left out.
+	Omitted int64  `json:"omitted_idle_ticks,omitempty"`
+	Other   *Other `json:"other_policy,omitempty"`
 }
 
 // Cause is a reason why a replay does not match.
@@ -113,6 +115,10 @@ func (r *Result) noteCondition(c *record.Condition) {
 	}
 	if c.End != nil && c.End.Stopped != "" {
 		r.notef("recording stopped at %.2f s, before the run did: %s", r.Seconds, c.End.Stopped)
+	}
+	r.Omitted = c.Omitted
+	if c.Omitted > 0 {
+		r.notef("%d ticks in which the robot lay idle were left out to save space", c.Omitted)
 	}
 	if c.Lost > 0 {
 		r.notef("the log lacks %d ticks; the first gap begins at tick %d", c.Lost, c.Gaps[0].First)

@@ -45,9 +45,11 @@ func newRerun(log *record.Log, o Options, r *Result) (*rerun, error) {
 func (p *rerun) play(t *record.Tick) {
 	r := p.result
 	p.adrift = p.adrift || t.Lost > 0
+	resumes := p.adrift
+	p.adrift = p.adrift || t.Omitted > 0 // which is no gap, and comes with its snapshot
 	// Under a tolerance, every snapshot keeps small differences from feeding on themselves.
 	if t.Snapshot != nil && p.badSnapshot == nil && (p.adrift || !r.Exact) {
-		if p.badSnapshot = p.controller.RestoreState(t.Snapshot); p.badSnapshot == nil && p.adrift {
+		if p.badSnapshot = p.controller.RestoreState(t.Snapshot); p.badSnapshot == nil && resumes {
 			p.resumed++
 		}
 		p.adrift = p.badSnapshot != nil
