@@ -27,12 +27,13 @@ type file struct {
 
 // Node is a value in a file, or the absence of one. It is never nil.
 type Node struct {
-	file           *file
-	kind           kind
-	path, key, tag string
-	text           string
-	at, keyAt      token.Position
-	items          []*Node
+	file      *file
+	kind      kind
+	place     *place
+	key, tag  string
+	text      string
+	at, keyAt token.Position
+	items     []*Node
 }
 
 // Err is the first mistake found anywhere in the node's file.
@@ -47,8 +48,8 @@ func (n *Node) Fail(format string, args ...any) {
 		return
 	}
 	prefix := n.Where() + ": "
-	if n.path != "" {
-		prefix += n.path + ": "
+	if n.place != nil {
+		prefix += n.place.path(shown) + ": "
 	}
 	n.file.err = fmt.Errorf("%s%w", prefix, fmt.Errorf(format, args...))
 }
@@ -72,7 +73,7 @@ func (n *Node) Tag() string { return n.tag }
 // and reading it is the mistake.
 func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {
-		child := &Node{file: n.file, path: n.childPath(key), key: key, at: n.at}
+		child := &Node{file: n.file, place: n.place.child(key), key: key, at: n.at}
 		if i := slices.IndexFunc(n.Entries(), func(e *Node) bool { return e.key == key }); i >= 0 {
 			child = n.items[i]
 		}
@@ -99,8 +100,8 @@ func (n *Node) Required() *Node {
 func (n *Node) Keys(known ...string) *Node {
 	for _, e := range n.Entries() {
 		if !slices.Contains(known, e.key) {
-			at := Node{file: n.file, path: n.path, at: e.keyAt}
-			at.Fail("unknown key %q; did you mean %q?\n  known keys: %s",
+			at := Node{file: n.file, place: n.place, at: e.keyAt}
+			at.Fail("unknown key %.60q; did you mean %q?\n  known keys: %s",
 				e.key, safetext.Nearest(e.key, known), strings.Join(known, ", "))
 		}
 	}
@@ -130,13 +131,6 @@ func (n *Node) children(want kind, what string) []*Node {
 	return nil
 }
 
-func (n *Node) childPath(key string) string {
-	if n.path == "" {
-		return key
-	}
-	return n.path + "." + key
-}
-
 func (n *Node) expected(what string) {
 	switch n.kind {
 	case missing, null:
@@ -153,7 +147,8 @@ func (n *Node) expected(what string) {
 // WhereIs is Where for a path such as "networks[0].file", or for as much of it as exists.
 func (n *Node) WhereIs(path string) string {
 	for _, child := range n.items {
-		if rest, ok := strings.CutPrefix(path, child.path); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+		rest, ok := strings.CutPrefix(path, child.place.path(verbatim))
+		if ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
 			return child.WhereIs(path)
 		}
 	}

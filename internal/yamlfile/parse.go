@@ -15,16 +15,10 @@ import (
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
 
-// Limits of one file.
-const (
-	MaxBytes = 1 << 20
-	MaxDepth = 64
-	maxNodes = 200_000 // with aliases expanded
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // normalised keeps every line and column where it is.
@@ -64,15 +58,15 @@ func Parse(name string, data []byte) (root *Node, err error) {
 		return nil, fmt.Errorf("%s:%d:1: this line is a Markdown code fence; delete it", name, 1+strings.Count(text[:at], "\n"))
 	}
 	tokens := lexer.Tokenize(text)
-	if tooDeep(tokens) {
-		return nil, fmt.Errorf("%s: nested more than %d levels deep", name, MaxDepth)
+	if err := checkLimits(name, tokens); err != nil {
+		return nil, err
 	}
 	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
 		var at yaml.Error
 		if errors.As(err, &at) && at.GetToken() != nil {
 			p := at.GetToken().Position
-			return nil, fmt.Errorf("%s:%d:%d: %s", name, p.Line, p.Column, at.GetMessage())
+			return nil, fmt.Errorf("%s:%d:%d: %.200s", name, p.Line, p.Column, safetext.Line(at.GetMessage()))
 		}
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -84,34 +78,12 @@ func Parse(name string, data []byte) (root *Node, err error) {
 		if root != nil {
 			return nil, fmt.Errorf("%s: holds more than one YAML document", name)
 		}
-		root = b.build(doc.Body, "", 0)
+		root = b.build(doc.Body, nil, 0)
 	}
 	if root == nil {
 		return nil, fmt.Errorf("%s: the file is empty", name)
 	}
 	return root, b.file.err
-}
-
-// tooDeep runs before the parser, whose time grows with the square of the depth.
-func tooDeep(tokens token.Tokens) bool {
-	flow, run, line := 0, 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			flow++
-		case token.SequenceEndType, token.MappingEndType:
-			flow--
-		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
-			if t.Position.Line != line || flow > 0 {
-				run, line = 0, t.Position.Line
-			}
-			run++
-		}
-		if flow > MaxDepth || run > MaxDepth {
-			return true
-		}
-	}
-	return false
 }
 
 type builder struct {
@@ -120,8 +92,8 @@ type builder struct {
 	nodes   int
 }
 
-func (b *builder) build(from ast.Node, path string, depth int) *Node {
-	n := &Node{file: b.file, path: path, kind: null}
+func (b *builder) build(from ast.Node, where *place, depth int) *Node {
+	n := &Node{file: b.file, place: where, kind: null}
 	if from == nil {
 		return n
 	}
@@ -135,28 +107,28 @@ func (b *builder) build(from ast.Node, path string, depth int) *Node {
 	switch v := from.(type) {
 	case *ast.NullNode:
 	case *ast.TagNode:
-		n = b.build(v.Value, path, depth+1)
+		n = b.build(v.Value, where, depth+1)
 		n.tag = v.Start.Value
 	case *ast.AnchorNode:
-		n = b.build(v.Value, path, depth+1)
+		n = b.build(v.Value, where, depth+1)
 		b.anchors[v.Name.GetToken().Value] = v.Value
 	case *ast.AliasNode:
 		target, ok := b.anchors[v.Value.GetToken().Value]
 		if !ok {
-			n.Fail("*%s refers to no anchor; put a name pattern in quotes", v.Value.GetToken().Value)
+			n.Fail("*%.60s refers to no anchor; put a name pattern in quotes", v.Value.GetToken().Value)
 		}
-		return b.build(target, path, depth+1)
+		return b.build(target, where, depth+1)
 	case *ast.SequenceNode:
 		n.kind = list
 		for i, item := range v.Values {
-			n.items = append(n.items, b.build(item, fmt.Sprintf("%s[%d]", path, i), depth+1))
+			n.items = append(n.items, b.build(item, &place{within: where, index: i}, depth+1))
 		}
 	case *ast.MappingNode:
 		b.mapping(n, v.Values, depth)
 	case *ast.MappingValueNode:
 		b.mapping(n, []*ast.MappingValueNode{v}, depth)
 	case *ast.MappingKeyNode:
-		return b.build(v.Value, path, depth+1)
+		return b.build(v.Value, where, depth+1)
 	case *ast.LiteralNode:
 		n.kind, n.text = scalar, v.Value.Value
 	case *ast.StringNode:
@@ -172,16 +144,19 @@ func (b *builder) mapping(n *Node, pairs []*ast.MappingValueNode, depth int) {
 	var merged []*Node
 	seen := map[string]bool{}
 	for i, pair := range pairs {
-		key := b.build(pair.Key, n.path, depth+1)
+		key := b.build(pair.Key, n.place, depth+1)
 		if i == 0 {
 			n.at = key.at
 		}
-		value := b.build(pair.Value, n.childPath(key.text), depth+1)
+		if len(key.text) > maxPath { // by an alias, which checkLimits does not follow
+			key.Fail("this key is over the limit of %d bytes", maxPath)
+		}
+		value := b.build(pair.Value, n.place.child(key.text), depth+1)
 		value.key, value.keyAt = key.text, key.at
 		switch {
 		case !pair.Key.IsMergeKey():
 			if seen[key.text] {
-				key.Fail("key %q appears twice", key.text)
+				key.Fail("key %.60q appears twice", key.text)
 			}
 			seen[key.text] = true
 			n.items = append(n.items, value)

@@ -150,14 +150,14 @@ func (n *Node) ByName(names []string) []*Node {
 		}
 		switch {
 		case !used && shadowed:
-			e.Fail("earlier patterns take all that %q matches; the first match counts, so move it up", e.key)
+			e.Fail("earlier patterns take all that %.60q matches; the first match counts, so move it up", e.key)
 		case !used:
-			e.Fail("%q matches no name; did you mean %q?", e.key, safetext.Nearest(e.key, names))
+			e.Fail("%.60q matches no name; did you mean %q?", e.key, safetext.Nearest(e.key, names))
 		}
 	}
 	for i, name := range names {
 		if out[i] == nil {
-			out[i] = &Node{file: n.file, path: n.childPath(name), key: name, at: n.at}
+			out[i] = &Node{file: n.file, place: n.place.child(name), key: name, at: n.at}
 		}
 	}
 	return out
