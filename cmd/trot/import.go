@@ -27,6 +27,7 @@ type importCmd struct {
 }
 
 func (c *importCmd) Run(con *console) (err error) {
+	defer cleanUpOnSignals()()
 	o := importer.Options{
 		Sources: c.Sources, Dir: c.Output, Force: c.Force, Preset: c.Preset,
 		RateHz: c.Rate, Kp: c.Kp, Kd: c.Kd, PhasePeriod: c.PhasePeriod, Action: c.Action,

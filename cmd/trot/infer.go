@@ -21,6 +21,7 @@ type inferCmd struct {
 }
 
 func (c *inferCmd) Run(con *console) error {
+	defer cleanUpOnSignals()()
 	if err := atomicfile.Check(c.Outputs, c.Force); err != nil {
 		return err
 	}

@@ -49,6 +49,7 @@ func (c *replayCmd) Validate() error {
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func (c *replayCmd) Run(con *console) error {
+	defer cleanUpOnSignals()()
 	if err := errors.Join(checkOutput(c.JUnit, c.Force), checkOutput(c.Export, c.Force)); err != nil {
 		return err
 	}

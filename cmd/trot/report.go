@@ -21,6 +21,7 @@ type reportCmd struct {
 }
 
 func (c *reportCmd) Run(con *console) error {
+	defer cleanUpOnSignals()()
 	log, err := record.Open(c.Log)
 	if err != nil {
 		return err

@@ -19,11 +19,15 @@ func Write(path string, replace bool, fill func(io.Writer) error) error {
 		return err
 	}
 	temp := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8])
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	var f *os.File
+	discard, err := Begin(temp, func() (err error) {
+		f, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
-	defer os.Remove(temp)
+	defer discard()
 	w := bufio.NewWriter(f)
 	if err := fill(w); err != nil {
 		f.Close()
@@ -38,7 +42,7 @@ func Write(path string, replace bool, fill func(io.Writer) error) error {
 	if old, err := os.Stat(path); err == nil {
 		_ = os.Chmod(temp, old.Mode().Perm()) // some file systems have no modes
 	}
-	return os.Rename(temp, path)
+	return Step(func() error { return os.Rename(temp, path) })
 }
 
 // Check reports the refusal that Write would give, so that long work can fail early.

@@ -29,20 +29,24 @@ func (d *draft) install(text string) error {
 		near = filepath.Dir(near)
 	}
 	aside := filepath.Join(near, ".trot-import-"+rand.Text()[:8])
-	if err := os.Mkdir(aside, 0o777); err != nil {
+	discard, err := atomicfile.Begin(aside, func() error { return os.Mkdir(aside, 0o777) })
+	if err != nil {
 		return fmt.Errorf("cannot write to %s: %w", near, errors.Unwrap(err))
 	}
-	defer os.RemoveAll(aside)
+	defer discard()
 	if err := d.build(aside, text); err != nil {
 		return err
 	}
-	if exists {
-		return swap(aside, dir)
-	}
-	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
-		return err
-	}
-	return os.Rename(aside, dir)
+	// A signal waits for this, or it could leave a folder with half of each policy.
+	return atomicfile.Step(func() error {
+		if exists {
+			return swap(aside, dir)
+		}
+		if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
+			return err
+		}
+		return os.Rename(aside, dir)
+	})
 }
 
 func (d *draft) checkDir() (exists bool, err error) {
@@ -132,7 +136,7 @@ func copyFile(from, to string) error {
 		return err
 	}
 	defer f.Close()
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+	if err := atomicfile.Step(func() error { return os.MkdirAll(filepath.Dir(to), 0o777) }); err != nil {
 		return err
 	}
 	return atomicfile.Write(to, false, func(w io.Writer) error {
