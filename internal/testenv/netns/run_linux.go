@@ -1,0 +1,120 @@
+package netns
+
+import (
+	"bytes"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/trotrt/trot/internal/testenv"
+)
+
+// inside names, in the environment, the test for which this process was started.
+const inside = "TROT_NETNS_TEST"
+
+// Run starts the test binary again, for this test alone, in a new namespace, and calls body there. So every
+// goroutine of body is on Near. What the test does before it calls Run happens in both processes.
+func Run(t *testing.T, body func(Hosts)) {
+	t.Helper()
+	if os.Getenv(inside) == t.Name() {
+		body(connect(t))
+		return
+	}
+	t.Setenv("PATH", os.Getenv("PATH")+":/usr/sbin:/sbin")
+	testenv.Tool(t, "ip")
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+	cmd := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.run="+pattern, "-test.v", "-test.timeout=5m")
+	cmd.Env = append(os.Environ(), inside+"="+t.Name())
+	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	if os.Getuid() != 0 {
+		cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
+		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
+		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
+	}
+	var output bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.WaitDelay = time.Second // for a program that outlives a crashed test, and holds its output open
+	if err := cmd.Start(); err != nil {
+		testenv.Missing(t, "the right to make a network namespace ("+err.Error()+")")
+	}
+	err := cmd.Wait()
+	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	report := "in its network namespace:\n" + output.String()
+	switch {
+	case err == nil && strings.Contains(report, "--- SKIP: "+t.Name()+" "):
+		t.Skip(report)
+	case err == nil && strings.Contains(report, "--- PASS: "+t.Name()+" "):
+		t.Log(report)
+	default:
+		t.Fatalf("%v %s", err, report)
+	}
+}
+
+func connect(t *testing.T) Hosts {
+	t.Helper()
+	// A new namespace has no address at all, so this cannot be the machine's own.
+	if addresses, err := net.InterfaceAddrs(); err != nil || len(addresses) > 0 {
+		t.Fatalf("%s is set outside a new namespace: %v, %v", inside, addresses, err)
+	}
+	hosts := Hosts{Near: Host{t: t}, Far: Host{t: t, calls: make(chan func())}}
+	go func() {
+		runtime.LockOSThread() // and never unlocked, so that no other goroutine gets this thread
+		for call := range hosts.Far.calls {
+			call()
+		}
+	}()
+	t.Cleanup(func() { close(hosts.Far.calls) })
+	var thread int
+	var err error
+	hosts.Far.Do(func() { thread, err = syscall.Gettid(), syscall.Unshare(syscall.CLONE_NEWNET) })
+	if err != nil {
+		t.Fatalf("making the second namespace: %v", err)
+	}
+	for _, name := range []string{WiFi, Cable} {
+		hosts.Near.IP("link", "add", name, "type", "veth", "peer", "name", name, "netns", strconv.Itoa(thread))
+	}
+	hosts.Near.configure(NearAddress, NearWiFiAddress, FarWiFiAddress)
+	hosts.Far.configure(FarAddress, FarWiFiAddress, NearWiFiAddress)
+	hosts.Near.awaitCarrier()
+	hosts.Far.awaitCarrier()
+	return hosts
+}
+
+func (h Host) configure(cable, wifi, gateway string) {
+	h.t.Helper()
+	h.IP("address", "add", cable+"/24", "dev", Cable)
+	h.IP("address", "add", wifi+"/24", "dev", WiFi)
+	for _, name := range []string{"lo", Cable, WiFi} {
+		h.IP("link", "set", name, "up")
+	}
+	h.IP("route", "add", "default", "via", gateway)
+}
+
+// awaitCarrier waits for the kernel to notice that both ends are up. Some programs pass over an interface till then.
+func (h Host) awaitCarrier() {
+	h.t.Helper()
+	deadline := time.Now().Add(10 * time.Second)
+	for _, name := range []string{Cable, WiFi} {
+		for !h.running(name) {
+			if time.Now().After(deadline) {
+				h.t.Fatalf("%s has no carrier", name)
+			}
+			time.Sleep(5 * time.Millisecond)
+		}
+	}
+}
+
+func (h Host) running(name string) (running bool) {
+	h.Do(func() {
+		device, err := net.InterfaceByName(name)
+		running = err == nil && device.Flags&net.FlagRunning != 0
+	})
+	return running
+}
