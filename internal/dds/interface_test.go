@@ -1,0 +1,115 @@
+package dds
+
+import (
+	"bytes"
+	"net"
+	"net/netip"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/trotrt/trot/internal/dds/ddstest"
+	"github.com/trotrt/trot/internal/must"
+	"github.com/trotrt/trot/internal/testenv/netns"
+)
+
+var cable = Interface{Name: netns.Cable}
+
+// on is an interface of one of the two hosts.
+type on struct {
+	host netns.Host
+	Interface
+}
+
+func (o on) Open(p *Participant, domain int) (link Link, err error) {
+	o.host.Do(func() { link, err = o.Interface.Open(p, domain) })
+	return link, err
+}
+
+func TestSamplesCrossRealSockets(t *testing.T) {
+	netns.Run(t, func(hosts netns.Hosts) {
+		loopback, payload := Interface{Name: "lo"}, pattern(5000)
+		for name, ends := range map[string][2]Transport{
+			"the cable": {cable, on{hosts.Far, cable}},
+			"one host":  {cable, cable},
+			"loopback":  {loopback, loopback},
+		} {
+			var got atomic.Bool
+			w, r := pair(t, heights, ends[0], ends[1], func(s Sample) { got.Store(bytes.Equal(s.Payload, payload)) })
+			ddstest.Await(t, "a match on "+name, func() bool { return w.Matched() == 1 && r.Matched() == 1 })
+			if err := w.Write(payload); err != nil {
+				t.Fatal(err)
+			}
+			ddstest.Await(t, "a sample on "+name, got.Load)
+			w.p.Close()
+			ddstest.Await(t, "a goodbye on "+name, func() bool { return r.Matched() == 0 })
+			r.p.Close()
+		}
+	})
+}
+
+func TestOnlyTheNamedInterfaceIsHeard(t *testing.T) {
+	netns.Run(t, func(hosts netns.Hosts) {
+		p, wireless := New(Config{}), New(Config{})
+		join(t, p, cable)
+		join(t, wireless, Interface{Name: netns.WiFi})
+		join(t, New(Config{}), on{hosts.Far, Interface{Name: netns.WiFi}})
+		var far *net.UDPConn
+		hosts.Far.Do(func() { far = must.Get(net.ListenUDP("udp4", nil)) })
+		defer far.Close()
+		// Two bad datagrams for our port by Wi-Fi, and then one by cable.
+		for _, host := range []string{netns.NearWiFiAddress, netns.NearWiFiAddress, netns.NearAddress} {
+			must.Get(far.WriteToUDPAddrPort(tiny, netip.AddrPortFrom(netip.MustParseAddr(host), p.Address().Port())))
+		}
+		ddstest.Await(t, "the datagram and the wireless peer", func() bool { return p.Stats().Malformed > 0 && wireless.Stats().Peers > 0 })
+		if p.Stats() != (Stats{Malformed: 1}) || wireless.Stats() != (Stats{Peers: 1}) {
+			t.Errorf("on the cable %+v, and on Wi-Fi %+v", p.Stats(), wireless.Stats())
+		}
+	})
+}
+
+func TestSocketsDoNotAllocateEvenWithTheLinkDown(t *testing.T) {
+	netns.Run(t, func(hosts netns.Hosts) {
+		w, _ := pair(t, state, cable, on{hosts.Far, cable}, func(Sample) {})
+		ddstest.Await(t, "a match", func() bool { return w.Matched() == 1 })
+		var err error
+		stream := func() {
+			for range 100 {
+				err = w.Write(tiny)
+				time.Sleep(time.Millisecond)
+			}
+			time.Sleep(3 * AdvancePeriod) // reads time out
+		}
+		if n := ddstest.Allocations(stream); n > 0 || err != nil {
+			t.Errorf("%d allocations: %v", n, err)
+		}
+		hosts.Near.IP("link", "set", netns.Cable, "down")
+		if n := ddstest.Allocations(stream); n > 0 || w.p.Stats().SendErrors == 0 {
+			t.Errorf("with the link down, %d allocations and %+v", n, w.p.Stats())
+		}
+	})
+}
+
+func TestAnUnusableInterfaceIsExplained(t *testing.T) {
+	netns.Run(t, func(hosts netns.Hosts) {
+		refused := func(i Interface, want string) {
+			t.Helper()
+			if err := New(Config{}).Join(i); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want %q", err, want)
+			}
+		}
+		refused(Interface{Name: "eth9"}, `no network interface "eth9"; this machine has lo, wifi0, cable0`)
+		refused(Interface{Name: netns.WiFi, Toward: robot.Addr()}, "has 10.77.0.1/24, and so cannot reach 192.168.123.161")
+		hosts.Near.IP("address", "add", "192.168.123.7/24", "dev", netns.WiFi)
+		if address, err := (Interface{Name: netns.WiFi, Toward: robot.Addr()}).Address(); address.String() != "192.168.123.7/24" {
+			t.Errorf("chose %v: %v", address, err)
+		}
+		hosts.Near.IP("address", "flush", "dev", netns.Cable)
+		refused(cable, "has no IPv4 address")
+		hosts.Near.IP("link", "set", netns.Cable, "multicast", "off")
+		refused(cable, "has no multicast")
+		hosts.Near.IP("link", "set", netns.Cable, "down")
+		refused(cable, "is down")
+	})
+}
