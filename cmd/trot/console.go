@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"sync"
 
+	"github.com/trotrt/trot/internal/runtime/operator/outbox"
 	"github.com/trotrt/trot/internal/safetext"
 )
 
@@ -15,13 +17,11 @@ type console struct {
 	stdout, stderr io.Writer
 	json, reported bool
 	mu             sync.Mutex // notes come from any goroutine
-}
 
-// divert sends further notes to w.
-func (c *console) divert(w io.Writer) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.stderr = w
+	// These are set by queue.
+	notes    *outbox.Outbox // stderr
+	terminal *os.File       // where the notes go, if that is a terminal
+	hurry    func()         // bounds the wait for standard output
 }
 
 // printf prints results for a person. With --json it prints nothing.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
+	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
@@ -91,6 +92,7 @@ func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, er
 
 // drive runs a plan to its end, with the terminal and the signals as operators, and prints the result.
 func (f *driveFlags) drive(con *console, plan session.Plan) error {
+	con.queue()
 	s, err := f.open(con, plan)
 	if err != nil {
 		return err
@@ -100,17 +102,22 @@ func (f *driveFlags) drive(con *console, plan session.Plan) error {
 	if err := f.attach(con, s, result); err != nil {
 		return err
 	}
-	if err := runToEnd(con, s, result); err != nil {
+	keys := newKeyboard(con, s)
+	defer onSignals(con, sessionSignals(con, s, keys))()
+	if err := runToEnd(con, s, keys, result); err != nil {
 		return err
 	}
 	return result.print(con)
 }
 
-func runToEnd(con *console, s *session.Session, result *runResult) (err error) {
-	defer quitOnSignals(s)()
-	stopShowing := show(con, s)
+func runToEnd(con *console, s *session.Session, keys *keyboard.Listener, result *runResult) (err error) {
+	if keys != nil {
+		keys.Start()
+		defer keys.Close()
+	}
+	shown := show(con, s, keys)
 	result.Summary, err = s.Run()
-	stopShowing()
+	shown()
 	if errors.Is(err, session.ErrPanic) {
 		con.fail(err)
 		return errFailed
@@ -132,12 +139,4 @@ func (f *driveFlags) attach(con *console, s *session.Session, result *runResult)
 	}
 	notifySystemd(con, s)
 	return f.record(con, s, result)
-}
-
-func quitOnSignals(s *session.Session) (stop func()) {
-	return onSignals(func(broken bool) {
-		if !broken { // a closed pipe on standard error must not end a walk
-			s.Quit()
-		}
-	})
 }

@@ -2,37 +2,26 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"os"
-	"strings"
-	"sync"
+	"math"
+	"strconv"
 	"time"
 
 	"golang.org/x/term"
 
 	"github.com/trotrt/trot/control"
-	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
 	"github.com/trotrt/trot/internal/runtime/session"
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-// show prints a session's events, keeps a status line if there is a terminal, and takes keys from it.
-// stop waits for the session to close.
-func show(con *console, s *session.Session) (stop func()) {
-	_, live := s.Clock.(clock.Real)
-	view := &screen{out: con.stderr}
-	if f, ok := con.stderr.(*os.File); ok && live && term.IsTerminal(int(f.Fd())) {
-		view.terminal = f
-	}
-	con.divert(view)
-	release := func() {}
-	if live {
-		release = takeKeys(con, s)
-	}
+// show prints a session's events, and keeps a status line if there is a terminal. keys may be nil.
+// wait returns once the session has closed.
+func show(con *console, s *session.Session, keys *keyboard.Listener) (wait func()) {
 	done := spawn.Go(func() {
+		defer con.notes.SetStatus(nil)
 		refresh := time.NewTicker(200 * time.Millisecond)
 		defer refresh.Stop()
+		var line []byte
 		for {
 			select {
 			case e, open := <-s.Events():
@@ -41,41 +30,14 @@ func show(con *console, s *session.Session) (stop func()) {
 				}
 				printEvent(con, s, e)
 			case <-refresh.C:
-				if view.terminal != nil {
-					view.setStatus(statusLine(s.Status()))
+				if con.terminal != nil && !s.Virtual() {
+					line = appendStatus(line[:0], s, keys != nil && keys.Heard())
+					con.showStatus(line)
 				}
 			}
 		}
 	})
-	return func() {
-		<-done
-		view.setStatus("")
-		release()
-		con.divert(view.out)
-	}
-}
-
-func takeKeys(con *console, s *session.Session) (release func()) {
-	release = keyboard.Grab(con.stdin)
-	if release == nil {
-		if !s.Auto {
-			con.notef("There is no terminal, so the robot stays passive until an operator connects; --auto walks without one.")
-		}
-		return func() {}
-	}
-	con.notef("%s", keyboard.Help)
-	source := s.Desk.NewKeySource()
-	keys := &keyboard.Keys{
-		Level:       s.Command,
-		Range:       s.VelocityRange,
-		Request:     func(r control.Request) { _ = s.Desk.Request(r) }, // a key held down may overflow the queue
-		SetVelocity: source.SetVelocity, Lapsed: source.Lapsed, NextPolicy: s.Desk.SelectNext, Quit: s.Quit,
-	}
-	spawn.Go(func() {
-		defer source.Close()
-		keys.Listen(con.stdin)
-	})
-	return release
+	return func() { <-done }
 }
 
 func printEvent(con *console, s *session.Session, e session.Event) {
@@ -94,45 +56,50 @@ func printEvent(con *console, s *session.Session, e session.Event) {
 	}
 }
 
-func statusLine(s session.Status) string {
-	lacks := ""
-	if s.NoSocket {
-		lacks = "NO SOCKET" // first, so that a narrow terminal does not cut it off
-	}
-	return lacks + fmt.Sprintf("%6.1f s  %-12s command %+.2f %+.2f %+.2f  speed %+.2f %+.2f  missed %d",
-		s.Time.Seconds(), s.Mode, s.Velocity[0], s.Velocity[1], s.Velocity[2], s.Estimate[0], s.Estimate[1], s.Counts.MissedTicks)
-}
-
-// screen keeps a status line below whatever is written to it.
-type screen struct {
-	mu       sync.Mutex
-	out      io.Writer
-	terminal *os.File // nil for a file or a pipe, which get no status line
-	status   string
-}
-
-const eraseLine = "\r\x1b[K"
-
-func (s *screen) Write(p []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.terminal == nil {
-		return s.out.Write(p)
-	}
-	// A raw terminal does not return the carriage by itself.
-	_, err := io.WriteString(s.out, eraseLine+strings.ReplaceAll(string(p), "\n", "\r\n")+s.status)
-	return len(p), err
-}
-
-func (s *screen) setStatus(line string) {
-	if s.terminal == nil {
-		return
-	}
-	if width, _, err := term.GetSize(int(s.terminal.Fd())); err == nil && width > 0 {
+// showStatus cuts the line to the terminal, since one that wraps cannot be erased.
+func (c *console) showStatus(line []byte) {
+	width, _, err := term.GetSize(int(c.terminal.Fd()))
+	if err == nil && width > 0 {
 		line = line[:min(len(line), width-1)]
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.status = line
-	fmt.Fprint(s.out, eraseLine, line)
+	c.notes.SetStatus(line)
+}
+
+// appendStatus writes the status line, the most important first. It does not allocate, for the collector is off.
+func appendStatus(line []byte, s *session.Session, keysHeard bool) []byte {
+	status := s.Status()
+	line = strconv.AppendFloat(line, status.Time.Seconds(), 'f', 1, 64)
+	line = append(line, " s  "...)
+	line = append(line, status.Mode.String()...)
+	line = append(line, "  "...)
+	if !keysHeard {
+		line = append(line, "KEYS NOT HEARD  "...)
+	}
+	if status.NoSocket {
+		line = append(line, "NO SOCKET  "...)
+	}
+	if asked, by := s.Desk.Asked(); asked != [3]float32{} {
+		line = append(line, by...)
+		line = appendSpeeds(line, asked[:])
+		line = append(line, " ->"...)
+	} else {
+		line = append(line, "command"...)
+	}
+	line = appendSpeeds(line, status.Velocity[:])
+	line = append(line, "  speed"...)
+	line = appendSpeeds(line, status.Estimate[:2])
+	line = append(line, "  missed "...)
+	return strconv.AppendInt(line, status.Counts.MissedTicks, 10)
+}
+
+func appendSpeeds(line []byte, speeds []float32) []byte {
+	for _, v := range speeds {
+		sign := " +"
+		if v <= -0.005 { // noise around zero must not make the sign flicker
+			sign = " -"
+		}
+		line = append(line, sign...)
+		line = strconv.AppendFloat(line, math.Abs(float64(v)), 'f', 2, 32)
+	}
+	return line
 }

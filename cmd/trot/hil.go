@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/term"
-
 	"github.com/trotrt/trot/internal/atomicfile"
 	"github.com/trotrt/trot/internal/hal/bridge/hostfw"
 	"github.com/trotrt/trot/internal/runtime/hil"
@@ -85,7 +83,8 @@ func (c *hilCmd) Run(con *console) error {
 			return err
 		}
 	}
-	defer interruptOnSignals(runner)()
+	con.queue()
+	defer onSignals(con, c.signals(con, runner))()
 	if c.Sweep != "" {
 		return c.sweep(con, runner, scenarios)
 	}
@@ -211,7 +210,7 @@ func (c *hilCmd) confirm(con *console) error {
 	if c.Yes {
 		return nil
 	}
-	if f, ok := con.stdin.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
+	if !isTerminal(con.stdin) {
 		return errors.New("there is no terminal on which to ask before moving the robot; give --yes")
 	}
 	con.notef("Type yes to go on:")
@@ -221,10 +220,19 @@ func (c *hilCmd) confirm(con *console) error {
 	return nil
 }
 
-func interruptOnSignals(runner *hil.Runner) (stop func()) {
-	return onSignals(func(broken bool) {
-		if !broken || !runner.Interrupted() { // nobody reads the results any more, but that is no second Ctrl-C
+// signals interrupt the runner. Its second interrupt damps, so only a second signal to quit may give that.
+func (c *hilCmd) signals(con *console, runner *hil.Runner) signalActions {
+	sitDown := sync.OnceFunc(runner.Interrupt)
+	quits := 0
+	act := signalActions{hangUp: sitDown, brokenPipe: sitDown, quit: func() {
+		quits++
+		sitDown()
+		if quits > 1 {
 			runner.Interrupt()
 		}
-	})
+	}}
+	if c.real() {
+		act.suspend = func() { con.notef("not suspended: scenarios are driving a real robot; Ctrl-C sits it down") }
+	}
+	return act
 }

@@ -61,6 +61,7 @@ func newParser(global *globalFlags, options ...kong.Option) *kong.Kong {
 func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
 	type helped struct{}
 	con := &console{stdin: stdin, stdout: stdout, stderr: stderr}
+	defer con.close()
 	defer func() {
 		if r := recover(); r != nil && r != (helped{}) {
 			con.fail(fmt.Errorf("internal error: %v; please report it with the command that you ran", r))

@@ -4,9 +4,6 @@ package main
 
 import (
 	"errors"
-	"os"
-
-	"golang.org/x/term"
 
 	"github.com/trotrt/trot/internal/runtime/operator/monitor"
 	"github.com/trotrt/trot/internal/runtime/operator/socket"
@@ -44,9 +41,4 @@ func (c *monitorCmd) Run(con *console) error {
 		con.notef("This is one snapshot, as there is no terminal; over SSH, use `ssh -t`.")
 	}
 	return con.report(status)
-}
-
-func isTerminal(stream any) bool {
-	f, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd()))
 }

@@ -3,19 +3,48 @@ package main
 import (
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-// onSignals calls act for each signal that would end the process, which under a driven robot none may.
-// broken is true for SIGPIPE: whoever read the output has gone.
-func onSignals(act func(broken bool)) (stop func()) {
+// signalActions say what becomes of the signals that would end or stop the process, which under a driven robot none may.
+type signalActions struct {
+	// quit is for SIGINT, SIGTERM and SIGQUIT, which somebody means each time.
+	quit func()
+	// hangUp is for SIGHUP, of which one closed terminal sends several.
+	hangUp func()
+	// brokenPipe is for SIGPIPE: whoever read the output has gone.
+	brokenPipe func()
+	// suspend is for SIGTSTP. If it is nil, that stops the process as usual.
+	suspend func()
+}
+
+// onSignals acts on signals until stop. After one that ends the run, con waits only briefly for its output.
+func onSignals(con *console, act signalActions) (stop func()) {
+	// Each kind has its own channel, so that a flood of one cannot crowd out another.
+	stops := []func(){
+		onEach(func() { act.quit(); con.hurry() }, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT),
+		onEach(func() { act.hangUp(); con.hurry() }, syscall.SIGHUP),
+		onEach(act.brokenPipe, syscall.SIGPIPE),
+	}
+	if act.suspend != nil {
+		stops = append(stops, onSuspend(act.suspend))
+	}
+	return func() {
+		for _, stop := range slices.Backward(stops) {
+			stop()
+		}
+	}
+}
+
+func onEach(act func(), kinds ...os.Signal) (stop func()) {
 	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
+	signal.Notify(signals, kinds...)
 	spawn.Go(func() {
-		for received := range signals {
-			act(received == syscall.SIGPIPE)
+		for range signals {
+			act()
 		}
 	})
 	return func() {

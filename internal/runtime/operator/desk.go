@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/clock"
@@ -38,10 +37,9 @@ type Desk struct {
 	stop         atomic.Bool
 	pauses       pauseWatch
 
-	changes atomic.Uint32 // of mode, but for those into the policy
+	ended atomic.Uint64 // the number of the last velocity command that the tick gave up
 
 	// The tick's own.
-	lost *Source // the source whose loss it last reported
 	mode control.Mode
 }
 
@@ -49,6 +47,7 @@ type Desk struct {
 type levels struct {
 	velocity [3]float32
 	source   *Source // of the velocity
+	number   uint64  // of the velocity command, from 1
 	policy   int
 	extra    []float32
 }
@@ -136,65 +135,13 @@ func (d *Desk) Poll(in *control.Input) {
 	}
 
 	l := d.levels.Load()
-	in.Policy, in.Velocity = l.policy, l.velocity
+	in.Policy = l.policy
 	copy(in.Extra, l.extra)
-	if l.source != nil && l.source.Lapsed() {
-		in.Velocity = [3]float32{}
-	}
-	if s := l.source; s != nil && s.lost(in.Time) {
-		in.Velocity, in.SourceLost = [3]float32{}, d.lost != s && in.Velocity != [3]float32{}
-		d.lost = s
-	} else {
-		d.lost = nil
-	}
+	d.pollVelocity(l, in)
 	for i, e := range d.externals {
 		e.poll(in.Time, &in.External[i])
 	}
 }
 
 // Observe follows the modes.
-func (d *Desk) Observe(t *loop.Tick) {
-	if t.Out.Mode != d.mode && t.Out.Mode != control.ModePolicy {
-		d.changes.Add(1)
-	}
-	d.mode = t.Out.Mode
-}
-
-// Source is one giver of velocity commands. The last to give one is obeyed, until it is lost.
-type Source struct {
-	desk    *Desk
-	timeout time.Duration
-	heard   atomic.Int64
-	closed  atomic.Bool
-	lapses  bool
-	changes atomic.Uint32 // the desk's count at the last command
-}
-
-// Deadman is how long a program may go without repeating its velocity command.
-const Deadman = 500 * time.Millisecond
-
-// NewSource returns a source that is lost when it is closed or, unless timeout is 0, silent for that long.
-func (d *Desk) NewSource(timeout time.Duration) *Source { return &Source{desk: d, timeout: timeout} }
-
-// NewKeySource returns a source whose command also lapses when the robot changes mode, unless that is to
-// walk. A fault may be cleared from elsewhere, and the robot must not then set off at a forgotten speed.
-func (d *Desk) NewKeySource() *Source { return &Source{desk: d, lapses: true} }
-
-// Lapsed reports that a change of mode has zeroed the source's command.
-func (s *Source) Lapsed() bool { return s.lapses && s.changes.Load() != s.desk.changes.Load() }
-
-// SetVelocity commands vx, vy and the yaw rate.
-func (s *Source) SetVelocity(v [3]float32) {
-	s.desk.change(func(l *levels) {
-		l.velocity, l.source = v, s
-		s.heard.Store(int64(s.desk.clock.Now()))
-	})
-	s.changes.Store(s.desk.changes.Load()) // last, or a tick could take the lapsed velocity for a new one
-}
-
-// Close says that the source is gone. If its command stands, that goes to zero.
-func (s *Source) Close() { s.closed.Store(true) }
-
-func (s *Source) lost(now time.Duration) bool {
-	return s.closed.Load() || s.timeout > 0 && now-time.Duration(s.heard.Load()) >= s.timeout
-}
+func (d *Desk) Observe(t *loop.Tick) { d.mode = t.Out.Mode }

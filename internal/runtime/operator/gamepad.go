@@ -16,6 +16,7 @@ type Gamepad struct {
 	Desk *Desk
 	// Range is what the sticks' full travel stands for now.
 	Range func() [3]policy.Range
+	// Notes must not wait for output.
 	Notes func(string)
 
 	source *Source // nil until a stick moves, so that an idle gamepad overrides nobody
@@ -27,7 +28,7 @@ func (g *Gamepad) Sticks(v [3]float32) {
 		v[i] = max(v[i], 0)*r[1] - min(v[i], 0)*r[0]
 	}
 	if g.source == nil {
-		g.source = g.Desk.NewSource(0) // a held stick sends nothing
+		g.source = g.Desk.NewSource(0).Named("gamepad") // a held stick sends nothing
 	}
 	g.source.SetVelocity(v)
 }

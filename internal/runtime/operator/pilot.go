@@ -28,6 +28,8 @@ type Pilot struct {
 	Period   time.Duration
 
 	quits atomic.Int32
+	leave atomic.Bool
+	gate  atomic.Int32
 
 	mode           control.Mode
 	inMode, walked time.Duration
@@ -40,10 +42,42 @@ type Pilot struct {
 // Quit sits the robot down and ends the run. A second call damps at once. Any goroutine may call it.
 func (p *Pilot) Quit() { p.quits.Add(1) }
 
+// End sits the robot down and ends the run. Unlike Quit it never damps, and does not count as a first call of that.
+func (p *Pilot) End() { p.leave.Store(true) }
+
+// The states of the gate, by which the tick and KeepPassive exclude each other.
+const (
+	gateBusy = iota // the robot may be armed
+	gateFree
+	gateKept
+)
+
+// KeepPassive reports whether the robot is passive. If so, every request to stand is dropped until release.
+// Any goroutine may call it.
+func (p *Pilot) KeepPassive() (release func(), ok bool) {
+	if !p.gate.CompareAndSwap(gateFree, gateKept) {
+		return nil, false
+	}
+	return func() { p.gate.Store(gateBusy) }, true
+}
+
 // Poll adds the pilot's request.
 func (p *Pilot) Poll(in *control.Input) {
+	p.steer(in)
+	if in.Request == control.RequestStand && !p.closeGate() {
+		in.Request, p.asked = control.RequestNone, control.RequestNone
+	}
+}
+
+// closeGate bars KeepPassive, unless that has come first.
+func (p *Pilot) closeGate() bool {
+	p.gate.CompareAndSwap(gateFree, gateBusy)
+	return p.gate.Load() == gateBusy
+}
+
+func (p *Pilot) steer(in *control.Input) {
 	quits := p.quits.Load()
-	p.ending = p.ending || quits > 0 || p.Duration > 0 && p.walked >= p.Duration
+	p.ending = p.ending || quits > 0 || p.leave.Load() || p.Duration > 0 && p.walked >= p.Duration
 	p.asked = control.RequestNone
 	switch {
 	case in.Request == control.RequestStop:
@@ -78,8 +112,14 @@ func (p *Pilot) Observe(t *loop.Tick) {
 	if p.Retrying(t) && p.inMode >= armPatience {
 		p.refusal, p.ending = t.Out.Warning, true
 	}
+	disarmed := p.mode == control.ModePassive && p.inMode >= limpTime
+	if disarmed {
+		p.gate.CompareAndSwap(gateBusy, gateFree)
+	} else {
+		p.closeGate()
+	}
 	over := p.ending || p.Auto && p.stood
-	p.done = over && (p.mode == control.ModePassive && p.inMode >= limpTime || p.mode == control.ModeDamping && p.inMode >= dampTime)
+	p.done = over && (disarmed || p.mode == control.ModeDamping && p.inMode >= dampTime)
 }
 
 // Retrying reports that the tick's warning is a refusal of the pilot's own request, which it will repeat.

@@ -13,7 +13,8 @@ import (
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-// Session is one run. Desk, Quit, Status and Events are for any goroutine; the rest is for the one that runs it.
+// Session is one run. Desk, Quit, End, KeepPassive, Status and Events are for any goroutine;
+// the rest is for the one that runs it.
 type Session struct {
 	Plan
 	Link
@@ -45,7 +46,7 @@ func newSession(p Plan, link Link, cfg control.Config, controller *control.Contr
 		Operators: []loop.Operator{s.Desk, s.pilot},
 		Observers: []loop.Observer{s.Desk, s.pilot, s.stats, s.board},
 	}
-	s.Desk.NewSource(0).SetVelocity(p.Command)
+	s.Desk.Preset(p.Command)
 	return s
 }
 
@@ -54,6 +55,12 @@ func (s *Session) OnClose(f func() error) { s.closers = slices.Insert(s.closers,
 
 // Quit sits the robot down and ends the run. A second call damps at once.
 func (s *Session) Quit() { s.pilot.Quit() }
+
+// End sits the robot down and ends the run, however often it is called.
+func (s *Session) End() { s.pilot.End() }
+
+// KeepPassive reports whether the robot is passive, and if so keeps it from standing up until release.
+func (s *Session) KeepPassive() (release func(), ok bool) { return s.pilot.KeepPassive() }
 
 // Run ticks on the calling goroutine until the run is over, and closes the session.
 func (s *Session) Run() (Summary, error) {

@@ -160,28 +160,6 @@ func TestQuitting(t *testing.T) {
 	}
 }
 
-func TestAKeyedSpeedDoesNotOutliveTheWalk(t *testing.T) {
-	b := newBench(t, nil, session.Plan{})
-	ask := func(r control.Request, wait time.Duration) *loop.Tick {
-		_ = b.Desk.Request(r)
-		return b.run(wait)
-	}
-	keys := b.Desk.NewKeySource()
-	ask(control.RequestStand, 4*time.Second)
-	keys.SetVelocity([3]float32{0.3})
-	if tick := ask(control.RequestWalk, time.Second); tick.Out.Velocity != [3]float32{0.3} || keys.Lapsed() {
-		t.Fatalf("a speed set while standing became %v", tick.Out.Velocity)
-	}
-	ask(control.RequestStand, 2*time.Second)
-	tick := ask(control.RequestWalk, time.Second)
-	if b.expect(t, control.ModePolicy, control.FaultNone); tick.Out.Velocity != [3]float32{} || !keys.Lapsed() {
-		t.Errorf("the next walk set off at %v", tick.Out.Velocity)
-	}
-	if keys.SetVelocity([3]float32{0.1}); b.run(time.Second).Out.Velocity != [3]float32{0.1} {
-		t.Error("a new speed was not obeyed")
-	}
-}
-
 type poll func(*control.Input)
 
 func (p poll) Poll(in *control.Input) { p(in) }

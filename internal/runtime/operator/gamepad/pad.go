@@ -58,7 +58,7 @@ type Listener interface {
 	Act(Action)
 	// Lost says that the device is gone. Its sticks count as centred from then on.
 	Lost()
-	// Note is for the user.
+	// Note is for the user. It must not wait for output, since its caller also carries the stop button.
 	Note(string)
 }
 

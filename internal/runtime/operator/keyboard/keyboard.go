@@ -1,10 +1,8 @@
-// Package keyboard turns key presses into an operator's commands.
 package keyboard
 
 import (
-	"bufio"
-	"io"
 	"math"
+	"time"
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
@@ -25,18 +23,43 @@ var nudges = map[rune]struct {
 	sign float64
 }{'w': {0, 1}, 's': {0, -1}, 'a': {1, 1}, 'd': {1, -1}, 'q': {2, 1}, 'e': {2, -1}}
 
-// Keys holds the velocity level that keys set, and says what to do with each command.
+const (
+	ctrlC = 'C' - '@'
+	ctrlD = 'D' - '@'
+	ctrlZ = 'Z' - '@'
+)
+
+// Keys holds the velocity level that keys set, and says what to do with each command. It is for one goroutine.
 type Keys struct {
-	Level       [3]float32
+	Level [3]float32
+
 	Range       func() [3]policy.Range
+	Walking     func() bool
 	Request     func(control.Request)
 	SetVelocity func([3]float32)
 	NextPolicy  func()
 	Quit        func()
-	// Lapsed, if set, reports that the level has been zeroed by other means since the keys last set it.
-	Lapsed func() bool
+	Note        func(string)
 
-	nudged bool
+	Now func() time.Duration
+	// AskCursor asks the terminal where its cursor is, without waiting. The reply goes to Answered.
+	AskCursor func()
+	// Abandon takes the level back from the robot, because the terminal has gone silent.
+	Abandon func()
+
+	// The rest may be nil.
+
+	// Renew hears of each sign of life while there is a level.
+	Renew func()
+	// Obeyed reports whether the robot still follows the level.
+	Obeyed func() bool
+	// Base is the velocity from which the first press counts, in place of zero.
+	Base func() [3]float32
+	// Suspend is for Ctrl-Z.
+	Suspend func()
+
+	life      life
+	nextGripe time.Duration
 }
 
 // Press acts on one key.
@@ -44,56 +67,61 @@ func (k *Keys) Press(key rune) {
 	if key >= 'A' && key <= 'Z' {
 		key += 'a' - 'A'
 	}
-	if k.nudged && k.Lapsed != nil && k.Lapsed() {
-		k.Level, k.nudged = [3]float32{}, false
-	}
+	k.hear()
 	request, isRequest := requests[key]
 	nudge, isNudge := nudges[key]
 	// A level from before a change of mode must not send the robot off when it next walks.
-	if key == 'x' || k.nudged && (isRequest || key == 'n') {
-		k.Level, k.nudged = [3]float32{}, false
-		k.SetVelocity(k.Level)
+	if key == 'x' || k.holding() && (isRequest || key == 'n') {
+		k.Zero()
 	}
 	switch {
 	case isRequest:
 		k.Request(request)
 	case isNudge:
-		// Kept in range, so that the first press the other way is felt.
-		r, level := k.Range()[nudge.axis], math.Round(float64(k.Level[nudge.axis])/step+nudge.sign)*step
-		k.Level[nudge.axis], k.nudged = min(max(float32(level), r[0]), r[1]), true
-		k.SetVelocity(k.Level)
+		k.nudge(nudge.axis, nudge.sign)
 	case key == 'n':
 		k.NextPolicy()
-	case key == 'C'-'@' || key == 'D'-'@':
+	case key == ctrlC || key == ctrlD:
 		k.Quit()
+	case key == ctrlZ && k.Suspend != nil:
+		k.Suspend()
 	}
 }
 
-// Listen presses the keys from a raw terminal until that ends. Arrows drive and
-// turn; other escape sequences, whose digits would change the mode, are dropped.
-func (k *Keys) Listen(terminal io.Reader) {
-	const (
-		plain = iota
-		escaped
-		sequence
-	)
-	state := plain
-	for r := bufio.NewReader(terminal); ; {
-		key, _, err := r.ReadRune()
-		switch {
-		case err != nil:
-			return
-		case key == 0x1b:
-			state = escaped
-		case state == escaped && (key == '[' || key == 'O'):
-			state = sequence
-		case state == sequence && key > ' ' && key < '@':
-		case state == sequence && key > ' ':
-			state = plain
-			k.Press(map[rune]rune{'A': 'w', 'B': 's', 'C': 'e', 'D': 'q'}[key])
-		default: // stop and quit get through whatever came before
-			state = plain
-			k.Press(key)
-		}
+// Zero commands no velocity.
+func (k *Keys) Zero() {
+	k.Level = [3]float32{}
+	k.SetVelocity(k.Level)
+}
+
+func (k *Keys) holding() bool { return k.Level != [3]float32{} }
+
+func (k *Keys) nudge(axis int, sign float64) {
+	switch {
+	case !k.Walking():
+		k.gripe("speed keys work only while the robot walks: 1 stands it up, and then 2 walks")
+		return
+	case k.life.behind:
+		k.gripe("speed keys are ignored until this terminal answers again")
+		k.ask()
+		return
+	case !k.holding() && k.Base != nil:
+		k.Level = k.Base()
+	}
+	level := math.Round(float64(k.Level[axis])/step+sign) * step
+	// Kept in range, so that the first press the other way is felt.
+	r := k.Range()[axis]
+	k.Level[axis] = min(max(float32(level), r[0]), r[1])
+	k.SetVelocity(k.Level)
+}
+
+// gripeEvery keeps a key that is held down from filling the screen.
+const gripeEvery = 2 * time.Second
+
+// gripe says why a key was ignored.
+func (k *Keys) gripe(note string) {
+	if now := k.Now(); now >= k.nextGripe {
+		k.nextGripe = now + gripeEvery
+		k.Note(note)
 	}
 }

@@ -9,16 +9,15 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
 	"github.com/trotrt/trot/internal/runtime/operator/socket"
 )
 
 const (
 	refreshEvery = 100 * time.Millisecond
-	// A broken SSH link can look open for hours. So while the monitor holds a
-	// velocity it keeps asking the terminal for its cursor, and allows this much silence.
-	terminalPatience = time.Second
 	// The rest of an escape sequence that a slow link has cut in two looks like keys, for up to this long.
+	// Keys that were typed during a pause arrive within it too.
 	strayTime = 500 * time.Millisecond
 	noteTime  = 5 * time.Second
 	stallTime = 500 * time.Millisecond
@@ -43,13 +42,14 @@ type model struct {
 	keys   *keyboard.Keys
 	now    func() time.Time
 
-	terminalHeard, escaped, noted, ticked time.Time
+	askCursor                               bool
+	started, updated, strays, noted, ticked time.Time
 }
 
 type refresh struct{}
 
 func newModel(path string, now func() time.Time) *model {
-	m := &model{screen: screen{path: path, width: 80, height: 24}, now: now}
+	m := &model{screen: screen{path: path, width: 80, height: 24}, now: now, started: now(), updated: now()}
 	m.keys = &keyboard.Keys{
 		Range: func() (ranges [3]policy.Range) {
 			if m.client != nil {
@@ -61,8 +61,22 @@ func newModel(path string, now func() time.Time) *model {
 		SetVelocity: func(v [3]float32) { m.send(socket.Request{Op: "velocity", Value: v[:]}) },
 		NextPolicy:  func() { m.send(socket.Request{Op: "next_policy"}) },
 		Quit:        func() {}, // Update sees those keys first
+		Walking:     m.walking,
+		Note:        m.say,
+		Now:         func() time.Duration { return now().Sub(m.started) },
+		AskCursor:   func() { m.askCursor = true },
+		Abandon:     func() { m.keys.SetVelocity([3]float32{}) },
 	}
 	return m
+}
+
+// walking looks afresh before it says no, as the last status may be from just before the walk began.
+func (m *model) walking() bool {
+	walks := func() bool { return m.client != nil && m.status.Mode == control.ModePolicy.String() }
+	if !walks() {
+		m.poll()
+	}
+	return walks()
 }
 
 func (m *model) Init() tea.Cmd { return func() tea.Msg { return refresh{} } }
@@ -73,18 +87,23 @@ func (m *model) View() tea.View {
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if m.now().Sub(m.updated) > operator.MaxPause {
+		m.strays = m.now()
+	}
+	m.updated = m.now()
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.CursorPositionMsg:
-		m.terminalHeard = m.now()
+		m.keys.Answered()
 	case tea.KeyPressMsg:
-		m.terminalHeard = m.now()
 		return m, m.press(msg.String())
 	case refresh:
 		m.poll()
 		next := tea.Tick(refreshEvery, func(time.Time) tea.Msg { return refresh{} })
-		if m.holdVelocity() {
+		m.holdVelocity()
+		if m.askCursor {
+			m.askCursor = false
 			return m, tea.Batch(next, tea.RequestCursorPosition)
 		}
 		return m, next
@@ -109,27 +128,21 @@ func (m *model) press(key string) tea.Cmd {
 	case "k", "pgup":
 		m.firstJoint--
 	case "esc", "[", "alt+[", ";":
-		m.escaped = m.now()
+		m.strays = m.now()
 	default:
-		if len(key) == 1 && (key == "x" || m.now().Sub(m.escaped) >= strayTime) {
+		if len(key) == 1 && (key == "x" || m.now().Sub(m.strays) >= strayTime) {
 			m.keys.Press(rune(key[0]))
 		}
 	}
 	return nil
 }
 
-// holdVelocity repeats the keys' level for the deadman, and reports whether there is one.
-func (m *model) holdVelocity() bool {
-	switch {
-	case m.keys.Level == [3]float32{}:
-		return false
-	case m.now().Sub(m.terminalHeard) > terminalPatience:
-		m.keys.Press('x')
-		m.say("velocity zeroed: this terminal did not answer for 1 s")
-		return false
+// holdVelocity repeats the keys' level for the socket's dead-man, as long as the terminal is alive.
+func (m *model) holdVelocity() {
+	m.keys.Watch()
+	if m.keys.Level != [3]float32{} {
+		m.keys.SetVelocity(m.keys.Level)
 	}
-	m.keys.SetVelocity(m.keys.Level)
-	return true
 }
 
 func (m *model) poll() {
@@ -154,7 +167,7 @@ func (m *model) poll() {
 	m.stalled = m.now().Sub(m.ticked) > stallTime
 	// The robot may leave a walk by a fault or another operator, and must not start its next at this level.
 	if before != nil && status.Mode != before.Mode && m.keys.Level != [3]float32{} {
-		m.keys.Press('x')
+		m.keys.Zero()
 	}
 }
 

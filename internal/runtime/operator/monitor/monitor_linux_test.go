@@ -166,14 +166,34 @@ func TestAVelocityOutlastsNeitherTheModeNorTheConnection(t *testing.T) {
 	b.wait(2)
 	b.sent("velocity[0.1 0 0]", "velocity[0 0 0]")
 
+	b.change(func(f *fake) { f.status.Mode = "policy" })
 	b.keyIn('w')
 	b.change(func(f *fake) { f.conn.Close() })
 	b.wait(1)
 	b.keyIn('2')
 	b.shows("DISCONNECTED", "walk was NOT sent")
 	b.wait(2)
-	b.shows("STAND")
+	b.shows("POLICY")
 	b.sent("velocity[0.1 0 0]")
+}
+
+func TestSpeedKeysNeedAWalk(t *testing.T) {
+	b := newBench(t)
+	b.change(func(f *fake) { f.status.Mode = "stand" })
+	b.wait(1)
+	b.keyIn('w')
+	b.sent()
+	b.shows("only while the robot walks")
+}
+
+func TestOnlyAStopOutlastsAPause(t *testing.T) {
+	b := newBench(t)
+	b.time = b.time.Add(3 * time.Second)
+	b.keyIn('1', 'w', tea.KeySpace, 'c')
+	b.sent("stop")
+	b.wait(5)
+	b.keyIn('c')
+	b.sent("clear")
 }
 
 func TestAStalledLoopIsShown(t *testing.T) {
