@@ -50,8 +50,10 @@ type Advice struct {
 
 const checkTheIMU = "check its power, its wiring, and its settings under hardware.imu"
 
-// Traits is what checking and calibrating must know of a motor's readings.
+// Traits is what checking and calibrating must know of a motor.
 type Traits struct {
+	// PositionOnly says that the motor is sent the target angle alone: no gains, speed or torque.
+	PositionOnly bool
 	// LosesTurns says that the motor forgets its whole turns when its power is cut.
 	LosesTurns bool
 	// Wraps says that a limp motor's readings stay within one turn, and jump at its ends.

@@ -29,4 +29,4 @@ func (b dynamixelBus) driver(motors []bus.Motor) bus.Protocol {
 
 func (dynamixelBus) emulator(shafts []*bus.Shaft) port.Device { return dynamixel.NewEmulator(shafts) }
 
-func (dynamixelBus) traits(int) Traits { return Traits{Scale: 1} }
+func (dynamixelBus) traits(int) Traits { return Traits{PositionOnly: true, Scale: 1} }

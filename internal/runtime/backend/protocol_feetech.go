@@ -31,4 +31,4 @@ func (b feetechBus) driver(motors []bus.Motor) bus.Protocol {
 func (feetechBus) emulator(shafts []*bus.Shaft) port.Device { return feetech.NewEmulator(shafts) }
 
 // Such a servo has one turn.
-func (feetechBus) traits(int) Traits { return Traits{Wraps: true, Scale: 1} }
+func (feetechBus) traits(int) Traits { return Traits{PositionOnly: true, Wraps: true, Scale: 1} }
