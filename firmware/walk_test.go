@@ -4,13 +4,11 @@ package firmware
 
 import (
 	"bytes"
-	"encoding/json"
 	"flag"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -23,6 +21,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/session"
 	"github.com/trotrt/trot/internal/testenv"
+	"github.com/trotrt/trot/internal/testenv/witness"
 )
 
 var (
@@ -61,16 +60,21 @@ func walkInVirtualTime(t *testing.T, dir string) {
 
 // TestWalkAndKill has `trot run`, the Linux port and the physics in three processes, in real time.
 func TestWalkAndKill(t *testing.T) {
-	t.Setenv("PATH", filepath.Join(build(t, "host", "gcc"), "build")+":"+os.Getenv("PATH"))
-	trot := filepath.Join(t.TempDir(), "trot")
-	run(t, testenv.Root(t), testenv.Tool(t, "go"), "build", "-buildvcs=false", "-o", trot, "./cmd/trot")
+	if !witness.Supervised(t) { // a stall that the compilers cause excuses nothing
+		bin := filepath.Join(build(t, "host", "gcc"), "build")
+		run(t, testenv.Root(t), testenv.Tool(t, "go"), "build", "-buildvcs=false", "-o", bin, "./cmd/trot")
+		t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	}
+	if witness.Supervise(t) {
+		return
+	}
 
 	world, _, link := prepare()
 	p := attach(world, link)
-	var now, walkingSince, killedAt, dampedAt, stall time.Duration
+	var now, walkingSince, killedAt, dampedAt time.Duration
 	start := clock.Real{}.Now()
 	fw, mu := startHostPort(t, p, func(at time.Duration) {
-		now, stall = at, max(stall, at-max(now, start))
+		now = at
 		world.AdvanceTo(now - start)
 		if v := world.Truth().LinearVelocity; walkingSince == 0 && v[0] > 0.35 {
 			walkingSince = now
@@ -89,7 +93,7 @@ func TestWalkAndKill(t *testing.T) {
 	}
 
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), trot, "run", *walkPolicy, "--robot", *walkRobot, "--port", fw.Port,
+	cmd := exec.CommandContext(t.Context(), "trot", "run", *walkPolicy, "--robot", *walkRobot, "--port", fw.Port,
 		"--auto", "--command", "0.5,0,0", "--priority", "0", "--json")
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Start(); err != nil {
@@ -100,12 +104,6 @@ func TestWalkAndKill(t *testing.T) {
 	until(t, "the walk", locked(func() bool { return len(ended) > 0 || walkingSince != 0 && now-walkingSince > *walkTime }))
 	if len(ended) > 0 {
 		<-ended
-		var result session.Summary
-		_ = json.Unmarshal(stdout.Bytes(), &result) // bad usage prints none
-		timing := []string{"late", "state_missing", "state_stale", "device_watchdog", "device_disarmed", "motor_error", "imu_error"}
-		if f := result.Fault; f != nil && slices.Contains(timing, f.Code) && locked(func() bool { return stall > 10*time.Millisecond })() {
-			t.Skipf("this machine is too busy for real time: %s", f.Message)
-		}
 		t.Fatalf("the runtime ended:\n%s%s", &stdout, &stderr)
 	}
 

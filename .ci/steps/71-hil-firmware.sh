@@ -2,16 +2,12 @@
 # The example scenarios through the host firmware. They take real time and little CPU, so several run at once.
 set -euo pipefail
 make -s -C firmware host
-trot=$(mktemp -d)/trot
-trap 'rm -r "${trot%/*}"' EXIT
-go build -o "$trot" ./cmd/trot
+bin=$(mktemp -d)
+trap 'rm -r "$bin"' EXIT
+go build -o "$bin" ./cmd/trot ./internal/tools/witnessed
 
 # The firmware reads no voltage, and a run that skips everything does not pass.
-# A machine that stalls rightly faults a real-time run, so each scenario gets three tries.
-# shellcheck disable=SC2016
-printf '%s\n' examples/hil/*.yaml | grep -v /battery- | xargs -P 4 -n 1 sh -c '
-  for try in 1 2 3; do
-    if result=$("$0" hil --firmware "$1" 2>&1); then echo "$result" | grep ^pass; exit; fi
-    printf "try %s:\n%s\n" "$try" "$result"
-  done
-  exit 1' "$trot"
+# A scenario is run again only if an independent witness saw the machine stall, and never after an unsafe command.
+printf '%s\n' examples/hil/*.yaml | grep -v /battery- |
+  xargs -P 4 -n 1 "$bin/witnessed" "$bin/trot" hil --firmware 2>&1 |
+  grep -Ev '^(RESULT |1 passed|$)'

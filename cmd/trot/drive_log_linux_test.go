@@ -11,9 +11,13 @@ import (
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/record/recordtest"
+	"github.com/trotrt/trot/internal/testenv/witness"
 )
 
 func TestLogSurvivesKill(t *testing.T) {
+	if witness.Supervise(t) {
+		return
+	}
 	state := t.TempDir()
 	t.Setenv("STATE_DIRECTORY", state)
 	demo := startTrot(t, nil, "demo", "--duration", "1m")

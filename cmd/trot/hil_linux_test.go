@@ -3,10 +3,11 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/trotrt/trot/internal/testenv/witness"
 )
 
 func TestHILOnAPort(t *testing.T) {
@@ -14,6 +15,9 @@ func TestHILOnAPort(t *testing.T) {
 	for name, signals := range map[string][]os.Signal{"to the end": nil, "once": {syscall.SIGINT}, "twice": {syscall.SIGTERM, syscall.SIGINT}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if witness.Supervise(t) {
+				return
+			}
 			dir := t.TempDir()
 			link, scenario := filepath.Join(dir, "robot"), filepath.Join(dir, "stand.yaml")
 			text := "format: 1\nstart: stand\ntimeline: [{inject: repeat}]\nexpect: [{mode: stand, count: {link_errors: {min: 1}}}]\nduration_s: "
@@ -36,14 +40,10 @@ func TestHILOnAPort(t *testing.T) {
 				_ = run.Process.Signal(s)
 			}
 			got := run.finish(t)
+			t.Log(got.stdout) // whatever fails first, the witness must hear of an unsafe command
 			_ = robot.Process.Signal(syscall.SIGINT)
 			var device simResult
 			robot.finish(t).decode(t, &device)
-			for _, stalled := range []string{"with late", "state_missing", "device_watchdog", "this machine missed"} {
-				if strings.Contains(got.stdout, stalled) {
-					t.Skipf("this machine is too busy for real time: %s", got.stdout)
-				}
-			}
 			if signals == nil {
 				got.expect(t, exitOK, "1 passed")
 			} else {

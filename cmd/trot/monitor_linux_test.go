@@ -14,6 +14,7 @@ import (
 
 	"github.com/trotrt/trot/internal/runtime/operator/socket"
 	"github.com/trotrt/trot/internal/testenv"
+	"github.com/trotrt/trot/internal/testenv/witness"
 )
 
 // listening is the path of a runtime's socket.
@@ -31,7 +32,7 @@ func startListening(t *testing.T, args ...string) (*running, listening) {
 	return run, listening(path)
 }
 
-// until polls `trot monitor --json`. Like await, it skips the test on a machine that stalls.
+// until polls `trot monitor --json`. Like await, it gives up at a fault that nobody asked for.
 func (path listening) until(t *testing.T, what string, done func(*socket.Status) bool) {
 	t.Helper()
 	var s socket.Status
@@ -40,16 +41,19 @@ func (path listening) until(t *testing.T, what string, done func(*socket.Status)
 		if done(&s) {
 			return
 		}
-		if s.Fault != nil && regexp.MustCompile(`^(late|state_missing|state_stale|device_watchdog)$`).MatchString(s.Fault.Code) {
-			t.Skipf("this machine is too busy for real time: %s", s.Fault.Message)
+		if s.Fault != nil && s.Fault.Code != "stopped" {
+			break
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
-	t.Fatalf("the robot never %s: %+v", what, s)
+	t.Fatalf("the robot never %s: fault %+v in %+v", what, s.Fault, s)
 }
 
 func TestTheRobotStopsWhenItsScriptIsKilled(t *testing.T) {
 	t.Parallel()
+	if witness.Supervise(t) {
+		return
+	}
 	python := testenv.Tool(t, "python3")
 	run, path := startListening(t, "demo", "--manual")
 	script := exec.CommandContext(t.Context(), python, filepath.Join(testenv.Root(t), "examples", "client", "walk.py"), string(path))
@@ -67,6 +71,9 @@ func TestTheRobotStopsWhenItsScriptIsKilled(t *testing.T) {
 
 func TestMonitorInATerminal(t *testing.T) {
 	t.Parallel()
+	if witness.Supervise(t) {
+		return
+	}
 	run, path := startListening(t, "demo", "--manual")
 	defer func() { _ = run.Process.Kill(); _ = run.Wait() }()
 	monitor := trotProcess(t, "monitor", "--socket", string(path))

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/testenv/witness"
 )
 
 // running is trot as a process, whose progress a test follows.
@@ -48,8 +50,9 @@ func startTrot(t *testing.T, terminal **os.File, args ...string) *running {
 	return r
 }
 
-// await reads up to a line with the phrase. The safety rules are right to stop a
-// real-time run on a machine that stalls, so that skips the test.
+var faultLine = regexp.MustCompile(`\bfault (\w+):`)
+
+// await reads up to a line with the phrase. A fault that nobody asked for ends the wait.
 func (r *running) await(t *testing.T, phrase string) {
 	t.Helper()
 	for r.lines.Scan() {
@@ -57,10 +60,8 @@ func (r *running) await(t *testing.T, phrase string) {
 		if r.seen.WriteString(line); phrase != "" && strings.Contains(line, phrase) {
 			return
 		}
-		for _, stalled := range []string{"fault late", "fault state_missing", "fault state_stale", "fault device_watchdog"} {
-			if strings.Contains(line, stalled) {
-				t.Skipf("this machine is too busy for real time: %s", line)
-			}
+		if m := faultLine.FindStringSubmatch(line); m != nil && m[1] != "stopped" && phrase != "" {
+			t.Fatalf("a fault came before %q in:\n%s", phrase, r.seen.String())
 		}
 	}
 	if phrase != "" {
@@ -80,6 +81,9 @@ func (r *running) finish(t *testing.T) outcome {
 
 func TestDemoWalks(t *testing.T) {
 	t.Parallel()
+	if witness.Supervise(t) {
+		return
+	}
 	var got runResult
 	startTrot(t, nil, "demo", "--duration", "4s", "--json").finish(t).expect(t, exitOK, "/dev/pts/").decode(t, &got)
 	if v := got.Sim.MeanVelocity; got.PolicyTicks == 0 || v[0] < 0.3 || v[0] > 0.5 {
@@ -100,6 +104,9 @@ func TestSignalsEndARunSafely(t *testing.T) {
 	} {
 		t.Run(c.signals[0].String(), func(t *testing.T) {
 			t.Parallel()
+			if witness.Supervise(t) {
+				return
+			}
 			link := filepath.Join(t.TempDir(), "robot")
 			robot := startTrot(t, nil, "sim", "--robot", "demo", "--link", link, "--json")
 			robot.await(t, "ready")
@@ -127,6 +134,9 @@ func TestSignalsEndARunSafely(t *testing.T) {
 
 func TestKeysDriveTheRobot(t *testing.T) {
 	t.Parallel()
+	if witness.Supervise(t) {
+		return
+	}
 	var terminal *os.File
 	run := startTrot(t, &terminal, "demo", "--manual")
 	defer terminal.Close()

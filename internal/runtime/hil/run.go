@@ -141,7 +141,7 @@ func (s *stage) finish(o *outcome) {
 	if p := s.plant; p != nil {
 		o.truths = p.truths
 		if p.breach != "" {
-			o.breaches = append(o.breaches, "the motors got "+p.breach)
+			o.breaches = append(o.breaches, "unsafe command: the motors got "+p.breach)
 		}
 	}
 	for i := range s.faults {
@@ -165,7 +165,7 @@ func (r *Runner) direct(s *Scenario, stage *stage, run *session.Session, o *outc
 		o.stop = interrupted
 	}
 	if d.breach != "" {
-		o.breaches = append(o.breaches, "the host sent "+d.breach)
+		o.breaches = append(o.breaches, "unsafe command: the host sent "+d.breach)
 	}
 	if r.Target != Sim && !slices.ContainsFunc(s.faults, func(f fault) bool { return ofKind(stall, slowHost)(&f) }) {
 		o.unplanned = int(run.Status().Counts.MissedTicks)

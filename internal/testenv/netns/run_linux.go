@@ -1,14 +1,10 @@
 package netns
 
 import (
-	"bytes"
 	"net"
 	"os"
-	"os/exec"
-	"regexp"
 	"runtime"
 	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -16,52 +12,34 @@ import (
 	"github.com/trotrt/trot/internal/testenv"
 )
 
-// inside names, in the environment, the test for which this process was started.
-const inside = "TROT_NETNS_TEST"
-
 // Run starts the test binary again, for this test alone, in a new namespace, and calls body there. So every
 // goroutine of body is on Near. What the test does before it calls Run happens in both processes.
 func Run(t *testing.T, body func(Hosts)) {
 	t.Helper()
-	if os.Getenv(inside) == t.Name() {
+	if testenv.IsAlone(t) {
 		body(connect(t))
 		return
 	}
 	t.Setenv("PATH", os.Getenv("PATH")+":/usr/sbin:/sbin")
 	testenv.Tool(t, "ip")
-	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	cmd := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.run="+pattern, "-test.v", "-test.timeout=5m")
-	cmd.Env = append(os.Environ(), inside+"="+t.Name())
-	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	attr := syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
 	if os.Getuid() != 0 {
-		cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
-		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
-		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
+		attr.Cloneflags |= syscall.CLONE_NEWUSER
+		attr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
+		attr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
 	}
-	var output bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &output, &output
-	cmd.WaitDelay = time.Second // for a program that outlives a crashed test, and holds its output open
-	if err := cmd.Start(); err != nil {
+	outcome, err := testenv.RunAlone(t, attr)
+	if err != nil {
 		testenv.Missing(t, "the right to make a network namespace ("+err.Error()+")")
 	}
-	err := cmd.Wait()
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-	report := "in its network namespace:\n" + output.String()
-	switch {
-	case err == nil && strings.Contains(report, "--- SKIP: "+t.Name()+" "):
-		t.Skip(report)
-	case err == nil && strings.Contains(report, "--- PASS: "+t.Name()+" "):
-		t.Log(report)
-	default:
-		t.Fatalf("%v %s", err, report)
-	}
+	outcome.Report(t, "in its network namespace")
 }
 
 func connect(t *testing.T) Hosts {
 	t.Helper()
 	// A new namespace has no address at all, so this cannot be the machine's own.
 	if addresses, err := net.InterfaceAddrs(); err != nil || len(addresses) > 0 {
-		t.Fatalf("%s is set outside a new namespace: %v, %v", inside, addresses, err)
+		t.Fatalf("the test is not in a new namespace: %v, %v", addresses, err)
 	}
 	hosts := Hosts{Near: Host{t: t}, Far: Host{t: t, calls: make(chan func())}}
 	go func() {
