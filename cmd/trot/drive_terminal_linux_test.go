@@ -19,12 +19,16 @@ import (
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
+	"github.com/trotrt/trot/internal/testenv/witness"
 )
 
 const quietDemo = "demo --no-log --no-socket"
 
 func TestAStalledTerminalZeroesTheSpeed(t *testing.T) {
 	t.Parallel()
+	if witness.Supervise(t) {
+		return
+	}
 	u := onTerminal(t, trotProcess(t, strings.Fields(quietDemo+" --command 0,0,0")...))
 	u.sees(" s  policy")
 	u.keyIn("ww")
@@ -53,6 +57,9 @@ func (u *userTerminal) startJob(line string) int {
 
 func TestJobControlNeverFreezesADrivenRobot(t *testing.T) {
 	t.Parallel()
+	if witness.Supervise(t) {
+		return
+	}
 	u := newShell(t)
 	pid := u.startJob("stty tostop; $TROT " + quietDemo)
 	u.sees("standing_up  KEYS NOT HEARD")
@@ -69,6 +76,9 @@ func TestJobControlNeverFreezesADrivenRobot(t *testing.T) {
 
 func TestAPassiveRunPausesAndForgetsWhatWasTyped(t *testing.T) {
 	t.Parallel()
+	if witness.Supervise(t) {
+		return
+	}
 	u := newShell(t)
 	pid := u.startJob("modes=$(stty -g); $TROT " + quietDemo + " --manual")
 	u.sees("passive  KEYS NOT HEARD")
@@ -100,6 +110,9 @@ func TestAPassiveRunPausesAndForgetsWhatWasTyped(t *testing.T) {
 
 func TestClosingTheTerminalSitsTheRobotDown(t *testing.T) {
 	t.Parallel()
+	if witness.Supervise(t) {
+		return
+	}
 	u := newShell(t)
 	result := filepath.Join(t.TempDir(), "result")
 	pid := u.startJob("$TROT " + quietDemo + " >" + shellWord(result))
@@ -124,6 +137,9 @@ func TestClosingTheTerminalSitsTheRobotDown(t *testing.T) {
 
 func TestHILIsNeitherFrozenNorDroppedByItsTerminal(t *testing.T) {
 	t.Parallel()
+	if witness.Supervise(t) {
+		return
+	}
 	dir := t.TempDir()
 	link, scenario := filepath.Join(dir, "robot"), filepath.Join(dir, "stand.yaml")
 	text := "format: 1\nstart: stand\nduration_s: 600\nexpect: [{mode: stand}]\n"
@@ -161,6 +177,9 @@ func fullPipe(t *testing.T) *os.File {
 
 func TestARunWithBlockedOutputHearsKeysAndExits(t *testing.T) {
 	t.Parallel()
+	if witness.Supervise(t) {
+		return
+	}
 	// A short path, for a socket.
 	dir := must.Get(os.MkdirTemp("", "trot"))
 	defer os.RemoveAll(dir)
