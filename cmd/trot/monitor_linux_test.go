@@ -107,9 +107,9 @@ func TestATakenSocket(t *testing.T) {
 	t.Setenv("TROT_SOCKET", string(path))
 	second := startTrot(t, nil, "demo", "--no-log")
 	defer func() { _ = second.Process.Kill(); _ = second.Wait() }()
-	second.await(t, "warning: this run has no control socket")
+	second.await(t, "warning: another run has the usual socket")
 	second.await(t, "standing_up")
-	trot("monitor").expect(t, exitOK, "PASSIVE")
+	trot("monitor", "--socket", string(path)).expect(t, exitOK, "PASSIVE")
 }
 
 func TestTheServiceNeverWalksByItself(t *testing.T) {
