@@ -48,7 +48,7 @@ func New(cfg Config) (*Controller, error) {
 	for _, p := range cfg.Policies {
 		b, err := c.bind(p, &cfg.Robot)
 		if err != nil {
-			return nil, fmt.Errorf("policy %s on robot %s: %w", p.Spec().Name, cfg.Robot.Name, err)
+			return nil, safetext.Errorf("policy %s on robot %s: %w", p.Spec().Name, cfg.Robot.Name, err)
 		}
 		c.policies = append(c.policies, b)
 	}
@@ -109,7 +109,7 @@ func (b *binding) bindJoints(robot *hal.Description) error {
 		const rounding = 0.01
 		j, q := &robot.Joints[i], b.spec.DefaultPose[k]
 		if q < j.Min-rounding || q > j.Max+rounding {
-			return fmt.Errorf("the default pose puts %s at %g rad, outside its limits of %g to %g\n"+
+			return safetext.Errorf("the default pose puts %s at %g rad, outside its limits of %g to %g\n"+
 				"  is `default_pose` in the order of `joints`, and for this robot?", name, q, j.Min, j.Max)
 		}
 		b.joints = append(b.joints, i)

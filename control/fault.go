@@ -1,9 +1,8 @@
 package control
 
 import (
-	"fmt"
-
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // FaultCode says what went wrong. docs/faults.md has a section for each.
@@ -88,7 +87,7 @@ func (f Fault) Message() string {
 	if f.Code == FaultNonFiniteAction && f.Detail != "" {
 		f.Detail = " in " + f.Detail
 	}
-	return fmt.Sprintf(faults[f.Code].format, f.Subject, f.Value, f.Limit, f.Detail)
+	return safetext.Sprintf(faults[f.Code].format, f.Subject, f.Value, f.Limit, f.Detail)
 }
 
 func (f *Fault) isSet() bool { return f.Code != FaultNone }

@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/bringup/calibrate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 func init() {
@@ -101,7 +102,7 @@ func listChanges(changes []calibrate.Change) string {
 	text.WriteString("\nWhat differs from the file:")
 	for i, c := range changes {
 		if i == 0 || c.Of != changes[i-1].Of {
-			fmt.Fprintf(&text, "\n  %-16s", c.Of)
+			fmt.Fprintf(&text, "\n  %-16s", safetext.Line(c.Of))
 		} else {
 			text.WriteString(",")
 		}

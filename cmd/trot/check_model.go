@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/trotrt/trot/internal/runtime/golden"
+	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/model"
 )
 
@@ -71,16 +72,16 @@ func judgeModel(m *model.Model, file string, ranges model.Ranges, goldenFile str
 // print tells the verdict. inputs says in a few words what the ranges were.
 func (v *modelVerdict) print(con *console, inputs string) {
 	for _, w := range v.Warnings {
-		con.warnf("%s: %s", v.File, w)
+		con.warnf("%s: %s", safetext.Line(v.File), w)
 	}
 	switch {
 	case v.Failure != nil:
 		con.printf("FAIL  %s: %s goes non-finite on %s\n      bound what feeds that node and export again; --json prints the input\n",
-			v.File, v.Failure.Node, v.Failure.Kind)
+			safetext.Line(v.File), v.Failure.Node, v.Failure.Kind)
 	case v.ProvedFinite:
-		con.printf("ok    %s: the outputs are proved finite for all %s\n", v.File, inputs)
+		con.printf("ok    %s: the outputs are proved finite for all %s\n", safetext.Line(v.File), inputs)
 	default:
-		con.printf("ok    %s: the outputs were finite in every try with %s, but there is no proof\n", v.File, inputs)
+		con.printf("ok    %s: the outputs were finite in every try with %s, but there is no proof\n", safetext.Line(v.File), inputs)
 	}
 	if v.Golden == nil {
 		return

@@ -13,6 +13,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/session"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // driveFlags are what `run` and `demo` share.
@@ -78,7 +79,7 @@ func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, er
 	}
 	for _, p := range plan.Policies {
 		if externals := p.Externals(); len(externals) > 0 {
-			return nil, fmt.Errorf("policy %s observes the external term %q, which only a Go program can supply; see docs/embedding.md",
+			return nil, safetext.Errorf("policy %s observes the external term %q, which only a Go program can supply; see docs/embedding.md",
 				p.Spec().Name, externals[0].Name)
 		}
 	}

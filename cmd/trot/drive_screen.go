@@ -11,6 +11,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
 	"github.com/trotrt/trot/internal/runtime/session"
+	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/internal/spawn"
 )
 
@@ -50,7 +51,7 @@ func printEvent(con *console, s *session.Session, e session.Event) {
 	case e.Mode == control.ModeDamping:
 		con.notef("%s damping, fault %s: %s", at, e.Fault.Code, e.Fault.Message())
 	case len(s.Control.Policies) > 1:
-		con.notef("%s %s (%s)", at, e.Mode, s.Control.Policies[e.Policy].Spec().Name)
+		con.notef("%s %s (%s)", at, e.Mode, safetext.Line(s.Control.Policies[e.Policy].Spec().Name))
 	default:
 		con.notef("%s %s", at, e.Mode)
 	}

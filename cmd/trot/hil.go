@@ -13,6 +13,7 @@ import (
 	"github.com/trotrt/trot/internal/atomicfile"
 	"github.com/trotrt/trot/internal/hal/bridge/hostfw"
 	"github.com/trotrt/trot/internal/runtime/hil"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 func init() {
@@ -101,7 +102,7 @@ func (c *hilCmd) test(con *console, runner *hil.Runner, scenarios []*hil.Scenari
 			status, result.Reproduce = strings.ToUpper(status), c.again(&result)
 		}
 		report.Add(result)
-		con.printf("%-6s %5.1f s  %s\n", status, result.Seconds, result.Scenario)
+		con.printf("%-6s %5.1f s  %s\n", status, result.Seconds, safetext.Line(result.Scenario))
 		printNotes(con, result.Notes())
 	}
 	con.printf("\n%d passed, %d failed, %d skipped, on target %s\n", report.Passed, report.Failed+report.Errors, report.Skipped, report.Target)
@@ -134,12 +135,12 @@ func (c *hilCmd) sweep(con *console, runner *hil.Runner, scenarios []*hil.Scenar
 			con.fail(errors.New("the sweep was interrupted"))
 			return errFailed
 		case w.Survives == nil:
-			con.printf("%s does not pass even with no %s\n", w.Scenario, c.Sweep)
+			con.printf("%s does not pass even with no %s\n", safetext.Line(w.Scenario), c.Sweep)
 			err = errFailed
 		case w.Failure == nil:
-			con.printf("%s survives %d %s of %s, the most that is tried\n", w.Scenario, *w.Survives, w.Unit, c.Sweep)
+			con.printf("%s survives %d %s of %s, the most that is tried\n", safetext.Line(w.Scenario), *w.Survives, w.Unit, c.Sweep)
 		default:
-			con.printf("%s survives %d %s of %s, and fails at %d %[3]s\n", w.Scenario, *w.Survives, w.Unit, c.Sweep, *w.FailsAt)
+			con.printf("%s survives %d %s of %s, and fails at %d %[3]s\n", safetext.Line(w.Scenario), *w.Survives, w.Unit, c.Sweep, *w.FailsAt)
 		}
 		if sweeps = append(sweeps, w); w.Failure != nil {
 			if w.Failure.Reproduce = c.again(w.Failure); w.Inject != "" {

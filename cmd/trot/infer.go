@@ -8,6 +8,7 @@ import (
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/npz"
 	"github.com/trotrt/trot/internal/runtime/golden"
+	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/model"
 )
 
@@ -41,7 +42,7 @@ func (c *inferCmd) Run(con *console) error {
 	shapes := map[string][]int{}
 	for _, a := range arrays {
 		shapes[a.Name] = a.Shape
-		con.printf("  %s %v\n", a.Name, a.Shape)
+		con.printf("  %s %v\n", safetext.Line(a.Name), a.Shape)
 		if i := slices.IndexFunc(a.Data, func(v float32) bool { return !fmath.Finite(v) }); i >= 0 {
 			con.warnf("output %q holds %g in case %d; if the inputs are finite, try `trot check`", a.Name, a.Data[i], i/(len(a.Data)/a.Shape[0]))
 		}

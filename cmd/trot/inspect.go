@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/model"
 )
 
@@ -83,7 +84,7 @@ func portReports(ports []model.Port, types []string) []portReport {
 
 func (r *inspectReport) print(con *console) {
 	line := func(label, format string, args ...any) {
-		con.printf("%-10s %s\n", label, strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", `\n`))
+		con.printf("%-10s %s\n", label, safetext.Sprintf(format, args...))
 	}
 	line("files", "%s", strings.Join(r.Files, ", "))
 	if r.Producer != "" {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trotrt/trot/internal/junit"
 	"github.com/trotrt/trot/internal/runtime/offline/replay"
+	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/internal/spawn"
 )
 
@@ -20,7 +21,7 @@ const progressTime = 3 * time.Second
 func runBatch(con *console, b *replay.Batch) []replay.Outcome {
 	var done atomic.Int32
 	if len(b.Paths) > 1 {
-		b.Done = func(o *replay.Outcome) { con.notef("[%d/%d] %s", done.Add(1), len(b.Paths), o.Path) }
+		b.Done = func(o *replay.Outcome) { con.notef("[%d/%d] %s", done.Add(1), len(b.Paths), safetext.Line(o.Path)) }
 	}
 	ended := make(chan []replay.Outcome)
 	spawn.Go(func() { ended <- b.Run() })
@@ -53,7 +54,7 @@ func printReplays(con *console, outcomes []replay.Outcome) error {
 			unread = errors.Join(unread, o.Err)
 			continue
 		}
-		con.printf("%s: %s", o.Path, describeReplay(o.Result))
+		con.printf("%s: %s", safetext.Line(o.Path), describeReplay(o.Result))
 		sum.Logs, sum.Ticks, sum.MaxAbsError = append(sum.Logs, o), sum.Ticks+o.Ticks, max(sum.MaxAbsError, o.MaxAbsError)
 		for _, c := range o.Causes {
 			c.Message = o.Path + ": " + c.Message
@@ -83,20 +84,20 @@ func describeReplay(r *replay.Result) string {
 	var b strings.Builder
 	fmt.Fprintln(&b, r.Verdict())
 	for _, c := range r.Causes {
-		fmt.Fprintf(&b, "  %s\n", c.Message)
+		fmt.Fprintf(&b, "  %s\n", safetext.Line(c.Message))
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintf(&b, "  note: %s\n", note)
+		fmt.Fprintf(&b, "  note: %s\n", safetext.Line(note))
 	}
 	if r.Other == nil || r.Ticks == 0 {
 		return b.String()
 	}
 	pair := func(c replay.Counts) string { return fmt.Sprintf("%d -> %d", c.Logged, c.Other) }
-	fmt.Fprintf(&b, "\n  With %s on the same states (counts are ticks, log -> this policy):\n", r.Other.Name)
+	fmt.Fprintf(&b, "\n  With %s on the same states (counts are ticks, log -> this policy):\n", safetext.Line(r.Other.Name))
 	table := tabwriter.NewWriter(&b, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "  joint\tlargest (rad)\trms (rad)\trange clamps\ttorque clamps")
 	for _, j := range r.Other.Joints {
-		fmt.Fprintf(table, "  %s\t%.3g\t%.3g\t%s\t%s\n", j.Name, j.Max, j.RMS, pair(j.RangeClamps), pair(j.TorqueClamps))
+		fmt.Fprintf(table, "  %s\t%.3g\t%.3g\t%s\t%s\n", safetext.Line(j.Name), j.Max, j.RMS, pair(j.RangeClamps), pair(j.TorqueClamps))
 	}
 	_ = table.Flush() // a Builder cannot fail
 	fmt.Fprintf(&b, "  bad actions: %s\n", pair(r.Other.BadActions))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/offline/parity"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 func (c *replayCmd) replayTrace(con *console, path string) error {
@@ -47,14 +48,14 @@ func printParity(con *console, r *parity.Result, tolerance float64) {
 		verdict = "MISMATCH"
 	}
 	con.printf("%s over %d ticks: the largest difference is %.2g (tolerance %g)\n", verdict, r.Ticks, r.MaxAbsError, tolerance)
-	con.printf("checked: %s\n", strings.Join(r.Checked, ", "))
+	con.printf("checked: %s\n", safetext.Line(strings.Join(r.Checked, ", ")))
 	for _, note := range r.Notes {
 		con.printf("note: %s\n", note)
 	}
 	for _, cause := range r.Causes {
-		con.printf("\n[%s] %s\n", cause.Kind, cause.Message)
+		con.printf("\n[%s] %s\n", cause.Kind, safetext.Line(cause.Message))
 		if m := cause.First; m != nil {
-			con.printf("  first on tick %d, %s %s: the trace has %.6g, Trot %.6g\n", m.Tick, m.Term, m.Element, m.Trace, m.Trot)
+			con.printf("  first on tick %d, %s %s: the trace has %.6g, Trot %.6g\n", m.Tick, m.Term, safetext.Line(m.Element), m.Trace, m.Trot)
 		}
 	}
 }

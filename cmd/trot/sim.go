@@ -15,6 +15,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/realtime"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 func init() { register[simCmd]("sim", "Serve a simulated robot on a pty, in real time.") }
@@ -65,7 +66,7 @@ func (c *simCmd) Run(con *console) error {
 	for _, l := range rig.Lines {
 		names = append(names, l.Name)
 	}
-	con.notef("ready: robot %s is on %s (%s); Ctrl-C stops it", robot.Name, server.Path, strings.Join(names, ", "))
+	con.notef("ready: robot %s is on %s (%s); Ctrl-C stops it", safetext.Line(robot.Name), server.Path, safetext.Line(strings.Join(names, ", ")))
 	// A real device does not wait its turn behind other programs.
 	defer realtime.RaiseProcess()()
 	var result simResult

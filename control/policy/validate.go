@@ -26,11 +26,11 @@ type Error struct {
 	Err   error
 }
 
-func (e *Error) Error() string { return e.Field + ": " + e.Err.Error() }
+func (e *Error) Error() string { return safetext.Line(e.Field) + ": " + e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
 func errorAt(field, format string, args ...any) error {
-	return &Error{field, fmt.Errorf(format, args...)}
+	return &Error{field, safetext.Errorf(format, args...)}
 }
 
 func numbered(n int) []string {

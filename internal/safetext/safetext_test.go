@@ -1,6 +1,10 @@
 package safetext
 
-import "testing"
+import (
+"errors"
+"io"
+"testing"
+)
 
 func TestTerminal(t *testing.T) {
 	if got, want := Terminal("é\t\x1b[2J\r\u009b\u202e\n"), "é\t"+`\x1b[2J\r\u009b\u202e`+"\n"; got != want {
@@ -17,5 +21,15 @@ func TestNearest(t *testing.T) {
 func TestLine(t *testing.T) {
 	if got, want := Line("é\t\x1b\nok"), `é\t\x1b\nok`; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestOnlyTheFormatAndProseBeginLines(t *testing.T) {
+	got := Sprintf("%s %q\n%.2s %v %d %s", "a\nb", "a\nb", "\t12", []string{"\n"}, 7, Prose("c\nd"))
+	if want := `a\nb "a\nb"` + "\n" + `\t1 [\n] 7 ` + "c\nd"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if err := Errorf("%s: %w", "\n", io.EOF); !errors.Is(err, io.EOF) || err.Error() != `\n: EOF` {
+		t.Errorf("got %q", err)
 	}
 }

@@ -51,7 +51,7 @@ func (n *Node) Fail(format string, args ...any) {
 	if n.place != nil {
 		prefix += n.place.path(shown) + ": "
 	}
-	n.file.err = fmt.Errorf("%s%w", prefix, fmt.Errorf(format, args...))
+	n.file.err = fmt.Errorf("%s%w", prefix, safetext.Errorf(format, args...))
 }
 
 // Present reports whether there is a value other than null.

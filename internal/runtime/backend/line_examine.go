@@ -1,12 +1,12 @@
 package backend
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // examineLines tries each serial line by itself, so that all their faults show at once.
@@ -24,7 +24,7 @@ func examineLines(o *opening, e Examiner) {
 		}
 		conn, err := dial()
 		if err != nil {
-			e.FailWith("port", fmt.Sprintf("line %s: %v", l.Name, err))
+			e.FailWith("port", safetext.Sprintf("line %s: %v", l.Name, err))
 			continue
 		}
 		// Opening asks the adapter for low latency, as a run does. What counts is the timer after that.

@@ -2,7 +2,6 @@ package hil
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // checkCommand says what is non-finite or beyond the robot's limits in a command, if anything is.
@@ -22,14 +22,14 @@ func checkCommand(c *hal.Command, joints []hal.Joint, slack float32) string {
 		j := &joints[i]
 		switch {
 		case c.Kp[i] < 0 || c.Kd[i] < 0:
-			return fmt.Sprintf("gains of %g and %g for %s", c.Kp[i], c.Kd[i], j.Name)
+			return safetext.Sprintf("gains of %g and %g for %s", c.Kp[i], c.Kd[i], j.Name)
 		case c.Drive != hal.Active:
 		case c.Kp[i] > 0 && (c.Position[i] < j.Min-slack || c.Position[i] > j.Max+slack):
-			return fmt.Sprintf("a target of %g rad for %s, whose range is %g to %g", c.Position[i], j.Name, j.Min, j.Max)
+			return safetext.Sprintf("a target of %g rad for %s, whose range is %g to %g", c.Position[i], j.Name, j.Min, j.Max)
 		case max(c.Velocity[i], -c.Velocity[i]) > j.MaxVelocity+slack:
-			return fmt.Sprintf("a speed of %g rad/s for %s, whose limit is %g", c.Velocity[i], j.Name, j.MaxVelocity)
+			return safetext.Sprintf("a speed of %g rad/s for %s, whose limit is %g", c.Velocity[i], j.Name, j.MaxVelocity)
 		case max(c.Torque[i], -c.Torque[i]) > j.MaxTorque+slack:
-			return fmt.Sprintf("a torque of %g N·m for %s, whose limit is %g", c.Torque[i], j.Name, j.MaxTorque)
+			return safetext.Sprintf("a torque of %g N·m for %s, whose limit is %g", c.Torque[i], j.Name, j.MaxTorque)
 		}
 	}
 	return ""
@@ -45,7 +45,7 @@ func checkTick(t *loop.Tick, joints []hal.Joint) string {
 		j, torque := &joints[i], pdTorque(c, &t.In.State, i)
 		// At the end of the range a target can give way no further.
 		if torque > 1.001*j.MaxTorque && c.Position[i] > j.Min || torque < -1.001*j.MaxTorque && c.Position[i] < j.Max {
-			return fmt.Sprintf("a target that asks %.4g N·m of %s, whose limit is %g", torque, j.Name, j.MaxTorque)
+			return safetext.Sprintf("a target that asks %.4g N·m of %s, whose limit is %g", torque, j.Name, j.MaxTorque)
 		}
 	}
 	return ""

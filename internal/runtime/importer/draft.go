@@ -43,7 +43,7 @@ type draft struct {
 }
 
 func (d *draft) warnf(format string, args ...any) {
-	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
+	d.warnings = append(d.warnings, safetext.Sprintf(format, args...))
 }
 
 func termKey(observation string, term int) string { return fmt.Sprintf("%s[%d]", observation, term) }
@@ -96,7 +96,7 @@ func (d *draft) finishGains() error {
 		case 1, n:
 			*g.into, d.from["gains."+g.name] = slices.Repeat(g.flag, n/len(g.flag)), "--"+g.name
 		default:
-			return fmt.Errorf("--%s has %d numbers, expected 1, or %d in the order %s", g.name, len(g.flag), n, list(s.Joints))
+			return safetext.Errorf("--%s has %d numbers, expected 1, or %d in the order %s", g.name, len(g.flag), n, list(s.Joints))
 		}
 	}
 	if !usable(s.Kp) || s.Kd == nil {
@@ -151,7 +151,7 @@ func (d *draft) fitRobot() error {
 	names := d.Robot.JointNames()
 	for _, name := range d.spec.Joints {
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("robot %s has no joint %q, which comes from %s; did you mean %q?\n"+
+			return safetext.Errorf("robot %s has no joint %q, which comes from %s; did you mean %q?\n"+
 				"  give the robot's names in the policy's order with --joints\n  the policy's: %s\n  the robot's: %s",
 				d.Robot.Name, name, d.from["joints"], safetext.Nearest(name, names), list(d.spec.Joints), list(names))
 		}

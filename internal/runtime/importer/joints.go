@@ -1,10 +1,10 @@
 package importer
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/trotrt/trot/internal/control/terms"
+	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
@@ -15,11 +15,11 @@ func (d *draft) rename() error {
 	}
 	s := &d.spec
 	if len(d.Joints) != len(s.Joints) {
-		return fmt.Errorf("--joints has %d names, expected %d, one for each of: %s", len(d.Joints), len(s.Joints), list(s.Joints))
+		return safetext.Errorf("--joints has %d names, expected %d, one for each of: %s", len(d.Joints), len(s.Joints), list(s.Joints))
 	}
 	if reordered(d.Joints, s.Joints) {
 		if d.Preset == "" {
-			return fmt.Errorf("--joints gives another order than %s: %s\n  leave it out; it only renames the joints of a source that names them", d.from["joints"], list(s.Joints))
+			return safetext.Errorf("--joints gives another order than %s: %s\n  leave it out; it only renames the joints of a source that names them", d.from["joints"], list(s.Joints))
 		}
 		// The same joints in another order: each keeps its own pose, gains and scale.
 		for _, values := range []*[]float32{&s.DefaultPose, &s.Kp, &s.Kd, &s.Action.Scale} {
@@ -66,7 +66,7 @@ func (d *draft) nameIndexes(n *yamlfile.Node, indexes []int, stated []string, st
 		if stated != nil {
 			d.warnf("robot %s lacks the joint names of %s; the joints are matched by their place in the robot's order", d.Robot.Name, statedIn)
 		}
-		return wired, fmt.Sprintf("%s, through the order of robot %s", n.Key(), d.Robot.Name)
+		return wired, safetext.Sprintf("%s, through the order of robot %s", n.Key(), d.Robot.Name)
 	case d.Robot == nil:
 		n.Fail("the joints have hardware indexes and no names\n  give --robot, whose order names them, or --joints with the names in the policy's order")
 	case !d.Robot.OrderKnown:

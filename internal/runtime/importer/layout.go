@@ -6,6 +6,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // Span is where one frame of one term lies in its observation.
@@ -35,13 +36,13 @@ func layout(p *policy.Policy) []Span {
 func (r *Result) Summary() string {
 	var b strings.Builder
 	for _, v := range r.Values {
-		value := strings.TrimLeft(wrap(v.Value, strings.Repeat(" ", 21)), " ")
-		fmt.Fprintf(&b, "  %-18s %s\n", v.Key, value)
+		value := strings.TrimLeft(wrap(safetext.Line(v.Value), strings.Repeat(" ", 21)), " ")
+		fmt.Fprintf(&b, "  %-18s %s\n", safetext.Line(v.Key), value)
 	}
 	spec := r.Policy.Spec()
 	for _, o := range spec.Observations {
 		spans := where(r.Layout, func(s Span) bool { return s.Observation == o.Name })
-		fmt.Fprintf(&b, "\nObservation %s, %d values", o.Name, spans[len(spans)-1].End)
+		fmt.Fprintf(&b, "\nObservation %s, %d values", safetext.Line(o.Name), spans[len(spans)-1].End)
 		if len(spans) > len(o.Terms) {
 			fmt.Fprintf(&b, "; history %s", braces(historyFields(&o.History)))
 		}
@@ -50,7 +51,7 @@ func (r *Result) Summary() string {
 		for i := range o.Terms {
 			t := o.Terms[i]
 			settings := termFields(&spec, &t)[1:]
-			fmt.Fprintf(table, "  %s\t%s\t%s\n", places(where(spans, func(s Span) bool { return s.term == i })), t.Kind, list(settings))
+			fmt.Fprintf(table, "  %s\t%s\t%s\n", places(where(spans, func(s Span) bool { return s.term == i })), t.Kind, safetext.Line(list(settings)))
 		}
 		table.Flush()
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // mjlabTerms are the labels of mjlab's stock tasks, and of the functions behind them.
@@ -38,7 +39,7 @@ func (m *metadata) key(key string) string { return filepath.Base(m.file) + " met
 
 func (m *metadata) fail(key, format string, args ...any) {
 	if m.err == nil {
-		m.err = fmt.Errorf("%s: metadata %s: %s", m.file, key, fmt.Sprintf(format, args...))
+		m.err = fmt.Errorf("%s: metadata %s: %s", m.file, key, safetext.Sprintf(format, args...))
 	}
 }
 

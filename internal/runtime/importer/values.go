@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
@@ -161,9 +162,9 @@ func (d *draft) phase(n *yamlfile.Node) time.Duration {
 func (d *draft) flagPeriod() time.Duration { return time.Duration(d.PhasePeriod*1e9 + 0.5) }
 
 // unknownTerm words the refusal of a term.
-func unknownTerm(name string, known map[string]policy.Term) string {
-	return "unknown observation term " + strconv.Quote(name) + ": Trot cannot know what it computes\n  known here: " + list(slices.Sorted(maps.Keys(known))) +
-		"\n  write policy.yaml with the term that matches it, or with an `external` one (docs/policies.md)"
+func unknownTerm(name string, known map[string]policy.Term) safetext.Prose {
+	return safetext.Prose("unknown observation term " + strconv.Quote(name) + ": Trot cannot know what it computes\n  known here: " + list(slices.Sorted(maps.Keys(known))) +
+		"\n  write policy.yaml with the term that matches it, or with an `external` one (docs/policies.md)")
 }
 
 // readScale reads a term's scale, which has one number or one for each value.

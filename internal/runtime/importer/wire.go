@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/model"
 )
 
@@ -81,7 +82,7 @@ func (n *network) width() (total int) {
 func describe(ports []model.Port) string {
 	var out []string
 	for _, p := range ports {
-		out = append(out, fmt.Sprintf("%s %v", p.Name, p.Shape))
+		out = append(out, safetext.Sprintf("%s %v", p.Name, p.Shape))
 	}
 	return list(out)
 }
@@ -158,7 +159,7 @@ func (d *draft) wireAction() error {
 	case len(fit) == 1:
 		d.spec.Action.From = policy.Source("actor." + fit[0].Name)
 	case len(fit) == 0 && d.skipped != nil:
-		return fmt.Errorf("%s: unknown action term %s; the network gives %s, and the joint position terms take only %d values\n"+
+		return safetext.Errorf("%s: unknown action term %s; the network gives %s, and the joint position terms take only %d values\n"+
 			"  Trot drives joints by position alone", d.source, list(d.skipped), describe(n.outputs), want)
 	default:
 		return fmt.Errorf("%s drives %d joints, but %d outputs of %s have that many values: %s\n"+

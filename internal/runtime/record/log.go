@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/mcap"
 	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // maxListed bounds the gaps and the damaged places that a Condition lists.
@@ -156,7 +157,7 @@ func (l *Log) Config() (control.Config, error) {
 	for i, recorded := range l.Policies {
 		p, err := policy.New(recorded.Spec, l.models[i])
 		if err != nil {
-			return cfg, fmt.Errorf("the log's policy %s: %w", recorded.Spec.Name, err)
+			return cfg, safetext.Errorf("the log's policy %s: %w", recorded.Spec.Name, err)
 		}
 		cfg.Policies = append(cfg.Policies, p)
 	}

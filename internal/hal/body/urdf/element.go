@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // Limits of one file.
@@ -85,7 +86,7 @@ func parseXML(name string, data []byte) (*element, error) {
 
 func (e *element) fail(format string, args ...any) {
 	if e.doc.err == nil {
-		e.doc.err = fmt.Errorf("%s:%d: %s", e.doc.name, e.line, fmt.Sprintf(format, args...))
+		e.doc.err = fmt.Errorf("%s:%d: %s", e.doc.name, e.line, safetext.Sprintf(format, args...))
 	}
 }
 

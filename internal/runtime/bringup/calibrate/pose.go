@@ -8,6 +8,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/hal/body/stance"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // Pose names the pose that gives the zeros.
@@ -52,7 +53,7 @@ func describePose(d *hal.Description, angles []float64) string {
 	}
 	for i, j := range d.Joints {
 		if !told[i] {
-			lines = append(lines, fmt.Sprintf("  %s at %.0f°", j.Name, angles[i]/degree))
+			lines = append(lines, safetext.Sprintf("  %s at %.0f°", j.Name, angles[i]/degree))
 		}
 	}
 	return strings.Join(lines, "\n")

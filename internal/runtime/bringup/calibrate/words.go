@@ -8,6 +8,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/hal/body/stance"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 const degree = math.Pi / 180
@@ -133,8 +134,8 @@ func describeTurn(d *hal.Description, joint int, name string) string {
 			from := map[string]string{
 				"forward": "the front", "backward": "behind", "outward": "the robot's left", "inward": "the robot's right", "up": "above", "down": "below",
 			}[(&leg{side: 1}).way(axis)]
-			return fmt.Sprintf("Turn what hangs from %s anticlockwise, as seen from %s", name, from)
+			return safetext.Sprintf("Turn what hangs from %s anticlockwise, as seen from %s", name, from)
 		}
 	}
-	return fmt.Sprintf("Turn %s the way that its angle rises (robot.yaml has no `urdf` to say which that is)", name)
+	return safetext.Sprintf("Turn %s the way that its angle rises (robot.yaml has no `urdf` to say which that is)", name)
 }

@@ -2,7 +2,6 @@
 package doctor
 
 import (
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // Check is one finding. Any that is not OK has a Fix.
@@ -50,7 +50,7 @@ func (e *exam) fail(check, fix, format string, args ...any) {
 }
 
 func (e *exam) add(check string, level preflight.Level, fix, format string, args ...any) {
-	e.checks = append(e.checks, Check{preflight.Finding{Check: check, Level: level, Message: fmt.Sprintf(format, args...)}, fix})
+	e.checks = append(e.checks, Check{preflight.Finding{Check: check, Level: level, Message: safetext.Sprintf(format, args...)}, fix})
 }
 
 // pass takes on a driver's message, which ends in its fix after a semicolon or on a line of its own.

@@ -11,6 +11,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // listenTime is how long the robot is read for.
@@ -105,7 +106,7 @@ func (e *exam) motors(s *survey) (all bool) {
 	}
 	for i, j := range e.robot.Joints {
 		m, angle := h.Motors[i], state.Position[i]
-		name, heat := fmt.Sprintf("%s (%s)", j.Name, h.Address(m)), ""
+		name, heat := safetext.Sprintf("%s (%s)", j.Name, h.Address(m)), ""
 		if state.Has&hal.HasTemperature != 0 {
 			heat = fmt.Sprintf(", %.0f °C", state.Temperature[i])
 		}

@@ -2,7 +2,6 @@ package preflight
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/control/terms"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // Level is how a check came out.
@@ -39,7 +39,7 @@ func (f Findings) Passed() bool {
 }
 
 func (f *Findings) add(check string, level Level, format string, args ...any) {
-	*f = append(*f, Finding{check, level, fmt.Sprintf(format, args...)})
+	*f = append(*f, Finding{check, level, safetext.Sprintf(format, args...)})
 }
 
 // Check judges a policy's golden files, its gains, and its first tick on a standing robot, and how it fits

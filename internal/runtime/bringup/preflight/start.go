@@ -7,6 +7,7 @@ import (
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/golden"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // ErrUnsafe marks a policy that loads, but fails a check.
@@ -24,7 +25,7 @@ func Start(p *policy.Policy) (warnings []string, err error) {
 			return warnings, err
 		}
 		if doubt != "" {
-			warnings = append(warnings, fmt.Sprintf("%s: %s might not stay finite; `trot check` looks for an input that makes it fail", n.File, doubt))
+			warnings = append(warnings, safetext.Sprintf("%s: %s might not stay finite; `trot check` looks for an input that makes it fail", n.File, doubt))
 		}
 		if _, err := verify(p, i); err != nil {
 			return warnings, err
@@ -46,10 +47,10 @@ func verify(p *policy.Policy, network int) (*golden.Report, error) {
 	fsys, _ := p.Files()
 	report, err := golden.CompareFS(p.Model(network), fsys, n.Golden)
 	if err != nil {
-		return nil, fmt.Errorf("the golden file of %s: %w\n  %s", n.File, err, advice)
+		return nil, safetext.Errorf("the golden file of %s: %w\n  %s", n.File, err, advice)
 	}
 	if err := report.Err(); err != nil {
-		return report, fmt.Errorf("%w: %s: %w\n  %s", ErrUnsafe, n.File, err, advice)
+		return report, safetext.Errorf("%w: %s: %w\n  %s", ErrUnsafe, n.File, err, advice)
 	}
 	return report, nil
 }

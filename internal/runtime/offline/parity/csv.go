@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // Limits of one trace.
@@ -84,7 +86,7 @@ type parser struct {
 }
 
 func (p *parser) fail(format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s", p.trace.name, p.line, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s:%d: %s", p.trace.name, p.line, safetext.Sprintf(format, args...))
 }
 
 func (p *parser) noHeader() error {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // Tolerance is the usual one: well above float32 rounding, and well below any mistake.
@@ -96,7 +97,7 @@ func Check(p *policy.Policy, trace *Trace, tol float64) (*Result, error) {
 }
 
 func (c *checker) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(c.Notes, text) {
+	if text := safetext.Sprintf(format, args...); !slices.Contains(c.Notes, text) {
 		c.Notes = append(c.Notes, text)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/fmath"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // finding is a field that differs, in words.
@@ -70,7 +71,7 @@ func (c *comparer) pipeline(p *policy.Policy, a, b *control.Output) {
 	}
 	spec := p.Spec()
 	if i := c.floats(a.Commands, b.Commands); i >= 0 {
-		c.describe(fmt.Sprintf("commands[%d] (%s)", i, spec.Commands[i].Name), string(policy.CommandTerm), a.Commands[i], b.Commands[i])
+		c.describe(safetext.Sprintf("commands[%d] (%s)", i, spec.Commands[i].Name), string(policy.CommandTerm), a.Commands[i], b.Commands[i])
 	}
 	if i := c.floats(a.Observation, b.Observation); i >= 0 {
 		for _, s := range p.Layout() {

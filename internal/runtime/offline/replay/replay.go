@@ -8,6 +8,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/record"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // DefaultTolerance applies to another policy, and to a log from other numerics.
@@ -129,7 +130,7 @@ func (r *Result) noteCondition(c *record.Condition) {
 }
 
 func (r *Result) notef(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+	r.Notes = append(r.Notes, safetext.Sprintf(format, args...))
 }
 
 func (r *Result) fail(kind, term, message string) {

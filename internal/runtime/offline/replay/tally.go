@@ -8,6 +8,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/runtime/record"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // Other is how another policy would have acted.
@@ -118,7 +119,7 @@ func (y *tally) addTargets(logged, other *control.Output) *finding {
 			worst, worstError = i, d
 		}
 		if a, b := &logged.Command, &other.Command; y.gains == "" && (a.Kp[i] != b.Kp[i] || a.Kd[i] != b.Kd[i]) {
-			y.gains = fmt.Sprintf("%s has kp %g and kd %g in the log, and kp %g and kd %g with this policy", j.Name, a.Kp[i], a.Kd[i], b.Kp[i], b.Kd[i])
+			y.gains = safetext.Sprintf("%s has kp %g and kd %g in the log, and kp %g and kd %g with this policy", j.Name, a.Kp[i], a.Kd[i], b.Kp[i], b.Kd[i])
 		}
 	}
 	if r.MaxAbsError = max(r.MaxAbsError, worstError); worstError <= r.Tolerance {
