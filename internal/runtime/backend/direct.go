@@ -52,7 +52,7 @@ func (d *Direct) lines(int) (lines []Line) {
 func (d *Direct) open(o *opening) (hal.Robot, error) {
 	c := bus.Config{
 		Description: o.description, Period: o.Period, IMU: o.IMU, Mounting: o.hardware.Mounting, Stop: o.Stop,
-		Inspect: o.Inspect, Warn: o.Warn, Object: o.Object,
+		Inspect: o.Inspect, Warn: o.Warn, Note: o.Note, Object: o.Object,
 	}
 	err := d.checkOptions(&o.Options)
 	if err == nil {

@@ -34,7 +34,8 @@ type Options struct {
 	Inspect bool
 	// SetUpIMU lets an inspection set a serial IMU up, as a run does.
 	SetUpIMU bool
-	// Object is as in bus.Config.
+	// Note and Object are as in bus.Config.
+	Note   func(string)
 	Object func(error)
 }
 

@@ -44,6 +44,8 @@ type Config struct {
 	Inspect bool
 	// Warn may be nil. Only Open calls it.
 	Warn func(string)
+	// Note may be nil. It hears of what is noticed after Open, on a goroutine of its own.
+	Note func(string)
 	// Object, if not nil, takes from Warn what only an inspection lets pass.
 	Object func(error)
 }
@@ -80,6 +82,7 @@ func Open(clk clock.Clock, config Config) (*Robot, error) {
 		r.Close()
 		return nil, err
 	}
+	r.startNotices()
 	return r, nil
 }
 
@@ -187,9 +190,10 @@ func (r *Robot) rollCall() (problems []error) {
 		for i := range l.motors {
 			m := &l.motors[i]
 			if inspector, ok := l.Protocol.(Inspector); ok && m.answered {
-				advice, err := inspector.Inspect(i)
-				if advice != "" {
-					r.config.Warn(r.name(l, i) + ": " + advice)
+				a, b := m.toShaft(r.joints[m.Joint].Min), m.toShaft(r.joints[m.Joint].Max)
+				advice, err := inspector.Inspect(i, min(a, b), max(a, b))
+				for _, text := range advice {
+					r.config.Warn(r.name(l, i) + ": " + text)
 				}
 				if err != nil {
 					problems = append(problems, fmt.Errorf("%s: %w", r.name(l, i), err))
@@ -202,7 +206,12 @@ func (r *Robot) rollCall() (problems []error) {
 			}
 		}
 		if len(absent) == len(l.motors) {
-			problems = append(problems, absence{fmt.Errorf("bus %q: no motor answers at %d baud; check the power, the wiring, the port and the baud rate", l.Name, l.Baud)})
+			text := fmt.Sprintf("bus %q: no motor answers at %d baud; "+
+				"check the power, the wiring, the port and the baud rate", l.Name, l.Baud)
+			if l.traits.IfSilent != "" {
+				text += "\n  " + l.traits.IfSilent
+			}
+			problems = append(problems, absence{errors.New(text)})
 		} else if absent != nil {
 			problems = append(problems, absence{fmt.Errorf("bus %q: no answer from the motor of %s; check its cable and its id", l.Name, strings.Join(absent, ", "))})
 		}

@@ -32,7 +32,14 @@ type Repeater interface {
 // Inspector is a Protocol that reads the motors' settings.
 type Inspector interface {
 	// Inspect gives advice on a motor that has answered, and an error if it cannot be driven.
-	Inspect(motor int) (advice string, err error)
+	// Its joint's limits need the shaft to reach from lo to hi.
+	Inspect(motor int, lo, hi float32) (advice []string, err error)
+}
+
+// Clearer is a Protocol whose motors keep an error until they are told to drop it.
+type Clearer interface {
+	// Clear has the next Commands tell them. The operator has cleared a fault, or started a run.
+	Clear()
 }
 
 // Traits is what the shared code must know of a Protocol.
@@ -44,6 +51,8 @@ type Traits struct {
 	CommandSize int
 	// LosesTurns says that a motor forgets its whole turns when its power is cut.
 	LosesTurns bool
+	// IfSilent, if not empty, is one more thing to check when no motor answers.
+	IfSilent string
 	// Ceilings has, for each motor, the largest position, kp and kd that can be sent. Zero is no limit.
 	Ceilings []Target
 }

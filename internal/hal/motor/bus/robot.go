@@ -35,6 +35,8 @@ type Robot struct {
 	written     bool      // they were told anything at all
 	lastCommand time.Duration
 	damp        hal.Command
+	cleared     bool // the host has asked for no damping since the motors' errors were cleared
+	notices     notices
 }
 
 // Signals are the optional measurements that every motor gives, whatever the Description says.
@@ -56,6 +58,7 @@ func (r *Robot) Read(s *hal.State) error {
 	oldest := start
 	for _, l := range r.lines {
 		s.LinkErrors += l.lost
+		r.notices.gather(l)
 		for i := range l.motors {
 			if m := &l.motors[i]; r.judge(l, i, s) {
 				oldest = min(oldest, m.heard)
@@ -116,6 +119,7 @@ func (r *Robot) Write(c *hal.Command) error {
 	now := r.clk.Now()
 	r.watchdog(now)
 	r.lastCommand = now
+	r.clearErrors(c.Drive)
 	asked := r.trigger.Next(c.Drive)
 	if !r.allowed(c) {
 		r.latch.Trip(hal.FaultCommand)
@@ -133,6 +137,23 @@ func (r *Robot) Write(c *hal.Command) error {
 		r.trip(0)
 	}
 	return hal.ErrDisconnected
+}
+
+// clearErrors acts on the first Limp of a run, and the first after Damp. It goes by what the host
+// asks for, since a motor's error keeps that Limp from reaching the motors.
+func (r *Robot) clearErrors(drive hal.Drive) {
+	if drive == hal.Damp {
+		r.cleared = false
+	}
+	if drive != hal.Limp || r.cleared {
+		return
+	}
+	r.cleared = true
+	for _, l := range r.lines {
+		if clearer, ok := l.Protocol.(Clearer); ok {
+			clearer.Clear()
+		}
+	}
 }
 
 func (r *Robot) arm() {
@@ -198,5 +219,6 @@ func (r *Robot) Close() error {
 		l.collect(r.clk.Now)
 		err = errors.Join(err, l.conn.Close())
 	}
+	r.notices.stop()
 	return errors.Join(err, r.config.CloseSensors())
 }

@@ -221,9 +221,13 @@ func (d *Driver) Decode(frame []byte) (int, *bus.Reading) {
 }
 
 // Inspect implements bus.Inspector.
-func (d *Driver) Inspect(motor int) (string, error) {
-	if identity := d.servos[motor].identity; identity != nil {
-		return d.family.Inspect(identity)
+func (d *Driver) Inspect(motor int, _, _ float32) ([]string, error) {
+	if d.servos[motor].identity == nil {
+		return nil, nil
 	}
-	return "", nil
+	advice, err := d.family.Inspect(d.servos[motor].identity)
+	if advice == "" {
+		return nil, err
+	}
+	return []string{advice}, err
 }
