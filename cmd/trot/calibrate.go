@@ -38,6 +38,9 @@ func (c *calibrateCmd) Run(con *console) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	robot, err := c.load()
+	if robot != nil {
+		warnOfBlanks(con, robot.Blanks)
+	}
 	if err == nil {
 		err = calibrate.CheckFile(robot)
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
-	"github.com/trotrt/trot/internal/runtime/config"
 )
 
 // policyVerdict is what check finds out about a policy folder.
@@ -19,7 +18,7 @@ type policyVerdict struct {
 }
 
 func (c *checkCmd) checkPolicy(con *console) error {
-	p, err := config.LoadPolicy(c.Path)
+	p, err := loadPolicy(con, c.Path)
 	if err != nil {
 		return err
 	}
@@ -27,7 +26,7 @@ func (c *checkCmd) checkPolicy(con *console) error {
 	var description *hal.Description
 	limits := control.DefaultLimits()
 	if c.Robot != "" {
-		robot, err := config.LoadRobot(c.Robot)
+		robot, err := loadRobot(con, c.Robot)
 		if err != nil {
 			return err
 		}

@@ -50,14 +50,17 @@ func (c *doctorCmd) Run(con *console) error {
 		return err
 	}
 	o := hardware.Options{Port: c.Port, Baud: c.Baud, Period: robot.Hardware.IdlePeriod()}
+	blanks := robot.Blanks
 	if c.Policy != "" {
-		p, err := config.LoadPolicy(c.Policy)
+		p, policyBlanks, err := config.LoadPolicyWithBlanks(c.Policy)
 		if err != nil {
 			return err
 		}
 		o.Period = p.Period()
+		blanks = slices.Concat(blanks, policyBlanks)
 	}
 	result := doctorResult{Robot: robot.Source, Checks: doctor.Examine(os.DirFS("/"), robot, o)}
+	result.Checks = append(doctor.Blanks(blanks), result.Checks...)
 	counts := map[preflight.Level]int{}
 	for _, check := range result.Checks {
 		counts[check.Level]++

@@ -73,6 +73,11 @@ func (c *hilCmd) Run(con *console) error {
 			con.warnf("%s", w)
 		}
 	}}
+	for _, s := range scenarios {
+		for _, blank := range s.Blanks {
+			runner.Warn(blank)
+		}
+	}
 	if c.Firmware {
 		runner.Target = hil.Firmware
 		if runner.FirmwarePath, err = hostfw.Find(); err != nil {

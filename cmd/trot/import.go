@@ -37,7 +37,7 @@ func (c *importCmd) Run(con *console) (err error) {
 		o.Joints = append(o.Joints, strings.Trim(name, " \t\r\n[]'\""))
 	}
 	if c.Robot != "" {
-		if o.Robot, err = config.LoadRobot(c.Robot); err != nil {
+		if o.Robot, err = loadRobot(con, c.Robot); err != nil {
 			return err
 		}
 	}

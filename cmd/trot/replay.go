@@ -14,7 +14,6 @@ import (
 	"github.com/trotrt/trot/internal/atomicfile"
 	"github.com/trotrt/trot/internal/junit"
 	"github.com/trotrt/trot/internal/mcap"
-	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
@@ -68,7 +67,7 @@ func (c *replayCmd) Run(con *console) error {
 	}
 	batch := &replay.Batch{Paths: paths, Jobs: c.Jobs, Options: replay.Options{Tolerance: c.Tolerance}}
 	if c.Policy != "" {
-		if batch.Options.Policy, err = config.LoadPolicy(c.Policy); err != nil {
+		if batch.Options.Policy, err = loadPolicy(con, c.Policy); err != nil {
 			return err
 		}
 	}

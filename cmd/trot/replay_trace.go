@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/offline/parity"
 	"github.com/trotrt/trot/internal/safetext"
 )
@@ -14,7 +13,7 @@ func (c *replayCmd) replayTrace(con *console, path string) error {
 	if c.Policy == "" {
 		return fmt.Errorf("%s is a trace; say which policy to check against it with --policy", path)
 	}
-	p, err := config.LoadPolicy(c.Policy)
+	p, err := loadPolicy(con, c.Policy)
 	if err != nil {
 		return err
 	}

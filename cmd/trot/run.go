@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
-	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
@@ -29,13 +28,13 @@ func (c *runCmd) Run(con *console) error {
 	if c.Scene != "" && !c.Sim {
 		return errors.New("--scene needs --sim; to serve a scene on a port, use `trot sim --scene`")
 	}
-	robot, err := config.LoadRobot(c.Robot)
+	robot, err := loadRobot(con, c.Robot)
 	if err != nil {
 		return err
 	}
 	var policies []*policy.Policy
 	for _, path := range c.Policies {
-		p, err := config.LoadPolicy(path)
+		p, err := loadPolicy(con, path)
 		if err != nil {
 			return err
 		}

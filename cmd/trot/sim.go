@@ -12,7 +12,6 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/sim"
-	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/safetext"
@@ -39,7 +38,7 @@ type simResult struct {
 func (c *simCmd) Run(con *console) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	robot, err := config.LoadRobot(c.Robot)
+	robot, err := loadRobot(con, c.Robot)
 	if err != nil {
 		return err
 	}

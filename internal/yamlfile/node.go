@@ -34,6 +34,10 @@ type Node struct {
 	text      string
 	at, keyAt token.Position
 	items     []*Node
+
+	// For Blanks: what was used in place of a null, and whether Keys was asked of it.
+	takenAs string
+	section bool
 }
 
 // Err is the first mistake found anywhere in the node's file.
@@ -98,6 +102,7 @@ func (n *Node) Required() *Node {
 
 // Keys fails on any key of a mapping but the known ones.
 func (n *Node) Keys(known ...string) *Node {
+	n.section = true
 	for _, e := range n.Entries() {
 		if !slices.Contains(known, e.key) {
 			at := Node{file: n.file, place: n.place, at: e.keyAt}

@@ -32,6 +32,9 @@ func (n *Node) Texts() []string {
 // Choice reads one of the given words and returns its index, which is 0 when the value is absent.
 func (n *Node) Choice(words ...string) int {
 	if !n.Present() {
+		if len(words) > 0 {
+			n.TakenAs(words[0])
+		}
 		return 0
 	}
 	i := slices.Index(words, n.Text())
@@ -45,6 +48,7 @@ func (n *Node) Choice(words ...string) int {
 // Bool reads true or false; absent is false.
 func (n *Node) Bool() bool {
 	if !n.Present() {
+		n.TakenAs(false)
 		return false
 	}
 	switch strings.ToLower(n.text) {
@@ -74,6 +78,7 @@ func (n *Node) Float() float64 {
 // FloatIn reads a number from lo to hi, or returns fallback when the value is absent.
 func (n *Node) FloatIn(lo, hi, fallback float64) float64 {
 	if !n.Present() {
+		n.TakenAs(float32(fallback)) // most are float32s, whose further digits are noise
 		return fallback
 	}
 	v := n.Float()
@@ -107,6 +112,7 @@ func (n *Node) Int(lo, hi int) int {
 // IntOr is Int, or fallback when the value is absent.
 func (n *Node) IntOr(lo, hi, fallback int) int {
 	if !n.Present() {
+		n.TakenAs(fallback)
 		return fallback
 	}
 	return n.Int(lo, hi)

@@ -95,6 +95,11 @@ func open(o *Options) (*session.Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.Warn != nil {
+		for _, blank := range robot.Blanks {
+			o.Warn(blank)
+		}
+	}
 	plan := session.Plan{Robot: robot, Policies: o.Policies, Auto: o.Auto, Duration: o.Duration, Warn: o.Warn}
 	if !o.NoRealtime {
 		plan.Realtime = realtime.Default

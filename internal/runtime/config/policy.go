@@ -28,6 +28,12 @@ var builtinPolicies embed.FS
 // LoadPolicy loads a policy folder, or the YAML file in one. "demo" is the
 // built-in policy, unless a policy folder of that name exists.
 func LoadPolicy(path string) (*policy.Policy, error) {
+	p, _, err := LoadPolicyWithBlanks(path)
+	return p, err
+}
+
+// LoadPolicyWithBlanks also gives a warning for each key that the file gives no value.
+func LoadPolicyWithBlanks(path string) (p *policy.Policy, blanks []string, err error) {
 	file := path
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() {
@@ -38,23 +44,28 @@ func LoadPolicy(path string) (*policy.Policy, error) {
 	}
 	switch ext := strings.ToLower(filepath.Ext(file)); {
 	case path == Demo && (err != nil || !info.IsDir()):
-		return DemoPolicy()
+		p, err = DemoPolicy()
+		return p, nil, err
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("policy %s does not exist; give a folder that `trot import` made, or `demo`", path)
+		return nil, nil, fmt.Errorf("policy %s does not exist; give a folder that `trot import` made, or `demo`", path)
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case ext != ".yaml" && ext != ".yml":
-		return nil, fmt.Errorf("%s is not a policy folder; make one from a model with `trot import`", path)
+		return nil, nil, fmt.Errorf("%s is not a policy folder; make one from a model with `trot import`", path)
 	}
 	root, err := yamlfile.Load(file)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	dir, err := filepath.Abs(filepath.Dir(file))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return BuildPolicy(root, filepath.Base(dir), os.DirFS(dir))
+	p, err = BuildPolicy(root, filepath.Base(dir), os.DirFS(dir))
+	if err != nil {
+		return nil, nil, err
+	}
+	return p, root.Blanks(), nil
 }
 
 // DemoPolicy loads the built-in policy.

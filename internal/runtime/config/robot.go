@@ -32,6 +32,8 @@ type Robot struct {
 	Hardware backend.Hardware
 	// Gamepad says what its sticks and buttons do.
 	Gamepad gamepad.Layout
+	// Blanks warns of each key that the file gives no value.
+	Blanks []string
 
 	restStated [hal.MaxJoints]bool
 }
@@ -102,6 +104,7 @@ func readRobot(file *robotFile) (*Robot, error) {
 	if err := files.err(); err != nil {
 		return nil, err
 	}
+	r.Blanks = file.Blanks()
 	return r, nil
 }
 

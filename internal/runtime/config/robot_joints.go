@@ -26,8 +26,9 @@ type jointValues struct {
 }
 
 // each visits the joints that the files give a value for under the keys, the preset's first.
-func (v jointValues) each(visit func(i int, value *yamlfile.Node), keys ...string) {
-	own := v.JointNames()
+// It returns the blank values that it met.
+func (v jointValues) each(visit func(i int, value *yamlfile.Node), keys ...string) blankJoints {
+	own, blanks := v.JointNames(), blankJoints{}
 	for _, f := range v.files {
 		names, n := own, f.Get(keys...)
 		if order := f.Get("joints"); order.Present() {
@@ -43,16 +44,37 @@ func (v jointValues) each(visit func(i int, value *yamlfile.Node), keys ...strin
 			values = n.Each(names)
 		}
 		for i, value := range values {
+			joint := slices.Index(own, names[i])
 			if value.Present() || n.IsList() {
-				visit(slices.Index(own, names[i]), value.Required())
+				visit(joint, value.Required())
+			} else if joint >= 0 {
+				blanks[value] = append(blanks[value], &v.Joints[joint])
 			}
 		}
+	}
+	return blanks
+}
+
+// blankJoints gives the joints that each blank value would have set.
+type blankJoints map[*yamlfile.Node][]*hal.Joint
+
+// takenAs notes, for the warnings, the values that those joints have instead.
+func (b blankJoints) takenAs(value func(*hal.Joint) any) {
+	for n, joints := range b {
+		var distinct []string
+		for _, j := range joints {
+			if text := fmt.Sprint(value(j)); !slices.Contains(distinct, text) {
+				distinct = append(distinct, text)
+			}
+		}
+		n.TakenAs(strings.Join(distinct, " or "))
 	}
 }
 
 // positive reads a number that cannot be zero.
 func (v jointValues) positive(field func(*hal.Joint) *float32, keys ...string) {
-	v.each(func(i int, n *yamlfile.Node) { *field(&v.Joints[i]) = float32(n.FloatIn(1e-6, 1e6, 1)) }, keys...)
+	read := func(i int, n *yamlfile.Node) { *field(&v.Joints[i]) = float32(n.FloatIn(1e-6, 1e6, 1)) }
+	v.each(read, keys...).takenAs(func(j *hal.Joint) any { return *field(j) })
 }
 
 // pose reads angles over those given, and reports which it read.
@@ -93,8 +115,10 @@ func (r *Robot) readJointValues(files robotFiles) error {
 		}
 	}
 	r.deriveRest(stand)
-	v.each(func(i int, n *yamlfile.Node) { r.Joints[i].Armature = float32(n.FloatIn(0, 100, 0)) }, "armature")
-	v.each(func(i int, n *yamlfile.Node) { r.Joints[i].Friction = float32(n.FloatIn(0, 1000, 0)) }, "friction")
+	v.each(func(i int, n *yamlfile.Node) { r.Joints[i].Armature = float32(n.FloatIn(0, 100, 0)) }, "armature").
+		takenAs(func(j *hal.Joint) any { return j.Armature })
+	v.each(func(i int, n *yamlfile.Node) { r.Joints[i].Friction = float32(n.FloatIn(0, 1000, 0)) }, "friction").
+		takenAs(func(j *hal.Joint) any { return j.Friction })
 	return v.readGains()
 }
 
@@ -108,7 +132,7 @@ func (v jointValues) readLimits() error {
 			n.Fail("[%g, %g] is over two turns; angles are in radians", lo, hi)
 		}
 		v.Joints[i].Min, v.Joints[i].Max = float32(lo), float32(hi)
-	}, "limits", "position")
+	}, "limits", "position").takenAs(func(j *hal.Joint) any { return fmt.Sprintf("[%g, %g]", j.Min, j.Max) })
 	v.positive(func(j *hal.Joint) *float32 { return &j.MaxTorque }, "limits", "torque")
 	v.positive(func(j *hal.Joint) *float32 { return &j.MaxVelocity }, "limits", "velocity")
 	if err := v.files.err(); err != nil {

@@ -28,6 +28,8 @@ const (
 type Scenario struct {
 	Path string
 	Seed int
+	// Blanks warns of each key that has no value, in the scenario, its robot or its policy.
+	Blanks []string
 
 	robot  *config.Robot
 	policy *policy.Policy
@@ -56,7 +58,11 @@ func Load(path string, d Defaults) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return read(root, path, d)
+	s, err := read(root, path, d)
+	if err == nil {
+		s.Blanks = append(s.Blanks, root.Blanks()...)
+	}
+	return s, err
 }
 
 func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error) {
@@ -73,7 +79,10 @@ func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error)
 	}
 	s.ownLimits = s.robot.Limits
 	s.robot.OverrideSafety(root.Get("safety"))
-	if s.policy, s.badPolicy = config.LoadPolicy(policy); s.refusal != "" {
+	var policyBlanks []string
+	s.policy, policyBlanks, s.badPolicy = config.LoadPolicyWithBlanks(policy)
+	s.Blanks = slices.Concat(s.robot.Blanks, policyBlanks)
+	if s.refusal != "" {
 		return s, root.Err()
 	}
 	if s.badPolicy != nil {

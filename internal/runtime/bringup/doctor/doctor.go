@@ -39,6 +39,15 @@ func Examine(root fs.FS, robot *config.Robot, o hardware.Options) []Check {
 	return e.checks
 }
 
+// Blanks fails each warning of a key with no value: a limit that was never filled in protects nothing.
+func Blanks(warnings []string) []Check {
+	var e exam
+	for _, warning := range warnings {
+		e.fail("blank", "", "%s", warning)
+	}
+	return e.checks
+}
+
 func (e *exam) ok(check, format string, args ...any) { e.add(check, preflight.OK, "", format, args...) }
 
 func (e *exam) warn(check, fix, format string, args ...any) {

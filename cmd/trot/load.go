@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/runtime/config"
+)
+
+// loadRobot reads a robot that the user names, and warns of its blank values.
+func loadRobot(con *console, nameOrPath string) (*config.Robot, error) {
+	robot, err := config.LoadRobot(nameOrPath)
+	if err == nil {
+		warnOfBlanks(con, robot.Blanks)
+	}
+	return robot, err
+}
+
+// loadPolicy does the same for a policy.
+func loadPolicy(con *console, path string) (*policy.Policy, error) {
+	p, blanks, err := config.LoadPolicyWithBlanks(path)
+	warnOfBlanks(con, blanks)
+	return p, err
+}
+
+func warnOfBlanks(con *console, blanks []string) {
+	for _, blank := range blanks {
+		con.warnf("%s", blank)
+	}
+}
