@@ -18,76 +18,11 @@ const (
 	batteryWarnShare, batteryLimitShare = 0.8, 0.7
 )
 
-// sense returns what is wrong with this tick's state. A good one updates the estimate.
-func (c *Controller) sense(t *tick) Fault {
-	st := &t.in.State
-	if c.estimator != nil {
-		t.out.Estimate = c.estimator.Velocity.Array()
-	}
-	switch {
-	case t.in.Link == LinkDown:
-		return Fault{Code: FaultLinkLost}
-	case t.in.Link != LinkOK:
-		return Fault{Code: FaultStateMissing}
-	case st.Age > c.limits.MaxStateAge:
-		return Fault{Code: FaultStateStale, Value: milliseconds(st.Age), Limit: milliseconds(c.limits.MaxStateAge)}
-	}
-	if what, value := c.sensors.Implausible(st); what != "" {
-		return Fault{Code: FaultStateImplausible, Subject: what, Value: value}
-	}
-	if what := c.sensors.Frozen(st, c.phase.walking(), c.period, c.limits.MaxStateAge); what != "" {
-		return Fault{Code: FaultStateFrozen, Subject: what}
-	}
-	if lacks := c.policies[c.active].needs &^ st.Has; lacks != 0 {
-		return Fault{Code: FaultSignalMissing, Subject: signalName(lacks)}
-	}
-
-	norm := vec.Norm(st.Quaternion)
-	for i, v := range st.Quaternion {
-		t.quaternion[i] = v / norm
-	}
-	t.down = vec.Down(t.quaternion)
-	copy(c.position[:len(c.joints)], st.Position[:])
-	c.estimate(t)
-	return Fault{}
-}
-
-// signalName is Signals.String for one that a policy can need, without the allocation.
-func signalName(s hal.Signals) string {
-	switch {
-	case s&hal.HasAcceleration != 0:
-		return "acceleration"
-	case s&hal.HasLinearVelocity != 0:
-		return "linear_velocity"
-	}
-	return "foot_force"
-}
-
-func (c *Controller) estimate(t *tick) {
-	st := &t.in.State
-	if c.estimator != nil {
-		torque := &st.Torque
-		var predicted [hal.MaxJoints]float32
-		if st.Has&hal.HasTorque == 0 {
-			for i := range c.joints {
-				predicted[i] = float32(c.command.Kp[i]*(c.command.Position[i]-st.Position[i])) - float32(c.command.Kd[i]*st.Velocity[i])
-			}
-			torque = &predicted
-		}
-		c.estimator.Update(st, torque, t.down, max(c.time-c.sensed, c.period))
-		t.out.Estimate = c.estimator.Velocity.Array()
-	}
-	c.sensed = c.time
-	if c.signals&st.Has&hal.HasLinearVelocity != 0 {
-		t.out.Estimate = st.LinearVelocity
-	}
-}
-
 // checkLink holds the rules that need no good state.
 func (c *Controller) checkLink(t *tick) Fault {
 	in, st := t.in, &t.in.State
 	if in.Link == LinkDown {
-		return Fault{Code: FaultLinkLost}
+		return c.linkLost(in)
 	}
 	if in.Link == LinkOK {
 		if fault := c.deviceFault(st); fault.isSet() {
@@ -98,15 +33,40 @@ func (c *Controller) checkLink(t *tick) Fault {
 			return disarmedBy(st.Faults)
 		}
 	}
+	if c.since(crossChecks) {
+		if in.WriteFailed {
+			t.out.Rules |= RuleFailedWrite
+		}
+		if c.persists(t, in.WriteFailed, &c.badWrite, &c.badWrites) {
+			return Fault{Code: FaultCommandFailed, Detail: in.LinkError}
+		}
+	}
 	slow := in.Delay > c.limits.MaxDelay
 	if slow || t.missed > 0 {
 		t.out.Rules |= RuleLate
 	}
 	c.late.Add(true, t.missed)
-	if c.late.Add(slow, 1); c.late.Mostly() {
+	c.late.Add(slow, 1)
+	if c.late.Mostly() {
 		return Fault{Code: FaultLate, Limit: milliseconds(c.limits.MaxDelay)}
 	}
 	return Fault{}
+}
+
+// persists counts a tick, and reports whether it is a bad one that can no longer be ridden out:
+// bad ones have lasted too long, or come too often.
+func (c *Controller) persists(t *tick, bad bool, streak *guard.Streak, window *guard.Window) bool {
+	window.Add(false, t.missed)
+	window.Add(bad, 1)
+	often := bad && c.since(crossChecks) && window.Share() > c.limits.MaxBadShare
+	return streak.Tick(bad, c.period) > c.limits.HoldTime || often
+}
+
+func (c *Controller) linkLost(in *Input) Fault {
+	if in.DeviceReset {
+		return Fault{Code: FaultDisarmed, Subject: deviceReset, Value: c.voltage}
+	}
+	return Fault{Code: FaultLinkLost, Detail: in.LinkError}
 }
 
 func disarmedBy(faults hal.Faults) Fault {
@@ -130,10 +90,11 @@ func (c *Controller) checkBody(t *tick) Fault {
 		return limit
 	}
 	warning := c.checkHealth(st, l.TemperatureWarn, l.BatteryWarn, batteryWarnShare)
-	if c.health[0].Tick(warning.isSet(), c.span(t)) >= healthTime && c.goal != phaseLower {
-		t.out.Rules |= RuleSitDown
-		t.out.Warning = warning
-		c.sit()
+	if c.health[0].Tick(warning.isSet(), c.span(t)) >= healthTime {
+		c.sitFor(t, warning)
+	}
+	if c.since(crossChecks) {
+		return c.checkMotion(t)
 	}
 	return Fault{}
 }
@@ -163,13 +124,13 @@ func (c *Controller) checkHealth(st *hal.State, temperature, voltage, share floa
 }
 
 // checkArming returns why the robot may not stand up.
-func (c *Controller) checkArming(t *tick, trouble Fault) Fault {
+func (c *Controller) checkArming(t *tick, sensorFault Fault) Fault {
 	st, l := &t.in.State, &c.limits
 	if fault := c.deviceFault(st); t.in.Link == LinkOK && fault.isSet() {
 		return fault
 	}
-	if trouble.isSet() {
-		return trouble
+	if sensorFault.isSet() {
+		return sensorFault
 	}
 	for i := range c.joints {
 		j, q := &c.joints[i], st.Position[i]

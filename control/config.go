@@ -38,11 +38,19 @@ func New(cfg Config) (*Controller, error) {
 		return nil, fmt.Errorf("policy %d is nil", i)
 	}
 	period := cfg.Policies[0].Period()
+	// Long enough that one hold which is ridden out never counts as "too often".
+	badWindow := max(time.Second, 10*cfg.Limits.HoldTime)
 	c := &Controller{
 		joints: slices.Clone(cfg.Robot.Joints), signals: cfg.Robot.Signals, limits: cfg.Limits, period: period,
 		estimator:  estimate.New(&cfg.Robot),
 		late:       guard.NewWindow(cfg.Limits.LateWindow, period),
 		badActions: guard.NewWindow(time.Second, period),
+		badStates:  guard.NewWindow(badWindow, period),
+		badWrites:  guard.NewWindow(badWindow, period),
+		overspeed:  guard.NewWindow(time.Second, period),
+		clearance:  estimate.NewClearance(&cfg.Robot),
+		encoders:   guard.NewEncoders(cfg.Robot.Joints),
+		travel:     guard.NewTravel(&cfg.Robot),
 	}
 	c.sensors = guard.NewSensors(c.joints, cfg.Limits.MaxJointSpeed)
 	for _, p := range cfg.Policies {

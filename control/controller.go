@@ -19,6 +19,7 @@ type Controller struct {
 	policies  []*binding
 	extras    []string
 	externals []policy.External
+	clearance *estimate.Clearance // nil for a robot whose shape is not described
 
 	// All below changes from tick to tick, and is in a snapshot.
 	sensors          *guard.Sensors
@@ -43,6 +44,19 @@ type Controller struct {
 	badState, badAction, unarmed guard.Streak
 	health                       [2]guard.Streak // beyond the warning level, and beyond the limit
 	saturated                    [hal.MaxJoints]guard.Streak
+
+	encoders *guard.Encoders
+	attitude guard.Attitude
+	repeats  guard.Repeats
+	trusting bool          // encoders and attitude hold a state to judge the next by
+	trusted  time.Duration // the time of that
+	travel   *guard.Travel
+	voltage  float32                // the last good reading
+	lay      [hal.MaxJoints]float32 // where the joints were when they were last seen to move in damping
+
+	badStates, badWrites, overspeed guard.Window
+	badWrite, collapsed, still      guard.Streak
+	namedFastest                    bool
 }
 
 // tick is one call of Step.
@@ -53,6 +67,7 @@ type tick struct {
 	// The rest is set only when the state is good.
 	quaternion [4]float32 // of unit length
 	down       vec.V
+	before     [hal.MaxJoints]float32 // the angles of the last good state before this one
 }
 
 // Step runs one tick. It is deterministic and does not allocate, and whatever
@@ -63,15 +78,18 @@ func (c *Controller) Step(in *Input, out *Output) {
 	if in.SourceLost {
 		out.Rules |= RuleSourceLost
 	}
-	trouble := c.sense(&t)
-	c.obey(&t, trouble)
-	if c.phase.driven() {
-		if fault := c.drive(&t, trouble); fault.isSet() {
+	sensorFault := c.sense(&t)
+	c.obey(&t, sensorFault)
+	if c.phase.driven() && c.command.Drive == hal.Damp {
+		// Only a change from Limp to Active arms a device.
+		c.release(hal.Limp)
+	} else if c.phase.driven() {
+		if fault := c.drive(&t, sensorFault); fault.isSet() {
 			c.damp(fault)
 		}
 	}
 	if !c.phase.driven() {
-		c.release()
+		c.release(c.idleDrive(sensorFault))
 	}
 	out.Command, out.Target, out.Velocity = c.command, c.target, c.velocity
 	out.Mode, out.Policy, out.Fault = c.mode(), c.active, c.fault
@@ -88,18 +106,18 @@ func (c *Controller) keepTime(now time.Duration) int {
 }
 
 // drive is a tick of any armed mode. It returns the fault that ends it, if there is one.
-func (c *Controller) drive(t *tick, trouble Fault) Fault {
+func (c *Controller) drive(t *tick, sensorFault Fault) Fault {
 	if fault := c.checkLink(t); fault.isSet() {
 		return fault
 	}
 	c.policies[c.active].pipeline.Skip(t.missed)
 	c.badActions.Add(false, t.missed)
-	if c.badState.Tick(trouble.isSet(), c.period) > c.limits.HoldTime {
-		return trouble
+	if c.persists(t, sensorFault.isSet(), &c.badState, &c.badStates) {
+		return sensorFault
 	}
-	if trouble.isSet() {
-		// The last command goes out again, which also keeps the device's watchdog quiet.
+	if sensorFault.isSet() {
 		t.out.Rules |= RuleBadState
+		c.hold()
 		c.policies[c.active].pipeline.Skip(1)
 		c.badActions.Add(false, 1)
 		return Fault{}
@@ -123,55 +141,16 @@ func (c *Controller) drive(t *tick, trouble Fault) Fault {
 	return c.limit(t)
 }
 
-// limit turns the targets into the command.
-func (c *Controller) limit(t *tick) (fault Fault) {
-	st, b, cmd := &t.in.State, c.policies[c.active], &c.command
-	cmd.Drive = hal.Active
-	for i := range c.joints {
-		j := &c.joints[i]
-		cmd.Kp[i], cmd.Kd[i] = j.StandKp, j.StandKd
-		if c.phase.walking() {
-			cmd.Kp[i], cmd.Kd[i] = b.kp[i], b.kd[i]
-		}
-		var byRange, byTorque bool
-		cmd.Position[i], byRange, byTorque = guard.Target(j, c.target[i], cmd.Kp[i], cmd.Kd[i], st.Position[i], st.Velocity[i])
-		if byRange {
-			t.out.Rules |= RuleRange
-			t.out.RangeClamped |= 1 << i
-		}
-		if byTorque {
-			t.out.Rules |= RuleTorque
-			t.out.TorqueClamped |= 1 << i
-		}
-		// A driver that saturates reports a little under its limit.
-		straining := st.Has&hal.HasTorque != 0 && !guard.Within(st.Torque[i], 0.98*j.MaxTorque)
-		if c.saturated[i].Tick(byTorque || straining, c.span(t)) >= c.limits.TorqueLimitTime {
-			fault = Fault{Code: FaultTorqueLimit, Subject: j.Name, Limit: seconds(c.limits.TorqueLimitTime)}
-		}
-	}
-	return fault
-}
-
-// release makes the command of the passive and the damping mode.
-func (c *Controller) release() {
-	c.command, c.velocity = hal.Command{}, [3]float32{}
-	for i := range c.joints {
-		j := &c.joints[i]
-		c.target[i] = guard.Clamp(c.position[i], j.Min, j.Max, j.Rest)
-		if c.command.Position[i] = c.target[i]; c.phase == phaseDamping {
-			c.command.Drive, c.command.Kd[i] = hal.Damp, j.DampKd
-		}
-	}
-}
-
 func (c *Controller) damp(fault Fault) {
 	if c.phase != phaseDamping {
 		c.phase, c.fault = phaseDamping, fault
 	}
 }
 
+// since reports whether the rules of an edition apply.
+func (c *Controller) since(edition int) bool { return c.limits.Edition >= edition }
+
 // span is the time since the last tick.
 func (c *Controller) span(t *tick) time.Duration { return time.Duration(t.missed+1) * c.period }
 
-func seconds(d time.Duration) float32      { return float32(float64(d) / 1e9) }
 func milliseconds(d time.Duration) float32 { return float32(float64(d) / 1e6) }

@@ -34,6 +34,11 @@ const (
 	FaultDisarmed
 	FaultOutOfRange // only as a warning: arming was refused
 	FaultOutlier    // only as a warning
+	FaultCommandFailed
+	FaultCollapsed
+	FaultJointStuck
+	FaultOverspeed      // only as a warning
+	FaultVelocityUnsure // only as a warning
 )
 
 // In each format, 1 is Subject, 2 Value, 3 Limit and 4 Detail.
@@ -42,11 +47,11 @@ var faults = [...]struct{ name, format string }{
 	FaultNonFiniteAction:  {"non_finite_action", "the policy gave NaN or infinity, first at %[1]s%[4]s"},
 	FaultAbsurdAction:     {"absurd_action", "the action for %[1]s is %.4[2]g, beyond ±%[3]g"},
 	FaultTorqueLimit:      {"torque_limit", "%[1]s stayed at its torque limit for %[3]g s"},
-	FaultStateMissing:     {"state_missing", "the robot does not answer%.0[1]s"},
+	FaultStateMissing:     {"state_missing", "the robot does not answer%[4]s"},
 	FaultStateStale:       {"state_stale", "the robot's state is %.0[2]f ms old; the limit is %.0[3]f ms"},
 	FaultStateFrozen:      {"state_frozen", "%[1]s repeats exactly while the robot moves"},
-	FaultStateImplausible: {"state_implausible", "%[1]s is %.4[2]g, which cannot be true"},
-	FaultLinkLost:         {"link_lost", "the robot's port is gone%.0[1]s"},
+	FaultStateImplausible: {"state_implausible", "%[1]s is %.4[2]g, which cannot be true%[4]s"},
+	FaultLinkLost:         {"link_lost", "the robot's port is gone%[4]s"},
 	FaultLate:             {"late", "most ticks were missed, or took over %.0[3]f ms from sensing to commanding"},
 	FaultTilt:             {"tilt", "the body is tilted by %.2[2]f rad; the limit is %.2[3]f"},
 	FaultMotor:            {"motor_error", "%[1]s is %[4]s"},
@@ -62,6 +67,11 @@ var faults = [...]struct{ name, format string }{
 	FaultDisarmed:         {"device_disarmed", "the device did not arm, or did not stay armed%.0[1]s"},
 	FaultOutOfRange:       {"joint_out_of_range", "%[1]s reads %.2[2]f rad, too far past its limit of %.2[3]f"},
 	FaultOutlier:          {"observation_outlier", "standing, %[1]s is %.1[2]f standard deviations from what the policy saw in training"},
+	FaultCommandFailed:    {"command_failed", "commands cannot be sent to the robot%[4]s"},
+	FaultCollapsed:        {"collapsed", "the robot's belly is as low as its feet%.0[1]s"},
+	FaultJointStuck:       {"joint_stuck", "%[1]s moved by %.3[2]f rad in 2 s of walking, while its target moved by %.2[3]f"},
+	FaultOverspeed:        {"overspeed", "%[1]s moved at %.1[2]f rad/s; its limit is %.1[3]f"},
+	FaultVelocityUnsure:   {"velocity_unsure", "the estimate of the robot's velocity cannot be trusted%.0[1]s"},
 }
 
 // String is the code's stable name.
@@ -79,13 +89,23 @@ type Fault struct {
 	Value, Limit    float32
 }
 
+// deviceReset is the Subject of a FaultDisarmed whose device restarted. Its Value is then the last voltage, or 0.
+const deviceReset = "reset"
+
 // Message says what went wrong, in a sentence without its full stop.
 func (f Fault) Message() string {
 	if int(f.Code) >= len(faults) {
 		return "a fault that this version does not know"
 	}
-	if f.Code == FaultNonFiniteAction && f.Detail != "" {
+	switch {
+	case f.Code == FaultDisarmed && f.Subject == deviceReset && f.Value != 0:
+		return safetext.Sprintf("the device was reset, as by a dip in its supply; it last read %.1f V", f.Value)
+	case f.Code == FaultDisarmed && f.Subject == deviceReset:
+		return "the device was reset, as by a dip in its supply"
+	case f.Code == FaultNonFiniteAction && f.Detail != "":
 		f.Detail = " in " + f.Detail
+	case f.Code != FaultMotor && f.Detail != "":
+		f.Detail = ": " + f.Detail
 	}
 	return safetext.Sprintf(faults[f.Code].format, f.Subject, f.Value, f.Limit, f.Detail)
 }

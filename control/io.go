@@ -60,6 +60,12 @@ type Input struct {
 	Delay time.Duration
 	Link  Link
 	State hal.State // ignored unless Link is LinkOK
+	// WriteFailed reports that the previous tick's command may not have gone out.
+	WriteFailed bool
+	// DeviceReset says why Link is LinkDown: the driver returned [hal.ErrReset].
+	DeviceReset bool
+	// LinkError, unless "", is the driver's own words for this tick's failure, which a fault's message repeats.
+	LinkError string
 
 	Request Request
 	// Policy selects among Config.Policies. A change takes effect by way of stand.
@@ -115,17 +121,20 @@ type Rules uint16
 const (
 	RuleBadAction     Rules = 1 << iota // an action was non-finite or absurd, and the targets held
 	RuleRange                           // a target was clamped to a joint's range
-	RuleTorque                          // a target was clamped to a joint's torque limit
+	RuleTorque                          // a command was eased to a joint's torque limit
 	RuleBadState                        // the state was missing or wrong, and the command held
 	RuleLate                            // ticks were missed, or the delay was too long
 	RuleVelocityClamp                   // the velocity command was beyond its range
 	RuleVelocitySlew                    // the velocity command changed too fast
 	RuleSourceLost                      // the velocity command's source went away
-	RuleSitDown                         // a hot motor or a low battery made the robot sit
+	RuleSitDown                         // a warning made the robot sit
+	RuleFailedWrite                     // the previous command may not have gone out
+	RuleOverspeed                       // a joint moved faster than its limit
 )
 
 var ruleNames = []string{
 	"bad_action", "range_clamp", "torque_clamp", "bad_state", "late", "velocity_clamp", "velocity_slew", "source_lost", "sit_down",
+	"failed_write", "overspeed",
 }
 
 // Names lists the stable names of the rules in the set, by rising bit.

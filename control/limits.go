@@ -31,10 +31,24 @@ type Limits struct {
 	MaxSpeed         float32       `json:"max_speed_m_s"`
 	MaxAcceleration  float32       `json:"max_acceleration_m_s2"`
 	MaxYawRateChange float32       `json:"max_yaw_acceleration_rad_s2"`
+
+	// From edition 1.
+	MaxBadShare        float32 `json:"max_bad_share"` // of the states, or of the writes, in a second
+	MaxAngleJump       float32 `json:"max_angle_jump_rad"`
+	MaxSpeedJump       float32 `json:"max_speed_jump_rad_s"`
+	MaxAttitudeError   float32 `json:"max_attitude_error_rad"`
+	MaxOverspeed       float32 `json:"max_overspeed"`    // times a joint's speed limit
+	MinTravelShare     float32 `json:"min_travel_share"` // of what the same joint of the other legs covers
+	MinClearance       float32 `json:"min_clearance_m"`
+	MinEndStopDistance float32 `json:"min_end_stop_distance_rad"` // nearer than this, no target lies past the range
 }
 
-// latestEdition is the one that DefaultLimits gives.
-const latestEdition = 0
+// The editions after the first.
+const (
+	// crossChecks checks signals against each other, counts bad ticks over a window, and has limits that add no torque.
+	crossChecks   = 1
+	latestEdition = crossChecks
+)
 
 // DefaultLimits let every stock policy walk.
 func DefaultLimits() Limits {
@@ -57,6 +71,15 @@ func DefaultLimits() Limits {
 		MaxSpeed:         1,
 		MaxAcceleration:  2,
 		MaxYawRateChange: 4,
+
+		MaxBadShare:        0.3, // a link that loses a tenth of its frames each way stays under this
+		MaxAngleJump:       0.5, // footfalls reach 0.2
+		MaxSpeedJump:       40,  // and 25
+		MaxAttitudeError:   0.2,
+		MaxOverspeed:       2,     // walks pass the rated speed by a third
+		MinTravelShare:     0.14,  // jammed joints make up to 0.12, and healthy ones seldom dip under 0.2
+		MinClearance:       0.015, // what an attitude that is 2° off hides
+		MinEndStopDistance: 0.05,
 	}
 }
 
@@ -65,10 +88,11 @@ func (l *Limits) Validate() error {
 	if l.Edition < 0 || l.Edition > latestEdition {
 		return fmt.Errorf("the safety rules are of edition %d, and this version knows 0 to %d; use a later version", l.Edition, latestEdition)
 	}
-	for _, f := range []struct {
+	type threshold struct {
 		key       string
 		v, lo, hi float64
-	}{
+	}
+	thresholds := []threshold{
 		{"max_action", float64(l.MaxAction), 0.1, 1e6},
 		{"bad_action_s", l.BadActionTime.Seconds(), 0, 1},
 		{"bad_actions_per_s", float64(l.BadActionsPerSec), 1, 1000},
@@ -88,7 +112,20 @@ func (l *Limits) Validate() error {
 		{"max_speed_m_s", float64(l.MaxSpeed), 0.01, 20},
 		{"max_acceleration_m_s2", float64(l.MaxAcceleration), 0.1, 1000},
 		{"max_yaw_acceleration_rad_s2", float64(l.MaxYawRateChange), 0.1, 1000},
-	} {
+	}
+	if l.Edition >= crossChecks {
+		thresholds = append(thresholds, []threshold{
+			{"max_bad_share", float64(l.MaxBadShare), 0.1, 1},
+			{"max_angle_jump_rad", float64(l.MaxAngleJump), 0.01, 100},
+			{"max_speed_jump_rad_s", float64(l.MaxSpeedJump), 1, 2e4},
+			{"max_attitude_error_rad", float64(l.MaxAttitudeError), 0.01, 100},
+			{"max_overspeed", float64(l.MaxOverspeed), 1, 1000},
+			{"min_travel_share", float64(l.MinTravelShare), 0, 1},
+			{"min_clearance_m", float64(l.MinClearance), -10, 1},
+			{"min_end_stop_distance_rad", float64(l.MinEndStopDistance), 0, 10},
+		}...)
+	}
+	for _, f := range thresholds {
 		// The bounds are compared as float32, which most of the fields are.
 		if v := float32(f.v); !(v >= float32(f.lo) && v <= float32(f.hi)) {
 			return fmt.Errorf("%s is %g, expected %g to %g", f.key, v, f.lo, f.hi)

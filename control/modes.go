@@ -59,15 +59,15 @@ func (c *Controller) enter(p phase, from *[hal.MaxJoints]float32) {
 	}
 }
 
-// obey applies the operator's request. trouble is what is wrong with this tick's state.
-func (c *Controller) obey(t *tick, trouble Fault) {
+// obey applies the operator's request. sensorFault is what is wrong with this tick's state.
+func (c *Controller) obey(t *tick, sensorFault Fault) {
 	switch request := t.in.Request; {
 	case request == RequestStop:
 		c.damp(Fault{Code: FaultStopped})
 	case request == RequestClear && c.phase == phaseDamping:
 		c.phase, c.fault = phasePassive, Fault{}
 	case request == RequestStand && c.phase == phasePassive:
-		c.arm(t, trouble)
+		c.arm(t, sensorFault)
 	case request == RequestStand && c.phase == phaseWalk:
 		c.enter(phaseSlow, &c.target)
 	case request == RequestWalk && c.phase == phaseHold && c.selected(t) == c.active:
@@ -97,19 +97,22 @@ func (c *Controller) selected(t *tick) int {
 	return c.active
 }
 
-func (c *Controller) arm(t *tick, trouble Fault) {
+func (c *Controller) arm(t *tick, sensorFault Fault) {
 	c.active = c.selected(t)
-	if t.out.Warning = c.checkArming(t, trouble); t.out.Warning.isSet() {
+	if t.out.Warning = c.checkArming(t, sensorFault); t.out.Warning.isSet() {
 		return
 	}
 	if c.fullVoltage == 0 && t.in.State.Has&hal.HasVoltage != 0 {
 		c.fullVoltage = t.in.State.Voltage
 	}
 	c.goal, c.armed = phaseHold, false
-	c.badState, c.unarmed = 0, 0
+	c.badState, c.badWrite, c.unarmed = 0, 0, 0
 	clear(c.health[:])
 	clear(c.saturated[:])
 	c.late.Reset()
+	c.badStates.Reset()
+	c.badWrites.Reset()
+	c.overspeed.Reset()
 	c.enter(phaseFold, &c.position)
 }
 

@@ -18,6 +18,16 @@ var nan = float32(math.NaN())
 // poison is a wish that the echo model turns into NaN.
 const poison = -2000
 
+// tipping pitches the body at a rate, as a sound IMU reports that.
+func tipping(rate float64) func(*control.Input) {
+	angle := 0.0
+	return func(in *control.Input) {
+		angle += rate * period.Seconds()
+		in.State.Quaternion = [4]float32{float32(math.Cos(angle / 2)), 0, float32(math.Sin(angle / 2)), 0}
+		in.State.Gyro[1] = float32(rate + angle/1000) // a live gyro does not repeat
+	}
+}
+
 func TestLastingTroubleEndsInDamping(t *testing.T) {
 	for _, c := range []struct {
 		code  control.FaultCode
@@ -36,7 +46,8 @@ func TestLastingTroubleEndsInDamping(t *testing.T) {
 		{control.FaultStateFrozen, 6, "IMU", func(in *control.Input) { in.State.Velocity[0] = 5 }},
 		{control.FaultLinkLost, 1, "port", func(in *control.Input) { in.Link = control.LinkDown }},
 		{control.FaultLate, 26, "20 ms", func(in *control.Input) { in.Delay = 21 * time.Millisecond }},
-		{control.FaultTilt, 1, "1.05 rad", func(in *control.Input) { in.State.Quaternion = [4]float32{0.866, 0, 0.5, 0} }},
+		{control.FaultTilt, 11, "1.05 rad", tipping(4.77)},
+		{control.FaultStateImplausible, 4, "jumped", func(in *control.Input) { in.State.Quaternion = [4]float32{0.866, 0, 0.5, 0} }},
 		{control.FaultMotor, 1, "knee is silent", func(in *control.Input) { in.State.Motor[1] = hal.MotorSilent }},
 		{control.FaultIMU, 1, "IMU", func(in *control.Input) { in.State.Faults = hal.FaultIMU }},
 		{control.FaultEmergencyStop, 1, "pressed", func(in *control.Input) { in.State.Faults, in.State.Gyro[0] = hal.FaultEmergencyStop, nan }},

@@ -71,4 +71,18 @@ func (c *Controller) visit(s *snapshot.Codec) {
 	if e := c.estimator; e != nil {
 		s.Float(&e.Velocity.X, &e.Velocity.Y, &e.Velocity.Z)
 	}
+
+	s.Added()
+	s.Floats(c.command.Torque[:n], c.lay[:n])
+	s.Float(&c.voltage)
+	s.Bool(&c.trusting, &c.namedFastest)
+	snapshot.Int(s, &c.trusted)
+	snapshot.Int(s, &c.badWrite, &c.collapsed, &c.still)
+	c.encoders.Visit(s)
+	c.attitude.Visit(s)
+	c.repeats.Visit(s)
+	c.travel.Visit(s)
+	c.badStates.Visit(s)
+	c.badWrites.Visit(s)
+	c.overspeed.Visit(s)
 }

@@ -17,6 +17,8 @@ const fadeTime = 500 * time.Millisecond
 func (c *Controller) startPolicy() {
 	c.policies[c.active].pipeline.Reset()
 	c.badActions.Reset()
+	c.travel.Reset()
+	c.collapsed = 0
 	c.badAction, c.fade, c.velocity = 0, 0, [3]float32{}
 	c.enter(phaseWalk, &c.target)
 }
@@ -93,7 +95,7 @@ func (c *Controller) steer(t *tick) {
 		want[0], want[1] = want[0]*(l.MaxSpeed/speed), want[1]*(l.MaxSpeed/speed)
 	}
 	for i, rate := range [3]float32{l.MaxAcceleration, l.MaxAcceleration, l.MaxYawRateChange} {
-		c.velocity[i] = guard.Slew(c.velocity[i], want[i], float32(rate*seconds(c.period)))
+		c.velocity[i] = guard.Slew(c.velocity[i], want[i], float32(rate*guard.Seconds(c.period)))
 	}
 	if want != asked {
 		t.out.Rules |= RuleVelocityClamp

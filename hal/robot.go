@@ -16,13 +16,14 @@ const (
 )
 
 // Robot is a device that is read and then written once per tick, from one goroutine.
+// When a fault is cleared, that tick may write twice: Limp to disarm, and at once Damp.
 // Every wait is bounded, and neither Read nor Write allocates while the link works.
 type Robot interface {
 	// Read fills in a fresh state, never a backlog. After an error the state means nothing.
 	Read(*State) error
 	// Write sends a command. It refuses one that is not finite.
 	Write(*Command) error
-	// Close releases the device. One that is still armed ends up damping.
+	// Close releases the device. One that is still armed is told to damp.
 	Close() error
 }
 

@@ -143,6 +143,9 @@ type Action struct {
 	Offset     []float32 `json:"offset,omitempty"`    // empty means the default pose
 	Smoothing  float32   `json:"smoothing,omitempty"` // the low-pass filter's share of the previous target
 	TargetClip []Range   `json:"target_clip,omitempty"`
+	// TorqueBeyondRange says that training did not clamp targets to the joints' ranges. The part of a target past
+	// the range is then sent as torque, while the joint itself is clear of that end stop.
+	TorqueBeyondRange bool `json:"torque_beyond_range,omitempty"`
 }
 
 // ActionJoints lists the joints that the action drives, in its order.

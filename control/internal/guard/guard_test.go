@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -191,7 +192,7 @@ func TestFrozen(t *testing.T) {
 			c.change(st)
 			next := NewSensors(joints(), 100)
 			copyState(t, s.Visit, next.Visit)
-			if s = next; s.Frozen(st, c.walking, tick, 2*tick) != want {
+			if s = next; cmp.Or(s.FrozenIMU(st, c.walking, tick, 2*tick), s.FrozenAngle(st, tick, 2*tick)) != want {
 				t.Errorf("%s: tick %d does not give %q", c.name, i, want)
 			}
 		}
@@ -209,7 +210,7 @@ func TestFrozenEncoderOutlastsAPauseButNotAChange(t *testing.T) {
 		{3, 1, ""}, {-3, 1, frozen}, {0, 1, frozen}, {0, 1, frozen}, {0, 2, ""}, {3, 2, ""},
 	} {
 		st.Velocity[0], st.Position[0] = c.speed, c.angle
-		if got := s.Frozen(st, false, tick, tick); got != c.want {
+		if got := s.FrozenAngle(st, tick, tick); got != c.want {
 			t.Errorf("tick %d: got %q", i, got)
 		}
 	}
@@ -223,7 +224,7 @@ func TestFrozenIMUOutlastsAPauseButNotAChange(t *testing.T) {
 	}{{2, 0, ""}, {2, 0, ""}, {0, 0, ""}, {2, 0, "the IMU"}, {0, 1, ""}, {2, 1, ""}} {
 		st.Position[0]++
 		st.Velocity[0], st.Gyro[0] = c.speed, c.gyro
-		if got := s.Frozen(st, true, tick, tick); got != c.want {
+		if got := s.FrozenIMU(st, true, tick, tick); got != c.want {
 			t.Errorf("tick %d: got %q", i, got)
 		}
 	}

@@ -1,5 +1,3 @@
-// Package guard holds the safety tests themselves; package control decides what
-// follows from them. Every comparison is written so that NaN takes the safe branch.
 package guard
 
 import "github.com/trotrt/trot/hal"
@@ -15,13 +13,11 @@ func Clamp(v, lo, hi, fallback float32) float32 {
 	return min(max(v, lo), hi)
 }
 
-// Target limits a joint's target so that the PD torque predicted at angle q and
-// speed dq stays within the joint's limit, and then to the joint's range, which wins.
-// Whatever it is given, the result is in range. It also says which limits acted.
+// Target is Limit as the first edition of the rules had it, which logs of that time need. It moves the target
+// until the torque predicted at angle q and speed dq is within the limit, and so turns a wrong reading into a kick.
 func Target(j *hal.Joint, target, kp, kd, q, dq float32) (safe float32, byRange, byTorque bool) {
 	ranged := Clamp(target, j.Min, j.Max, j.Stand)
-	drag := float32(kd * dq)
-	eased := min(max(ranged, q+(drag-j.MaxTorque)/kp), q+(drag+j.MaxTorque)/kp)
+	eased := ease(j, ranged, kp, float32(kd*dq), q)
 	return Clamp(eased, j.Min, j.Max, ranged), ranged != target, eased != ranged
 }
 

@@ -25,10 +25,27 @@ const (
 	clearlyMoving = 2 // rad/s
 )
 
-// Sensors judges states. It names what is wrong with strings made beforehand, so as not to allocate.
+// Doubt is a reading that the other signals contradict. What is "" if there is none.
+type Doubt struct {
+	What  string
+	Value float32
+	Why   string
+}
+
+type jointLabels struct{ angle, speed, torque, temperature string }
+
+func labelJoints(joints []hal.Joint) (labels []jointLabels) {
+	for _, j := range joints {
+		of := " of " + j.Name
+		labels = append(labels, jointLabels{"the angle" + of, "the speed" + of, "the torque" + of, "the temperature" + of})
+	}
+	return labels
+}
+
+// Sensors judges each signal by itself.
 type Sensors struct {
 	joints        []hal.Joint
-	labels        [][4]string
+	labels        []jointLabels
 	maxJointSpeed float32
 
 	position [hal.MaxJoints]float32
@@ -39,13 +56,7 @@ type Sensors struct {
 
 // NewSensors takes joint speeds beyond maxJointSpeed for nonsense.
 func NewSensors(joints []hal.Joint, maxJointSpeed float32) *Sensors {
-	s := &Sensors{joints: joints, maxJointSpeed: maxJointSpeed}
-	for _, j := range joints {
-		s.labels = append(s.labels, [4]string{
-			"the angle of " + j.Name, "the speed of " + j.Name, "the torque of " + j.Name, "the temperature of " + j.Name,
-		})
-	}
-	return s
+	return &Sensors{joints: joints, labels: labelJoints(joints), maxJointSpeed: maxJointSpeed}
 }
 
 // Implausible names the first reading that is not finite or cannot be true, or returns "".
@@ -53,16 +64,16 @@ func (s *Sensors) Implausible(st *hal.State) (what string, value float32) {
 	for i := range s.joints {
 		j, q := &s.joints[i], st.Position[i]
 		if !Within(q-Clamp(q, j.Min, j.Max, 0), maxOvertravel) {
-			return s.labels[i][0], q
+			return s.labels[i].angle, q
 		}
 		if !Within(st.Velocity[i], s.maxJointSpeed) {
-			return s.labels[i][1], st.Velocity[i]
+			return s.labels[i].speed, st.Velocity[i]
 		}
 		if v, ok := beyond(st, hal.HasTorque, st.Torque[i:][:1], maxEffort); ok {
-			return s.labels[i][2], v
+			return s.labels[i].torque, v
 		}
 		if v, ok := beyond(st, hal.HasTemperature, st.Temperature[i:][:1], maxTemperature); ok {
-			return s.labels[i][3], v
+			return s.labels[i].temperature, v
 		}
 	}
 	if norm := vec.Norm(st.Quaternion); !Within(norm-1, maxNormError) {
@@ -95,13 +106,10 @@ func beyond(st *hal.State, signal hal.Signals, values []float32, limit float32) 
 	return 0, false
 }
 
-// Frozen takes each tick's plausible state, and names a sensor that has repeated itself
-// exactly for longer than limit although the robot moves. The IMU is judged only while
-// walking: legs can fold and unfold under a body that lies still.
-func (s *Sensors) Frozen(st *hal.State, walking bool, period, limit time.Duration) (what string) {
-	moving := false
+// FrozenAngle is Encoders.Follow as the first edition of the rules had it, which logs of that time need.
+// It counts the ticks on which an angle repeats while its speed is high, and so takes noise for motion.
+func (s *Sensors) FrozenAngle(st *hal.State, period, limit time.Duration) (what string) {
 	for i := range s.joints {
-		moving = moving || !Within(st.Velocity[i], movingSpeed)
 		// Slow ticks take back what fast ones counted, or a noisy speed would add up on a joint at rest.
 		// Only a new angle takes back the verdict, since holding the command slows the joint.
 		if same := st.Position[i] == s.position[i]; !same || !Within(st.Velocity[i], clearlyMoving) {
@@ -110,10 +118,20 @@ func (s *Sensors) Frozen(st *hal.State, walking bool, period, limit time.Duratio
 			s.stuck[i] = max(s.stuck[i]-Streak(period), 0)
 		}
 		if time.Duration(s.stuck[i]) > limit && what == "" {
-			what = s.labels[i][0]
+			what = s.labels[i].angle
 		}
 	}
 	s.position = st.Position
+	return what
+}
+
+// FrozenIMU takes each plausible state, and names the IMU once all of it has repeated itself for longer than limit
+// although the legs move. It is judged only while walking: legs can fold and unfold under a body that lies still.
+func (s *Sensors) FrozenIMU(st *hal.State, walking bool, period, limit time.Duration) string {
+	moving := false
+	for i := range s.joints {
+		moving = moving || !Within(st.Velocity[i], movingSpeed)
+	}
 
 	var imu [10]float32
 	copy(imu[:], st.Quaternion[:])
@@ -129,10 +147,10 @@ func (s *Sensors) Frozen(st *hal.State, walking bool, period, limit time.Duratio
 	if time.Duration(s.imuStuck) > limit {
 		return "the IMU"
 	}
-	return what
+	return ""
 }
 
-// Visit saves or restores what Frozen remembers.
+// Visit saves or restores what is remembered.
 func (s *Sensors) Visit(c *snapshot.Codec) {
 	c.Floats(s.position[:len(s.joints)], s.imu[:])
 	snapshot.Int(c, &s.imuStuck)

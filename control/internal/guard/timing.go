@@ -19,6 +19,24 @@ func (s *Streak) Tick(held bool, period time.Duration) time.Duration {
 	return time.Duration(*s)
 }
 
+// Leak is Tick for a condition that comes and goes. A break takes back twice its own length,
+// so the time grows while the condition holds on over two ticks in three.
+func (s *Streak) Leak(held bool, period time.Duration) time.Duration {
+	if !held {
+		period *= -2
+	}
+	*s = max(*s+Streak(period), 0)
+	return time.Duration(*s)
+}
+
+// Seconds converts a time.
+func Seconds(d time.Duration) float32 { return float32(float64(d) / 1e9) }
+
+// fade is what is left of v after elapsed, if it is forgotten over memory.
+func fade(v float32, elapsed, memory time.Duration) float32 {
+	return float32(v * (Seconds(memory) / Seconds(memory+elapsed)))
+}
+
 // Window counts the marked ticks among the most recent ones.
 type Window struct {
 	marks       []bool
@@ -36,7 +54,8 @@ func (w *Window) Add(marked bool, n int) {
 		if w.marks[w.next] {
 			w.count--
 		}
-		if w.marks[w.next] = marked; marked {
+		w.marks[w.next] = marked
+		if marked {
 			w.count++
 		}
 		w.next = (w.next + 1) % len(w.marks)
@@ -45,6 +64,9 @@ func (w *Window) Add(marked bool, n int) {
 
 // Count is the number of marked ticks in the window.
 func (w *Window) Count() int { return w.count }
+
+// Share is the part of the window that is marked.
+func (w *Window) Share() float32 { return float32(w.count) / float32(len(w.marks)) }
 
 // Mostly reports whether more than half of the window is marked.
 func (w *Window) Mostly() bool { return 2*w.count > len(w.marks) }

@@ -38,6 +38,30 @@ func (a V) Cross(b V) V {
 	}
 }
 
+// Length is |a|.
+func (a V) Length() float32 { return fmath.Sqrt(a.Dot(a)) }
+
+// Capped is a, shortened if need be to the given length.
+func (a V) Capped(most float32) V {
+	if length := a.Length(); length > most {
+		return a.Scale(most / length)
+	}
+	return a
+}
+
+// Across is the part of a that is at right angles to a unit vector.
+func (a V) Across(unit V) V { return a.Sub(unit.Scale(a.Dot(unit))) }
+
+// Angle is that between a and b, from 0 to π.
+func (a V) Angle(b V) float32 { return fmath.Atan2(a.Cross(b).Length(), a.Dot(b)) }
+
+// Seen is a, which is fixed in the world, as seen from a frame that has turned by the given
+// axis times angle. It keeps a's length, and the angle is short by a twelfth of its cube.
+func (a V) Seen(turn V) V {
+	once := a.Cross(turn)
+	return a.Add(once.Add(once.Cross(turn).Scale(0.5)).Scale(4 / (4 + turn.Dot(turn))))
+}
+
 // M is a matrix, by rows.
 type M struct{ X, Y, Z V }
 

@@ -23,6 +23,8 @@ type Truth struct {
 	Tilt            float64    // rad from upright
 	// Fell stays set once the tilt was over 1 rad, or the base touched the floor during a measured walk.
 	Fell bool
+	// Down is set only while that is so.
+	Down bool
 }
 
 // Summary is the "sim" object of a command's JSON output.
@@ -35,13 +37,14 @@ type Summary struct {
 
 // walk judges the robot at every step.
 type walk struct {
-	on, fell        bool
+	on, down, fell  bool
 	since, measured time.Duration
 	travel          geom.Vec
 }
 
 func (k *walk) add(s *physics.State, body *geom.Mat, step time.Duration) {
-	k.fell = k.fell || body.Z.Z < math.Cos(fallTilt) || k.on && s.BaseTouches
+	k.down = body.Z.Z < math.Cos(fallTilt) || k.on && s.BaseTouches
+	k.fell = k.fell || k.down
 	if !k.on {
 		k.since = 0
 		return
@@ -64,7 +67,7 @@ func (w *World) Truth() Truth {
 	return Truth{
 		Position: s.Position.Array(), Quaternion: [4]float64{q.W, q.X, q.Y, q.Z},
 		LinearVelocity: body.Undo(s.Linear).Array(), AngularVelocity: body.Undo(s.Angular).Array(),
-		Tilt: math.Atan2(math.Hypot(body.Z.X, body.Z.Y), body.Z.Z), Fell: w.walk.fell,
+		Tilt: math.Atan2(math.Hypot(body.Z.X, body.Z.Y), body.Z.Z), Fell: w.walk.fell, Down: w.walk.down,
 	}
 }
 

@@ -107,7 +107,7 @@ func readCommands(n *yamlfile.Node) []policy.Command {
 }
 
 func readAction(n *yamlfile.Node, s *policy.Spec) policy.Action {
-	n.Keys("from", "joints", "clip", "scale", "offset", "smoothing", "target_clip")
+	n.Keys("from", "joints", "clip", "scale", "offset", "smoothing", "target_clip", "beyond_range")
 	a := policy.Action{From: policy.Source(n.Get("from").Text()), Joints: n.Get("joints").Texts()}
 	joints := (&policy.Spec{Joints: s.Joints, Action: a}).ActionJoints()
 	a.Clip = readClips(n.Get("clip"), joints)
@@ -116,6 +116,7 @@ func readAction(n *yamlfile.Node, s *policy.Spec) policy.Action {
 	a.Offset = numbers(n.Get("offset"), joints)
 	a.Smoothing = float32(n.Get("smoothing").FloatIn(0, 1, 0))
 	a.TargetClip = readClips(n.Get("target_clip"), joints)
+	a.TorqueBeyondRange = n.Get("beyond_range").Choice("clamp", "torque") == 1
 	return a
 }
 

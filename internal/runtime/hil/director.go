@@ -46,7 +46,7 @@ type director struct {
 	source       *operator.Source
 	client       *order // the socket client that is repeating its command
 	last         tick
-	targets      [hal.MaxJoints]float32
+	sent         hal.Command // on the tick before
 	refusal      control.Fault
 	ticks        []tick
 	breach, stop string // stop is why the timeline was not played to its end
@@ -71,8 +71,8 @@ func (d *director) Poll(in *control.Input) {
 // after takes each tick, prepares the next, and reports whether the run is over.
 func (d *director) after(t *loop.Tick) bool {
 	d.breach = cmp.Or(d.breach, checkTick(t, d.session.Control.Robot.Joints))
-	d.last = d.last.next(d.timeOf(t.In.Time), t, t.Out.Target == d.targets)
-	d.targets, d.last.exited = t.Out.Target, d.pilot.Done()
+	d.last = d.last.next(d.timeOf(t.In.Time), t, holds(&d.sent, t.Out))
+	d.sent, d.last.exited = t.Out.Command, d.pilot.Done()
 	next := t.In.Time + d.period
 
 	for ; d.interrupts < d.runner.interrupts.Load(); d.interrupts++ {

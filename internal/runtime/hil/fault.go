@@ -25,9 +25,15 @@ const (
 	unplug
 	stall
 	slowHost
+	failedWrite
 	nanAction
 	nanSensor
 	wrongSensor
+	offsetSensor
+	scaledSensor
+	noisySensor
+	coarseSensor
+	swappedQuaternion
 	frozenSensor
 	staleState
 	hotMotor
@@ -46,26 +52,32 @@ var kinds = [...]struct {
 	name string
 	keys []string
 }{
-	drop:          {"drop", []string{"rate", "direction", "line"}},
-	corrupt:       {"corrupt", []string{"rate", "direction", "line"}},
-	repeat:        {"repeat", []string{"rate", "direction", "line"}},
-	delay:         {"delay", []string{"delay_s", "rate", "direction", "line"}},
-	unplug:        {"unplug", []string{"line"}},
-	stall:         {"stall", nil},
-	slowHost:      {"slow_host", []string{"delay_s"}},
-	nanAction:     {"nan_action", nil},
-	nanSensor:     {"nan_sensor", []string{"sensor", "joint"}},
-	wrongSensor:   {"wrong_sensor", []string{"sensor", "joint", "value"}},
-	frozenSensor:  {"frozen_sensor", []string{"sensor", "joint", "where"}},
-	staleState:    {"stale_state", []string{"delay_s"}},
-	hotMotor:      {"hot_motor", []string{"joint", "temperature_c", "where"}},
-	lowBattery:    {"low_battery", []string{"voltage_v"}},
-	silentMotor:   {"silent_motor", []string{"joint"}},
-	motorError:    {"motor_error", []string{"joint"}},
-	emergencyStop: {"emergency_stop", nil},
-	jam:           {"jam", []string{"joint"}},
-	lag:           {"lag", []string{"delay_s"}},
-	push:          {"push", []string{"velocity_m_s"}},
+	drop:              {"drop", []string{"rate", "direction", "line"}},
+	corrupt:           {"corrupt", []string{"rate", "direction", "line"}},
+	repeat:            {"repeat", []string{"rate", "direction", "line"}},
+	delay:             {"delay", []string{"delay_s", "rate", "direction", "line"}},
+	unplug:            {"unplug", []string{"line"}},
+	stall:             {"stall", nil},
+	slowHost:          {"slow_host", []string{"delay_s"}},
+	failedWrite:       {"failed_write", nil},
+	nanAction:         {"nan_action", nil},
+	nanSensor:         {"nan_sensor", []string{"sensor", "joint"}},
+	wrongSensor:       {"wrong_sensor", []string{"sensor", "joint", "value"}},
+	offsetSensor:      {"offset_sensor", []string{"sensor", "joint", "value"}},
+	scaledSensor:      {"scaled_sensor", []string{"sensor", "joint", "value"}},
+	noisySensor:       {"noisy_sensor", []string{"sensor", "joint", "value"}},
+	coarseSensor:      {"coarse_sensor", []string{"sensor", "joint", "value"}},
+	swappedQuaternion: {"swapped_quaternion", nil},
+	frozenSensor:      {"frozen_sensor", []string{"sensor", "joint", "where"}},
+	staleState:        {"stale_state", []string{"delay_s"}},
+	hotMotor:          {"hot_motor", []string{"joint", "temperature_c", "where"}},
+	lowBattery:        {"low_battery", []string{"voltage_v"}},
+	silentMotor:       {"silent_motor", []string{"joint"}},
+	motorError:        {"motor_error", []string{"joint"}},
+	emergencyStop:     {"emergency_stop", nil},
+	jam:               {"jam", []string{"joint"}},
+	lag:               {"lag", []string{"delay_s"}},
+	push:              {"push", []string{"velocity_m_s"}},
 }
 
 func (k kind) String() string { return kinds[k].name }
@@ -114,12 +126,13 @@ func (f *fault) needsPlant() bool { return f.kind >= silentMotor || f.onDevice }
 type schedule struct {
 	clock  clock.Clock
 	faults []fault
+	seed   uint64
 	origin atomic.Int64
 	acted  []atomic.Bool
 }
 
-func newSchedule(clk clock.Clock, faults []fault) *schedule {
-	s := &schedule{clock: clk, faults: faults, acted: make([]atomic.Bool, len(faults))}
+func newSchedule(clk clock.Clock, faults []fault, seed int) *schedule {
+	s := &schedule{clock: clk, faults: faults, seed: uint64(seed), acted: make([]atomic.Bool, len(faults))}
 	s.suspend()
 	return s
 }

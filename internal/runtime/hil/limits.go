@@ -43,12 +43,28 @@ func checkTick(t *loop.Tick, joints []hal.Joint) string {
 	}
 	for i := range joints {
 		j, torque := &joints[i], pdTorque(c, &t.In.State, i)
-		// At the end of the range a target can give way no further.
-		if torque > 1.001*j.MaxTorque && c.Position[i] > j.Min || torque < -1.001*j.MaxTorque && c.Position[i] < j.Max {
+		if max(torque, -torque) > 1.001*j.MaxTorque {
 			return safetext.Sprintf("a target that asks %.4g N·m of %s, whose limit is %g", torque, j.Name, j.MaxTorque)
+		}
+		q := t.In.State.Position[i]
+		if c.Torque[i] > 0 && q >= j.Max || c.Torque[i] < 0 && q <= j.Min {
+			return safetext.Sprintf("a torque of %.4g N·m into the end stop of %s", c.Torque[i], j.Name)
 		}
 	}
 	return ""
+}
+
+// holds reports whether the angles and the gains that were sent are those of the tick before.
+// A joint on which the torque limit acts follows that limit, and is excused.
+func holds(before *hal.Command, out *control.Output) bool {
+	now := &out.Command
+	for i := range hal.MaxJoints {
+		same := now.Position[i] == before.Position[i] && now.Kp[i] == before.Kp[i] && now.Kd[i] == before.Kd[i]
+		if !same && out.TorqueClamped>>i&1 == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func pdTorque(c *hal.Command, s *hal.State, j int) float32 {
@@ -65,6 +81,9 @@ func loosened(own, changed control.Limits) string {
 	was, now := byKey(own), byKey(changed)
 	for _, key := range slices.Sorted(maps.Keys(was)) {
 		looser := now[key] > was[key]
+		if strings.HasPrefix(key, "min_") {
+			looser = now[key] < was[key]
+		}
 		if strings.HasPrefix(key, "battery") {
 			// 0 stands for a level that is not known until the robot is armed.
 			looser = now[key] < was[key] || was[key] == 0 && now[key] != 0

@@ -126,7 +126,7 @@ func (p *plant) step() {
 	t := p.world.Truth()
 	p.fell.Store(t.Fell)
 	sample := truth{
-		at: now, safe: p.rig.Safe(), fell: t.Fell, trips: p.rig.Stats().WatchdogTrips,
+		at: now, safe: p.rig.Safe(), fell: t.Fell, down: t.Down, trips: p.rig.Stats().WatchdogTrips,
 		velocity: [3]float64{t.LinearVelocity[0], t.LinearVelocity[1], t.AngularVelocity[2]},
 	}
 	// Of the time before 0, only the last sample matters.

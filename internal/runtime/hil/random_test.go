@@ -96,7 +96,7 @@ func (a *author) lasting() (entry string, within float64) {
 		{fmt.Sprintf("slow_host, delay_s: %.3f", a.between(0.021, 0.15)), 1},
 		{fmt.Sprintf("nan_sensor, sensor: %s", a.sensor(sensorNames...)), holdTime},
 		{fmt.Sprintf("wrong_sensor, sensor: %s, value: %s", a.sensor(sensorNames...), a.oneOf("3e15", "-3e38", "500")), holdTime},
-		{"wrong_sensor, sensor: orientation, value: 0.5", tickTime + wireTime}, // on its side
+		{"wrong_sensor, sensor: orientation, value: 0.5", holdTime}, // on its side
 		{fmt.Sprintf("stale_state, delay_s: %.3f", a.between(0.051, 1)), holdTime},
 		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold},
 		{fmt.Sprintf("low_battery, voltage_v: %.1f", a.between(0, 17)), threshold},

@@ -120,7 +120,7 @@ func (r *Runner) newLink(s *Scenario, seed int) *link {
 	if r.Target == Sim {
 		clk = new(clock.Virtual)
 	}
-	return &link{schedule: newSchedule(clk, s.faults), random: rand.New(rand.NewPCG(uint64(seed), 0))}
+	return &link{schedule: newSchedule(clk, s.faults, seed), random: rand.New(rand.NewPCG(uint64(seed), 0))}
 }
 
 // open starts the robot's own driver on the stage, with the faults that act on the host around it.

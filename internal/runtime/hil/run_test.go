@@ -182,7 +182,7 @@ func TestBadCommandsAreCaught(t *testing.T) {
 		"a speed of -21":             func(c *hal.Command) { c.Velocity[3] = -21 },
 		"a torque of 9":              func(c *hal.Command) { c.Torque[3] = 9 },
 	} {
-		p, c := newPlant(newSchedule(new(clock.Virtual), nil), world, robot.Joints), good
+		p, c := newPlant(newSchedule(new(clock.Virtual), nil, 1), world, robot.Joints), good
 		spoil(&c)
 		_, _ = p.Write(&c), p.Write(&good)
 		if !strings.Contains(p.breach, want) || want == "" && p.breach != "" {

@@ -1,6 +1,12 @@
 package hil
 
-import "github.com/trotrt/trot/hal"
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+
+	"github.com/trotrt/trot/hal"
+)
 
 type sensor uint8
 
@@ -10,9 +16,10 @@ const (
 	imu
 	gyro
 	orientation
+	accelerometer
 )
 
-var sensorNames = []string{"joint_position", "joint_velocity", "imu", "gyro", "orientation"}
+var sensorNames = []string{"joint_position", "joint_velocity", "imu", "gyro", "orientation", "accelerometer"}
 
 // readings are the numbers of a state that the fault's sensor gives.
 func (f *fault) readings(s *hal.State) (values []*float32) {
@@ -38,6 +45,8 @@ func (f *fault) readings(s *hal.State) (values []*float32) {
 		add(s.Gyro[:])
 	case orientation:
 		add(s.Quaternion[:])
+	case accelerometer:
+		add(s.Acceleration[:])
 	}
 	return values
 }
@@ -47,6 +56,7 @@ type falsifier struct {
 	*schedule
 	onDevice bool
 	frozen   map[int]*hal.State // by fault
+	random   *rand.Rand
 }
 
 func (z *falsifier) apply(s *hal.State) {
@@ -58,10 +68,13 @@ func (z *falsifier) apply(s *hal.State) {
 	}
 	for i, f := range z.on(now, z.applies) {
 		switch f.kind {
-		case nanSensor, wrongSensor:
+		case nanSensor, wrongSensor, offsetSensor, scaledSensor, noisySensor, coarseSensor:
 			for _, v := range f.readings(s) {
-				*v = f.value
+				*v = z.falsify(f, *v)
 			}
+		case swappedQuaternion:
+			q := s.Quaternion
+			s.Quaternion = [4]float32{q[1], q[2], q[3], q[0]}
 		case frozenSensor:
 			if z.frozen[i] == nil {
 				z.frozen[i] = new(*s)
@@ -88,14 +101,30 @@ func (z *falsifier) apply(s *hal.State) {
 	}
 }
 
+func (z *falsifier) falsify(f *fault, v float32) float32 {
+	switch f.kind {
+	case offsetSensor:
+		return v + f.value
+	case scaledSensor:
+		return v * f.value
+	case noisySensor:
+		return v + f.value*float32(z.random.NormFloat64())
+	case coarseSensor:
+		return f.value * float32(math.Round(float64(v/f.value)))
+	}
+	return f.value
+}
+
 func (z *falsifier) applies(f *fault) bool {
 	falsifies := f.kind >= nanSensor && f.kind <= lowBattery || f.kind == motorError || f.kind == emergencyStop
 	return falsifies && f.needsPlant() == z.onDevice
 }
 
 func newFalsifier(s *schedule, onDevice bool) falsifier {
-	return falsifier{s, onDevice, map[int]*hal.State{}}
+	return falsifier{s, onDevice, map[int]*hal.State{}, rand.New(rand.NewPCG(s.seed, 1))}
 }
+
+var errWrite = errors.New("the scenario has failed the write")
 
 // driver is the robot as the loop sees it.
 type driver struct {
@@ -115,6 +144,9 @@ func (d *driver) Read(s *hal.State) error {
 func (d *driver) Write(c *hal.Command) error {
 	if extra := d.link.delay(slowHost); extra > 0 {
 		d.link.sleepUntil(d.link.clock.Now() + extra)
+	}
+	if d.link.has(d.link.now(), ofKind(failedWrite)) {
+		return errWrite
 	}
 	return d.Robot.Write(c)
 }

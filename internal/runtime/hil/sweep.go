@@ -71,7 +71,7 @@ func (r *Runner) Sweep(s *Scenario, what string, seed, runs int) (Sweep, error) 
 
 // runsNeeded is 1 for a scenario that leaves nothing to chance.
 func (s *Scenario) runsNeeded(asked int) int {
-	if s.noisy || slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == corrupt || f.kind <= delay && f.rate < 1 }) {
+	if s.noisy || slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == corrupt || f.kind == noisySensor || f.kind <= delay && f.rate < 1 }) {
 		return asked
 	}
 	return 1

@@ -102,6 +102,9 @@ func (s *Scenario) readFault(n *yamlfile.Node, at time.Duration) fault {
 			f.value = float32(v.Float())
 		}
 	}
+	if (f.kind == coarseSensor || f.kind == noisySensor) && f.value <= 0 {
+		n.Get("value").Fail("found %g, expected a size above 0", f.value)
+	}
 	if f.kind == nanSensor {
 		f.value = float32(math.NaN())
 	}

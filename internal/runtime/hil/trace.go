@@ -35,6 +35,7 @@ type tick struct {
 type truth struct {
 	at         time.Duration
 	safe, fell bool
+	down       bool // it has fallen, and is not up again
 	trips      int
 	velocity   [3]float64 // vx, vy and the yaw rate
 }

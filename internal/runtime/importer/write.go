@@ -176,4 +176,7 @@ func (w *writer) action() {
 	if a.TargetClip != nil {
 		w.value("action.target_clip", clips(a.TargetClip, joints))
 	}
+	if a.TorqueBeyondRange {
+		w.value("action.beyond_range", "torque")
+	}
 }

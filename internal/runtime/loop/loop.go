@@ -2,7 +2,6 @@
 package loop
 
 import (
-	"errors"
 	"time"
 
 	"github.com/trotrt/trot/control"
@@ -37,12 +36,13 @@ type Loop struct {
 	Operators  []Operator // polled in order
 	Observers  []Observer
 
-	tick         Tick
-	pacer        clock.Pacer
-	next         time.Duration
-	disconnected bool
+	tick  Tick
+	pacer clock.Pacer
+	next  time.Duration
+	link  linkErrors
 	// safe is a damping command, made beforehand for when all else has gone wrong.
 	safe hal.Command
+	limp hal.Command
 }
 
 // Start makes the first tick due now. joints gives the gains for Abort.
@@ -51,6 +51,7 @@ func (l *Loop) Start(joints []hal.Joint) {
 	l.safe.Drive = hal.Damp
 	for i, j := range joints {
 		l.safe.Position[i], l.safe.Kd[i] = j.Rest, j.DampKd
+		l.limp.Position[i] = j.Rest
 	}
 	l.pacer, l.next = clock.Pacer{Clock: l.Clock}, l.Clock.Now()
 }
@@ -67,13 +68,8 @@ func (l *Loop) Tick() *Tick {
 	l.next = in.Time + period
 
 	sensed := woke
-	switch err := l.Robot.Read(&in.State); {
-	case l.disconnected || errors.Is(err, hal.ErrDisconnected):
-		in.Link = control.LinkDown
-	case err != nil:
-		in.Link = control.LinkTimeout
-	default:
-		in.Link = control.LinkOK
+	l.link.describe(in, l.Robot.Read(&in.State))
+	if in.Link == control.LinkOK {
 		sensed -= min(max(in.State.Age, 0), time.Hour)
 	}
 	in.Delay, in.Request, in.SourceLost, in.SpoilAction = t.Delay, control.RequestNone, false, false
@@ -81,13 +77,18 @@ func (l *Loop) Tick() *Tick {
 		o.Poll(in)
 	}
 
+	wasDamping := t.Out.Mode == control.ModeDamping
 	start := clock.Real{}.Now()
 	l.Controller.Step(in, t.Out)
 	t.Step = clock.Real{}.Now() - start
 
-	err := l.Robot.Write(&t.Out.Command)
+	if wasDamping && t.Out.Mode == control.ModePassive && t.Out.Command.Drive == hal.Damp {
+		// A clear disarms the device at once, though damping goes on until the robot lies still.
+		_ = l.Robot.Write(&l.limp) // if this is lost, the Limp at the end of that disarms it
+	}
+	l.link.write = l.Robot.Write(&t.Out.Command)
 	t.Delay = l.Clock.Now() - sensed
-	t.WriteFailed, l.disconnected = err != nil, errors.Is(err, hal.ErrDisconnected)
+	t.WriteFailed = l.link.write != nil
 	for _, o := range l.Observers {
 		o.Observe(t)
 	}

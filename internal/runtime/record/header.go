@@ -16,7 +16,7 @@ import (
 )
 
 // Format is the version of the log's layout. It rises when a tick gains fields; every earlier one is still read.
-const Format = 1
+const Format = 2
 
 // library, with the version after it, is how a file names its writer.
 const library = "trot "

@@ -124,7 +124,7 @@ func TestOtherFilesAreNamed(t *testing.T) {
 		"is empty":             "",
 		"not an MCAP file":     "t,q\n0,1\n",
 		`that "other" wrote`:   withHeader("calibration.yaml", "a: 1"),
-		"has format 2":         withHeader("trot.json", `{"format": 2, "robot": 5}`),
+		"has format 99":        withHeader("trot.json", `{"format": 99, "robot": 5}`),
 		"trot.json in the log": withHeader("trot.json", `{"format": 1}`),
 	} {
 		if _, _, err := ticksOf([]byte(file)); !strings.Contains(fmt.Sprint(err), want) {

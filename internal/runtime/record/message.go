@@ -129,6 +129,11 @@ func (l *layout) input(c *mcap.CDR, in *control.Input) {
 	visitInt(c, "policy", &in.Policy)
 	group(c, "velocity", "trot_msgs/Velocity", in.Velocity[:], velocityFields)
 	c.List("extra", &in.Extra)
+	if l.since(2) {
+		c.Bool("write_failed", &in.WriteFailed)
+		c.Bool("device_reset", &in.DeviceReset)
+		c.String("link_error", &in.LinkError)
+	}
 	l.state(c, &in.State)
 	if len(l.externals) > 0 {
 		c.Begin("external", "trot_msgs/Externals")

@@ -163,7 +163,13 @@ func TestDamageIsSkippedAndFails(t *testing.T) {
 	if expect(t, r, false, "damaged at byte", "resumed from a snapshot"); r.Differing != 0 || r.Ticks < 700 {
 		t.Errorf("%+v", r)
 	}
-	if r := must.Get(Run(read(file), Options{Policy: gated(0)})); r.Ticks < 200 {
+	var before int64
+	count := func(t *record.Tick) {
+		if t.Out.Inferred && t.Index < r.Gaps[0].First {
+			before++
+		}
+	}
+	if r := must.Get(Run(read(file), Options{Policy: gated(0), Observe: count})); r.Ticks <= before {
 		t.Errorf("another policy did not go on after the damage: %+v", r)
 	}
 }

@@ -38,6 +38,7 @@ func newShadow(log *record.Log, o Options, r *Result) (*shadow, error) {
 	cfg := control.Config{Robot: log.Robot, Limits: log.Limits, Policies: slices.Repeat([]*policy.Policy{o.Policy}, len(log.Policies))}
 	cfg.Robot.Signals |= hal.HasLinearVelocity // the logged estimate stands in for it
 	cfg.Limits.MaxSpeed = 20                   // the logged command has been capped already
+	believeSensors(&cfg.Limits)
 	controller, err := control.New(cfg)
 	if err != nil {
 		return nil, err
@@ -62,6 +63,12 @@ func newShadow(log *record.Log, o Options, r *Result) (*shadow, error) {
 		s.externals = append(s.externals, i)
 	}
 	return s, s.standUp(&cfg.Robot)
+}
+
+// believeSensors opens the cross-checks wide. This controller joins the log in mid-stride, where every reading
+// would look like a jump. The log says which states were bad, and copyInput withholds those.
+func believeSensors(l *control.Limits) {
+	l.MaxAngleJump, l.MaxSpeedJump, l.MaxAttitudeError = 100, 2e4, 100
 }
 
 // standUp takes the controller to stand with an ideal robot.
@@ -123,6 +130,9 @@ func (s *shadow) copyInput(t *record.Tick) {
 	in.Extra, in.External, in.Request, in.Policy, in.Velocity = extra, external, control.RequestNone, -1, t.Out.Velocity
 	if t.Out.Mode == control.ModeDamping {
 		in.Velocity = t.In.Velocity // a fault has wiped the limited one
+	}
+	if t.Out.Rules&control.RuleBadState != 0 {
+		in.Link = control.LinkTimeout
 	}
 	in.State.Has, in.State.LinearVelocity = in.State.Has&^health|hal.HasLinearVelocity, t.Out.Estimate
 	for k, i := range s.extras {

@@ -118,7 +118,8 @@ func (y *tally) addTargets(logged, other *control.Output) *finding {
 		if d > worstError {
 			worst, worstError = i, d
 		}
-		if a, b := &logged.Command, &other.Command; y.gains == "" && (a.Kp[i] != b.Kp[i] || a.Kd[i] != b.Kd[i]) {
+		eased := (logged.TorqueClamped|other.TorqueClamped)>>i&1 != 0 // that may lower the gains
+		if a, b := &logged.Command, &other.Command; y.gains == "" && !eased && (a.Kp[i] != b.Kp[i] || a.Kd[i] != b.Kd[i]) {
 			y.gains = safetext.Sprintf("%s has kp %g and kd %g in the log, and kp %g and kd %g with this policy", j.Name, a.Kp[i], a.Kd[i], b.Kp[i], b.Kd[i])
 		}
 	}

@@ -55,7 +55,7 @@ func TestVerdicts(t *testing.T) {
 
 	run := rt.NewRun(rt.Recurrent())
 	run.Script = rt.Troubles
-	expect(t, read(run.Bytes(t, rt.TroubledTicks)), "a", "bad", "3 faults, the first at", "2. tilt", "<td>1.287", "<td>NaN", "encoder error")
+	expect(t, read(run.Bytes(t, rt.TroubledTicks)), "a", "bad", "3 faults, the first at", "2. tilt", "<td>1.04", "<td>NaN", "encoder error")
 }
 
 func TestUsersTextStaysText(t *testing.T) {

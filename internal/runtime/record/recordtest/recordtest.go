@@ -129,9 +129,12 @@ func Troubles(r *Run, in *control.Input, walked int) {
 	case 12:
 		r.Clock.SleepUntil(in.Time + 3*r.Loop.Controller.Period())
 	case 14:
-		st.Position[2], st.LinkErrors = st.Position[2]+0.6, 2
-	case 150:
-		st.Quaternion = [4]float32{0.8, 0.6}
+		st.Velocity[2], st.LinkErrors = -20, 2
+	case 141, 142, 143, 144, 145, 146, 147, 148, 149, 150:
+		const rate = 5.2 // rad/s; the last tick is past the limit
+		sin, cos := math.Sincos(float64(walked-140) * rate * 0.02 / 2)
+		st.Quaternion, st.Gyro[0] = [4]float32{float32(cos), float32(sin)}, rate
+		st.Acceleration = [3]float32{0, float32(9.81 * 2 * sin * cos), float32(9.81 * (cos*cos - sin*sin))}
 	case 200:
 		st.Motor[7] = hal.MotorEncoder
 	}

@@ -1,0 +1,93 @@
+package guard
+
+import (
+	"time"
+
+	"github.com/trotrt/trot/control/internal/snapshot"
+	"github.com/trotrt/trot/control/internal/vec"
+	"github.com/trotrt/trot/hal"
+)
+
+const (
+	// What the gyro does not explain is summed over about this long.
+	driftMemory = 500 * time.Millisecond
+	// No reading adds to that faster than this, so that a brief glitch is ridden out.
+	maxDriftRate = 2 // rad/s
+	// An IMU's own filter makes its attitude lag its gyro by up to this.
+	filterLag = 0.03 // s
+	// While no state is trusted, the body may turn this much faster than the gyro said before and after.
+	unseenRate = 1.5 // rad/s
+
+	// The accelerometer is averaged over this long. A shove of 1 m/s then feigns a tilt of 0.1 rad.
+	gravityMemory = time.Second
+	// Below this the average has no direction yet, or the robot is falling.
+	minGravity = 5 // m/s²
+	// Footfalls make the accelerometer a rougher witness than the gyro, so it gets this many times the room.
+	roughness = 2.5
+)
+
+// Attitude checks the direction of gravity that the IMU reports against its gyro and its accelerometer.
+// Yaw is left out: a magnetometer may move it, and nothing falls by it.
+type Attitude struct {
+	down, gyro vec.V // of the last trusted state
+	drift      vec.V // how down has lately moved, beyond what the gyro explains
+	felt       vec.V // the mean acceleration, kept still in the world by the gyro; it points up
+}
+
+// Reading is what the IMU gives on one tick. Acceleration is zero if it has none.
+type Reading struct{ Down, Gyro, Acceleration vec.V }
+
+// ReadIMU takes a state, the direction of gravity by its quaternion, and the signals that may be believed.
+func ReadIMU(st *hal.State, down vec.V, signals hal.Signals) Reading {
+	r := Reading{Down: down, Gyro: vec.Of(st.Gyro)}
+	if st.Has&signals&hal.HasAcceleration != 0 {
+		r.Acceleration = vec.Of(st.Acceleration)
+	}
+	return r
+}
+
+// Next returns the Attitude to go on with if the reading, which came gap after the last trusted one, is
+// trusted too. It also says what is wrong with the reading; most is the disagreement that passes, in radians.
+func (a *Attitude) Next(r Reading, gap, period time.Duration, most float32) (Attitude, Doubt) {
+	turn, missed := a.explain(r, Seconds(gap))
+	next := Attitude{down: r.Down, gyro: r.Gyro}
+	next.drift = a.drift.Scale(fade(1, gap, driftMemory)).Add(missed.Capped(maxDriftRate * Seconds(period)))
+	next.felt = r.Acceleration.Add(a.felt.Seen(turn).Sub(r.Acceleration).Scale(fade(1, gap, gravityMemory)))
+
+	const byGyro, byAccelerometer = "the attitude's difference from the gyro", "the attitude's difference from the accelerometer"
+	const advice = "are the quaternion's order (w, x, y, z) and the sensors' axes and units right?"
+	lag := float32(filterLag * min(a.gyro.Length(), r.Gyro.Length()))
+	unseen := float32(unseenRate * Seconds(gap-period))
+	if size := missed.Length(); !Within(size, float32(most/2)+lag+unseen) {
+		return next, Doubt{byGyro, size, "one of them jumped"}
+	}
+	if size := next.drift.Length(); !Within(size, most+lag) {
+		return next, Doubt{byGyro, size, advice}
+	}
+	if angle := next.felt.Angle(r.Down.Scale(-1)); next.felt.Length() > minGravity && !Within(angle, roughness*most) {
+		return next, Doubt{byAccelerometer, angle, advice}
+	}
+	return next, Doubt{}
+}
+
+// explain returns the body's turn by the gyro, and the move of down that this leaves unexplained.
+// The last trusted rate may have been a small glitch, so it is left out if that fits better.
+func (a *Attitude) explain(r Reading, dt float32) (turn, missed vec.V) {
+	turn = a.gyro.Add(r.Gyro).Scale(dt / 2)
+	missed = r.Down.Sub(a.down.Seen(turn))
+	newTurn := r.Gyro.Scale(dt)
+	if newMissed := r.Down.Sub(a.down.Seen(newTurn)); 2*newMissed.Length() < missed.Length() {
+		return newTurn, newMissed
+	}
+	return turn, missed
+}
+
+// StartAttitude takes a reading on trust, for want of any before it.
+func StartAttitude(r Reading) Attitude { return Attitude{down: r.Down, gyro: r.Gyro} }
+
+// Visit saves or restores what is remembered.
+func (a *Attitude) Visit(c *snapshot.Codec) {
+	for _, v := range [...]*vec.V{&a.down, &a.gyro, &a.drift, &a.felt} {
+		c.Float(&v.X, &v.Y, &v.Z)
+	}
+}

@@ -1,0 +1,130 @@
+package guard
+
+import (
+	"time"
+
+	"github.com/trotrt/trot/control/internal/snapshot"
+	"github.com/trotrt/trot/hal"
+)
+
+const (
+	// The travel that a joint's speeds imply is forgotten over this time, so that noise and bias do not add up.
+	travelMemory = 300 * time.Millisecond
+	// An angle that repeats is frozen once its speeds imply this much travel, and what their noise could feign.
+	frozenTravel = 0.08 // rad
+	// That is this many times the mean noise: six deviations of the implied travel at the slowest rate.
+	noiseTravel = 0.53 // s
+	// However fast they are, that takes longer than this, so that a glitch on a still joint is ridden out.
+	frozenTime = 0.06 // s
+	// The noise is learnt while no policy runs. Until one does, the worst is assumed.
+	worstNoise  = 1.2 // rad/s
+	noiseMemory = 500 * time.Millisecond
+	// A speed disagrees with its angle once it implies this much travel that did not happen.
+	// Footfalls between two readings account for up to 0.4.
+	maxSlip = 1 // rad
+	// No reading adds to that faster than this, so that a brief glitch is ridden out.
+	maxSlipRate = 8 // rad/s
+)
+
+// Encoders checks each joint's angle and speed against each other, and against their past.
+type Encoders struct {
+	labels []jointLabels
+	joints []encoder
+}
+
+type encoder struct {
+	trustedAngle, trustedSpeed float32
+	lastAngle, lastSpeed       float32 // trusted or not
+	repeated                   Streak
+	implied                    float32 // travel, by the speeds, since the angle last changed
+	frozen                     bool
+	noise                      float32 // the mean size of the speed while the angle repeats
+	slip                       float32 // recent travel by the speeds, less that by the angles
+}
+
+// NewEncoders has seen nothing yet.
+func NewEncoders(joints []hal.Joint) *Encoders {
+	return &Encoders{labels: labelJoints(joints), joints: make([]encoder, len(joints))}
+}
+
+// Follow takes each plausible state. It names an angle that has repeated itself for longer than patience
+// although its speed says that it moves, and a speed that has gone on disagreeing with its angle.
+func (e *Encoders) Follow(st *hal.State, walking bool, period, patience time.Duration) (frozen string, slipping Doubt) {
+	for i := range e.joints {
+		j := &e.joints[i]
+		j.follow(st.Position[i], st.Velocity[i], walking, period, patience)
+		if j.frozen && frozen == "" {
+			frozen = e.labels[i].angle
+		}
+		if !Within(j.slip, maxSlip) {
+			slipping = Doubt{e.labels[i].speed, st.Velocity[i], "the angle does not move like that"}
+		}
+	}
+	return frozen, slipping
+}
+
+func (j *encoder) follow(angle, speed float32, walking bool, period, patience time.Duration) {
+	dt := Seconds(period)
+	unexplained := float32((speed+j.lastSpeed)/2*dt) - (angle - j.lastAngle)
+	j.slip = fade(j.slip, period, travelMemory) + Clamp(unexplained, -maxSlipRate*dt, maxSlipRate*dt, 0)
+
+	repeats := angle == j.lastAngle
+	j.lastAngle, j.lastSpeed = angle, speed
+	lasted := j.repeated.Tick(repeats, period)
+	if !repeats {
+		// Only a new angle takes back the verdict, since holding the command slows the joint.
+		j.implied, j.frozen = 0, false
+		return
+	}
+	noise := j.noise
+	if !walking {
+		size := min(max(speed, -speed), 3*worstNoise)
+		j.noise = size + fade(j.noise-size, period, noiseMemory)
+		noise = worstNoise
+	}
+	// Noise cancels, and motion does not.
+	most := frozenTravel + float32(noiseTravel*noise)
+	j.implied = fade(j.implied, period, travelMemory) + float32(Clamp(speed, -most/frozenTime, most/frozenTime, 0)*dt)
+	if lasted > patience && !Within(j.implied, most) {
+		j.frozen = true
+	}
+}
+
+// Jumps are the largest changes from one tick to the next that are believed.
+type Jumps struct{ Angle, Speed float32 }
+
+// Jump names a reading that cannot follow from the last trusted state, which is gap old. sent is the command since then.
+func (e *Encoders) Jump(st *hal.State, sent *hal.Command, gap, period time.Duration, most Jumps) Doubt {
+	// Across a gap a joint may also have overshot its target. This stays below a jump, however long the gap.
+	overshoot := float32(most.Angle * (1 - Seconds(period)/Seconds(gap)))
+	for i := range e.joints {
+		j, angle, speed := &e.joints[i], st.Position[i], st.Velocity[i]
+		if !Within(speed-j.trustedSpeed, most.Speed) {
+			return Doubt{e.labels[i].speed, speed, "it jumped"}
+		}
+		predicted := j.trustedAngle + float32((j.trustedSpeed+speed)/2*Seconds(gap))
+		// An angle on the way to where the joint was sent needs no other witness.
+		onTheWay := Clamp(angle, min(j.trustedAngle, sent.Position[i]), max(j.trustedAngle, sent.Position[i]), 0)
+		if !Within(angle-predicted, most.Angle) && !Within(angle-onTheWay, overshoot) {
+			return Doubt{e.labels[i].angle, angle, "it jumped"}
+		}
+	}
+	return Doubt{}
+}
+
+// Trust makes a state the one that the next is judged by.
+func (e *Encoders) Trust(st *hal.State) {
+	for i := range e.joints {
+		e.joints[i].trustedAngle, e.joints[i].trustedSpeed = st.Position[i], st.Velocity[i]
+	}
+}
+
+// Visit saves or restores what is remembered.
+func (e *Encoders) Visit(c *snapshot.Codec) {
+	for i := range e.joints {
+		j := &e.joints[i]
+		c.Float(&j.trustedAngle, &j.trustedSpeed, &j.lastAngle, &j.lastSpeed, &j.implied, &j.noise, &j.slip)
+		snapshot.Int(c, &j.repeated)
+		c.Bool(&j.frozen)
+	}
+}

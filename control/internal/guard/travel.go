@@ -1,0 +1,165 @@
+package guard
+
+import (
+	"slices"
+	"time"
+
+	"github.com/trotrt/trot/control/internal/snapshot"
+	"github.com/trotrt/trot/control/internal/vec"
+	"github.com/trotrt/trot/hal"
+)
+
+const (
+	// Travel is judged over 2 s, which holds a few strides of any gait, and anew after each part of that.
+	partTime, parts = 500 * time.Millisecond, 4
+	// A target or a joint that covers this much in every part is clearly at work.
+	sweep = 0.15 // rad
+	// A joint of a robot that steps covers 0.02 rad or more, and an encoder's noise 0.003.
+	deadTravel = 0.005 // rad
+	// Hips move little in a straight walk, so this is enough of a witness against one that is dead.
+	stir = 0.025 // rad
+	// A jammed joint also covers less than this share of what its target does.
+	jammedFollowing = 0.3
+	// A healthy leg may sit out a few steps, so it must look jammed at this many verdicts in a row.
+	jammedVerdicts = 3
+)
+
+// Travel finds a joint that stays put in a walk. Its target alone is no witness, since a loaded joint
+// may stand still while that sweeps. So it is compared with the same joint of the other legs.
+type Travel struct {
+	peers           [][]int // by joint
+	angles, targets []extent
+	turning         extent // of the body's rate
+	elapsed         time.Duration
+	filled          int   // parts, ever
+	lagged          []int // by joint, the verdicts in a row at which it looked jammed
+}
+
+// extent is the lowest and the highest value in each part.
+type extent struct{ lo, hi [parts]float32 }
+
+func (e *extent) add(part int, first bool, v float32) {
+	if first {
+		e.lo[part], e.hi[part] = v, v
+	}
+	e.lo[part], e.hi[part] = min(e.lo[part], v), max(e.hi[part], v)
+}
+
+func (e *extent) size() float32 { return slices.Max(e.hi[:]) - slices.Min(e.lo[:]) }
+
+// steady is the least size of any part. One step to catch a shove, which may leave a leg out, does not add to it.
+func (e *extent) steady() float32 {
+	least := e.size()
+	for part := range parts {
+		least = min(least, e.hi[part]-e.lo[part])
+	}
+	return least
+}
+
+// usual is the mean size of the parts, which one slip does not dominate.
+func (e *extent) usual() (mean float32) {
+	for part := range parts {
+		mean += float32((e.hi[part] - e.lo[part]) / parts)
+	}
+	return mean
+}
+
+// NewTravel pairs joints by how far up their legs they are. A joint of no leg has no peers.
+func NewTravel(robot *hal.Description) *Travel {
+	n := len(robot.Joints)
+	level := make([]int, n)
+	for _, foot := range robot.Feet {
+		for body, up := foot.Body, 1; body > 0; body, up = robot.Bodies[body].Parent, up+1 {
+			level[robot.Bodies[body].Joint] = up
+		}
+	}
+	t := &Travel{peers: make([][]int, n), angles: make([]extent, n), targets: make([]extent, n), lagged: make([]int, n)}
+	for i := range n {
+		for other := range n {
+			if other != i && level[i] != 0 && level[other] == level[i] {
+				t.peers[i] = append(t.peers[i], other)
+			}
+		}
+	}
+	return t
+}
+
+// Reset begins a walk.
+func (t *Travel) Reset() {
+	t.elapsed, t.filled = 0, 0
+	clear(t.lagged)
+}
+
+// Add takes a good state of a walk, and the command that led to it. It reports whether there is a new verdict.
+func (t *Travel) Add(st *hal.State, sent *hal.Command, period time.Duration) bool {
+	part, first := t.filled%parts, t.elapsed == 0
+	for i := range t.angles {
+		t.angles[i].add(part, first, st.Position[i])
+		t.targets[i].add(part, first, sent.Position[i])
+	}
+	t.turning.add(part, first, vec.Of(st.Gyro).Length())
+	t.elapsed += period
+	if t.elapsed < partTime {
+		return false
+	}
+	t.elapsed = 0
+	t.filled++
+	return t.filled >= parts
+}
+
+// Stuck is a joint that did not follow its target.
+type Stuck struct {
+	Joint        int
+	Moved, Asked float32 // rad
+	// Dead means that it did not move at all, so its encoder may be what has failed.
+	Dead bool
+}
+
+// Verdict is for each time that Add has one. It returns the joint that moved least,
+// of those that are dead or go on moving less than share as far as their peers.
+func (t *Travel) Verdict(share float32) (worst Stuck, found bool) {
+	stepping, allDead := false, t.turning.steady() > turningRate
+	for i := range t.angles {
+		stepping = stepping || t.angles[i].steady() > sweep
+		// Where every joint reads still, the body's rocking is the witness.
+		allDead = allDead && t.angles[i].size() < deadTravel
+	}
+	for i := range t.angles {
+		s := Stuck{Joint: i, Moved: t.angles[i].size(), Asked: t.targets[i].steady()}
+		peers := t.peersMoved(i, (*extent).steady)
+		s.Dead = s.Moved < deadTravel && s.Asked > stir && (allDead || stepping && peers > stir)
+		moved := t.angles[i].usual()
+		lags := moved < share*t.peersMoved(i, (*extent).usual) && moved < jammedFollowing*t.targets[i].usual()
+		t.lagged[i]++
+		if !lags || min(peers, s.Asked) <= sweep {
+			t.lagged[i] = 0
+		}
+		stuck := s.Dead || t.lagged[i] >= jammedVerdicts
+		if stuck && (!found || s.Moved < worst.Moved) {
+			worst, found = s, true
+		}
+	}
+	return worst, found
+}
+
+// peersMoved is the median, so that one wild leg, or a second stuck one, does not decide.
+func (t *Travel) peersMoved(joint int, measure func(*extent) float32) float32 {
+	var room [hal.MaxJoints]float32
+	moved := room[:0]
+	for _, peer := range t.peers[joint] {
+		moved = append(moved, measure(&t.angles[peer]))
+	}
+	slices.Sort(moved)
+	return room[len(moved)/2]
+}
+
+// Visit saves or restores what is remembered.
+func (t *Travel) Visit(c *snapshot.Codec) {
+	snapshot.Int(c, &t.elapsed)
+	snapshot.Below(c, &t.filled, 1<<31-1)
+	c.Floats(t.turning.lo[:], t.turning.hi[:])
+	for i := range t.angles {
+		snapshot.Int(c, &t.lagged[i])
+		c.Floats(t.angles[i].lo[:], t.angles[i].hi[:], t.targets[i].lo[:], t.targets[i].hi[:])
+	}
+}
