@@ -14,7 +14,8 @@ func newKeyboard(con *console, s *session.Session) *keyboard.Listener {
 	}
 	listener := keyboard.NewListener(con.stdin, keysFor(con, s))
 	if listener == nil && !s.Auto {
-		con.notef("There is no terminal, so the robot stays passive until an operator connects; --auto walks without one.")
+		con.notef("There is no terminal, so the robot stays passive until an operator connects; " +
+			"--auto walks without one.")
 	}
 	return listener
 }
@@ -50,7 +51,7 @@ func keysFor(con *console, s *session.Session) *keyboard.Keys {
 	}
 }
 
-const notSuspended = "not suspended: a run pauses only while the robot is passive, since motors may keep their last command"
+const notSuspended = "not suspended: the robot must be passive, since motors may keep their last command"
 
 // sessionSignals make signals an operator of the session. keys may be nil.
 func sessionSignals(con *console, s *session.Session, keys *keyboard.Listener) signalActions {

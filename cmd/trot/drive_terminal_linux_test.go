@@ -149,7 +149,8 @@ func TestHILIsNeitherFrozenNorDroppedByItsTerminal(t *testing.T) {
 	robot := trotProcess(t, "sim", "--robot", "demo", "--link", link)
 	device := onTerminal(t, robot)
 	device.sees("ready")
-	run := trotProcess(t, "hil", scenario, "--port", link, "--robot", "demo", "--policy", "demo", "--yes", "--logs", dir)
+	run := trotProcess(t, "hil", scenario, "--port", link,
+		"--robot", "demo", "--policy", "demo", "--yes", "--logs", dir)
 	u := onTerminal(t, run)
 	u.sees("RESULT")
 	time.Sleep(time.Second) // it is standing up by now

@@ -9,7 +9,8 @@ import (
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-// signalActions say what becomes of the signals that would end or stop the process, which under a driven robot none may.
+// signalActions say what becomes of the signals that would end or stop the process.
+// Under a driven robot, none may.
 type signalActions struct {
 	// quit is for SIGINT, SIGTERM and SIGQUIT, which somebody means each time.
 	quit func()

@@ -15,7 +15,8 @@ const Help = "1 stand  2 walk  3 sit  SPACE stop  c clear fault  n next policy  
 const step = 0.1 // m/s or rad/s for each press
 
 var requests = map[rune]control.Request{
-	'1': control.RequestStand, '2': control.RequestWalk, '3': control.RequestSit, ' ': control.RequestStop, 'c': control.RequestClear,
+	'1': control.RequestStand, '2': control.RequestWalk, '3': control.RequestSit,
+	' ': control.RequestStop, 'c': control.RequestClear,
 }
 
 var nudges = map[rune]struct {

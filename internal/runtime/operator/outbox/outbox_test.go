@@ -34,7 +34,8 @@ func TestAStalledReaderHoldsNobodyUp(t *testing.T) {
 		w.Close()
 		synctest.Wait()
 		const kept = capacity / size
-		end := fmt.Sprintf(" %d\nwarning: messages were dropped while nothing read this output: %d\nlast\n", kept-1, sent-kept)
+		end := fmt.Sprintf(" %d\nwarning: messages were dropped while nothing read this output: %d\nlast\n",
+			kept-1, sent-kept)
 		if text := got.String(); !strings.HasPrefix(text, "first\n") || !strings.HasSuffix(text, end) {
 			t.Errorf("the output ends in %q", text[max(len(text)-100, 0):])
 		}
