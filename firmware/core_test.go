@@ -25,10 +25,12 @@ func TestCore(t *testing.T) {
 	t.Run("wire vectors", func(t *testing.T) { wireVectors(t, dir) })
 	t.Run("motor vectors", func(t *testing.T) { motorVectors(t, dir) })
 	t.Run("joint map", func(t *testing.T) { jointMap(devicetest.New(t, boot), boot) })
+	t.Run("reset while hanging", func(t *testing.T) { resetWhileHanging(devicetest.New(t, boot), boot) })
 	t.Run("walk", func(t *testing.T) { walkInVirtualTime(t, dir) })
 	for name, test := range map[string]func(*devicetest.Rig, *board){
 		"boot": bootDamps, "ceilings": ceilings, "stop": emergencyStop, "silent motor": silentMotor, "turns": turns,
 		"imu": imuFails, "torque limit": torqueLimit, "remap": remap, "fuzz": fuzz,
+		"sagging knee": saggingKnee, "sinking robot": sinkingRobot, "power cycle": powerCycle, "joint astray": jointAstray,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := devicetest.New(t, boot)
@@ -168,7 +170,13 @@ func silentMotor(r *devicetest.Rig, b *board) {
 		r.Errorf("statuses %v", r.State.Motor)
 	}
 	b.Silence(11, false)
-	lasts(r.Arm(), hal.FaultMotor, 55*time.Millisecond, func(on bool) { b.Silence(3, on) })
+	r.Arm()
+	b.Silence(3, true)
+	_ = r.Run(2, devicetest.Command(hal.Active))
+	r.Sleep(15 * time.Millisecond)
+	r.WantOutput(devicetest.SelfDamps)
+	r.Expect(hal.Limp, devicetest.SelfDamps, hal.FaultMotor)
+	r.Expect(hal.Active, devicetest.SelfDamps, hal.FaultMotor)
 }
 
 func imuFails(r *devicetest.Rig, _ *board) {

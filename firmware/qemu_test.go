@@ -163,6 +163,9 @@ func TestImageInQEMU(t *testing.T) {
 	if err := info.Decode(h.ask(wire.KindHello, nil, wire.KindInfo)); err != nil || info.Version != wire.Version || info.Watchdog != hal.WatchdogTimeout {
 		t.Fatalf("%+v, %v", info, err)
 	}
+	if !info.RoughClock {
+		t.Error("QEMU has no crystal, and the firmware does not say so")
+	}
 	h.ask(wire.KindPoll, nil, wire.KindNoSession)
 	h.ask(wire.KindConfigure, must.Get(r.Config.Message()).Append(nil), wire.KindAccept)
 	if poll(); state.Armed || state.Faults != 0 || !devicetest.Near(state.Position[8], 0.5, 1e-3) || !devicetest.Near(state.Acceleration[2], 9.81, 0.03) {

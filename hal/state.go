@@ -83,10 +83,15 @@ const (
 	MotorEncoder
 	MotorOverload
 	MotorOther
+	// MotorLostTurn is a motor that counts whole turns only while it has power, and may have been without.
+	MotorLostTurn
 )
 
 // String completes the phrase "the motor is".
 func (m MotorStatus) String() string {
+	if m == MotorLostTurn {
+		return "unsure of its turn, as it may have lost power (lay the robot in its rest pose and start Trot again)"
+	}
 	return [...]string{
 		"fine", "silent", "too hot", "drawing too much current", "outside its voltage range",
 		"reporting an encoder error", "overloaded", "reporting an error",

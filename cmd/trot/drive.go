@@ -66,6 +66,7 @@ func (f *driveFlags) defaultDuration() {
 func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, error) {
 	plan.Auto = f.Auto
 	plan.Warn = func(w string) { con.warnf("%s", w) }
+	plan.Announce = func(text string) { con.notef("%s", text) }
 	plan.Realtime = realtime.Default
 	plan.Realtime.Priority, plan.Realtime.Process = f.Priority, true
 	if f.CPU != nil {

@@ -2,6 +2,7 @@
 #include "wire.h"
 
 #define SIGNALS 7 /* torque, temperature, acceleration */
+#define ROUGH_CLOCK 0x80
 #define CONFIG_SIZE(joints) (18u + 48u * (joints))
 #define COMMAND_SIZE(joints) (2u + 12u * (size_t)(joints))
 
@@ -43,9 +44,9 @@ static void put_text(wire_writer *w, const char *text) {
         wire_put(w, (uint8_t)*text++, 1);
 }
 
-void wire_put_info(wire_writer *w, uint16_t watchdog_ms, const char *name) {
+void wire_put_info(wire_writer *w, uint16_t watchdog_ms, bool rough_clock, const char *name) {
     wire_put(w, WIRE_VERSION, 1);
-    wire_put(w, SIGNALS, 1);
+    wire_put(w, rough_clock ? SIGNALS | ROUGH_CLOCK : SIGNALS, 1);
     wire_put(w, watchdog_ms, 2);
     put_text(w, name);
 }

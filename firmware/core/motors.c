@@ -9,23 +9,29 @@
 #define BROADCAST_KD 0.05f   /* at the rotor; 2 N m s/rad after the motor's own gears */
 /* Half a turn from rest, the next turn fits as well. */
 #define REST_TOLERANCE (M8010_TURN / 3)
+/* A mean of 0.1 rad/s, which a damped robot passes while it sinks. Angles are far less noisy than speeds. */
+#define STILL_WITHIN 0.05f /* rad at the joint */
+#define STILL_TIME 500000  /* us */
 
 static float ratio(const joint_config *j) { return j->reversed ? -j->gear : j->gear; }
 
 static float to_rotor(const joint_config *j, float angle) { return angle * ratio(j) + j->zero * j->gear; }
 
-void motors_remap(motors *m, const robot_config *from, const robot_config *to, micros now) {
+void motors_remap(motors *m, const robot_config *from, const robot_config *to, bool resumed, micros now) {
     bool same = from->joints == to->joints;
     for (int i = 0; same && i < to->joints; i++) {
         const joint_config *a = &from->joint[i], *b = &to->joint[i];
         same = a->bus == b->bus && a->id == b->id && ratio(a) == ratio(b) && a->zero == b->zero;
     }
+    for (int i = 0; !resumed && i < MAX_JOINTS; i++)
+        m->motor[i].doubted = false;
     if (same)
         return;
+    m->moved_at = now;
     /* A motor that has left the map would keep its last command for ever. */
     m->broadcast_until = now + BROADCAST_TIME;
     for (int i = 0; i < MAX_JOINTS; i++)
-        m->motor[i] = (motor){.heard_at = m->broadcast_until};
+        m->motor[i] = (motor){.heard_at = m->broadcast_until, .doubted = resumed};
 }
 
 static void take_reply(motor *m, const joint_config *j, const m8010_reply *reply, joint_state *s) {
@@ -35,6 +41,8 @@ static void take_reply(motor *m, const joint_config *j, const m8010_reply *reply
     if (!m->located) {
         float from_rest = reply->position - to_rotor(j, j->rest);
         m->turns = M8010_TURN * (float)(int32_t)(from_rest / M8010_TURN + (from_rest < 0 ? -0.5f : 0.5f));
+        if (s->status == MOTOR_OK && m->doubted)
+            s->status = MOTOR_LOST_TURN;
         if (s->status == MOTOR_OK && !within(from_rest - m->turns, -REST_TOLERANCE, REST_TOLERANCE))
             s->status = MOTOR_ENCODER;
     }
@@ -44,6 +52,13 @@ static void take_reply(motor *m, const joint_config *j, const m8010_reply *reply
     s->temperature = reply->temperature;
     m->heard = true;
     m->unanswered = 0;
+}
+
+static bool has_moved(motor *m, const joint_config *j, float position) {
+    bool moved = !within((position - m->anchor) / j->gear, -STILL_WITHIN, STILL_WITHIN);
+    if (moved)
+        m->anchor = position;
+    return moved;
 }
 
 static void read_bus(motors *m, int b, const robot_config *c, joint_state *state, micros now) {
@@ -60,6 +75,8 @@ static void read_bus(motors *m, int b, const robot_config *c, joint_state *state
             if (c->joint[i].bus == b && c->joint[i].id == reply.id) {
                 take_reply(&m->motor[i], &c->joint[i], &reply, &state[i]);
                 m->motor[i].heard_at = now;
+                if (has_moved(&m->motor[i], &c->joint[i], reply.position))
+                    m->moved_at = now;
             }
     }
 }
@@ -72,7 +89,10 @@ bool motors_receive(motors *m, const robot_config *c, joint_state *state, micros
         motor *one = &m->motor[i];
         if (one->unanswered == SILENT_PACKETS && now - one->heard_at >= SILENT_AFTER) {
             state[i].status = MOTOR_SILENT;
-            one->located = false; /* it may have lost power */
+            /* It may have lost power, and the robot may be in any pose by now. */
+            one->doubted = one->doubted || one->located;
+            one->located = false;
+            m->moved_at = now;
         } else if (!one->heard) {
             known = false;
         }
@@ -134,6 +154,8 @@ void motors_hurry(motors *m) {
     for (int b = 0; b < BUSES; b++)
         m->bus[b].next_round = 0;
 }
+
+bool motors_still(const motors *m, micros now) { return now - m->moved_at >= STILL_TIME; }
 
 void motors_locate(motors *m) {
     for (int i = 0; i < MAX_JOINTS; i++)

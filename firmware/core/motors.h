@@ -7,7 +7,9 @@
 typedef struct {
     bool heard;      /* since it was mapped */
     bool located;    /* turns is fixed */
+    bool doubted;    /* turns was lost while a host ran, and no operator has confirmed the rest pose since */
     uint8_t unanswered;
+    float anchor;    /* rad at the rotor: where it was last seen to move */
     float turns;     /* rad at the rotor: the whole turns lost at power-off */
     micros heard_at;
 } motor;
@@ -22,12 +24,14 @@ typedef struct {
 /* All zeros broadcasts damping on every bus. */
 typedef struct {
     micros broadcast_until;
+    micros moved_at; /* when a motor last moved, or was silent */
     motor motor[MAX_JOINTS];
     motor_bus bus[BUSES];
 } motors;
 
-/* Changes from one map to another. Turn counts are kept if no motor moves in it. */
-void motors_remap(motors *m, const robot_config *from, const robot_config *to, micros now);
+/* Changes from one map to another. Turn counts are kept if no motor moves in it.
+ * A session that is not resumed is an operator's word that the robot lies in its rest pose. */
+void motors_remap(motors *m, const robot_config *from, const robot_config *to, bool resumed, micros now);
 
 /* Reads replies into state. Returns false while a newly mapped motor has neither answered nor timed out. */
 bool motors_receive(motors *m, const robot_config *c, joint_state *state, micros now);
@@ -37,6 +41,9 @@ void motors_send(motors *m, const robot_config *c, const setpoint *out, const jo
 
 /* Starts the next rounds early, for setpoints that have changed. */
 void motors_hurry(motors *m);
+
+/* Whether no joint has moved for half a second. */
+bool motors_still(const motors *m, micros now);
 
 /* Takes every joint to be within a third of a rotor turn of its rest angle, unless it is located already. */
 void motors_locate(motors *m);

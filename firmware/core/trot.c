@@ -84,7 +84,7 @@ static void obey(trot *t, const wire_frame *frame, micros now) {
 static uint16_t link_errors(const trot *t) { return (uint16_t)(t->missed + t->parser.damaged); }
 
 /* Ends the session under way, whether or not it takes the new one. */
-static void configure(trot *t, const wire_frame *frame, micros now) {
+static void configure(trot *t, const wire_frame *frame, bool resumed, micros now) {
     refusal r = {REFUSED_OTHER, NO_JOINT, 0, 0, 0, "the configuration is malformed"};
     if (t->state.armed)
         latch(t, 0);
@@ -96,7 +96,7 @@ static void configure(trot *t, const wire_frame *frame, micros now) {
         wire_put_refusal(&t->writer, &r);
         return;
     }
-    motors_remap(&t->motors, &t->config, &t->offered, now);
+    motors_remap(&t->motors, &t->config, &t->offered, resumed, now);
     t->config = t->offered;
     t->seq = frame->seq;
     keep_causes(t, false);
@@ -122,13 +122,17 @@ static void report(trot *t, micros now) {
 /* Returns whether it has begun a reply. */
 static bool handle(trot *t, const wire_frame *frame, micros now) {
     uint16_t skipped = (uint16_t)(frame->seq - t->seq - 1);
+    bool resumed = t->resuming;
+    t->resuming = frame->kind == WIRE_RESUME;
+    if (t->resuming)
+        return false;
     if (frame->kind == WIRE_HELLO) {
         wire_begin(&t->writer, WIRE_INFO, frame->seq);
-        wire_put_info(&t->writer, WATCHDOG_MS, "trot firmware");
+        wire_put_info(&t->writer, WATCHDOG_MS, t->rough_clock, "trot firmware");
         return true;
     }
     if (frame->kind == WIRE_CONFIGURE) {
-        configure(t, frame, now);
+        configure(t, frame, resumed, now);
         return true;
     }
     bool known = frame->kind == WIRE_POLL || frame->kind == WIRE_COMMAND;
@@ -146,6 +150,10 @@ static bool handle(trot *t, const wire_frame *frame, micros now) {
         obey(t, frame, now);
         return false;
     }
+    /* Only at a poll, so that the pose which is assumed is one that a host shows. One joint
+     * that is astray says that the others may be a whole turn from rest, so it is all or none. */
+    if (t->ready && !(t->causes & FAULT_MOTOR) && motors_still(&t->motors, now))
+        motors_locate(&t->motors);
     if (t->ready)
         report(t, now);
     return t->ready;

@@ -7,7 +7,10 @@
 #include "wire.h"
 
 typedef struct {
+    bool rough_clock; /* the board sets this if its oscillator is too inexact for a UART */
+
     bool in_session;
+    bool resuming;   /* the last frame said that the next configure is not an operator's */
     bool ready;      /* every sensor has been heard, or has had its time */
     bool latched;    /* damping until armed again */
     uint8_t sticky;  /* the faults that only arming clears */

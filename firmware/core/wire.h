@@ -9,7 +9,7 @@
 #define WIRE_MAX_REPLY 512 /* a state of MAX_JOINTS takes 399 */
 
 enum {
-    WIRE_HELLO = 0x01, WIRE_CONFIGURE, WIRE_POLL, WIRE_COMMAND,
+    WIRE_HELLO = 0x01, WIRE_CONFIGURE, WIRE_POLL, WIRE_COMMAND, WIRE_RESUME,
     WIRE_INFO = 0x81, WIRE_ACCEPT, WIRE_STATE, WIRE_REFUSAL, WIRE_NO_SESSION
 };
 
@@ -43,7 +43,7 @@ void wire_begin(wire_writer *w, uint8_t kind, uint16_t seq);
 void wire_put(wire_writer *w, uint32_t value, int bytes);
 void wire_end(wire_writer *w);
 
-void wire_put_info(wire_writer *w, uint16_t watchdog_ms, const char *name);
+void wire_put_info(wire_writer *w, uint16_t watchdog_ms, bool rough_clock, const char *name);
 void wire_put_accept(wire_writer *w, uint8_t request, uint16_t link_errors);
 void wire_put_refusal(wire_writer *w, const refusal *r);
 void wire_put_state(wire_writer *w, const robot_state *s, int joints);

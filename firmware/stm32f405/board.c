@@ -51,12 +51,13 @@ static bool await(volatile uint32_t *reg, uint32_t mask, uint32_t value) {
     return false;
 }
 
-/* Without the crystal the internal oscillator serves. Without the PLL every
- * baud rate is wrong, so that no host can arm the board. */
-static void start_clock(void) {
+/* Returns whether the crystal runs; if not, the internal oscillator serves. Without
+ * the PLL every baud rate is wrong, so that no host can arm the board. */
+static bool start_clock(void) {
     enum { HSE_ON = BIT(16), HSE_READY = BIT(17), PLL_ON = BIT(24), PLL_READY = BIT(25), FROM_HSE = BIT(22) };
     RCC_CR |= HSE_ON;
-    uint32_t input = await(&RCC_CR, HSE_READY, HSE_READY) ? FROM_HSE | CRYSTAL_MHZ : INTERNAL_MHZ;
+    bool crystal = await(&RCC_CR, HSE_READY, HSE_READY);
+    uint32_t input = crystal ? FROM_HSE | CRYSTAL_MHZ : INTERNAL_MHZ;
     RCC_PLLCFGR = (RCC_PLLCFGR & 0xF0BC8000) | input | 2 * CORE_MHZ << 6 | 6u << 24; /* 1 MHz * 288 / 2 */
     RCC_CR |= PLL_ON;
     FLASH_ACR = 4 | BIT(8) | BIT(9) | BIT(10); /* wait states, prefetch, caches */
@@ -68,6 +69,7 @@ static void start_clock(void) {
     SYSTICK_RVR = CORE_MHZ * 1000 - 1;
     SYSTICK_CVR = 0;
     SYSTICK_CSR = 7; /* on, with its interrupt, from the core's clock */
+    return crystal;
 }
 
 void board_run(void) {
@@ -76,7 +78,7 @@ void board_run(void) {
     IWDG_KR = IWDG_UNLOCK;
     IWDG_PR = 0;    /* 32 kHz / 4 */
     IWDG_RLR = 160; /* 20 ms */
-    start_clock();
+    firmware.rough_clock = !start_clock();
     RCC_AHB1ENR |= 0xF; /* ports A to D */
     (void)RCC_AHB1ENR;  /* gives their clock time to start */
     pin_set_up(STOP_PIN, PIN_INPUT, 0);

@@ -75,7 +75,7 @@ static void reply(int joints) {
     for (int i = 0; *args; i++)
         v[i] = number();
     if (kind == WIRE_INFO)
-        wire_put_info(&w, v[2], text);
+        wire_put_info(&w, v[2], false, text);
     if (kind == WIRE_ACCEPT)
         wire_put_accept(&w, v[0], v[1]);
     if (kind == WIRE_REFUSAL)

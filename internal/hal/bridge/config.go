@@ -36,6 +36,12 @@ type Config struct {
 	// MaxKp and MaxKd are the gains above which the device refuses a command.
 	// Zero means the default, or the Description's own gains if those are higher.
 	MaxKp, MaxKd float32
+	// ReplyTimeout is how long a state is waited for. Zero means half a period, or more on a slow line.
+	ReplyTimeout time.Duration
+	// Patient is for checking and calibrating: a state that comes after that time is taken too, and counted as late.
+	Patient bool
+	// Warn may be nil. Only Open calls it.
+	Warn func(string)
 }
 
 // Motor is where the firmware finds a joint.
@@ -127,5 +133,10 @@ func (c Config) readWait(signals hal.Signals, watchdog time.Duration) (time.Dura
 			baud, 1/c.Period.Seconds(), read+write, cycle.Round(time.Microsecond), c.Period,
 			math.Ceil(float64(10*(most+write))/c.Period.Seconds()), time.Second/port.WireTime(most+write, baud))
 	}
-	return max(c.Period/2, port.WireTime(read, baud)+c.Period/4), nil
+	onWire := port.WireTime(read, baud)
+	if c.ReplyTimeout != 0 && c.ReplyTimeout < onWire {
+		return 0, fmt.Errorf("reply_timeout_s is %g, and a state takes %v at %d baud; raise one of the two",
+			c.ReplyTimeout.Seconds(), onWire.Round(time.Microsecond), baud)
+	}
+	return cmp.Or(c.ReplyTimeout, max(c.Period/2, onWire+c.Period/4)), nil
 }

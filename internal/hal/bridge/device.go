@@ -15,6 +15,8 @@ const (
 	tripAfter = hal.WatchdogTimeout - 2*port.TickPeriod
 	// sticky faults end only on arming, so they cannot bar it.
 	sticky = hal.FaultWatchdog | hal.FaultCommand
+	// simulatedPrefix starts a Device's name.
+	simulatedPrefix = "simulated "
 )
 
 // Stats is what a Device has done by itself.
@@ -62,7 +64,7 @@ type causes struct {
 // and Write must not sleep. It is read once here, to learn its signals, and never closed.
 func NewDevice(plant hal.Robot, d *hal.Description) *Device {
 	dev := &Device{plant: plant, names: d.JointNames(), damp: interlock.Damping(d), payload: make([]byte, 0, wire.MaxPayload)}
-	dev.info = wire.Info{Version: wire.Version, Signals: d.Signals, Watchdog: hal.WatchdogTimeout, Name: "simulated " + d.Name}
+	dev.info = wire.Info{Version: wire.Version, Signals: d.Signals, Watchdog: hal.WatchdogTimeout, Name: simulatedPrefix + d.Name}
 	if plant.Read(&dev.state) == nil {
 		dev.info.Signals = dev.state.Has
 	}
@@ -106,6 +108,7 @@ func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
 		return wire.KindInfo, d.info.Append(d.payload)
 	case f.Kind == wire.KindConfigure:
 		return d.startSession(f)
+	case f.Kind == wire.KindResume: // it matters only to motors that lose their turns
 	case f.Kind != wire.KindPoll && f.Kind != wire.KindCommand:
 		d.missed++
 	case d.limits == nil:
@@ -153,9 +156,7 @@ func (d *Device) obey(now time.Duration, payload []byte) {
 	}
 	if asked && d.sense() && d.state.Faults&^sticky == 0 {
 		d.latch.Arm()
-		if d.drive != hal.Limp {
-			d.write(&d.limp) // the plant, too, arms only from Limp
-		}
+		d.armPlant()
 	}
 	switch {
 	case !d.latch.Admit(c.Drive):
@@ -164,9 +165,19 @@ func (d *Device) obey(now time.Duration, payload []byte) {
 		d.write(&d.limp)
 	case c.Drive == hal.Damp:
 		c.Command = hal.Command{Drive: hal.Damp, Kd: c.Kd}
-		fallthrough
-	default:
 		d.write(&c.Command)
+	default:
+		if d.drive == hal.Damp {
+			d.armPlant()
+		}
+		d.write(&c.Command)
+	}
+}
+
+// armPlant lets the next Active arm the plant, which does so only from Limp. No time passes between the two.
+func (d *Device) armPlant() {
+	if d.drive != hal.Limp {
+		d.write(&d.limp)
 	}
 }
 

@@ -34,10 +34,12 @@ type handshake struct {
 	info      wire.Info
 	refused   error // why this device cannot be used
 	heard     bool  // any bytes at all
+	resuming  bool  // Open is over, so no operator stands behind a new session
+	wasReset  bool  // the device forgot the last session
 }
 
 func (r *Robot) endSession() {
-	r.stage, r.retryAt, r.refused = greeting, 0, nil
+	r.stage, r.retryAt, r.refused, r.wasReset = greeting, 0, nil, false
 	r.trigger.Reset()
 	r.armUntil, r.unanswered = 0, 0
 }
@@ -56,7 +58,7 @@ func (r *Robot) firstState() error {
 	baud := cmp.Or(r.config.Baud, DefaultBaud)
 	switch {
 	case r.info.Version != 0:
-		return fmt.Errorf("the device %q answered, but gave no state in time (%v for each poll); check the cable and the adapter's latency", r.info.Name, r.wait)
+		return r.explainNoState()
 	case r.heard:
 		return fmt.Errorf("the port sends bytes, but not Trot's protocol; check that it is the right port, and that the device runs at %d baud", baud)
 	}
@@ -78,7 +80,14 @@ func (r *Robot) shakeHands(deadline time.Duration) error {
 		}
 	}
 	if r.refused != nil {
-		return errors.Join(hal.ErrDisconnected, r.refused)
+		return errors.Join(r.whyNoSession(), r.refused)
+	}
+	return r.whyNoSession()
+}
+
+func (r *Robot) whyNoSession() error {
+	if r.wasReset {
+		return hal.ErrReset
 	}
 	return hal.ErrDisconnected
 }
@@ -94,6 +103,16 @@ func (r *Robot) request(deadline time.Duration) error {
 		return r.send(wire.KindHello, nil, deadline)
 	}
 	r.retryAt += port.WireTime(len(r.configure), cmp.Or(r.config.Baud, DefaultBaud))
+	return r.sendConfigure(deadline)
+}
+
+// sendConfigure marks all but those of Open, which alone vouch that the robot lies in its rest pose.
+func (r *Robot) sendConfigure(deadline time.Duration) error {
+	if r.resuming {
+		if err := r.send(wire.KindResume, nil, deadline); err != nil {
+			return err
+		}
+	}
 	return r.send(wire.KindConfigure, r.configure, deadline)
 }
 

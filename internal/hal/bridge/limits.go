@@ -43,6 +43,7 @@ func (d *Device) startSession(f wire.Frame) (wire.Kind, []byte) {
 	for i, j := range m.Joints {
 		d.damp.Kd[i] = j.DampKd
 	}
+	d.write(&d.damp)
 	accept := wire.Accept{Request: d.request, LinkErrors: uint16(d.linkErrors())}
 	return wire.KindAccept, accept.Append(d.payload)
 }

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -41,6 +42,8 @@ type Robot struct {
 	unanswered   int    // polls in a row
 	linkErrors   uint32 // all but the parser's
 	deviceErrors uint16 // the device's count, as last seen
+	replies      port.Replies
+	delay        time.Duration // of a state, beyond its time on the wire
 }
 
 // Open dials, shakes hands and waits for a first state, for at most 3 s. The robot starts disarmed.
@@ -63,7 +66,15 @@ func Open(dial port.Dialer, clk clock.Clock, config Config) (*Robot, error) {
 		return nil, err
 	}
 	r.trigger = interlock.Primed()
-	r.linkErrors, r.parser.Damaged = 0, 0
+	if config.Patient {
+		r.delay, _ = r.measureDelay()
+	}
+	r.linkErrors, r.parser.Damaged, r.replies = 0, 0, port.Replies{}
+	r.resuming = true
+	if r.info.RoughClock && config.Warn != nil {
+		config.Warn("the bridge's crystal did not start, and its internal oscillator drifts too far for a UART as it warms; " +
+			"repair the board before the robot walks")
+	}
 	return r, nil
 }
 
@@ -73,25 +84,45 @@ func (r *Robot) Signals() hal.Signals { return r.info.Signals }
 // Name is what the device calls itself, unchecked.
 func (r *Robot) Name() string { return r.info.Name }
 
+// Simulated reports whether the device is a Device, which has no real motors behind it.
+func (r *Robot) Simulated() bool { return strings.HasPrefix(r.info.Name, simulatedPrefix) }
+
 // Read polls for the state, and waits about half a period for it. After an unplug, a reset of the
 // device or a second of silence it shakes hands again, and until then gives hal.ErrDisconnected.
+// After a reset, that is hal.ErrReset.
 func (r *Robot) Read(s *hal.State) error {
-	deadline := r.clk.Now() + r.wait
+	start := r.clk.Now()
 	if r.stage != inSession {
 		// Even when that succeeds: the caller must learn that the session was lost.
-		return r.shakeHands(deadline)
+		return r.shakeHands(start + r.wait)
 	}
+	if !r.config.Patient {
+		return r.poll(s, start+r.wait)
+	}
+	err := r.poll(s, start+longWait)
+	if err == nil && r.clk.Now()-start > r.wait {
+		r.replies.Late++
+	}
+	return err
+}
+
+func (r *Robot) poll(s *hal.State, deadline time.Duration) error {
+	damagedBefore := r.parser.Damaged
 	err := r.send(wire.KindPoll, nil, deadline)
 	for late := 0; err == nil; {
 		var f wire.Frame
 		if f, err = r.receive(deadline, &late); err != nil {
 			break
 		}
-		if f.Seq == r.seq && f.Kind == wire.KindNoSession {
+		switch {
+		case f.Seq != r.seq && f.Kind == wire.KindState:
+			r.replies.CameLate()
+		case f.Seq != r.seq:
+		case f.Kind == wire.KindNoSession:
 			r.endSession()
-			return hal.ErrDisconnected
-		}
-		if f.Seq == r.seq && f.Kind == wire.KindState && wire.DecodeState(f.Payload, s, r.joints) == nil {
+			r.wasReset = true
+			return hal.ErrReset
+		case f.Kind == wire.KindState && wire.DecodeState(f.Payload, s, r.joints) == nil:
 			r.linkErrors += uint32(uint16(s.LinkErrors) - r.deviceErrors)
 			r.deviceErrors, r.unanswered = uint16(s.LinkErrors), 0
 			s.LinkErrors = r.linkErrors + r.parser.Damaged
@@ -99,8 +130,14 @@ func (r *Robot) Read(s *hal.State) error {
 		}
 		r.linkErrors++
 	}
+	if r.parser.Damaged != damagedBefore {
+		r.replies.Damaged++
+	} else {
+		r.replies.Lost++
+	}
 	r.linkErrors++
-	if r.unanswered++; time.Duration(r.unanswered)*r.config.Period >= silenceLimit {
+	r.unanswered++
+	if time.Duration(r.unanswered)*r.config.Period >= silenceLimit {
 		r.endSession()
 	}
 	return err
@@ -121,7 +158,7 @@ func (r *Robot) Write(c *hal.Command) error {
 	}
 	r.command.Command, r.command.Arm = *c, now < r.armUntil
 	if r.stage != inSession {
-		return hal.ErrDisconnected
+		return r.whyNoSession()
 	}
 	return r.send(wire.KindCommand, r.command.Append(r.payload, r.joints), now+r.config.Period/4)
 }
@@ -135,7 +172,7 @@ func (r *Robot) Close() error {
 	}
 	if r.stage == inSession && r.command.Drive != hal.Limp {
 		// Only a configure disarms a device and keeps it damping.
-		_ = r.send(wire.KindConfigure, r.configure, r.clk.Now()+hal.WatchdogTimeout)
+		_ = r.sendConfigure(r.clk.Now() + hal.WatchdogTimeout)
 	}
 	r.endSession()
 	return r.conn.Close()

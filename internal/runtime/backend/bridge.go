@@ -21,15 +21,19 @@ type Bridge struct {
 	Baud int
 	// MaxKp and MaxKd are zero for the defaults.
 	MaxKp, MaxKd float32
+	// ReplyTimeout is zero for the default.
+	ReplyTimeout time.Duration
 }
 
 func readBridge(n *yamlfile.Node, joints []string) (Backend, []Motor) {
-	own := n.Get(bridgeKey).Keys("port", "baud", "max_kp", "max_kd")
+	own := n.Get(bridgeKey).Keys("port", "baud", "max_kp", "max_kd", "reply_timeout_s")
 	b := &Bridge{
 		Port:  optionalText(own.Get("port")),
 		Baud:  own.Get("baud").IntOr(minBaud, maxBaud, bridge.DefaultBaud),
 		MaxKp: float32(own.Get("max_kp").FloatIn(1e-3, 1e6, 0)),
 		MaxKd: float32(own.Get("max_kd").FloatIn(1e-3, 1e6, 0)),
+
+		ReplyTimeout: readReplyTimeout(own),
 	}
 	motors := readBridgeMotors(n.Get("motors"), joints)
 	n.Get("imu").Keys("mounting_deg")
@@ -56,9 +60,13 @@ func (b *Bridge) lines(baud int) []Line {
 }
 
 func (b *Bridge) open(o *opening) (hal.Robot, error) {
+	if err := o.checkReplyTimeout(b.ReplyTimeout); err != nil {
+		return nil, fmt.Errorf("the bridge: %w", err)
+	}
 	c := bridge.Config{
 		Description: o.description, Period: o.Period, Baud: cmp.Or(o.Baud, b.Baud),
 		Mounting: o.hardware.Mounting, MaxKp: b.MaxKp, MaxKd: b.MaxKd,
+		ReplyTimeout: b.ReplyTimeout, Patient: o.Inspect, Warn: o.Warn,
 	}
 	for _, m := range o.hardware.Motors {
 		c.Motors = append(c.Motors, bridge.Motor{
@@ -68,6 +76,9 @@ func (b *Bridge) open(o *opening) (hal.Robot, error) {
 	r, err := bridge.Open(o.dialer(BridgeLine, c.Baud), o.Clock, c)
 	if err != nil {
 		return nil, err
+	}
+	if !r.Simulated() {
+		o.notePose(r)
 	}
 	return r, nil
 }
@@ -81,7 +92,7 @@ func (*Bridge) advice() Advice {
 	}
 }
 
-// A disarmed bridge folds each reading into the rotor turn nearest to rest.
+// Until it has fixed the turns, a bridge folds each reading into the rotor turn nearest to rest.
 func (*Bridge) traits(*Hardware, Motor) Traits {
 	return Traits{LosesTurns: true, Wraps: true, Scale: 1}
 }

@@ -25,6 +25,8 @@ type Bus struct {
 	Port     string // may be empty
 	Baud     int
 	Protocol Protocol
+	// ReplyTimeout is zero for the default.
+	ReplyTimeout time.Duration
 }
 
 // IMU is one kind of attitude sensor, with its settings.
@@ -65,13 +67,15 @@ func (d *Direct) open(o *opening) (hal.Robot, error) {
 		motors := motorsOn(i, o.hardware.Motors)
 		c.Buses = append(c.Buses, bus.Bus{
 			Name: b.Name, Dial: o.dialer(b.Name, b.Baud), Baud: b.Baud,
-			Protocol: b.Protocol.driver(motors), Motors: motors,
+			Protocol: b.Protocol.driver(motors), Motors: motors, ReplyTimeout: b.ReplyTimeout,
 		})
 	}
+	d.warnOfTurns(o)
 	r, err := bus.Open(o.Clock, c)
 	if err != nil {
 		return nil, err
 	}
+	o.notePose(r)
 	return r, nil
 }
 
@@ -80,6 +84,9 @@ func (d *Direct) checkOptions(o *Options) error {
 		return errors.New("--baud is for a bridge; give each bus its `baud` in robot.yaml")
 	}
 	for _, b := range d.Buses {
+		if err := o.checkReplyTimeout(b.ReplyTimeout); err != nil {
+			return fmt.Errorf("bus %q: %w", b.Name, err)
+		}
 		if facts := b.Protocol.facts(); facts.slowest(o.Period) < o.Period {
 			return fmt.Errorf("bus %q: its motors let go after %v of silence, too near the period of %v; "+
 				"raise their timeout and motor_timeout_s", b.Name, facts.timeout, o.Period)
@@ -142,7 +149,9 @@ func (d *Direct) traits(h *Hardware, m Motor) Traits {
 			place++
 		}
 	}
-	return d.Buses[m.Bus].Protocol.traits(place)
+	t := d.Buses[m.Bus].Protocol.traits(place)
+	t.LosesTurns = t.LosesTurns || m.Reduction != 0
+	return t
 }
 
 func (d *Direct) busNames() (names []string) {

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -39,6 +40,10 @@ func (d *Direct) readBuses(buses, motorSection *yamlfile.Node, joints []string) 
 		}
 		return index, d.Buses[index].Protocol
 	})
+	for i := range motors {
+		m := &motors[i]
+		m.Reduction = cmp.Or(m.Reduction, readReduction(sections[m.Bus]))
+	}
 	for i, n := range sections {
 		if motorsOn(i, motors) == nil {
 			n.Fail("no motor is on this bus; remove it, or name it under `motors`")
@@ -54,6 +59,7 @@ func readBus(n *yamlfile.Node, earlier []Bus) Bus {
 	b := Bus{Name: n.Key(), Protocol: byType(protocols, n).read(n)}
 	b.Baud = n.Get("baud").IntOr(minBaud, maxBaud, b.Protocol.facts().baud)
 	b.Port = readPort(n.Get("port"), earlier)
+	b.ReplyTimeout = readReplyTimeout(n)
 	return b
 }
 

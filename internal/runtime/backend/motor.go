@@ -68,8 +68,9 @@ func readMotors(section *yamlfile.Node, joints []string, busOf busFinder) (motor
 		facts := protocol.facts()
 		m := Motor{index, bus.Motor{
 			Joint: joint, ID: n.Get("id").Int(facts.minID, facts.maxID), Reversed: direction < 0,
-			Gear: float32(n.Get("gear").FloatIn(0.01, 1000, facts.gear)),
-			Zero: float32(n.Get("zero_rad").FloatIn(-4*math.Pi, 4*math.Pi, 0)),
+			Gear:      float32(n.Get("gear").FloatIn(0.01, 1000, facts.gear)),
+			Zero:      float32(n.Get("zero_rad").FloatIn(-4*math.Pi, 4*math.Pi, 0)),
+			Reduction: readReduction(n),
 		}}
 		if twin := slices.IndexFunc(motors, func(o Motor) bool { return o.Bus == m.Bus && o.ID == m.ID }); twin >= 0 {
 			n.Get("id").Fail("%s has id %d on this bus already", joints[twin], m.ID)

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -24,6 +25,11 @@ type Options struct {
 	Dial func(name string) port.Dialer
 	// Warn, if not nil, is called only during Open.
 	Warn func(string)
+	// Announce is like Warn, for what the operator should read even when nothing is wrong.
+	Announce func(string)
+	// MaxDelay is the robot's max_delay_s, and RestDerived says that its file leaves out part of rest_pose.
+	MaxDelay    time.Duration
+	RestDerived bool
 
 	// The rest is for a robot whose buses the host drives.
 
@@ -59,6 +65,12 @@ func (h *Hardware) opening(d *hal.Description, source string, o Options) *openin
 		o.Clock = clock.Real{}
 	}
 	return &opening{o, h, d, source}
+}
+
+func (o *opening) warnf(format string, args ...any) {
+	if o.Warn != nil {
+		o.Warn(fmt.Sprintf(format, args...))
+	}
 }
 
 // Open connects to the robot that d describes and that messages call source.

@@ -28,6 +28,8 @@ type busFacts struct {
 	minID, maxID int
 	// timeout is the silence after which the motors let go, if the file states one.
 	timeout time.Duration
+	// wantsReduction says that many such motors have one encoder, and report the angle after their gears.
+	wantsReduction bool
 }
 
 // slowest shortens a period to what the motors bear. They hear nothing from one tick's command to the next one's poll.
@@ -40,7 +42,7 @@ func (f busFacts) slowest(period time.Duration) time.Duration {
 
 // busKeys allows the keys that every bus has, and a protocol's own.
 func busKeys(n *yamlfile.Node, own ...string) {
-	n.Keys(append([]string{"type", "port", "baud"}, own...)...)
+	n.Keys(append([]string{"type", "port", "baud", "reply_timeout_s"}, own...)...)
 }
 
 // acknowledge refuses motors with no watchdog, unless the file accepts them.

@@ -18,7 +18,7 @@ type mitCANBus struct {
 }
 
 func readMITCAN(n *yamlfile.Node) Protocol {
-	busKeys(n, "dialect", "ranges", "motor_timeout_s", "accept_no_watchdog")
+	busKeys(n, "dialect", "ranges", "reduction", "motor_timeout_s", "accept_no_watchdog")
 	b := &mitCANBus{ranges: n.Get("ranges")}
 	b.settings.Dialect = mitcan.Dialect(n.Get("dialect").Required().Choice("mit", "cubemars", "damiao"))
 	b.settings.Timeout = n.Get("motor_timeout_s").Seconds(time.Millisecond, hal.WatchdogTimeout, 0)
@@ -31,6 +31,7 @@ func readMITCAN(n *yamlfile.Node) Protocol {
 func (b *mitCANBus) facts() busFacts {
 	return busFacts{
 		baud: mitcan.Baud, gear: 1, minID: 1, maxID: b.settings.Dialect.MaxID(), timeout: b.settings.Timeout,
+		wantsReduction: b.settings.Dialect == mitcan.MIT || b.settings.Dialect == mitcan.CubeMars,
 	}
 }
 
@@ -49,7 +50,7 @@ func (b *mitCANBus) readMotor(entry *yamlfile.Node) []string {
 	b.settings.Ranges = append(b.settings.Ranges, mitcan.Ranges{
 		Position: end("position_rad"), Velocity: end("velocity_rad_s"), Torque: end("torque_nm"),
 	})
-	return []string{"ranges"}
+	return []string{"ranges", "reduction"}
 }
 
 func (b *mitCANBus) driver(motors []bus.Motor) bus.Protocol {

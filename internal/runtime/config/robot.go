@@ -38,6 +38,9 @@ type Robot struct {
 	restStated [hal.MaxJoints]bool
 }
 
+// RestDerived reports whether a joint's rest angle was worked out, and not stated.
+func (r *Robot) RestDerived() bool { return slices.Contains(r.restStated[:len(r.Joints)], false) }
+
 const robotFormat = 1
 
 var robotKeys = []string{

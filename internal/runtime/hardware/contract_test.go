@@ -152,6 +152,7 @@ func TestASilentMotor(t *testing.T) {
 			r.run(2, hal.Active)
 			r.expect(false, hal.FaultMotor)
 			r.Silence(joint, false)
+			r.confirmRestPose()
 			r.run(3, hal.Active)
 			r.expect(false, 0)
 		}
@@ -193,6 +194,7 @@ func TestAnUnplug(t *testing.T) {
 			for range 10 {
 				_ = r.tick(hal.Active)
 			}
+			r.confirmRestPose()
 			r.run(14, hal.Active)
 			r.expect(false, 0)
 		}

@@ -27,8 +27,8 @@ var kinds = []struct {
 	{"dynamixel", "dynamixel", nil},
 	{"feetech", "feetech", nil},
 	{"damiao", "mit-can", nil},
-	{"cubemars", "mit-can", []string{"dialect: damiao", "dialect: cubemars", "motor_timeout_s: 0.1", "accept_no_watchdog: true"}},
-	{"mit", "mit-can", []string{"dialect: damiao", "dialect: mit", "motor_timeout_s: 0.1", "motor_timeout_s: 0.025"}},
+	{"cubemars", "mit-can", []string{"dialect: damiao", "dialect: cubemars\n      reduction: 9", "motor_timeout_s: 0.1", "accept_no_watchdog: true"}},
+	{"mit", "mit-can", []string{"dialect: damiao", "dialect: mit\n      reduction: 1", "motor_timeout_s: 0.1", "motor_timeout_s: 0.025"}},
 	{"mixed", "m8010", []string{"rl: {type: m8010", "rl: {type: feetech", "zero_rad: 0.39", "zero_rad: -0.8", "zero_rad: 0.15", "zero_rad: 1.6"}},
 }
 

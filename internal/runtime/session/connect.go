@@ -52,7 +52,8 @@ func OnPorts(port string, baud int) Connector {
 				"  for a port, write a robot.yaml that names the URDF and lists `joints` in the hardware's order",
 				p.Robot.Source)
 		}
-		device, err := hardware.Open(p.Robot, hardware.Options{Port: port, Baud: baud, Period: p.Period(), Warn: p.Warn})
+		options := hardware.Options{Port: port, Baud: baud, Period: p.Period(), Warn: p.Warn, Announce: p.Announce}
+		device, err := hardware.Open(p.Robot, options)
 		return Link{Device: device, Clock: clock.Real{}}, err
 	}
 }

@@ -30,6 +30,8 @@ type Plan struct {
 	Realtime realtime.Options
 	// Warn, which may be nil, hears of what does not stop the run. It is never called on the tick.
 	Warn func(string)
+	// Announce is like Warn, for what the operator should read when nothing is wrong. If it is nil, Warn hears that.
+	Announce func(string)
 }
 
 // Period is the time between the run's ticks.
@@ -39,6 +41,9 @@ func (p *Plan) Period() time.Duration { return p.Policies[0].Period() }
 func Open(p Plan) (*Session, error) {
 	if p.Warn == nil {
 		p.Warn = func(string) {}
+	}
+	if p.Announce == nil {
+		p.Announce = p.Warn
 	}
 	if err := p.check(); err != nil {
 		return nil, err

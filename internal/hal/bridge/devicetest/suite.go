@@ -19,6 +19,8 @@ func Run(t *testing.T, boot Boot) {
 		"trip while arming": tripWhileArming, "bad commands": badCommands, "motor error": motorError, "replay": replay,
 		"brief motor error": briefMotorError,
 		"garbage":           garbage, "unplug": unplug, "close": closing, "reset": func(r *Rig) { reset(r, boot) },
+		"when armed": whenArmed, "unknown drive": unknownDrive, "unused fields": unusedFields, "spent request": spentRequest,
+		"configure": configure, "torque and scaled gains": torqueAndScaledGains,
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, boot).Open()) })
 	}
@@ -204,7 +206,7 @@ func garbage(r *Rig) {
 
 // reconnected runs Active through a lost session, which must not arm.
 func reconnected(r *Rig, faults hal.Faults) {
-	if err := r.Run(1, Command(hal.Active)); !errors.Is(err, hal.ErrDisconnected) {
+	if err := r.Run(1, Command(hal.Active)); !errors.Is(err, hal.ErrDisconnected) || errors.Is(err, hal.ErrReset) {
 		r.Fatalf("got %v, want a lost session", err)
 	}
 	_ = r.Run(15, Command(hal.Active))
@@ -222,7 +224,16 @@ func unplug(r *Rig) {
 func reset(r *Rig, boot Boot) {
 	_ = r.Run(1, Command(hal.Active)) // so the request to arm is still being repeated
 	r.Device = boot(r)
-	reconnected(r, 0)
+	if err := r.Run(1, Command(hal.Active)); !errors.Is(err, hal.ErrReset) {
+		r.Fatalf("got %v, want a reset", err)
+	}
+	_ = r.Run(18, Command(hal.Active))
+	r.WantOutput(SelfDamps)
+	if err := r.Host.Read(&r.State); err != nil || r.State.Armed || r.State.Faults&^hal.FaultMotor != 0 {
+		r.Fatalf("%v; armed %v, with faults %v", err, r.State.Armed, r.State.Faults)
+	}
+	r.Host.Close() // motors that have lost their turns need a new start
+	r.Open().Arm()
 }
 
 func closing(r *Rig) {

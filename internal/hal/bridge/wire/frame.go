@@ -14,12 +14,13 @@ const Version = 1
 // Kind says which message a frame holds. Those from the device have the top bit set.
 type Kind uint8
 
-// The kinds. Hello, Poll and NoSession have no payload.
+// The kinds. Hello, Poll, Resume and NoSession have no payload.
 const (
 	KindHello     Kind = 0x01
 	KindConfigure Kind = 0x02
 	KindPoll      Kind = 0x03
 	KindCommand   Kind = 0x04
+	KindResume    Kind = 0x05
 	KindInfo      Kind = 0x81
 	KindAccept    Kind = 0x82
 	KindState     Kind = 0x83

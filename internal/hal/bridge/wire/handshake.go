@@ -19,11 +19,16 @@ type Info struct {
 	Signals  hal.Signals   // what its states carry
 	Watchdog time.Duration // whole milliseconds
 	Name     string
+	// RoughClock says that it runs on an oscillator that is too inexact for a UART.
+	RoughClock bool
 }
+
+// roughClockBit shares a byte with the signals.
+const roughClockBit = 0x80
 
 // Append encodes the payload of KindInfo.
 func (m *Info) Append(dst []byte) []byte {
-	dst = append(dst, m.Version, byte(m.Signals))
+	dst = append(dst, m.Version, byte(m.Signals)|flag(m.RoughClock)*roughClockBit)
 	return appendText(appendU16(dst, uint16(m.Watchdog.Milliseconds())), m.Name)
 }
 
@@ -34,6 +39,8 @@ func (m *Info) Decode(payload []byte) error {
 		return nil
 	}
 	m.Signals, m.Watchdog, m.Name = hal.Signals(r.u8()), time.Duration(r.u16())*time.Millisecond, r.text()
+	m.RoughClock = m.Signals&roughClockBit != 0
+	m.Signals &^= roughClockBit
 	return r.done()
 }
 

@@ -37,6 +37,9 @@ func (b *Bench) Shafts(motors []Motor) []*Shaft {
 	for i, m := range motors {
 		shafts[i] = &b.shafts[m.Joint]
 		*shafts[i] = Shaft{Motor: m, bench: b}
+		if m.Reduction != 0 {
+			shafts[i].LoseTurns(0)
+		}
 	}
 	return shafts
 }
@@ -54,6 +57,13 @@ func (b *Bench) State(now time.Duration) *hal.State {
 
 // Silence makes a joint's motor stop answering, or answer again. It still hears.
 func (b *Bench) Silence(joint int, silent bool) { b.shafts[joint].silent = silent }
+
+// PowerCycle makes a joint's motor count its turns afresh, if it is one that loses them. Silence it first.
+func (b *Bench) PowerCycle(joint int, now time.Duration) {
+	if s := &b.shafts[joint]; s.losesTurns {
+		s.LoseTurns(now)
+	}
+}
 
 // Safe reports whether every motor is in its bus's safe state.
 func (b *Bench) Safe() bool {
@@ -78,6 +88,15 @@ type Shaft struct {
 	silent        bool
 	safe, tripped bool
 	drive         hal.Drive
+	losesTurns    bool
+	lost          float32 // rad: the whole turns that its readings lack
+}
+
+// LoseTurns switches on a motor that knows its angle only within one turn of its encoder.
+func (s *Shaft) LoseTurns(now time.Duration) {
+	s.losesTurns, s.lost = true, 0
+	r, _ := s.Sense(now)
+	s.lost = float32(s.Turn() * math.Floor(float64(r.Position)/s.Turn()))
 }
 
 // Sense reads the shaft. It reports false if the motor is not to answer.
@@ -87,7 +106,7 @@ func (s *Shaft) Sense(now time.Duration) (Reading, bool) {
 		return Reading{}, false
 	}
 	r := Reading{
-		s.toShaft(state.Position[j]), state.Velocity[j] * s.ratio(), state.Torque[j] / s.ratio(),
+		s.toShaft(state.Position[j]) - s.lost, state.Velocity[j] * s.ratio(), state.Torque[j] / s.ratio(),
 		state.Temperature[j], state.Voltage, state.Motor[j],
 	}
 	// No bus can carry a NaN.
@@ -100,7 +119,7 @@ func (s *Shaft) Sense(now time.Duration) (Reading, bool) {
 // Follow obeys a target, as a motor that controls its torque does. Damping is its safe state.
 func (s *Shaft) Follow(t Target) {
 	r, j := s.ratio(), &s.bench.joints[s.Joint]
-	t = Target{s.toJoint(t.Position), t.Velocity / r, t.Kp * r * r, t.Kd * r * r, t.Torque * r}
+	t = Target{s.toJoint(t.Position + s.lost), t.Velocity / r, t.Kp * r * r, t.Kd * r * r, t.Torque * r}
 	switch {
 	// On some buses zero falls between two counts.
 	case t.Kp > 0 || max(t.Torque, -t.Torque) > j.MaxTorque/100 || max(t.Velocity, -t.Velocity) > j.MaxVelocity/100:

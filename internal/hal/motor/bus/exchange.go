@@ -1,23 +1,19 @@
 package bus
 
-import "time"
-
 // settle clears the lines for a new round.
 func (r *Robot) settle() {
 	for _, l := range r.lines {
-		l.down = false
-		l.collect(r.clk.Now)
-		l.drain()
+		l.settle(r.clk.Now)
 	}
 }
 
 // exchange runs the planned rounds in step, sending on every line before it
 // waits on any. It leaves each line's last replies to come.
-func (r *Robot) exchange(end time.Duration) {
+func (r *Robot) exchange() {
 	for step, more := 0, true; more; step++ {
 		more = false
 		for _, l := range r.lines {
-			l.send(step, r.clk.Now(), end)
+			l.send(step, r.clk.Now())
 		}
 		for _, l := range r.lines {
 			if step+1 < len(l.round.exchanges) {

@@ -31,7 +31,20 @@ type line struct {
 	deadline time.Duration
 	missed   Set  // no reading since the last poll began
 	down     bool // the port was gone in this round
-	lost     uint32
+
+	delay   time.Duration // of each exchange, beyond its bytes
+	wait    time.Duration // for a whole poll
+	end     time.Duration // of the round under way
+	size    int           // of each awaited reply
+	owed    Set           // counted as lost, and may yet come
+	replies port.Replies
+}
+
+// settle clears the line for a new round.
+func (l *line) settle(now func() time.Duration) {
+	l.down = false
+	l.collect(now)
+	l.drain()
 }
 
 func (l *line) poll() {
@@ -57,17 +70,22 @@ func (l *line) wireTime(from, to int) (total time.Duration) {
 	return total
 }
 
-// send starts an exchange. Its replies get a share of the time to spare before end,
+// expectedTime is wireTime with the line's delay.
+func (l *line) expectedTime(from, to int) time.Duration {
+	return l.wireTime(from, to) + time.Duration(to-from)*l.delay
+}
+
+// send starts an exchange. Its replies get a share of the time to spare before the round's end,
 // so that a silent motor does not use up that of the motors after it.
-func (l *line) send(step int, now, end time.Duration) {
+func (l *line) send(step int, now time.Duration) {
 	steps := len(l.round.exchanges)
 	if step >= steps || l.down {
 		return
 	}
 	e := l.round.exchanges[step]
-	spare := max(0, end-now-l.wireTime(step, steps))
-	l.deadline = now + l.wireTime(step, step+1) + min(spare, max(minPatience, spare/time.Duration(steps-step)))
-	l.awaited = e.awaited
+	spare := max(0, l.end-now-l.expectedTime(step, steps))
+	l.deadline = now + l.expectedTime(step, step+1) + min(spare, max(minPatience, spare/time.Duration(steps-step)))
+	l.awaited, l.size, l.stream.Skipped = e.awaited, e.replySize, 0
 	for i := range l.motors {
 		if e.awaited.Has(i) {
 			l.motors[i].asked = now
@@ -83,7 +101,18 @@ func (l *line) collect(now func() time.Duration) {
 			late++
 		}
 	}
-	l.lost += uint32(bits.OnesCount32(uint32(l.awaited)))
+	if l.awaited != 0 {
+		l.giveUp()
+	}
+}
+
+// giveUp counts the awaited replies. Noise of about a reply's size is taken for one that was damaged.
+func (l *line) giveUp() {
+	missing := bits.OnesCount32(uint32(l.awaited))
+	damaged := min(missing, (l.stream.Skipped+l.size/2)/max(l.size, 1))
+	l.replies.Damaged += uint32(damaged)
+	l.replies.Lost += uint32(missing - damaged)
+	l.owed |= l.awaited
 	l.awaited = 0
 }
 
@@ -107,8 +136,13 @@ func (l *line) take(frame []byte) {
 		return
 	}
 	m := &l.motors[i]
+	if l.owed.Has(i) && !l.awaited.Has(i) {
+		l.owed &^= 1 << i
+		l.replies.CameLate()
+	}
 	l.awaited &^= 1 << i
-	if m.answered = true; reading != nil {
+	m.answered = true
+	if reading != nil {
 		m.reading, m.heard, m.misses, m.known = *reading, m.asked, 0, true
 		l.missed &^= 1 << i
 	}

@@ -1,17 +1,10 @@
 package bus
 
 import (
-	"math"
 	"slices"
 	"time"
 
 	"github.com/trotrt/trot/hal"
-)
-
-const (
-	turn = 2 * math.Pi
-	// RestTolerance is how far from rest a shaft that lost its turns is still trusted. At half a turn, the next fits as well.
-	RestTolerance = turn / 3
 )
 
 // Motor ties a motor to its joint: joint = ±(shaft ÷ Gear − Zero).
@@ -23,6 +16,9 @@ type Motor struct {
 	Gear float32
 	// Zero is what the motor reads when the joint is at 0, divided by Gear.
 	Zero float32
+	// Reduction is for a motor that reports the angle after its own gears: turns of its encoder per turn of that
+	// angle. Zero means that it is not known.
+	Reduction float32
 }
 
 func (m *Motor) ratio() float32 {
@@ -44,18 +40,9 @@ type tracked struct {
 	misses       int           // polls since a reading
 	answered     bool          // ever, with anything
 	known        bool          // there is a reading
+	anchor       float32       // the reading at which it was last seen to move
 
-	// Only for a motor that loses its turns.
-	turns   float32 // rad, to take from its readings
-	located bool    // turns is settled
-	astray  bool    // it is not, and the joint is too far from rest to tell
-}
-
-// locate picks the whole turns that put the joint nearest to its rest angle.
-func (m *tracked) locate(rest float32) {
-	off := float64(m.reading.Position - m.toShaft(rest))
-	whole := turn * math.Round(off/turn)
-	m.turns, m.astray = float32(whole), math.Abs(off-whole) > RestTolerance
+	turnCount
 }
 
 func (m *tracked) report(s *hal.State) {
@@ -63,9 +50,6 @@ func (m *tracked) report(s *hal.State) {
 	s.Position[j], s.Velocity[j], s.Torque[j] = m.toJoint(r.Position-m.turns), r.Velocity/m.ratio(), r.Torque*m.ratio()
 	s.Temperature[j], s.Motor[j] = r.Temperature, r.Status
 	s.Voltage = max(s.Voltage, r.Voltage) // the highest is the nearest to the battery's
-	if m.astray && r.Status == hal.MotorOK {
-		s.Motor[j] = hal.MotorEncoder
-	}
 }
 
 func (m *tracked) target(c *hal.Command) Target {

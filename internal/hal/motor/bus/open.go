@@ -1,10 +1,9 @@
 package bus
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +26,8 @@ type Bus struct {
 	Baud     int
 	Protocol Protocol
 	Motors   []Motor // in the Protocol's order
+	// ReplyTimeout is how long a poll of all its motors is waited for. Zero leaves that to Open.
+	ReplyTimeout time.Duration
 }
 
 // Config is a robot's devices. Each joint has exactly one motor.
@@ -68,8 +69,8 @@ func (c *Config) CloseSensors() (err error) {
 	return err
 }
 
-// Open dials every bus and waits up to 2 s for every motor and the IMU. The robot starts
-// disarmed. Until the first Write no setting is changed, and no motor is switched on.
+// Open dials every bus, and waits up to 2 s for every motor and the IMU and up to 10 s for the robot to lie still.
+// The robot starts disarmed. Until the first Write no setting is changed, and no motor is switched on.
 func Open(clk clock.Clock, config Config) (*Robot, error) {
 	r := &Robot{
 		clk: clk, config: config, joints: config.Description.Joints, trigger: interlock.Primed(),
@@ -99,14 +100,22 @@ func (r *Robot) start() error {
 		}
 	}
 	r.signals |= hal.HasAcceleration
-	if err := r.object(r.checkRanges()); err != nil {
-		return err
-	}
-	r.firstState()
+	r.movedAt = r.clk.Now()
+	r.pollUntil(openTimeout, r.allAnswer)
 	if err := r.object(r.rollCall()); err != nil {
 		return err
 	}
-	return r.object(r.checkTiming())
+	mustSettle := slices.ContainsFunc(r.lines, (*line).damps)
+	if mustSettle && !r.config.Inspect {
+		r.awaitStillness()
+	}
+	if err := r.object(append(r.checkRanges(), r.checkTiming()...)); err != nil {
+		return err
+	}
+	for _, l := range r.lines {
+		l.replies, l.owed = port.Replies{}, 0
+	}
+	return nil
 }
 
 // object passes on what stands against driving the robot, or only warns of it when inspecting.
@@ -131,8 +140,10 @@ func (r *Robot) addLine(b Bus) error {
 	}
 	l := &line{Bus: b, conn: conn, traits: b.Protocol.Traits(), targets: make([]Target, len(b.Motors)), missed: All(len(b.Motors))}
 	l.round = Round{make([]byte, 0, 4*MaxFrame), make([]exchange, 0, hal.MaxJoints)}
+	l.wait = openWait
 	for _, m := range b.Motors {
-		l.motors = append(l.motors, tracked{Motor: m})
+		count := turnCount{losesTurns: l.traits.LosesTurns || m.Reduction != 0}
+		l.motors = append(l.motors, tracked{Motor: m, turnCount: count})
 	}
 	// An earlier program may have left the robot standing, and going limp would drop it.
 	if p, ok := b.Protocol.(Repeater); ok {
@@ -150,7 +161,7 @@ func (r *Robot) checkRanges() (problems []error) {
 		for i, most := range l.traits.Ceilings {
 			m := &l.motors[i]
 			j, square := r.joints[m.Joint], m.Gear*m.Gear
-			a, b := m.toShaft(j.Min), m.toShaft(j.Max)
+			a, b := m.toShaft(j.Min)+m.turns, m.toShaft(j.Max)+m.turns
 			if most.Position > 0 && max(a, -a, b, -b) > most.Position {
 				problems = append(problems, fmt.Errorf("%s: its limits need the motor from %.2f to %.2f rad, but that reaches only ±%.2f; check zero_rad and gear, or refit the joint",
 					r.name(l, i), min(a, b), max(a, b), most.Position))
@@ -168,20 +179,22 @@ func (r *Robot) name(l *line, i int) string {
 	return fmt.Sprintf("joint %q (bus %q, id %d)", r.joints[l.motors[i].Joint].Name, l.Name, l.motors[i].ID)
 }
 
-func (r *Robot) firstState() {
-	r.readWait = openWait
+// pollUntil reads the robot once a period, until a read leaves it done or the time is up.
+func (r *Robot) pollUntil(timeout time.Duration, done func() bool) {
 	var s hal.State
-	for end, waiting := r.clk.Now()+openTimeout, true; waiting && r.clk.Now() < end; {
+	for end := r.clk.Now() + timeout; r.clk.Now() < end; {
 		next := r.clk.Now() + r.config.Period
-		waiting = r.Read(&s) != nil || !r.imu.known && r.config.IMU != nil
-		for _, l := range r.lines {
-			waiting = waiting || l.missed != 0
-			l.lost = 0
+		if r.Read(&s) == nil && done() {
+			return
 		}
-		if waiting {
-			r.clk.SleepUntil(next)
-		}
+		r.clk.SleepUntil(next)
 	}
+}
+
+// allAnswer reports whether the last poll had a reading from every motor, and the IMU has given one.
+func (r *Robot) allAnswer() bool {
+	missed := slices.ContainsFunc(r.lines, func(l *line) bool { return l.missed != 0 })
+	return !missed && (r.imu.known || r.config.IMU == nil)
 }
 
 func (r *Robot) rollCall() (problems []error) {
@@ -201,8 +214,6 @@ func (r *Robot) rollCall() (problems []error) {
 			}
 			if !m.known {
 				absent = append(absent, fmt.Sprintf("%q (id %d)", r.joints[m.Joint].Name, m.ID))
-			} else if m.astray {
-				r.config.Warn(r.name(l, i) + " is too far from its rest angle to tell which turn the motor is on; lay the robot in its rest pose, or calibrate it")
 			}
 		}
 		if len(absent) == len(l.motors) {
@@ -218,21 +229,6 @@ func (r *Robot) rollCall() (problems []error) {
 	}
 	if !r.imu.known {
 		problems = append(problems, absence{errors.New("the IMU gives no sample; check its power, its wiring and its settings under hardware.imu")})
-	}
-	return problems
-}
-
-// checkTiming sets the wait for a state, from the last poll's size.
-func (r *Robot) checkTiming() (problems []error) {
-	period := r.config.Period
-	r.readWait = period / 2
-	for _, l := range r.lines {
-		read := l.wireTime(0, len(l.round.exchanges))
-		r.readWait = max(r.readWait, read+period/4)
-		if cycle := read + cmp.Or(port.WireTime(l.traits.CommandSize, l.Baud), read); cycle > period {
-			problems = append(problems, fmt.Errorf("bus %q is too slow for %.4g Hz: %d motors at %d baud take %v a cycle; raise the baud rate, use more buses, or run at %.0f Hz at most",
-				l.Name, 1/period.Seconds(), len(l.motors), l.Baud, cycle.Round(time.Microsecond), math.Floor(1/cycle.Seconds())))
-		}
 	}
 	return problems
 }

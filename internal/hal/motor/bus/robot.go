@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -25,8 +26,10 @@ type Robot struct {
 	lines       []*line
 	imu         attitude
 	signals     hal.Signals
-	readWait    time.Duration
 	silentPolls int
+
+	movedAt time.Duration // when a joint last moved, or was silent
+	settled bool          // the robot has been still or armed since Open, so going limp drops nothing
 
 	trigger     interlock.Trigger
 	latch       interlock.Latch
@@ -50,20 +53,26 @@ func (r *Robot) Read(s *hal.State) error {
 	r.settle()
 	for _, l := range r.lines {
 		l.poll()
+		l.end = start + l.wait
 	}
-	r.exchange(start + r.readWait)
+	r.exchange()
 	up := r.finish()
+	still := r.watchMotion(start)
+	r.settled = r.settled || still
 
 	*s = hal.State{Has: r.signals}
 	oldest := start
 	for _, l := range r.lines {
-		s.LinkErrors += l.lost
+		s.LinkErrors += l.replies.Late + l.replies.Lost + l.replies.Damaged
 		r.notices.gather(l)
 		for i := range l.motors {
 			if m := &l.motors[i]; r.judge(l, i, s) {
 				oldest = min(oldest, m.heard)
 			}
 		}
+	}
+	if still && s.Faults&hal.FaultMotor == 0 {
+		r.fixTurns()
 	}
 	if err := r.imu.report(s, r.silentPolls, r.config.Period); errors.Is(err, hal.ErrDisconnected) {
 		up = false
@@ -85,23 +94,22 @@ func (r *Robot) Read(s *hal.State) error {
 	return nil
 }
 
+func (r *Robot) silent(m *tracked) bool { return !m.known || m.misses == r.silentPolls }
+
 // judge puts one motor into the state, and reports whether it has ever given a reading.
 func (r *Robot) judge(l *line, i int, s *hal.State) bool {
 	m := &l.motors[i]
 	if l.missed.Has(i) {
 		m.misses = min(m.misses+1, r.silentPolls)
 	}
-	silent := !m.known || m.misses == r.silentPolls
-	if silent {
-		m.located = false // it may have lost power
-	} else if l.traits.LosesTurns && !m.located {
-		if m.locate(r.joints[m.Joint].Rest); r.config.Inspect {
-			m.located, m.astray = true, false
-		}
+	silent, turns := r.silent(m), hal.MotorOK
+	if m.losesTurns {
+		turns = r.followTurns(m, silent)
 	}
 	if m.known {
 		m.report(s)
 	}
+	s.Motor[m.Joint] = cmp.Or(s.Motor[m.Joint], turns)
 	if silent {
 		s.Motor[m.Joint] = hal.MotorSilent
 	}
@@ -124,7 +132,9 @@ func (r *Robot) Write(c *hal.Command) error {
 	if !r.allowed(c) {
 		r.latch.Trip(hal.FaultCommand)
 	} else if asked && r.fit {
-		r.arm()
+		r.latch.Arm()
+		r.fixTurns()
+		r.settled = true
 	}
 	if !r.latch.Admit(c.Drive) {
 		c = &r.damp
@@ -152,15 +162,6 @@ func (r *Robot) clearErrors(drive hal.Drive) {
 	for _, l := range r.lines {
 		if clearer, ok := l.Protocol.(Clearer); ok {
 			clearer.Clear()
-		}
-	}
-}
-
-func (r *Robot) arm() {
-	r.latch.Arm()
-	for _, l := range r.lines {
-		for i := range l.motors {
-			l.motors[i].located = true
 		}
 	}
 }
@@ -198,9 +199,14 @@ func (r *Robot) send(c *hal.Command) bool {
 	r.settle()
 	r.drive, r.written = c.Drive, true
 	for _, l := range r.lines {
+		if c.Drive == hal.Limp && !r.settled && l.damps() {
+			l.round.clear() // its polls go on damping
+			continue
+		}
 		l.command(c)
+		l.end = end + time.Duration(len(l.round.exchanges))*l.delay
 	}
-	r.exchange(end)
+	r.exchange()
 	return r.up()
 }
 

@@ -14,6 +14,8 @@ const MaxFrame = 512
 type Stream struct {
 	held [2 * MaxFrame]byte
 	n    int
+	// Skipped counts the bytes that began no frame.
+	Skipped int
 }
 
 // Feed calls each for every frame that in completes; the frame is valid during
@@ -29,6 +31,7 @@ func (s *Stream) Feed(in []byte, split func([]byte) int, each func(frame []byte)
 				rest = rest[size:]
 			} else if size == Noise || len(rest) >= MaxFrame {
 				rest = rest[1:]
+				s.Skipped++
 			} else {
 				break
 			}

@@ -1,7 +1,6 @@
 package m8010
 
 import (
-	"math"
 	"time"
 
 	"github.com/trotrt/trot/internal/hal/motor/bus"
@@ -11,18 +10,15 @@ import (
 // counts turns from where it was switched on. It implements port.Device.
 type Emulator struct {
 	shafts []*bus.Shaft
-	lost   []float32 // rad, by shaft
 	stream bus.Stream
 }
 
 // NewEmulator switches the motors on.
 func NewEmulator(shafts []*bus.Shaft) *Emulator {
-	e := &Emulator{shafts: shafts}
 	for _, s := range shafts {
-		r, _ := s.Sense(0)
-		e.lost = append(e.lost, float32(2*math.Pi*math.Floor(float64(r.Position)/(2*math.Pi))))
+		s.LoseTurns(0)
 	}
-	return e
+	return &Emulator{shafts: shafts}
 }
 
 // Receive obeys each command, and answers those that are for one motor.
@@ -32,15 +28,12 @@ func (e *Emulator) Receive(now time.Duration, in, reply []byte) []byte {
 		if mode != closedLoop {
 			command = bus.Target{}
 		}
-		for i, s := range e.shafts {
+		for _, s := range e.shafts {
 			if id != s.ID && id != broadcast {
 				continue
 			}
-			t := command
-			t.Position += e.lost[i]
-			s.Follow(t)
+			s.Follow(command)
 			if r, ok := s.Sense(now); ok && id == s.ID {
-				r.Position -= e.lost[i]
 				reply = appendReply(reply, id, mode, r)
 			}
 		}

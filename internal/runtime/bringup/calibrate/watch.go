@@ -119,5 +119,5 @@ func direction(m backend.Motor) float64 {
 	return 1
 }
 
-// rotorTurn is one turn of the shaft that the motor measures, at the joint.
-func rotorTurn(m backend.Motor) float64 { return 2 * math.Pi / float64(m.Gear) }
+// rotorTurn is one turn of the motor's encoder, at the joint.
+func rotorTurn(m backend.Motor) float64 { return m.Turn() / float64(m.Gear) }

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -119,10 +120,10 @@ func (e *exam) motors(s *survey) (all bool) {
 		case silent(m):
 			e.fail("motor", motorFixes[hal.MotorSilent], "%s is silent", name)
 		case status != hal.MotorOK && status != hal.MotorSilent:
-			e.fail("motor", motorFixes[min(status, hal.MotorOther)], "%s is %v", name, status)
+			e.fail("motor", cmp.Or(motorFixes[status], motorFixes[hal.MotorOther]), "%s is %v", name, status)
 		case !(angle >= j.Min-limits.ArmMargin && angle <= j.Max+limits.ArmMargin):
 			e.fail("motor", "its zero or direction is wrong: run `trot calibrate`", "%s reads %.2f rad, outside its limits of %g to %g", name, angle, j.Min, j.Max)
-		case showsTurn && max(angle-j.Rest, j.Rest-angle)*m.Gear > bus.RestTolerance:
+		case showsTurn && max(angle-j.Rest, j.Rest-angle) > m.RestTolerance():
 			e.fail("motor", "lay the robot in its rest pose; if it is in it, run `trot calibrate`",
 				"%s is too far from its rest angle to tell which turn the motor is on", name)
 		case heat != "" && state.Temperature[i] >= limits.TemperatureWarn:
@@ -141,6 +142,7 @@ var motorFixes = map[hal.MotorStatus]string{
 	hal.MotorVoltage:     "check the supply against the motor's range",
 	hal.MotorEncoder:     "lay the robot in its rest pose, or run `trot calibrate`; if that does not help, check the encoder",
 	hal.MotorOverload:    "look for a jam, then switch its power off and on",
+	hal.MotorLostTurn:    "check the motors' supply and cables",
 	hal.MotorOther:       "check its operating mode with its maker's tool, then switch its power off and on",
 }
 

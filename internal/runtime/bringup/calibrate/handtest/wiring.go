@@ -43,7 +43,7 @@ func Agree(t testing.TB, file, truth *config.Robot) {
 		got := file.Hardware.Motors[i]
 		off := float64(got.Zero - want.Zero)
 		if h.Traits(want).LosesTurns {
-			off = math.Remainder(off, 2*math.Pi/float64(want.Gear))
+			off = math.Remainder(off, want.Turn()/float64(want.Gear))
 		}
 		if got.Zero = want.Zero; got != want || math.Abs(off) > Slop+0.012 {
 			t.Errorf("%s is %+v with its zero off by %.3f, want %+v", truth.Joints[i].Name, got, off, want)

@@ -1,0 +1,40 @@
+package port
+
+import "time"
+
+// Replies counts those that a driver did not get in time, by what became of them. Each has another cure.
+type Replies struct {
+	// Late replies came sound, after the driver had stopped waiting.
+	Late uint32 `json:"late"`
+	// Lost replies never came.
+	Lost uint32 `json:"lost"`
+	// Damaged replies came as bytes that made no frame.
+	Damaged uint32 `json:"damaged"`
+}
+
+// CameLate takes a reply that was counted as lost for a late one.
+func (r *Replies) CameLate() {
+	if r.Lost > 0 {
+		r.Lost--
+		r.Late++
+	}
+}
+
+// Health is how a line has done since it was opened.
+type Health struct {
+	Line string
+	// Delay is what an exchange took beyond its bytes' time on the wire, when the line was opened.
+	Delay time.Duration
+	Replies
+}
+
+// Monitored is a robot that knows how its lines do. Links is for the goroutine that reads the robot, and allocates.
+type Monitored interface {
+	Links() []Health
+}
+
+// NotableDelay is the least Health.Delay that is worth naming: half a frame of full-speed USB.
+const NotableDelay = 500 * time.Microsecond
+
+// LatencyAdvice is the usual cure for a delay.
+const LatencyAdvice = "lower the USB adapter's latency (set its latency timer to 1 ms, and use no hub)"
