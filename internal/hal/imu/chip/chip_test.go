@@ -31,19 +31,24 @@ type bench struct {
 	frozen bool
 }
 
+func newBench(t *testing.T, model *chip.Model, silicon chip.Silicon) *bench {
+	b := &bench{t: t, model: model, motion: chip.Motion{
+		Acceleration: geom.Vec{Y: math.Sin(0.4), Z: math.Cos(0.4)}.Scale(9.81),
+		Orientation:  geom.Quat{W: math.Cos(0.2), X: math.Sin(0.2)},
+	}}
+	b.Fake = chip.NewFake(&b.clock, silicon, 0x28)
+	b.clock.Every(time.Millisecond, func(time.Duration) {
+		if !b.frozen {
+			b.Feel(b.motion)
+		}
+	})
+	return b
+}
+
 func eachChip(t *testing.T, test func(*testing.T, *bench)) {
 	for model, silicon := range map[*chip.Model]chip.Silicon{&bno055.Model: bno055.Silicon, &icm42688.Model: icm42688.Silicon, &mpu6050.Model: mpu6050.Silicon} {
 		t.Run(model.Name, func(t *testing.T) {
-			b := &bench{t: t, model: model, motion: chip.Motion{
-				Acceleration: geom.Vec{Y: math.Sin(0.4), Z: math.Cos(0.4)}.Scale(9.81), Orientation: geom.Quat{W: math.Cos(0.2), X: math.Sin(0.2)},
-			}}
-			b.Fake = chip.NewFake(&b.clock, silicon, 0x28)
-			b.clock.Every(time.Millisecond, func(time.Duration) {
-				if !b.frozen {
-					b.Feel(b.motion)
-				}
-			})
-			test(t, b)
+			test(t, newBench(t, model, silicon))
 		})
 	}
 }
@@ -133,8 +138,8 @@ func TestTheBNO055IsStartedInOrder(t *testing.T) {
 
 func TestAnotherChipIsRefused(t *testing.T) {
 	eachChip(t, func(t *testing.T, b *bench) {
-		b.Table[b.model.IDRegister] = 0x70
-		if _, err := b.open(&b.clock, false); err == nil || !strings.Contains(err.Error(), "identity is 0x70") {
+		b.Table[b.model.IDRegister] = 0x33
+		if _, err := b.open(&b.clock, false); err == nil || !strings.Contains(err.Error(), "identity is 0x33") {
 			t.Error(err)
 		}
 		b.Before = func() error { return errors.New("cut") }

@@ -35,10 +35,15 @@ type Silicon struct {
 	Locked func(t *Table, register byte) bool
 	// Measure fills in the data registers, as far as the settings allow.
 	Measure func(t *Table, m Motion)
+	// SticksAt, if not nil, gives the rate at which the gyro changes its inner range, or 0 if it is set not to.
+	// An axis that passes that rate keeps its last value for stuckTime.
+	SticksAt func(t *Table) float64
 	// Each sample is off by the bias, and by white noise of this deviation on each axis.
 	GyroBias, AccelerationBias   geom.Vec
 	GyroNoise, AccelerationNoise float64
 }
+
+const stuckTime = 2 * time.Millisecond
 
 var errNoAnswer = errors.New("no acknowledgement")
 
@@ -53,6 +58,26 @@ type Fake struct {
 	clk      clock.Clock
 	bootedAt time.Duration
 	random   *rand.Rand
+	axes     [3]gyroAxis
+}
+
+// gyroAxis is one axis of a gyro that may stick.
+type gyroAxis struct {
+	fast       bool // in its wider range
+	shown      float64
+	stuckUntil time.Duration
+}
+
+func (a *gyroAxis) show(now time.Duration, rate, sticksAt float64) float64 {
+	fast := math.Abs(rate) > sticksAt
+	if fast != a.fast && sticksAt > 0 {
+		a.stuckUntil = now + stuckTime
+	}
+	a.fast = fast
+	if now >= a.stuckUntil {
+		a.shown = rate
+	}
+	return a.shown
 }
 
 // NewFake powers a chip on.
@@ -67,6 +92,11 @@ func (f *Fake) Feel(m Motion) {
 	}
 	m.Gyro = m.Gyro.Add(f.GyroBias).Add(noise(f.GyroNoise))
 	m.Acceleration = m.Acceleration.Add(f.AccelerationBias).Add(noise(f.AccelerationNoise))
+	if f.SticksAt != nil {
+		for i, rate := range [...]*float64{&m.Gyro.X, &m.Gyro.Y, &m.Gyro.Z} {
+			*rate = f.axes[i].show(f.clk.Now(), *rate, f.SticksAt(&f.Table))
+		}
+	}
 	f.Measure(&f.Table, m)
 }
 

@@ -61,14 +61,16 @@ func Open(clk clock.Clock, config Config) (*IMU, error) {
 	m := config.Model
 	u := &IMU{
 		Config: config, clk: clk, samples: latest.New(func() bus.Sample { return bus.Sample{} }),
-		restart: slices.Concat(m.Reset, m.Setup), raw: make([]byte, m.Size), busyUntil: clk.Now(),
+		raw: make([]byte, m.Size), busyUntil: clk.Now(),
 	}
-	if err := u.identify(); err != nil {
+	setup, err := u.identify()
+	if err != nil {
 		_ = u.release() // the first error is the one to tell
 		return nil, err
 	}
+	u.restart = slices.Concat(m.Reset, setup)
 	// Another program may be using a chip that is set up.
-	if slices.ContainsFunc(m.Setup, u.differs) {
+	if slices.ContainsFunc(setup, u.differs) {
 		u.pending = u.restart
 	}
 	if virtual, ok := clk.(*clock.Virtual); ok {
@@ -83,23 +85,34 @@ func Open(clk clock.Clock, config Config) (*IMU, error) {
 	return u, nil
 }
 
-func (u *IMU) identify() error {
+// identify gives the settings for the chip that answers.
+func (u *IMU) identify() (setup []Write, _ error) {
 	m := u.Model
 	id, err := u.Registers.read(m.IDRegister, 1)
 	switch {
 	case err != nil:
-		return fmt.Errorf("no %s answers (%w); check its power, its wiring, and `bus` and `address` under hardware.imu", m.Name, err)
-	case id[0] != m.ID && (id[0] == 0 || id[0] == 0xFF):
-		return fmt.Errorf("no %s answers (its identity reads 0x%02X); check its power, its wiring, and `bus` under hardware.imu", m.Name, id[0])
-	case id[0] != m.ID:
-		return fmt.Errorf("the chip's identity is 0x%02X, and that of the %s is 0x%02X; check the chip's marking, and `type` under hardware.imu", id[0], m.Name, m.ID)
+		return nil, fmt.Errorf("no %s answers (%w); "+
+			"check its power, its wiring, and `bus` and `address` under hardware.imu", m.Name, err)
+	case id[0] == m.ID:
+		return m.Setup, nil
+	case id[0] == 0 || id[0] == 0xFF:
+		return nil, fmt.Errorf("no %s answers (its identity reads 0x%02X); "+
+			"check its power, its wiring, and `bus` under hardware.imu", m.Name, id[0])
 	}
-	return nil
+	expected := fmt.Sprintf("0x%02X (%s)", m.ID, m.Name)
+	for _, r := range m.Relatives {
+		if id[0] == r.ID {
+			return slices.Concat(m.Setup, r.Setup), nil
+		}
+		expected += fmt.Sprintf(" or 0x%02X (%s)", r.ID, r.Name)
+	}
+	return nil, fmt.Errorf("the chip's identity is 0x%02X, expected %s; "+
+		"check the chip's marking, and `type` under hardware.imu", id[0], expected)
 }
 
 func (u *IMU) differs(w Write) bool {
 	value, err := u.Registers.read(w.Register, 1)
-	return err != nil || value[0] != w.Value
+	return err != nil || value[0]&^w.Keep != w.Value
 }
 
 func (u *IMU) run() {

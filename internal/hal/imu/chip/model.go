@@ -33,6 +33,8 @@ type Model struct {
 	// SPI says that the chip is on an SPI port, and not on an I2C bus.
 	SPI            bool
 	IDRegister, ID byte
+	// Relatives are other chips that the same settings drive.
+	Relatives []Relative
 	// Reset leads to the state at power-on, and Setup from there to measuring.
 	Reset, Setup []Write
 	// A sample is Size bytes from the register Data, read once a Period.
@@ -45,10 +47,19 @@ type Model struct {
 	Fuses bool
 }
 
+// Relative is a chip that differs from its Model in its identity, and needs some more settings.
+type Relative struct {
+	Name  string
+	ID    byte
+	Setup []Write
+}
+
 // Write is a value for a register, and the time that the chip then needs.
 type Write struct {
 	Register, Value byte
 	Wait            time.Duration
+	// Keep has the bits of the register that stay as they are. They are 0 in Value.
+	Keep byte
 	// Scale has the bits of the value that set a unit. They are read back.
 	Scale byte
 }
@@ -97,6 +108,13 @@ func (r *Registers) read(register byte, n int) ([]byte, error) {
 }
 
 func (r *Registers) write(w Write) error {
+	if w.Keep != 0 {
+		old, err := r.read(w.Register, 1)
+		if err != nil {
+			return err
+		}
+		w.Value |= old[0] & w.Keep
+	}
 	r.out[0], r.out[1] = w.Register, w.Value
 	return r.tx(r.out[:2], nil)
 }

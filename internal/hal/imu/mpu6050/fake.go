@@ -11,15 +11,31 @@ import (
 const (
 	regGyroConfig, regAccelerometerConfig = 0x1B, 0x1C
 	regAcceleration, regGyro, regPower    = 0x3B, 0x43, 0x6B
+	regAccelerometerFilter, regIdentity   = 0x1D, 0x75
 	asleep                                = 0x40
 )
 
 // Silicon is for a chip.Fake, with a gyro bias of 2 to 3 °/s and an accelerometer's of 8 to 30 mg.
 var Silicon = chip.Silicon{
-	PowerOn:       chip.Table{0x75: 0x68, regPower: asleep},
+	PowerOn:       chip.Table{regIdentity: 0x68, regPower: asleep},
 	ResetRegister: regPower, ResetBit: 0x80, BootTime: 50 * time.Millisecond, Measure: measure,
 	GyroBias: geom.Vec{X: -0.05, Y: 0.035, Z: 0.04}, GyroNoise: 0.002,
 	AccelerationBias: geom.Vec{X: 0.1, Y: -0.08, Z: -0.3}, AccelerationNoise: 0.05,
+}
+
+// Relative is a chip that gives another identity, and has a filter of its own for its accelerometer.
+// Until that filter is set, it lets the frame's vibration through.
+func Relative(identity byte) chip.Silicon {
+	const vibration = 2 // m/s²
+	s := Silicon
+	s.PowerOn[regIdentity] = identity
+	s.Measure = func(t *chip.Table, m chip.Motion) {
+		if t[regAccelerometerFilter]&0x07 == 0 {
+			m.Acceleration.Z += vibration
+		}
+		measure(t, m)
+	}
+	return s
 }
 
 func measure(t *chip.Table, m chip.Motion) {
