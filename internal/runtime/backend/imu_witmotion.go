@@ -28,7 +28,9 @@ func (w witMotion) line() Line { return Line{Name: IMULine, Path: w.port, Baud: 
 
 func (w witMotion) open(o *opening) (bus.IMU, error) {
 	dial := func(baud int) port.Dialer { return o.dialer(IMULine, baud) }
-	return witmotion.Open(o.Clock, witmotion.Config{Dial: dial, Baud: w.baud, ListenOnly: o.Inspect && !o.SetUpIMU})
+	return witmotion.Open(o.Clock, witmotion.Config{
+		Dial: dial, Baud: w.baud, ListenOnly: o.Inspect && !o.SetUpIMU, Warn: o.Warn,
+	})
 }
 
 func (witMotion) emulator(bench *bus.Bench, mounting bus.Mounting) port.Device {

@@ -29,6 +29,9 @@ const (
 	registerContent, registerRate, registerBaud    = 0x02, 0x03, 0x04
 	registerFilter, registerFusion, registerUnlock = 0x1F, 0x24, 0x69
 
+	filter94Hz, filter21Hz = 2, 4
+	withoutMagnetometer    = 1
+
 	unlockKey     = 0xB588
 	neededContent = 0x0E
 	rate200Hz     = 0x0B

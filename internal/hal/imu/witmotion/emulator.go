@@ -13,27 +13,38 @@ import (
 // periods is by the code in the rate register.
 var periods = map[uint16]time.Duration{6: 20 * samplePeriod, 8: 4 * samplePeriod, 9: 2 * samplePeriod, rate200Hz: samplePeriod}
 
-// Emulator is an IMU that is already set to 200 Hz. It implements port.Device.
+const (
+	// slowFilterShare is how much of a step a first-order filter of 21 Hz passes in one sample.
+	slowFilterShare = 0.48
+	// magneticError is how far, in rad, the motors' magnets turn the heading of an IMU that uses its magnetometer.
+	magneticError = 0.3
+)
+
+// Emulator is an IMU that was saved at 200 Hz, and has its factory's filter and fusion. It implements port.Device.
 type Emulator struct {
+	// KeepsRate makes it a model that takes a new rate only when that is saved and its power is cut.
+	KeepsRate bool
+
 	bench    *bus.Bench
 	mounting bus.Mounting
 	stream   bus.Stream
 
-	unlocked     bool
-	content      uint16
-	period, next time.Duration
+	unlocked                bool
+	content, filter, fusion uint16
+	period, next            time.Duration
 
-	last   bus.Sample
-	random rand.PCG
-	noise  [3]float32
+	last     bus.Sample
+	random   rand.PCG
+	noise    [3]float32
+	filtered [3]float32 // the gyro
 }
 
 // NewEmulator fixes an IMU to the bench's body.
 func NewEmulator(bench *bus.Bench, mounting bus.Mounting) *Emulator {
-	return &Emulator{bench: bench, mounting: mounting, content: neededContent, period: samplePeriod}
+	return &Emulator{bench: bench, mounting: mounting, content: neededContent, filter: filter21Hz, period: samplePeriod}
 }
 
-// Receive takes writes to the content and rate registers, and never answers.
+// Receive takes writes to the content, rate, filter and fusion registers, and never answers.
 func (e *Emulator) Receive(_ time.Duration, in, reply []byte) []byte {
 	e.stream.Feed(in, splitWrite, func(p []byte) {
 		switch value := binary.LittleEndian.Uint16(p[3:]); {
@@ -41,8 +52,12 @@ func (e *Emulator) Receive(_ time.Duration, in, reply []byte) []byte {
 			e.unlocked = value == unlockKey
 		case e.unlocked && p[2] == registerContent:
 			e.content = value
-		case e.unlocked && p[2] == registerRate && periods[value] > 0:
+		case e.unlocked && p[2] == registerRate && periods[value] > 0 && !e.KeepsRate:
 			e.period = periods[value]
+		case e.unlocked && p[2] == registerFilter:
+			e.filter = value
+		case e.unlocked && p[2] == registerFusion:
+			e.fusion = value
 		}
 	})
 	return reply
@@ -76,10 +91,24 @@ func (e *Emulator) Tick(now time.Duration, out []byte) []byte {
 	for i, n := range e.noise {
 		values[0][i] += n
 	}
+	e.distort(&values[1], &values[2])
 	for kind, v := range values {
 		if e.content>>(kind+1)&1 != 0 {
 			out = appendFrame(out, kind, v)
 		}
 	}
 	return out
+}
+
+// distort applies the filter and the fusion. A filter that is wider than the factory's counts as none.
+func (e *Emulator) distort(gyro, angles *[3]float32) {
+	if e.filter >= filter21Hz {
+		for i, old := range e.filtered {
+			gyro[i] = old + slowFilterShare*(gyro[i]-old)
+		}
+	}
+	e.filtered = *gyro
+	if e.fusion != withoutMagnetometer {
+		angles[2] = float32(math.Remainder(float64(angles[2])+magneticError, 2*math.Pi))
+	}
 }

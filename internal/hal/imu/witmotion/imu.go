@@ -28,6 +28,8 @@ type Config struct {
 	Baud int
 	// ListenOnly forbids setting the IMU up.
 	ListenOnly bool
+	// Warn, if not nil, is called only during Open.
+	Warn func(string)
 }
 
 // IMU implements bus.IMU.
@@ -43,41 +45,61 @@ type IMU struct {
 	drained time.Duration
 }
 
-// Open listens, and sets up an IMU that does not stream what is needed at 200 Hz. It saves
-// nothing in the IMU, which is as it was once its power is cut. It succeeds even if nothing is heard.
+// Open sets the IMU up. It saves nothing in the IMU, which is as it was once its power is cut.
+// It succeeds even if nothing is heard.
 func Open(clk clock.Clock, config Config) (*IMU, error) {
-	dial := config.Dial(config.Baud)
-	conn, err := port.Reconnect(dial, clk)
+	conn, err := port.Reconnect(config.Dial(config.Baud), clk)
 	if err != nil {
 		return nil, err
 	}
 	u := &IMU{conn: conn, clk: clk, drained: clk.Now()}
-	if config.ListenOnly || u.streaming() {
+	if config.ListenOnly {
 		return u, nil
 	}
-	if u.frames == [3]int{} {
-		conn.Close()
+	if !u.streaming() {
+		if err := u.startStream(config); err != nil {
+			return nil, err
+		}
+	}
+	// The stream does not show these two, so they are always written.
+	u.set(registerFilter, filter94Hz)          // slower adds delay
+	u.set(registerFusion, withoutMagnetometer) // which the motors upset
+	if !u.streaming() && u.heard() && config.Warn != nil {
+		config.Warn("the IMU was set to 200 samples a second and sends fewer, as some models do until that is saved; " +
+			"save a rate of 200 Hz with its maker's tool, and switch the IMU off and on")
+	}
+	return u, nil
+}
+
+// startStream asks for what is needed at 200 Hz. It takes a silent IMU to be at its factory's baud rate.
+func (u *IMU) startStream(config Config) (err error) {
+	if !u.heard() {
+		u.conn.Close()
 		if u.conn, err = config.Dial(FactoryBaud)(); err == nil {
 			u.set(registerBaud, uint16(6+slices.Index(Bauds, config.Baud)))
 			u.conn.Close()
 		}
-		if u.conn, err = port.Reconnect(dial, clk); err != nil {
-			return nil, err
+		if u.conn, err = port.Reconnect(config.Dial(config.Baud), u.clk); err != nil {
+			return err
 		}
 	}
 	u.set(registerContent, neededContent)
 	u.set(registerRate, rate200Hz)
-	u.set(registerFilter, 2) // 94 Hz: slower adds delay
-	u.set(registerFusion, 1) // without the magnetometer, which the motors upset
-	return u, nil
+	return nil
 }
+
+func (u *IMU) heard() bool { return u.frames != [3]int{} }
 
 // streaming takes somewhat over half the frames due as proof of 200 Hz, the next rate being 100.
 func (u *IMU) streaming() bool {
 	const enough = int(listenTime/samplePeriod) * 2 / 3
+	_ = u.drain() // a lost port shows at the first Latest
+	for kind, count := range u.frames {
+		u.frames[kind] = min(count, 1) // what came earlier says nothing of the rate
+	}
 	for end := u.clk.Now() + listenTime; u.clk.Now() < end && slices.Min(u.frames[:]) < enough; {
 		u.clk.SleepUntil(u.clk.Now() + samplePeriod)
-		_ = u.drain() // a lost port shows at the first Latest
+		_ = u.drain()
 	}
 	return slices.Min(u.frames[:]) >= enough
 }

@@ -2,9 +2,11 @@ package witmotion
 
 import (
 	"math"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/motor/bus/bustest"
@@ -62,13 +64,13 @@ func (d *tuned) Tick(now time.Duration, out []byte) []byte {
 	return d.Emulator.Tick(now, out)
 }
 
-func TestOpenSetsUpOnlyWhatNeedsIt(t *testing.T) {
+func TestOpenSetsUpFromAnyRate(t *testing.T) {
 	for _, c := range []struct {
 		baud                int
 		period              time.Duration
 		listenOnly, written bool
 	}{
-		{Baud, samplePeriod, false, false},
+		{Baud, samplePeriod, false, true},
 		{Baud, 2 * samplePeriod, false, true},
 		{FactoryBaud, 20 * samplePeriod, false, true},
 		{FactoryBaud, 20 * samplePeriod, true, false},
@@ -77,9 +79,9 @@ func TestOpenSetsUpOnlyWhatNeedsIt(t *testing.T) {
 		d := &tuned{Emulator: NewEmulator(bustest.Bench(t), bus.Mounting{}), baud: c.baud}
 		d.period = c.period
 		cable := port.NewCable(&clk, d, Baud)
-		u, err := Open(&clk, Config{func(baud int) port.Dialer {
+		u, err := Open(&clk, Config{Dial: func(baud int) port.Dialer {
 			return func() (port.Conn, error) { d.hostBaud = baud; return cable.Dial() }
-		}, Baud, c.listenOnly})
+		}, Baud: Baud, ListenOnly: c.listenOnly, Warn: func(w string) { t.Errorf("%+v: %s", c, w) }})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -91,13 +93,55 @@ func TestOpenSetsUpOnlyWhatNeedsIt(t *testing.T) {
 	}
 }
 
-func TestABacklogIsNotFresh(t *testing.T) {
-	var clk clock.Virtual
-	cable := port.NewCable(&clk, NewEmulator(bustest.Bench(t), bus.Mounting{}), Baud)
-	u, err := Open(&clk, Config{Dial: func(int) port.Dialer { return cable.Dial }, Baud: Baud})
+// body is a plant whose state the test sets.
+type body struct {
+	hal.Robot
+	state hal.State
+}
+
+func (b *body) Read(s *hal.State) error {
+	*s = b.state
+	return nil
+}
+
+func connect(t *testing.T, clk *clock.Virtual, e *Emulator) (u *IMU, warnings string) {
+	cable := port.NewCable(clk, e, Baud)
+	u, err := Open(clk, Config{
+		Dial: func(int) port.Dialer { return cable.Dial }, Baud: Baud, Warn: func(w string) { warnings += w },
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
+	return u, warnings
+}
+
+func TestAnIMUSavedAt200HzLosesItsDelayAndItsMagnetometer(t *testing.T) {
+	var clk clock.Virtual
+	plant := &body{state: hal.State{Quaternion: [4]float32{1}}}
+	u, warnings := connect(t, &clk, NewEmulator(bus.NewBench(plant, &hal.Description{}), bus.Mounting{}))
+	plant.state.Gyro[0] = 1
+	clk.SleepUntil(clk.Now() + 2*samplePeriod)
+	var s bus.Sample
+	if err := u.Latest(&s); err != nil || warnings != "" {
+		t.Fatal(err, warnings)
+	}
+	bustest.Near(t, s.Gyro[:], []float32{1, 0, 0}, 0.01)
+	bustest.Near(t, s.Quaternion[:], []float32{1, 0, 0, 0}, 0.01)
+}
+
+func TestARateThatMustBeSavedIsExplained(t *testing.T) {
+	for _, period := range []time.Duration{2 * samplePeriod, 20 * samplePeriod} {
+		e := NewEmulator(bustest.Bench(t), bus.Mounting{})
+		e.KeepsRate, e.period = true, period
+		if _, warnings := connect(t, new(clock.Virtual), e); !strings.Contains(warnings, "its maker's tool") {
+			t.Errorf("at a period of %v, the warnings are %q", period, warnings)
+		}
+	}
+}
+
+func TestABacklogIsNotFresh(t *testing.T) {
+	var clk clock.Virtual
+	u, _ := connect(t, &clk, NewEmulator(bustest.Bench(t), bus.Mounting{}))
 	for _, c := range []struct{ pause, age time.Duration }{{time.Second, time.Second + samplePeriod}, {4 * samplePeriod, samplePeriod}} {
 		clk.SleepUntil(clk.Now() + c.pause)
 		var s bus.Sample
