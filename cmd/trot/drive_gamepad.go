@@ -41,7 +41,7 @@ func (f *gamepadFlags) followGamepad(con *console, s *session.Session, robot *co
 	}
 	stop, err := gamepad.Follow(func() (gamepad.Device, error) { return gamepad.Open(string(f.Gamepad)) }, robot.Gamepad, &operator.Gamepad{
 		Desk: s.Desk, Notes: func(message string) { con.notef("%s", message) },
-		Range: s.VelocityRange,
+		Range: s.VelocityRange, Timeout: robot.Gamepad.Timeout,
 	})
 	if err == nil {
 		s.OnClose(func() error { stop(); return nil })

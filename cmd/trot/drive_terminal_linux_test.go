@@ -207,11 +207,15 @@ func TestARunWithBlockedOutputHearsKeysAndExits(t *testing.T) {
 	}
 }
 
-// stoppingPad is a gamepad that has only events.
+// stoppingPad is a gamepad that has only a stop button.
 type stoppingPad struct{ io.ReadCloser }
 
-func (stoppingPad) Name() string                  { return "pad" }
-func (stoppingPad) State() (gamepad.State, error) { return gamepad.State{}, nil }
+func (stoppingPad) Name() string { return "pad" }
+
+func (stoppingPad) State() (s gamepad.State, _ error) {
+	s.Has[gamepad.Buttons["east"]] = true
+	return s, nil
+}
 
 func TestAGamepadStopDoesNotWaitForOutput(t *testing.T) {
 	t.Parallel()

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -12,10 +13,12 @@ import (
 // readGamepad starts from the default layout. A button that the file names loses its default action.
 func readGamepad(n *yamlfile.Node) gamepad.Layout {
 	l := gamepad.DefaultLayout()
-	n.Keys("dead_zone", "sticks", "buttons")
+	n.Keys("dead_zone", "timeout_s", "sticks", "buttons")
 	l.DeadZone = float32(n.Get("dead_zone").FloatIn(0.01, 0.9, float64(l.DeadZone)))
+	l.Timeout = readGamepadTimeout(n.Get("timeout_s"), l.Timeout)
 
 	sticks := n.Get("sticks").Keys(gamepad.StickNames...)
+	l.YawChosen = sticks.Get("yaw_rate").Present()
 	for i, name := range gamepad.StickNames {
 		s := sticks.Get(name)
 		switch {
@@ -36,6 +39,15 @@ func readGamepad(n *yamlfile.Node) gamepad.Layout {
 	}
 	readButtons(n.Get("buttons").Keys(gamepad.ActionNames...), l.Buttons)
 	return l
+}
+
+func readGamepadTimeout(n *yamlfile.Node, usual time.Duration) time.Duration {
+	if n.Present() && n.Text() == "none" {
+		return 0
+	}
+	// A steady thumb is silent for longer than the least, and Linux drops a lost pad sooner than the most.
+	const least, most = 0.5, 60
+	return time.Duration(n.FloatIn(least, most, usual.Seconds()) * float64(time.Second))
 }
 
 func readButtons(n *yamlfile.Node, buttons map[uint16]gamepad.Action) {

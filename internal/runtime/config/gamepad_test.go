@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -24,7 +25,18 @@ func TestGamepadSection(t *testing.T) {
 	if err != nil || l.DeadZone != 0.25 || l.Sticks != [3]gamepad.Stick{{Axis: 4, Reversed: true}, {Off: true}, {}} || !maps.Equal(l.Buttons, buttons) {
 		t.Errorf("%+v, %v", l, err)
 	}
+	if !l.YawChosen {
+		t.Error("the axis for yaw counts as a default")
+	}
+	for text, want := range map[string]time.Duration{
+		"dead_zone: 0.2": 3 * time.Second, "timeout_s: 1.5": 1500 * time.Millisecond, "timeout_s: none": 0,
+	} {
+		if l, err := read(text); err != nil || l.Timeout != want || l.YawChosen {
+			t.Errorf("%s: %+v, %v", text, l, err)
+		}
+	}
 	for text, want := range map[string]string{
+		"timeout_s: 0":                        "0.5",
 		"dead_zone: 1":                        "dead_zone",
 		"sticks: {vx: left_x}":                "vx and vy are on the same axis",
 		"sticks: {vx: 64}":                    "63",

@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"time"
+
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
@@ -16,6 +18,8 @@ type Gamepad struct {
 	Desk *Desk
 	// Range is what the sticks' full travel stands for now.
 	Range func() [3]policy.Range
+	// Timeout is as in gamepad.Layout.
+	Timeout time.Duration
 	// Notes must not wait for output.
 	Notes func(string)
 
@@ -28,9 +32,16 @@ func (g *Gamepad) Sticks(v [3]float32) {
 		v[i] = max(v[i], 0)*r[1] - min(v[i], 0)*r[0]
 	}
 	if g.source == nil {
-		g.source = g.Desk.NewSource(0).Named("gamepad") // a held stick sends nothing
+		g.source = g.Desk.NewSource(g.Timeout).Named("gamepad")
 	}
 	g.source.SetVelocity(v)
+}
+
+// Heard keeps the command standing. One that has lapsed comes back only when a stick moves.
+func (g *Gamepad) Heard() {
+	if g.source != nil {
+		g.source.Renew()
+	}
 }
 
 // Act does what a button stands for.

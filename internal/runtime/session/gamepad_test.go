@@ -34,3 +34,30 @@ func TestAGamepadDrivesAndIsUnplugged(t *testing.T) {
 		t.Error("the stop button did not damp")
 	}
 }
+
+func TestASilentGamepadsCommandLapses(t *testing.T) {
+	b := newBench(t, nil, session.Plan{})
+	pad := &operator.Gamepad{
+		Desk: b.Desk, Timeout: gamepad.DefaultLayout().Timeout,
+		Range: func() [3]policy.Range { return [3]policy.Range{{-1, 1}} },
+	}
+	for i, step := range []struct {
+		event func()
+		wait  time.Duration
+		want  float32
+	}{
+		{func() { pad.Sticks([3]float32{0.5}) }, 2900 * time.Millisecond, 0.5},
+		{pad.Heard, 2900 * time.Millisecond, 0.5},
+		{func() {}, 200 * time.Millisecond, 0},
+		{pad.Heard, time.Second, 0},
+		{func() { pad.Sticks([3]float32{0.4}) }, time.Second, 0.4},
+	} {
+		step.event()
+		if got := b.run(step.wait).In.Velocity[0]; got != step.want {
+			t.Fatalf("step %d: the command is %g, want %g", i, got, step.want)
+		}
+	}
+	if n := b.Summary().Rules["source_lost"]; n != 1 {
+		t.Errorf("the lapse was counted %d times", n)
+	}
+}

@@ -15,9 +15,6 @@ import (
 // The numbers of evdev's queries.
 const queryName, queryKeys, queryHasKeys, queryHasAxes, queryAxis = 0x06, 0x18, 0x20 + typeKey, 0x20 + typeAxis, 0x40
 
-// The first button of a joystick, and of a gamepad.
-const joystickButton, gamepadButton = 0x120, 0x130
-
 type evdev struct{ *os.File }
 
 // Open opens an event device, or with Auto the first that is a gamepad.
@@ -84,12 +81,13 @@ func (d evdev) Name() string {
 }
 
 func (d evdev) State() (s State, err error) {
-	var keys, axes bits
-	if err := cmp.Or(d.query(queryKeys, keys[:]), d.query(queryHasAxes, axes[:])); err != nil {
+	var keys, has, axes bits
+	err = cmp.Or(d.query(queryKeys, keys[:]), d.query(queryHasKeys, has[:]), d.query(queryHasAxes, axes[:]))
+	if err != nil {
 		return s, err
 	}
 	for i := range s.Keys {
-		s.Keys[i] = keys.has(i)
+		s.Keys[i], s.Has[i] = keys.has(i), has.has(i)
 	}
 	for i := 0; i <= MaxAxis && err == nil; i++ {
 		if axes.has(i) {

@@ -20,7 +20,7 @@ var ErrAbsent = errors.New("no gamepad is plugged in")
 // Follow listens to a gamepad through any number of unplugs, until stop, which waits for its last call of the
 // listener. It waits for one that is absent, and fails only if the first try finds something else wrong.
 func Follow(open func() (Device, error), layout Layout, listener Listener) (stop func(), _ error) {
-	device, err := open()
+	device, err := layout.admit(open)
 	if errors.Is(err, ErrAbsent) {
 		listener.Note(fmt.Sprintf("%v; waiting for it", err))
 	} else if err != nil {
@@ -38,7 +38,11 @@ func Follow(open func() (Device, error), layout Layout, listener Listener) (stop
 			case <-time.After(retryPeriod):
 			}
 			// A new device is closed to us for a moment, until udev has set its group.
-			device, err = open()
+			wasRefused := errors.Is(err, errNoStop)
+			device, err = layout.admit(open)
+			if errors.Is(err, errNoStop) && !wasRefused {
+				listener.Note(err.Error())
+			}
 		}
 	})
 	return func() {

@@ -51,6 +51,9 @@ func (f *fake) State() (State, error) {
 func state(changes ...event) (s State) {
 	s.Axes[0], s.Axes[1], s.Axes[3] = Axis{0, -32768, 32767}, Axis{0, -32768, 32767}, Axis{128, 0, 255}
 	s.Axes[hatX], s.Axes[hatY] = Axis{0, -1, 1}, Axis{0, -1, 1}
+	for code := gamepadButton; code < gamepadButton+12; code++ {
+		s.Has[code] = true
+	}
 	for _, e := range changes {
 		if e.kind == typeKey {
 			s.Keys[e.code] = true
@@ -65,6 +68,7 @@ type log func(string)
 
 func (l log) Sticks(s [3]float32) { l(fmt.Sprintf("%.2f", s)) }
 func (l log) Act(a Action)        { l(ActionNames[a]) }
+func (l log) Heard()              {}
 func (l log) Lost()               { l("lost") }
 func (l log) Note(string)         {}
 

@@ -1,6 +1,8 @@
 // Package gamepad reads a gamepad through Linux's evdev.
 package gamepad
 
+import "time"
+
 // Action is what a button does.
 type Action int
 
@@ -20,11 +22,17 @@ var (
 	StickNames  = []string{"vx", "vy", "yaw_rate"}
 )
 
+// yaw is its place among the sticks.
+const yaw = 2
+
 // The highest codes.
 const (
 	MaxAxis   = 0x3F
 	MaxButton = 0x2FF
 )
+
+// The first button of a device that calls itself a joystick, and of a gamepad.
+const joystickButton, gamepadButton = 0x120, 0x130
 
 const hatX, hatY, dpadUp, dpadDown, dpadLeft, dpadRight = 0x10, 0x11, 0x220, 0x221, 0x222, 0x223
 
@@ -52,13 +60,21 @@ type Layout struct {
 	// DeadZone is the share of a stick's travel that counts as centred.
 	DeadZone float32
 	Sticks   [3]Stick
-	Buttons  map[uint16]Action
+	// YawChosen says that the user named the axis for yaw, so that no other may stand in for it.
+	YawChosen bool
+	Buttons   map[uint16]Action
+	// Timeout is how long a command outlasts the gamepad's last report, or 0 for no limit.
+	Timeout time.Duration
 }
+
+// defaultTimeout lets a stick rest against its end stop for a few paces. Bluetooth may take 20 s to give up on a pad.
+const defaultTimeout = 3 * time.Second
 
 // DefaultLayout keeps the modes off north and west, which drivers disagree about.
 func DefaultLayout() Layout {
 	return Layout{
 		DeadZone: 0.15,
+		Timeout:  defaultTimeout,
 		Sticks:   [3]Stick{{Axis: Axes["left_y"]}, {Axis: Axes["left_x"]}, {Axis: Axes["right_x"]}},
 		Buttons: map[uint16]Action{
 			dpadUp: Stand, Buttons["south"]: Walk, dpadDown: Sit, dpadRight: NextPolicy, Buttons["start"]: Clear,

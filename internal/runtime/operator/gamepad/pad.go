@@ -3,7 +3,6 @@ package gamepad
 import (
 	"bufio"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"strconv"
 )
@@ -19,9 +18,11 @@ const (
 // Axis is an axis's value and range. One that the device lacks has an empty range.
 type Axis struct{ Value, Min, Max int32 }
 
+func (a Axis) present() bool { return a.Max > a.Min }
+
 // position is from -1 to 1.
 func (a Axis) position() float32 {
-	if a.Max <= a.Min {
+	if !a.present() {
 		return 0
 	}
 	lo, hi := float64(a.Min), float64(a.Max)
@@ -31,7 +32,8 @@ func (a Axis) position() float32 {
 // State is all of a device's controls.
 type State struct {
 	Axes [MaxAxis + 1]Axis
-	Keys [MaxButton + 1]bool
+	// Keys are the buttons that are held, and Has those that the device has.
+	Keys, Has [MaxButton + 1]bool
 }
 
 // held takes a hat for the four buttons that other drivers make of the same d-pad.
@@ -56,6 +58,8 @@ type Listener interface {
 	// Sticks gives each command from -1 to 1, whenever one changes.
 	Sticks([3]float32)
 	Act(Action)
+	// Heard follows every report, whatever was in it. It is the only sign that a gamepad is still in range.
+	Heard()
 	// Lost says that the device is gone. Its sticks count as centred from then on.
 	Lost()
 	// Note is for the user. It must not wait for output, since its caller also carries the stop button.
@@ -64,7 +68,7 @@ type Listener interface {
 
 // pad is one connection.
 type pad struct {
-	*Layout
+	Layout   // a copy, since it is fitted to the device
 	device   Device
 	listener Listener
 
@@ -75,18 +79,11 @@ type pad struct {
 
 // listen runs until the device fails. record is the size of an event.
 func listen(device Device, record int, layout *Layout, listener Listener) error {
-	p := &pad{Layout: layout, device: device, listener: listener}
+	p := &pad{Layout: *layout, device: device, listener: listener}
 	if err := p.resync(); err != nil {
 		return err
 	}
-	for i, s := range p.Sticks {
-		if a := p.now.Axes[s.Axis]; !s.Off && a.Max <= a.Min {
-			listener.Note(fmt.Sprintf("the gamepad has no axis %d for %s; choose another under `gamepad` in robot.yaml", s.Axis, StickNames[i]))
-		}
-	}
-	if !p.centred {
-		listener.Note("the gamepad's sticks count once they are all centred; if they are, choose other axes under `gamepad` in robot.yaml")
-	}
+	p.introduce()
 	r, event, dropped := bufio.NewReaderSize(device, 64*record), make([]byte, record), false
 	for {
 		if _, err := io.ReadFull(r, event); err != nil {
@@ -103,6 +100,7 @@ func listen(device Device, record int, layout *Layout, listener Listener) error 
 			dropped = false
 		case kind == typeSync && code == syncReport:
 			p.report(true)
+			listener.Heard()
 		case kind == typeKey && code <= MaxButton:
 			p.now.Keys[code] = value != 0
 		case kind == typeAxis && code <= MaxAxis:
@@ -143,7 +141,11 @@ func (p *pad) report(witnessed bool) {
 			}
 		}
 	}
-	if p.centred = p.centred || sticks == [3]float32{}; p.centred && sticks != p.sticks {
+	if !p.centred && sticks == [3]float32{} {
+		p.centred = true
+		p.fitSticks()
+	}
+	if p.centred && sticks != p.sticks {
 		p.sticks = sticks
 		p.listener.Sticks(sticks)
 	}
