@@ -1,60 +1,76 @@
 // Package estop reads an emergency-stop circuit on a GPIO pin.
 //
-// A normally closed switch joins the pin to 3.3 V, against a pull-down. Low means
-// stop: so do a cut wire, a short to ground, and a pin that periph fails to read.
+// A normally closed switch joins the pin to 3.3 V, and a resistor joins it to ground. Low means
+// stop: so do a cut wire, a short to ground, and a pin that cannot be read.
+//
+// The pin's own pull-down is asked for too, but cannot stand in for the resistor: Linux reports
+// success where a chip has none. Only a press shows that the circuit works.
 package estop
 
 import (
-	"fmt"
 	"sync/atomic"
 	"time"
-
-	"periph.io/x/conn/v3/gpio"
 
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-const (
-	// pollPeriod is for a pin that cannot report edges.
-	pollPeriod = time.Millisecond
-	// edgeWait bounds how long the watcher outlives Close.
-	edgeWait = time.Second
-)
+// pollPeriod is for a pin that cannot report edges.
+const pollPeriod = time.Millisecond
+
+// pin is an input. Its methods neither wait nor allocate.
+type pin interface {
+	// high is false if the pin cannot be read.
+	high() bool
+	// fell reports a falling edge since the last call.
+	fell() bool
+	close() error
+}
 
 // Stop implements bus.Stop.
 type Stop struct {
-	pin            gpio.PinIn
+	pin            pin
 	opened, closed atomic.Bool
+	polled         <-chan struct{} // nil if the kernel reports edges
 }
 
-// Open makes the pin an input, and watches it for presses too short for a tick to see.
-func Open(pin gpio.PinIn) (*Stop, error) {
-	edges := pin.In(gpio.PullDown, gpio.FallingEdge) == nil
-	if !edges {
-		// Without the pull-down a cut wire would float, so there is no doing without that.
-		if err := pin.In(gpio.PullDown, gpio.NoEdge); err != nil {
-			return nil, fmt.Errorf("pin %s cannot be an input with a pull-down (%w); choose a pin that can, and that no other program uses", pin.Name(), err)
-		}
+// Open makes a pin an input, and watches it for presses too short for a tick to see.
+func Open(name string) (*Stop, error) {
+	pin, edges, err := openPin(name)
+	if err != nil {
+		return nil, err
 	}
 	s := &Stop{pin: pin}
-	spawn.Go(func() { s.watch(edges) })
+	if !edges {
+		s.polled = spawn.Go(s.poll)
+	}
 	return s, nil
 }
 
-func (s *Stop) watch(edges bool) {
+func (s *Stop) poll() {
 	for !s.closed.Load() {
-		if edges && s.pin.WaitForEdge(edgeWait) || s.pin.Read() == gpio.Low {
+		if !s.pin.high() {
 			s.opened.Store(true)
 		}
-		time.Sleep(pollPeriod) // also after an edge, as a broken pin may never wait
+		time.Sleep(pollPeriod)
 	}
 }
 
 // Pressed reports that the circuit is open, or has been since the last call.
-func (s *Stop) Pressed() bool { return s.opened.Swap(false) || s.pin.Read() == gpio.Low }
+func (s *Stop) Pressed() bool {
+	if s.closed.Load() {
+		return true
+	}
+	fell, opened := s.pin.fell(), s.opened.Swap(false)
+	return fell || opened || !s.pin.high()
+}
 
-// Close stops the watching.
+// Close releases the pin.
 func (s *Stop) Close() error {
-	s.closed.Store(true)
-	return s.pin.Halt()
+	if s.closed.Swap(true) {
+		return nil
+	}
+	if s.polled != nil {
+		<-s.polled
+	}
+	return s.pin.close()
 }

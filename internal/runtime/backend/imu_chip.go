@@ -1,15 +1,6 @@
 package backend
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"path/filepath"
-
-	"periph.io/x/conn/v3/i2c/i2creg"
-	"periph.io/x/conn/v3/spi/spireg"
-	"periph.io/x/host/v3"
-
 	"github.com/trotrt/trot/internal/hal/imu/chip"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/port"
@@ -71,36 +62,4 @@ func (u chipIMU) open(o *opening) (bus.IMU, error) {
 			"leave the robot alone for a second before it stands")
 	}
 	return imu, nil
-}
-
-func (u chipIMU) reach() (*chip.Registers, io.Closer, error) {
-	if _, err := host.Init(); err != nil {
-		return nil, nil, err
-	}
-	if !u.model.SPI {
-		b, err := i2creg.Open(u.bus)
-		if err != nil {
-			return nil, nil, unreachable("I2C bus", u.bus, "/dev/i2c-*", "i2c", err)
-		}
-		return chip.OnI2C(b, u.address), b, nil
-	}
-	p, err := spireg.Open(u.bus)
-	if err != nil {
-		return nil, nil, unreachable("SPI port", u.bus, "/dev/spidev*", "spi", err)
-	}
-	registers, err := chip.OnSPI(p)
-	if err != nil {
-		return nil, nil, errors.Join(err, p.Close())
-	}
-	return registers, p, nil
-}
-
-func unreachable(kind, name, pattern, group string, err error) error {
-	found, _ := filepath.Glob(pattern) // the pattern is sound
-	if found == nil {
-		return fmt.Errorf("this computer has no %s (%s); switch it on, "+
-			"on a Raspberry Pi with `dtparam=%s=on` in config.txt or with raspi-config", kind, pattern, group)
-	}
-	return fmt.Errorf("cannot open the %s %q (%w); give one of %v as `bus` under hardware.imu, "+
-		"and join the group that owns it (often %s)", kind, name, err, found, group)
 }

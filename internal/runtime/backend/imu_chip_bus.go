@@ -1,0 +1,101 @@
+package backend
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"periph.io/x/host/v3/sysfs"
+
+	"github.com/trotrt/trot/internal/hal/imu/chip"
+)
+
+// chipBus is I2C or SPI.
+type chipBus struct {
+	kind string
+	// A device's file is prefix and its numbers. robot.yaml may put alias in the place of prefix.
+	prefix, alias string
+	// group usually owns the files, and is also the word that switches the bus on in a Raspberry Pi's config.txt.
+	group string
+}
+
+var (
+	i2cBus = chipBus{kind: "I2C bus", prefix: "/dev/i2c-", alias: "I2C", group: "i2c"}
+	spiBus = chipBus{kind: "SPI port", prefix: "/dev/spidev", alias: "SPI", group: "spi"}
+)
+
+// busDevice is a file such as /dev/spidev1.0. An I2C bus has no chip select, which counts as 0.
+type busDevice struct {
+	path               string
+	number, chipSelect int
+}
+
+// choose takes a path, an alias, a bus's number, or "" for the first.
+func (b chipBus) choose(paths []string, name string) (busDevice, bool) {
+	var devices []busDevice
+	for _, path := range paths {
+		d := busDevice{path: path}
+		if n, _ := fmt.Sscanf(path, b.prefix+"%d.%d", &d.number, &d.chipSelect); n > 0 {
+			devices = append(devices, d)
+		}
+	}
+	slices.SortFunc(devices, func(x, y busDevice) int {
+		return cmp.Or(min(x.chipSelect, 1)-min(y.chipSelect, 1), x.number-y.number, x.chipSelect-y.chipSelect)
+	})
+	number, notANumber := strconv.Atoi(name)
+	for _, d := range devices {
+		byNumber := notANumber == nil && number == d.number && d.chipSelect == 0
+		if name == "" || name == d.path || name == b.alias+strings.TrimPrefix(d.path, b.prefix) || byNumber {
+			return d, true
+		}
+	}
+	return busDevice{}, false
+}
+
+// reach opens the device's file alone. periph's registries would need its host.Init, which can close standard input.
+func (u chipIMU) reach() (*chip.Registers, io.Closer, error) {
+	b, open := i2cBus, u.openI2C
+	if u.model.SPI {
+		b, open = spiBus, openSPI
+	}
+	found, _ := filepath.Glob(b.prefix + "*") // the pattern is sound
+	if found == nil {
+		return nil, nil, fmt.Errorf("this computer has no %s (%s*); switch it on, "+
+			"on a Raspberry Pi with `dtparam=%s=on` in config.txt or with raspi-config", b.kind, b.prefix, b.group)
+	}
+	device, ok := b.choose(found, u.bus)
+	if !ok {
+		return nil, nil, fmt.Errorf("there is no %s %q; give one of %v as `bus` under hardware.imu", b.kind, u.bus, found)
+	}
+	registers, port, err := open(device)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot open the %s %s (%w); join the group that owns it (often %s), "+
+			"or give another of %v as `bus` under hardware.imu", b.kind, device.path, err, b.group, found)
+	}
+	return registers, port, nil
+}
+
+func (u chipIMU) openI2C(d busDevice) (*chip.Registers, io.Closer, error) {
+	bus, err := sysfs.NewI2C(d.number)
+	if err != nil {
+		return nil, nil, err
+	}
+	return chip.OnI2C(bus, u.address), bus, nil
+}
+
+func openSPI(d busDevice) (*chip.Registers, io.Closer, error) {
+	port, err := sysfs.NewSPI(d.number, d.chipSelect)
+	if err != nil {
+		return nil, nil, err
+	}
+	registers, err := chip.OnSPI(port)
+	if err != nil {
+		return nil, nil, errors.Join(err, port.Close())
+	}
+	return registers, port, nil
+}
