@@ -3,11 +3,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/trotrt/trot/internal/runtime/bringup/calibrate"
 	"github.com/trotrt/trot/internal/runtime/bringup/doctor"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
@@ -59,7 +61,7 @@ func (c *doctorCmd) Run(con *console) error {
 		o.Period = p.Period()
 		blanks = slices.Concat(blanks, policyBlanks)
 	}
-	result := doctorResult{Robot: robot.Source, Checks: doctor.Examine(os.DirFS("/"), robot, o)}
+	result := doctorResult{Robot: robot.Source, Checks: doctor.Examine(os.DirFS("/"), robot, o, doctorUser(con))}
 	result.Checks = append(doctor.Blanks(blanks), result.Checks...)
 	counts := map[preflight.Level]int{}
 	for _, check := range result.Checks {
@@ -80,4 +82,28 @@ func (c *doctorCmd) Run(con *console) error {
 		return err
 	}
 	return errFailed
+}
+
+// doctorUser is nil for a script, which must not be kept waiting.
+func doctorUser(con *console) doctor.User {
+	if con.json || !isTerminal(con.stdin) || !isTerminal(con.stderr) {
+		return nil
+	}
+	return &terminalUser{con: con}
+}
+
+// terminalUser leaves standard input alone until there is a question.
+type terminalUser struct {
+	con      *console
+	terminal *calibrate.Terminal
+}
+
+func (u *terminalUser) Say(text string) { u.con.notef("%s", text) }
+
+func (u *terminalUser) Declines() bool {
+	if u.terminal == nil {
+		u.terminal = calibrate.NewTerminal(context.Background(), u.con.stdin, u.Say)
+	}
+	_, answered, err := u.terminal.Answer()
+	return answered || err != nil
 }

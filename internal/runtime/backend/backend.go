@@ -42,6 +42,8 @@ type Examiner interface {
 type Advice struct {
 	// OpenStop is for a stop circuit that is open.
 	OpenStop string
+	// DeafStop is for a press that is not seen. It is empty if the pin cannot float, and needs no trial.
+	DeafStop string
 	// NoStop is empty if the robot has a stop circuit.
 	NoStop string
 	// SilentIMU is for an IMU that gives no new samples.

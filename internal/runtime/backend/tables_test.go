@@ -132,7 +132,7 @@ func checkDoctor(t *testing.T, robot *config.Robot) {
 		b := newBench(robot)
 		b.rig.Silence(0, silent)
 		var passed, failed []string
-		for _, c := range doctor.Examine(fstest.MapFS{}, robot, b.options) {
+		for _, c := range doctor.Examine(fstest.MapFS{}, robot, b.options, nil) {
 			if c.Level == preflight.Failure {
 				failed = append(failed, c.Check+": "+c.Message)
 			} else {

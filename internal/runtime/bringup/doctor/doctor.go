@@ -22,12 +22,13 @@ type Check struct {
 type exam struct {
 	root   fs.FS
 	robot  *config.Robot
+	user   User // or nil
 	checks []Check
 }
 
-// Examine runs every check. root is the file system that has /proc and /sys.
-func Examine(root fs.FS, robot *config.Robot, o hardware.Options) []Check {
-	e := &exam{root: root, robot: robot}
+// Examine runs every check. root is the file system that has /proc and /sys. user is nil if nobody can be asked.
+func Examine(root fs.FS, robot *config.Robot, o hardware.Options, user User) []Check {
+	e := &exam{root: root, robot: robot, user: user}
 	if o.Clock == nil {
 		o.Clock = clock.Real{}
 	}

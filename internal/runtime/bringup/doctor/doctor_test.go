@@ -33,6 +33,7 @@ type patient struct {
 	state  hal.State
 	o      hardware.Options
 	cables emulate.Cables
+	user   doctor.User
 	driven bool
 	sent   map[string][]byte
 }
@@ -90,12 +91,27 @@ func newPatient(t *testing.T, example string, edit func(*backend.Direct)) *patie
 	clk := new(clock.Virtual)
 	p.cables = p.rig.Connect(clk)
 	p.o = hardware.Options{Period: 20 * time.Millisecond, Clock: clk, Dial: p.cables.Dial}
+	p.user = &hand{press: func(open bool) {
+		p.state.Faults &^= hal.FaultEmergencyStop
+		if open {
+			p.state.Faults |= hal.FaultEmergencyStop
+		}
+	}}
 	return p
 }
 
+// hand presses and releases the stop when asked.
+type hand struct {
+	press    func(open bool)
+	declines bool
+}
+
+func (h *hand) Say(text string) { h.press(strings.HasPrefix(text, "Press")) }
+func (h *hand) Declines() bool  { return h.declines }
+
 // examine lists what is not OK, a line for each.
 func (p *patient) examine(t *testing.T) (troubles string) {
-	for _, c := range doctor.Examine(p.root, p.robot, p.o) {
+	for _, c := range doctor.Examine(p.root, p.robot, p.o, p.user) {
 		if c.Level != preflight.OK {
 			troubles += string(c.Level) + " " + c.Check + ": " + c.Message + " => " + strings.ReplaceAll(c.Fix, "\n", " ") + "\n"
 		}

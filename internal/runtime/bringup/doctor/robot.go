@@ -96,7 +96,7 @@ func (e *exam) examineRobot(o hardware.Options) {
 	}
 	e.battery(s.last())
 	e.imu(&s)
-	e.stop(&s)
+	e.stop(&s, device, o)
 }
 
 // motors reports whether all of them answer.
@@ -180,18 +180,5 @@ func (e *exam) battery(s *hal.State) {
 		e.fail("battery", "charge it", "the supply is at %.1f V, and the robot sits down at %g", s.Voltage, low)
 	default:
 		e.ok("battery", "the supply is at %.1f V", s.Voltage)
-	}
-}
-
-func (e *exam) stop(s *survey) {
-	advice := e.robot.Hardware.Advice()
-	switch open := s.share(func(s *hal.State) bool { return s.Faults&hal.FaultEmergencyStop != 0 }); {
-	case e.failed("emergency_stop"):
-	case open > 0:
-		e.fail("emergency_stop", advice.OpenStop, "the stop circuit is open")
-	case advice.NoStop != "":
-		e.warn("emergency_stop", advice.NoStop, "there is no stop circuit")
-	default:
-		e.ok("emergency_stop", "the stop circuit is closed; run this again with the button pressed, and it must fail")
 	}
 }
