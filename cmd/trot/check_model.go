@@ -81,7 +81,8 @@ func (v *modelVerdict) print(con *console, inputs string) {
 	case v.ProvedFinite:
 		con.printf("ok    %s: the outputs are proved finite for all %s\n", safetext.Line(v.File), inputs)
 	default:
-		con.printf("ok    %s: the outputs were finite in every try with %s, but there is no proof\n", safetext.Line(v.File), inputs)
+		con.printf("ok    %s: the outputs were finite in every try with %s, but there is no proof\n",
+			safetext.Line(v.File), inputs)
 	}
 	if v.Golden == nil {
 		return

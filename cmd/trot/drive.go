@@ -80,7 +80,8 @@ func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, er
 	}
 	for _, p := range plan.Policies {
 		if externals := p.Externals(); len(externals) > 0 {
-			return nil, safetext.Errorf("policy %s observes the external term %q, which only a Go program can supply; see docs/embedding.md",
+			return nil, safetext.Errorf("policy %s observes the external term %q, "+
+				"which only a Go program can supply; see docs/embedding.md",
 				p.Spec().Name, externals[0].Name)
 		}
 	}

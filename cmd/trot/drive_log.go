@@ -15,7 +15,7 @@ type logFlags struct {
 	LogDir     string `xor:"log" placeholder:"DIR" help:"Record to a new file in this folder (default: ~/.local/state/trot/logs)."`
 	NoLog      bool   `xor:"log" help:"Do not record."`
 	LogReserve uint32 `default:"100" placeholder:"MB" help:"Stop recording when the disk has only this much left (default: 100)."`
-	LogBudget  uint32 `placeholder:"MB" help:"Delete the oldest logs that were recorded with this flag when they take more than this, and leave out idle time."`
+	LogBudget  uint32 `placeholder:"MB" help:"Keep logs made with this flag within this size, and omit idle time."`
 }
 
 // record attaches the recorder. A place that the user chose must work; the default one only should.

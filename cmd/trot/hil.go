@@ -143,9 +143,11 @@ func (c *hilCmd) sweep(con *console, runner *hil.Runner, scenarios []*hil.Scenar
 			con.printf("%s does not pass even with no %s\n", safetext.Line(w.Scenario), c.Sweep)
 			err = errFailed
 		case w.Failure == nil:
-			con.printf("%s survives %d %s of %s, the most that is tried\n", safetext.Line(w.Scenario), *w.Survives, w.Unit, c.Sweep)
+			con.printf("%s survives %d %s of %s, the most that is tried\n",
+				safetext.Line(w.Scenario), *w.Survives, w.Unit, c.Sweep)
 		default:
-			con.printf("%s survives %d %s of %s, and fails at %d %[3]s\n", safetext.Line(w.Scenario), *w.Survives, w.Unit, c.Sweep, *w.FailsAt)
+			con.printf("%s survives %d %s of %s, and fails at %d %[3]s\n",
+				safetext.Line(w.Scenario), *w.Survives, w.Unit, c.Sweep, *w.FailsAt)
 		}
 		if sweeps = append(sweeps, w); w.Failure != nil {
 			if w.Failure.Reproduce = c.again(w.Failure); w.Inject != "" {

@@ -14,7 +14,7 @@ func init() {
 }
 
 type monitorCmd struct {
-	Socket string `placeholder:"PATH" help:"The runtime's control socket (default: that of the only run, this user's or the service's)."`
+	Socket string `placeholder:"PATH" help:"The runtime's control socket (default: that of the only run found)."`
 }
 
 func (c *monitorCmd) Run(con *console) error {

@@ -36,7 +36,8 @@ func TestANameCannotForgeALine(t *testing.T) {
 	writeText("stiff.yaml", strings.Replace(policy, "kp: 25", `kp: {"FR*": 0, "*": 25}`, 1))
 	writeText("bent.yaml", strings.Replace(policy, `"*_hip_joint": 0`, `"*_hip_joint": 3`, 1))
 	writeText("wide.yaml", "{format: 1, base: demo, name: x, limits: {torque: {\"a"+forged+"\": 1}}}")
-	writeText("scenario.yaml", `{format: 1, robot: robot.yaml, policy: policy.yaml, duration_s: 0.2, expect: [{mode: policy}],
+	writeText("scenario.yaml",
+		`{format: 1, robot: robot.yaml, policy: policy.yaml, duration_s: 0.2, expect: [{mode: policy}],
   timeline: [{at_s: 0, inject: motor_error, joint: "FR*hip_joint"}]}`)
 	for _, args := range [][]string{
 		{"check", ".", "--robot", "robot.yaml"},

@@ -93,11 +93,13 @@ func describeReplay(r *replay.Result) string {
 		return b.String()
 	}
 	pair := func(c replay.Counts) string { return fmt.Sprintf("%d -> %d", c.Logged, c.Other) }
-	fmt.Fprintf(&b, "\n  With %s on the same states (counts are ticks, log -> this policy):\n", safetext.Line(r.Other.Name))
+	fmt.Fprintf(&b, "\n  With %s on the same states (counts are ticks, log -> this policy):\n",
+		safetext.Line(r.Other.Name))
 	table := tabwriter.NewWriter(&b, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "  joint\tlargest (rad)\trms (rad)\trange clamps\ttorque clamps")
 	for _, j := range r.Other.Joints {
-		fmt.Fprintf(table, "  %s\t%.3g\t%.3g\t%s\t%s\n", safetext.Line(j.Name), j.Max, j.RMS, pair(j.RangeClamps), pair(j.TorqueClamps))
+		fmt.Fprintf(table, "  %s\t%.3g\t%.3g\t%s\t%s\n",
+			safetext.Line(j.Name), j.Max, j.RMS, pair(j.RangeClamps), pair(j.TorqueClamps))
 	}
 	_ = table.Flush() // a Builder cannot fail
 	fmt.Fprintf(&b, "  bad actions: %s\n", pair(r.Other.BadActions))

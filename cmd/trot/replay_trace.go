@@ -54,7 +54,8 @@ func printParity(con *console, r *parity.Result, tolerance float64) {
 	for _, cause := range r.Causes {
 		con.printf("\n[%s] %s\n", cause.Kind, safetext.Line(cause.Message))
 		if m := cause.First; m != nil {
-			con.printf("  first on tick %d, %s %s: the trace has %.6g, Trot %.6g\n", m.Tick, m.Term, safetext.Line(m.Element), m.Trace, m.Trot)
+			con.printf("  first on tick %d, %s %s: the trace has %.6g, Trot %.6g\n",
+				m.Tick, m.Term, safetext.Line(m.Element), m.Trace, m.Trot)
 		}
 	}
 }

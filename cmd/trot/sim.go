@@ -65,7 +65,8 @@ func (c *simCmd) Run(con *console) error {
 	for _, l := range rig.Lines {
 		names = append(names, l.Name)
 	}
-	con.notef("ready: robot %s is on %s (%s); Ctrl-C stops it", safetext.Line(robot.Name), server.Path, safetext.Line(strings.Join(names, ", ")))
+	con.notef("ready: robot %s is on %s (%s); Ctrl-C stops it",
+		safetext.Line(robot.Name), server.Path, safetext.Line(strings.Join(names, ", ")))
 	// A real device does not wait its turn behind other programs.
 	defer realtime.RaiseProcess()()
 	var result simResult

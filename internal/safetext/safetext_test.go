@@ -1,9 +1,9 @@
 package safetext
 
 import (
-"errors"
-"io"
-"testing"
+	"errors"
+	"io"
+	"testing"
 )
 
 func TestTerminal(t *testing.T) {

@@ -105,7 +105,8 @@ func (g *gauge) mark(t, after *token.Token) {
 		g.levels = g.levels[:len(g.levels)-1]
 	}
 	// A key's list may stand as far left as the key.
-	ownList := t.Type == token.MappingValueType && after.Type == token.SequenceEntryType && after.Position.Column == g.start
+	ownList := t.Type == token.MappingValueType && after.Type == token.SequenceEntryType &&
+		after.Position.Column == g.start
 	if after.Position.Line > g.line && after.Position.Column <= g.start && !ownList {
 		g.blanks++
 	}

@@ -60,7 +60,8 @@ func TestAMessageCutsLongKeysAndEscapesThem(t *testing.T) {
 	key := `a\nb` + strings.Repeat("k", 400)
 	root := parse(t, `"`+key+`": [x]`)
 	root.Entries()[0].Items()[0].Float()
-	if got := root.Err().Error(); len(got) > 150 || !strings.Contains(got, `a\nbkk`) || !strings.Contains(got, "k…[0]: ") {
+	if got := root.Err().Error(); len(got) > 150 || !strings.Contains(got, `a\nbkk`) ||
+		!strings.Contains(got, "k…[0]: ") {
 		t.Error(got)
 	}
 }

@@ -25,9 +25,11 @@ func checkCommand(c *hal.Command, joints []hal.Joint, slack float32) string {
 			return safetext.Sprintf("gains of %g and %g for %s", c.Kp[i], c.Kd[i], j.Name)
 		case c.Drive != hal.Active:
 		case c.Kp[i] > 0 && (c.Position[i] < j.Min-slack || c.Position[i] > j.Max+slack):
-			return safetext.Sprintf("a target of %g rad for %s, whose range is %g to %g", c.Position[i], j.Name, j.Min, j.Max)
+			return safetext.Sprintf("a target of %g rad for %s, whose range is %g to %g",
+				c.Position[i], j.Name, j.Min, j.Max)
 		case max(c.Velocity[i], -c.Velocity[i]) > j.MaxVelocity+slack:
-			return safetext.Sprintf("a speed of %g rad/s for %s, whose limit is %g", c.Velocity[i], j.Name, j.MaxVelocity)
+			return safetext.Sprintf("a speed of %g rad/s for %s, whose limit is %g",
+				c.Velocity[i], j.Name, j.MaxVelocity)
 		case max(c.Torque[i], -c.Torque[i]) > j.MaxTorque+slack:
 			return safetext.Sprintf("a torque of %g N·m for %s, whose limit is %g", c.Torque[i], j.Name, j.MaxTorque)
 		}

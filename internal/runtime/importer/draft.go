@@ -96,7 +96,8 @@ func (d *draft) finishGains() error {
 		case 1, n:
 			*g.into, d.from["gains."+g.name] = slices.Repeat(g.flag, n/len(g.flag)), "--"+g.name
 		default:
-			return safetext.Errorf("--%s has %d numbers, expected 1, or %d in the order %s", g.name, len(g.flag), n, list(s.Joints))
+			return safetext.Errorf("--%s has %d numbers, expected 1, or %d in the order %s",
+				g.name, len(g.flag), n, list(s.Joints))
 		}
 	}
 	if !usable(s.Kp) || s.Kd == nil {

@@ -130,13 +130,17 @@ func (d *draft) openModels(chained bool, wanted string) error {
 	}
 	switch {
 	case len(files) == 0 && len(d.checkpoints) > 0:
-		return safetext.Errorf("there is no ONNX file in %s: %w", list(d.Sources), errTorch(d.checkpoints[len(d.checkpoints)-1]))
+		return safetext.Errorf("there is no ONNX file in %s: %w",
+			list(d.Sources), errTorch(d.checkpoints[len(d.checkpoints)-1]))
 	case len(files) == 0:
-		return safetext.Errorf("there is no ONNX file in %s or under exported/; add the model as another source", list(d.Sources))
+		return safetext.Errorf("there is no ONNX file in %s or under exported/; add the model as another source",
+			list(d.Sources))
 	case chained && len(files) != 2:
-		return safetext.Errorf("%s takes two ONNX files, the adaptation module and the body; found %d: %s", d.source, len(files), list(files))
+		return safetext.Errorf("%s takes two ONNX files, the adaptation module and the body; found %d: %s",
+			d.source, len(files), list(files))
 	case !chained && len(files) > 1:
-		return safetext.Errorf("found %d ONNX files, expected one: %s\n  add the policy's as a source; a chain of networks is wired in policy.yaml (docs/policies.md)", len(files), list(files))
+		return safetext.Errorf("found %d ONNX files, "+
+			"expected one: %s\n  add the policy's as a source; a chain of networks is wired in policy.yaml (docs/policies.md)", len(files), list(files))
 	}
 	d.networks = nil
 	for _, file := range files {

@@ -86,7 +86,8 @@ func (o *Options) validate() error {
 	case !positive(o.PhasePeriod) || o.PhasePeriod > maxPeriod.Seconds():
 		return fmt.Errorf("--phase-period is %g, expected the gait's period in seconds, such as 0.6", o.PhasePeriod)
 	case o.Preset != "" && !slices.Contains(Presets(), o.Preset):
-		return safetext.Errorf("there is no preset %q; did you mean %q?\n  presets: %s", o.Preset, safetext.Nearest(o.Preset, Presets()), list(Presets()))
+		return safetext.Errorf("there is no preset %q; did you mean %q?\n  presets: %s",
+			o.Preset, safetext.Nearest(o.Preset, Presets()), list(Presets()))
 	}
 	for i, name := range o.Joints {
 		if name == "" || slices.Index(o.Joints, name) != i {

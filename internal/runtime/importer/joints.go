@@ -15,11 +15,13 @@ func (d *draft) rename() error {
 	}
 	s := &d.spec
 	if len(d.Joints) != len(s.Joints) {
-		return safetext.Errorf("--joints has %d names, expected %d, one for each of: %s", len(d.Joints), len(s.Joints), list(s.Joints))
+		return safetext.Errorf("--joints has %d names, expected %d, one for each of: %s",
+			len(d.Joints), len(s.Joints), list(s.Joints))
 	}
 	if reordered(d.Joints, s.Joints) {
 		if d.Preset == "" {
-			return safetext.Errorf("--joints gives another order than %s: %s\n  leave it out; it only renames the joints of a source that names them", d.from["joints"], list(s.Joints))
+			return safetext.Errorf("--joints gives another order than %s: %s\n"+
+				"  leave it out; it only renames the joints of a source that names them", d.from["joints"], list(s.Joints))
 		}
 		// The same joints in another order: each keeps its own pose, gains and scale.
 		for _, values := range []*[]float32{&s.DefaultPose, &s.Kp, &s.Kd, &s.Action.Scale} {

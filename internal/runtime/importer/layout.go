@@ -51,7 +51,8 @@ func (r *Result) Summary() string {
 		for i := range o.Terms {
 			t := o.Terms[i]
 			settings := termFields(&spec, &t)[1:]
-			fmt.Fprintf(table, "  %s\t%s\t%s\n", places(where(spans, func(s Span) bool { return s.term == i })), t.Kind, safetext.Line(list(settings)))
+			fmt.Fprintf(table, "  %s\t%s\t%s\n",
+				places(where(spans, func(s Span) bool { return s.term == i })), t.Kind, safetext.Line(list(settings)))
 		}
 		table.Flush()
 	}

@@ -76,7 +76,8 @@ func (k *skeleton) choose(cfg *yamlfile.Node) []string {
 	}
 	switch {
 	case !k.ordered && (!sure || !preserve && len(names) > 1):
-		n.Fail("the order of these joints depends on the simulator, and is not in this file\n  %s", safetext.Prose(askJoints))
+		n.Fail("the order of these joints depends on the simulator, and is not in this file\n  %s",
+			safetext.Prose(askJoints))
 	case !n.Present():
 		return subset(cfg.Get("joint_ids"), k.names)
 	case !preserve && k.ordered:

@@ -159,7 +159,8 @@ func (d *draft) wireAction() error {
 	case len(fit) == 1:
 		d.spec.Action.From = policy.Source("actor." + fit[0].Name)
 	case len(fit) == 0 && d.skipped != nil:
-		return safetext.Errorf("%s: unknown action term %s; the network gives %s, and the joint position terms take only %d values\n"+
+		return safetext.Errorf("%s: unknown action term %s; "+
+			"the network gives %s, and the joint position terms take only %d values\n"+
 			"  Trot drives joints by position alone", d.source, list(d.skipped), describe(n.outputs), want)
 	default:
 		return fmt.Errorf("%s drives %d joints, but %d outputs of %s have that many values: %s\n"+

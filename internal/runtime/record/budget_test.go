@@ -155,7 +155,8 @@ func TestARealLossIsNotTakenForIdleTime(t *testing.T) {
 	run.Ticks(t, dayTicks)
 	log := read(d.Bytes())
 	r := must.Get(replay.Run(log, replay.Options{}))
-	if !r.Match || log.Lost == 0 || log.Omitted == 0 || !strings.Contains(recorder.Problem(), fmt.Sprint(" ", log.Lost, " ticks")) {
+	if !r.Match || log.Lost == 0 || log.Omitted == 0 || !strings.Contains(recorder.Problem(), fmt.Sprint(" ",
+		log.Lost, " ticks")) {
 		t.Errorf("%d lost, where the recorder says %q: %+v", log.Lost, recorder.Problem(), r)
 	}
 

@@ -182,7 +182,8 @@ func (g *Guide) findMotors(f *Findings) error {
 func (g *Guide) findMotor(f *Findings, moves []movement, n int, before *reading) error {
 	m, h := moves[n], &g.robot.Hardware
 	joint := g.robot.Joints[m.joint]
-	now, err := g.afterMove("%d/%d %s\n  %s, by about 30°. Hold it there and press Enter.", n+1, len(moves), safetext.Line(joint.Name), m.words)
+	now, err := g.afterMove("%d/%d %s\n  %s, by about 30°. Hold it there and press Enter.",
+		n+1, len(moves), safetext.Line(joint.Name), m.words)
 	if err != nil {
 		return err
 	}
@@ -193,7 +194,8 @@ func (g *Guide) findMotor(f *Findings, moves []movement, n int, before *reading)
 		if at := slices.IndexFunc(moves[:n], func(m movement) bool { return f.motor[m.joint] == motor }); at < 0 {
 			left = append(left, motor)
 		} else if turn(motor) > enough {
-			hint = safetext.Sprintf(", but for the one that you moved as %s; if that was a mistake, go back with b", g.robot.Joints[moves[at].joint].Name)
+			hint = safetext.Sprintf(", but for the one that you moved as %s; if that was a mistake, go back with b",
+				g.robot.Joints[moves[at].joint].Name)
 		}
 	}
 	slices.SortStableFunc(left, func(a, b int) int { return int(1e6 * (turn(b) - turn(a))) })

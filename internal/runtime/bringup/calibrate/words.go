@@ -137,5 +137,6 @@ func describeTurn(d *hal.Description, joint int, name string) string {
 			return safetext.Sprintf("Turn what hangs from %s anticlockwise, as seen from %s", name, from)
 		}
 	}
-	return safetext.Sprintf("Turn %s the way that its angle rises (robot.yaml has no `urdf` to say which that is)", name)
+	return safetext.Sprintf("Turn %s the way that its angle rises (robot.yaml has no `urdf` to say which that is)",
+		name)
 }

@@ -25,7 +25,8 @@ func Start(p *policy.Policy) (warnings []string, err error) {
 			return warnings, err
 		}
 		if doubt != "" {
-			warnings = append(warnings, safetext.Sprintf("%s: %s might not stay finite; `trot check` looks for an input that makes it fail", n.File, doubt))
+			warnings = append(warnings, safetext.Sprintf("%s: %s might not stay finite; "+
+				"`trot check` looks for an input that makes it fail", n.File, doubt))
 		}
 		if _, err := verify(p, i); err != nil {
 			return warnings, err

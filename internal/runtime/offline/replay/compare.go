@@ -71,7 +71,8 @@ func (c *comparer) pipeline(p *policy.Policy, a, b *control.Output) {
 	}
 	spec := p.Spec()
 	if i := c.floats(a.Commands, b.Commands); i >= 0 {
-		c.describe(safetext.Sprintf("commands[%d] (%s)", i, spec.Commands[i].Name), string(policy.CommandTerm), a.Commands[i], b.Commands[i])
+		c.describe(safetext.Sprintf("commands[%d] (%s)",
+			i, spec.Commands[i].Name), string(policy.CommandTerm), a.Commands[i], b.Commands[i])
 	}
 	if i := c.floats(a.Observation, b.Observation); i >= 0 {
 		for _, s := range p.Layout() {
