@@ -1,6 +1,7 @@
 package dds
 
 import (
+	"cmp"
 	"net/netip"
 
 	"github.com/trotrt/trot/internal/dds/rtps"
@@ -13,11 +14,11 @@ const (
 )
 
 // recordOverhead is the most that a record takes beside its texts, with a gap before it and a heartbeat after.
-const recordOverhead = 200
+const recordOverhead = 232
 
 func (p *Participant) announceSelf(to ...netip.AddrPort) {
 	record := rtps.Record{GUID: p.GUID(), Lease: ourLease, UserData: p.userData}
-	record.Discovery.Add(p.link.Address)
+	record.Discovery.Add(cmp.Or(p.link.Urgent, p.link.Address))
 	record.Data.Add(p.link.Address)
 	p.out.Begin(p.link.Prefix)
 	p.out.Record(rtps.ParticipantWriter, helloSequence, &record)
@@ -87,6 +88,9 @@ func (p *Participant) sendRecords(to *peer, r role) {
 		}
 		record := l.record
 		record.GUID = l.GUID()
+		if l.topic.Urgent && p.link.Urgent.IsValid() {
+			record.Data.Add(p.link.Urgent)
+		}
 		p.out.Record(writer, l.sequence, &record)
 	}
 	p.out.Heartbeat(writer, 1, p.catalogs[r].last, p.nextCount(), false)

@@ -7,21 +7,17 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"runtime"
+	"slices"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/spawn"
 )
 
 const (
 	// receiveBuffer holds a burst of fragments. The system may grant less.
 	receiveBuffer = 2 << 20
-	// batch is how many datagrams one socket may deliver before the other, and Advance, get their turn.
-	batch = 32
 	// Linux numbers the loopback interface 1 in every namespace.
 	loopbackIndex = 1
 )
@@ -29,8 +25,8 @@ const (
 // sockets uses the system calls directly. Package net allocates for each error and timeout, and waits when the
 // link is congested.
 type sockets struct {
-	main    int // all unicast, and all that we send
-	group   int // others' announcements; -1 on loopback
+	all     []int // in the order in which they are read
+	sender  int   // one of them
 	to      unix.SockaddrInet4
 	stopped atomic.Bool
 }
@@ -41,35 +37,31 @@ func (i Interface) Open(p *Participant, domain int) (Link, error) {
 	if err != nil {
 		return Link{}, err
 	}
-	s := &sockets{main: -1, group: -1}
+	s := new(sockets)
 	link := Link{Subnet: address.Masked(), Send: s.send}
 	if device.Flags&net.FlagLoopback != 0 {
-		address = netip.PrefixFrom(localhost, 8)
-		link.Everyone = loopbackPorts(domain)
-		err = s.openLoopback(link.Everyone)
+		err = s.openLoopback(&link, domain, p.hasUrgentReader())
 	} else {
-		link.Everyone = []netip.AddrPort{discoveryGroup(domain)}
-		err = s.openMulticast(device.Index, address.Addr(), link.Everyone[0])
-	}
-	var bound unix.Sockaddr
-	if err == nil {
-		bound, err = unix.Getsockname(s.main)
+		err = s.openMulticast(&link, domain, p.hasUrgentReader(), device.Index, address.Addr())
 	}
 	if err != nil {
 		s.close()
 		return Link{}, fmt.Errorf("opening DDS domain %d on %s: %w", domain, i.Name, err)
 	}
-	link.Address = netip.AddrPortFrom(address.Addr(), uint16(bound.(*unix.SockaddrInet4).Port))
 	_, _ = rand.Read(link.Prefix[2:]) // never fails. The first two bytes are the vendor's, and ours is 0
 
 	var done <-chan struct{}
 	link.Start = func() {
-		buffer := make([]byte, 1<<16)
-		done = spawn.Go(func() { s.serve(p, buffer) })
+		r := newReceiver(p, s.all)
+		done = spawn.Go(func() {
+			for !s.stopped.Load() {
+				r.serve()
+			}
+		})
 	}
 	link.Stop = func() {
 		s.stopped.Store(true)
-		_ = unix.Shutdown(s.main, unix.SHUT_RD) // wakes the poll, though it reports that we are not connected
+		_ = unix.Shutdown(s.sender, unix.SHUT_RD) // wakes the poll, though it reports that we are not connected
 		<-done
 		s.close()
 	}
@@ -77,50 +69,85 @@ func (i Interface) Open(p *Participant, domain int) (Link, error) {
 }
 
 // openLoopback takes the first free port of those that peers send their announcements to.
-func (s *sockets) openLoopback(ports []netip.AddrPort) (err error) {
-	s.main, err = openSocket(loopbackIndex)
-	if err != nil {
-		return err
-	}
-	for _, port := range ports {
-		if err := bind(s.main, port); !errors.Is(err, unix.EADDRINUSE) {
-			return err
+func (s *sockets) openLoopback(link *Link, domain int, urgent bool) (err error) {
+	link.Everyone = loopbackPorts(domain)
+	for _, slot := range link.Everyone {
+		link.Address, err = s.listen(loopbackIndex, slot, localhost)
+		if !errors.Is(err, unix.EADDRINUSE) {
+			break
 		}
 	}
-	return fmt.Errorf("all %d ports from %s are taken; use another domain", len(ports), ports[0])
+	if errors.Is(err, unix.EADDRINUSE) {
+		return fmt.Errorf("all %d ports from %s are taken; use another domain", len(link.Everyone), link.Everyone[0])
+	}
+	if err == nil && urgent {
+		link.Urgent = link.Address
+		link.Address, err = s.listen(loopbackIndex, netip.AddrPortFrom(localhost, 0), localhost)
+	}
+	if err == nil {
+		s.sender = s.all[0]
+	}
+	return err
 }
 
-func (s *sockets) openMulticast(index int, address netip.Addr, group netip.AddrPort) (err error) {
-	s.main, err = openSocket(index)
+func (s *sockets) openMulticast(link *Link, domain int, urgent bool, index int, address netip.Addr) (err error) {
+	group := discoveryGroup(domain)
+	link.Everyone = []netip.AddrPort{group}
+	if _, err := s.listen(index, group, address); err != nil {
+		return err
+	}
+	listener := s.all[0]
+	// Any address, because Fast DDS on this machine sends to 127.0.0.1 whatever we announce.
+	anywhere := netip.AddrPortFrom(netip.IPv4Unspecified(), 0)
+	if urgent {
+		link.Urgent, err = s.listen(index, anywhere, address)
+	}
+	if err == nil {
+		link.Address, err = s.listen(index, anywhere, address)
+	}
 	if err != nil {
 		return err
 	}
-	s.group, err = openSocket(index)
-	if err != nil {
-		return err
-	}
+	s.sender = s.all[0]
 	membership := &unix.IPMreqn{Multiaddr: group.Addr().As4(), Address: address.As4(), Ifindex: int32(index)}
 	var indexBytes [4]byte
 	binary.BigEndian.PutUint32(indexBytes[:], uint32(index))
 	return errors.Join(
+		unix.SetsockoptIPMreqn(listener, unix.IPPROTO_IP, unix.IP_ADD_MEMBERSHIP, membership),
 		// Without these two, datagrams would follow the routes, which may lead to another interface.
-		unix.SetsockoptIPMreqn(s.main, unix.IPPROTO_IP, unix.IP_MULTICAST_IF, membership),
-		unix.SetsockoptInet4Addr(s.main, unix.IPPROTO_IP, unix.IP_UNICAST_IF, indexBytes),
-		// Any address, because Fast DDS on this machine sends to 127.0.0.1 whatever we announce.
-		bind(s.main, netip.AddrPortFrom(netip.IPv4Unspecified(), 0)),
-		unix.SetsockoptInt(s.group, unix.SOL_SOCKET, unix.SO_REUSEADDR, 1),
-		unix.SetsockoptInt(s.group, unix.IPPROTO_IP, unix.IP_MULTICAST_ALL, 0),
-		bind(s.group, group),
-		unix.SetsockoptIPMreqn(s.group, unix.IPPROTO_IP, unix.IP_ADD_MEMBERSHIP, membership),
+		unix.SetsockoptIPMreqn(s.sender, unix.IPPROTO_IP, unix.IP_MULTICAST_IF, membership),
+		unix.SetsockoptInet4Addr(s.sender, unix.IPPROTO_IP, unix.IP_UNICAST_IF, indexBytes),
 	)
 }
 
-// openSocket returns a socket for which the kernel drops all that comes from neither that interface nor loopback.
-func openSocket(index int) (int, error) {
+// listen opens a socket, and returns its port on host. The newest is read first, and so is the one for samples:
+// a writer's goodbye must not overtake its last.
+func (s *sockets) listen(index int, at netip.AddrPort, host netip.Addr) (netip.AddrPort, error) {
 	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
-		return -1, fmt.Errorf("making a UDP socket, which needs AF_INET: %w", err)
+		return netip.AddrPort{}, fmt.Errorf("making a UDP socket, which needs AF_INET: %w", err)
 	}
+	err = errors.Join(hearOnly(fd, index), unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, receiveBuffer))
+	if err == nil && at.Addr().IsMulticast() { // every DDS program on the machine has this port
+		err = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_REUSEADDR, 1)
+	}
+	if err == nil {
+		err = unix.Bind(fd, &unix.SockaddrInet4{Addr: at.Addr().As4(), Port: int(at.Port())})
+	}
+	var bound unix.Sockaddr
+	if err == nil {
+		bound, err = unix.Getsockname(fd)
+	}
+	if err != nil {
+		_ = unix.Close(fd)
+		return netip.AddrPort{}, fmt.Errorf("listening on %s: %w", at, err)
+	}
+	s.all = slices.Insert(s.all, 0, fd)
+	return netip.AddrPortFrom(host, uint16(bound.(*unix.SockaddrInet4).Port)), nil
+}
+
+// hearOnly has the kernel drop all that comes from neither that interface nor loopback.
+func hearOnly(fd, index int) error {
 	const arrivalInterface = 0xfffff008 // SKF_AD_OFF + SKF_AD_IFINDEX
 	filter := []unix.SockFilter{
 		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: arrivalInterface},
@@ -130,56 +157,17 @@ func openSocket(index int) (int, error) {
 		{Code: unix.BPF_RET | unix.BPF_K, K: 0xffffffff}, // keep it all
 	}
 	program := &unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	return fd, errors.Join(
-		unix.SetsockoptSockFprog(fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, program),
-		unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, receiveBuffer),
-	)
-}
-
-func bind(fd int, address netip.AddrPort) error {
-	if err := unix.Bind(fd, &unix.SockaddrInet4{Addr: address.Addr().As4(), Port: int(address.Port())}); err != nil {
-		return fmt.Errorf("listening on %s: %w", address, err)
-	}
-	return nil
+	return unix.SetsockoptSockFprog(fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, program)
 }
 
 // send runs under the participant's lock.
 func (s *sockets) send(to netip.AddrPort, datagram []byte) error {
 	s.to.Addr, s.to.Port = to.Addr().As4(), int(to.Port())
-	return unix.Sendto(s.main, datagram, 0, &s.to)
-}
-
-func (s *sockets) serve(p *Participant, buffer []byte) {
-	var clk clock.Real
-	polled := [...]unix.PollFd{{Fd: int32(s.main), Events: unix.POLLIN}, {Fd: int32(s.group), Events: unix.POLLIN}}
-	var nextAdvance time.Duration
-	for !s.stopped.Load() {
-		now := clk.Now()
-		if now >= nextAdvance {
-			nextAdvance = now + AdvancePeriod
-			p.Advance(now)
-		}
-		wait := unix.NsecToTimespec(int64(nextAdvance - now))
-		if _, err := unix.Ppoll(polled[:], &wait, nil); err != nil {
-			continue // a signal
-		}
-		for _, socket := range polled {
-			for n := 0; n < batch && socket.Revents != 0; n++ {
-				size, err := unix.Read(int(socket.Fd), buffer)
-				if err != nil {
-					break
-				}
-				p.Receive(buffer[:size], clk.Now())
-			}
-		}
-		runtime.Gosched() // under a flood this loop never sleeps
-	}
+	return unix.Sendto(s.sender, datagram, 0, &s.to)
 }
 
 func (s *sockets) close() {
-	for _, fd := range []int{s.main, s.group} {
-		if fd >= 0 {
-			_ = unix.Close(fd)
-		}
+	for _, fd := range s.all {
+		_ = unix.Close(fd)
 	}
 }

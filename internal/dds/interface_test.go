@@ -113,3 +113,36 @@ func TestAnUnusableInterfaceIsExplained(t *testing.T) {
 		refused(cable, "is down")
 	})
 }
+
+func TestAnUrgentSampleOvertakesAFlood(t *testing.T) {
+	netns.Run(t, func(netns.Hosts) {
+		for _, transport := range []Interface{cable, {Name: "lo"}} {
+			sender, p := New(Config{}), New(Config{})
+			stop := Topic{Name: "stop", Type: "T", Urgent: true}
+			flood, stops := sender.NewWriter(state), sender.NewWriter(stop)
+			// The reader is held up until its socket has overflowed, and the stop is sent.
+			sent := make(chan struct{})
+			var taken, takenBeforeStop atomic.Int64
+			p.NewReader(state, func(Sample) {
+				<-sent
+				taken.Add(1)
+				time.Sleep(turnLength)
+			})
+			p.NewReader(stop, func(Sample) { takenBeforeStop.Store(taken.Load()) })
+			join(t, sender, transport)
+			join(t, p, transport)
+			ddstest.Await(t, "the matches", func() bool { return flood.Matched()+stops.Matched() == 2 })
+			for range 20000 {
+				_ = flood.Write(tiny)
+			}
+			_ = stops.Write(tiny)
+			close(sent)
+			ddstest.Await(t, "the stop", func() bool { return takenBeforeStop.Load() > 0 })
+			if n := takenBeforeStop.Load(); n > 10 {
+				t.Errorf("on %s the stop came behind %d samples", transport.Name, n)
+			}
+			p.Close()
+			sender.Close()
+		}
+	})
+}

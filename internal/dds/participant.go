@@ -27,6 +27,8 @@ type Topic struct {
 	Name, Type string
 	UserData   string // goes into the endpoint's record
 	MaxSize    int    // the largest payload that a reader takes; zero means DefaultSampleSize
+	// Urgent gives a reader's samples, and discovery, a socket apart, where no flood on other topics holds them up.
+	Urgent bool
 }
 
 // Transport is a network that participants can join: an Interface or a *Network.
@@ -39,6 +41,7 @@ type Transport interface {
 type Link struct {
 	Prefix   rtps.Prefix      // must be new for each start, or peers ignore us until the old lease ends
 	Address  netip.AddrPort   // where others reach us
+	Urgent   netip.AddrPort   // where discovery and urgent samples reach us, if that is apart
 	Subnet   netip.Prefix     // nothing but announcements is sent outside it
 	Everyone []netip.AddrPort // where announcements go
 	// Send must not wait, keep the datagram, or call the participant.

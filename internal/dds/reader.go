@@ -2,6 +2,7 @@ package dds
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/trotrt/trot/internal/dds/rtps"
@@ -45,6 +46,10 @@ func (r *Reader) SetHidden(hidden bool) {
 	for i := range p.peers {
 		p.hurry(&p.peers[i])
 	}
+}
+
+func (p *Participant) hasUrgentReader() bool {
+	return slices.ContainsFunc(p.catalogs[reading].locals, func(l *local) bool { return l.topic.Urgent })
 }
 
 func (p *Participant) receiveSample(m *rtps.Submessage) {
