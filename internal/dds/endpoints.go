@@ -102,6 +102,9 @@ func (p *Participant) acknowledge(to *peer, r role) {
 	missing := theirs.missing()
 	p.begin(to.prefix)
 	p.out.AckNack(roles[r].recordReader, roles[r].recordWriter, &missing, p.nextCount(), theirs.last >= 0)
+	if theirs.wants(theirs.partial) { // asked for a whole record, Cyclone sends only its first fragment
+		p.out.NackFrag(roles[r].recordReader, roles[r].recordWriter, theirs.partial, theirs.fragments, p.nextCount())
+	}
 	_ = p.send(to.discovery)
 }
 
@@ -122,6 +125,9 @@ func (p *Participant) receiveRecord(from *peer, r role, m *rtps.Submessage) {
 	whole, valid := p.readRecord(m, &record)
 	if whole {
 		theirs.add(m.Sequence)
+	} else if !theirs.wants(theirs.partial) {
+		theirs.partial, theirs.fragments = m.Sequence, m.Fragments.Total()
+		p.hurry(from)
 	}
 	if valid {
 		p.addEndpoint(from, r, m.Sequence, &record)

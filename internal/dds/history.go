@@ -11,6 +11,10 @@ type history struct {
 	seen rtps.Set // and all below its base, which is the first that is missing
 	last int64    // the last that exists, or -1 before the first heartbeat
 
+	// A record of which only a part has come, and the number of its fragments.
+	partial   int64
+	fragments int
+
 	// What the latest acknowledgement answered, and when.
 	answeredBase, answeredLast int64
 	answeredAt                 time.Duration

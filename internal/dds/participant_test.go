@@ -2,6 +2,7 @@ package dds
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"net/netip"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/internal/dds/rtps"
+	"github.com/trotrt/trot/internal/must"
 )
 
 func TestOrderOfSamples(t *testing.T) {
@@ -102,6 +104,32 @@ func TestAGoodbyeThatOvertakesItsRecord(t *testing.T) {
 	s.from(1, goodbye)
 	if s.p.Stats().Endpoints != 0 || s.lastAck().Base != 3 {
 		t.Errorf("%+v, having acknowledged %+v", s.p.Stats(), s.lastAck())
+	}
+}
+
+func TestARecordInFragmentsIsAskedForInFull(t *testing.T) {
+	s, _ := listener(t, state)
+	record := recordOf(1, 1, writing, state)
+	record.UserData = pattern(3000)
+	var whole rtps.Builder
+	whole.Record(rtps.WritersWriter, 1, record)
+	const dataHeader = 24
+	payload := whole.Datagram()[dataHeader:]
+	send := func(count int) {
+		f := rtps.Fragments{First: 1, Count: count, Size: fragmentSize, SampleSize: len(payload)}
+		s.from(1, func(b *rtps.Builder) { b.DataFrag(rtps.WritersWriter, 1, f, payload) })
+	}
+	send(1)
+	s.sent = nil
+	s.p.Advance(firstRetry)
+	// Sequence 1, and a set of three from fragment 1.
+	wanted := must.Get(hex.DecodeString("12012000000003c7000003c2" + "0000000001000000" + "0100000003000000000000e0"))
+	if !bytes.Contains(bytes.Join(s.sent, nil), wanted) {
+		t.Errorf("sent %x", s.sent)
+	}
+	send(3)
+	if s.p.Stats().Endpoints != 1 {
+		t.Errorf("%+v", s.p.Stats())
 	}
 }
 

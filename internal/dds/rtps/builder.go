@@ -85,6 +85,22 @@ func (b *Builder) AckNack(reader, writer Entity, wanted *Set, count uint32, fina
 	b.end(at)
 }
 
+// NackFrag asks for the first so many fragments of a sample, up to SetSize.
+func (b *Builder) NackFrag(reader, writer Entity, sequence int64, fragments int, count uint32) {
+	at := b.beginSubmessage(NackFrag, 0)
+	b.entity(reader)
+	b.entity(writer)
+	b.sequence(sequence)
+	fragments = min(fragments, SetSize)
+	b.e.Uint32(1) // the set's base
+	b.e.Count(fragments)
+	for ; fragments > 0; fragments -= 32 {
+		b.e.Uint32(^uint32(0) << max(32-fragments, 0))
+	}
+	b.e.Uint32(count)
+	b.end(at)
+}
+
 // Gap says that the samples from start up to, but without, next will never come.
 func (b *Builder) Gap(writer Entity, start, next int64) {
 	at := b.beginSubmessage(Gap, 0)

@@ -63,6 +63,7 @@ const (
 	InfoTS    Kind = 0x09
 	InfoSrc   Kind = 0x0c
 	InfoDst   Kind = 0x0e
+	NackFrag  Kind = 0x12 // only written
 	Data      Kind = 0x15
 	DataFrag  Kind = 0x16
 )
