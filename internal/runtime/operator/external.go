@@ -36,15 +36,19 @@ func (d *Desk) SetExternal(name string, values []float32) error {
 		if len(values) != e.Size {
 			return fmt.Errorf("external term %q takes %d values, not %d", name, e.Size, len(values))
 		}
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		draft := e.sample.Draft()
-		copy(draft.values, values)
-		draft.at, draft.set = d.clock.Now(), true
-		e.sample.Publish()
+		e.set(values, d.clock.Now())
 		return nil
 	}
 	return fmt.Errorf("no policy has an external term %q", name)
+}
+
+func (e *external) set(values []float32, now time.Duration) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	draft := e.sample.Draft()
+	copy(draft.values, values)
+	draft.at, draft.set = now, true
+	e.sample.Publish()
 }
 
 func (e *external) poll(now time.Duration, into *control.External) {
