@@ -58,12 +58,20 @@ func (h Host) Start(cmd *exec.Cmd) {
 	})
 }
 
+// ipProgram looks in /sbin too, which a user's PATH may lack.
+func ipProgram() string {
+	if path, err := exec.LookPath("ip"); err == nil {
+		return path
+	}
+	return "/sbin/ip"
+}
+
 // IP runs the program ip on the host, as in IP("link", "set", Cable, "down").
 func (h Host) IP(args ...string) {
 	h.t.Helper()
 	var output []byte
 	var err error
-	h.Do(func() { output, err = exec.Command("ip", args...).CombinedOutput() })
+	h.Do(func() { output, err = exec.Command(ipProgram(), args...).CombinedOutput() })
 	if err != nil {
 		h.t.Fatalf("ip %q: %v\n%s", args, err, output)
 	}

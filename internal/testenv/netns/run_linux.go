@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/internal/testenv"
+	"github.com/trotrt/trot/internal/testenv/witness"
 )
 
 // Run starts the test binary again, for this test alone, in a new namespace, and calls body there. So every
@@ -20,19 +21,31 @@ func Run(t *testing.T, body func(Hosts)) {
 		body(connect(t))
 		return
 	}
-	t.Setenv("PATH", os.Getenv("PATH")+":/usr/sbin:/sbin")
-	testenv.Tool(t, "ip")
+	outcome, err := testenv.RunAlone(t, newNamespace(t))
+	if err != nil {
+		testenv.Missing(t, "the right to make a network namespace ("+err.Error()+")")
+	}
+	outcome.Report(t, "in its network namespace")
+}
+
+// RunWitnessed is Run for a test that drives a robot in real time. It takes the place of witness.Supervise.
+func RunWitnessed(t *testing.T, body func(Hosts)) {
+	t.Helper()
+	if !witness.SuperviseWith(t, newNamespace(t)) {
+		body(connect(t))
+	}
+}
+
+func newNamespace(t *testing.T) syscall.SysProcAttr {
+	t.Helper()
+	testenv.Tool(t, ipProgram())
 	attr := syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
 	if os.Getuid() != 0 {
 		attr.Cloneflags |= syscall.CLONE_NEWUSER
 		attr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
 		attr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
 	}
-	outcome, err := testenv.RunAlone(t, attr)
-	if err != nil {
-		testenv.Missing(t, "the right to make a network namespace ("+err.Error()+")")
-	}
-	outcome.Report(t, "in its network namespace")
+	return attr
 }
 
 func connect(t *testing.T) Hosts {

@@ -78,14 +78,20 @@ func Supervised(t *testing.T) bool { return testenv.IsAlone(t) }
 // ended in a fault of timing.
 func Supervise(t *testing.T) (done bool) {
 	t.Helper()
+	return SuperviseWith(t, syscall.SysProcAttr{})
+}
+
+// SuperviseWith is Supervise for a test whose process needs such attributes as a namespace of its own.
+func SuperviseWith(t *testing.T, attr syscall.SysProcAttr) (done bool) {
+	t.Helper()
 	if Supervised(t) {
 		return false
 	}
 	var last testenv.Outcome
 	verdict, err := Retry(func() (string, bool) {
 		var err error
-		if last, err = testenv.RunAlone(t, syscall.SysProcAttr{}); err != nil {
-			t.Fatal(err)
+		if last, err = testenv.RunAlone(t, attr); err != nil {
+			testenv.Missing(t, "the right to start the test's process ("+err.Error()+")")
 		}
 		return last.Output, last.Passed || last.Skipped
 	})
