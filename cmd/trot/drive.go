@@ -13,7 +13,6 @@ import (
 	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/session"
-	"github.com/trotrt/trot/internal/safetext"
 )
 
 // driveFlags are what `run` and `demo` share.
@@ -28,6 +27,7 @@ type driveFlags struct {
 	logFlags
 	gamepadFlags
 	socketFlags
+	rosFlags
 }
 
 type velocity [3]float32
@@ -78,12 +78,8 @@ func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, er
 	if f.Duration != nil {
 		plan.Duration = *f.Duration
 	}
-	for _, p := range plan.Policies {
-		if externals := p.Externals(); len(externals) > 0 {
-			return nil, safetext.Errorf("policy %s observes the external term %q, "+
-				"which only a Go program can supply; see docs/embedding.md",
-				p.Spec().Name, externals[0].Name)
-		}
+	if err := f.checkROS(plan.Policies); err != nil {
+		return nil, err
 	}
 	s, err := session.Open(plan)
 	if errors.Is(err, preflight.ErrUnsafe) {
@@ -138,6 +134,9 @@ func (f *driveFlags) attach(con *console, s *session.Session, result *runResult)
 		return err
 	}
 	if err := f.listen(con, s); err != nil {
+		return err
+	}
+	if err := f.joinROS(con, s); err != nil {
 		return err
 	}
 	notifySystemd(con, s)

@@ -26,7 +26,8 @@
 // The Participant holds the protocol, and touches no socket or clock: datagrams and time enter through Receive and
 // Advance, and datagrams leave through Link.Send. Two transports drive it:
 //
-//   - Interface is UDP on Linux, in real time. It calls the readers' functions from one goroutine of its own.
+//   - Interface is UDP on Linux, in real time. It calls the readers' functions from one goroutine of its own,
+//     and gives each socket a fifth of a CPU at most, those functions included.
 //   - Network is memory, in virtual time. It calls them while somebody sleeps on its clock, the same way on every
 //     run, and can lose, delay or corrupt each datagram.
 //

@@ -134,7 +134,7 @@ func (d *draft) sizeExternal() {
 			if t.Kind != policy.ExternalTerm {
 				continue
 			}
-			d.warnf("the policy observes %s, which no motor bus gives: a Go program must supply it (docs/embedding.md)", t.External.Name)
+			d.warnf("the policy observes %s, which no motor bus gives: ROS 2 or a Go program must supply it (docs/ros2.md)", t.External.Name)
 			if t.External.Size == 0 {
 				open, frames = t, n
 			}
