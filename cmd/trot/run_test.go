@@ -58,7 +58,8 @@ func TestRunRefusesBadInput(t *testing.T) {
 	}
 }
 
-func TestAnExternalTermNeedsAProgram(t *testing.T) {
+// policyWithScan is the demo policy, with an external term in the place of gravity.
+func policyWithScan(t *testing.T) string {
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("../../internal/runtime/config/builtin/policies/demo")); err != nil {
 		t.Fatal(err)
@@ -68,5 +69,9 @@ func TestAnExternalTermNeedsAProgram(t *testing.T) {
 	if err := os.WriteFile(path, bytes.Replace(text, []byte("term: gravity"), []byte("term: external, name: scan, size: 3"), 1), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	trot("run", dir, "--robot", "demo", "--sim").expect(t, exitUsage, `external term "scan"`)
+	return dir
+}
+
+func TestAnExternalTermNeedsAProgram(t *testing.T) {
+	trot("run", policyWithScan(t), "--robot", "demo", "--sim").expect(t, exitUsage, `external term "scan"`)
 }
