@@ -134,8 +134,8 @@ func (*Direct) examine(o *opening, e Examiner) { examineLines(o, e) }
 func (d *Direct) advice() Advice {
 	a := Advice{
 		OpenStop: "release the button; a normally closed switch must join " + d.EmergencyStop + " to 3.3 V",
-		DeafStop: "fit a resistor of 10 kΩ from " + d.EmergencyStop + " to ground, since its own pull-down may not exist, " +
-			"and check that the switch is on that pin and opens when pressed",
+		DeafStop: "fit a resistor of 10 kΩ from " + d.EmergencyStop + " to ground, " +
+			"since its own pull-down may not exist, and check that the switch is on that pin and opens when pressed",
 		SilentIMU: d.IMU.ifSilent(),
 	}
 	if d.EmergencyStop == "" {

@@ -70,7 +70,8 @@ func (u chipIMU) reach() (*chip.Registers, io.Closer, error) {
 	}
 	device, ok := b.choose(found, u.bus)
 	if !ok {
-		return nil, nil, fmt.Errorf("there is no %s %q; give one of %v as `bus` under hardware.imu", b.kind, u.bus, found)
+		return nil, nil, fmt.Errorf("there is no %s %q; give one of %v as `bus` under hardware.imu",
+			b.kind, u.bus, found)
 	}
 	registers, port, err := open(device)
 	if err != nil {

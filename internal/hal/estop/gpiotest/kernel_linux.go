@@ -56,7 +56,8 @@ func intercept(t *testing.T) uintptr {
 	runtime.LockOSThread() // the first call holds for one thread
 	defer runtime.UnlockOSThread()
 	check(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
+	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
+		uintptr(unsafe.Pointer(&program)))
 	if errno != 0 {
 		testenv.Missing(t, "seccomp's notifications, of Linux 5.7 or later ("+errno.Error()+")")
 	}

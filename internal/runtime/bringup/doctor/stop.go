@@ -54,7 +54,8 @@ func (e *exam) tryStop(device hal.Robot, o hardware.Options) {
 		e.user.Say("The circuit is open. Now release the button.")
 		result = e.awaitStop(device, o, false)
 		if result == unseen || result == unsteady {
-			e.fail("emergency_stop", advice.OpenStop, "the stop circuit opened, and did not close again in %v", pressWait)
+			e.fail("emergency_stop", advice.OpenStop,
+				"the stop circuit opened, and did not close again in %v", pressWait)
 			return
 		}
 	}

@@ -19,7 +19,9 @@ func TestTheStopIsTriedOnAChipThatIgnoresPulls(t *testing.T) {
 		want  string
 	}{
 		{"a sound circuit", func(*patient, *gpiotest.Line) {}, ""},
-		{"no resistor", func(_ *patient, l *gpiotest.Line) { l.Resistor = false }, "fail .*no press was seen.*10 kΩ.*\n"},
+		{"no resistor", func(_ *patient, l *gpiotest.Line) {
+			l.Resistor = false
+		}, "fail .*no press was seen.*10 kΩ.*\n"},
 		{"a pin that only dips", func(p *patient, l *gpiotest.Line) {
 			p.user = &hand{press: func(bool) {
 				p.o.Clock.(*clock.Virtual).Every(100*time.Millisecond, func(time.Duration) {

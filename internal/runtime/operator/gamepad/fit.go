@@ -57,7 +57,8 @@ func (l *Layout) admit(open func() (Device, error)) (Device, error) {
 		}
 	}
 	return nil, fmt.Errorf("the gamepad %s has %w, and is not used: expected one of %s, and it has %s; "+
-		"give one of those as `buttons: {stop: CODE}` %s", device.Name(), errNoStop, codes(stops), codes(own), chooseOthers)
+		"give one of those as `buttons: {stop: CODE}` %s",
+		device.Name(), errNoStop, codes(stops), codes(own), chooseOthers)
 }
 
 func codes(buttons []uint16) string {
