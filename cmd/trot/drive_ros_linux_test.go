@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/trotrt/trot/internal/dds"
+	"github.com/trotrt/trot/internal/dds/cdr"
 	"github.com/trotrt/trot/internal/dds/ddstest"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/operator/socket"
@@ -89,21 +91,23 @@ func startPeer(t *testing.T, host netns.Host, program, network string) *rosPeer 
 
 func (p *rosPeer) do(line string) { fmt.Fprintln(p.input, line) }
 
-// heard waits for a line with that beginning, and returns the words that follow in the latest.
-func (p *rosPeer) heard(t *testing.T, beginning string) (words []string) {
-	t.Helper()
-	ddstest.Await(t, "the peer to print "+beginning, func() bool {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		for _, line := range slices.Backward(p.lines) {
-			if rest, found := strings.CutPrefix(line, beginning); found {
-				words = strings.Fields(rest)
-				return true
-			}
+// latest is the words that follow in the latest line with that beginning, or nil.
+func (p *rosPeer) latest(beginning string) []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, line := range slices.Backward(p.lines) {
+		if rest, found := strings.CutPrefix(line, beginning); found {
+			return strings.Split(strings.TrimSpace(rest), " ")
 		}
-		return false
-	})
-	return words
+	}
+	return nil
+}
+
+// heard waits for such a line.
+func (p *rosPeer) heard(t *testing.T, beginning string) []string {
+	t.Helper()
+	ddstest.Await(t, "the peer to print "+beginning, func() bool { return p.latest(beginning) != nil })
+	return p.latest(beginning)
 }
 
 func number(word string) float64 { return must.Get(strconv.ParseFloat(word, 64)) }
@@ -195,6 +199,40 @@ func steerFromAcrossTheCable(t *testing.T, hosts netns.Hosts, program string) *r
 		t.Errorf("the robot did not follow; the rules that acted: %v", result.Rules)
 	}
 
+	sendFragmentsTo(t, peer)
+	judgeWhatWasSent(t, capture)
+	return peer
+}
+
+// sendFragmentsTo publishes a JointState that takes three datagrams. The demo robot's takes one.
+func sendFragmentsTo(t *testing.T, peer *rosPeer) {
+	const joints = 150
+	e := cdr.Encode(nil)
+	e.Uint64(0) // the stamp
+	e.String("")
+	e.Count(joints)
+	for i := range joints {
+		e.String(fmt.Sprint("joint", i))
+	}
+	e.Count(joints)
+	for i := range joints {
+		e.Float64(float64(i))
+	}
+	e.Count(0)
+	e.Count(0)
+	p := dds.New(dds.Config{})
+	w := p.NewWriter(dds.Topic{Name: "rt/joint_states", Type: "sensor_msgs::msg::dds_::JointState_"})
+	if err := p.Join(dds.Interface{Name: netns.Cable}); err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	ddstest.Await(t, "the fragments to arrive", func() bool {
+		time.Sleep(50 * time.Millisecond)
+		return w.Write(e.Data()) == nil && peer.latest("joints 150 joint149 149.0") != nil
+	})
+}
+
+func judgeWhatWasSent(t *testing.T, capture *ddstest.Capture) {
 	sent := capture.Sent()
 	t.Logf("Wireshark read %d datagrams", len(sent))
 	for _, p := range sent {
@@ -202,12 +240,13 @@ func steerFromAcrossTheCable(t *testing.T, hosts netns.Hosts, program string) *r
 			t.Fatalf("we sent %+v", p)
 		}
 	}
-	for _, kind := range []string{"DATA(p)", "DATA(w)", "DATA(r)", "DATA(r[UD])", "GAP", "ACKNACK", "INFO_TS, DATA"} {
+	for _, kind := range []string{
+		"DATA(p)", "DATA(w)", "DATA(r)", "DATA(r[UD])", "DATA(p[UD])", "GAP", "ACKNACK", "INFO_TS, DATA", "DATA_FRAG",
+	} {
 		if !slices.ContainsFunc(sent, func(p ddstest.Packet) bool { return strings.Contains(p.Summary, kind) }) {
 			t.Errorf("Wireshark saw no %s", kind)
 		}
 	}
-	return peer
 }
 
 func TestCycloneSteersOverROS(t *testing.T) {

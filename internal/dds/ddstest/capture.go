@@ -2,11 +2,14 @@ package ddstest
 
 import (
 	"bufio"
+	"bytes"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/testenv"
@@ -20,7 +23,7 @@ type Capture struct {
 	path    string
 }
 
-// Record begins a capture.
+// Record begins a capture on those interfaces, of which the cable must be one.
 func Record(t *testing.T, hosts netns.Hosts, interfaces ...string) *Capture {
 	t.Helper()
 	c := &Capture{t: t, path: filepath.Join(t.TempDir(), "capture.pcapng")}
@@ -49,12 +52,30 @@ type Packet struct {
 	Complaint string
 }
 
+// markerPort is that of the discard service, which nobody runs on the far host.
+const markerPort = "9"
+
+// awaitTheEnd sends a marker down the cable, and waits until that is in the file. Dumpcap gets its packets in
+// batches, and loses the last batch if it is stopped.
+func (c *Capture) awaitTheEnd() {
+	marker := []byte("the end of the capture")
+	conn := must.Get(net.Dial("udp4", net.JoinHostPort(netns.FarAddress, markerPort)))
+	defer conn.Close()
+	Await(c.t, "the end of the capture", func() bool {
+		_, _ = conn.Write(marker) // every other one hears that the port is closed
+		time.Sleep(50 * time.Millisecond)
+		return bytes.Contains(must.Get(os.ReadFile(c.path)), marker)
+	})
+}
+
 // Sent ends the capture, and lists the UDP that the near host sent.
 func (c *Capture) Sent() (packets []Packet) {
 	c.t.Helper()
+	c.awaitTheEnd()
 	_ = c.dumpcap.Process.Signal(os.Interrupt)
 	_ = c.dumpcap.Wait()
-	filter := "udp && !icmp && ip.src in {" + netns.NearAddress + ", " + netns.NearWiFiAddress + "}"
+	filter := "udp && !icmp && udp.dstport != " + markerPort +
+		" && ip.src in {" + netns.NearAddress + ", " + netns.NearWiFiAddress + "}"
 	tshark := exec.Command(testenv.Tool(c.t, "tshark"), "-n", "-r", c.path, "-Y", filter, "-T", "fields",
 		// Otherwise a port that the system picked at random may be taken for another protocol's.
 		"-o", "udp.try_heuristic_first:TRUE")
