@@ -6,6 +6,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
+	"github.com/trotrt/trot/internal/runtime/config"
 )
 
 // policyVerdict is what check finds out about a policy folder.
@@ -23,10 +24,11 @@ func (c *checkCmd) checkPolicy(con *console) error {
 		return err
 	}
 	v := policyVerdict{Policy: p.Spec().Name}
+	var robot *config.Robot
 	var description *hal.Description
 	limits := control.DefaultLimits()
 	if c.Robot != "" {
-		robot, err := loadRobot(con, c.Robot)
+		robot, err = loadRobot(con, c.Robot)
 		if err != nil {
 			return err
 		}
@@ -35,6 +37,8 @@ func (c *checkCmd) checkPolicy(con *console) error {
 	if v.Checks, err = preflight.Check(p, description, limits); err != nil {
 		return err
 	}
+	arming := preflight.FromFiles(robot, p)
+	v.Checks = append(v.Checks, arming.Check()...)
 	v.OK = v.Checks.Passed()
 	for i, n := range p.Spec().Networks {
 		verdict, err := judgeModel(p.Model(i), n.File, preflight.Ranges(p, i), "")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/bringup/calibrate"
 	"github.com/trotrt/trot/internal/runtime/bringup/doctor"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
@@ -36,7 +37,7 @@ func (w *wiredRobot) load() (*config.Robot, error) {
 }
 
 type doctorCmd struct {
-	Policy string `arg:"" optional:"" help:"A policy folder, for its period (default: 50 Hz)."`
+	Policy string `arg:"" optional:"" help:"A policy folder, to check as a run would. With none, the period is that of 50 Hz."`
 	wiredRobot
 }
 
@@ -53,15 +54,17 @@ func (c *doctorCmd) Run(con *console) error {
 	}
 	o := hardware.Options{Port: c.Port, Baud: c.Baud, Period: robot.Hardware.IdlePeriod()}
 	blanks := robot.Blanks
+	var policies []*policy.Policy
 	if c.Policy != "" {
 		p, policyBlanks, err := config.LoadPolicyWithBlanks(c.Policy)
 		if err != nil {
 			return err
 		}
-		o.Period = p.Period()
+		o.Period, policies = p.Period(), append(policies, p)
 		blanks = slices.Concat(blanks, policyBlanks)
 	}
-	result := doctorResult{Robot: robot.Source, Checks: doctor.Examine(os.DirFS("/"), robot, o, doctorUser(con))}
+	checks := doctor.Examine(os.DirFS("/"), robot, o, doctorUser(con), policies...)
+	result := doctorResult{Robot: robot.Source, Checks: checks}
 	result.Checks = append(doctor.Blanks(blanks), result.Checks...)
 	counts := map[preflight.Level]int{}
 	for _, check := range result.Checks {

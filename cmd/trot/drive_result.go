@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
@@ -37,6 +38,12 @@ func (r *runResult) print(con *console) error {
 	}
 	if acted != nil {
 		con.printf("rules acted       %s (ticks)\n", strings.Join(acted, ", "))
+	}
+	if len(r.NotInForce) > 0 {
+		con.printf("not in force      %s\n", preflight.Listed(r.NotInForce))
+	}
+	if r.SimulatedMotors != "" {
+		con.printf("simulated with    %s\n", r.SimulatedMotors)
 	}
 	if r.Sim != nil && r.Sim.MeanVelocity != nil {
 		v := r.Sim.MeanVelocity

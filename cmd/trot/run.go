@@ -17,6 +17,7 @@ type runCmd struct {
 	Baud         int      `placeholder:"N" help:"That port's baud rate (default 921600)."`
 	Sim          bool     `xor:"where" help:"Run on the simulator, in virtual time. Implies --auto, and 10s if no --duration is given."`
 	Scene        string   `placeholder:"FILE.xml" help:"With --sim, simulate this MJCF scene with MuJoCo."`
+	IdealMotors  bool     `help:"With --sim, leave out the drivers and the emulated motors of robot.yaml's hardware section."`
 	TrueVelocity bool     `help:"Take the base velocity from the simulator, not from the estimator."`
 	driveFlags
 }
@@ -27,6 +28,9 @@ const walkTime = 10 * time.Second
 func (c *runCmd) Run(con *console) error {
 	if c.Scene != "" && !c.Sim {
 		return errors.New("--scene needs --sim; to serve a scene on a port, use `trot sim --scene`")
+	}
+	if c.IdealMotors && !c.Sim {
+		return errors.New("--ideal-motors needs --sim")
 	}
 	robot, err := loadRobot(con, c.Robot)
 	if err != nil {
@@ -42,7 +46,10 @@ func (c *runCmd) Run(con *console) error {
 	}
 	plan := session.Plan{Robot: robot, Policies: policies, TrueVelocity: c.TrueVelocity, Connect: session.OnPorts(c.Port, c.Baud)}
 	if c.Sim {
-		plan.Connect = session.Simulated(c.Scene)
+		plan.Connect = session.AsDescribed(c.Scene)
+		if c.IdealMotors {
+			plan.Connect = session.Simulated(c.Scene)
+		}
 		c.Auto = true
 		c.defaultDuration()
 	}

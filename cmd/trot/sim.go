@@ -67,6 +67,7 @@ func (c *simCmd) Run(con *console) error {
 	}
 	con.notef("ready: robot %s is on %s (%s); Ctrl-C stops it",
 		safetext.Line(robot.Name), server.Path, safetext.Line(strings.Join(names, ", ")))
+	con.notef("It has emulated %s.", robot.Hardware.Abilities(&robot.Description).Motors)
 	// A real device does not wait its turn behind other programs.
 	defer realtime.RaiseProcess()()
 	var result simResult

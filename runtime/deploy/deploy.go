@@ -41,6 +41,9 @@ type Options struct {
 	Sim    bool      // the built-in simulator, in virtual time; it needs Auto or OnTick
 	Device hal.Robot // your own driver, which the Runtime closes
 
+	// IdealMotors makes Sim leave out the drivers and emulated motors of robot.yaml's `hardware` section.
+	IdealMotors bool
+
 	// Auto stands up and walks with no request; a fault then ends the run.
 	Auto bool
 	// Duration, unless 0, is the time in policy mode after which the robot sits down and the run ends.
@@ -107,8 +110,10 @@ func open(o *Options) (*session.Session, error) {
 	switch {
 	case o.Device != nil:
 		plan.Connect = session.Given(session.Link{Device: o.Device, Clock: clock.Real{}})
-	case o.Sim:
+	case o.Sim && o.IdealMotors:
 		plan.Connect = session.Simulated("")
+	case o.Sim:
+		plan.Connect = session.AsDescribed("")
 	default:
 		plan.Connect = session.OnPorts(o.Port, o.Baud)
 	}

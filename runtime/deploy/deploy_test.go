@@ -9,6 +9,8 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/must"
+	"github.com/trotrt/trot/internal/runtime/config/configtest"
 	"github.com/trotrt/trot/runtime/deploy"
 )
 
@@ -130,5 +132,19 @@ func TestAPolicyThatDidNotLoadIsRefused(t *testing.T) {
 	_, err := deploy.Open(deploy.Options{Policies: []*policy.Policy{nil}, Robot: "demo", Device: device})
 	if err == nil || err.Error() != "policy 0 is nil" || device.closed != 1 {
 		t.Errorf("got %v, and the device was closed %d times", err, device.closed)
+	}
+}
+
+func TestSimHasTheRobotsOwnMotors(t *testing.T) {
+	weak := configtest.Example(t, "dynamixel", "{p: 800}", "{p: 60}").Source
+	for _, ideal := range []bool{false, true} {
+		run := must.Get(deploy.Open(deploy.Options{
+			Policies: []*policy.Policy{must.Get(deploy.LoadPolicy("demo"))}, Robot: weak,
+			Sim: true, IdealMotors: ideal, Auto: true, Duration: 3 * time.Second,
+		}))
+		result := must.Get(run.Run(t.Context()))
+		if walked := result.Fault.Code == control.FaultNone; walked != ideal {
+			t.Errorf("with ideal motors %t: %+v", ideal, result)
+		}
 	}
 }

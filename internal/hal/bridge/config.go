@@ -64,6 +64,11 @@ func DefaultMotors(joints int) []Motor {
 	return motors
 }
 
+// Ceilings are the gains above which the device refuses a command for a joint.
+func (c Config) Ceilings(j *hal.Joint) (kp, kd float32) {
+	return cmp.Or(c.MaxKp, max(DefaultMaxKp, j.StandKp)), cmp.Or(c.MaxKd, max(DefaultMaxKd, j.StandKd, j.DampKd))
+}
+
 // Check reports what Open would refuse without asking the device.
 func (c Config) Check() error {
 	_, err := c.Message()
@@ -105,9 +110,10 @@ func (c Config) Message() (*wire.Configure, error) {
 		if min(motor.Bus, motor.ID) < 0 || max(motor.Bus, motor.ID) > math.MaxUint8 {
 			return nil, fmt.Errorf("joint %q: bus %d and motor id %d must both be 0 to 255", j.Name, motor.Bus, motor.ID)
 		}
+		maxKp, maxKd := c.Ceilings(&j)
 		m.Joints = append(m.Joints, wire.Joint{
 			Name: wire.NameHash(j.Name), Min: j.Min, Max: j.Max, MaxVelocity: j.MaxVelocity, MaxTorque: j.MaxTorque,
-			MaxKp: cmp.Or(c.MaxKp, max(DefaultMaxKp, j.StandKp)), MaxKd: cmp.Or(c.MaxKd, max(DefaultMaxKd, j.StandKd, j.DampKd)),
+			MaxKp: maxKp, MaxKd: maxKd,
 			DampKd: j.DampKd, Rest: j.Rest, Gear: cmp.Or(motor.Gear, DefaultGear), Zero: motor.Zero,
 			Bus: uint8(motor.Bus), ID: uint8(motor.ID), Reversed: motor.Reversed,
 		})

@@ -20,6 +20,8 @@ type Backend interface {
 	advice() Advice
 	// traits describes one of h's motors.
 	traits(h *Hardware, m Motor) Traits
+	// abilities says what the devices can take and give.
+	abilities(h *Hardware, d *hal.Description) Abilities
 	// busNames is nil if robot.yaml gives the buses by number.
 	busNames() []string
 	// idlePeriod is the longest period that suits the motors, up to the usual one.

@@ -22,6 +22,7 @@ type Direct struct {
 // Bus is one line of motors.
 type Bus struct {
 	Name     string
+	Type     string // as in robot.yaml
 	Port     string // may be empty
 	Baud     int
 	Protocol Protocol

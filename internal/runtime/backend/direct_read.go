@@ -56,7 +56,8 @@ func readBus(n *yamlfile.Node, earlier []Bus) Bus {
 	if !busName.MatchString(n.Key()) || n.Key() == IMULine {
 		n.Fail("a bus's name is up to 32 letters, digits, _ and -, and not %q", IMULine)
 	}
-	b := Bus{Name: n.Key(), Protocol: byType(protocols, n).read(n)}
+	row := byType(protocols, n)
+	b := Bus{Name: n.Key(), Type: row.name, Protocol: row.read(n)}
 	b.Baud = n.Get("baud").IntOr(minBaud, maxBaud, b.Protocol.facts().baud)
 	b.Port = readPort(n.Get("port"), earlier)
 	b.ReplyTimeout = readReplyTimeout(n)

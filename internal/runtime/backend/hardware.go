@@ -12,6 +12,8 @@ import (
 // Hardware is how a robot is wired. With no section in its file, it is a bridge with every default.
 type Hardware struct {
 	Backend Backend
+	// Stated reports that the file has the section.
+	Stated bool
 	// Driver names what drives the motors, for messages.
 	Driver string
 	// Motors are in the order of the joints.
@@ -24,7 +26,7 @@ type Hardware struct {
 func Read(n *yamlfile.Node, joints []string) Hardware {
 	n.Keys(append(words(backends), "motors", "imu", "emergency_stop")...)
 	chosen := chooseBackend(n)
-	h := Hardware{Driver: chosen.driver}
+	h := Hardware{Stated: n.Present(), Driver: chosen.driver}
 	h.Backend, h.Motors = chosen.read(n, joints)
 	if mounting := n.Get("imu").Get("mounting_deg"); mounting.Present() {
 		h.Mounting = readMounting(mounting)

@@ -156,7 +156,8 @@ type bench struct {
 
 func newBench(robot *config.Robot) *bench {
 	b := &bench{state: hal.State{
-		Has: hal.HasAcceleration, Quaternion: [4]float32{1}, Acceleration: [3]float32{0, 0, 9.81},
+		Has: hal.HasAcceleration | hal.HasVoltage, Voltage: 12,
+		Quaternion: [4]float32{1}, Acceleration: [3]float32{0, 0, 9.81},
 	}}
 	for i, j := range robot.Joints {
 		b.state.Position[i] = j.Rest

@@ -28,6 +28,8 @@ type Robot struct {
 	OrderKnown bool
 	// Limits are the thresholds of the safety rules.
 	Limits control.Limits
+	// StatedLimits are the keys that have a value under `safety`.
+	StatedLimits []string
 	// Hardware is how the robot is wired.
 	Hardware backend.Hardware
 	// Gamepad says what its sticks and buttons do.
@@ -53,7 +55,7 @@ var robotKeys = []string{
 func (r *Robot) readSections(files robotFiles) {
 	r.Limits = control.DefaultLimits()
 	for _, f := range files {
-		r.Limits = readSafety(f.Get("safety"), r.Limits)
+		r.OverrideSafety(f.Get("safety"))
 	}
 	r.Hardware = backend.Read(files.get("hardware"), r.JointNames())
 	r.Gamepad = readGamepad(files.get("gamepad"))

@@ -11,8 +11,12 @@ import (
 type Options = backend.Options
 
 // Open connects to the robot and waits for its first state. The robot starts disarmed.
-// It has a method Signals() hal.Signals, for what it measures in fact.
 func Open(robot *config.Robot, o Options) (hal.Robot, error) {
 	o.MaxDelay, o.RestDerived = robot.Limits.MaxDelay, robot.RestDerived()
 	return robot.Hardware.Open(&robot.Description, robot.Source, o)
+}
+
+// Signals are what a robot from Open measures in fact. Every back end's driver has this method.
+func Signals(device hal.Robot) hal.Signals {
+	return device.(interface{ Signals() hal.Signals }).Signals()
 }

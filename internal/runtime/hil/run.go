@@ -13,7 +13,6 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
@@ -125,10 +124,11 @@ func (r *Runner) newLink(s *Scenario, seed int) *link {
 
 // open starts the robot's own driver on the stage, with the faults that act on the host around it.
 func (s *stage) open(robot *config.Robot) (link session.Link, err error) {
-	if s.device, err = hardware.Open(robot, s.hardware); err != nil {
+	if link, err = session.OpenHardware(robot, s.hardware); err != nil {
 		return link, err
 	}
-	link = session.Link{Device: &driver{s.device, s.link, newFalsifier(s.schedule, false)}, Clock: s.clock}
+	s.device = link.Device
+	link.Device = &driver{s.device, s.link, newFalsifier(s.schedule, false)}
 	if s.plant != nil {
 		link.World = s.plant
 	}

@@ -1,16 +1,14 @@
 package session
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 )
 
@@ -24,6 +22,16 @@ type Link struct {
 	Clock  clock.Clock
 	// World is set if this process simulates the robot.
 	World Simulator
+	// Wiring is nil for ideal motors, and for a program's own driver.
+	Wiring *Wiring
+}
+
+// Wiring is what the drivers that robot.yaml names have found.
+type Wiring struct {
+	// Signals are what the devices measure, whatever the file says.
+	Signals hal.Signals
+	// Reading is how long one takes in real time, or zero.
+	Reading time.Duration
 }
 
 // Simulator is what a session asks of a simulated robot; *sim.World is one.
@@ -52,60 +60,37 @@ func OnPorts(port string, baud int) Connector {
 				"  for a port, write a robot.yaml that names the URDF and lists `joints` in the hardware's order",
 				p.Robot.Source)
 		}
-		options := hardware.Options{Port: port, Baud: baud, Period: p.Period(), Warn: p.Warn, Announce: p.Announce}
-		device, err := hardware.Open(p.Robot, options)
-		return Link{Device: device, Clock: clock.Real{}}, err
+		return OpenHardware(p.Robot, hardware.Options{
+			Port: port, Baud: baud, Period: p.Period(), Clock: clock.Real{}, Warn: p.Warn, Announce: p.Announce,
+		})
 	}
 }
 
-// Simulated is a simulator with ideal motors, in virtual time: MuJoCo on a scene, or ours if that is "".
-func Simulated(scene string) Connector {
-	return func(p *Plan) (Link, error) {
-		world, err := p.openWorld(scene)
-		if err != nil {
-			return Link{}, err
-		}
-		clk := new(clock.Virtual)
-		clk.Every(p.Period(), world.AdvanceTo)
-		return Link{Device: world.Robot(), Clock: clk, World: world}, nil
+// OpenHardware opens the drivers that the robot's file names. It only reads.
+func OpenHardware(robot *config.Robot, o hardware.Options) (Link, error) {
+	device, err := hardware.Open(robot, o)
+	if err != nil {
+		return Link{}, err
 	}
-}
-
-// Emulated is a simulator behind the robot's own drivers and emulated devices, in virtual time.
-// Those devices are wired as in truth, or as in the plan's robot if that is nil.
-func Emulated(scene string, truth *config.Robot) Connector {
-	return func(p *Plan) (Link, error) {
-		world, err := p.openWorld(scene)
-		if err != nil {
-			return Link{}, err
-		}
-		rig, err := emulate.New(cmp.Or(truth, p.Robot), world)
-		if err != nil {
-			return Link{}, errors.Join(err, world.Close())
-		}
-		clk := new(clock.Virtual)
-		clk.Every(EmulatedStep, world.AdvanceTo)
-		options := hardware.Options{Period: p.Period(), Clock: clk, Dial: rig.Connect(clk).Dial, Warn: p.Warn}
-		device, err := hardware.Open(p.Robot, options)
-		if err != nil {
-			return Link{}, errors.Join(err, world.Close())
-		}
-		return Link{Device: closing{device, world.Close}, Clock: clk, World: world}, nil
+	link := Link{Device: device, Clock: o.Clock, Wiring: &Wiring{Signals: hardware.Signals(device)}}
+	if !link.Virtual() {
+		link.Wiring.Reading = quickestReading(device, o.Clock)
 	}
+	return link, nil
 }
 
-// EmulatedStep is how often a world moves on behind emulated devices, which ask for its state within a tick.
-const EmulatedStep = 2 * time.Millisecond
-
-func (p *Plan) openWorld(scene string) (*sim.World, error) {
-	cfg := p.controlConfig()
-	return sim.Open(&cfg.Robot, scene)
+// quickestReading is the least of a few, which a stall of the machine does not lengthen. It is 0 if most fail.
+func quickestReading(device hal.Robot, clk clock.Clock) time.Duration {
+	var state hal.State
+	var took []time.Duration
+	for range 3 {
+		start := clk.Now()
+		if device.Read(&state) == nil {
+			took = append(took, clk.Now()-start)
+		}
+	}
+	if len(took) < 2 {
+		return 0
+	}
+	return slices.Min(took)
 }
-
-// closing is a device that takes its simulator with it.
-type closing struct {
-	hal.Robot
-	after func() error
-}
-
-func (c closing) Close() error { return errors.Join(c.Robot.Close(), c.after()) }

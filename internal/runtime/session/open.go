@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -61,7 +62,16 @@ func Open(p Plan) (*Session, error) {
 	if link.Virtual() {
 		p.Realtime = realtime.Options{}
 	}
-	return newSession(p, link, cfg, controller), nil
+	arming := p.arming(&link)
+	if err := arming.Check().Enforce(p.Warn); err != nil {
+		return nil, errors.Join(err, link.Device.Close())
+	}
+	s := newSession(p, link, cfg, controller)
+	s.NotInForce = arming.NotInForce()
+	if len(s.NotInForce) > 0 && !link.Virtual() {
+		p.Announce("These rules are not in force: " + preflight.Listed(s.NotInForce) + ".")
+	}
+	return s, nil
 }
 
 // check finds what is wrong before any port is opened.
@@ -69,19 +79,19 @@ func (p *Plan) check() error {
 	if p.Duration < 0 {
 		return fmt.Errorf("the duration %v is negative", p.Duration)
 	}
-	if _, err := control.New(p.controlConfig()); err != nil {
-		return err
+	return preflight.StartAll(p.controlConfig(), p.Warn)
+}
+
+// arming is the run as the robot has turned out to be.
+func (p *Plan) arming(link *Link) preflight.Arming {
+	a := preflight.Arming{Robot: p.Robot, Policies: p.Policies, Signals: p.Robot.Signals}
+	if w := link.Wiring; w != nil {
+		a.Wired, a.Signals, a.Reading = true, w.Signals, w.Reading
 	}
-	for _, policy := range p.Policies {
-		warnings, err := preflight.Start(policy)
-		for _, w := range warnings {
-			p.Warn(w)
-		}
-		if err != nil {
-			return err
-		}
+	if !link.Virtual() {
+		a.Clock = link.Clock
 	}
-	return nil
+	return a
 }
 
 func (p *Plan) controlConfig() control.Config {

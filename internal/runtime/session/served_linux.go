@@ -24,7 +24,8 @@ func SimulatedOnPort(ready func(path string)) Connector {
 		if ready != nil {
 			ready(path)
 		}
-		return Link{Device: closing{link.Device, s.stop}, Clock: link.Clock, World: s}, nil
+		link.Device, link.World = closing{link.Device, s.stop}, s
+		return link, nil
 	}
 }
 

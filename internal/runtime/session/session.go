@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/realtime"
@@ -23,6 +24,8 @@ type Session struct {
 	Desk    *operator.Desk
 	// Loop takes more operators and observers until Run. Operators added later see the desk's requests.
 	Loop *loop.Loop
+	// NotInForce are the safety rules that cannot act on this robot.
+	NotInForce []preflight.Unenforced
 
 	pilot   *operator.Pilot
 	board   *board

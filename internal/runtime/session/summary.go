@@ -5,6 +5,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/loop"
 )
 
@@ -17,6 +18,8 @@ type Summary struct {
 	NonFiniteActions int64            `json:"non_finite_actions"`
 	LinkErrors       int64            `json:"link_errors"`
 	Rules            map[string]int64 `json:"rules"`
+	// NotInForce are the safety rules that could not act.
+	NotInForce []preflight.Unenforced `json:"rules_not_in_force"`
 	// Fault is the run's last, even if the operator cleared it, or why an automatic run could not begin.
 	Fault *Fault `json:"fault"`
 	// Cleared reports that the operator cleared that fault.
@@ -30,7 +33,8 @@ type Summary struct {
 	// Collections counts garbage collections, which a real-time run has only at its memory limit.
 	Collections int `json:"garbage_collections"`
 
-	Sim *sim.Summary `json:"sim,omitempty"`
+	Sim             *sim.Summary `json:"sim,omitempty"`
+	SimulatedMotors string       `json:"simulated_motors,omitempty"`
 
 	onlyStops bool // every fault was a stop that an operator asked for
 }
@@ -58,8 +62,8 @@ func (s *Session) Summary() Summary {
 		NonFiniteActions: c.Rule(control.RuleBadAction), Rules: c.Rules(),
 		LinkErrors: int64(s.board.now.State.LinkErrors) + c.FailedWrites,
 		Fault:      Describe(fault), SatDown: Describe(satDown),
-		Collections: s.collections,
-		WakeLate:    c.WakeLate.Percentiles(), Step: c.Step.Percentiles(), SenseToCommand: c.Delay.Percentiles(),
+		Collections: s.collections, NotInForce: s.NotInForce, SimulatedMotors: s.SimulatedMotors(),
+		WakeLate: c.WakeLate.Percentiles(), Step: c.Step.Percentiles(), SenseToCommand: c.Delay.Percentiles(),
 	}
 	sum.Cleared = s.board.fault.Code != control.FaultNone && s.board.now.Fault.Code == control.FaultNone
 	sum.onlyStops = s.board.onlyStops && s.pilot.Refusal().Code == control.FaultNone

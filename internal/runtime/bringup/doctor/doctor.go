@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
@@ -24,11 +25,14 @@ type exam struct {
 	robot  *config.Robot
 	user   User // or nil
 	checks []Check
+	// arming gains what the devices tell.
+	arming preflight.Arming
 }
 
 // Examine runs every check. root is the file system that has /proc and /sys. user is nil if nobody can be asked.
-func Examine(root fs.FS, robot *config.Robot, o hardware.Options, user User) []Check {
-	e := &exam{root: root, robot: robot, user: user}
+func Examine(root fs.FS, robot *config.Robot, o hardware.Options, user User, policies ...*policy.Policy) []Check {
+	e := &exam{root: root, robot: robot, user: user, arming: preflight.FromFiles(robot, policies...)}
+	e.arming.Strict = true
 	if o.Clock == nil {
 		o.Clock = clock.Real{}
 	}
@@ -37,6 +41,7 @@ func Examine(root fs.FS, robot *config.Robot, o hardware.Options, user User) []C
 	if e.links(o) {
 		e.examineRobot(o)
 	}
+	e.beforeArming()
 	return e.checks
 }
 

@@ -8,12 +8,14 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/bridge/wire"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/motor/servo"
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/bringup/doctor"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
@@ -27,15 +29,16 @@ import (
 // patient is a sound robot on a sound computer, until a test changes it.
 type patient struct {
 	hal.Robot
-	root   fstest.MapFS
-	robot  *config.Robot
-	rig    *emulate.Rig
-	state  hal.State
-	o      hardware.Options
-	cables emulate.Cables
-	user   doctor.User
-	driven bool
-	sent   map[string][]byte
+	root     fstest.MapFS
+	robot    *config.Robot
+	rig      *emulate.Rig
+	state    hal.State
+	o        hardware.Options
+	cables   emulate.Cables
+	user     doctor.User
+	driven   bool
+	sent     map[string][]byte
+	policies []*policy.Policy
 }
 
 func (p *patient) Read(s *hal.State) error { *s = p.state; return nil }
@@ -111,7 +114,7 @@ func (h *hand) Declines() bool  { return h.declines }
 
 // examine lists what is not OK, a line for each.
 func (p *patient) examine(t *testing.T) (troubles string) {
-	for _, c := range doctor.Examine(p.root, p.robot, p.o, p.user) {
+	for _, c := range doctor.Examine(p.root, p.robot, p.o, p.user, p.policies...) {
 		if c.Level != preflight.OK {
 			troubles += string(c.Level) + " " + c.Check + ": " + c.Message + " => " + strings.ReplaceAll(c.Fix, "\n", " ") + "\n"
 		}
@@ -170,6 +173,15 @@ func TestEachFaultIsNamedOnceWithItsFix(t *testing.T) {
 		{"bridge", nil, func(p *patient) { p.o.Period = time.Millisecond }, "fail link*too slow*baud"},
 		{"bridge", nil, func(p *patient) { p.rig.Silence(4, true) }, "fail motor*FL_thigh_joint (bus 1, id 1) is silent*cable"},
 		{"bridge", nil, func(p *patient) { p.state.Faults = hal.FaultEmergencyStop }, "fail emergency_stop*release"},
+		{"bridge", nil, func(p *patient) { p.state.Voltage = 0 }, "fail battery*0 V*cannot be true"},
+		{"m8010", nil, func(p *patient) { p.robot.StatedLimits = []string{"battery_warn_v"} }, "fail limits*no voltage*remove"},
+		{"bridge", nil, func(p *patient) {
+			p.policies = []*policy.Policy{must.Get(config.DemoPolicy())}
+			p.robot.Hardware.Backend.(*backend.Bridge).MaxKp = 20
+			for i := range p.robot.Joints {
+				p.robot.Joints[i].StandKp = 18
+			}
+		}, "fail ceilings*policy demo*max_kp"},
 		{"bridge", nil, func(p *patient) { p.state.Acceleration = [3]float32{9.81} }, "fail gravity*differ by 90°"},
 		{"m8010", nil, func(p *patient) { p.cables["rr"].Unplug() }, "fail port*line rr"},
 		{"m8010", nil, func(p *patient) { p.state.Position[0] = 0.4 }, "fail motor*which turn*rest pose"},

@@ -76,6 +76,7 @@ func (e *exam) examineRobot(o hardware.Options) {
 		return
 	}
 	defer device.Close()
+	e.arming.Signals = hardware.Signals(device)
 	var s survey
 	for ; s.polls < int(listenTime/o.Period); s.polls++ {
 		var state hal.State
@@ -93,6 +94,7 @@ func (e *exam) examineRobot(o hardware.Options) {
 	// A silent motor is waited for, which says nothing about the bus.
 	if e.motors(&s) {
 		e.cycle(&s, o.Period)
+		e.arming.Reading = s.reads[len(s.reads)/2]
 	}
 	e.battery(s.last())
 	e.imu(&s)
@@ -173,7 +175,10 @@ func (e *exam) cycle(s *survey, period time.Duration) {
 
 func (e *exam) battery(s *hal.State) {
 	switch low := e.robot.Limits.BatteryWarn; {
-	case s.Has&hal.HasVoltage == 0 || s.Voltage == 0:
+	case s.Has&hal.HasVoltage == 0:
+	case s.Voltage == 0 && e.failed("motor"): // it may be the motors that measure it
+	case s.Voltage == 0:
+		e.fail("battery", "check the wire on which the device measures its supply", "the supply reads 0 V, which cannot be true")
 	case low == 0:
 		e.warn("battery", "set battery_warn_v and battery_limit_v under `safety` in robot.yaml", "the supply is at %.1f V, and no level says when it is low", s.Voltage)
 	case s.Voltage <= low:

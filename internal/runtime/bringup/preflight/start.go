@@ -1,10 +1,12 @@
-// Package preflight finds what can be known about a policy before a motor moves.
+// Package preflight finds what can be known about a policy and its robot before a motor moves.
+// Start and Check judge a policy, and Arming how it goes with the devices and the safety rules.
 package preflight
 
 import (
 	"errors"
 	"fmt"
 
+	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/golden"
 	"github.com/trotrt/trot/internal/safetext"
@@ -12,6 +14,23 @@ import (
 
 // ErrUnsafe marks a policy that loads, but fails a check.
 var ErrUnsafe = errors.New("the policy must not run")
+
+// StartAll is what every run checks before it opens a port: that the policies fit the robot, and Start for each.
+func StartAll(cfg control.Config, warn func(string)) error {
+	if _, err := control.New(cfg); err != nil {
+		return err
+	}
+	for _, p := range cfg.Policies {
+		warnings, err := Start(p)
+		for _, w := range warnings {
+			warn(w)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Start is what every run checks first. It refuses a policy that disagrees with its golden
 // file, or is not finite on a standing robot. It searches for nothing, so it is quick.

@@ -39,6 +39,8 @@ type Status struct {
 	Link          string          `json:"link"`
 	Armed         bool            `json:"armed"`
 
+	NotInForce []Unenforced `json:"rules_not_in_force"`
+
 	Command    [3]*float64 `json:"command"`
 	Velocity   [3]*float64 `json:"velocity_m_s"`
 	Quaternion [4]*float64 `json:"quaternion"`
@@ -60,6 +62,12 @@ type Status struct {
 type Fault struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+}
+
+// Unenforced is a safety rule that cannot act on the robot.
+type Unenforced struct {
+	Rule   string `json:"rule"`
+	Reason string `json:"reason"`
 }
 
 // Joint is one joint's part of a Status.

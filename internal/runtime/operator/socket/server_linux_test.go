@@ -29,6 +29,9 @@ func TestAClientDrivesThroughEveryMode(t *testing.T) {
 	if s := c.status(); s.Mode != "passive" || s.Joints[0].Target != nil || len(s.Joints) != 12 || s.Protocol != 1 {
 		t.Errorf("at the start: %+v", s)
 	}
+	if listed := c.status().NotInForce; listed == nil || len(listed) > 0 {
+		t.Errorf("the rules that are not in force are %#v, want an empty list", listed)
+	}
 	c.do(`{"op":"stand"}`)
 	c.run(3500 * time.Millisecond)
 	c.do(`{"op":"walk"}`)

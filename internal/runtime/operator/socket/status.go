@@ -30,6 +30,7 @@ func newStatusWriter(s *session.Session, policies []string) *statusWriter {
 	w.fixed = fmt.Appendf(nil, `,"protocol":%d,"robot":%s,"policies":%s,"extras":%s,"nominal_rate_hz":%.6g,"temperature_warn_c":%g`,
 		Protocol, text(s.Control.Robot.Name), text(policies), text(append([]string{}, c.Extras()...)),
 		1/c.Period().Seconds(), s.Control.Limits.TemperatureWarn)
+	w.fixed = append(object(w.fixed).key("rules_not_in_force"), text(s.NotInForce)...)
 	for i, name := range policies {
 		w.policies = append(w.policies, fmt.Appendf(nil, `,"policy":%s,"velocity_range":%s`, text(name), text(c.VelocityRange(i))))
 	}

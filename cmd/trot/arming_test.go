@@ -1,0 +1,38 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/trotrt/trot/internal/runtime/config/configtest"
+)
+
+func TestAGainThatTheBridgeRefusesFailsBeforeArming(t *testing.T) {
+	robot := configtest.Robot(t, "format: 1\nbase: demo\nstand_gains: {kp: 18}\nhardware: {bridge: {max_kp: 20}}").Source
+	trot("check", "demo", "--robot", robot).expect(t, exitFailed, "refuses any over 20")
+	got := trot("run", "demo", "--robot", robot, "--sim", "--no-log").expect(t, exitFailed, "refuses any over 20")
+	if strings.Contains(got.stderr, "standing_up") {
+		t.Errorf("the robot moved:\n%s", got.stderr)
+	}
+}
+
+func TestSimUsesTheRobotsOwnMotors(t *testing.T) {
+	walk := func(robot string, flags ...string) outcome {
+		args := []string{"run", "demo", "--robot", robot, "--sim", "--command", "0.4,0,0", "--duration", "3s", "--no-log"}
+		return trot(append(args, flags...)...)
+	}
+	weak := configtest.Example(t, "dynamixel", "{p: 800}", "{p: 60}").Source
+	walk(weak).expect(t, exitFailed, "emulated dynamixel motors", "kp and kd of policy demo do not reach")
+	walk(weak, "--ideal-motors").expect(t, exitOK, "ideal motors")
+	trot("check", "demo", "--robot", weak).expect(t, exitOK, "kp and kd of policy demo do not reach")
+
+	unreachable := configtest.Example(t, "dynamixel", "zero_rad: 0}", "zero_rad: 3}").Source
+	walk(unreachable).expect(t, exitUsage, "reaches only")
+
+	var got runResult
+	walk(configtest.Example(t, "m8010").Source, "--true-velocity", "--json").expect(t, exitOK).decode(t, &got)
+	if got.Sim.MeanVelocity[0] < 0.3 || got.NotInForce[0].Rule != "low_battery" {
+		t.Errorf("got %+v", got)
+	}
+	trot("run", "demo", "--robot", "demo", "--ideal-motors").expect(t, exitUsage, "needs --sim")
+}

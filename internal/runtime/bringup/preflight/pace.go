@@ -1,0 +1,54 @@
+package preflight
+
+import (
+	"math"
+	"time"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/clock"
+)
+
+const (
+	// timingTime and timingSteps end the timing of a policy that never has a quick step.
+	timingTime  = time.Second
+	timingSteps = 20
+)
+
+// pace judges whether a tick has time for the policy. A command is taken to last as long as a reading, which errs
+// on the long side. So that counts towards the warning, and only what was measured towards the failure.
+func (f *Findings) pace(p *policy.Policy, clk clock.Clock, reading, maxDelay time.Duration) {
+	const advice = "use a smaller model or a faster computer; `trot bench` shows where the time goes"
+	name, period := p.Spec().Name, p.Period()
+	most := min(period, maxDelay)
+	comfortable := min(period/2-2*reading, most-reading)
+	step := quickestStep(p, clk, comfortable)
+	ms := func(d time.Duration) float64 { return d.Seconds() * 1e3 }
+	switch {
+	case step+reading > most:
+		f.add("pace", Failure, "on this computer a step of policy %s takes %.1f ms, and reading the robot %.1f; "+
+			"its period and max_delay_s allow %.4g in all\n  "+advice, name, ms(step), ms(reading), ms(most))
+	case step > comfortable:
+		f.add("pace", Warning, "on this computer a step of policy %s takes %.1f ms, and a cycle of the bus about "+
+			"%.1f: over half of the period's %.4g\n  "+advice+", and `trot doctor` times the bus",
+			name, ms(step), ms(2*reading), ms(period))
+	default:
+		f.add("pace", OK, "on this computer policy %s leaves over half of its period free", name)
+	}
+}
+
+// quickestStep stops at the first step that is quick enough, so a normal start pays for one. A stall of the machine
+// only ever adds time, so the quickest step is the policy's own; and no single one, however long, is the verdict.
+func quickestStep(p *policy.Policy, clk clock.Clock, enough time.Duration) time.Duration {
+	pipe, readings := p.NewPipeline(), p.NewReadings()
+	quickest, began := time.Duration(math.MaxInt64), clk.Now()
+	for n := 1; ; n++ {
+		start := clk.Now()
+		pipe.Observe(readings)
+		pipe.Infer()
+		end := clk.Now()
+		quickest = min(quickest, end-start)
+		if quickest <= enough || n >= timingSteps || n > 1 && end-began >= timingTime {
+			return quickest
+		}
+	}
+}
