@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/session"
@@ -22,6 +23,10 @@ type runResult struct {
 
 func (r *runResult) print(con *console) error {
 	con.printf("\npolicy ticks      %d (%d missed, %d link errors)\n", r.PolicyTicks, r.MissedTicks, r.LinkErrors)
+	if m := r.Replies; m != nil && *m != (port.Replies{}) {
+		con.printf("missed replies    %d late, %d lost, %d damaged (`trot doctor` says what to do)\n",
+			m.Late, m.Lost, m.Damaged)
+	}
 	latency := func(name string, p loop.Percentiles) {
 		if p.Max > 0 { // virtual time has no latencies
 			con.printf("%-17s median %.0f us, 99%% %.0f us, worst %.0f us\n", name, p.P50, p.P99, p.Max)

@@ -137,3 +137,34 @@ func FuzzDevice(f *testing.F) {
 		}
 	})
 }
+
+// crystalless says in its info that its clock is rough.
+type crystalless struct{ port.Device }
+
+func (c crystalless) Receive(now time.Duration, in, reply []byte) []byte {
+	var parser wire.Parser
+	for _, b := range c.Device.Receive(now, in, nil) {
+		if f, ok := parser.Feed(b); ok {
+			if f.Kind == wire.KindInfo {
+				f.Payload[1] |= 128
+			}
+			reply = f.Append(reply)
+		}
+	}
+	return reply
+}
+
+func TestABoardWithoutItsCrystalDrawsAWarning(t *testing.T) {
+	r := devicetest.New(t, boot)
+	var warnings string
+	r.Config.Warn = func(w string) { warnings += w }
+	r.Open().Host.Close()
+	if warnings != "" {
+		t.Errorf("a sound board: %s", warnings)
+	}
+	r.Device = crystalless{r.Device}
+	r.Open().Arm()
+	if !strings.Contains(warnings, "crystal did not start") || r.Host.Signals() != 63 {
+		t.Errorf("warnings %q, signals %d", warnings, r.Host.Signals())
+	}
+}

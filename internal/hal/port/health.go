@@ -28,6 +28,16 @@ type Health struct {
 	Replies
 }
 
+// Total adds up the lines' counts.
+func Total(links []Health) (total Replies) {
+	for _, l := range links {
+		total.Late += l.Late
+		total.Lost += l.Lost
+		total.Damaged += l.Damaged
+	}
+	return total
+}
+
 // Monitored is a robot that knows how its lines do. Links is for the goroutine that reads the robot, and allocates.
 type Monitored interface {
 	Links() []Health

@@ -13,6 +13,8 @@ var errNotLinux = errors.New("serial ports and ptys need Linux")
 // Open fails: it needs Linux.
 func Open(string, int) (Conn, string, error) { return nil, "", errNotLinux }
 
+func holderWarnings(string) []string { return nil }
+
 // Server needs Linux.
 type Server struct{}
 

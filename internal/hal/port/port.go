@@ -41,7 +41,7 @@ func WireTime(n, baud int) time.Duration {
 }
 
 // Serial dials the real port at path, which runs on clock.Real. If warn is not
-// nil, it gets the warning of the first Open that succeeds.
+// nil, it gets the warnings of the first Open that succeeds: of a slow adapter, and of others that have the port open.
 func Serial(path string, baud int, warn func(string)) Dialer {
 	first := true
 	return func() (Conn, error) {
@@ -49,8 +49,13 @@ func Serial(path string, baud int, warn func(string)) Dialer {
 		if err != nil {
 			return nil, err
 		}
-		if first && warning != "" && warn != nil {
-			warn(warning)
+		if first && warn != nil {
+			if warning != "" {
+				warn(warning)
+			}
+			for _, holder := range holderWarnings(path) {
+				warn(holder)
+			}
 		}
 		first = false
 		return conn, nil

@@ -34,6 +34,15 @@ func TestTheWiringMeansWhatTheDocsSay(t *testing.T) {
 	near(t, "quaternion", s.Quaternion[:], []float32{math.Sqrt2 / 2, 0, 0, math.Sqrt2 / 2}, 0.001)
 }
 
+func allOnOneBus(t *testing.T) *config.Robot {
+	robot := configtest.Example(t, "m8010")
+	configtest.Direct(robot).Buses = configtest.Direct(robot).Buses[:1]
+	for i := range robot.Hardware.Motors {
+		robot.Hardware.Motors[i].Bus, robot.Hardware.Motors[i].ID = 0, i
+	}
+	return robot
+}
+
 func TestBusesRunSideBySide(t *testing.T) {
 	took := func(robot *config.Robot) time.Duration {
 		for i := range configtest.Direct(robot).Buses {
@@ -44,12 +53,7 @@ func TestBusesRunSideBySide(t *testing.T) {
 		_ = r.Read(&r.state)
 		return r.clock.Now() - start
 	}
-	one := configtest.Example(t, "m8010")
-	configtest.Direct(one).Buses = configtest.Direct(one).Buses[:1]
-	for i := range one.Hardware.Motors {
-		one.Hardware.Motors[i].Bus, one.Hardware.Motors[i].ID = 0, i
-	}
-	if single, four := took(one), took(configtest.Example(t, "m8010")); four*3 > single {
+	if single, four := took(allOnOneBus(t)), took(configtest.Example(t, "m8010")); four*3 > single {
 		t.Errorf("one bus takes %v, and four take %v", single, four)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -20,6 +21,8 @@ type Summary struct {
 	Rules            map[string]int64 `json:"rules"`
 	// NotInForce are the safety rules that could not act.
 	NotInForce []preflight.Unenforced `json:"rules_not_in_force"`
+	// Replies are those that a tick did not get, by cause. It is nil for a robot that has no serial line.
+	Replies *port.Replies `json:"missed_replies,omitempty"`
 	// Fault is the run's last, even if the operator cleared it, or why an automatic run could not begin.
 	Fault *Fault `json:"fault"`
 	// Cleared reports that the operator cleared that fault.
@@ -67,6 +70,10 @@ func (s *Session) Summary() Summary {
 	}
 	sum.Cleared = s.board.fault.Code != control.FaultNone && s.board.now.Fault.Code == control.FaultNone
 	sum.onlyStops = s.board.onlyStops && s.pilot.Refusal().Code == control.FaultNone
+	if monitored, ok := s.Device.(port.Monitored); ok {
+		replies := port.Total(monitored.Links())
+		sum.Replies = &replies
+	}
 	if s.World != nil {
 		result := s.World.Summary()
 		sum.Sim = &result

@@ -2,7 +2,6 @@ package bus
 
 import (
 	"errors"
-	"math/bits"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -38,12 +37,16 @@ type line struct {
 	size    int           // of each awaited reply
 	owed    Set           // counted as lost, and may yet come
 	replies port.Replies
+	// trailing are the last replies to a command. Nothing waits for them, so they have until the next round ends.
+	trailing Set
 }
 
 // settle clears the line for a new round.
 func (l *line) settle(now func() time.Duration) {
 	l.down = false
-	l.collect(now)
+	l.countLost(l.trailing)
+	l.listen(now)
+	l.trailing, l.awaited = l.awaited, 0
 	l.drain()
 }
 
@@ -64,7 +67,7 @@ func (l *line) command(c *hal.Command) {
 // wireTime is the least that the round takes from one exchange up to another.
 func (l *line) wireTime(from, to int) (total time.Duration) {
 	for _, e := range l.round.exchanges[from:to] {
-		replies := bits.OnesCount32(uint32(e.awaited))
+		replies := e.awaited.count()
 		total += port.WireTime(e.to-e.from+replies*e.replySize, l.Baud) + time.Duration(replies)*l.traits.Turnaround
 	}
 	return total
@@ -94,26 +97,29 @@ func (l *line) send(step int, now time.Duration) {
 	l.check(l.conn.Write(l.round.Out[e.from:e.to], l.deadline))
 }
 
-// collect waits for the replies of the exchange under way.
-func (l *line) collect(now func() time.Duration) {
+// listen waits for the replies of the exchange under way.
+func (l *line) listen(now func() time.Duration) {
 	for late := 0; l.awaited != 0 && late < lateReads && l.read(l.deadline); {
 		if now() >= l.deadline {
 			late++
 		}
 	}
-	if l.awaited != 0 {
-		l.giveUp()
-	}
 }
 
-// giveUp counts the awaited replies. Noise of about a reply's size is taken for one that was damaged.
-func (l *line) giveUp() {
-	missing := bits.OnesCount32(uint32(l.awaited))
+// collect ends the exchange under way. Noise of about a reply's size is taken for one that was damaged.
+func (l *line) collect(now func() time.Duration) {
+	l.listen(now)
+	missing := l.awaited.count()
 	damaged := min(missing, (l.stream.Skipped+l.size/2)/max(l.size, 1))
 	l.replies.Damaged += uint32(damaged)
 	l.replies.Lost += uint32(missing - damaged)
 	l.owed |= l.awaited
 	l.awaited = 0
+}
+
+func (l *line) countLost(motors Set) {
+	l.replies.Lost += uint32(motors.count())
+	l.owed |= motors
 }
 
 // drain takes in late replies, which must not pass for answers to the next request.
@@ -136,7 +142,15 @@ func (l *line) take(frame []byte) {
 		return
 	}
 	m := &l.motors[i]
-	if l.owed.Has(i) && !l.awaited.Has(i) {
+	if l.trailing.Has(i) {
+		l.trailing &^= 1 << i
+		if reading == nil {
+			return // it is no answer to a poll
+		}
+		if l.awaited.Has(i) {
+			l.countLost(1 << i) // or it is late, which a second reply will show
+		}
+	} else if l.owed.Has(i) && !l.awaited.Has(i) {
 		l.owed &^= 1 << i
 		l.replies.CameLate()
 	}

@@ -3,6 +3,7 @@
 package bus
 
 import (
+	"math/bits"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -75,6 +76,8 @@ func All(n int) Set { return Set(uint64(1)<<n - 1) }
 
 // Has reports whether the motor is in the set.
 func (s Set) Has(motor int) bool { return s>>motor&1 != 0 }
+
+func (s Set) count() int { return bits.OnesCount32(uint32(s)) }
 
 // Round is a series of exchanges. A line may be half duplex, so each starts once the last is answered.
 type Round struct {

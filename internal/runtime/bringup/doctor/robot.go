@@ -9,6 +9,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/hardware"
@@ -23,6 +24,7 @@ type survey struct {
 	states []hal.State
 	reads  []time.Duration // sorted
 	polls  int
+	links  []port.Health // nil if the robot keeps no such account
 }
 
 func (s *survey) last() *hal.State { return &s.states[len(s.states)-1] }
@@ -91,10 +93,14 @@ func (e *exam) examineRobot(o hardware.Options) {
 		return
 	}
 	slices.Sort(s.reads)
+	if monitored, ok := device.(port.Monitored); ok {
+		s.links = monitored.Links()
+	}
 	// A silent motor is waited for, which says nothing about the bus.
 	if e.motors(&s) {
 		e.cycle(&s, o.Period)
 		e.arming.Reading = s.reads[len(s.reads)/2]
+		e.replies(&s)
 	}
 	e.battery(s.last())
 	e.imu(&s)
@@ -146,31 +152,6 @@ var motorFixes = map[hal.MotorStatus]string{
 	hal.MotorOverload:    "look for a jam, then switch its power off and on",
 	hal.MotorLostTurn:    "check the motors' supply and cables",
 	hal.MotorOther:       "check its operating mode with its maker's tool, then switch its power off and on",
-}
-
-// cycle takes a command to last as long as a reading, since none may be sent to time it.
-func (e *exam) cycle(s *survey, period time.Duration) {
-	const faster = "raise the baud rate, set the motors' reply delay to 0, spread them over more buses, or use a slower policy"
-	read, worst := s.reads[len(s.reads)/2], s.reads[len(s.reads)-1]
-	text := fmt.Sprintf("a reading takes %.1f ms (%.1f at worst), so a cycle about %.1f ms of the period's %.4g",
-		read.Seconds()*1e3, worst.Seconds()*1e3, read.Seconds()*2e3, period.Seconds()*1e3)
-	switch {
-	case 2*read > min(period, e.robot.Limits.MaxDelay):
-		e.fail("cycle", faster, "%s; it may take %v at most", text, min(period, e.robot.Limits.MaxDelay))
-	case 4*read > period:
-		e.warn("cycle", faster, "%s, which leaves little for the policy", text)
-	default:
-		e.ok("cycle", "%s", text)
-	}
-	const wiring = "check the connectors, the ground wire and the bus's termination, and that nothing else loads this computer"
-	switch lost := max(s.polls-len(s.states), int(s.last().LinkErrors-s.states[0].LinkErrors)); {
-	case lost > s.polls/2:
-		e.fail("link", wiring, "%d replies were lost or damaged in %d polls", lost, s.polls)
-	case lost > 0:
-		e.warn("link", wiring, "%d replies were lost or damaged in %d polls", lost, s.polls)
-	default:
-		e.ok("link", "no reply was lost in %d polls", s.polls)
-	}
 }
 
 func (e *exam) battery(s *hal.State) {

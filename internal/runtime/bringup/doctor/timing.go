@@ -1,0 +1,84 @@
+package doctor
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
+	"github.com/trotrt/trot/internal/safetext"
+)
+
+// slowest is the line whose exchanges have the most delay.
+func (s *survey) slowest() (slowest port.Health) {
+	for _, l := range s.links {
+		if l.Delay >= slowest.Delay {
+			slowest = l
+		}
+	}
+	return slowest
+}
+
+// delay puts the measured delay into words, or gives "" for one that is not worth naming.
+func (s *survey) delay() string {
+	l := s.slowest()
+	if l.Delay < port.NotableDelay {
+		return ""
+	}
+	return safetext.Sprintf("; line %s delays each exchange by %.1f ms", l.Line, l.Delay.Seconds()*1e3)
+}
+
+// cycle takes a command to last as long as a reading, since none may be sent to time it.
+// The last reply to a command is not waited for, so the cycle has one delay less.
+func (e *exam) cycle(s *survey, period time.Duration) {
+	fix := "raise the baud rate, set the motors' reply delay to 0, spread them over more buses, or use a slower policy"
+	if s.delay() != "" {
+		fix = port.LatencyAdvice + "; or " + fix
+	}
+	read, worst := s.reads[len(s.reads)/2], s.reads[len(s.reads)-1]
+	cycle := max(read, 2*read-s.slowest().Delay)
+	text := fmt.Sprintf("a reading takes %.1f ms (%.1f at worst), so a cycle about %.1f ms of the period's %.4g",
+		read.Seconds()*1e3, worst.Seconds()*1e3, cycle.Seconds()*1e3, period.Seconds()*1e3)
+	most := min(period, e.robot.Limits.MaxDelay)
+	switch {
+	case cycle > most:
+		e.fail("cycle", fix, "%s; it may take %v at most%s", text, most, s.delay())
+	case 2*cycle > period:
+		e.warn("cycle", fix, "%s, which leaves little for the policy%s", text, s.delay())
+	default:
+		e.ok("cycle", "%s%s", text, s.delay())
+	}
+}
+
+// replies judges the late, the lost and the damaged apart, since each has another cure.
+func (e *exam) replies(s *survey) {
+	before := len(e.checks)
+	judge := func(count int, fix, what string) {
+		level := preflight.Warning
+		if count > s.polls/2 {
+			level = preflight.Failure
+		}
+		if count > 0 {
+			e.add("link", level, fix, "%d %s", count, what)
+		}
+	}
+	const (
+		wiring = "check the connectors, the ground wire and the bus's termination"
+		alone  = "stop any other program that has the port open, and "
+	)
+	polls := fmt.Sprintf(" in %d polls", s.polls)
+	total := port.Total(s.links)
+	judge(int(total.Late), port.LatencyAdvice+", take load off this computer, or raise reply_timeout_s",
+		"replies came too late for a run"+polls+s.delay())
+	judge(int(total.Lost), alone+"check the power and the connectors", "replies were lost"+polls)
+	judge(int(total.Damaged), alone+wiring, "replies were damaged"+polls)
+	if len(e.checks) > before {
+		return
+	}
+	// What is left was counted by the device, or by a driver that does not tell the causes apart.
+	other := max(s.polls-len(s.states), int(s.last().LinkErrors-s.states[0].LinkErrors))
+	judge(other, alone+wiring, "frames were damaged, repeated or lost"+polls)
+	if other == 0 {
+		e.ok("link", "no reply was late, lost or damaged%s", polls)
+	}
+}
