@@ -38,8 +38,9 @@ func (f *rosFlags) checkROS(policies []*policy.Policy) error {
 	}
 	for _, p := range policies {
 		if externals := p.Externals(); len(externals) > 0 {
-			return safetext.Errorf("policy %s observes the external term %q, which only a Go program or ROS 2 can supply\n"+
-				"  pass --ros (docs/ros2.md), or see docs/embedding.md", p.Spec().Name, externals[0].Name)
+			return safetext.Errorf(
+				"policy %s observes the external term %q, which ROS 2 or a Go program must supply\n"+
+					"  pass --ros (docs/ros2.md), or see docs/embedding.md", p.Spec().Name, externals[0].Name)
 		}
 	}
 	return nil
@@ -88,7 +89,8 @@ func (f *rosFlags) joinROS(con *console, s *session.Session) error {
 		return nil
 	}
 	if s.Virtual() {
-		return errors.New("--sim runs in virtual time, so it cannot join ROS; use `trot demo`, or `trot sim` and --port")
+		return errors.New(
+			"--sim runs in virtual time, so it cannot join ROS; use `trot demo`, or `trot sim` and --port")
 	}
 	o, err := f.rosOptions()
 	if err != nil {
@@ -99,11 +101,13 @@ func (f *rosFlags) joinROS(con *console, s *session.Session) error {
 	}
 	con.notef("Joined ROS 2 as %s, in domain %d on %s.", o.Namespace.Node(), o.Domain, f.ROS)
 	for _, term := range s.Loop.Controller.Externals() {
-		con.notef("The external term %q takes %d values from %s.", term.Name, term.Size, o.Namespace.ExternalTopic(term.Name))
+		con.notef("The external term %q takes %d values from %s.",
+			term.Name, term.Size, o.Namespace.ExternalTopic(term.Name))
 	}
 	local := os.Getenv("ROS_LOCALHOST_ONLY") == "1" || os.Getenv("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
 	if local && f.ROS != "lo" {
-		con.warnf("the environment keeps ROS to this machine, but Trot listens on %s; to meet such nodes, pass --ros lo", f.ROS)
+		con.warnf("the environment keeps ROS to this machine, but Trot listens on %s; "+
+			"to meet such nodes, pass --ros lo", f.ROS)
 	}
 	return nil
 }

@@ -36,7 +36,8 @@ func buildCyclone(t *testing.T) string {
 func buildFastDDS(t *testing.T) string {
 	dir, source := t.TempDir(), must.Get(filepath.Abs("testdata/ros"))
 	testenv.Path(t, "/usr/include/fastdds", "Fast DDS")
-	compile(t, dir, "c++", "-Wall", "-Wextra", "-Werror", source+"/fastdds.cpp", "-lfastrtps", "-lfastcdr", "-o", "peer")
+	compile(t, dir, "c++", "-Wall", "-Wextra", "-Werror", source+"/fastdds.cpp",
+		"-lfastrtps", "-lfastcdr", "-o", "peer")
 	return dir + "/peer"
 }
 
@@ -195,7 +196,8 @@ func steerFromAcrossTheCable(t *testing.T, hosts netns.Hosts, program string) *r
 	// Those two are estimates. The simulator's true mean is over about as long at speed as at rest.
 	truly := result.Sim.MeanVelocity[0]
 	t.Logf("steered at %.2f m/s, then %.2f m/s; the true mean was %.2f m/s", walking, halted, truly)
-	if math.Abs(walking-0.4) > 0.1 || math.Abs(halted) > 0.1 || truly < 0.1 || truly > 0.35 || result.Rules["source_lost"] == 0 {
+	if math.Abs(walking-0.4) > 0.1 || math.Abs(halted) > 0.1 || truly < 0.1 || truly > 0.35 ||
+		result.Rules["source_lost"] == 0 {
 		t.Errorf("the robot did not follow; the rules that acted: %v", result.Rules)
 	}
 
@@ -291,7 +293,8 @@ func TestCycloneSuppliesAnExternalTermOnLoopback(t *testing.T) {
 func TestROSFlagsAreCheckedBeforeAnythingOpens(t *testing.T) {
 	refused := func(phrase string, args ...string) {
 		t.Helper()
-		trot(append([]string{"run", policyWithScan(t), "--robot", "demo", "--sim"}, args...)...).expect(t, exitUsage, phrase)
+		run := []string{"run", policyWithScan(t), "--robot", "demo", "--sim"}
+		trot(append(run, args...)...).expect(t, exitUsage, phrase)
 	}
 	refused("pass --ros")
 	refused("need --ros", "--ros-allow-arming")

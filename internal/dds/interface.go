@@ -65,7 +65,8 @@ func (i Interface) addressOn(device *net.Interface) (netip.Prefix, error) {
 		return netip.Prefix{}, fmt.Errorf("network interface %s is down; try `sudo ip link set %[1]s up`", i.Name)
 	}
 	if device.Flags&(net.FlagMulticast|net.FlagLoopback) == 0 {
-		return netip.Prefix{}, fmt.Errorf("network interface %s has no multicast, which DDS needs to find its peers", i.Name)
+		return netip.Prefix{}, fmt.Errorf("network interface %s has no multicast, which DDS needs to find its peers",
+			i.Name)
 	}
 	addresses, err := device.Addrs()
 	if err != nil {
@@ -84,8 +85,10 @@ func (i Interface) addressOn(device *net.Interface) (netip.Prefix, error) {
 	}
 	if len(others) == 0 {
 		return netip.Prefix{}, fmt.Errorf(
-			"network interface %s has no IPv4 address; give it one with `sudo ip address add ADDRESS/24 dev %[1]s`", i.Name)
+			"network interface %s has no IPv4 address; give it one with `sudo ip address add ADDRESS/24 dev %[1]s`",
+			i.Name)
 	}
-	return netip.Prefix{}, fmt.Errorf("network interface %s has %s, and so cannot reach %s; give it an address on that subnet",
+	return netip.Prefix{}, fmt.Errorf(
+		"network interface %s has %s, and so cannot reach %s; give it an address on that subnet",
 		i.Name, strings.Join(others, " and "), i.Toward)
 }

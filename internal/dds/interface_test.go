@@ -62,7 +62,9 @@ func TestOnlyTheNamedInterfaceIsHeard(t *testing.T) {
 		for _, host := range []string{netns.NearWiFiAddress, netns.NearWiFiAddress, netns.NearAddress} {
 			must.Get(far.WriteToUDPAddrPort(tiny, netip.AddrPortFrom(netip.MustParseAddr(host), p.Address().Port())))
 		}
-		ddstest.Await(t, "the datagram and the wireless peer", func() bool { return p.Stats().Malformed > 0 && wireless.Stats().Peers > 0 })
+		ddstest.Await(t, "the datagram and the wireless peer", func() bool {
+			return p.Stats().Malformed > 0 && wireless.Stats().Peers > 0
+		})
 		if p.Stats() != (Stats{Malformed: 1}) || wireless.Stats() != (Stats{Peers: 1}) {
 			t.Errorf("on the cable %+v, and on Wi-Fi %+v", p.Stats(), wireless.Stats())
 		}
@@ -100,9 +102,10 @@ func TestAnUnusableInterfaceIsExplained(t *testing.T) {
 			}
 		}
 		refused(Interface{Name: "eth9"}, `no network interface "eth9"; this machine has lo, wifi0, cable0`)
-		refused(Interface{Name: netns.WiFi, Toward: robot.Addr()}, "has 10.77.0.1/24, and so cannot reach 192.168.123.161")
+		toRobot := Interface{Name: netns.WiFi, Toward: robot.Addr()}
+		refused(toRobot, "has 10.77.0.1/24, and so cannot reach 192.168.123.161")
 		hosts.Near.IP("address", "add", "192.168.123.7/24", "dev", netns.WiFi)
-		if address, err := (Interface{Name: netns.WiFi, Toward: robot.Addr()}).Address(); address.String() != "192.168.123.7/24" {
+		if address, err := toRobot.Address(); address.String() != "192.168.123.7/24" {
 			t.Errorf("chose %v: %v", address, err)
 		}
 		hosts.Near.IP("address", "flush", "dev", netns.Cable)

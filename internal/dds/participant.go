@@ -118,7 +118,8 @@ func (p *Participant) check() error {
 		return fmt.Errorf("the DDS domain is %d; it must be from 0 to %d", p.config.Domain, MaxDomain)
 	}
 	if len(p.config.UserData) > MaxName {
-		return fmt.Errorf("the DDS participant has %d bytes of user data; the limit is %d", len(p.config.UserData), MaxName)
+		return fmt.Errorf("the DDS participant has %d bytes of user data; the limit is %d",
+			len(p.config.UserData), MaxName)
 	}
 	for i := range p.catalogs {
 		if err := p.catalogs[i].check(); err != nil {

@@ -60,7 +60,8 @@ func TestSamplesThatAreNotForUs(t *testing.T) {
 	})
 	var types []string
 	s.p.Endpoints(func(e Endpoint) { types = append(types, string(e.Type)) })
-	if !slices.Equal(in.sequences, []int64{3}) || s.p.Stats().Oversize != 1 || len(types) != 2 || !strings.Contains(types[1], "_hg") {
+	if !slices.Equal(in.sequences, []int64{3}) || s.p.Stats().Oversize != 1 ||
+		len(types) != 2 || !strings.Contains(types[1], "_hg") {
 		t.Errorf("got %v from %q, with %+v", in.sequences, types, s.p.Stats())
 	}
 }
@@ -85,7 +86,8 @@ func TestFragments(t *testing.T) {
 	send(0x103, 4, 1, 1, 250)
 	s.now += fragmentPatience
 	send(0x203, 8, 1, 3, 250)
-	if !slices.Equal(in.sequences, []int64{2, 8}) || !bytes.Equal(in.payloads[0], payload) || s.p.Stats().Oversize != 1 {
+	if !slices.Equal(in.sequences, []int64{2, 8}) || !bytes.Equal(in.payloads[0], payload) ||
+		s.p.Stats().Oversize != 1 {
 		t.Errorf("got %v, with %+v", in.sequences, s.p.Stats())
 	}
 }
@@ -173,7 +175,8 @@ func TestFullTablesKeepWhatTheyHave(t *testing.T) {
 		s.hello(who, robot)
 	}
 	s.sample(1, tiny)
-	if stats := s.p.Stats(); stats != (Stats{Peers: MaxPeers, Endpoints: MaxEndpoints, Overflows: 5}) || len(in.payloads) != 1 {
+	full := Stats{Peers: MaxPeers, Endpoints: MaxEndpoints, Overflows: 5}
+	if stats := s.p.Stats(); stats != full || len(in.payloads) != 1 {
 		t.Errorf("got %d samples, with %+v", len(in.payloads), stats)
 	}
 	s.now = 15 * time.Second

@@ -56,8 +56,9 @@ func (p *Participant) receiveSample(m *rtps.Submessage) {
 	if m.Payload == nil || m.Gone {
 		return
 	}
-	sample := Sample{Payload: m.Payload, At: p.now, Writer: GUID{Prefix: m.Source, Entity: m.Writer}, Sequence: m.Sequence}
-	from := p.endpoint(sample.Writer)
+	writer := GUID{Prefix: m.Source, Entity: m.Writer}
+	sample := Sample{Payload: m.Payload, At: p.now, Writer: writer, Sequence: m.Sequence}
+	from := p.endpoint(writer)
 	if from == nil {
 		if m.Kind == rtps.Data {
 			p.early.add(sample)

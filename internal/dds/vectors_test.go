@@ -132,7 +132,8 @@ func TestFastDDSsStateArrives(t *testing.T) {
 	s := play(t, p)
 	v.feed(p, "a participant, with shared-memory locators to skip")
 	greeting := len(s.sent)
-	v.feed(p, "a heartbeat from a built-in writer that is of no interest", "two writers", "user data (the payload is filler)")
+	v.feed(p, "a heartbeat from a built-in writer that is of no interest",
+		"two writers", "user data (the payload is filler)")
 	if len(s.sent) != greeting || s.to[0].Port() != 7410 || !slices.Equal(in.sequences, []int64{88}) {
 		t.Errorf("sent to %v, and got %v", s.to, in.sequences)
 	}

@@ -17,8 +17,10 @@ func TestAlignmentCountsFromAfterTheHeader(t *testing.T) {
 	e.Float64(-2)
 	e.Octets([]byte{9})
 	e.Float32(1)
-	const little = "00010000" + "07000201" + "020000006100" + "000000000000" + "00000000000000c0" + "0100000009000000" + "0000803f"
-	const big = "00000000" + "07ff0102" + "000000026100" + "ffffffffffff" + "c000000000000000" + "0000000109ffffff" + "3f800000"
+	const little = "00010000" + "07000201" + "020000006100" + "000000000000" + "00000000000000c0" +
+		"0100000009000000" + "0000803f"
+	const big = "00000000" + "07ff0102" + "000000026100" + "ffffffffffff" + "c000000000000000" +
+		"0000000109ffffff" + "3f800000"
 	if got := hex.EncodeToString(e.Data()); got != little {
 		t.Errorf("wrote %s, want %s", got, little)
 	}

@@ -60,10 +60,10 @@ func newCommands(n *node, o Options) (*commands, error) {
 		velocityTopic: plain.Name, plainType: plain.Type, stampedType: stamped.Type,
 		subscriptions: map[string]subscription{}, allowArming: o.AllowArming,
 
-		badVelocity:  n.problems.add("a message on %s is ignored: it is cut short, or a number is not finite", velocity),
+		badVelocity:  n.problems.add("a message on %s is ignored: it is short, or a number is not finite", velocity),
 		velocityType: n.problems.add(wrongType, velocity, twistType.name+" or TwistStamped"),
 		badMode:      n.problems.add("a message on %s is ignored: expected stop, sit, stand, walk or clear", mode),
-		notAllowed:   n.problems.add("%s may only stop the robot or sit it down; --ros-allow-arming allows the rest", mode),
+		notAllowed:   n.problems.add("%s may only stop or sit the robot; --ros-allow-arming allows the rest", mode),
 	}
 	c.plain = n.subscribe(plain, func(s dds.Sample) { c.takeVelocity(s, false) })
 	c.stamped = n.subscribe(stamped, func(s dds.Sample) { c.takeVelocity(s, true) })

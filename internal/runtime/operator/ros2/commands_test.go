@@ -122,7 +122,8 @@ func TestAFloodDelaysNoStopAndNoOtherOperator(t *testing.T) {
 	}
 	tick := r.session.Period()
 	r.run(time.Second, flood)
-	if err := r.session.Desk.Request(control.RequestSit); err != nil || r.run(tick, flood).In.Request != control.RequestSit {
+	err := r.session.Desk.Request(control.RequestSit)
+	if err != nil || r.run(tick, flood).In.Request != control.RequestSit {
 		t.Errorf("the desk's request had to wait: %v", err)
 	}
 	flood()
@@ -176,12 +177,14 @@ func TestAnExternalTermComesFromItsTopic(t *testing.T) {
 func TestTwoTermsCannotShareATopic(t *testing.T) {
 	p := recordtest.Policy(onnxtest.Recurrent(47+2, 4, 12), func(s *policy.Spec) {
 		for _, name := range []string{"a b", "a-b"} {
-			term := policy.Term{Kind: policy.ExternalTerm, External: policy.External{Name: name, Size: 1, MaxAge: time.Second}}
+			term := policy.Term{Kind: policy.ExternalTerm}
+			term.External = policy.External{Name: name, Size: 1, MaxAge: time.Second}
 			s.Observations[0].Terms = append(s.Observations[0].Terms, term)
 		}
 		s.Networks[0].State = map[string]string{"h_in": "h_out", "c_in": "c_out"}
 	})
-	if _, err := join(openDemo(t, p), Options{}); err == nil || !strings.Contains(err.Error(), "/trot/external/a_b; rename") {
+	_, err := join(openDemo(t, p), Options{})
+	if err == nil || !strings.Contains(err.Error(), "/trot/external/a_b; rename") {
 		t.Error(err)
 	}
 }
@@ -191,11 +194,12 @@ func TestNames(t *testing.T) {
 		"": "/trot", "/": "/trot", "a": "/a/trot", "/a/_b2/": "/a/_b2/trot",
 		"2a": "", "a//b": "", "a b": "", "~": "", "é": "", "a\n": "", strings.Repeat("a", maxNamespace): "",
 	} {
-		if namespace, err := ParseNamespace(text); (err != nil) != (want == "") || err == nil && namespace.Node() != want {
+		namespace, err := ParseNamespace(text)
+		if (err != nil) != (want == "") || err == nil && namespace.Node() != want {
 			t.Errorf("%q gives %q and %v, want %q", text, namespace.Node(), err, want)
 		}
 	}
-	for term, want := range map[string]string{"height_scan": "height_scan", "3d": "term3d", "高さ": "term", "a/b": "a_b"} {
+	for term, want := range map[string]string{"a_scan": "a_scan", "3d": "term3d", "高さ": "term", "a/b": "a_b"} {
 		if got := Namespace("").ExternalTopic(term); got != "/trot/external/"+want {
 			t.Errorf("%q is read from %s", term, got)
 		}

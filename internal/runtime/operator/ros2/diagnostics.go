@@ -45,7 +45,8 @@ func newDiagnostics(n *node, namespace Namespace) *diagnostics {
 		participant: n.participant, problems: &n.problems,
 
 		unreachable: n.problems.add("a ROS node is heard, but cannot be answered: it has no address on our subnet"),
-		overflow: n.problems.add("some ROS nodes are ignored: the limits are %d processes, and %d endpoints on our topics",
+		overflow: n.problems.add(
+			"some ROS nodes are ignored: the limits are %d processes, and %d endpoints on our topics",
 			dds.MaxPeers, dds.MaxEndpoints),
 		oversize: n.problems.add("a ROS message is ignored, since it is far longer than its topic allows"),
 		unsent:   n.problems.add("ROS messages could not be sent: the interface is down or congested"),

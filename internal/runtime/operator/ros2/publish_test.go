@@ -117,7 +117,8 @@ func describe(h *heard) string {
 
 func TestDiagnostics(t *testing.T) {
 	r := newRig(t, Options{Namespace: "/a"}, nil)
-	diagnostics, modes := r.subscriber(diagnosticArrayType.on("/diagnostics")), r.publisher(stringType.on("/a/trot/mode"))
+	diagnostics := r.subscriber(diagnosticArrayType.on("/diagnostics"))
+	modes := r.publisher(stringType.on("/a/trot/mode"))
 	expect := func(after time.Duration, phrases ...string) {
 		t.Helper()
 		r.run(after, nil)
@@ -127,13 +128,15 @@ func TestDiagnostics(t *testing.T) {
 			}
 		}
 	}
-	expect(time.Second, "0 a/trot: mode: passive (demo) policy=demo fault=none", "0 a/trot: loop: ok", "0 a/trot: ros: ok")
+	expect(time.Second, "0 a/trot: mode: passive (demo) policy=demo fault=none",
+		"0 a/trot: loop: ok", "0 a/trot: ros: ok")
 	modes.say("stand")
 	expect(time.Second, "1 a/trot: ros: /a/trot/mode may only stop")
 	r.walk()
 	expect(2*time.Second, "mode: policy", "0 a/trot: ros: ok")
 	r.spoil(func(in *control.Input) { in.State.Motor[1] = hal.MotorTooHot })
-	expect(moment, "2 a/trot: mode: damping", "fault=motor_error", "subject="+r.session.Robot.Joints[1].Name+" detail=too hot")
+	expect(moment, "2 a/trot: mode: damping", "fault=motor_error",
+		"subject="+r.session.Robot.Joints[1].Name+" detail=too hot")
 	r.spoil(func(in *control.Input) { in.Link = control.LinkDown })
 	expect(time.Second, "2 a/trot: loop: the robot does not answer")
 }
@@ -147,7 +150,8 @@ func TestEachDistributionIsToldOfTheNode(t *testing.T) {
 		nodes, namespace, name := d.Uint32(), string(d.Text()), string(d.Text())
 		readers, writers := len(d.Bytes(idSize*d.Count(idSize)))/idSize, len(d.Bytes(idSize*d.Count(idSize)))/idSize
 		if nodes != 1 || namespace != "/a" || name != "trot" || readers != 3 || writers != 5 || d.Left() != 0 {
-			t.Errorf("ids of %d: %d nodes, %s/%s with %d readers and %d writers", idSize, nodes, namespace, name, readers, writers)
+			t.Errorf("ids of %d: %d nodes, %s/%s with %d readers and %d writers",
+				idSize, nodes, namespace, name, readers, writers)
 		}
 	}
 }
@@ -155,7 +159,8 @@ func TestEachDistributionIsToldOfTheNode(t *testing.T) {
 func TestNothingAllocates(t *testing.T) {
 	r := newRig(t, Options{AllowArming: true}, recordtest.Recurrent())
 	r.spoil(func(in *control.Input) { in.State.Has |= hal.HasVoltage; in.State.Voltage = 28 })
-	modes, goals, joystick := r.publisher(modeTopic), r.publisher(goalTopic), r.publisher(twistStampedType.on("/cmd_vel"))
+	modes, goals := r.publisher(modeTopic), r.publisher(goalTopic)
+	joystick := r.publisher(twistStampedType.on("/cmd_vel"))
 	r.publisher(stringType.on("/cmd_vel"))
 	var all []*heard
 	for _, topic := range []dds.Topic{

@@ -83,7 +83,8 @@ func (v value) header() header {
 // writes has the messages that we send.
 var writes = map[string]func(value, *cdr.Encoder){
 	jointStateType.name: func(v value, e *cdr.Encoder) {
-		m := jointState{v.header(), list[string](v, "name"), v.singles("position"), v.singles("velocity"), v.singles("effort")}
+		m := jointState{v.header(), list[string](v, "name"),
+			v.singles("position"), v.singles("velocity"), v.singles("effort")}
 		m.encode(e)
 	},
 	imuType.name: func(v value, e *cdr.Encoder) {
@@ -109,9 +110,11 @@ var writes = map[string]func(value, *cdr.Encoder){
 		m := diagnosticArray{header: v.header()}
 		for _, item := range list[map[string]any](v, "status") {
 			s := value(item)
-			status := diagnosticStatus{uint8(s.number("level")), s.text("name"), s.text("message"), s.text("hardware_id"), nil}
+			status := diagnosticStatus{uint8(s.number("level")),
+				s.text("name"), s.text("message"), s.text("hardware_id"), nil}
 			for _, pair := range list[map[string]any](s, "values") {
-				status.values = append(status.values, keyValue{value(pair).text("key"), []byte(value(pair).text("value"))})
+				status.values = append(status.values,
+					keyValue{value(pair).text("key"), []byte(value(pair).text("value"))})
 			}
 			m.statuses = append(m.statuses, status)
 		}
@@ -222,7 +225,8 @@ func TestVectorsOfTheGraph(t *testing.T) {
 			return r.Distro == v.Distro && r.Name == "an endpoint of ros_discovery_info"
 		})
 		g := graph{readers: entities(v.Readers), writers: entities(v.Writers)}
-		bustest.Same(t, v.Distro, g.encode(nil, rtps.Prefix(v.Prefix), readRecord(t, records[i].Hex).UserData), v.Payload)
+		reader := readRecord(t, records[i].Hex)
+		bustest.Same(t, v.Distro, g.encode(nil, rtps.Prefix(v.Prefix), reader.UserData), v.Payload)
 	}
 }
 
