@@ -36,3 +36,21 @@ func TestSimUsesTheRobotsOwnMotors(t *testing.T) {
 	}
 	trot("run", "demo", "--robot", "demo", "--ideal-motors").expect(t, exitUsage, "needs --sim")
 }
+
+func TestAClampOnMostTicksIsToldAndFailsNothing(t *testing.T) {
+	robot := configtest.Robot(t, `{format: 1, base: demo, limits: {position: {"F?_calf_joint": [-2.85, -1.59]}}}`).Source
+	trot("check", "demo", "--robot", robot).expect(t, exitOK, "warning: in a trial walk", "FR_calf_joint", "beyond_range")
+
+	var verdict policyVerdict
+	got := trot("check", "demo", "--robot", robot, "--json").expect(t, exitOK)
+	got.decode(t, &verdict)
+	if !verdict.OK || verdict.Trial.OK || strings.Count(got.stdout+got.stderr, "range_clamp") != 1 {
+		t.Errorf("got %s%s", got.stdout, got.stderr)
+	}
+	trot("check", "demo", "--json").expect(t, exitOK, `"trial_walk": null`)
+
+	run := []string{"run", "demo", "--sim", "--duration", "3s", "--no-log"}
+	trot(append(run, "--robot", robot, "--command", "0.4,0,0")...).expect(t, exitOK, "range_clamp acted on", "FL_calf_joint")
+	trot(append(run, "--robot", "demo", "--command", "9,0,0")...).expect(t, exitOK, "velocity_clamp acted on")
+	trot(append(run, "--robot", "demo", "--json")...).expect(t, exitOK, `"limits_on_most_ticks": []`)
+}

@@ -6,6 +6,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
+	"github.com/trotrt/trot/internal/runtime/bringup/trial"
 	"github.com/trotrt/trot/internal/runtime/config"
 )
 
@@ -16,6 +17,8 @@ type policyVerdict struct {
 	Robot    string             `json:"robot,omitempty"`
 	Networks []*modelVerdict    `json:"networks"`
 	Checks   preflight.Findings `json:"checks"`
+	// Trial has no bearing on OK.
+	Trial *trial.Result `json:"trial_walk"`
 }
 
 func (c *checkCmd) checkPolicy(con *console) error {
@@ -58,6 +61,10 @@ func (c *checkCmd) checkPolicy(con *console) error {
 			con.printf("ok    %s\n", f.Message)
 		}
 	}
+	if robot != nil && v.OK { // what has failed may be too slow, or not fit
+		v.Trial = trial.Walk(robot, p)
+		printTrial(con, v.Trial)
+	}
 	if c.Robot == "" {
 		con.printf("Add --robot to check the joints, their limits and the signals too.\n")
 	}
@@ -65,4 +72,14 @@ func (c *checkCmd) checkPolicy(con *console) error {
 		return err
 	}
 	return errFailed
+}
+
+func printTrial(con *console, result *trial.Result) {
+	switch {
+	case result == nil || con.json:
+	case result.OK:
+		con.printf("ok    %s\n", result.Message)
+	default:
+		con.warnf("%s", result.Message)
+	}
 }

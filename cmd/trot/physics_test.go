@@ -58,6 +58,18 @@ func TestPublicPoliciesWalkOnBothEngines(t *testing.T) {
 	}
 }
 
+// This policy asks for torque with targets far past its hips' ranges. MuJoCo alone gives it 0.47 m/s.
+func TestASoftPolicyGetsItsTorque(t *testing.T) {
+	dir, robot := filepath.Join(t.TempDir(), "anymal"), testenv.Shared(t, "robots", "anymalc", "anymalc.urdf")
+	trot("import", testenv.Shared(t, "policies", "anymalc-mjlab"), "--rate", "50", "-o", dir).expect(t, exitOK)
+	trot("check", dir, "--robot", robot).expect(t, exitOK, "ok    in a trial walk")
+	testenv.Tool(t, mujoco.Program)
+	scene := testenv.Shared(t, "robots", "anymalc", "scene-mjlab.xml")
+	if speed := simulatedVelocity(t, dir, robot, "0.5,0,0", "--scene", scene)[0]; math.Abs(speed-0.47) > 0.1 {
+		t.Errorf("it makes %.2f m/s, want 0.47", speed)
+	}
+}
+
 // The demo robot as another maker would draw it, known to Trot by its URDF alone.
 func TestRobotWithOtherNamesAndAxesWalks(t *testing.T) {
 	builtin, dir := filepath.Join(testenv.Root(t), "internal", "runtime", "config", "builtin"), t.TempDir()

@@ -60,6 +60,10 @@ func (d *draft) setPeriod(seconds float64, from string) {
 	}
 }
 
+func (d *draft) setBeyondRange(unclamped bool, from string) {
+	d.spec.Action.TorqueBeyondRange, d.from["action.beyond_range"] = unclamped, from
+}
+
 // finish applies the flags, and asks for what is still missing.
 func (d *draft) finish() error {
 	s := &d.spec

@@ -32,7 +32,8 @@ func TestDeploy(t *testing.T) {
 		{Kind: policy.LastAction},
 	}}})
 	same(t, "action", s.Action, policy.Action{
-		From: "actor.actions", Scale: f32{0.1, 0.2, 0.3, 0.4}, Clip: slices.Repeat(ranges{{-5, 5}}, 4),
+		TorqueBeyondRange: true,
+		From:              "actor.actions", Scale: f32{0.1, 0.2, 0.3, 0.4}, Clip: slices.Repeat(ranges{{-5, 5}}, 4),
 		TargetClip: ranges{{-1, 1}, {-2, 2}, {-3.4e38, 3}, {-4, 4}},
 	})
 	says(t, r.yaml(t), "# deploy.yaml stiffness", "# agent.yaml clip_actions")
@@ -124,7 +125,8 @@ func TestEnv(t *testing.T) {
 		heightScan(8),
 	})
 	same(t, "action", s.Action, policy.Action{
-		From: "actor.actions", Scale: f32{0.125, 0.125, 0.25, 0.25},
+		TorqueBeyondRange: true,
+		From:              "actor.actions", Scale: f32{0.125, 0.125, 0.25, 0.25},
 		TargetClip: ranges{*limit(3.4e38), *limit(3.4e38), {-2, 0}, {-2, 0}},
 	})
 	r.warned(t, "height_scan")
@@ -157,7 +159,7 @@ func TestEnvSkipsAnActionThatTakesNothing(t *testing.T) {
 func TestDescriptors(t *testing.T) {
 	r := descriptorsRun(t).must(t, Options{})
 	s := r.Policy.Spec()
-	same(t, "values", []any{s.RateHz, s.Joints, s.Kp, s.Action}, []any{100, simulatorOrder, f32{30, 30, 30, 30}, policy.Action{From: "actor.actions", Scale: f32{0.5, 0.5, 0.5, 0.5}}})
+	same(t, "values", []any{s.RateHz, s.Joints, s.Kp, s.Action}, []any{100, simulatorOrder, f32{30, 30, 30, 30}, policy.Action{From: "actor.actions", Scale: f32{0.5, 0.5, 0.5, 0.5}, TorqueBeyondRange: true}})
 	same(t, "joint term", s.Observations[0].Terms[2], policy.Term{Kind: policy.JointPosition, Of: []string{"r_knee", "l_hip"}, Scale: f32{2, 2}, Clip: limit(3), ClipFirst: true, Frames: 3})
 	r.warned(t, "default applies")
 

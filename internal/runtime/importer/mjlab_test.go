@@ -27,7 +27,10 @@ func TestMjlabEnv(t *testing.T) {
 		{Kind: policy.LastAction},
 	})
 	open := *limit(3.4e38)
-	same(t, "action", s.Action, policy.Action{From: "actor.actions", Scale: f32{0.3727, 0.3727, 0.2485, 0.2485}, TargetClip: ranges{open, open, {-2, 0}, open}})
+	same(t, "action", s.Action, policy.Action{
+		From: "actor.actions", Scale: f32{0.3727, 0.3727, 0.2485, 0.2485},
+		TargetClip: ranges{open, open, {-2, 0}, open}, TorqueBeyondRange: true,
+	})
 	same(t, "warnings", len(r.Warnings), 1)
 	r.warned(t, "remove `zero_below`")
 

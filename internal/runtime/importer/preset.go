@@ -22,6 +22,7 @@ type preset struct {
 	isaac       bool    // clip each term before scaling it, and the target in place of the action
 	scale, hips float32 // of the action
 	actionClip  float32
+	unclamped   bool // training lets targets pass the joints' ranges
 	rough       bool // the model may take legged_gym's height scan too
 	chained     bool // an adaptation module feeds a body
 	caveat      string
@@ -55,34 +56,34 @@ var presets = map[string]preset{
 	"legged-gym": {
 		legs: gymLegs, pose: gymPose, kp: 20, kd: 0.5, commands: velocity(*limit(1), *limit(1), *limit(1)),
 		terms: []policy.Term{term(policy.LinearVelocity, 2), gyro, gravity, gymCommand, position, speed, lastAction},
-		clip:  100, scale: 0.25, hips: 0.25, actionClip: 100, rough: true,
+		clip:  100, scale: 0.25, hips: 0.25, actionClip: 100, unclamped: true, rough: true,
 	},
 	"himloco": {
 		legs: gymLegs, pose: gymPose, kp: 40, kd: 1,
 		terms:   []policy.Term{gymCommand, gyro, gravity, position, speed, lastAction},
 		history: policy.History{Frames: 6, NewestFirst: true},
-		clip:    100, scale: 0.25, hips: 0.25, actionClip: 100,
+		clip:    100, scale: 0.25, hips: 0.25, actionClip: 100, unclamped: true,
 	},
 	"genesis": {
 		legs: sdkLegs, pose: pose{0, 0.8, 1, -1.5}, kp: 20, kd: 0.5, commands: velocity(policy.Range{0, 0.5}, policy.Range{}, policy.Range{}),
 		terms: []policy.Term{gyro, gravity, gymCommand, position, speed, lastAction},
-		scale: 0.25, hips: 0.25, actionClip: 100,
+		scale: 0.25, hips: 0.25, actionClip: 100, unclamped: true,
 		caveat: "Genesis's example trains at vx = 0.5 alone, so standing still is outside its training; if yours covered more, widen `commands`",
 	},
 	"playground-go1": {
 		legs: sdkLegs, pose: pose{-0.1, 0.9, 0.9, -1.8}, kp: 35, kd: 0.5, commands: velocity(*limit(1.5), *limit(0.8), *limit(1.2)),
 		terms: []policy.Term{term(policy.LinearVelocity), term(policy.AngularVelocity), gravity, position, term(policy.JointVelocity), lastAction, command},
-		scale: 0.5, hips: 0.5,
+		scale: 0.5, hips: 0.5, // MuJoCo clamps its targets
 	},
 	"robot-lab": {
 		legs: sdkLegs, pose: pose{0, 0.8, 0.8, -1.5}, kp: 25, kd: 0.5,
 		terms: []policy.Term{gyro, gravity, command, position, speed, lastAction},
-		clip:  100, isaac: true, scale: 0.25, hips: 0.125, actionClip: 100,
+		clip:  100, isaac: true, scale: 0.25, hips: 0.125, actionClip: 100, unclamped: true,
 	},
 	"unitree-rl-lab": {
 		legs: gymLegs, byPart: true, pose: gymPose, kp: 25, kd: 0.5,
 		terms: []policy.Term{term(policy.AngularVelocity, 0.2), gravity, command, position, speed, lastAction},
-		clip:  100, isaac: true, scale: 0.25, hips: 0.25, actionClip: 100,
+		clip:  100, isaac: true, scale: 0.25, hips: 0.25, actionClip: 100, unclamped: true,
 	},
 	"walk-these-ways": {
 		legs: gymLegs, pose: gymPose, kp: 20, kd: 0.5,
@@ -106,7 +107,7 @@ var presets = map[string]preset{
 			{Kind: policy.GaitClock, Of: []string{"step_frequency", "gait_phase", "gait_offset", "gait_bound", "stance_fraction"}},
 		},
 		history: policy.History{Frames: 30},
-		clip:    100, scale: 0.25, hips: 0.125, actionClip: 10, chained: true,
+		clip:    100, scale: 0.25, hips: 0.125, actionClip: 10, unclamped: true, chained: true,
 	},
 }
 
@@ -120,6 +121,7 @@ func (d *draft) readPreset() error {
 		return err
 	}
 	p.fillJoints(s)
+	d.setBeyondRange(p.unclamped, d.source)
 	s.RateHz, s.Commands = 50, p.commands
 	for _, key := range []string{"rate_hz", "joints", "default_pose", "gains.kp", "gains.kd", "commands", "action.scale"} {
 		d.from[key] = d.source

@@ -53,6 +53,20 @@ func TestPresetsAgreeWithConfigs(t *testing.T) {
 	}
 }
 
+func TestOnlyPlaygroundClampsItsTargets(t *testing.T) {
+	for name, c := range map[string]struct {
+		Options
+		unclamped bool
+	}{
+		"go1-playground": {Options{Preset: "playground-go1"}, false},
+		"go2-isaaclab":   {Options{Preset: "unitree-rl-lab"}, true},
+		"go2-robotlab":   {Options{}, true},
+		"anymalc-mjlab":  {Options{RateHz: 50}, true},
+	} {
+		same(t, name, published(t, name, c.Options).Policy.Spec().Action.TorqueBeyondRange, c.unclamped)
+	}
+}
+
 func TestMjlabPolicies(t *testing.T) {
 	s := published(t, "anymalc-mjlab", Options{RateHz: 50}).Policy.Spec()
 	same(t, "ANYmal", []any{s.Joints[6], s.DefaultPose[6:9], s.Kp[0], s.Action.Scale[0], s.Observations[0].Terms[6].Kind},

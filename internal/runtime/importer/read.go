@@ -87,6 +87,7 @@ func (d *draft) read() error {
 		err = d.readModel()
 	} else {
 		d.source, d.used = doc.path, append(d.used, doc.path)
+		d.setBeyondRange(doc.unclamped, "what training does for "+string(doc.format))
 		err = doc.read(d, doc)
 	}
 	for _, doc := range d.documents {
@@ -109,6 +110,7 @@ func (d *draft) readModel() error {
 	if row.read == nil {
 		return errNoConfig("nothing says how "+d.metadata().file+" was trained", d.documents)
 	}
+	d.setBeyondRange(row.unclamped, "what training does for "+string(row.format))
 	return row.read(d, nil)
 }
 

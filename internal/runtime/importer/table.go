@@ -30,6 +30,9 @@ type importer struct {
 	inModel func(m *metadata) bool
 	// read fills in the draft, from a format that describes a whole policy. doc is nil for a model's metadata.
 	read func(d *draft, doc *document) error
+	// unclamped says that the frameworks behind the format train with targets past the joints' ranges.
+	// Where that is not known it is false, and the targets are clamped.
+	unclamped bool
 	// companion marks a file that another row's read draws on.
 	companion bool
 	// usualName is a pattern for the stem of a file that must parse, even when nobody named it.
@@ -42,11 +45,14 @@ type importer struct {
 // that can read one of its files, so the most complete formats come first. A model's metadata is the last resort.
 func importers() []importer {
 	return []importer{
-		{format: unitreeDeploy, inFile: isUnitreeDeploy, read: (*draft).readDeploy, usualName: "deploy"},
-		{format: isaacDescriptors, inFile: isDescriptors, read: (*draft).readDescriptors, usualName: "*descriptors"},
+		{format: unitreeDeploy, inFile: isUnitreeDeploy, read: (*draft).readDeploy, unclamped: true, usualName: "deploy"},
+		{
+			format: isaacDescriptors, inFile: isDescriptors, read: (*draft).readDescriptors, unclamped: true,
+			usualName: "*descriptors",
+		},
 		{format: mjlabEnv, inFile: isMjlabEnv, companion: true, usualName: "env"},
-		{format: isaacEnv, inFile: isIsaacEnv, read: (*draft).readEnv, usualName: "env"},
-		{format: rlSarConfig, inFile: isRLSarConfig, read: (*draft).readRLSar, usualName: "config"},
+		{format: isaacEnv, inFile: isIsaacEnv, read: (*draft).readEnv, unclamped: true, usualName: "env"},
+		{format: rlSarConfig, inFile: isRLSarConfig, read: (*draft).readRLSar, unclamped: true, usualName: "config"},
 		{
 			format: rlSarBase, inFile: isRLSarBase, companion: true, usualName: "base",
 			advice: "is rl_sar's file for a robot; give the folder of one of its policies, which holds config.yaml",
@@ -56,7 +62,7 @@ func importers() []importer {
 			format: gymDeploy, inFile: isGymDeploy,
 			advice: "is unitree_rl_gym's, which does not record the observation's terms",
 		},
-		{format: mjlabMetadata, inModel: isMjlabMetadata, read: (*draft).readMetadata},
+		{format: mjlabMetadata, inModel: isMjlabMetadata, read: (*draft).readMetadata, unclamped: true},
 	}
 }
 

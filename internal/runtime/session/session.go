@@ -30,6 +30,7 @@ type Session struct {
 	pilot   *operator.Pilot
 	board   *board
 	stats   *loop.Stats
+	clamps  clamps
 	closers []func() error
 
 	collections int // of garbage, during the run
@@ -41,13 +42,14 @@ func newSession(p Plan, link Link, cfg control.Config, controller *control.Contr
 		Desk:    operator.NewDesk(controller, len(p.Policies), link.Clock),
 		pilot:   &operator.Pilot{Auto: p.Auto, Duration: p.Duration, Period: p.Period()},
 		stats:   loop.NewStats(),
+		clamps:  make(clamps, len(p.Policies)),
 		closers: []func() error{link.Device.Close},
 	}
 	s.board = newBoard(&s.stats.Counts, s.pilot)
 	s.Loop = &loop.Loop{
 		Controller: controller, Robot: link.Device, Clock: link.Clock,
 		Operators: []loop.Operator{s.Desk, s.pilot},
-		Observers: []loop.Observer{s.Desk, s.pilot, s.stats, s.board},
+		Observers: []loop.Observer{s.Desk, s.pilot, s.stats, s.clamps, s.board},
 	}
 	s.Desk.Preset(p.Command)
 	return s

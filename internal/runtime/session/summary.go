@@ -19,6 +19,8 @@ type Summary struct {
 	NonFiniteActions int64            `json:"non_finite_actions"`
 	LinkErrors       int64            `json:"link_errors"`
 	Rules            map[string]int64 `json:"rules"`
+	// Constraints are the limits that acted on most of a policy's ticks.
+	Constraints []Constraint `json:"limits_on_most_ticks"`
 	// NotInForce are the safety rules that could not act.
 	NotInForce []preflight.Unenforced `json:"rules_not_in_force"`
 	// Replies are those that a tick did not get, by cause. It is nil for a robot that has no serial line.
@@ -74,6 +76,7 @@ func (s *Session) Summary() Summary {
 		replies := port.Total(monitored.Links())
 		sum.Replies = &replies
 	}
+	sum.Constraints = s.clamps.constraints(s.Control.Robot.Joints, s.Policies)
 	if s.World != nil {
 		result := s.World.Summary()
 		sum.Sim = &result

@@ -122,3 +122,13 @@ func TestPace(t *testing.T) {
 		}
 	}
 }
+
+func TestAServoTakesNoTorque(t *testing.T) {
+	p := build(t, plain(), "scale: 0.25", "scale: 0.25, beyond_range: torque")
+	for example, warns := range map[string]bool{"dynamixel": true, "feetech": true, "m8010": false, "bridge": false} {
+		a := FromFiles(configtest.Example(t, example), p)
+		if got := objections(a.Check()); strings.Contains(got, "takes no torque") != warns {
+			t.Errorf("%s: %s", example, got)
+		}
+	}
+}

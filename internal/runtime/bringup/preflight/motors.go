@@ -93,4 +93,9 @@ func (f *Findings) servos(robot *config.Robot, spec *policy.Spec) {
 	f.add("servos", Warning, "the kp and kd of policy %s do not reach its position servos (%d joints, such as %s)\n"+
 		"  they follow their bus's `gains` in robot.yaml; `trot run --sim` shows the walk with those",
 		spec.Name, len(names), names[0])
+	if spec.Action.TorqueBeyondRange {
+		f.add("servos", Warning, "policy %s has `action.beyond_range: torque`, but a position servo takes no torque, "+
+			"so its targets are clamped to their ranges\n  if it asks for such targets, train it with them clamped; "+
+			"then set `beyond_range: clamp`", spec.Name)
+	}
 }
