@@ -75,6 +75,7 @@ type binding struct {
 	externalAges            []time.Duration
 	ranges                  [3]policy.Range
 	needs                   hal.Signals
+	observesEstimate        bool                   // it observes the base's velocity, and the robot does not measure that
 	pose, kp, kd            [hal.MaxJoints]float32 // in the hardware's order
 }
 
@@ -145,6 +146,8 @@ func (c *Controller) bindSignals(b *binding, p *policy.Policy, robot *hal.Descri
 			b.needs |= need.signal
 		case !need.estimated:
 			return fmt.Errorf("the policy observes %s, which the robot cannot give, and zeros in its place would topple it\n  %s", kind, need.fix)
+		case need.input == terms.LinearVelocity:
+			b.observesEstimate = true
 		}
 	}
 	var feet []string

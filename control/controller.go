@@ -56,6 +56,7 @@ type Controller struct {
 
 	badStates, badWrites, overspeed guard.Window
 	badWrite, collapsed, still      guard.Streak
+	unsure                          guard.Streak
 	namedFastest                    bool
 }
 

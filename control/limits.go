@@ -41,6 +41,7 @@ type Limits struct {
 	MinTravelShare     float32 `json:"min_travel_share"` // of what the same joint of the other legs covers
 	MinClearance       float32 `json:"min_clearance_m"`
 	MinEndStopDistance float32 `json:"min_end_stop_distance_rad"` // nearer than this, no target lies past the range
+	MaxVelocityDoubt   float32 `json:"max_velocity_doubt_m_s"`
 }
 
 // The editions after the first.
@@ -80,6 +81,7 @@ func DefaultLimits() Limits {
 		MinTravelShare:     0.14,  // jammed joints make up to 0.12, and healthy ones seldom dip under 0.2
 		MinClearance:       0.015, // what an attitude that is 2° off hides
 		MinEndStopDistance: 0.05,
+		MaxVelocityDoubt:   0.55, // healthy walks hold up to 0.3, on stairs
 	}
 }
 
@@ -123,6 +125,7 @@ func (l *Limits) Validate() error {
 			{"min_travel_share", float64(l.MinTravelShare), 0, 1},
 			{"min_clearance_m", float64(l.MinClearance), -10, 1},
 			{"min_end_stop_distance_rad", float64(l.MinEndStopDistance), 0, 10},
+			{"max_velocity_doubt_m_s", float64(l.MaxVelocityDoubt), 0.01, 1},
 		}...)
 	}
 	for _, f := range thresholds {

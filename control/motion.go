@@ -14,6 +14,7 @@ const (
 // checkMotion holds the rules on how the legs move. It returns a fault, or else may sit the robot down.
 func (c *Controller) checkMotion(t *tick) Fault {
 	c.checkSpeeds(t)
+	c.checkEstimate(t)
 	if !c.phase.walking() {
 		return Fault{}
 	}

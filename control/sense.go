@@ -113,24 +113,3 @@ func signalName(s hal.Signals) string {
 	}
 	return "foot_force"
 }
-
-func (c *Controller) estimate(t *tick) {
-	st := &t.in.State
-	if c.estimator != nil {
-		torque := &st.Torque
-		var predicted [hal.MaxJoints]float32
-		if st.Has&hal.HasTorque == 0 {
-			for i := range c.joints {
-				predicted[i] = float32(c.command.Kp[i]*(c.command.Position[i]-st.Position[i])) - float32(c.command.Kd[i]*st.Velocity[i])
-				predicted[i] += c.command.Torque[i]
-			}
-			torque = &predicted
-		}
-		c.estimator.Update(st, torque, t.down, max(c.time-c.sensed, c.period))
-		t.out.Estimate = c.estimator.Velocity.Array()
-	}
-	c.sensed = c.time
-	if c.signals&st.Has&hal.HasLinearVelocity != 0 {
-		t.out.Estimate = st.LinearVelocity
-	}
-}

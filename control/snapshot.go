@@ -85,4 +85,8 @@ func (c *Controller) visit(s *snapshot.Codec) {
 	c.badStates.Visit(s)
 	c.badWrites.Visit(s)
 	c.overspeed.Visit(s)
+	snapshot.Int(s, &c.unsure)
+	if c.estimator != nil {
+		c.estimator.Visit(s)
+	}
 }

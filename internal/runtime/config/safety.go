@@ -44,6 +44,7 @@ func readSafety(n *yamlfile.Node, l control.Limits) control.Limits {
 	number("max_speed_jump_rad_s", &l.MaxSpeedJump)
 	number("max_attitude_error_rad", &l.MaxAttitudeError)
 	number("max_overspeed", &l.MaxOverspeed)
+	number("max_velocity_doubt_m_s", &l.MaxVelocityDoubt)
 	number("min_travel_share", &l.MinTravelShare)
 	l.MinClearance = float32(key("min_clearance_m").FloatIn(-math.MaxFloat32, math.MaxFloat32, float64(l.MinClearance)))
 	number("min_end_stop_distance_rad", &l.MinEndStopDistance)
