@@ -13,7 +13,7 @@ import (
 
 const gravity = 9.81
 
-// How fast the prediction's variance grows, in (m/s)² each second.
+// How the prediction's variance grows. A drift is in (m/s)² each second.
 const (
 	// An accelerometer is biased, and samples miss part of each footfall: about 0.02 m/s in 20 ms.
 	sensedDrift = 0.018
@@ -31,7 +31,7 @@ const (
 	// A foot's miss is how far it is from the prediction. Only this share of its square is added,
 	// since it may be the prediction that is wrong.
 	missShare = 0.04
-	// There a wider miss counts as this one, so that the pull on a prediction that is far out does not fade.
+	// In that share a wider miss counts as this one, so that a prediction that is far out is still pulled back.
 	widestMiss = 3 // m/s
 	// A swinging foot both misses and jumps from one tick to the next. This share of the fourth power of the
 	// lesser is added. So a steady foot counts whatever the prediction, and an error cannot shut the feet out.
@@ -180,7 +180,7 @@ func (e *Estimator) disagreement(feet []footing) float32 {
 	return sum / (load + flightLoad)
 }
 
-// Visit lists what Update remembers besides Velocity. All zero is a robot at rest.
+// Visit lists what Update remembers besides Velocity, which a snapshot holds earlier. All zero is a robot at rest.
 func (e *Estimator) Visit(s *snapshot.Codec) {
 	s.Float(&e.Doubt, &e.variance, &e.support, &e.acceleration.X, &e.acceleration.Y, &e.acceleration.Z)
 	for i := range e.legs {
