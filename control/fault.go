@@ -71,7 +71,7 @@ var faults = [...]struct{ name, format string }{
 	FaultCollapsed:        {"collapsed", "the robot's belly is as low as its feet%.0[1]s"},
 	FaultJointStuck:       {"joint_stuck", "%[1]s moved by %.3[2]f rad in 2 s of walking, while its target moved by %.2[3]f"},
 	FaultOverspeed:        {"overspeed", "%[1]s moved at %.1[2]f rad/s; its limit is %.1[3]f"},
-	FaultVelocityUnsure:   {"velocity_unsure", "the estimate of the robot's velocity cannot be trusted: the feet are %.2[2]f m/s from it; the limit is %.2[3]f"},
+	FaultVelocityUnsure:   {"velocity_unsure", "the feet are %.2[2]f m/s from the estimated velocity; the limit is %.2[3]f"},
 }
 
 // String is the code's stable name.

@@ -37,9 +37,10 @@ func show(e *estimate.Estimator, st *hal.State, length, step time.Duration) floa
 
 func TestSteadyFeetBringBackAWrongEstimate(t *testing.T) {
 	e, st := standing()
+	// The last error is beyond any robot's speed; it only has to fade.
+	allowed := map[float32]time.Duration{0.3: time.Second / 5, 3: 2 * time.Second, 30: 6 * time.Second}
 	for _, step := range []time.Duration{2 * time.Millisecond, period, 33 * time.Millisecond} {
-		// The last error is beyond any robot's speed; it only has to fade.
-		for wrong, within := range map[float32]time.Duration{0.3: time.Second / 5, 3: 2 * time.Second, 30: 6 * time.Second} {
+		for wrong, within := range allowed {
 			e.Velocity.X = wrong
 			if speed := show(e, &st, within, step); !(speed < 0.1) {
 				t.Errorf("%g m/s off, at ticks of %v: still %g after %v", wrong, step, speed, within)
