@@ -129,7 +129,7 @@ func TestAnUrgentSampleOvertakesAFlood(t *testing.T) {
 			p.NewReader(state, func(Sample) {
 				<-sent
 				taken.Add(1)
-				time.Sleep(turnLength)
+				time.Sleep(time.Millisecond) // longer than a socket's turn
 			})
 			p.NewReader(stop, func(Sample) { takenBeforeStop.Store(taken.Load()) })
 			join(t, sender, transport)
