@@ -30,7 +30,8 @@ func TestCore(t *testing.T) {
 	for name, test := range map[string]func(*devicetest.Rig, *board){
 		"boot": bootDamps, "ceilings": ceilings, "stop": emergencyStop, "silent motor": silentMotor, "turns": turns,
 		"imu": imuFails, "torque limit": torqueLimit, "remap": remap, "fuzz": fuzz,
-		"sagging knee": saggingKnee, "sinking robot": sinkingRobot, "power cycle": powerCycle, "joint astray": jointAstray,
+		"sagging knee": saggingKnee, "sinking robot": sinkingRobot, "power cycle": powerCycle,
+		"joint astray": jointAstray,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := devicetest.New(t, boot)

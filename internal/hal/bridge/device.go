@@ -64,7 +64,9 @@ type causes struct {
 // and Write must not sleep. It is read once here, to learn its signals, and never closed.
 func NewDevice(plant hal.Robot, d *hal.Description) *Device {
 	dev := &Device{plant: plant, names: d.JointNames(), damp: interlock.Damping(d), payload: make([]byte, 0, wire.MaxPayload)}
-	dev.info = wire.Info{Version: wire.Version, Signals: d.Signals, Watchdog: hal.WatchdogTimeout, Name: simulatedPrefix + d.Name}
+	dev.info = wire.Info{
+		Version: wire.Version, Signals: d.Signals, Watchdog: hal.WatchdogTimeout, Name: simulatedPrefix + d.Name,
+	}
 	if plant.Read(&dev.state) == nil {
 		dev.info.Signals = dev.state.Has
 	}

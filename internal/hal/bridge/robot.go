@@ -72,8 +72,8 @@ func Open(dial port.Dialer, clk clock.Clock, config Config) (*Robot, error) {
 	r.linkErrors, r.parser.Damaged, r.replies = 0, 0, port.Replies{}
 	r.resuming = true
 	if r.info.RoughClock && config.Warn != nil {
-		config.Warn("the bridge's crystal did not start, and its internal oscillator drifts too far for a UART as it warms; " +
-			"repair the board before the robot walks")
+		config.Warn("the bridge's crystal did not start, and its internal oscillator drifts too far " +
+			"for a UART as it warms; repair the board before the robot walks")
 	}
 	return r, nil
 }

@@ -29,7 +29,8 @@ func holderWarnings(path string) (warnings []string) {
 		}
 		name, _ := os.ReadFile(filepath.Join(dir, "comm")) // the id is enough
 		warnings = append(warnings, fmt.Sprintf("serial port %s is also open in process %s (%q), "+
-			"which may take replies or write to the robot; stop that program", path, pid, strings.TrimSpace(string(name))))
+			"which may take replies or write to the robot; stop that program",
+			path, pid, strings.TrimSpace(string(name))))
 	}
 	return warnings
 }

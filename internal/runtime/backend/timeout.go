@@ -21,8 +21,8 @@ func (o *Options) checkReplyTimeout(timeout time.Duration) error {
 		return fmt.Errorf("reply_timeout_s is %g, which leaves too little of the period of %v; lower it to %g or less",
 			timeout.Seconds(), o.Period, most.Seconds())
 	case o.MaxDelay > 0 && timeout > o.MaxDelay:
-		return fmt.Errorf("reply_timeout_s is %g, but a tick that takes over %g s is late; lower it, or raise max_delay_s",
-			timeout.Seconds(), o.MaxDelay.Seconds())
+		return fmt.Errorf("reply_timeout_s is %g, but a tick that takes over %g s is late; "+
+			"lower it, or raise max_delay_s", timeout.Seconds(), o.MaxDelay.Seconds())
 	}
 	return nil
 }

@@ -57,6 +57,7 @@ func (o *opening) notePose(robot hal.Robot) {
 		}
 		text.WriteString(safetext.Sprintf("  %s %+.2f", j.Name, s.Position[i]))
 	}
-	text.WriteString("\nIf it is not, do not stand it up: quit, lay it in its rest pose, reset any bridge, and start again.")
+	text.WriteString("\nIf it is not, do not stand it up: " +
+		"quit, lay it in its rest pose, reset any bridge, and start again.")
 	o.Announce(text.String())
 }

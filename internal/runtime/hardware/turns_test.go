@@ -33,8 +33,8 @@ func eachLoserOfTurns(t *testing.T, test func(t *testing.T, r *rig, turn float32
 		"one motor": configtest.Example(t, "mit-can",
 			"id: 3, direction: -1, zero_rad: 0.81", "id: 3, direction: -1, zero_rad: 0.81, reduction: 6"),
 	} {
-		turn := map[string]float32{"m8010": 2 * math.Pi / 6.33, "cubemars": 2 * math.Pi / 9, "one motor": 2 * math.Pi / 6}
-		t.Run(name, func(t *testing.T) { test(t, newRig(t, robot), turn[name]) })
+		ratio := map[string]float32{"m8010": 6.33, "cubemars": 9, "one motor": 6}[name]
+		t.Run(name, func(t *testing.T) { test(t, newRig(t, robot), 2*math.Pi/ratio) })
 	}
 }
 
@@ -151,8 +151,8 @@ func TestAFileIsAskedForWhatTurnsNeed(t *testing.T) {
 		mentions(t, r.open(hardware.Options{}).warnings, want)
 	}
 	r := newRig(t, configtest.Example(t, "m8010"))
-	underived := config.Robot{Description: r.robot.Description, Hardware: r.robot.Hardware}
-	if err := r.tryOpen(&underived, hardware.Options{}); err != nil {
+	unstated := config.Robot{Description: r.robot.Description, Hardware: r.robot.Hardware}
+	if err := r.tryOpen(&unstated, hardware.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	mentions(t, r.warnings, "add `rest_pose`")

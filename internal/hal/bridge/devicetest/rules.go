@@ -131,7 +131,8 @@ func torqueAndScaledGains(r *Rig) {
 	got := &r.Plant.Command
 	for i := range 4 {
 		// The tolerances are a count on the motor's bus.
-		if !Near(got.Torque[i], c.Torque[i], 0.04) || !Near(got.Kp[i], c.Kp[i], 0.032) || !Near(got.Kd[i], c.Kd[i], 0.032) {
+		gains := Near(got.Kp[i], c.Kp[i], 0.032) && Near(got.Kd[i], c.Kd[i], 0.032)
+		if !gains || !Near(got.Torque[i], c.Torque[i], 0.04) {
 			r.Errorf("joint %d has torque %g, kp %g and kd %g", i, got.Torque[i], got.Kp[i], got.Kd[i])
 		}
 	}

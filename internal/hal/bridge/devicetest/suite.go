@@ -19,8 +19,8 @@ func Run(t *testing.T, boot Boot) {
 		"trip while arming": tripWhileArming, "bad commands": badCommands, "motor error": motorError, "replay": replay,
 		"brief motor error": briefMotorError,
 		"garbage":           garbage, "unplug": unplug, "close": closing, "reset": func(r *Rig) { reset(r, boot) },
-		"when armed": whenArmed, "unknown drive": unknownDrive, "unused fields": unusedFields, "spent request": spentRequest,
-		"configure": configure, "torque and scaled gains": torqueAndScaledGains,
+		"when armed": whenArmed, "unknown drive": unknownDrive, "unused fields": unusedFields,
+		"spent request": spentRequest, "configure": configure, "torque and scaled gains": torqueAndScaledGains,
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, boot).Open()) })
 	}

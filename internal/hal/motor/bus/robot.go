@@ -195,7 +195,7 @@ func (r *Robot) trip(faults hal.Faults) {
 
 // send reports whether every line is still there.
 func (r *Robot) send(c *hal.Command) bool {
-	end := r.clk.Now() + r.config.Period/4
+	start := r.clk.Now()
 	r.settle()
 	r.drive, r.written = c.Drive, true
 	for _, l := range r.lines {
@@ -204,7 +204,8 @@ func (r *Robot) send(c *hal.Command) bool {
 			continue
 		}
 		l.command(c)
-		l.end = end + time.Duration(len(l.round.exchanges))*l.delay
+		l.end = start + max(r.config.Period/4, l.ReplyTimeout/2) // half of a poll's time
+		l.end += time.Duration(len(l.round.exchanges)) * l.delay
 	}
 	r.exchange()
 	return r.up()
