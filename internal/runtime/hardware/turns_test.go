@@ -99,8 +99,10 @@ func TestOneJointAstrayKeepsEveryTurnOpen(t *testing.T) {
 
 func TestARobotLeftStandingIsDampedUntilItIsStill(t *testing.T) {
 	for _, sinking := range []time.Duration{2 * time.Second, 12 * time.Second} { // Open waits for only the first
-		for _, example := range []string{"m8010", "mit-can"} {
-			r := newRig(t, configtest.Example(t, example))
+		// A CAN motor with a timeout goes limp by itself between two runs.
+		noTimeout := []string{"motor_timeout_s: 0.1", "accept_no_watchdog: true"}
+		for example, edits := range map[string][]string{"m8010": nil, "mit-can": noTimeout} {
+			r := newRig(t, configtest.Example(t, example, edits...))
 			if example == "mit-can" { // only a motor that was left enabled can damp
 				r.open(hardware.Options{}).arm()
 				r.Close()
