@@ -18,7 +18,8 @@ func TestAGainThatTheBridgeRefusesFailsBeforeArming(t *testing.T) {
 
 func TestSimUsesTheRobotsOwnMotors(t *testing.T) {
 	walk := func(robot string, flags ...string) outcome {
-		args := []string{"run", "demo", "--robot", robot, "--sim", "--command", "0.4,0,0", "--duration", "3s", "--no-log"}
+		args := []string{"run", "demo", "--robot", robot, "--sim", "--command", "0.4,0,0"}
+		args = append(args, "--duration", "3s", "--no-log")
 		return trot(append(args, flags...)...)
 	}
 	weak := configtest.Example(t, "dynamixel", "{p: 800}", "{p: 60}").Source
@@ -39,7 +40,8 @@ func TestSimUsesTheRobotsOwnMotors(t *testing.T) {
 
 func TestAClampOnMostTicksIsToldAndFailsNothing(t *testing.T) {
 	robot := configtest.Robot(t, `{format: 1, base: demo, limits: {position: {"F?_calf_joint": [-2.85, -1.59]}}}`).Source
-	trot("check", "demo", "--robot", robot).expect(t, exitOK, "warning: in a trial walk", "FR_calf_joint", "beyond_range")
+	trot("check", "demo", "--robot", robot).expect(t, exitOK,
+		"warning: in a trial walk", "FR_calf_joint", "beyond_range")
 
 	var verdict policyVerdict
 	got := trot("check", "demo", "--robot", robot, "--json").expect(t, exitOK)
@@ -50,7 +52,8 @@ func TestAClampOnMostTicksIsToldAndFailsNothing(t *testing.T) {
 	trot("check", "demo", "--json").expect(t, exitOK, `"trial_walk": null`)
 
 	run := []string{"run", "demo", "--sim", "--duration", "3s", "--no-log"}
-	trot(append(run, "--robot", robot, "--command", "0.4,0,0")...).expect(t, exitOK, "range_clamp acted on", "FL_calf_joint")
+	trot(append(run, "--robot", robot, "--command", "0.4,0,0")...).expect(t, exitOK,
+		"range_clamp acted on", "FL_calf_joint")
 	trot(append(run, "--robot", "demo", "--command", "9,0,0")...).expect(t, exitOK, "velocity_clamp acted on")
 	trot(append(run, "--robot", "demo", "--json")...).expect(t, exitOK, `"limits_on_most_ticks": []`)
 }

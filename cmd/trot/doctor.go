@@ -37,7 +37,7 @@ func (w *wiredRobot) load() (*config.Robot, error) {
 }
 
 type doctorCmd struct {
-	Policy string `arg:"" optional:"" help:"A policy folder, to check as a run would. With none, the period is that of 50 Hz."`
+	Policy string `arg:"" optional:"" help:"A policy folder, to check as a run would (default: none, at 50 Hz)."`
 	wiredRobot
 }
 

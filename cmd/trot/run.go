@@ -17,7 +17,7 @@ type runCmd struct {
 	Baud         int      `placeholder:"N" help:"That port's baud rate (default 921600)."`
 	Sim          bool     `xor:"where" help:"Run on the simulator, in virtual time. Implies --auto, and 10s if no --duration is given."`
 	Scene        string   `placeholder:"FILE.xml" help:"With --sim, simulate this MJCF scene with MuJoCo."`
-	IdealMotors  bool     `help:"With --sim, leave out the drivers and the emulated motors of robot.yaml's hardware section."`
+	IdealMotors  bool     `help:"With --sim, use ideal motors in place of robot.yaml's hardware."`
 	TrueVelocity bool     `help:"Take the base velocity from the simulator, not from the estimator."`
 	driveFlags
 }

@@ -159,7 +159,9 @@ func TestEnvSkipsAnActionThatTakesNothing(t *testing.T) {
 func TestDescriptors(t *testing.T) {
 	r := descriptorsRun(t).must(t, Options{})
 	s := r.Policy.Spec()
-	same(t, "values", []any{s.RateHz, s.Joints, s.Kp, s.Action}, []any{100, simulatorOrder, f32{30, 30, 30, 30}, policy.Action{From: "actor.actions", Scale: f32{0.5, 0.5, 0.5, 0.5}, TorqueBeyondRange: true}})
+	same(t, "values", []any{s.RateHz, s.Joints, s.Kp, s.Action}, []any{100,
+		simulatorOrder, f32{30, 30, 30, 30},
+		policy.Action{From: "actor.actions", Scale: f32{0.5, 0.5, 0.5, 0.5}, TorqueBeyondRange: true}})
 	same(t, "joint term", s.Observations[0].Terms[2], policy.Term{Kind: policy.JointPosition, Of: []string{"r_knee", "l_hip"}, Scale: f32{2, 2}, Clip: limit(3), ClipFirst: true, Frames: 3})
 	r.warned(t, "default applies")
 

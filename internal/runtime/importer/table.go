@@ -45,7 +45,10 @@ type importer struct {
 // that can read one of its files, so the most complete formats come first. A model's metadata is the last resort.
 func importers() []importer {
 	return []importer{
-		{format: unitreeDeploy, inFile: isUnitreeDeploy, read: (*draft).readDeploy, unclamped: true, usualName: "deploy"},
+		{
+			format: unitreeDeploy, inFile: isUnitreeDeploy, read: (*draft).readDeploy, unclamped: true,
+			usualName: "deploy",
+		},
 		{
 			format: isaacDescriptors, inFile: isDescriptors, read: (*draft).readDescriptors, unclamped: true,
 			usualName: "*descriptors",

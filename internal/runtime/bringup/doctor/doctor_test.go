@@ -174,7 +174,8 @@ func TestEachFaultIsNamedOnceWithItsFix(t *testing.T) {
 		{"bridge", nil, func(p *patient) { p.rig.Silence(4, true) }, "fail motor*FL_thigh_joint (bus 1, id 1) is silent*cable"},
 		{"bridge", nil, func(p *patient) { p.state.Faults = hal.FaultEmergencyStop }, "fail emergency_stop*release"},
 		{"bridge", nil, func(p *patient) { p.state.Voltage = 0 }, "fail battery*0 V*cannot be true"},
-		{"m8010", nil, func(p *patient) { p.robot.StatedLimits = []string{"battery_warn_v"} }, "fail limits*no voltage*remove"},
+		{"m8010", nil, func(p *patient) { p.robot.StatedLimits = []string{"battery_warn_v"} },
+			"fail limits*no voltage*remove"},
 		{"bridge", nil, func(p *patient) {
 			p.policies = []*policy.Policy{must.Get(config.DemoPolicy())}
 			p.robot.Hardware.Backend.(*backend.Bridge).MaxKp = 20

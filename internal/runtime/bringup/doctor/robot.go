@@ -159,7 +159,8 @@ func (e *exam) battery(s *hal.State) {
 	case s.Has&hal.HasVoltage == 0:
 	case s.Voltage == 0 && e.failed("motor"): // it may be the motors that measure it
 	case s.Voltage == 0:
-		e.fail("battery", "check the wire on which the device measures its supply", "the supply reads 0 V, which cannot be true")
+		e.fail("battery", "check the wire on which the device measures its supply",
+			"the supply reads 0 V, which cannot be true")
 	case low == 0:
 		e.warn("battery", "set battery_warn_v and battery_limit_v under `safety` in robot.yaml", "the supply is at %.1f V, and no level says when it is low", s.Voltage)
 	case s.Voltage <= low:

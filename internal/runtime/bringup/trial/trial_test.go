@@ -23,10 +23,13 @@ func TestWalk(t *testing.T) {
 			demo(`limits: {position: {"F?_calf_joint": [-2.85, -1.59]}}`), false,
 			[]string{"range_clamp acted", "FR_calf_joint", "FL_calf_joint", "action.beyond_range: torque"},
 		},
-		"weak motors": {demo("limits: {torque: 2.5}"), false, []string{"torque_clamp acted", "calf_joint", "limits.torque"}},
+		"weak motors": {
+			demo("limits: {torque: 2.5}"), false, []string{"torque_clamp acted", "calf_joint", "limits.torque"},
+		},
 		"soft servos": {configtest.Example(t, "dynamixel", "{p: 800}", "{p: 60}"), false, []string{"torque_limit"}},
 		"bad wiring": {
-			configtest.Example(t, "dynamixel", "zero_rad: 0}", "zero_rad: 3}"), false, []string{"could not", "reaches only"},
+			configtest.Example(t, "dynamixel", "zero_rad: 0}", "zero_rad: 3}"), false,
+			[]string{"could not", "reaches only"},
 		},
 	} {
 		got := Walk(c.robot, must.Get(config.DemoPolicy()))
