@@ -1,4 +1,5 @@
-# Twelve Damiao DM4310 motors in MIT mode, on two slcan adapters with native USB.
+# Twelve Damiao DM4310 motors in MIT mode, on two slcan adapters with native USB, such as CANables.
+# Damiao's own USB adapter is not slcan, and does not work.
 format: 1
 base: demo # for your own robot, give `urdf` and `joints` instead
 hardware:
@@ -7,7 +8,7 @@ hardware:
       type: mit_can
       port: /dev/ttyACM0
       dialect: damiao
-      # Both must be what is set in the motors.
+      # Both must be what is set in the motors. A Damiao is asked, and refused if it differs.
       ranges: {position_rad: 12.5, velocity_rad_s: 30, torque_nm: 10}
       motor_timeout_s: 0.1
     rear:

@@ -62,6 +62,8 @@ type Traits struct {
 	LosesTurns bool
 	// Wraps says that a limp motor's readings stay within one turn, and jump at its ends.
 	Wraps bool
+	// IfSilent, if not empty, is one more thing to check when no motor on its bus answers.
+	IfSilent string
 	// Scale is the setting in robot.yaml that its positions are multiplied by, or 1 if there is none.
 	Scale float64
 }

@@ -64,6 +64,7 @@ func (d *Direct) open(o *opening) (hal.Robot, error) {
 	if err != nil {
 		return nil, errors.Join(err, c.CloseSensors())
 	}
+	d.warnUnguarded(o)
 	for i, b := range d.Buses {
 		motors := motorsOn(i, o.hardware.Motors)
 		c.Buses = append(c.Buses, bus.Bus{
@@ -130,7 +131,12 @@ func (d *Direct) emulate(h *Hardware, description *hal.Description, plant hal.Ro
 	return Emulator{lines, bench, listenOnPtys}
 }
 
-func (*Direct) examine(o *opening, e Examiner) { examineLines(o, e) }
+func (d *Direct) examine(o *opening, e Examiner) {
+	examineLines(o, e)
+	for _, message := range d.unguarded(o) {
+		e.FailWith("checksum", message)
+	}
+}
 
 func (d *Direct) advice() Advice {
 	a := Advice{

@@ -30,6 +30,8 @@ type busFacts struct {
 	timeout time.Duration
 	// wantsReduction says that many such motors have one encoder, and report the angle after their gears.
 	wantsReduction bool
+	// needsSoundLine says that its frames have no checksum, and that the file does not accept that.
+	needsSoundLine bool
 }
 
 // slowest shortens a period to what the motors bear. They hear nothing from one tick's command to the next one's poll.

@@ -14,12 +14,13 @@ import (
 type mitCANBus struct {
 	settings mitcan.Settings
 	// ranges are the bus's, for the motors that state none.
-	ranges *yamlfile.Node
+	ranges            *yamlfile.Node
+	acceptsNoChecksum bool
 }
 
 func readMITCAN(n *yamlfile.Node) Protocol {
-	busKeys(n, "dialect", "ranges", "reduction", "motor_timeout_s", "accept_no_watchdog")
-	b := &mitCANBus{ranges: n.Get("ranges")}
+	busKeys(n, "dialect", "ranges", "reduction", "motor_timeout_s", "accept_no_watchdog", "accept_no_checksum")
+	b := &mitCANBus{ranges: n.Get("ranges"), acceptsNoChecksum: n.Get("accept_no_checksum").Bool()}
 	b.settings.Dialect = mitcan.Dialect(n.Get("dialect").Required().Choice("mit", "cubemars", "damiao"))
 	b.settings.Timeout = n.Get("motor_timeout_s").Seconds(time.Millisecond, hal.WatchdogTimeout, 0)
 	if b.settings.Timeout == 0 {
@@ -32,6 +33,7 @@ func (b *mitCANBus) facts() busFacts {
 	return busFacts{
 		baud: mitcan.Baud, gear: 1, minID: 1, maxID: b.settings.Dialect.MaxID(), timeout: b.settings.Timeout,
 		wantsReduction: b.settings.Dialect == mitcan.MIT || b.settings.Dialect == mitcan.CubeMars,
+		needsSoundLine: !b.acceptsNoChecksum,
 	}
 }
 
@@ -62,5 +64,5 @@ func (b *mitCANBus) emulator(shafts []*bus.Shaft) port.Device {
 }
 
 func (b *mitCANBus) traits(place int) Traits {
-	return Traits{Scale: float64(b.settings.Ranges[place].Position)}
+	return Traits{Scale: float64(b.settings.Ranges[place].Position), IfSilent: b.settings.Dialect.IfSilent()}
 }

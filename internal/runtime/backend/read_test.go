@@ -61,7 +61,7 @@ func TestHardwareValues(t *testing.T) {
 		{math.Round(float64(direct.Mounting[3]) * 1000), 707.0},
 		{other.Backend.(*Direct).IMU, chipIMU{&bno055.Model, &bno055.Silicon, "1", 0x28}},
 		{other.Mounting, direct.Mounting},
-		{direct.Traits(direct.Motors[2]), Traits{Scale: 3}},
+		{direct.Traits(direct.Motors[2]), Traits{Scale: 3, IfSilent: mitcan.Damiao.IfSilent()}},
 		{direct.IdlePeriod(), 20 * time.Millisecond},
 		{bridged.Backend, &Bridge{Port: "A", Baud: 2_000_000, MaxKp: 80}},
 		{bridged.Motors[2], Motor{0, bus.Motor{Joint: 2, ID: 14, Gear: 6.33}}},

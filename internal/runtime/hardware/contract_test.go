@@ -165,8 +165,15 @@ func TestAMotorsOwnError(t *testing.T) {
 			t.Skip("its replies carry no error")
 		}
 		for _, status := range []hal.MotorStatus{hal.MotorTooHot, hal.MotorOvercurrent, hal.MotorVoltage, hal.MotorOther} {
+			if r.kind == "dynamixel" && status == hal.MotorVoltage {
+				continue // it carries on
+			}
+			r.run(10, hal.Limp) // a Dynamixel takes a while to reboot
 			r.arm()
 			r.plant.state.Motor[10] = status
+			if r.kind == "dynamixel" {
+				r.run(1, hal.Active) // its reply says only that there is an error to ask about
+			}
 			r.run(1, hal.Active)
 			r.expect(false, hal.FaultMotor)
 			if r.run(13, hal.Active); r.state.Motor != r.plant.state.Motor {

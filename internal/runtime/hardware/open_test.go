@@ -7,7 +7,6 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
-	"github.com/trotrt/trot/internal/hal/motor/servo"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/config/configtest"
@@ -63,7 +62,7 @@ func TestOpenNamesWhatIsWrong(t *testing.T) {
 		return func(r *rig) { r.noise[line].change = func([]byte) []byte { return nil } }
 	}
 	register := func(address int, value byte) func(*rig) {
-		return func(r *rig) { r.noise["legs"].Device.(*servo.Emulator).Servos[2].Bytes[address] = value }
+		return func(r *rig) { r.chain().Servos[2].Bytes[address] = value }
 	}
 	for _, c := range []struct {
 		example string
@@ -113,9 +112,9 @@ func TestServosThatDropOutAreCaught(t *testing.T) {
 	for name, torque := range map[string]int{"dynamixel": 64, "feetech": 40} {
 		r := newRig(t, configtest.Example(t, name)).open(hardware.Options{})
 		r.arm()
-		s := r.noise["legs"].Device.(*servo.Emulator).Servos[5]
+		s := r.chain().Servos[5]
 		// A Feetech servo's next goal switches it on again, so it is kept off.
-		r.noise["legs"].Device = heldOff{r.noise["legs"].Device.(*servo.Emulator), s, torque}
+		r.noise["legs"].Device = pinned{r.chain(), s, torque, []byte{0}}
 		for i := 0; r.state.Armed && i < 14; i++ {
 			r.run(1, hal.Active)
 		}
@@ -125,25 +124,15 @@ func TestServosThatDropOutAreCaught(t *testing.T) {
 	}
 }
 
-type heldOff struct {
-	*servo.Emulator
-	servo   *servo.Servo
-	address int
-}
-
-func (h heldOff) Receive(now time.Duration, in, reply []byte) []byte {
-	for i := range in {
-		h.servo.Bytes[h.address] = 0
-		reply = h.Emulator.Receive(now, in[i:i+1], reply)
-	}
-	return reply
-}
-
 func TestServoSettings(t *testing.T) {
 	for name, gain := range map[string][]string{"dynamixel": {"p: 800", "p: 400"}, "feetech": {"p: 32", "p: 16"}} {
 		r := newRig(t, configtest.Example(t, name, gain...))
-		s := r.noise["legs"].Device.(*servo.Emulator).Servos[0]
-		s.Bytes[9], s.Bytes[18] = 250, 0 // a Dynamixel's reply delay, and a Feetech's coarse speeds
+		s := r.chain().Servos[0]
+		if name == "dynamixel" {
+			s.Bytes[9] = 250 // the factory's reply delay
+		} else {
+			s.Bytes[18] = 0 // coarse speeds
+		}
 		before := string(s.Bytes[:56])
 		r.plant.state.Velocity[0] = 2
 		if r.open(hardware.Options{}).Read(&r.state) != nil || r.Close() != nil || string(s.Bytes[:56]) != before {

@@ -42,7 +42,7 @@ func (r *Runner) real() bool { return r.Target == Port }
 func (r *Runner) setUp(k *link, robot *config.Robot, period time.Duration) (*stage, error) {
 	s := &stage{link: k, hardware: hardware.Options{Period: period, Clock: k.clock}, strike: func() error { return nil }}
 	if r.real() {
-		s.hardware.Warn, s.hardware.Announce = r.Warn, r.Warn
+		s.hardware.Warn, s.hardware.Announce, s.hardware.Note = r.Warn, r.Warn, r.Warn
 		s.connect(robot, r.Port, r.Baud)
 		return s, nil
 	}

@@ -61,7 +61,8 @@ func OnPorts(port string, baud int) Connector {
 				p.Robot.Source)
 		}
 		return OpenHardware(p.Robot, hardware.Options{
-			Port: port, Baud: baud, Period: p.Period(), Clock: clock.Real{}, Warn: p.Warn, Announce: p.Announce,
+			Port: port, Baud: baud, Period: p.Period(), Clock: clock.Real{},
+			Warn: p.Warn, Announce: p.Announce, Note: p.Warn,
 		})
 	}
 }

@@ -57,7 +57,8 @@ func Emulated(scene string, truth *config.Robot) Connector {
 		}
 		clk := new(clock.Virtual)
 		clk.Every(EmulatedStep, world.AdvanceTo)
-		options := hardware.Options{Period: p.Period(), Clock: clk, Dial: rig.Connect(clk).Dial, Warn: p.Warn}
+		options := hardware.Options{Period: p.Period(), Clock: clk, Dial: rig.Connect(clk).Dial}
+		options.Warn, options.Note = p.Warn, p.Warn
 		link, err := OpenHardware(p.Robot, options)
 		if err != nil {
 			return Link{}, errors.Join(err, world.Close())

@@ -38,7 +38,7 @@ type Robot struct {
 	written     bool      // they were told anything at all
 	lastCommand time.Duration
 	damp        hal.Command
-	cleared     bool // the host has asked for no damping since the motors' errors were cleared
+	wasLimp     bool // the host's last command
 	notices     notices
 }
 
@@ -149,16 +149,14 @@ func (r *Robot) Write(c *hal.Command) error {
 	return hal.ErrDisconnected
 }
 
-// clearErrors acts on the first Limp of a run, and the first after Damp. It goes by what the host
+// clearErrors acts on the first Limp of a run, and on each change to Limp. It goes by what the host
 // asks for, since a motor's error keeps that Limp from reaching the motors.
 func (r *Robot) clearErrors(drive hal.Drive) {
-	if drive == hal.Damp {
-		r.cleared = false
-	}
-	if drive != hal.Limp || r.cleared {
+	first := drive == hal.Limp && !r.wasLimp
+	r.wasLimp = drive == hal.Limp
+	if !first {
 		return
 	}
-	r.cleared = true
 	for _, l := range r.lines {
 		if clearer, ok := l.Protocol.(Clearer); ok {
 			clearer.Clear()

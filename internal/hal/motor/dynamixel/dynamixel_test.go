@@ -46,7 +46,9 @@ func TestTheMakersErrors(t *testing.T) {
 		Error byte
 	}](t, vectors, "errors") {
 		_, status, _, ok := family{}.Reply(v.Hex)
-		if r := (family{}).Reading(nil, status, make([]byte, state.Size)); !ok || status&^alertBit != v.Error || (status&alertBit != 0) != v.Alert || r.Status == hal.MotorOK {
+		r := family{}.Reading(nil, status, make([]byte, state.Size))
+		decoded := ok && status&^alertBit == v.Error && (status&alertBit != 0) == v.Alert
+		if !decoded || (r.Status == hal.MotorOK) != (v.Error == 0) {
 			t.Errorf("%x: status %#x, %v", v.Hex, status, r.Status)
 		}
 	}
@@ -106,4 +108,14 @@ func TestResynchronises(t *testing.T) {
 
 func FuzzBus(f *testing.F) {
 	bustest.Fuzz(f, func() bus.Protocol { return NewDriver(bustest.Motors, ownGains) }, func(s []*bus.Shaft) port.Device { return NewEmulator(s) })
+}
+
+func TestTheMakersRebootAndSettingsRequests(t *testing.T) {
+	d, e := NewDriver(bustest.Motors, ownGains), NewEmulator(bustest.Bench(t).Shafts(bustest.Motors))
+	e.Servos[0].Put(regError, uint32(alarms.Bits(hal.MotorOverload)))
+	poll := func(r *bus.Round) { d.Poll(r, 0) }
+	sent := slices.Concat(bustest.Converse(d, e, poll), bustest.Converse(d, e, poll))
+	d.Clear()
+	sent = append(sent, bustest.Converse(d, e, func(r *bus.Round) { d.Command(r, hal.Limp, nil) })...)
+	bustest.SendsAll(t, "dynamixel", sent)
 }

@@ -4,16 +4,25 @@ import (
 	"math"
 	"time"
 
+	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/motor/servo"
 )
 
-const defaultP = 800
+const (
+	defaultP = 800
+	// defaultShutdown cuts the torque for heat, an electrical fault and overload.
+	defaultShutdown = 52
+	// bootTime is a guess: the maker gives no figure.
+	bootTime = 300 * time.Millisecond
+	// failed, in a reply's status, says that the instruction did.
+	failed = 1
+)
 
 // greeting keeps the model and the firmware's version together, at addresses that the servo does not use.
 var greeting = at(253, 3)
 
-// NewEmulator is a chain of XM430-W210s in position mode, with no reply delay.
+// NewEmulator is a chain of XM430-W210s in position mode, with their factory limits and no reply delay.
 func NewEmulator(shafts []*bus.Shaft) *servo.Emulator { return servo.NewEmulator(&model{}, shafts) }
 
 // model implements servo.Model.
@@ -23,10 +32,22 @@ type model struct {
 }
 
 func (m *model) PowerOn(s *servo.Servo) {
-	s.Put(regModel, 1030)
-	s.Put(greeting, 38<<16|1030)
+	s.Put(regModel, xm430W210)
 	s.Put(regID, uint32(s.ID))
 	s.Put(regMode, positionMode)
+	s.Put(regMaxPosition, servo.TopCount)
+	s.Put(regShutdown, defaultShutdown)
+	reset(s)
+}
+
+func (*model) Reboot(s *servo.Servo, now time.Duration) {
+	reset(s)
+	s.Awake = now + bootTime
+}
+
+// reset loses all that is not in the EEPROM.
+func reset(s *servo.Servo) {
+	clear(s.Bytes[regTorque.Address:])
 	s.Put(regP, defaultP)
 	s.Put(regGoal, servo.Centre)
 	s.Coast()
@@ -37,17 +58,35 @@ func (*model) Sense(s *servo.Servo, r bus.Reading) {
 	s.Put(regVelocity, counts(r.Velocity/velocityUnit))
 	s.Put(regVoltage, counts(r.Voltage*10))
 	s.Put(regTemperature, counts(bus.Clamp(r.Temperature, 0, 255)))
-	s.Put(regError, uint32(alarms.Bits(r.Status)))
+	s.Put(greeting, 38<<16|s.Get(regModel))
+	// An error stays until a reboot, whether or not it cuts the torque.
+	if r.Status != hal.MotorOther {
+		s.Put(regError, s.Get(regError)|uint32(alarms.Bits(r.Status)))
+	}
+	if shutDown(s) && s.Get(regTorque) != 0 {
+		s.Put(regTorque, 0)
+		s.Coast()
+	}
 }
+
+func shutDown(s *servo.Servo) bool { return s.Get(regError)&s.Get(regShutdown) != 0 }
 
 func counts(v float32) uint32 { return uint32(int32(math.Round(float64(bus.Clamp(v, -1e9, 1e9))))) }
 
 func (*model) Store(s *servo.Servo, address int, data []byte) {
 	on, tripped := s.Get(regTorque) != 0, s.Get(regWatchdog) == watchdogTripped
-	if on && address < regTorque.Address || tripped && address >= regWatchdog.Address && (address > regWatchdog.Address || len(data) == 0 || data[0] != 0) {
+	rearms := address == regWatchdog.Address && len(data) > 0 && data[0] == 0
+	if on && address < regTorque.Address || tripped && address >= regWatchdog.Address && !rearms {
 		return
 	}
+	goal := s.Get(regGoal)
 	copy(s.Bytes[address:], data)
+	if !takes(s, s.Get(regGoal)) {
+		s.Put(regGoal, goal)
+	}
+	if shutDown(s) {
+		s.Put(regTorque, 0)
+	}
 	if s.Get(regTorque) == 0 {
 		s.Coast()
 	} else if s.Get(regWatchdog) != watchdogTripped {
@@ -55,30 +94,43 @@ func (*model) Store(s *servo.Servo, address int, data []byte) {
 	}
 }
 
+// takes reports whether a goal is within the servo's own limits.
+func takes(s *servo.Servo, goal uint32) bool {
+	return s.Get(regMode) != positionMode || goal >= s.Get(regMinPosition) && goal <= s.Get(regMaxPosition)
+}
+
 func hold(s *servo.Servo) {
-	s.Hold((float32(int32(s.Get(regGoal)))-servo.Centre)*servo.Count, float32(s.Get(regP))/defaultP)
+	s.Hold(servo.Angle(float32(int32(s.Get(regGoal)))), float32(s.Get(regP))/defaultP)
 }
 
 // Tick runs the watchdog, which stops the servo where it is and leaves its torque on.
 func (m *model) Tick(s *servo.Servo, now time.Duration) {
 	limit := s.Get(regWatchdog)
-	if s.Get(regTorque) == 0 || limit == 0 || limit == watchdogTripped || now-s.Heard < time.Duration(limit)*watchdogUnit {
+	running := s.Get(regTorque) != 0 && limit != 0 && limit != watchdogTripped
+	if !running || now-s.Heard < time.Duration(limit)*watchdogUnit {
 		return
 	}
 	r, _ := s.Sense(now)
 	m.Sense(s, r)
 	s.Put(regGoal, s.Get(regPosition))
 	s.Put(regWatchdog, watchdogTripped)
-	hold(s)
+	if !shutDown(s) {
+		hold(s)
+	}
 	s.Trip(now - s.Heard)
 }
 
 func (*model) Greeting() servo.Register { return greeting }
 
+func (*model) ReplyDelay(s *servo.Servo) time.Duration { return replyDelay(s.Table) }
+
 func (m *model) Answer(dst []byte, s *servo.Servo, data []byte) []byte {
 	var status byte
 	if s.Get(regError) != 0 {
 		status = alertBit
+	}
+	if s.Status == hal.MotorOther {
+		status |= failed
 	}
 	m.params = append(append(m.params[:0], status), data...)
 	return m.Append(dst, byte(s.ID), statusInstruction, m.params)

@@ -1,6 +1,7 @@
 package feetech
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/trotrt/trot/hal"
@@ -8,44 +9,26 @@ import (
 	"github.com/trotrt/trot/internal/hal/motor/servo"
 )
 
-// Facts of the servos.
-const (
-	Baud    = 1_000_000
-	MaxID   = 253
-	MaxGain = 254
-)
+// The runs of registers that the driver reads.
+var identity, state = at(0, 34), at(56, 8)
 
-const (
-	// fineSpeed, in the options, makes the unit of speed one count a second, and not 50.
-	fineSpeed = 1 << 2
-	// topSpeed is beyond any servo's in either unit. Zero would mean "stop" under one of the options.
-	topSpeed = 0x7FFF
-)
+// noRamp lets a servo accelerate as fast as it can. The maker's table calls the register read-only.
+var noRamp = servo.Doubtful{
+	Setting: servo.Setting{Register: regRamp},
+	Otherwise: "the servo's acceleration may still be limited, so that it lags its targets; " +
+		"set its addresses 85 and 86 to 0 with the maker's tool",
+}
 
-func at(address, size int) servo.Register { return servo.Register{Address: address, Size: size} }
-
-var (
-	regID, regOptions, regMode          = at(5, 1), at(18, 1), at(33, 1)
-	regP, regD, regI                    = at(21, 1), at(22, 1), at(23, 1)
-	regTorque, regAcceleration, regGoal = at(40, 1), at(41, 1), at(42, 2)
-	regSpeedLimit, regLock              = at(46, 2), at(55, 1)
-	regPosition, regSpeed               = at(56, 2), at(58, 2)
-	regVoltage, regTemperature          = at(62, 1), at(63, 1)
-	regStatus                           = at(65, 1)
-
-	identity, state = at(18, 16), at(56, 8)
-
-	alarms = servo.Alarms{0: hal.MotorVoltage, 1: hal.MotorEncoder, 2: hal.MotorTooHot, 3: hal.MotorOvercurrent, 5: hal.MotorOverload}
-)
-
-// NewDriver speaks to these servos. Arming sets their gains, with the lock on so that they do not outlast the power.
+// NewDriver speaks to these servos. Arming sets their gains and lifts their limits
+// on speed and acceleration, with the lock on so that none of it outlasts the power.
 func NewDriver(motors []bus.Motor, gains servo.Gains) *servo.Driver {
 	engage := append([]servo.Setting{{Register: regLock, Value: 1}}, gains.Settings(regP, regI, regD)...)
 	return servo.NewDriver(family{}, servo.Layout{
 		Identity: identity, State: state, Health: regTorque, Goal: regGoal, ReplyOverhead: prefixSize + 2,
 		Release: []servo.Setting{{Register: regTorque}},
-		Engage: append(engage, servo.Setting{Register: regAcceleration},
+		Engage: append(engage, servo.Setting{Register: regAcceleration}, noRamp.Setting,
 			servo.Setting{Register: regSpeedLimit, Value: topSpeed}, servo.Setting{Register: regTorque, Value: 1}),
+		Doubtful: &noRamp,
 	}, motors)
 }
 
@@ -58,19 +41,37 @@ func (f family) Reply(frame []byte) (id, status byte, data []byte, ok bool) {
 	return id, status, data, true
 }
 
-func (family) Inspect(data []byte) (string, error) {
-	if mode := identity.In(data).Get(regMode); mode != 0 {
-		return "", fmt.Errorf("the servo is in mode %d, expected position control; set its mode (address 33) to 0", mode)
+func (family) Inspect(data []byte) (advice []string, err error) {
+	t := identity.In(data)
+	if t.Get(regByteOrder) != 0 {
+		return nil, errors.New("the servo is big-endian, as the SCS series is, and would misread every goal; " +
+			"use one of the STS series")
 	}
-	return "", nil
+	if model := t.Get(regModel); model != sts3215 {
+		advice = append(advice, fmt.Sprintf("its model number, %d, is not one that Trot knows; "+
+			"check that it has the STS series' memory table", model))
+	}
+	if mode := t.Get(regMode); mode != 0 {
+		err = fmt.Errorf("the servo is in mode %d, expected position control; set its mode (address 33) to 0", mode)
+	}
+	return advice, err
+}
+
+func (family) Limits(data []byte) (lo, hi uint32, where string) {
+	lo, hi, limited := limits(identity.In(data))
+	if !limited {
+		hi = servo.TopCount
+	}
+	return lo, hi, "addresses 9 and 11"
 }
 
 func (family) Reading(settings []byte, status byte, data []byte) bus.Reading {
 	t := state.In(data)
 	return bus.Reading{
-		Position: (signed(t.Get(regPosition)) - servo.Centre) * servo.Count,
+		Position: servo.Angle(signed(t.Get(regPosition))),
 		Velocity: signed(t.Get(regSpeed)) * speedUnit(identity.In(settings)),
-		Voltage:  float32(t.Get(regVoltage)) / 10, Temperature: float32(t.Get(regTemperature)), Status: alarms.Status(status),
+		Voltage:  float32(t.Get(regVoltage)) / 10, Temperature: float32(t.Get(regTemperature)),
+		Status: alarms.Status(status),
 	}
 }
 
@@ -81,7 +82,7 @@ func speedUnit(t servo.Table) float32 {
 	return 50 * servo.Count
 }
 
-func (family) Health(torque []byte, driven bool) hal.MotorStatus {
+func (family) Health(_, torque []byte, driven bool) hal.MotorStatus {
 	if driven && torque[0] != 1 {
 		return hal.MotorOther
 	}

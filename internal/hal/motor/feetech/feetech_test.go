@@ -59,3 +59,13 @@ func TestResynchronises(t *testing.T) {
 func FuzzBus(f *testing.F) {
 	bustest.Fuzz(f, func() bus.Protocol { return NewDriver(bustest.Motors, servo.Gains{P: 32}) }, func(s []*bus.Shaft) port.Device { return NewEmulator(s) })
 }
+
+func TestTheMakersAccelerationAndSettingsRequests(t *testing.T) {
+	var r bus.Round
+	d := NewDriver(bustest.Motors, servo.Gains{})
+	d.Poll(&r, 0)
+	for range 4 {
+		d.Command(&r, hal.Active, make([]bus.Target, len(bustest.Motors)))
+	}
+	bustest.SendsAll(t, "feetech", r.Out)
+}

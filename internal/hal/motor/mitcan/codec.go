@@ -29,6 +29,14 @@ func (d Dialect) MaxID() int {
 	return 255
 }
 
+// IfSilent is one more thing to check when no motor answers, or "".
+func (d Dialect) IfSilent() string {
+	if d == Damiao {
+		return "Damiao's own USB adapter is not slcan, and does not work: use one that is, such as a CANable"
+	}
+	return ""
+}
+
 // Ranges are the ends of a motor's scales, in rad, rad/s and N·m. They must be those set in its firmware.
 type Ranges struct{ Position, Velocity, Torque float32 }
 
@@ -103,7 +111,7 @@ func commandFrame(id int, word uint64) frame {
 	return f
 }
 
-// replyFrame goes to identifier 0. state matters to Damiao alone.
+// replyFrame leaves the identifier at 0. state matters to Damiao alone.
 func (d Dialect) replyFrame(id int, state byte, ranges Ranges, r bus.Reading) frame {
 	f := commandFrame(0, uint64(id)<<56|pack(r.Position, -ranges.Position, ranges.Position, 16)<<40|
 		pack(r.Velocity, -ranges.Velocity, ranges.Velocity, 12)<<28|pack(r.Torque, -ranges.Torque, ranges.Torque, 12)<<16)

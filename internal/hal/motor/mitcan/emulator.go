@@ -1,32 +1,37 @@
 package mitcan
 
 import (
-	"encoding/binary"
 	"time"
 
 	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/port"
 )
+
+// adapterBuffer is what a CANable holds: five USB packets. It drops the rest of a burst without a sign.
+const adapterBuffer = 5 * 64
 
 // Emulator is an slcan adapter that acknowledges nothing, and the motors behind it. It implements port.Device.
 type Emulator struct {
-	Settings
-	motors     []motor
+	// Motors are in the order of their shafts.
+	Motors []*Motor
+
 	stream     bus.Stream
 	open, fast bool
+	ticked     time.Duration
+	burstAt    time.Duration
+	burst      int // the bytes taken at that time
 }
 
-type motor struct {
-	*bus.Shaft
-	state   byte // as Damiao reports it
-	heard   time.Duration
-	stopped bool // by its timeout
-}
-
-// NewEmulator starts with the adapter closed and the motors disabled.
+// NewEmulator starts with the adapter closed and the motors disabled. Each motor gets a copy of the settings.
 func NewEmulator(shafts []*bus.Shaft, settings Settings) *Emulator {
-	e := &Emulator{Settings: settings}
-	for _, s := range shafts {
-		e.motors = append(e.motors, motor{Shaft: s})
+	e := &Emulator{}
+	for i, s := range shafts {
+		m := &Motor{shaft: s, dialect: settings.Dialect, Ranges: settings.Ranges[i], Timeout: settings.Timeout}
+		m.Mode = mitMode
+		if settings.Dialect == Damiao {
+			m.HostID, m.HasRegisters = 0x10+s.ID, true
+		}
+		e.Motors = append(e.Motors, m)
 	}
 	return e
 }
@@ -45,7 +50,7 @@ func splitLine(p []byte) int {
 
 // Receive implements port.Device.
 func (e *Emulator) Receive(now time.Duration, in, reply []byte) []byte {
-	e.stream.Feed(in, splitLine, func(line []byte) {
+	e.stream.Feed(e.buffer(now, in), splitLine, func(line []byte) {
 		var f frame
 		switch {
 		case line[0] == 'S':
@@ -53,9 +58,9 @@ func (e *Emulator) Receive(now time.Duration, in, reply []byte) []byte {
 		case line[0] != 't':
 			e.open = line[0] == 'O'
 		case e.open && e.fast && f.decode(line) && f.size == 8:
-			for i := range e.motors {
-				if e.motors[i].ID == f.id {
-					reply = e.obey(now, i, binary.BigEndian.Uint64(f.data[:]), reply)
+			for _, m := range e.Motors {
+				if answer, ok := m.hear(now, &f); ok {
+					reply = answer.append(reply)
 				}
 			}
 		}
@@ -63,40 +68,25 @@ func (e *Emulator) Receive(now time.Duration, in, reply []byte) []byte {
 	return reply
 }
 
-func (e *Emulator) obey(now time.Duration, i int, word uint64, reply []byte) []byte {
-	m := &e.motors[i]
-	m.heard = now
-	switch {
-	case word == clearError && m.state == damiaoLinkLost:
-		m.state = damiaoOff
-	case m.state == damiaoLinkLost, word == clearError, word == setZero:
-	case word == enable:
-		m.state = damiaoOn
-	case word == disable:
-		m.state = damiaoOff
-		m.Follow(bus.Target{})
-	case m.state == damiaoOn:
-		m.stopped = false
-		m.Follow(e.Ranges[i].decodeCommand(word))
+// buffer is the part of in that the adapter has room for.
+func (e *Emulator) buffer(now time.Duration, in []byte) []byte {
+	// What piled up while the emulator itself was held up did not come at once.
+	if now-e.ticked > 2*port.TickPeriod {
+		return in
 	}
-	r, ok := m.Sense(now)
-	if !ok {
-		return reply
+	if now != e.burstAt {
+		e.burstAt, e.burst = now, 0
 	}
-	f := e.Dialect.replyFrame(m.ID, m.state, e.Ranges[i], r)
-	return f.append(reply)
+	in = in[:min(len(in), adapterBuffer-e.burst)]
+	e.burst += len(in)
+	return in
 }
 
-// Tick runs the motors' timeouts. They go limp, and a Damiao stays so until its error is cleared.
+// Tick runs the motors' timeouts.
 func (e *Emulator) Tick(now time.Duration, out []byte) []byte {
-	for i := range e.motors {
-		if m := &e.motors[i]; e.Timeout > 0 && m.state == damiaoOn && !m.stopped && now-m.heard >= e.Timeout {
-			m.Follow(bus.Target{})
-			m.Trip(now - m.heard)
-			if m.stopped = true; e.Dialect == Damiao {
-				m.state = damiaoLinkLost
-			}
-		}
+	e.ticked = now
+	for _, m := range e.Motors {
+		m.tick(now)
 	}
 	return out
 }

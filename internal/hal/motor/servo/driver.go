@@ -1,8 +1,8 @@
-// Package servo is what chains of position servos share. They have tables of
-// registers, which one packet writes in all of them, or asks all of them to read out in turn.
 package servo
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -10,80 +10,15 @@ import (
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 )
 
-// Instructions, and the id that addresses every servo.
 const (
-	Ping, Read, Write, SyncRead, SyncWrite = 0x01, 0x02, 0x03, 0x82, 0x83
-	Broadcast                              = 254
+	// tries is how many commands in a row carry a request that matters, in case one is lost.
+	tries = 3
+	// An arming spends that many commands on the settings that switch torque on, since none
+	// is acknowledged, and as many again at most on reading one of them back.
+	engagedAfter, confirmedAfter = tries, 2 * tries
 )
 
-const (
-	// Count is the angle of one step of position, in rad, and Centre the position that stands for zero.
-	Count  = 2 * 3.141592653589793 / 4096
-	Centre = 2048
-
-	// engageWrites is how many commands carry the settings that switch torque on, since none is acknowledged.
-	engageWrites = 3
-)
-
-// Register is a run of bytes in the table.
-type Register struct{ Address, Size int }
-
-// Setting is a value for a register.
-type Setting struct {
-	Register
-	Value uint32
-}
-
-// Gains are a servo's own position gains, in its own units. A negative one is left as it is.
-type Gains struct{ P, I, D int }
-
-// Settings lists those that are given.
-func (g Gains) Settings(p, i, d Register) (settings []Setting) {
-	for k, value := range []int{g.P, g.I, g.D} {
-		if value >= 0 {
-			settings = append(settings, Setting{[]Register{p, i, d}[k], uint32(value)})
-		}
-	}
-	return settings
-}
-
-// Framing is a family's packets.
-type Framing interface {
-	// AddressSize is the bytes of an address, and of a count.
-	AddressSize() int
-	// Append encodes a packet.
-	Append(dst []byte, id, instruction byte, params []byte) []byte
-	// Split finds packets in a bus.Stream.
-	Split(p []byte) int
-	// Open decodes a packet that Split found, and may overwrite it.
-	Open(frame []byte) (id, instruction byte, params []byte)
-}
-
-// Layout is the registers that a Driver uses. Replies are told apart by size, so those of the three that it reads differ.
-type Layout struct {
-	// Identity is read once, State at every poll, and Health from one servo after each command.
-	Identity, State, Health Register
-	Goal                    Register
-	// Release switches torque off, and Engage on.
-	Release, Engage []Setting
-	// ReplyOverhead is the bytes of a reply besides its data.
-	ReplyOverhead int
-}
-
-// Family is the host's knowledge of one make of servo.
-type Family interface {
-	Framing
-	// Reply decodes what Split found, if it is a reply.
-	Reply(frame []byte) (id, status byte, data []byte, ok bool)
-	// Inspect judges a servo's settings.
-	Inspect(identity []byte) (advice string, err error)
-	// Reading decodes a servo's state.
-	Reading(identity []byte, status byte, state []byte) bus.Reading
-	// Health judges a servo; driven says that it should be following its goal.
-	Health(health []byte, driven bool) hal.MotorStatus
-}
-
-// Driver is the host's end of one chain. It implements bus.Protocol and bus.Inspector.
+// Driver is the host's end of one chain. It implements bus.Protocol, bus.Inspector, bus.Clearer and bus.Noticer.
 type Driver struct {
 	family Family
 	layout Layout
@@ -91,21 +26,30 @@ type Driver struct {
 	servos []known
 	order  []int // in which to ask them
 
-	engaged int // active commands in a row, up to one more than engageWrites
-	checked int // the servo whose health was asked for last
-	params  []byte
-	reading bus.Reading
+	active      int     // commands in a row, up to one more than confirmedAfter
+	checked     int     // the servo whose health was asked for last
+	strangers   bus.Set // whose identity the last poll asked for
+	alerted     bus.Set // whose last reply said that they have a lasting error
+	unconfirmed bus.Set // yet to give the doubtful setting back
+	params      []byte
+	reading     bus.Reading
 }
 
 type known struct {
 	identity []byte
 	unfit    bool
 	health   hal.MotorStatus
+	fatal    hal.MotorStatus // a lasting error
+	reboots  int             // requests still to send
+	notices
 }
 
 // NewDriver speaks to these servos.
 func NewDriver(family Family, layout Layout, motors []bus.Motor) *Driver {
-	d := &Driver{family: family, layout: layout, motors: motors, servos: make([]known, len(motors)), params: make([]byte, 0, bus.MaxFrame)}
+	d := &Driver{
+		family: family, layout: layout, motors: motors,
+		servos: make([]known, len(motors)), params: make([]byte, 0, bus.MaxFrame),
+	}
 	for i := range motors {
 		d.order = append(d.order, i)
 	}
@@ -129,37 +73,74 @@ func (d *Driver) Poll(r *bus.Round, missed bus.Set) {
 		first := d.order[at]
 		d.order = append(slices.Delete(d.order, at, at+1), first)
 	}
-	var unknown bus.Set
+	d.strangers = 0
 	for i := range d.servos {
 		if d.servos[i].identity == nil {
-			unknown |= 1 << i
+			d.strangers |= 1 << i
 		}
 	}
-	if unknown != 0 {
-		d.read(r, d.layout.Identity, unknown)
+	if d.strangers != 0 {
+		d.read(r, d.layout.Identity, d.strangers)
+	}
+	// A second error changes nothing in a reply, so a servo that has one is asked at every poll.
+	if d.alerted != 0 {
+		d.read(r, d.layout.Lasting.Register, d.alerted)
 	}
 	d.read(r, d.layout.State, bus.All(len(d.motors)))
+	d.alerted = 0
 }
 
 // Command sends the positions alone. Whatever is not active is torque off.
 func (d *Driver) Command(r *bus.Round, drive hal.Drive, targets []bus.Target) {
-	if drive != hal.Active || d.engaged == 0 {
+	if drive != hal.Active || d.active == 0 {
 		d.set(r, d.layout.Release)
 	}
-	if drive == hal.Active {
-		// The goal comes first, or switching torque on would send the servo to its old one.
-		d.write(r, d.layout.Goal, func(i int) uint32 {
-			return uint32(bus.Clamp(targets[i].Position/Count+Centre+0.5, 0, 2*Centre-1))
-		})
-		if d.engaged = min(d.engaged, engageWrites) + 1; d.engaged <= engageWrites {
-			d.set(r, d.layout.Engage)
+	if drive != hal.Active {
+		d.active = 0
+		if !d.reboot(r) {
+			d.checkNext(r)
 		}
-	} else {
-		d.engaged = 0
+		return
 	}
-	// A servo that restarted or stopped by itself goes on answering as if nothing had happened.
+	// The goal comes first, or switching torque on would send the servo to its old one.
+	d.write(r, d.layout.Goal, func(i int) uint32 { return goal(targets[i].Position) })
+	d.active = min(d.active, confirmedAfter) + 1
+	if d.active <= engagedAfter {
+		d.set(r, d.layout.Engage)
+	}
+	if !d.confirm(r) {
+		d.checkNext(r)
+	}
+}
+
+// goal is the count that is nearest to an angle.
+func goal(angle float32) uint32 { return uint32(bus.Clamp(angle/Count+Centre+0.5, 0, TopCount)) }
+
+// checkNext asks one servo how it is. One that restarted or stopped goes on answering as if nothing had happened.
+func (d *Driver) checkNext(r *bus.Round) {
 	d.checked = (d.checked + 1) % len(d.motors)
 	d.read(r, d.layout.Health, 1<<d.checked)
+}
+
+// confirm reads the doubtful setting back once it has been written, and reports whether it asked for anything.
+func (d *Driver) confirm(r *bus.Round) bool {
+	doubtful := d.layout.Doubtful
+	switch {
+	case doubtful == nil:
+	case d.active <= engagedAfter:
+		d.unconfirmed = bus.All(len(d.motors))
+	case d.active <= confirmedAfter && d.unconfirmed != 0:
+		d.read(r, doubtful.Register, d.unconfirmed)
+		return true
+	default:
+		for i := range d.servos {
+			if d.unconfirmed.Has(i) {
+				d.servos[i].note(doubtful.Otherwise)
+			}
+		}
+		d.unconfirmed = 0
+	}
+	return false
 }
 
 func (d *Driver) begin(reg Register) []byte {
@@ -202,18 +183,28 @@ func (d *Driver) Decode(frame []byte) (int, *bus.Reading) {
 	if !ok || i < 0 {
 		return -1, nil
 	}
-	switch s := &d.servos[i]; {
-	case len(data) == d.layout.Identity.Size && s.identity == nil:
+	s, l := &d.servos[i], &d.layout
+	if len(data) == l.Identity.Size && s.identity == nil {
 		_, err := d.family.Inspect(data)
 		s.identity, s.unfit = slices.Clone(data), err != nil
-	case len(data) == d.layout.Health.Size:
-		s.health = d.family.Health(data, d.engaged > engageWrites)
-	case len(data) == d.layout.State.Size && s.identity != nil:
+	}
+	if s.identity == nil {
+		return i, nil
+	}
+	if l.Lasting != nil {
+		d.trackErrors(i, status, data)
+	}
+	switch {
+	case l.Doubtful != nil && len(data) == l.Doubtful.Size && little(data) == l.Doubtful.Value:
+		d.unconfirmed &^= 1 << i
+	case len(data) == l.Health.Size:
+		s.health = d.family.Health(s.identity, data, d.active > engagedAfter)
+	// A servo's first state is left out: its errors were not asked for, and that poll is not of the usual length.
+	case len(data) == l.State.Size && !d.strangers.Has(i):
 		d.reading = d.family.Reading(s.identity, status, data)
-		if s.health != hal.MotorOK {
-			d.reading.Status = s.health
-		} else if s.unfit {
-			d.reading.Status = hal.MotorOther
+		d.reading.Status = cmp.Or(s.fatal, s.health, d.reading.Status)
+		if s.unfit {
+			d.reading.Status = cmp.Or(d.reading.Status, hal.MotorOther)
 		}
 		return i, &d.reading
 	}
@@ -221,13 +212,20 @@ func (d *Driver) Decode(frame []byte) (int, *bus.Reading) {
 }
 
 // Inspect implements bus.Inspector.
-func (d *Driver) Inspect(motor int, _, _ float32) ([]string, error) {
-	if d.servos[motor].identity == nil {
+func (d *Driver) Inspect(motor int, lo, hi float32) ([]string, error) {
+	s := &d.servos[motor]
+	if s.identity == nil {
 		return nil, nil
 	}
-	advice, err := d.family.Inspect(d.servos[motor].identity)
-	if advice == "" {
-		return nil, err
+	advice, err := d.family.Inspect(s.identity)
+	for text := s.next(); text != ""; text = s.next() {
+		advice = append(advice, text)
 	}
-	return []string{advice}, err
+	// A goal that the servo refuses draws no reply, so this is the only time that it can be seen.
+	lowest, highest, where := d.family.Limits(s.identity)
+	if err == nil && (goal(lo) < lowest || goal(hi) > highest) {
+		err = fmt.Errorf("the servo takes goals only from %d to %d, but the joint's limits need %d to %d; "+
+			"widen its position limits (%s), or narrow the joint's", lowest, highest, goal(lo), goal(hi), where)
+	}
+	return advice, err
 }

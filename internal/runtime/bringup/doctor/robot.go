@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -124,7 +125,8 @@ func (e *exam) motors(s *survey) (all bool) {
 		showsTurn := traits.LosesTurns && !traits.Wraps
 		switch status := state.Motor[i]; {
 		case !slices.ContainsFunc(h.Motors, func(o backend.Motor) bool { return o.Bus == m.Bus && !silent(o) }):
-			e.fail("motor", "check the motors' power, the bus's wiring, and its port and baud rate", "%s is silent, like all on its bus", name)
+			fix := "check the motors' power, the bus's wiring, and its port and baud rate\n" + traits.IfSilent
+			e.fail("motor", strings.TrimSpace(fix), "%s is silent, like all on its bus", name)
 		case silent(m):
 			e.fail("motor", motorFixes[hal.MotorSilent], "%s is silent", name)
 		case status != hal.MotorOK && status != hal.MotorSilent:
