@@ -3,223 +3,93 @@ package hil
 import (
 	"flag"
 	"fmt"
-	"math/rand/v2"
 	"path/filepath"
-	"slices"
+	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/testenv"
 )
 
-var randomRuns = flag.Int("runs", 40, "how many seeded runs TestRandomFaults makes")
-
-// The stated times, and what they leave out: the wait for the next tick, and the command's way to the motors.
-const (
-	tickTime  = 0.02
-	wireTime  = 0.008
-	watchdog  = 0.1 + wireTime
-	holdTime  = 0.06 + tickTime + wireTime
-	threshold = 0.2 + wireTime
-)
-
-// wiring is a robot of examples/robots, or the demo robot behind a bridge.
-type wiring struct {
-	example string
-	// failed and silent are how long a motor's error, or its silence, may go unnoticed.
-	failed, silent float64
-	// unable are faults that it cannot sense, or that cut off motors with no watchdog.
-	unable []string
-}
-
 var (
-	bridged = wiring{failed: wireTime, silent: wireTime}
-	cutOff  = []string{"drop", "unplug", "stall", "slow_host"}
-	buses   = []wiring{
-		direct("dynamixel"), direct("feetech", cutOff...), direct("m8010", append(cutOff, "low_battery")...),
-		direct("mit-can", "low_battery"),
-	}
+	randomRuns = flag.Int("runs", 60, "how many seeded runs TestRandomFaults makes: a third on direct buses, and the rest behind a bridge")
+	firstSeed  = flag.Int("first", 0, "the seed of the first of them")
 )
 
-// direct is a robot whose motors the host polls once a tick. Their replies are not numbered, so a
-// late one can pass for fresh. Each has a frame of its own, so the robot may walk on although some are corrupt.
-func direct(example string, unable ...string) wiring {
-	return wiring{example, 2*tickTime + wireTime, holdTime, slices.Concat(unable, []string{"delay", "corrupt", "emergency_stop"})}
-}
+// fallenTime is how long a robot that has truly fallen may still be driven.
+const fallenTime = 500 * time.Millisecond
 
-// author writes a random scenario.
-type author struct {
-	*rand.Rand
-	wiring
-	start    string
-	timeline []string
-}
-
-func (a *author) between(lo, hi float64) float64 { return lo + (hi-lo)*a.Float64() }
-func (a *author) oneOf(words ...string) string   { return words[a.IntN(len(words))] }
-
-func (a *author) add(at float64, format string, args ...any) {
-	a.timeline = append(a.timeline, fmt.Sprintf("  - {at_s: %.3f, %s}\n", at, fmt.Sprintf(format, args...)))
-}
-
-func (a *author) joint() string {
-	return a.oneOf("FR", "FL", "RR", "RL") + a.oneOf("_hip", "_thigh", "_calf") + "_joint"
-}
-
-func (a *author) direction() string { return a.oneOf("both", "to_robot", "to_host") }
-
-func (a *author) sensor(names ...string) string {
-	name := a.oneOf(names...)
-	if strings.HasPrefix(name, "joint") {
-		return name + ", joint: " + a.joint()
-	}
-	return name
-}
-
-// lasting is a fault that must end in damping, and how soon.
-func (a *author) lasting() (entry string, within float64) {
-	late := a.between(0.012, 0.3)
-	type choice struct {
-		entry  string
-		within float64
-	}
-	choices := []choice{
-		{"drop, direction: " + a.direction(), watchdog},
-		{"corrupt, direction: " + a.direction(), watchdog},
-		// The host gives up as it does on lost frames, but then its damping is late too.
-		{fmt.Sprintf("delay, delay_s: %.3f, direction: %s", late, a.direction()), watchdog + min(late, watchdog)},
-		{"unplug", watchdog},
-		{"stall", watchdog},
-		{fmt.Sprintf("stall, for_s: 0.06, every_s: %.3f", a.between(0.061, 0.063)), 1},
-		{fmt.Sprintf("slow_host, delay_s: %.3f", a.between(0.021, 0.15)), 1},
-		{fmt.Sprintf("nan_sensor, sensor: %s", a.sensor(sensorNames...)), holdTime},
-		{fmt.Sprintf("wrong_sensor, sensor: %s, value: %s", a.sensor(sensorNames...), a.oneOf("3e15", "-3e38", "500")), holdTime},
-		{"wrong_sensor, sensor: orientation, value: 0.5", holdTime}, // on its side
-		{fmt.Sprintf("stale_state, delay_s: %.3f", a.between(0.051, 1)), holdTime},
-		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold},
-		{fmt.Sprintf("low_battery, voltage_v: %.1f", a.between(0, 17)), threshold},
-		{"silent_motor, joint: " + a.joint(), a.silent},
-		{"motor_error, joint: " + a.joint(), a.failed},
-		{"emergency_stop", wireTime},
-	}
-	if a.start == "policy" {
-		choices = append(choices,
-			choice{"nan_action", 0.06 + wireTime},
-			choice{"nan_action, for_s: 0.02, every_s: " + a.oneOf("0.04", "0.06", "0.08"), 1},
-			choice{"frozen_sensor, sensor: imu, where: " + a.oneOf("host", "device"), 0.06 + holdTime},
-			choice{"frozen_sensor, sensor: joint_position", 0.18 + holdTime})
-	}
-	choices = slices.DeleteFunc(choices, func(c choice) bool {
-		name, _, _ := strings.Cut(c.entry, ",")
-		return slices.Contains(a.unable, name)
-	})
-	c := choices[a.IntN(len(choices))]
-	return c.entry, c.within
-}
-
-// passing adds trouble that is over by the time end.
-func (a *author) passing(end float64) {
-	entry, _ := a.lasting()
-	length := a.between(0.005, 0.045)
-	switch a.IntN(5) {
-	case 0:
-		entry, length = fmt.Sprintf("%s, rate: %.2f", a.oneOf("drop", "corrupt"), a.between(0.02, 0.3)), a.between(0.05, 0.2)
-	case 1:
-		// Wrong, but believable: this is what reaches the policy and the clamps.
-		entry = fmt.Sprintf("wrong_sensor, sensor: %s, value: %.1f", a.sensor("joint_position", "joint_velocity", "gyro"), a.between(-3, 3))
-	case 2:
-		entry = fmt.Sprintf("wrong_sensor, sensor: %s, value: %.0f", a.oneOf("joint_velocity", "gyro"), a.between(-39, 39))
-	}
-	if a.example == "mit-can" && strings.HasPrefix(entry, "corrupt") {
-		return // slcan has no checksum
-	}
-	if !strings.Contains(entry, "for_s") && !strings.Contains(entry, "delay") && end > length {
-		a.add(a.between(0, end-length), "for_s: %.3f, inject: %s", length, entry)
-	}
-}
-
-// randomScenario has passing trouble, and then one or two lasting faults. It returns when the first of those begins.
-func randomScenario(seed int, w wiring) (text string, onset float64) {
-	a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 1)), wiring: w}
-	a.start, onset = a.oneOf("policy", "policy", "stand", "passive"), a.between(0.6, 1)
-	switch a.start {
-	case "passive":
-		a.add(0, "do: stand")
-		onset = a.between(0.3, 2.5)
-	case "stand":
-		a.add(a.between(0, onset), "do: %s", a.oneOf("walk", "sit", "signal", "clear"))
-	}
-	a.add(0, "command: [%s, %.1f, %.1f]", a.oneOf("0.4", "-0.4", "1e30", "-7"), a.between(-1, 1), a.between(-2, 2))
-	a.add(a.between(0, onset), "inject: push, velocity_m_s: [%.2f, %.2f, 0]", a.between(-0.5, 0.5), a.between(-0.5, 0.5))
-	if a.IntN(3) == 0 {
-		a.add(0, "inject: repeat, rate: %.2f", a.between(0.05, 1))
-	}
-	if a.IntN(5) == 0 {
-		a.add(a.between(0, onset), "inject: jam, joint: %s", a.joint())
-	}
-	for range a.IntN(4) {
-		a.passing(onset - 0.05)
-	}
-	entry, within := a.lasting()
-	a.add(onset, "inject: %s", entry)
-	if a.IntN(4) == 0 {
-		// One fault may hide another, but not for longer than it takes itself.
-		second, its := a.lasting()
-		after := a.between(0, min(within, 0.1))
-		a.add(onset+after, "inject: %s", second)
-		within = max(within, after+its)
-	}
-	end := onset + within + 0.2
-	return fmt.Sprintf("format: 1\nseed: %d\nstart: %s\nduration_s: %.3f\ntimeline:\n%sexpect:\n  - {from_s: %.3f, safe: true}\n",
-		seed, a.start, end, strings.Join(a.timeline, ""), onset+within+0.002), onset
-}
-
-// TestRandomFaults holds every run to two things: no bad command, and damping in time that then stays.
+// TestRandomFaults holds every run to three things: no bad command, damping in
+// time that then stays, and no fallen robot that goes on being driven.
 func TestRandomFaults(t *testing.T) {
-	t.Run("bridge", func(t *testing.T) { randomFaults(t, bridged, *randomRuns) })
-	for _, w := range buses {
-		t.Run(w.example, func(t *testing.T) { randomFaults(t, w, *randomRuns/8) })
-	}
-}
-
-func randomFaults(t *testing.T, w wiring, runs int) {
-	robot := ""
-	if w.example != "" {
-		robot = fmt.Sprintf("robot: %q\n", filepath.Join(testenv.Root(t), "examples", "robots", w.example+".yaml"))
-	}
-	var ran, driven atomic.Int32
-	t.Run("seed", func(t *testing.T) {
-		for seed := range runs {
-			t.Run(fmt.Sprint(seed), func(t *testing.T) {
-				t.Parallel()
-				ran.Add(1)
-				text, onset := randomScenario(seed, w)
-				s := parse(t, text+robot)
-				o := (&Runner{Target: Sim}).play(s, seed)
-				o.idle = nil // one random fault may well cover another
-				var last tick
-				for _, tick := range o.ticks {
-					if tick.at.Seconds() < onset {
-						last = tick
-					}
-				}
-				switch last.mode {
-				case control.ModePassive:
-					s.checks = nil // it was refused, or cleared: a limp robot has nothing to damp
-				case control.ModeDamping:
-				default:
+	var next, driven, fell atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for n := next.Add(1); n <= int64(*randomRuns); n = next.Add(1) {
+				wasDriven, hasFallen := randomRun(t, *firstSeed+int(n)-1)
+				if wasDriven {
 					driven.Add(1)
 				}
-				if status, reasons := s.judge(&o, Sim); status != Passed {
-					t.Errorf("%s: %s\n%s", status, strings.Join(reasons, "\n"), text)
+				if hasFallen {
+					fell.Add(1)
 				}
-			})
-		}
-	})
-	t.Logf("%d of %d robots were still driven when their lasting fault began", driven.Load(), ran.Load())
-	if driven.Load() < ran.Load()/2 {
+			}
+		})
+	}
+	workers.Wait()
+	t.Logf("of %d robots, %d were still driven when their lasting fault began, and %d fell while driven", *randomRuns, driven.Load(), fell.Load())
+	if *randomRuns >= 60 && (driven.Load() < int64(*randomRuns/2) || fell.Load() == 0) {
 		t.Error("too few for the test to mean much")
 	}
+}
+
+func randomRun(t *testing.T, seed int) (driven, fell bool) {
+	w, robot := bridged, ""
+	if k := seed % (3 * len(buses)); k < len(buses) {
+		w = buses[k]
+		robot = fmt.Sprintf("robot: %q\n", filepath.Join(testenv.Root(t), "examples", "robots", w.example+".yaml"))
+	}
+	text, onset := randomScenario(seed, w)
+	text += robot
+	s, err := tryParse(text)
+	if err != nil {
+		t.Errorf("%v in:\n%s", err, text)
+		return false, false
+	}
+	o := (&Runner{Target: Sim}).play(s, seed)
+	o.idle = nil // one random fault may well cover another
+	var last tick
+	for _, tick := range o.ticks {
+		if tick.at.Seconds() < onset {
+			last = tick
+		}
+	}
+	if last.mode == control.ModePassive {
+		s.checks = nil // it was refused, or cleared: a limp robot has nothing to damp
+	}
+	if status, reasons := s.judge(&o, Sim); status != Passed {
+		t.Errorf("%s: %s\n%s", status, strings.Join(reasons, "\n"), text)
+	}
+	down := drivenWhileDown(o.truths)
+	if down > fallenTime {
+		t.Errorf("driven for %v after it fell\n%s", down, text)
+	}
+	return last.mode != control.ModePassive && last.mode != control.ModeDamping, down > 0
+}
+
+// drivenWhileDown is the longest time for which the robot lay, or leant past 1 rad, with its motors driven.
+func drivenWhileDown(truths []truth) (longest time.Duration) {
+	var since time.Duration
+	for _, t := range truths {
+		if t.safe || !t.down || t.at < 0 {
+			since = max(t.at, 0)
+		}
+		longest = max(longest, t.at-since)
+	}
+	return longest
 }
