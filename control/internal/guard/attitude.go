@@ -18,12 +18,13 @@ const (
 	// While no state is trusted, the body may turn this much faster than the gyro said before and after.
 	unseenRate = 1.5 // rad/s
 
-	// The accelerometer is averaged over this long. A shove of 1 m/s then feigns a tilt of 0.1 rad.
-	gravityMemory = time.Second
-	// Below this the average has no direction yet, or the robot is falling.
-	minGravity = 5 // m/s²
+	gravity = 9.81 // m/s²
+	// The accelerometer is averaged over this long. Walking off at 1 m/s then feigns a tilt of 0.15 rad.
+	gravityMemory = 700 * time.Millisecond
+	// A blow counts for no more than turning the robot upside down does.
+	maxJolt = 2 * gravity
 	// Footfalls make the accelerometer a rougher witness than the gyro, so it gets this many times the room.
-	roughness = 2.5
+	roughness = 2
 )
 
 // Attitude checks the direction of gravity that the IMU reports against its gyro and its accelerometer.
@@ -36,6 +37,9 @@ type Attitude struct {
 
 // Reading is what the IMU gives on one tick. Acceleration is zero if it has none.
 type Reading struct{ Down, Gyro, Acceleration vec.V }
+
+// atRest is what the accelerometer would read on a still robot, if Down is right.
+func (r *Reading) atRest() vec.V { return r.Down.Scale(-gravity) }
 
 // ReadIMU takes a state, the direction of gravity by its quaternion, and the signals that may be believed.
 func ReadIMU(st *hal.State, down vec.V, signals hal.Signals) Reading {
@@ -52,7 +56,11 @@ func (a *Attitude) Next(r Reading, gap, period time.Duration, most float32) (Att
 	turn, missed := a.explain(r, Seconds(gap))
 	next := Attitude{down: r.Down, gyro: r.Gyro}
 	next.drift = a.drift.Scale(fade(1, gap, driftMemory)).Add(missed.Capped(maxDriftRate * Seconds(period)))
-	next.felt = r.Acceleration.Add(a.felt.Seen(turn).Sub(r.Acceleration).Scale(fade(1, gap, gravityMemory)))
+	next.felt = r.atRest()
+	if r.Acceleration != (vec.V{}) {
+		was := a.felt.Seen(turn)
+		next.felt = was.Add(r.Acceleration.Sub(was).Capped(maxJolt).Scale(1 - fade(1, gap, gravityMemory)))
+	}
 
 	const byGyro, byAccelerometer = "the attitude's difference from the gyro", "the attitude's difference from the accelerometer"
 	const advice = "are the quaternion's order (w, x, y, z) and the sensors' axes and units right?"
@@ -64,8 +72,8 @@ func (a *Attitude) Next(r Reading, gap, period time.Duration, most float32) (Att
 	if size := next.drift.Length(); !Within(size, most+lag) {
 		return next, Doubt{byGyro, size, advice}
 	}
-	if angle := next.felt.Angle(r.Down.Scale(-1)); next.felt.Length() > minGravity && !Within(angle, roughness*most) {
-		return next, Doubt{byAccelerometer, angle, advice}
+	if size := next.felt.Sub(r.atRest()).Length() / gravity; !Within(size, roughness*most) {
+		return next, Doubt{byAccelerometer, size, advice}
 	}
 	return next, Doubt{}
 }
@@ -83,7 +91,7 @@ func (a *Attitude) explain(r Reading, dt float32) (turn, missed vec.V) {
 }
 
 // StartAttitude takes a reading on trust, for want of any before it.
-func StartAttitude(r Reading) Attitude { return Attitude{down: r.Down, gyro: r.Gyro} }
+func StartAttitude(r Reading) Attitude { return Attitude{down: r.Down, gyro: r.Gyro, felt: r.atRest()} }
 
 // Visit saves or restores what is remembered.
 func (a *Attitude) Visit(c *snapshot.Codec) {

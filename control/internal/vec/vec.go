@@ -52,9 +52,6 @@ func (a V) Capped(most float32) V {
 // Across is the part of a that is at right angles to a unit vector.
 func (a V) Across(unit V) V { return a.Sub(unit.Scale(a.Dot(unit))) }
 
-// Angle is that between a and b, from 0 to π.
-func (a V) Angle(b V) float32 { return fmath.Atan2(a.Cross(b).Length(), a.Dot(b)) }
-
 // Seen is a, which is fixed in the world, as seen from a frame that has turned by the given
 // axis times angle. It keeps a's length, and the angle is short by a twelfth of its cube.
 func (a V) Seen(turn V) V {

@@ -29,7 +29,7 @@ type wiring struct {
 
 var (
 	bridged = wiring{failed: wireTime, silent: wireTime}
-	cutOff  = []string{"drop", "unplug", "stall", "slow_host", "failed_write"}
+	cutOff  = []string{"drop", "unplug", "stall", "slow_host"}
 	buses   = []wiring{
 		direct("dynamixel"), direct("feetech", cutOff...), direct("m8010", append(cutOff, "low_battery")...),
 		direct("mit-can", "low_battery"),
@@ -38,8 +38,9 @@ var (
 
 // direct is a robot whose motors the host polls once a tick. Their replies are not numbered, so a
 // late one can pass for fresh. Each has a frame of its own, so the robot may walk on although some are corrupt.
+// The polls repeat the last command, so a write that fails above the driver would leave that in force.
 func direct(example string, unable ...string) wiring {
-	return wiring{example, 2*tickTime + wireTime, holdTime, slices.Concat(unable, []string{"delay", "corrupt", "emergency_stop"})}
+	return wiring{example, 2*tickTime + wireTime, holdTime, slices.Concat(unable, []string{"delay", "corrupt", "emergency_stop", "failed_write"})}
 }
 
 // author writes a random scenario.
