@@ -17,7 +17,7 @@ PACKAGES := deb-arm64 deb-arm deb-amd64
 platform = $(word $(1),$(subst -, ,$(basename $*)))
 
 # Go knows best what is out of date.
-.PHONY: dist clean fresh $(BINARIES) $(PACKAGES)
+.PHONY: dist clean fresh faults walks $(BINARIES) $(PACKAGES)
 
 dist: $(BINARIES) $(PACKAGES)
 	cd dist && $(SHA256SUM) trot* >SHA256SUMS
@@ -32,6 +32,14 @@ $(PACKAGES): deb-%: dist/trot-linux-%
 fresh:
 	mkdir -p dist
 	rm -f dist/*.deb dist/SHA256SUMS
+
+# Long sweeps of the safety rules, in virtual time; docs/hil.md says what they hold the robot to.
+RUNS ?= 100000
+faults:
+	go test ./internal/runtime/hil -v -timeout 0 -run TestRandomFaults -runs $(RUNS)
+
+walks:
+	go test ./internal/runtime/hil -v -timeout 0 -run 'TestNoFalseStop|TestFrozenEncoders' -seeds 20 -walk 60s -every-freeze
 
 clean:
 	rm -rf dist

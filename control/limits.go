@@ -1,6 +1,7 @@
 package control
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -89,6 +90,9 @@ func DefaultLimits() Limits {
 func (l *Limits) Validate() error {
 	if l.Edition < 0 || l.Edition > latestEdition {
 		return fmt.Errorf("the safety rules are of edition %d, and this version knows 0 to %d; use a later version", l.Edition, latestEdition)
+	}
+	if l.BatteryLimit > 0 && l.BatteryWarn == 0 {
+		return errors.New("battery_limit_v needs a battery_warn_v that is at least as high")
 	}
 	type threshold struct {
 		key       string

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The example scenarios on the simulator, and 1,000 random ones.
+# The example scenarios on the simulator, and a quick share of `make faults`.
 set -euo pipefail
 go run ./cmd/trot hil examples/hil
-go test ./internal/runtime/hil -run TestRandomFaults -runs 1000
+make faults RUNS=1000

@@ -14,8 +14,9 @@ const (
 	frozenTravel = 0.08 // rad
 	// That is this many times the mean noise: six deviations of the implied travel at the slowest rate.
 	noiseTravel = 0.53 // s
-	// However fast they are, that takes longer than this, so that a glitch on a still joint is ridden out.
-	frozenTime = 0.06 // s
+	// The joint must also have read as moving for this long lately, so that a glitch on a still joint is ridden out.
+	movingTime   = 0.065 // s
+	movingMemory = time.Second
 	// The noise is learnt while no policy runs. Until one does, the worst is assumed.
 	worstNoise  = 1.2 // rad/s
 	noiseMemory = 500 * time.Millisecond
@@ -37,6 +38,7 @@ type encoder struct {
 	lastAngle, lastSpeed       float32 // trusted or not
 	repeated                   Streak
 	implied                    float32 // travel, by the speeds, since the angle last changed
+	moving                     float32 // for how long since then it has read as moving, in seconds
 	frozen                     bool
 	noise                      float32 // the mean size of the speed while the angle repeats
 	slip                       float32 // recent travel by the speeds, less that by the angles
@@ -73,7 +75,7 @@ func (j *encoder) follow(angle, speed float32, walking bool, period, patience ti
 	lasted := j.repeated.Tick(repeats, period)
 	if !repeats {
 		// Only a new angle takes back the verdict, since holding the command slows the joint.
-		j.implied, j.frozen = 0, false
+		j.implied, j.moving, j.frozen = 0, 0, false
 		return
 	}
 	noise := j.noise
@@ -83,9 +85,12 @@ func (j *encoder) follow(angle, speed float32, walking bool, period, patience ti
 		noise = worstNoise
 	}
 	// Noise cancels, and motion does not.
-	most := frozenTravel + float32(noiseTravel*noise)
-	j.implied = fade(j.implied, period, travelMemory) + float32(Clamp(speed, -most/frozenTime, most/frozenTime, 0)*dt)
-	if lasted > patience && !Within(j.implied, most) {
+	j.implied = fade(j.implied, period, travelMemory) + float32(speed*dt)
+	j.moving = fade(j.moving, period, movingMemory)
+	if !Within(speed, movingSpeed) {
+		j.moving += dt
+	}
+	if lasted > patience && j.moving > movingTime && !Within(j.implied, frozenTravel+float32(noiseTravel*noise)) {
 		j.frozen = true
 	}
 }
@@ -123,7 +128,7 @@ func (e *Encoders) Trust(st *hal.State) {
 func (e *Encoders) Visit(c *snapshot.Codec) {
 	for i := range e.joints {
 		j := &e.joints[i]
-		c.Float(&j.trustedAngle, &j.trustedSpeed, &j.lastAngle, &j.lastSpeed, &j.implied, &j.noise, &j.slip)
+		c.Float(&j.trustedAngle, &j.trustedSpeed, &j.lastAngle, &j.lastSpeed, &j.implied, &j.moving, &j.noise, &j.slip)
 		snapshot.Int(c, &j.repeated)
 		c.Bool(&j.frozen)
 	}
