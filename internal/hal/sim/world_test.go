@@ -83,8 +83,12 @@ func TestStartsLyingStill(t *testing.T) {
 	for _, name := range config.RobotPresets() {
 		g := start(t, load(t, name), "")
 		before, s := g.Truth(), g.state
+		highest := 0.12
+		if name == "b2" {
+			highest = 0.15 // its folded legs are 0.14 m high, and keep its belly off the floor
+		}
 		g.wait(time.Second)
-		if after := g.Truth(); before.Position[2] > 0.12 || !near(after.Position[2], before.Position[2], 0.001) || after.Fell {
+		if after := g.Truth(); before.Position[2] > highest || !near(after.Position[2], before.Position[2], 0.001) || after.Fell {
 			t.Errorf("%s went from %+v to %+v", name, before, after)
 		}
 		if s.Armed || s.Has.String() != (^hal.Signals(0)).String() || !near(s.Acceleration[2], 9.81, 0.05) || s.Voltage == 0 || s.Temperature[11] == 0 {

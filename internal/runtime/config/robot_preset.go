@@ -43,6 +43,14 @@ type presetLeg struct {
 	Front, Left float64
 }
 
+// Hind is the name for a maker who calls the rear legs HL and HR.
+func (l presetLeg) Hind() string {
+	if l.Front > 0 {
+		return l.Name
+	}
+	return "H" + l.Name[1:]
+}
+
 func (l presetLeg) X(v float64) float64  { return v * l.Front }
 func (l presetLeg) Y(v float64) float64  { return v * l.Left }
 func (l presetLeg) XY(v float64) float64 { return v * l.Front * l.Left }

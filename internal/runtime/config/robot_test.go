@@ -37,11 +37,18 @@ func mustRobot(t *testing.T, name string) *Robot {
 }
 
 func TestRobotPresets(t *testing.T) {
-	var order []string
+	var unitree, lite3 []string
 	for _, leg := range []string{"FR", "FL", "RR", "RL"} {
-		order = append(order, leg+"_hip_joint", leg+"_thigh_joint", leg+"_calf_joint")
+		unitree = append(unitree, leg+"_hip_joint", leg+"_thigh_joint", leg+"_calf_joint")
+	}
+	for _, leg := range []string{"FL", "FR", "HL", "HR"} {
+		lite3 = append(lite3, leg+"_HipX_joint", leg+"_HipY_joint", leg+"_Knee_joint")
 	}
 	for _, name := range RobotPresets() {
+		order := unitree
+		if name == "lite3" {
+			order = lite3
+		}
 		r := mustRobot(t, name)
 		if r.Name != name || !r.OrderKnown || !slices.Equal(r.JointNames(), order) || r.Signals&hal.HasLinearVelocity != 0 || len(r.Feet) != 4 {
 			t.Errorf("%s: %+v", name, r)
@@ -155,7 +162,7 @@ func TestRobotMistakes(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
-	if _, err := LoadRobot("go3"); err == nil || !strings.Contains(err.Error(), "demo, go1, go2") {
+	if _, err := LoadRobot("go3"); err == nil || !strings.Contains(err.Error(), "a1, aliengo, b2, demo, go1, go2, lite3") {
 		t.Error(err)
 	}
 }

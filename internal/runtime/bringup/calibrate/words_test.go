@@ -35,11 +35,15 @@ func TestWordsFollowTheGeometry(t *testing.T) {
 		}
 
 		d.Feet = nil
-		if m := movements(d); len(m) != 12 || !strings.Contains(m[0].words, "anticlockwise, as seen from behind") {
+		seen := "anticlockwise, as seen from behind"
+		if d.Bodies[1].Axis[0] > 0 {
+			seen = "anticlockwise, as seen from the front"
+		}
+		if m := movements(d); len(m) != 12 || !strings.Contains(m[0].words, seen) {
 			t.Error(m)
 		}
 		d.Bodies = nil
-		if m := movements(d); len(m) != 12 || !strings.Contains(describePose(d, poseAngles(d, Stand)), "FR_calf_joint at ") {
+		if m := movements(d); len(m) != 12 || !strings.Contains(describePose(d, poseAngles(d, Stand)), d.Joints[2].Name+" at ") {
 			t.Error(m)
 		}
 	}
