@@ -1,5 +1,6 @@
-# Commands that fail to go out are ridden out for three ticks, and then a fault with the driver's words.
+# Commands that fail to go out are ridden out for `hold_s`, and then a fault with the driver's words.
 format: 1
+safety: {hold_s: 0.04} # by default, the device's watchdog would trip at the same moment
 duration_s: 1
 timeline:
   - {at_s: 0.2, for_s: 0.04, inject: failed_write}

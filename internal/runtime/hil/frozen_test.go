@@ -31,21 +31,21 @@ func TestFrozenEncoders(t *testing.T) {
 	if *everyFreeze {
 		names, moments = policyNames, []float64{1.5, 1.6, 1.7, 1.8, 1.9}
 	}
-	for _, name := range names {
-		who := walker(t, name)
-		for _, joints := range []string{"*", "FR_calf_joint", "RL_thigh_joint", "FL_hip_joint"} {
-			for _, speed := range []float64{0.1, 0.4, 1} {
-				var worst time.Duration
-				missed := 0
+	stated := map[string]time.Duration{"*": 200 * time.Millisecond, "FR_calf_joint": 600 * time.Millisecond, "RL_thigh_joint": 1500 * time.Millisecond}
+	for joints, within := range stated {
+		var worst time.Duration
+		for _, name := range names {
+			who := walker(t, name)
+			for _, speed := range []float64{0.4, 1} {
 				for _, at := range moments {
 					took := freeze(t, who, joints, speed, at)
 					worst = max(worst, took)
-					if took == 0 {
-						missed++
+					if took == 0 || took.Round(time.Millisecond) > within {
+						t.Errorf("%s at %g m/s, %s frozen at %g s: stopped after %v, want within %v", name, speed, joints, at, took, within)
 					}
 				}
-				t.Logf("%s, %s at %g m/s: %v; unseen %d times", name, joints, speed, worst, missed)
 			}
 		}
+		t.Logf("%s: %v", joints, worst)
 	}
 }
