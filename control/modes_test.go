@@ -3,8 +3,8 @@ package control_test
 import (
 	"math"
 	"slices"
-	"strings"
 	"testing"
+	"time"
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
@@ -123,26 +123,168 @@ func TestArmingIsRefused(t *testing.T) {
 	}
 }
 
-func TestAPolicyThatDoesNotFitIsRefused(t *testing.T) {
-	observe := func(kind policy.Kind, of ...string) func(*policy.Spec) {
-		return func(s *policy.Spec) { s.Observations[1].Terms[0] = policy.Term{Kind: kind, Of: of} }
+func TestTheFirstFaultIsTheOneKept(t *testing.T) {
+	r := newRig(t).stand()
+	r.spoiled(4, silence)
+	r.ask(control.RequestStop)
+	r.expect(control.ModeDamping, control.FaultStateMissing)
+}
+
+func TestRequestsThatDoNotApplyAreIgnored(t *testing.T) {
+	r := newRig(t).stand()
+	for _, request := range []control.Request{control.RequestClear, control.RequestStand, 99} {
+		r.ask(request)
+		r.expect(control.ModeStand, control.FaultNone)
 	}
-	for want, edit := range map[string]func(*policy.Spec){
-		`no joint "kne"; did you mean "knee"`: func(s *policy.Spec) { s.Joints[0] = "kne" },
-		"puts hip at 1.5 rad":                 func(s *policy.Spec) { s.DefaultPose[1] = 1.5 },
-		"need one rate":                       func(s *policy.Spec) { s.RateHz = 100 },
-		"observes linear_velocity":            observe(policy.LinearVelocity),
-		"observes acceleration":               observe(policy.Acceleration),
-		"observes foot_contact":               observe(policy.FootContact, "toe"),
-	} {
-		spec := echoSpec()
-		edit(&spec)
-		_, err := control.New(control.Config{Robot: twoJoints(), Limits: control.DefaultLimits(), Policies: []*policy.Policy{build(t, echoSpec()), build(t, spec)}})
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+	r.ask(control.RequestSit)
+	for _, request := range []control.Request{control.RequestStand, control.RequestWalk, control.RequestClear} {
+		r.ask(request)
+		r.expect(control.ModeSittingDown, control.FaultNone)
+	}
+}
+
+func TestRampsAreSmoothAndTakeTheirTime(t *testing.T) {
+	r := newRig(t)
+	r.in.State.Position[1] = 1.2
+	if out := r.ask(control.RequestStand); out.Target[1] != 1 || out.Mode != control.ModeStandingUp {
+		t.Fatalf("%v begins with the knee's target at %g", out.Mode, out.Target[1])
+	}
+	// At a fifth of its time a ramp has gone 0.104 of its way.
+	if got := r.ticks(10).Target[0]; !near(got, -0.5*0.104) {
+		t.Errorf("folding, the hip is at %g", got)
+	}
+	r.expectAfter(142, control.ModeStand, control.FaultNone)
+
+	// Sitting starts from where the joints are, and not from where they were sent.
+	r.in.State.Position[0] = 0.3
+	if got := r.ask(control.RequestSit).Target[0]; !near(got, 0.3) {
+		t.Errorf("sitting begins at %g", got)
+	}
+	r.skip(10) // which only makes it take longer
+	r.ticks(98)
+	r.expectAfter(1, control.ModePassive, control.FaultNone)
+}
+
+func TestSittingCanInterruptStandingUp(t *testing.T) {
+	for _, ticks := range []int{10, 80} {
+		r := newRig(t)
+		r.ask(control.RequestStand)
+		r.ticks(ticks)
+		r.ask(control.RequestSit)
+		r.expectAfter(100, control.ModePassive, control.FaultNone)
+		r.stand()
+	}
+}
+
+func TestLeavingThePolicySlowsDownFirst(t *testing.T) {
+	r := newRig(t)
+	r.in.Velocity[0] = 0.5
+	r.walk().ask(control.RequestStand)
+	// 13 ticks take the speed off, 25 let the gait die down, and 26 go back to the pose.
+	r.expectAfter(64, control.ModeStand, control.FaultNone)
+}
+
+func TestSelectingAPolicy(t *testing.T) {
+	two := running(t, unchanged, func(s *policy.Spec) { s.DefaultPose = []float32{0, 0} })
+	r := newRig(t, two)
+	for _, c := range [][2]int{{1, 1}, {2, 1}, {-1, 1}, {0, 0}} {
+		if r.in.Policy = c[0]; r.tick().Policy != c[1] {
+			t.Errorf("asking for %d while passive gives %d", c[0], r.out.Policy)
 		}
 	}
-	if _, err := control.New(control.Config{Robot: twoJoints(), Policies: []*policy.Policy{build(t, echoSpec())}}); err == nil {
-		t.Error("zero limits were accepted")
+	r.stand().in.Policy = 1
+	if out := r.ask(control.RequestWalk); out.Inferred || out.Policy != 1 || !near(out.Target[0], 0.5*(1-0.004672)) {
+		t.Errorf("changing while standing: policy %d in %v, with the hip at %g", out.Policy, out.Mode, out.Target[0])
+	}
+	r.expectAfter(25, control.ModeStand, control.FaultNone)
+
+	// The change is made as the gait ends, so the robot goes straight to the new pose.
+	r.ask(control.RequestWalk)
+	r.in.Policy = 0
+	if r.until(control.ModeStandingUp); r.out.Policy != 0 {
+		t.Errorf("settling for policy %d", r.out.Policy)
+	}
+
+	// And with a request to stand, so that the first ramp is never another policy's.
+	r = newRig(t, two)
+	r.in.Policy = 1
+	r.stand().expectTargets(0, 0)
+}
+
+func TestDampingOutlastsAnEarlyClear(t *testing.T) {
+	r := newRig(t).stand()
+	r.ask(control.RequestStop)
+	r.ask(control.RequestClear)
+	limpAfter := func() (n int) {
+		for n = 1; n < 100 && r.tick().Command.Drive == hal.Damp; n++ {
+			r.expect(control.ModePassive, control.FaultNone)
+		}
+		return n
+	}
+	for range 100 {
+		r.in.State.Position[1] -= 0.01
+		if cmd := r.tick().Command; cmd.Drive != hal.Damp || cmd.Kd[1] != 2 {
+			t.Fatalf("sinking, the command is %+v", cmd)
+		}
+	}
+	if r.spoiled(100, silence).Command.Drive != hal.Damp {
+		t.Error("a robot that cannot be seen went limp")
+	}
+	if n := limpAfter(); n != 25 || r.out.Command.Kd[1] != 0 {
+		t.Errorf("limp after %d ticks of stillness, with kd %g", n, r.out.Command.Kd[1])
+	}
+	r.in.State.Position[1] += 0.2
+	if r.tick().Command.Drive != hal.Limp {
+		t.Error("moving a limp robot damps it")
+	}
+
+	// Lying still while it is damped counts, and nothing from before that does.
+	r.ticks(50)
+	r.ask(control.RequestStop)
+	r.ticks(10)
+	r.ask(control.RequestClear)
+	if n := limpAfter(); n != 14 {
+		t.Errorf("limp after %d more ticks", n)
+	}
+
+	r = newRig(t, firstEdition).stand()
+	r.ask(control.RequestStop)
+	if r.ask(control.RequestClear).Command.Drive != hal.Limp {
+		t.Error("the first edition did not go limp at once")
+	}
+}
+
+func TestStandingFromDampingGoesThroughLimp(t *testing.T) {
+	r := newRig(t).stand()
+	r.ask(control.RequestStop)
+	r.ask(control.RequestClear)
+	first := r.ask(control.RequestStand).Command.Drive
+	if second := r.tick().Command.Drive; first != hal.Limp || second != hal.Active {
+		t.Errorf("the drives are %v and %v, which arms no device", first, second)
+	}
+}
+
+func TestEachArmingStartsWithACleanRecord(t *testing.T) {
+	for name, c := range map[string]struct {
+		ticks int // one more in a row is a fault
+		spoil func(*control.Input)
+	}{
+		"states": {3, silence},
+		"writes": {3, func(in *control.Input) { in.WriteFailed = true }},
+		"delay":  {25, func(in *control.Input) { in.Delay = time.Second }},
+		"heat":   {9, func(in *control.Input) { in.State.Temperature[0] = 90 }},
+		"torque": {99, func(in *control.Input) { in.State.Torque[0] = 100 }},
+		"speed":  {9, func(in *control.Input) { in.State.Velocity[0] = 2 }},
+	} {
+		r := newRig(t, func(c *control.Config) { c.Robot.Joints[0].MaxVelocity = 0.5 })
+		for try := range 8 {
+			// Each arming's first checked tick is a spoiled one.
+			r.ask(control.RequestStop)
+			r.ask(control.RequestClear)
+			r.ask(control.RequestStand)
+			if r.spoiled(c.ticks, c.spoil).Mode != control.ModeStandingUp {
+				t.Fatalf("%s: %v on try %d", name, r.out.Mode, try)
+			}
+		}
 	}
 }

@@ -1,29 +1,15 @@
 package control_test
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"testing"
 	"time"
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/runtime/config"
 )
-
-// legged gives the two joints a body, so that the estimator sees the nonsense too.
-func legged(t testing.TB) func(*control.Config) {
-	demo, err := config.LoadRobot("demo")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return func(c *control.Config) {
-		joints := c.Robot.Joints
-		c.Robot = demo.Description
-		c.Robot.Joints = append(joints, demo.Joints[2:]...)
-	}
-}
 
 // chaos replaces a random share of an input with arbitrary bits, and asks for random modes.
 func chaos(rng *rand.Rand, share float64) func(*control.Input) {
@@ -52,11 +38,19 @@ func chaos(rng *rand.Rand, share float64) func(*control.Input) {
 	}
 }
 
+// seeds is how many runs a property test makes. With -short, as for each mutant, it makes a few.
+func seeds(n uint64) uint64 {
+	if testing.Short() {
+		return 1 + n/50
+	}
+	return n
+}
+
 func TestAnyBitsGiveASafeCommand(t *testing.T) {
-	body, inferred := legged(t), 0
+	inferred, runs := 0, seeds(200)
 	var robot hal.Description
-	for seed := range uint64(200) {
-		r := newRig(t, body, func(c *control.Config) { robot = c.Robot }).walk()
+	for seed := range runs {
+		r := newRig(t, legged, func(c *control.Config) { robot = c.Robot }).walk()
 		r.spoil = chaos(rand.New(rand.NewPCG(seed, 0)), []float64{0.002, 0.01, 0.1, 1}[seed%4])
 		for range 200 {
 			cmd := &r.tick().Command
@@ -70,15 +64,14 @@ func TestAnyBitsGiveASafeCommand(t *testing.T) {
 			}
 		}
 	}
-	if inferred < 2000 {
+	if inferred < 10*int(runs) {
 		t.Errorf("only %d ticks reached the policy", inferred)
 	}
 }
 
 func TestASnapshotHoldsEverything(t *testing.T) {
-	body := legged(t)
-	for seed := range uint64(30) {
-		r, twin := newRig(t, body).walk(), newRig(t, body)
+	for seed := range seeds(30) {
+		r, twin := newRig(t, legged).walk(), newRig(t, legged)
 		spoil := chaos(rand.New(rand.NewPCG(seed, 1)), 0.004)
 		// The twin gets the same input, on a controller that has been scrambled and then restored.
 		r.spoil = func(in *control.Input) {
@@ -90,7 +83,7 @@ func TestASnapshotHoldsEverything(t *testing.T) {
 			twin.c.Step(in, &twin.out)
 		}
 		for i := range 300 {
-			if r.tick(); !reflect.DeepEqual(r.c.AppendState(nil), twin.c.AppendState(nil)) || r.out.Command != twin.out.Command || r.out.Rules != twin.out.Rules {
+			if r.tick(); !bytes.Equal(r.c.AppendState(nil), twin.c.AppendState(nil)) || r.out.Command != twin.out.Command || r.out.Rules != twin.out.Rules {
 				t.Fatalf("seed %d: tick %d differs after a restore", seed, i)
 			}
 		}
@@ -107,7 +100,7 @@ func FuzzRestoreState(f *testing.F) {
 }
 
 func TestStepDoesNotAllocate(t *testing.T) {
-	r := newRig(t, legged(t))
+	r := newRig(t, legged)
 	snapshot := make([]byte, 0, r.c.MaxStateSize())
 	allocations := testing.AllocsPerRun(5, func() {
 		r.wish(0, 0)

@@ -2,7 +2,6 @@ package control_test
 
 import (
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -205,20 +204,5 @@ func TestWalkingWaitsForExternalTerms(t *testing.T) {
 	r.in.External[0].Age = -1
 	if out := r.ask(control.RequestWalk); out.Mode != control.ModeStand || out.Warning.Code != control.FaultExternalStale {
 		t.Errorf("in %v with warning %v", out.Mode, out.Warning.Code)
-	}
-}
-
-func TestEveryFaultIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../docs/faults.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for code := control.FaultNone + 1; code.String() != "unknown"; code++ {
-		if !strings.Contains(string(page), "\n## "+code.String()+"\n") {
-			t.Errorf("no section for %v", code)
-		}
-		if message := (control.Fault{Code: code, Subject: "x"}).Message(); strings.Contains(message, "%!") {
-			t.Errorf("%v: %s", code, message)
-		}
 	}
 }

@@ -82,7 +82,7 @@ func (c *Controller) crossCheck(t *tick) Fault {
 	fault := cmp.Or(doubtFault(jump), frozenFault(frozen), doubtFault(slipping), doubtFault(disagreement))
 
 	// While the motors are driven, a jump never becomes what the next state is judged by.
-	if !fault.isSet() || !c.phase.driven() || !c.trusting {
+	if !fault.isSet() || !c.phase.driven() {
 		c.encoders.Trust(st)
 		c.attitude, c.trusted, c.trusting = attitude, c.time, true
 	}

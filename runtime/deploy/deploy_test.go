@@ -2,7 +2,11 @@ package deploy_test
 
 import (
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -146,5 +150,45 @@ func TestSimHasTheRobotsOwnMotors(t *testing.T) {
 		if walked := result.Fault.Code == control.FaultNone; walked != ideal {
 			t.Errorf("with ideal motors %t: %+v", ideal, result)
 		}
+	}
+}
+
+// deafRobot takes no command after the first that drives it, though it goes on saying that it is armed.
+type deafRobot struct{ limpRobot }
+
+func (r *deafRobot) Read(s *hal.State) error {
+	err := r.limpRobot.Read(s)
+	s.Armed = true
+	return err
+}
+
+func (r *deafRobot) Write(c *hal.Command) error {
+	if r.last.Drive == hal.Active {
+		return errors.New("CAN adapter: bus-off")
+	}
+	return r.limpRobot.Write(c)
+}
+
+func TestFailedWritesEndARunInTheDriversWords(t *testing.T) {
+	demo, err := deploy.LoadPolicy("demo")
+	description, _, robotErr := deploy.LoadRobot("demo")
+	if err != nil || robotErr != nil {
+		t.Fatal(err, robotErr)
+	}
+	// This runs in real time, and lateness is not what it is about.
+	robot := filepath.Join(t.TempDir(), "robot.yaml")
+	if err := os.WriteFile(robot, []byte("{format: 1, base: demo, safety: {late_window_s: 10}}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	device := &deafRobot{limpRobot{joints: description.Joints}}
+	run, err := deploy.Open(deploy.Options{
+		Policies: []*policy.Policy{demo}, Robot: robot, Device: device, NoRealtime: true, Auto: true, Duration: time.Second,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, _ := run.Run(t.Context())
+	if got := result.Fault; got.Code != control.FaultCommandFailed || !strings.Contains(got.Message(), "CAN adapter: bus-off") {
+		t.Errorf("ended with %v: %s", got.Code, got.Message())
 	}
 }

@@ -146,3 +146,18 @@ func TestEncodersAreRestored(t *testing.T) {
 	}
 	expectRestored(t, e, NewEncoders(joints()))
 }
+
+func TestNeitherMotionNorOneSpikeIsLearntAsNoise(t *testing.T) {
+	e := NewEncoders(joints())
+	for i := range 50 {
+		e.Follow(kneeAt(0.06*float32(i-49), 3), false, tick, patience)
+	}
+	e.Follow(kneeAt(0, -3), false, tick, patience)
+	got := firstTime(tick, func(float32) bool {
+		frozen, _ := e.Follow(kneeAt(0, 1), true, tick, patience)
+		return frozen != ""
+	})
+	if got > 500*time.Millisecond {
+		t.Errorf("frozen after %v", got)
+	}
+}

@@ -56,12 +56,12 @@ func (e *extent) steady() float32 {
 	return least
 }
 
-// usual is the mean size of the parts, which one slip does not dominate.
-func (e *extent) usual() (mean float32) {
+// total is the sum of the parts' sizes, which one slip does not dominate.
+func (e *extent) total() (sum float32) {
 	for part := range parts {
-		mean += float32((e.hi[part] - e.lo[part]) / parts)
+		sum += e.hi[part] - e.lo[part]
 	}
-	return mean
+	return sum
 }
 
 // NewTravel pairs joints by how far up their legs they are. A joint of no leg has no peers.
@@ -128,8 +128,8 @@ func (t *Travel) Verdict(share float32) (worst Stuck, found bool) {
 		s := Stuck{Joint: i, Moved: t.angles[i].size(), Asked: t.targets[i].steady()}
 		peers := t.peersMoved(i, (*extent).steady)
 		s.Dead = s.Moved < deadTravel && s.Asked > stir && (allDead || stepping && peers > stir)
-		moved := t.angles[i].usual()
-		lags := moved < share*t.peersMoved(i, (*extent).usual) && moved < jammedFollowing*t.targets[i].usual()
+		moved := t.angles[i].total()
+		lags := moved < share*t.peersMoved(i, (*extent).total) && moved < jammedFollowing*t.targets[i].total()
 		t.lagged[i]++
 		if !lags || min(peers, s.Asked) <= sweep {
 			t.lagged[i] = 0

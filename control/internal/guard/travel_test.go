@@ -123,3 +123,17 @@ func TestTheFirstVerdictComesAfterTwoSecondsAtAnyRate(t *testing.T) {
 		expectTime(t, "the verdict", got, 2*time.Second, parts*period)
 	}
 }
+
+func TestAJointThatMovesOnlyNowAndThenIsNotDead(t *testing.T) {
+	for _, shift := range []float32{0.01, -0.01} {
+		travel, s := NewTravel(fourLegs()), trot()
+		s.moved[0] = shift
+		walkPart(travel, s)
+		s.moved[0] = 0
+		for range parts - 1 {
+			if stuck, found := walkPart(travel, s); found {
+				t.Errorf("after a shift of %g: %+v", shift, stuck)
+			}
+		}
+	}
+}

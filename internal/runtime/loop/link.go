@@ -36,7 +36,13 @@ func (l *linkErrors) describe(in *control.Input, read error) {
 	}
 	in.WriteFailed = l.write != nil
 	in.DeviceReset = errors.Is(err, hal.ErrReset)
-	in.LinkError = l.words(err)
+	in.LinkError = ""
+	// A write that failed is often why the read timed out, and then only the write has anything to say.
+	for _, each := range [...]error{err, read, l.write} {
+		if in.LinkError == "" {
+			in.LinkError = l.words(each)
+		}
+	}
 }
 
 // words leaves out the errors that say no more than a fault's message does.

@@ -132,6 +132,14 @@ func TestOtherVersionsGiveTheirNumber(t *testing.T) {
 	}
 }
 
+func TestARoughClockIsNoSignal(t *testing.T) {
+	sent := Info{Version: Version, Signals: hal.HasVoltage, RoughClock: true}
+	var got Info
+	if err := got.Decode(sent.Append(nil)); err != nil || got != sent {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestBounds(t *testing.T) {
 	if n := len((&Configure{Joints: make([]Joint, hal.MaxJoints)}).Append(nil)); n > MaxPayload {
 		t.Errorf("a configuration takes %d bytes", n)

@@ -1,0 +1,9 @@
+package sample
+
+import "testing"
+
+func TestHalvings(t *testing.T) {
+	if got := Halvings(8); got != 3 {
+		t.Errorf("got %d", got)
+	}
+}
