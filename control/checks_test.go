@@ -163,3 +163,17 @@ func TestALostSourceIsCounted(t *testing.T) {
 		t.Errorf("the rules are %v", got.Names())
 	}
 }
+
+func TestTicksMissedBeforeArmingAreNotTheDevicesDelay(t *testing.T) {
+	for edition, want := range []control.Mode{control.ModeDamping, control.ModeStandingUp} {
+		r := newRig(t, func(c *control.Config) { c.Limits.Edition = edition })
+		r.spoil = func(in *control.Input) { in.State.Armed = false }
+		r.tick()
+		r.in.Request = control.RequestStand
+		r.skip(12)
+		if r.ticks(9).Mode != want {
+			t.Errorf("edition %d is in %v", edition, r.out.Mode)
+		}
+		r.expectAfter(1, control.ModeDamping, control.FaultDisarmed)
+	}
+}

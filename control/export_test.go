@@ -6,3 +6,6 @@ func (c *Controller) Memory() Controller {
 	memory.policies, memory.estimator, memory.clearance = nil, nil, nil
 	return memory
 }
+
+// FootForce is the estimated force on a foot.
+func (c *Controller) FootForce(foot int) float32 { return c.estimator.Force[foot] }

@@ -24,7 +24,7 @@ const (
 	phaseCount
 )
 
-// lasts is how long each timed phase takes.
+// lasts is how long each timed phase takes. The others end only on a request.
 var lasts = [phaseCount]time.Duration{
 	phaseFold: time.Second, phaseRise: 2 * time.Second,
 	phaseSlow: 500 * time.Millisecond, phaseSettle: 500 * time.Millisecond, phaseLower: 2 * time.Second,
@@ -98,7 +98,6 @@ func (c *Controller) selected(t *tick) int {
 }
 
 func (c *Controller) arm(t *tick, sensorFault Fault) {
-	c.active = c.selected(t)
 	if t.out.Warning = c.checkArming(t, sensorFault); t.out.Warning.isSet() {
 		return
 	}
@@ -129,9 +128,6 @@ func (c *Controller) sit() {
 // advance moves time on within the phase, and to the next phase when it is over.
 func (c *Controller) advance(t *tick) {
 	if c.phase == phaseSlow && c.velocity != [3]float32{} {
-		return
-	}
-	if lasts[c.phase] == 0 {
 		return
 	}
 	if c.elapsed < lasts[c.phase] {

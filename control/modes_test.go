@@ -62,6 +62,7 @@ func TestARoundTrip(t *testing.T) {
 
 func TestThePolicyIsResetOnEachEntry(t *testing.T) {
 	r := newRig(t).stand()
+	r.skip(3) // which moves the phase on
 	r.wish(1, 2)
 	first := slices.Clone(r.ask(control.RequestWalk).Observation)
 	r.ticks(7)
@@ -144,7 +145,7 @@ func TestRequestsThatDoNotApplyAreIgnored(t *testing.T) {
 }
 
 func TestRampsAreSmoothAndTakeTheirTime(t *testing.T) {
-	r := newRig(t)
+	r := newRig(t, func(c *control.Config) { c.Robot.Joints[1].MaxTorque = 15 })
 	r.in.State.Position[1] = 1.2
 	if out := r.ask(control.RequestStand); out.Target[1] != 1 || out.Mode != control.ModeStandingUp {
 		t.Fatalf("%v begins with the knee's target at %g", out.Mode, out.Target[1])
@@ -162,7 +163,11 @@ func TestRampsAreSmoothAndTakeTheirTime(t *testing.T) {
 	}
 	r.skip(10) // which only makes it take longer
 	r.ticks(98)
+	r.in.State.Position[1] += 0.4
 	r.expectAfter(1, control.ModePassive, control.FaultNone)
+	if r.out.Rules != 0 {
+		t.Errorf("rules %v acted on a limp robot", r.out.Rules.Names())
+	}
 }
 
 func TestSittingCanInterruptStandingUp(t *testing.T) {
@@ -205,7 +210,7 @@ func TestSelectingAPolicy(t *testing.T) {
 		t.Errorf("settling for policy %d", r.out.Policy)
 	}
 
-	// And with a request to stand, so that the first ramp is never another policy's.
+	// It may come with the request to stand.
 	r = newRig(t, two)
 	r.in.Policy = 1
 	r.stand().expectTargets(0, 0)

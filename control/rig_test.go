@@ -104,10 +104,11 @@ func build(t testing.TB, spec policy.Spec) *policy.Policy {
 // rig is a controller on a robot that follows its targets perfectly.
 type rig struct {
 	testing.TB
-	c    *control.Controller
-	in   *control.Input
-	sent control.Input
-	out  control.Output
+	c     *control.Controller
+	in    *control.Input
+	sent  control.Input
+	out   control.Output
+	count int
 	// spoil, if set, changes each tick's input last.
 	spoil func(*control.Input)
 }
@@ -135,6 +136,9 @@ func newRig(t testing.TB, edits ...func(*control.Config)) *rig {
 }
 
 func (r *rig) tick() *control.Output {
+	if r.count++; r.count > 30_000 {
+		r.Fatalf("still in %v after more ticks than any test needs", r.out.Mode)
+	}
 	r.in.Time += r.c.Period()
 	r.sent = *r.in
 	if r.spoil != nil {

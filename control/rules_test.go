@@ -86,6 +86,7 @@ func TestADeviceThatNeverArms(t *testing.T) {
 	r.spoil = func(in *control.Input) { in.State.Armed = false }
 	r.ask(control.RequestStand)
 	r.ticks(9)
+	r.expect(control.ModeStandingUp, control.FaultNone)
 	r.expectTargets(0, 0) // the ramp waits
 	r.tick()
 	r.expect(control.ModeDamping, control.FaultDisarmed)

@@ -12,24 +12,35 @@ import (
 	"github.com/trotrt/trot/control/policy"
 )
 
+// expectRestored restores a snapshot into a new controller, which must then be r's equal. It takes one tick.
+func (r *rig) expectRestored(edits ...func(*control.Config)) {
+	r.Helper()
+	twin := newRig(r, edits...)
+	// A snapshot may follow other bytes.
+	if err := twin.c.RestoreState(r.c.AppendState([]byte("log"))[3:]); err != nil {
+		r.Fatal(err)
+	}
+	if !reflect.DeepEqual(r.c.Memory(), twin.c.Memory()) {
+		r.Fatalf("saved %+v, restored %+v", r.c.Memory(), twin.c.Memory())
+	}
+	*twin.in, twin.spoil = *r.in, r.spoil
+	if got, want := twin.tick(), r.tick(); !reflect.DeepEqual(got, want) {
+		r.Fatalf("the next tick is %+v, want %+v", got, want)
+	}
+}
+
+func TestADoubtfulEstimateIsRestored(t *testing.T) {
+	edits := []func(*control.Config){legged, running(t, observing(policy.LinearVelocity))}
+	r := newRig(t, edits...)
+	r.spoil = skidding
+	r.stand().ask(control.RequestWalk)
+	r.ticks(10)
+	r.expectRestored(edits...)
+}
+
 func TestARestoredControllerRemembersTheSame(t *testing.T) {
 	edits := []func(*control.Config){legged, slowJoints, running(t, unchanged, beyondRange)}
 	r := newRig(t, edits...)
-	compare := func(when string) {
-		t.Helper()
-		twin := newRig(t, edits...)
-		// A snapshot may follow other bytes.
-		if err := twin.c.RestoreState(r.c.AppendState([]byte("log"))[3:]); err != nil {
-			t.Fatal(when, err)
-		}
-		if !reflect.DeepEqual(r.c.Memory(), twin.c.Memory()) {
-			t.Fatalf("%s: saved %+v, restored %+v", when, r.c.Memory(), twin.c.Memory())
-		}
-		*twin.in = *r.in
-		if got, want := twin.tick(), r.tick(); !reflect.DeepEqual(got, want) {
-			t.Fatalf("%s: the next tick is %+v, want %+v", when, got, want)
-		}
-	}
 	r.in.Policy = 1
 	r.walk().wish(0, 3)
 	r.spoil = func(in *control.Input) { in.State.Position[0] = 0.5 }
@@ -40,12 +51,12 @@ func TestARestoredControllerRemembersTheSame(t *testing.T) {
 	r.in.WriteFailed = false
 	r.tick()
 	r.spoil = nil
-	compare("walking")
+	r.expectRestored(edits...)
 	r.spoiled(1, func(in *control.Input) { in.WriteFailed = true })
-	compare("after a failed write")
+	r.expectRestored(edits...)
 	r.spoiled(4, func(in *control.Input) { in.State.Position[1] = 2 })
 	r.ticks(3)
-	compare("damping")
+	r.expectRestored(edits...)
 }
 
 // The file is what the first release saved after these same ticks.

@@ -56,8 +56,8 @@ func TestABadActionWarnsOnItsFirstTick(t *testing.T) {
 
 func TestBadActionsAreForgottenAfterASecond(t *testing.T) {
 	for name, pass := range map[string]func(*rig){
-		"missed ticks": func(r *rig) { r.skip(12) },
-		"bad states":   func(r *rig) { r.spoiled(24, scattered(2, silence)) },
+		"missed ticks": func(r *rig) { r.skip(6) },
+		"bad states":   func(r *rig) { r.spoiled(3, silence); r.tick(); r.spoiled(3, silence) },
 		"a new walk": func(r *rig) {
 			r.spoiled(1, spoilAction)
 			r.again().until(control.ModeStand)
@@ -66,7 +66,7 @@ func TestBadActionsAreForgottenAfterASecond(t *testing.T) {
 	} {
 		r := newRig(t).walk()
 		r.spoiled(16, scattered(2, spoilAction))
-		r.ticks(23)
+		r.ticks(27)
 		pass(r)
 		r.spoiled(2, spoilAction)
 		if r.spoiled(6, scattered(2, spoilAction)).Mode != control.ModePolicy {
@@ -95,11 +95,11 @@ func TestAnInputWithNoExternalTerms(t *testing.T) {
 
 func TestAStandingRobotIsScoredAgainstTheNormaliser(t *testing.T) {
 	spec := echoSpec()
-	spec.Observations[0].Terms = []policy.Term{{Kind: policy.JointPosition}}
+	spec.Observations[0].Terms = []policy.Term{{Kind: policy.JointPosition}, {Kind: policy.LastAction}}
 	spec.Networks[0].State = nil
 	g := onnxtest.New()
-	centred := g.Op("Sub", g.Input("x", 1, 2), g.Floats([]float32{0, 0.25}, 2))
-	g.Output("y", g.Layers(g.Op("Div", centred, g.Floats([]float32{1, 0.0625}, 2)), 2, 2))
+	centred := g.Op("Sub", g.Input("x", 1, 4), g.Floats([]float32{0, 0.25, 0, 0}, 4))
+	g.Output("y", g.Op("Tanh", g.Layers(g.Op("Div", centred, g.Floats([]float32{1, 0.0625, 1e-4, 1e-4}, 4)), 4, 2)))
 	p, err := policy.New(spec, fstest.MapFS{"echo.onnx": {Data: g.Bytes()}})
 	if err != nil {
 		t.Fatal(err)
@@ -110,11 +110,28 @@ func TestAStandingRobotIsScoredAgainstTheNormaliser(t *testing.T) {
 		if got := r.stand().out.Warning; got.Code != want {
 			t.Errorf("sagging by %g rad: %s", sag, got.Message())
 		}
+		// What the policy did in an earlier walk is not held against it.
+		r.ask(control.RequestWalk)
+		r.ask(control.RequestStand)
+		if r.until(control.ModeStand); r.out.Warning.Code != want {
+			t.Errorf("after a walk, sagging by %g rad: %s", sag, r.out.Warning.Message())
+		}
 		// One that only passes through the pose on its way down is not.
 		r.ask(control.RequestWalk)
 		for r.ask(control.RequestSit); r.out.Mode != control.ModePassive; r.tick() {
 			r.expect(control.ModeSittingDown, control.FaultNone)
 			r.expectMessage(r.out.Warning, "no fault")
+		}
+	}
+}
+
+func TestABadActionDoesNotHideWhyTheRobotSitsDown(t *testing.T) {
+	for edition, want := range []control.FaultCode{control.FaultNonFiniteAction, control.FaultHotMotor} {
+		r := newRig(t, func(c *control.Config) { c.Limits.Edition = edition }).walk()
+		r.in.State.Temperature[0] = 75
+		r.ticks(9)
+		if out := r.spoiled(1, spoilAction); out.Rules&control.RuleSitDown == 0 || out.Warning.Code != want {
+			t.Errorf("edition %d warns of %v", edition, out.Warning.Code)
 		}
 	}
 }

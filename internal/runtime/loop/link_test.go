@@ -46,7 +46,7 @@ func TestWhatATickIsToldOfADriversErrors(t *testing.T) {
 		{nil, errors.New(long + "°"), control.LinkTimeout, false, long},
 		{nil, errors.New(strings.Repeat("\x80", 2*maxErrorText)), control.LinkTimeout, false, ""},
 	} {
-		in := control.Input{Link: 9}
+		in := control.Input{Link: 9, LinkError: "of the tick before"}
 		l.write = c.write
 		l.describe(&in, c.read)
 		if in.Link != c.link || in.DeviceReset != c.reset || in.LinkError != c.text || in.WriteFailed != (c.write != nil) {

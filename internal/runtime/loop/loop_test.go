@@ -18,6 +18,7 @@ func TestAMissedTickIsSkippedAndNeverCaughtUp(t *testing.T) {
 		missed           int
 	}{{0, 0, 0, 0}, {0, 20 * ms, 0, 0}, {25 * ms, 40 * ms, 5 * ms, 0}, {62 * ms, 100 * ms, 47 * ms, 2}, {0, 120 * ms, 0, 0}} {
 		r.pass(c.stall)
+		r.tick.Step = -1
 		before := clock.Real{}.Now()
 		got := r.Tick()
 		if got.In.Time != time.Minute+c.due || got.WakeLate != c.late || got.Missed != c.missed || r.observed != i+1 {

@@ -84,8 +84,10 @@ func (p *pkg) test(binary string, number int, cpuLimit time.Duration) (*result, 
 	defer cancel()
 	cmd := exec.CommandContext(ctx, binary, "-test.short", "-test.failfast")
 	cmd.Dir = p.dir
-	// What a crashed test leaves behind goes with the binary.
-	cmd.Env = append(os.Environ(), fmt.Sprint(chooserVariable, "=", number), "GOMAXPROCS=1", "TMPDIR="+filepath.Dir(binary))
+	cmd.Env = append(os.Environ(), fmt.Sprint(chooserVariable, "=", number),
+		"GOMAXPROCS=1", "GOGC=400", // many short runs go side by side
+		"TMPDIR="+filepath.Dir(binary), // what a crashed test leaves behind goes with the binary
+	)
 	r := &result{}
 	if number == 0 {
 		cmd.Stdout, cmd.Stderr = &r.output, &r.output
