@@ -29,7 +29,12 @@ func (c *Controller) checkLink(t *tick) Fault {
 			return fault
 		}
 		c.armed = c.armed || st.Armed
-		if waited := c.unarmed.Tick(!st.Armed, c.span(t)); !st.Armed && (c.armed || waited > armingTime) {
+		span := c.span(t)
+		// Ticks that were missed before the device was asked to arm are no delay of its own.
+		if c.since(crossChecks) && c.command.Drive != hal.Active {
+			span = c.period
+		}
+		if waited := c.unarmed.Tick(!st.Armed, span); !st.Armed && (c.armed || waited > armingTime) {
 			return disarmedBy(st.Faults)
 		}
 	}

@@ -54,7 +54,9 @@ func (c *Controller) walk(t *tick) Fault {
 		if fatal {
 			return bad
 		}
-		if streak == c.period {
+		// Why the robot sits down is said only once, and matters more.
+		sitting := c.since(crossChecks) && out.Rules&RuleSitDown != 0
+		if streak == c.period && !sitting {
 			out.Warning = bad
 		}
 		return Fault{}
