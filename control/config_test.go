@@ -120,6 +120,7 @@ func TestEveryLimitIsValidated(t *testing.T) {
 		key := strings.Replace(field.Tag.Get("json"), "_ns", "_s", 1)
 		for _, wrong := range []float64{-1e12, 1e12, math.NaN()} {
 			limits := control.DefaultLimits()
+			limits.BatteryWarn = 20
 			v := reflect.ValueOf(&limits).Elem().FieldByIndex(field.Index)
 			switch {
 			case v.CanFloat():
@@ -147,6 +148,18 @@ func TestTheFirstEditionNeedsNoLaterLimit(t *testing.T) {
 func TestAClearanceMayBeNegative(t *testing.T) {
 	limits := control.DefaultLimits()
 	limits.MinClearance = -1 // which turns the rule off
+	if err := limits.Validate(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestABatteryLimitNeedsAWarningLevel(t *testing.T) {
+	limits := control.DefaultLimits()
+	limits.BatteryLimit = 20
+	if err := limits.Validate(); err == nil || !strings.Contains(err.Error(), "needs a battery_warn_v") {
+		t.Errorf("got %v", err)
+	}
+	limits.BatteryWarn = 20
 	if err := limits.Validate(); err != nil {
 		t.Error(err)
 	}

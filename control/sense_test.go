@@ -89,7 +89,7 @@ func TestSensorsThatContradictEachOtherEndInDampingAtAnyRate(t *testing.T) {
 			spoil  func(in *control.Input, s float32)
 		}{
 			{"the angle of knee repeats", 250 * time.Millisecond, func(in *control.Input, s float32) {
-				in.State.Velocity[1], in.State.Gyro[2] = 0.9, s/100
+				in.State.Velocity[1], in.State.Gyro[2] = 1.5, s/100
 			}},
 			{"the speed of knee is 7", 400 * time.Millisecond, func(in *control.Input, s float32) {
 				in.State.Velocity[1], in.State.Gyro[2] = 7, s/100

@@ -73,7 +73,17 @@ func TestAnAttitudeAgainstTheOtherSensors(t *testing.T) {
 	drifted := func(rate, room float64) time.Duration {
 		return time.Duration(-float64(driftMemory) * math.Log(1-room/(rate*driftMemory.Seconds())))
 	}
-	felt := time.Duration(-float64(gravityMemory) * math.Log(1-minGravity/9.81))
+	// felt is that for an accelerometer which is off by so many g.
+	felt := func(off float64) time.Duration {
+		return time.Duration(-float64(gravityMemory) * math.Log(1-roughness*attitudeError/off))
+	}
+	blow := func(s float32) Reading {
+		r := pitched(0, 0).feeling(0)
+		if s < 0.07 {
+			r.Acceleration.X = 1000
+		}
+		return r
+	}
 	for _, c := range []struct {
 		name    string
 		read    func(now float32) Reading
@@ -85,9 +95,10 @@ func TestAnAttitudeAgainstTheOtherSensors(t *testing.T) {
 		{"a frozen attitude", func(float32) Reading { return pitched(0, 1) }, drifted(1, attitudeError+filterLag), "gyro"},
 		{"a dead gyro", func(s float32) Reading { return pitched(s, 0) }, drifted(1, attitudeError), "gyro"},
 		{"a dead gyro in a fall", func(s float32) Reading { return pitched(2.9*s, 0) }, drifted(maxDriftRate, attitudeError), "gyro"},
-		{"a little off", func(float32) Reading { return pitched(0, 0).feeling(0.45) }, never, ""},
-		{"far off", func(float32) Reading { return pitched(0, 0).feeling(0.55) }, felt, "accelerometer"},
-		{"upside down", func(float32) Reading { return pitched(math.Pi, 0).feeling(0) }, felt, "accelerometer"},
+		{"a little off", func(float32) Reading { return pitched(0, 0).feeling(0.35) }, never, ""},
+{"a blow", blow, never, ""},
+		{"far off", func(float32) Reading { return pitched(0, 0).feeling(math.Pi / 3) }, felt(1), "accelerometer"},
+		{"upside down", func(float32) Reading { return pitched(math.Pi, 0).feeling(0) }, felt(2), "accelerometer"},
 	} {
 		for _, period := range periods {
 			a, doubt := StartAttitude(c.read(0)), Doubt{}

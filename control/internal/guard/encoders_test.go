@@ -28,13 +28,12 @@ func TestAnAngleThatRepeatsWhileItsSpeedSaysItMoves(t *testing.T) {
 		noise, speed float32 // the size of the speed while it stood, and the speed now
 		after        time.Duration
 	}{
-		{"a bias", true, 0, 0.2, never},
-		{"slow", true, 0, 0.5, addsUp(0.5, frozenTravel)},
-		{"backward", true, 0, -0.5, addsUp(0.5, frozenTravel)},
-		{"fast, which might be a glitch", true, 0, 30, addsUp(frozenTravel/frozenTime, frozenTravel)},
-		{"fast and backward", true, 0, -30, addsUp(frozenTravel/frozenTime, frozenTravel)},
-		{"slow for a noisy speed", true, 1, 1.5, never},
-		{"fast for a noisy speed", true, 1, 5, addsUp(5, frozenTravel+noiseTravel)},
+		{"a bias", true, 0, 0.9, never},
+		{"slow", true, 0, 1.1, addsUp(1.1, frozenTravel)},
+		{"backward", true, 0, -1.1, addsUp(1.1, frozenTravel)},
+		{"fast, which might be a glitch", true, 0, 30, movingTime * 1e9},
+		{"slow for a noisy speed", true, 0.9, 1.5, never},
+		{"fast for a noisy speed", true, 0.9, 5, addsUp(5, frozenTravel+0.9*noiseTravel)},
 		{"slow with no policy", false, 0, 2, never},
 		{"fast with no policy", false, 0, 5, addsUp(5, standingRoom)},
 	} {
@@ -154,10 +153,23 @@ func TestNeitherMotionNorOneSpikeIsLearntAsNoise(t *testing.T) {
 	}
 	e.Follow(kneeAt(0, -3), false, tick, patience)
 	got := firstTime(tick, func(float32) bool {
-		frozen, _ := e.Follow(kneeAt(0, 1), true, tick, patience)
+		frozen, _ := e.Follow(kneeAt(0, 1.1), true, tick, patience)
 		return frozen != ""
 	})
 	if got > 500*time.Millisecond {
 		t.Errorf("frozen after %v", got)
+	}
+}
+
+func TestGlitchesThatAreFarApartDoNotAddUp(t *testing.T) {
+	e := NewEncoders(joints())
+	for i := range 1000 {
+		st := kneeAt(0, 0)
+		if i%50 == 0 {
+			st.Velocity[1] = 30
+		}
+		if frozen, _ := e.Follow(st, true, tick, patience); frozen != "" {
+			t.Fatalf("frozen on tick %d", i)
+		}
 	}
 }

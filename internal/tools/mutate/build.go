@@ -62,7 +62,8 @@ func (p *pkg) weave(f *file, mutants []*mutant) (woven []byte, spans []span) {
 // sources returns the woven package, by the paths of its files.
 func (p *pkg) sources(mutants []*mutant) (sources map[string][]byte, spans map[string][]span) {
 	chooser := filepath.Join(p.dir, "chosen_mutant.go")
-	sources, spans = map[string][]byte{chooser: fmt.Appendf(nil, chooserSource, p.name, chooserVariable)}, map[string][]span{}
+	sources = map[string][]byte{chooser: fmt.Appendf(nil, chooserSource, p.name, chooserVariable)}
+	spans = map[string][]span{}
 	for _, f := range p.files {
 		sources[f.path], spans[f.path] = p.weave(f, mutants)
 	}
@@ -116,6 +117,7 @@ func (p *pkg) build(mutants []*mutant, work string) (binary string, err error) {
 		return "", err
 	}
 	// Inlining into so many copies would take longer than it saves.
-	_, err = goCommand("test", "-c", "-vet=off", "-gcflags=-l -dwarf=false", "-ldflags=-s -w", "-overlay", overlay, "-o", binary, "./"+p.dir)
+	_, err = goCommand("test", "-c", "-vet=off", "-gcflags=-l -dwarf=false", "-ldflags=-s -w",
+"-overlay", overlay, "-o", binary, "./"+p.dir)
 	return binary, err
 }

@@ -15,7 +15,8 @@ func confine(pid int, cpu time.Duration) error {
 	// The kernel's limit is in whole seconds, and its count is coarse, so that must lie well past cpu.
 	seconds := uint64(cpu.Seconds()*1.25) + 1
 	for resource, most := range map[int]uint64{unix.RLIMIT_CPU: seconds, unix.RLIMIT_DATA: maxMemory} {
-		if err := unix.Prlimit(pid, resource, &unix.Rlimit{Cur: most, Max: most}, nil); err != nil && !errors.Is(err, unix.ESRCH) {
+		err := unix.Prlimit(pid, resource, &unix.Rlimit{Cur: most, Max: most}, nil)
+		if err != nil && !errors.Is(err, unix.ESRCH) {
 			return err
 		}
 	}

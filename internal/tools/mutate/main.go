@@ -78,7 +78,7 @@ func readList(path string) (names []string, err error) {
 		case line == "" || line[0] == '#':
 			explained = line != ""
 		case !explained:
-			return nil, fmt.Errorf("%s:%d: a mutant needs a comment above it that says why no test can kill it", path, i+1)
+			return nil, fmt.Errorf("%s:%d: this needs a comment above it that says why no test can kill it", path, i+1)
 		default:
 			names = append(names, line)
 		}
