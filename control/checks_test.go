@@ -88,7 +88,8 @@ func TestNothingInAMissingStateIsBelieved(t *testing.T) {
 		t.Errorf("arming is refused for %v", got)
 	}
 	r.in.Request = control.RequestStand
-	if got := r.spoiled(1, func(in *control.Input) { in.Link = control.LinkDown }).Warning.Code; got != control.FaultLinkLost {
+	r.spoiled(1, func(in *control.Input) { in.Link = control.LinkDown })
+	if got := r.out.Warning.Code; got != control.FaultLinkLost {
 		t.Errorf("with no port, arming is refused for %v", got)
 	}
 	r.stand().spoiled(3, junk)
@@ -159,7 +160,9 @@ func TestBatteryLevels(t *testing.T) {
 }
 
 func TestALostSourceIsCounted(t *testing.T) {
-	if got := newRig(t).spoiled(1, func(in *control.Input) { in.SourceLost = true }).Rules; got != control.RuleSourceLost {
+	r := newRig(t)
+	r.in.SourceLost = true
+	if got := r.tick().Rules; got != control.RuleSourceLost {
 		t.Errorf("the rules are %v", got.Names())
 	}
 }

@@ -24,7 +24,8 @@ func pushing(t *testing.T, angle float32, edits ...func(*control.Config)) *rig {
 func TestATargetPastTheRangeTravelsAsTorque(t *testing.T) {
 	r := pushing(t, 0.5, running(t, beyondRange))
 	if out := r.out; out.Command.Position[0] != 1 || out.Command.Torque[0] != 30*0.25 || out.Rules != 0 {
-		t.Errorf("sent to %g with %g N·m, by rules %v", out.Command.Position[0], out.Command.Torque[0], out.Rules.Names())
+		t.Errorf("sent to %g with %g N·m, by rules %v", out.Command.Position[0], out.Command.Torque[0],
+			out.Rules.Names())
 	}
 	if got := r.spoiled(1, silence).Command.Torque[0]; got != 0 {
 		t.Errorf("%g N·m are held with no state", got)
@@ -46,12 +47,14 @@ func TestATargetPastTheRangeTravelsAsTorque(t *testing.T) {
 
 func TestAJointAtItsEndStopGetsWhatAClampGives(t *testing.T) {
 	for _, angle := range []float32{0.96, 0.99, 1} {
-		r, clamped, first := pushing(t, angle, running(t, beyondRange)), pushing(t, angle), pushing(t, angle, firstEdition)
+		r := pushing(t, angle, running(t, beyondRange))
+		clamped, first := pushing(t, angle), pushing(t, angle, firstEdition)
 		if r.out.Command != clamped.out.Command || r.out.Command != first.out.Command || r.out.RangeClamped != 1 {
 			t.Errorf("at %g rad the command is %+v", angle, r.out.Command)
 		}
 		// One reading that puts it clear of the stop is not enough.
-		if got := r.spoiled(1, func(in *control.Input) { in.State.Position[0] = 0.7 }); got.Command != clamped.out.Command || !got.Inferred {
+		got := r.spoiled(1, func(in *control.Input) { in.State.Position[0] = 0.7 })
+		if got.Command != clamped.out.Command || !got.Inferred {
 			t.Errorf("after %g rad a wrong reading gives %+v", angle, got.Command)
 		}
 	}
@@ -74,7 +77,8 @@ func TestAWrongReadingThatPassesGivesNoKick(t *testing.T) {
 		t.Errorf("sent to %g with kp %g, by rules %v", cmd.Position[1], cmd.Kp[1], out.Rules.Names())
 	}
 	// Its logs must replay, kick and all.
-	if cmd := newRig(t, weak, firstEdition).stand().spoiled(1, wrong).Command; !near(cmd.Position[1], 0.45) || cmd.Kp[1] != 60 {
+	cmd := newRig(t, weak, firstEdition).stand().spoiled(1, wrong).Command
+	if !near(cmd.Position[1], 0.45) || cmd.Kp[1] != 60 {
 		t.Errorf("the first edition sends it to %g with kp %g", cmd.Position[1], cmd.Kp[1])
 	}
 }

@@ -29,12 +29,14 @@ func TestAPolicyThatDoesNotFitIsRefused(t *testing.T) {
 	} {
 		spec := echoSpec()
 		edit(&spec)
-		_, err := control.New(control.Config{Robot: twoJoints(), Limits: control.DefaultLimits(), Policies: []*policy.Policy{build(t, echoSpec()), build(t, spec)}})
+		policies := []*policy.Policy{build(t, echoSpec()), build(t, spec)}
+		_, err := control.New(control.Config{Robot: twoJoints(), Limits: control.DefaultLimits(), Policies: policies})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := control.New(control.Config{Robot: twoJoints(), Policies: []*policy.Policy{build(t, echoSpec())}}); err == nil {
+	_, err := control.New(control.Config{Robot: twoJoints(), Policies: []*policy.Policy{build(t, echoSpec())}})
+	if err == nil {
 		t.Error("zero limits were accepted")
 	}
 }
@@ -59,7 +61,8 @@ func TestWhatNewAccepts(t *testing.T) {
 		cfg := control.Config{Robot: twoJoints(), Limits: control.DefaultLimits(), Policies: []*policy.Policy{echo}}
 		legged(&cfg)
 		c.edit(&cfg)
-		if _, err := control.New(cfg); (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
+		_, err := control.New(cfg)
+		if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 			t.Errorf("case %d: got %v, want %q", i, err, c.refusal)
 		}
 	}

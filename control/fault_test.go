@@ -26,12 +26,14 @@ func TestEveryFaultIsDocumented(t *testing.T) {
 
 func TestMessages(t *testing.T) {
 	for want, fault := range map[string]control.Fault{
-		"the robot does not answer":                               {Code: control.FaultStateMissing},
-		"the robot does not answer: bus-off":                      {Code: control.FaultStateMissing, Detail: "bus-off"},
-		"the policy gave NaN or infinity, first at root":          {Code: control.FaultNonFiniteAction, Subject: "root"},
-		"the policy gave NaN or infinity, first at root in net":   {Code: control.FaultNonFiniteAction, Subject: "root", Detail: "net"},
-		"the device did not arm, or did not stay armed":           {Code: control.FaultDisarmed},
-		"the policy needs reset, which the robot does not report": {Code: control.FaultSignalMissing, Subject: "reset", Value: 1},
+		"the robot does not answer":                      {Code: control.FaultStateMissing},
+		"the robot does not answer: bus-off":             {Code: control.FaultStateMissing, Detail: "bus-off"},
+		"the policy gave NaN or infinity, first at root": {Code: control.FaultNonFiniteAction, Subject: "root"},
+		"the policy gave NaN or infinity, first at root in net": {Code: control.FaultNonFiniteAction, Subject: "root",
+			Detail: "net"},
+		"the device did not arm, or did not stay armed": {Code: control.FaultDisarmed},
+		"reset is 1, which cannot be true": {Code: control.FaultStateImplausible, Subject: "reset",
+			Value: 1},
 	} {
 		if got := fault.Message(); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -83,7 +83,8 @@ func TestASnapshotHoldsEverything(t *testing.T) {
 			twin.c.Step(in, &twin.out)
 		}
 		for i := range 300 {
-			if r.tick(); !bytes.Equal(r.c.AppendState(nil), twin.c.AppendState(nil)) || r.out.Command != twin.out.Command || r.out.Rules != twin.out.Rules {
+			if r.tick(); !bytes.Equal(r.c.AppendState(nil), twin.c.AppendState(nil)) ||
+				r.out.Command != twin.out.Command || r.out.Rules != twin.out.Rules {
 				t.Fatalf("seed %d: tick %d differs after a restore", seed, i)
 			}
 		}

@@ -29,7 +29,8 @@ func legged(c *control.Config) {
 	d, leg := &c.Robot, c.Robot.Joints[:2]
 	straight := [3][3]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
 	link := func(parent, joint int, at [3]float64) hal.Body {
-		return hal.Body{Parent: parent, Joint: joint, Origin: hal.Pose{Position: at, Rotation: straight}, Axis: [3]float64{0, 1, 0}}
+		return hal.Body{Parent: parent, Joint: joint, Origin: hal.Pose{Position: at, Rotation: straight},
+			Axis: [3]float64{0, 1, 0}}
 	}
 	d.Joints, d.Bodies = nil, []hal.Body{{Parent: -1, Joint: -1, Mass: 10, Hull: []hal.Sphere{{Radius: 0.05}}}}
 	for i, suffix := range []string{"", "2", "3", "4"} {
@@ -222,7 +223,8 @@ func (r *rig) again() *rig {
 func (r *rig) expectAfter(n int, mode control.Mode, reason control.FaultCode) {
 	r.Helper()
 	if got := r.until(mode); got != n || cmp.Or(r.out.Fault, r.out.Warning).Code != reason {
-		r.Fatalf("%v after %d ticks with %v and the warning %v, want %v after %d", mode, got, r.out.Fault.Code, r.out.Warning.Code, reason, n)
+		r.Fatalf("%v after %d ticks with %v and the warning %v, want %v after %d", mode, got, r.out.Fault.Code,
+			r.out.Warning.Code, reason, n)
 	}
 }
 

@@ -95,7 +95,8 @@ func TestSensorsThatContradictEachOtherEndInDampingAtAnyRate(t *testing.T) {
 				in.State.Velocity[1], in.State.Gyro[2] = 7, s/100
 				in.State.Position[1] += s / 100
 			}},
-			{"the IMU's attitude repeats", 250 * time.Millisecond, func(in *control.Input, s float32) { in.State.Gyro[1] = 0.5 + s/100 }},
+			{"the IMU's attitude repeats", 250 * time.Millisecond,
+				func(in *control.Input, s float32) { in.State.Gyro[1] = 0.5 + s/100 }},
 			{"difference from the gyro", 900 * time.Millisecond, func(in *control.Input, s float32) {
 				pitch(in, float64(s))
 				in.State.Gyro[1] = s / 100
@@ -134,5 +135,18 @@ func TestASignalThatThePolicyNeedsGoesMissing(t *testing.T) {
 		r.until(control.ModeDamping)
 		r.expect(control.ModeDamping, control.FaultSignalMissing)
 		r.expectMessage(r.out.Fault, "needs "+signal.String())
+	}
+}
+
+func TestOneGlitchOfANoisySpeedIsNoFrozenAngle(t *testing.T) {
+	for _, glitch := range []float32{-90, 39, 90} {
+		r := newRig(t).stand()
+		// The encoder is coarse, so the angle of a joint that stands repeats.
+		r.in.State.Velocity[1] = 1.4
+		r.spoil = scattered(2, func(in *control.Input) { in.State.Velocity[1] = -1.4 })
+		r.ticks(21)
+		r.spoiled(1, func(in *control.Input) { in.State.Velocity[1] = glitch })
+		r.ticks(20)
+		r.expect(control.ModeStand, control.FaultNone)
 	}
 }

@@ -110,7 +110,9 @@ func TestMaxStateSizeAllowsForEveryPolicyAndAFaultsText(t *testing.T) {
 	r := newRig(t, running(t, unchanged, long, unchanged))
 	most := r.c.MaxStateSize()
 	r.in.Policy = 1
-	r.stand().spoiled(1, func(in *control.Input) { in.Link, in.LinkError = control.LinkDown, strings.Repeat("x", 4000) })
+	r.stand().in.LinkError = strings.Repeat("x", 4000)
+	r.in.Link = control.LinkDown
+	r.tick()
 	if got := len(r.c.AppendState(nil)); got > most {
 		t.Errorf("%d bytes, and the bound is %d", got, most)
 	}

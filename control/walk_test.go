@@ -78,7 +78,8 @@ func TestBadActionsAreForgottenAfterASecond(t *testing.T) {
 func TestTheSpeedLimitKeepsTheDirection(t *testing.T) {
 	r := newRig(t, func(c *control.Config) { c.Limits.MaxSpeed = 0.25 }).walk()
 	r.in.Velocity = [3]float32{0.3, -0.4, 0}
-	if out := r.ticks(20); !near(out.Velocity[0], 0.15) || !near(out.Velocity[1], -0.2) || out.Rules != control.RuleVelocityClamp {
+	out := r.ticks(20)
+	if !near(out.Velocity[0], 0.15) || !near(out.Velocity[1], -0.2) || out.Rules != control.RuleVelocityClamp {
 		t.Errorf("settled at %g, by rules %v", out.Velocity, out.Rules.Names())
 	}
 }

@@ -182,13 +182,15 @@ func TestFailedWritesEndARunInTheDriversWords(t *testing.T) {
 	}
 	device := &deafRobot{limpRobot{joints: description.Joints}}
 	run, err := deploy.Open(deploy.Options{
-		Policies: []*policy.Policy{demo}, Robot: robot, Device: device, NoRealtime: true, Auto: true, Duration: time.Second,
+		Policies: []*policy.Policy{demo}, Robot: robot, Device: device, NoRealtime: true, Auto: true,
+		Duration: time.Second,
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	result, _ := run.Run(t.Context())
-	if got := result.Fault; got.Code != control.FaultCommandFailed || !strings.Contains(got.Message(), "CAN adapter: bus-off") {
+	got := result.Fault
+	if got.Code != control.FaultCommandFailed || !strings.Contains(got.Message(), "CAN adapter: bus-off") {
 		t.Errorf("ended with %v: %s", got.Code, got.Message())
 	}
 }

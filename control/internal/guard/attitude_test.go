@@ -92,11 +92,13 @@ func TestAnAttitudeAgainstTheOtherSensors(t *testing.T) {
 	}{
 		{"a sound somersault", func(s float32) Reading { return pitched(3*s, 3).feeling(3 * s) }, never, ""},
 		{"a gyro with a bias", func(float32) Reading { return pitched(0, 0.3) }, never, ""},
-		{"a frozen attitude", func(float32) Reading { return pitched(0, 1) }, drifted(1, attitudeError+filterLag), "gyro"},
+		{"a frozen attitude", func(float32) Reading { return pitched(0, 1) }, drifted(1, attitudeError+filterLag),
+			"gyro"},
 		{"a dead gyro", func(s float32) Reading { return pitched(s, 0) }, drifted(1, attitudeError), "gyro"},
-		{"a dead gyro in a fall", func(s float32) Reading { return pitched(2.9*s, 0) }, drifted(maxDriftRate, attitudeError), "gyro"},
+		{"a dead gyro in a fall", func(s float32) Reading { return pitched(2.9*s, 0) },
+			drifted(maxDriftRate, attitudeError), "gyro"},
 		{"a little off", func(float32) Reading { return pitched(0, 0).feeling(0.35) }, never, ""},
-{"a blow", blow, never, ""},
+		{"a blow", blow, never, ""},
 		{"far off", func(float32) Reading { return pitched(0, 0).feeling(math.Pi / 3) }, felt(1), "accelerometer"},
 		{"upside down", func(float32) Reading { return pitched(math.Pi, 0).feeling(0) }, felt(2), "accelerometer"},
 	} {

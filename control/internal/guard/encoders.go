@@ -23,7 +23,7 @@ const (
 	// A speed disagrees with its angle once it implies this much travel that did not happen.
 	// Footfalls between two readings account for up to 0.4.
 	maxSlip = 1 // rad
-	// No reading adds to that faster than this, so that a brief glitch is ridden out.
+	// No reading adds to either travel faster than this, so that a brief glitch is ridden out.
 	maxSlipRate = 8 // rad/s
 )
 
@@ -85,7 +85,7 @@ func (j *encoder) follow(angle, speed float32, walking bool, period, patience ti
 		noise = worstNoise
 	}
 	// Noise cancels, and motion does not.
-	j.implied = fade(j.implied, period, travelMemory) + float32(speed*dt)
+	j.implied = fade(j.implied, period, travelMemory) + float32(Clamp(speed, -maxSlipRate, maxSlipRate, 0)*dt)
 	j.moving = fade(j.moving, period, movingMemory)
 	if !Within(speed, movingSpeed) {
 		j.moving += dt

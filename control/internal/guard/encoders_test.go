@@ -131,7 +131,8 @@ func TestJump(t *testing.T) {
 	} {
 		e, sent := NewEncoders(joints()), hal.Command{Position: [hal.MaxJoints]float32{1: c.sent}}
 		e.Trust(kneeAt(1, c.was))
-		if got := e.Jump(kneeAt(c.q, c.v), &sent, c.ticks*tick, tick, Jumps{Angle: 0.5, Speed: 40}); got.What != c.want {
+		got := e.Jump(kneeAt(c.q, c.v), &sent, c.ticks*tick, tick, Jumps{Angle: 0.5, Speed: 40})
+		if got.What != c.want {
 			t.Errorf("%s: %+v", c.name, got)
 		}
 	}

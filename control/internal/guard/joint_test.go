@@ -6,7 +6,8 @@ import (
 )
 
 func TestWithin(t *testing.T) {
-	for v, want := range map[float32]bool{2: true, -2: true, 0: true, 2.001: false, -2.001: false, nan: false, inf: false} {
+	for v, want := range map[float32]bool{2: true, -2: true, 0: true, 2.001: false, -2.001: false, nan: false,
+		inf: false} {
 		if Within(v, 2) != want {
 			t.Errorf("Within(%g, 2) is %t", v, !want)
 		}

@@ -21,12 +21,15 @@ func TestOneSignalOfTheIMUThatRepeats(t *testing.T) {
 		{"no accelerometer", true, func(s float32) Reading { return pitched(s, 1+noise*s) }, "", never},
 		{"attitude", true, func(s float32) Reading { return pitched(0, 1+noise*s) }, "the IMU's attitude", repeatTime},
 		{"gyro", true, func(s float32) Reading { return pitched(s, 1) }, "the IMU's gyro", repeatTime},
-		{"gyro at zero", true, func(s float32) Reading { return pitched(s/10, 0) }, "the IMU's gyro", 10*turnedAngle*1e9 + repeatTime},
-		{"accelerometer", true, func(s float32) Reading { return pitched(s, 1+noise*s).feeling(0) }, "the IMU's accelerometer", repeatTime},
+		{"gyro at zero", true, func(s float32) Reading { return pitched(s/10, 0) }, "the IMU's gyro",
+			10*turnedAngle*1e9 + repeatTime},
+		{"accelerometer", true, func(s float32) Reading { return pitched(s, 1+noise*s).feeling(0) },
+			"the IMU's accelerometer", repeatTime},
 		{"with no policy", false, func(float32) Reading { return pitched(0, 1) }, "", never},
 		{"on a stand", true, func(s float32) Reading { return pitched(0, 0.1+noise*s).feeling(0) }, "", never},
 		{"leaning slowly", true, func(s float32) Reading { return pitched(s/10, 0.1+noise*s).feeling(0) }, "", never},
-		{"on a turntable", true, func(float32) Reading { return Reading{Down: vec.V{Z: -1}, Gyro: vec.V{Z: 1}} }, "", never},
+		{"on a turntable", true, func(float32) Reading { return Reading{Down: vec.V{Z: -1}, Gyro: vec.V{Z: 1}} }, "",
+			never},
 	} {
 		for _, period := range periods {
 			var p Repeats

@@ -24,7 +24,8 @@ func TestWindow(t *testing.T) {
 		marked   bool
 		n, count int
 		mostly   bool
-	}{{true, 2, 2, false}, {true, 1, 3, true}, {false, 1, 3, true}, {false, 1, 2, false}, {true, math.MaxInt32, 4, true}, {false, 3, 1, false}} {
+	}{{true, 2, 2, false}, {true, 1, 3, true}, {false, 1, 3, true}, {false, 1, 2, false},
+		{true, math.MaxInt32, 4, true}, {false, 3, 1, false}} {
 		if w.Add(c.marked, c.n); w.Count() != c.count || w.Mostly() != c.mostly {
 			t.Errorf("step %d: count %d, mostly %t", i, w.Count(), w.Mostly())
 		}

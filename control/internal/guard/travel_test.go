@@ -60,7 +60,8 @@ func TestAJointThatStaysPut(t *testing.T) {
 		{"a dead knee", func(s *stride, _ int) { s.moved[3] = 0.004 }, dead, 3},
 		{"a dead hip", func(s *stride, _ int) { s.moved[0] = 0 }, dead, 0},
 		{"a hip that is not asked to move", func(s *stride, _ int) { s.moved[0], s.asked[0] = 0, 0.02 }, sound, 0},
-		{"hips that are all still", func(s *stride, _ int) { s.moved[0], s.moved[2], s.moved[4] = 0, 0.02, 0.02 }, sound, 0},
+		{"hips that are all still", func(s *stride, _ int) { s.moved[0], s.moved[2], s.moved[4] = 0, 0.02, 0.02 },
+			sound, 0},
 		{"two dead knees", func(s *stride, _ int) { s.moved[1], s.moved[5] = 0.003, 0.001 }, dead, 5},
 		{"two the other way round", func(s *stride, _ int) { s.moved[1], s.moved[5] = 0.001, 0.003 }, dead, 1},
 		{"a tail has no peers", func(s *stride, _ int) { s.moved[9] = 0 }, sound, 0},
@@ -73,8 +74,12 @@ func TestAJointThatStaysPut(t *testing.T) {
 		{"a knee that is asked for little", func(s *stride, _ int) { s.moved[7], s.asked[7] = 0.01, 0.14 }, sound, 0},
 		{"a hip whose peers do little", func(s *stride, _ int) { s.moved[0], s.asked[0] = 0.006, 0.6 }, sound, 0},
 		{"one wild leg", func(s *stride, _ int) { s.moved[1], s.moved[7] = 3, 0.1 }, sound, 0},
-		{"a jam that slips once", func(s *stride, part int) { s.moved[7] = [...]float32{0.01, 0.25, 0.01, 0.01}[part%4] }, jammed, 7},
-		{"a leg that sits out some steps", func(s *stride, part int) { s.moved[7] = [...]float32{0.6, 0.01, 0.01, 0.01, 0.01, 0.01}[part%6] }, sound, 0},
+		{"a jam that slips once",
+			func(s *stride, part int) { s.moved[7] = [...]float32{0.01, 0.25, 0.01, 0.01}[part%4] }, jammed, 7},
+		{"a leg that sits out some steps", func(s *stride,
+			part int) {
+			s.moved[7] = [...]float32{0.6, 0.01, 0.01, 0.01, 0.01, 0.01}[part%6]
+		}, sound, 0},
 		{"one step to catch a shove", func(s *stride, part int) {
 			if s.moved[7] = 0; part != 2 {
 				s.moved = [10]float32{1: 0.01}

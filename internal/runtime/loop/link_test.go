@@ -49,8 +49,10 @@ func TestWhatATickIsToldOfADriversErrors(t *testing.T) {
 		in := control.Input{Link: 9, LinkError: "of the tick before"}
 		l.write = c.write
 		l.describe(&in, c.read)
-		if in.Link != c.link || in.DeviceReset != c.reset || in.LinkError != c.text || in.WriteFailed != (c.write != nil) {
-			t.Errorf("case %d: link %d, reset %t, write failed %t, %q", i, in.Link, in.DeviceReset, in.WriteFailed, in.LinkError)
+		if in.Link != c.link || in.DeviceReset != c.reset || in.LinkError != c.text ||
+			in.WriteFailed != (c.write != nil) {
+			t.Errorf("case %d: link %d, reset %t, write failed %t, %q", i, in.Link, in.DeviceReset, in.WriteFailed,
+				in.LinkError)
 		}
 	}
 }

@@ -16,7 +16,8 @@ func TestAMissedTickIsSkippedAndNeverCaughtUp(t *testing.T) {
 	for i, c := range []struct {
 		stall, due, late time.Duration
 		missed           int
-	}{{0, 0, 0, 0}, {0, 20 * ms, 0, 0}, {25 * ms, 40 * ms, 5 * ms, 0}, {62 * ms, 100 * ms, 47 * ms, 2}, {0, 120 * ms, 0, 0}} {
+	}{{0, 0, 0, 0}, {0, 20 * ms, 0, 0}, {25 * ms, 40 * ms, 5 * ms, 0}, {62 * ms, 100 * ms, 47 * ms, 2},
+		{0, 120 * ms, 0, 0}} {
 		r.pass(c.stall)
 		r.tick.Step = -1
 		before := clock.Real{}.Now()

@@ -30,22 +30,26 @@ func newRig(t *testing.T) *rig {
 	g := onnxtest.New()
 	g.Output("y", g.Layers(g.Input("x", 1, 1), 1, 1))
 	p, err := policy.New(policy.Spec{
-		Name: "one", RateHz: 50, Joints: []string{"knee"}, DefaultPose: []float32{0}, Kp: []float32{20}, Kd: []float32{1},
+		Name: "one", RateHz: 50, Joints: []string{"knee"}, DefaultPose: []float32{0}, Kp: []float32{20},
+		Kd:           []float32{1},
 		Observations: []policy.Observation{{Name: "obs", Terms: []policy.Term{{Kind: policy.JointPosition}}}},
-		Networks:     []policy.Network{{Name: "net", File: "net.onnx", Inputs: map[string][]policy.Source{"x": {"obs"}}}},
-		Action:       policy.Action{From: "net.y"},
+		Networks: []policy.Network{{Name: "net", File: "net.onnx",
+			Inputs: map[string][]policy.Source{"x": {"obs"}}}},
+		Action: policy.Action{From: "net.y"},
 	}, g.FS("net.onnx"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	knee := hal.Joint{Name: "knee", Min: -1, Max: 1, MaxTorque: 100, MaxVelocity: 30, Rest: -0.5, StandKp: 60, StandKd: 3, DampKd: 2}
+	knee := hal.Joint{Name: "knee", Min: -1, Max: 1, MaxTorque: 100, MaxVelocity: 30, Rest: -0.5, StandKp: 60,
+		StandKd: 3, DampKd: 2}
 	robot := hal.Description{Joints: []hal.Joint{knee}}
 	c, err := control.New(control.Config{Robot: robot, Limits: control.DefaultLimits(), Policies: []*policy.Policy{p}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	r := &rig{state: hal.State{Has: hal.HasVoltage, Quaternion: [4]float32{1}, Voltage: 25}}
-	r.Loop = Loop{Controller: c, Robot: r, Clock: new(clock.Virtual), Operators: []Operator{r}, Observers: []Observer{r}}
+	r.Loop = Loop{Controller: c, Robot: r, Clock: new(clock.Virtual), Operators: []Operator{r},
+		Observers: []Observer{r}}
 	r.pass(time.Minute)
 	r.Start(robot.Joints)
 	return r

@@ -118,6 +118,6 @@ func (p *pkg) build(mutants []*mutant, work string) (binary string, err error) {
 	}
 	// Inlining into so many copies would take longer than it saves.
 	_, err = goCommand("test", "-c", "-vet=off", "-gcflags=-l -dwarf=false", "-ldflags=-s -w",
-"-overlay", overlay, "-o", binary, "./"+p.dir)
+		"-overlay", overlay, "-o", binary, "./"+p.dir)
 	return binary, err
 }

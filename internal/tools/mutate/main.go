@@ -50,7 +50,8 @@ func run(w io.Writer, paths []string, list, again string) error {
 		}
 		mutants := p.mutants()
 		if again != "" {
-			mutants = slices.DeleteFunc(mutants, func(m *mutant) bool { return !strings.Contains(string(earlier), m.name+"\n") })
+			unnamed := func(m *mutant) bool { return !strings.Contains(string(earlier), m.name+"\n") }
+			mutants = slices.DeleteFunc(mutants, unnamed)
 		}
 		if mutants, err = p.try(mutants); err != nil {
 			return err

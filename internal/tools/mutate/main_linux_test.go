@@ -41,7 +41,8 @@ func TestBadInputIsRefused(t *testing.T) {
 		"needs a comment":     {"testdata/sample", "# A reason.\n\na.go F: a => b\n"},
 		"not among the files": {"testdata/sample/other.go", ""},
 	} {
-		if err := run(os.Stdout, []string{c.path}, list(t, c.list), ""); err == nil || !strings.Contains(err.Error(), want) {
+		err := run(os.Stdout, []string{c.path}, list(t, c.list), "")
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -37,7 +37,8 @@ var (
 	boundaries = map[token.Token]token.Token{
 		token.LSS: token.LEQ, token.LEQ: token.LSS, token.GTR: token.GEQ, token.GEQ: token.GTR,
 	}
-	oppositeCalls = map[string]string{"min": "max", "max": "min", "slices.Min": "slices.Max", "slices.Max": "slices.Min"}
+	oppositeCalls = map[string]string{"min": "max", "max": "min", "slices.Min": "slices.Max",
+		"slices.Max": "slices.Min"}
 )
 
 // mutants lists those of every function, in the order of the source.
