@@ -41,6 +41,10 @@ func (c *calibrateCmd) Run(con *console) error {
 	if robot != nil {
 		warnOfBlanks(con, robot.Blanks)
 	}
+	if err == nil && robot.Hardware.IsFactory() {
+		con.printf("There is nothing to calibrate: a factory robot reports its joints and its IMU as its URDF has them.\n")
+		return con.report(calibrateResult{Robot: robot.Source, Changes: []calibrate.Change{}})
+	}
 	if err == nil {
 		err = calibrate.CheckFile(robot)
 	}

@@ -24,12 +24,14 @@ func init() {
 // wiredRobot is how doctor and calibrate are told of a robot.
 type wiredRobot struct {
 	Robot string `required:"" placeholder:"R" help:"A robot.yaml, or for doctor a preset's name."`
-	Port  string `placeholder:"TTY" help:"The robot's serial port, unless robot.yaml names its ports."`
+	Port  string `xor:"where" placeholder:"TTY" help:"The robot's serial port, unless robot.yaml names its ports."`
 	Baud  int    `placeholder:"N" help:"A bridge's baud rate (default 921600)."`
+
+	Network string `xor:"where" placeholder:"IFACE" help:"The network interface that a factory robot is on."`
 }
 
 func (w *wiredRobot) load() (*config.Robot, error) {
-	robot, err := config.LoadRobot(w.Robot)
+	robot, err := config.LoadRobotFor(w.Robot, w.Network != "")
 	if err == nil && !robot.OrderKnown {
 		err = fmt.Errorf("%s does not say how the robot is wired; write a robot.yaml that names the URDF and lists `joints` in the hardware's order", robot.Source)
 	}
@@ -52,7 +54,7 @@ func (c *doctorCmd) Run(con *console) error {
 	if err != nil {
 		return err
 	}
-	o := hardware.Options{Port: c.Port, Baud: c.Baud, Period: robot.Hardware.IdlePeriod()}
+	o := hardware.Options{Port: c.Port, Baud: c.Baud, Network: c.Network, Period: robot.Hardware.IdlePeriod()}
 	blanks := robot.Blanks
 	var policies []*policy.Policy
 	if c.Policy != "" {
@@ -77,6 +79,9 @@ func (c *doctorCmd) Run(con *console) error {
 	}
 	result.OK = counts[preflight.Failure] == 0
 	last := "Swapped legs and a reversed IMU pass these checks: only `trot calibrate` finds them."
+	if robot.Hardware.IsFactory() {
+		last = "No command that could move the robot was sent."
+	}
 	if !slices.ContainsFunc(result.Checks, func(c doctor.Check) bool { return c.Check == "motor" }) {
 		last = "The motors and the IMU could not be checked yet."
 	}

@@ -32,6 +32,8 @@ type hilCmd struct {
 	Firmware bool   `xor:"target" help:"Run through the firmware's host port, in real time."`
 	Port     string `xor:"target" placeholder:"TTY" help:"Run on the robot at this port, or folder of links named by line. Its motors will move."`
 	Hardware bool   `xor:"target" help:"As --port, but on the ports that robot.yaml names."`
+	Network  string `xor:"target" placeholder:"IFACE" help:"Run on the factory robot on this network interface. Its motors will move."`
+	Factory  bool   `xor:"target" help:"Emulate --robot as its maker ships it, on a network in virtual time."`
 	Baud     int    `placeholder:"N" help:"That port's baud rate."`
 	Yes      bool   `help:"Do not ask before moving a real robot."`
 
@@ -39,7 +41,7 @@ type hilCmd struct {
 	Runs  int    `default:"5" placeholder:"N" help:"Seeds for each level of a sweep (default 5)."`
 }
 
-func (c *hilCmd) real() bool { return c.Port != "" || c.Hardware }
+func (c *hilCmd) real() bool { return c.Port != "" || c.Hardware || c.Network != "" }
 
 func (c *hilCmd) Validate() error {
 	switch {
@@ -51,8 +53,10 @@ func (c *hilCmd) Validate() error {
 		return errors.New("a sweep measures and does not judge, so it has no --junit; use --json")
 	case !c.real() && c.Baud != 0:
 		return errors.New("--baud needs --port")
+	case c.Factory && c.Robot == "":
+		return errors.New("--factory needs --robot, such as --robot go2")
 	case c.real() && (c.Scene != "" || c.Sweep != ""):
-		return errors.New("--scene and --sweep are for a simulated robot, and cannot go with --port or --hardware")
+		return errors.New("--scene and --sweep are for a simulated robot, and cannot go with --port or --hardware, or --network")
 	case c.real() && (c.Robot == "" || c.Policy == ""):
 		return errors.New("this moves real motors, so it needs --robot and --policy; for `trot sim --robot demo`, both are demo")
 	}
@@ -60,7 +64,8 @@ func (c *hilCmd) Validate() error {
 }
 
 func (c *hilCmd) Run(con *console) error {
-	scenarios, err := hil.LoadAll(c.Scenarios, hil.Defaults{Robot: c.Robot, Policy: c.Policy})
+	defaults := hil.Defaults{Robot: c.Robot, Policy: c.Policy, Factory: c.Factory || c.Network != ""}
+	scenarios, err := hil.LoadAll(c.Scenarios, defaults)
 	if err != nil {
 		return err
 	}
@@ -84,7 +89,7 @@ func (c *hilCmd) Run(con *console) error {
 			return err
 		}
 	} else if c.real() {
-		runner.Target = hil.Port
+		runner.Target, runner.Network = hil.Port, c.Network
 		if err := c.confirm(con); err != nil {
 			return err
 		}
@@ -206,6 +211,12 @@ func (c *hilCmd) again(r *hil.Result) string {
 	if c.Firmware {
 		words = append(words, "--firmware")
 	}
+	if c.Network != "" {
+		words = append(words, "--network", shellWord(c.Network))
+	}
+	if c.Factory {
+		words = append(words, "--factory")
+	}
 	if c.Hardware {
 		words = append(words, "--hardware")
 	}
@@ -214,7 +225,7 @@ func (c *hilCmd) again(r *hil.Result) string {
 
 func (c *hilCmd) confirm(con *console) error {
 	con.notef("Robot %s on %s will stand up and walk with policy %s, and will collapse at each fault.\n"+
-		"Hang it up, and keep its power switch in reach. Ctrl-C sits it down; twice damps it.", c.Robot, cmp.Or(c.Port, "its own ports"), c.Policy)
+		"Hang it up, and keep its power switch in reach. Ctrl-C sits it down; twice damps it.", c.Robot, cmp.Or(c.Port, c.Network, "its own ports"), c.Policy)
 	if c.Yes {
 		return nil
 	}

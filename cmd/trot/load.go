@@ -7,7 +7,12 @@ import (
 
 // loadRobot reads a robot that the user names, and warns of its blank values.
 func loadRobot(con *console, nameOrPath string) (*config.Robot, error) {
-	robot, err := config.LoadRobot(nameOrPath)
+	return loadRobotOn(con, nameOrPath, "")
+}
+
+// loadRobotOn takes the robot as its maker ships it, if a network is named.
+func loadRobotOn(con *console, nameOrPath, network string) (*config.Robot, error) {
+	robot, err := config.LoadRobotFor(nameOrPath, network != "")
 	if err == nil {
 		warnOfBlanks(con, robot.Blanks)
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
@@ -15,6 +16,8 @@ type runCmd struct {
 	Robot        string   `required:"" placeholder:"R" help:"A preset's name, a robot.yaml, or a URDF (for --sim)."`
 	Port         string   `xor:"where" placeholder:"TTY" help:"The robot's serial port, unless robot.yaml names its ports."`
 	Baud         int      `placeholder:"N" help:"That port's baud rate (default 921600)."`
+	Network      string   `xor:"where" placeholder:"IFACE" help:"The network interface that a factory robot is on, such as eth0."`
+	HandBack     bool     `help:"Start a factory robot's own controller again after a run with no fault. The robot then stands up."`
 	Sim          bool     `xor:"where" help:"Run on the simulator, in virtual time. Implies --auto, and 10s if no --duration is given."`
 	Scene        string   `placeholder:"FILE.xml" help:"With --sim, simulate this MJCF scene with MuJoCo."`
 	IdealMotors  bool     `help:"With --sim, use ideal motors in place of robot.yaml's hardware."`
@@ -32,9 +35,12 @@ func (c *runCmd) Run(con *console) error {
 	if c.IdealMotors && !c.Sim {
 		return errors.New("--ideal-motors needs --sim")
 	}
-	robot, err := loadRobot(con, c.Robot)
+	robot, err := loadRobotOn(con, c.Robot, c.Network)
 	if err != nil {
 		return err
+	}
+	if c.HandBack && (c.Sim || !robot.Hardware.IsFactory()) {
+		return errors.New("--hand-back is for a factory robot on a network")
 	}
 	var policies []*policy.Policy
 	for _, path := range c.Policies {
@@ -44,7 +50,10 @@ func (c *runCmd) Run(con *console) error {
 		}
 		policies = append(policies, p)
 	}
-	plan := session.Plan{Robot: robot, Policies: policies, TrueVelocity: c.TrueVelocity, Connect: session.OnPorts(c.Port, c.Baud)}
+	plan := session.Plan{Robot: robot, Policies: policies, TrueVelocity: c.TrueVelocity}
+	plan.Connect = session.OnHardware(hardware.Options{
+		Port: c.Port, Baud: c.Baud, Network: c.Network, HandBack: c.HandBack,
+	})
 	if c.Sim {
 		plan.Connect = session.AsDescribed(c.Scene)
 		if c.IdealMotors {

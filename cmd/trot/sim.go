@@ -3,7 +3,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -17,13 +20,14 @@ import (
 	"github.com/trotrt/trot/internal/safetext"
 )
 
-func init() { register[simCmd]("sim", "Serve a simulated robot on a pty, in real time.") }
+func init() { register[simCmd]("sim", "Serve a simulated robot on a pty or a network, in real time.") }
 
 type simCmd struct {
-	Robot string `required:"" placeholder:"R" help:"A preset, a robot.yaml or a URDF."`
-	Link  string `required:"" placeholder:"PATH" help:"Where to link the pty. For a robot with several lines, a folder of links."`
-	Scene string `placeholder:"FILE" help:"An MJCF scene, to simulate with MuJoCo."`
-	As    string `enum:"robot,motors" default:"robot" help:"robot: what the host talks to. motors: the buses and IMU behind a bridge, for the real firmware to drive."`
+	Robot   string `required:"" placeholder:"R" help:"A preset, a robot.yaml or a URDF."`
+	Link    string `xor:"where" placeholder:"PATH" help:"Where to link the pty. For a robot with several lines, a folder of links."`
+	Network string `xor:"where" placeholder:"IFACE" help:"Serve a factory robot on this network interface, such as lo."`
+	Scene   string `placeholder:"FILE" help:"An MJCF scene, to simulate with MuJoCo."`
+	As      string `enum:"robot,motors" default:"robot" help:"robot: what the host talks to. motors: the buses and IMU behind a bridge, for the real firmware to drive."`
 }
 
 type simResult struct {
@@ -35,12 +39,22 @@ type simResult struct {
 	Sim           sim.Summary `json:"sim"`
 }
 
+func (c *simCmd) Validate() error {
+	if c.Link == "" && c.Network == "" {
+		return errors.New("missing flags: --link=PATH, or --network=IFACE for a factory robot")
+	}
+	return nil
+}
+
 func (c *simCmd) Run(con *console) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	robot, err := loadRobot(con, c.Robot)
+	robot, err := loadRobotOn(con, c.Robot, c.Network)
 	if err != nil {
 		return err
+	}
+	if robot.Hardware.IsFactory() && c.Network == "" {
+		return fmt.Errorf("robot %s is on a network; give --network, such as --network lo, and no --link", robot.Source)
 	}
 	world, err := sim.Open(&robot.Description, c.Scene)
 	if err != nil {
@@ -55,7 +69,7 @@ func (c *simCmd) Run(con *console) error {
 	if err != nil {
 		return err
 	}
-	server, err := rig.Listen(c.Link)
+	server, err := rig.Listen(cmp.Or(c.Link, c.Network))
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/realtime"
@@ -31,7 +32,8 @@ func LoadRobot(nameOrPath string) (hal.Description, control.Limits, error) {
 	return robot.Description, robot.Limits, nil
 }
 
-// Options describe a run. Set at most one of Port, Sim and Device; with none, robot.yaml must name its ports.
+// Options describe a run. Set at most one of Port, Network, Sim and Device; with none, robot.yaml must say where
+// the robot is.
 type Options struct {
 	Policies []*policy.Policy
 	Robot    string // a preset's name, a robot.yaml, or a URDF
@@ -40,6 +42,12 @@ type Options struct {
 	Baud   int       // 0 means the default
 	Sim    bool      // the built-in simulator, in virtual time; it needs Auto or OnTick
 	Device hal.Robot // your own driver, which the Runtime closes
+
+	// Network is the interface that a factory robot is on, such as "eth0". The program is then started a second
+	// time, as a watcher that damps the robot if the first is killed. That one ends before main would begin.
+	Network string
+	// HandBack starts a factory robot's own controller again after a run with no fault. The robot then stands up.
+	HandBack bool
 
 	// IdealMotors makes Sim leave out the drivers and emulated motors of robot.yaml's `hardware` section.
 	IdealMotors bool
@@ -94,7 +102,10 @@ func open(o *Options) (*session.Session, error) {
 	if o.Sim && o.Port != "" || o.Device != nil && (o.Sim || o.Port != "") {
 		return nil, errors.New("set at most one of Port, Sim and Device")
 	}
-	robot, err := config.LoadRobot(o.Robot)
+	if o.Network != "" && (o.Sim || o.Port != "" || o.Device != nil) {
+		return nil, errors.New("set at most one of Port, Network, Sim and Device")
+	}
+	robot, err := config.LoadRobotFor(o.Robot, o.Network != "")
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +126,9 @@ func open(o *Options) (*session.Session, error) {
 	case o.Sim:
 		plan.Connect = session.AsDescribed("")
 	default:
-		plan.Connect = session.OnPorts(o.Port, o.Baud)
+		plan.Connect = session.OnHardware(hardware.Options{
+			Port: o.Port, Baud: o.Baud, Network: o.Network, HandBack: o.HandBack,
+		})
 	}
 	return session.Open(plan)
 }

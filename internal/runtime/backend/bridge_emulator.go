@@ -18,7 +18,7 @@ type bridged struct {
 func (b *Bridge) emulate(_ *Hardware, d *hal.Description, plant hal.Robot) Emulator {
 	motors := &bridged{Robot: plant}
 	motors.device = bridge.NewDevice(motors, d)
-	return Emulator{[]EmulatedLine{{BridgeLine, b.Baud, motors.device}}, motors, listenOnPtys}
+	return Emulator{[]EmulatedLine{{BridgeLine, b.Baud, motors.device}}, motors, nil, listenOnPtys}
 }
 
 func (m *bridged) Read(s *hal.State) error {

@@ -128,7 +128,7 @@ func (d *Direct) emulate(h *Hardware, description *hal.Description, plant hal.Ro
 		feeder := &chip.Feeder{Bench: bench, Mounting: h.Mounting}
 		lines = append(lines, EmulatedLine{StopFeedLine, chip.FeedBaud, feeder})
 	}
-	return Emulator{lines, bench, listenOnPtys}
+	return Emulator{lines, bench, nil, listenOnPtys}
 }
 
 func (d *Direct) examine(o *opening, e Examiner) {

@@ -13,6 +13,8 @@ type Emulator struct {
 	// Lines may have their Devices wrapped, before they are put on cables or served.
 	Lines []EmulatedLine
 	EmulatedMotors
+	// Station is a factory robot, whose only line is NetworkLine and has no Device. It is nil for any other.
+	Station port.Station
 	// listen serves the lines in real time, in the way that the real robot is reached.
 	listen func(lines []EmulatedLine, path string) (Listener, error)
 }
@@ -38,7 +40,7 @@ type EmulatedMotors interface {
 
 // Listener is an emulator that another process can open.
 type Listener interface {
-	// Path suits Options.Port.
+	// Path suits Options.Port, or for a factory robot Options.Network.
 	Path() string
 	// Run answers until ctx ends, and calls step at least every millisecond.
 	Run(ctx context.Context, step func(now time.Duration)) error

@@ -17,6 +17,10 @@ type Options struct {
 	Port string
 	// Baud, if not zero, takes the place of the bridge's rate.
 	Baud int
+	// Network takes the place of a factory robot's interface.
+	Network string
+	// HandBack starts a factory robot's own controller again, after a run that ends with the robot passive.
+	HandBack bool
 	// Period is the time between ticks.
 	Period time.Duration
 	// Clock is clock.Real if nil.
@@ -26,6 +30,7 @@ type Options struct {
 	// Warn, if not nil, is called only during Open.
 	Warn func(string)
 	// Announce is like Warn, for what the operator should read even when nothing is wrong.
+	// A factory robot calls it until it is closed, from a goroutine of its own.
 	Announce func(string)
 	// MaxDelay is the robot's max_delay_s, and RestDerived says that its file leaves out part of rest_pose.
 	MaxDelay    time.Duration

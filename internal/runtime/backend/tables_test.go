@@ -13,6 +13,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/hal/haltest"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/factory"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/bringup/doctor"
@@ -114,6 +115,9 @@ func checkContract(t *testing.T, robot *config.Robot) {
 		device, err := hardware.Open(robot, b.options)
 		if _, ok := device.(interface{ Signals() hal.Signals }); err == nil && !ok {
 			t.Error("the driver does not say which signals it measures")
+		}
+		if shipped, ok := device.(*factory.Robot); ok {
+			err = shipped.TakeOver(func() bool { return false })
 		}
 		return haltest.Rig{
 			Robot: device, Description: &robot.Description,

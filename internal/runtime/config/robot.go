@@ -48,16 +48,16 @@ const robotFormat = 1
 var robotKeys = []string{
 	"format", "name", "base", "urdf", "joints", "locked", "feet", "sensors", "limits",
 	"rest_pose", "stand_pose", "stand_gains", "damping_kd", "armature", "friction",
-	"safety", "hardware", "gamepad",
+	"safety", "hardware", "gamepad", "factory",
 }
 
 // readSections takes the sections that are not about how the robot is built.
 func (r *Robot) readSections(files robotFiles) {
 	r.Limits = control.DefaultLimits()
+	r.readHardware(files)
 	for _, f := range files {
 		r.OverrideSafety(f.Get("safety"))
 	}
-	r.Hardware = backend.Read(files.get("hardware"), r.JointNames())
 	r.Gamepad = readGamepad(files.get("gamepad"))
 }
 
@@ -118,6 +118,8 @@ type robotFile struct {
 	*yamlfile.Node
 	source string
 	bare   bool
+	// asShipped asks for the hardware under `factory`, if the file states none.
+	asShipped bool
 	// readURDF finds a file that this one names.
 	readURDF func(name string) (path string, data []byte, err error)
 }

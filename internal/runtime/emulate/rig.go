@@ -47,10 +47,20 @@ func (r *Rig) Stats() Stats {
 }
 
 // Cables are a rig's lines in virtual time, by name.
-type Cables map[string]*port.Cable
+type Cables map[string]Cable
+
+// Cable is a port.Cable or a port.Ethernet.
+type Cable interface {
+	Dial() (port.Conn, error)
+	Unplug()
+	Plug()
+}
 
 // Connect puts each line on a cable. The devices tick from now on.
 func (r *Rig) Connect(clk *clock.Virtual) Cables {
+	if r.Station != nil {
+		return Cables{backend.NetworkLine: port.NewEthernet(clk, r.Station)}
+	}
 	cables := Cables{}
 	for _, l := range r.Lines {
 		cables[l.Name] = port.NewCable(clk, l.Device, l.Baud)

@@ -17,6 +17,8 @@ type link struct {
 	*schedule
 	random *rand.Rand
 	late   []parcel // on their way to the robot, by time
+	// datagrams says that the robot is on a network.
+	datagrams bool
 }
 
 // parcel is bytes that are held back.
@@ -41,6 +43,9 @@ func (k *link) wrap(name string, dial port.Dialer) port.Dialer {
 		var err error
 		if l.Conn, err = dial(); err != nil {
 			return nil, err
+		}
+		if k.datagrams {
+			return &network{line: l}, nil
 		}
 		return l, nil
 	}

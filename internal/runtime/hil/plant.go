@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/factory"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 )
@@ -25,6 +26,8 @@ type plant struct {
 	joints  []hal.Joint
 	rig     *emulate.Rig
 	sensors falsifier
+	// sender is the driver of a factory robot, which holds its watchdog, or nil.
+	sender *factory.Robot
 	// setStop, if not nil, works the stop circuit of a device that does not read it from the plant.
 	setStop func(open bool) error
 
@@ -128,6 +131,9 @@ func (p *plant) step() {
 	sample := truth{
 		at: now, safe: p.rig.Safe(), fell: t.Fell, down: t.Down, trips: p.rig.Stats().WatchdogTrips,
 		velocity: [3]float64{t.LinearVelocity[0], t.LinearVelocity[1], t.AngularVelocity[2]},
+	}
+	if p.sender != nil {
+		sample.trips += p.sender.Trips()
 	}
 	// Of the time before 0, only the last sample matters.
 	if now < 0 && len(p.truths) == 1 && p.truths[0].at < 0 {

@@ -27,6 +27,8 @@ type Runner struct {
 	// Port and Baud are for the Port target, and may be left to robot.yaml.
 	Port string
 	Baud int
+	// Network takes their place for a factory robot.
+	Network string
 	// Logs is the folder for the logs of failures. With "", nothing is recorded.
 	Logs string
 	// Warn, which may be nil, hears of what does not stop a run.
@@ -110,6 +112,13 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 		o.err = run.Close()
 		return o
 	}
+	// A timeline counts on a robot that arms at once.
+	if run.Factory != nil {
+		if err := run.Factory.TakeOver(r.Interrupted); err != nil {
+			o.err = errors.Join(err, run.Close())
+			return o
+		}
+	}
 	o.err = r.direct(s, stage, run, &o)
 	return o
 }
@@ -119,7 +128,10 @@ func (r *Runner) newLink(s *Scenario, seed int) *link {
 	if r.Target == Sim {
 		clk = new(clock.Virtual)
 	}
-	return &link{schedule: newSchedule(clk, s.faults, seed), random: rand.New(rand.NewPCG(uint64(seed), 0))}
+	return &link{
+		schedule: newSchedule(clk, s.faults, seed), random: rand.New(rand.NewPCG(uint64(seed), 0)),
+		datagrams: s.robot.Hardware.IsFactory(),
+	}
 }
 
 // open starts the robot's own driver on the stage, with the faults that act on the host around it.
@@ -130,7 +142,7 @@ func (s *stage) open(robot *config.Robot) (link session.Link, err error) {
 	s.device = link.Device
 	link.Device = &driver{s.device, s.link, newFalsifier(s.schedule, false)}
 	if s.plant != nil {
-		link.World = s.plant
+		link.World, s.plant.sender = s.plant, link.Factory
 	}
 	return link, nil
 }

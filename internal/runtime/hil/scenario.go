@@ -50,7 +50,11 @@ type Scenario struct {
 }
 
 // Defaults, where set, take the place of the demo robot and the demo policy.
-type Defaults struct{ Robot, Policy string }
+type Defaults struct {
+	Robot, Policy string
+	// Factory takes Robot as its maker ships it, on a network. A robot that a scenario names is as its file says.
+	Factory bool
+}
 
 // Load reads the scenario at path.
 func Load(path string, d Defaults) (*Scenario, error) {
@@ -74,7 +78,7 @@ func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error)
 	if err := root.Err(); err != nil {
 		return nil, err
 	}
-	if s.robot, err = config.LoadRobot(robot); err != nil {
+	if s.robot, err = config.LoadRobotFor(robot, d.Factory && sameFile(robot, d.Robot)); err != nil {
 		return nil, blame(root.Get("robot"), err)
 	}
 	s.ownLimits = s.robot.Limits

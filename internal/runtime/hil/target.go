@@ -43,6 +43,7 @@ func (r *Runner) setUp(k *link, robot *config.Robot, period time.Duration) (*sta
 	s := &stage{link: k, hardware: hardware.Options{Period: period, Clock: k.clock}, strike: func() error { return nil }}
 	if r.real() {
 		s.hardware.Warn, s.hardware.Announce, s.hardware.Note = r.Warn, r.Warn, r.Warn
+		s.hardware.Network = r.Network
 		s.connect(robot, r.Port, r.Baud)
 		return s, nil
 	}
@@ -118,6 +119,9 @@ func (r *Runner) cannot(s *Scenario) string {
 		return fmt.Sprintf("it could loosen the real robot's %s", key)
 	}
 	for _, f := range s.faults {
+		if f.kind <= unplug && h.IsFactory() {
+			return fmt.Sprintf("%v acts on datagrams, which can be done only on an emulated network", f.kind)
+		}
 		if f.needsPlant() {
 			return fmt.Sprintf("%v acts on the robot itself, which needs a simulated one", f.kind)
 		}

@@ -26,6 +26,8 @@ type Pilot struct {
 	// Duration, unless 0, is the time in policy mode after which the robot sits and the run ends.
 	Duration time.Duration
 	Period   time.Duration
+	// Robot is nil unless it must be taken over first.
+	Robot Claimable
 
 	quits atomic.Int32
 	leave atomic.Bool
@@ -37,6 +39,8 @@ type Pilot struct {
 	stood, engaged bool
 	ending, done   bool
 	refusal        control.Fault
+	claiming       bool // a request to stand is being held
+	unclaimed      error
 }
 
 // Quit sits the robot down and ends the run. A second call damps at once. Any goroutine may call it.
@@ -66,6 +70,9 @@ func (p *Pilot) Poll(in *control.Input) {
 	p.steer(in)
 	if in.Request == control.RequestStand && !p.closeGate() {
 		in.Request, p.asked = control.RequestNone, control.RequestNone
+	}
+	if p.Robot != nil {
+		p.holdStand(in)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/factory"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
@@ -24,6 +25,8 @@ type Link struct {
 	World Simulator
 	// Wiring is nil for ideal motors, and for a program's own driver.
 	Wiring *Wiring
+	// Factory is the driver of a factory robot, or nil.
+	Factory *factory.Robot
 }
 
 // Wiring is what the drivers that robot.yaml names have found.
@@ -54,16 +57,20 @@ func Given(link Link) Connector {
 
 // OnPorts is the robot's hardware. The port and the baud rate may be left to robot.yaml.
 func OnPorts(port string, baud int) Connector {
+	return OnHardware(hardware.Options{Port: port, Baud: baud})
+}
+
+// OnHardware is the robot's hardware in real time. o says where it is, and the plan gives the rest.
+func OnHardware(o hardware.Options) Connector {
 	return func(p *Plan) (Link, error) {
 		if !p.Robot.OrderKnown {
 			return Link{}, fmt.Errorf("%s is a bare URDF, whose joint order means nothing, so it can only be simulated\n"+
 				"  for a port, write a robot.yaml that names the URDF and lists `joints` in the hardware's order",
 				p.Robot.Source)
 		}
-		return OpenHardware(p.Robot, hardware.Options{
-			Port: port, Baud: baud, Period: p.Period(), Clock: clock.Real{},
-			Warn: p.Warn, Announce: p.Announce, Note: p.Warn,
-		})
+		o.Period, o.Clock = p.Period(), clock.Real{}
+		o.Warn, o.Announce, o.Note = p.Warn, p.Announce, p.Warn
+		return OpenHardware(p.Robot, o)
 	}
 }
 
@@ -74,6 +81,7 @@ func OpenHardware(robot *config.Robot, o hardware.Options) (Link, error) {
 		return Link{}, err
 	}
 	link := Link{Device: device, Clock: o.Clock, Wiring: &Wiring{Signals: hardware.Signals(device)}}
+	link.Factory, _ = device.(*factory.Robot)
 	if !link.Virtual() {
 		link.Wiring.Reading = quickestReading(device, o.Clock)
 	}

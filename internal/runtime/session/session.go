@@ -52,6 +52,9 @@ func newSession(p Plan, link Link, cfg control.Config, controller *control.Contr
 		Observers: []loop.Observer{s.Desk, s.pilot, s.stats, s.clamps, s.board},
 	}
 	s.Desk.Preset(p.Command)
+	if link.Factory != nil {
+		s.attendFactory()
+	}
 	return s
 }
 
@@ -70,7 +73,7 @@ func (s *Session) KeepPassive() (release func(), ok bool) { return s.pilot.KeepP
 // Run ticks on the calling goroutine until the run is over, and closes the session.
 func (s *Session) Run() (Summary, error) {
 	err := s.RunUntil(func(*loop.Tick) bool { return s.pilot.Done() })
-	err = errors.Join(err, s.Close())
+	err = errors.Join(err, s.pilot.Unclaimed(), s.Close())
 	return s.Summary(), err
 }
 

@@ -31,7 +31,7 @@ type bench struct {
 	*session.Session
 	clock *clock.Virtual
 	world *sim.World
-	cable *port.Cable
+	cable emulate.Cable
 	tap   *tap
 }
 

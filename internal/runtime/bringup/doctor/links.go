@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"github.com/trotrt/trot/internal/hal/factory"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 )
@@ -9,6 +10,20 @@ import (
 func (e *exam) links(o hardware.Options) bool {
 	e.robot.Hardware.Examine(&e.robot.Description, e.robot.Source, o, examiner{e})
 	return !e.failed("port")
+}
+
+// network takes what a factory robot's driver has found while it listened.
+func (e *exam) network(robot *factory.Robot) {
+	for _, f := range robot.Examine() {
+		switch {
+		case f.Fails:
+			e.fail(f.Check, f.Fix, "%s", f.Message)
+		case f.Fix != "":
+			e.warn(f.Check, f.Fix, "%s", f.Message)
+		default:
+			e.ok(f.Check, "%s", f.Message)
+		}
+	}
 }
 
 // examiner is an exam as a back end sees it.

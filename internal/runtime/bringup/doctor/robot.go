@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/factory"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/runtime/backend"
@@ -98,7 +99,10 @@ func (e *exam) examineRobot(o hardware.Options) {
 		s.links = monitored.Links()
 	}
 	// A silent motor is waited for, which says nothing about the bus.
-	if e.motors(&s) {
+	answering := e.motors(&s)
+	if shipped, ok := device.(*factory.Robot); ok {
+		e.network(shipped)
+	} else if answering {
 		e.cycle(&s, o.Period)
 		e.arming.Reading = s.reads[len(s.reads)/2]
 		e.replies(&s)

@@ -1,0 +1,215 @@
+package factory
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/factory/watcher"
+	"github.com/trotrt/trot/internal/hal/interlock"
+	"github.com/trotrt/trot/internal/latest"
+)
+
+// burstTime is how long a last damping is repeated: twice as long as an outage that a walk survives.
+const burstTime = 200 * time.Millisecond
+
+// How a claim on the robot stands. Only the sender moves it to or from owned.
+const (
+	unclaimed = iota
+	claiming
+	owned
+)
+
+// armedBit lies above the hal.Faults in sender.latched.
+const armedBit = 1 << 16
+
+var errStopHeld = errors.New("the remote's stop was pressed")
+
+// order is the tick's last command.
+type order struct {
+	command hal.Command
+	// arming numbers the tick's requests to arm, and is 0 after Limp. The sender may not see every command.
+	arming uint32
+	at     time.Duration
+	given  bool
+}
+
+// sender stands between the tick and the robot, where a bridge's firmware would.
+type sender struct {
+	// Shared with the tick.
+	orders                *latest.Value[order]
+	claim, trips          atomic.Int32
+	latched, unread       atomic.Uint32
+	refusal, lost, failed atomic.Pointer[error]
+
+	mu       sync.Mutex // guards the rest, and is never taken by the tick
+	protocol Protocol
+	traits   Traits
+	inbox    *Inbox
+	note     func(string)
+	watcher  *watcher.Watcher // or nil
+	damping  hal.Command
+
+	latch      interlock.Latch
+	arming     uint32
+	lastBeat   time.Duration
+	commanding bool          // the robot is ours and has had a command
+	burstUntil time.Duration // after the robot was lost
+	sent       hal.Drive
+}
+
+func newSender(p Protocol, inbox *Inbox, d *hal.Description, note func(string)) *sender {
+	return &sender{
+		orders:   latest.New(func() order { return order{} }),
+		protocol: p, traits: p.Traits(), inbox: inbox, note: note, damping: interlock.Damping(d),
+	}
+}
+
+// status is for the tick. A fault that has come and gone is reported once.
+func (s *sender) status() (armed bool, faults hal.Faults) {
+	latched := s.latched.Load()
+	return latched&armedBit != 0, hal.Faults(latched) | hal.Faults(s.unread.Swap(0))
+}
+
+func (s *sender) beat(now time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	frozen := now-s.lastBeat >= hal.WatchdogTimeout // the whole process stood still
+	s.lastBeat = now
+	faults := hal.Faults(s.inbox.unnoticed.Swap(0) | s.inbox.faults.Load())
+	ours := s.pursueClaim(now, faults)
+
+	o := s.orders.Load()
+	silent := frozen || now-o.at >= hal.WatchdogTimeout
+	healthy := ours && faults == 0 && s.inbox.Age(now) < s.traits.StateTimeout
+	s.judge(o, silent, healthy, faults)
+	admitted := s.latch.Admit(o.command.Drive)
+	latched := uint32(s.latch.Faults())
+	if s.latch.Armed() {
+		latched |= armedBit
+	}
+	s.latched.Store(latched)
+
+	switch {
+	case ours && o.given:
+		if s.watcher != nil && (!s.commanding || frozen) {
+			s.watcher.Entrust(s.protocol.Will(&s.damping))
+		}
+		s.commanding = true
+		if admitted && !silent {
+			s.send(&o.command)
+		} else {
+			s.send(&s.damping)
+		}
+	case now < s.burstUntil:
+		s.send(&s.damping)
+	default:
+		s.failed.Store(nil)
+	}
+	if s.watcher != nil && s.watcher.Reassure(now) != nil {
+		s.note("the watching process has ended, so nothing damps the robot if Trot is killed")
+		s.watcher.Dismiss()
+		s.watcher = nil
+	}
+}
+
+// judge arms and trips the latch.
+func (s *sender) judge(o *order, silent, healthy bool, faults hal.Faults) {
+	if o.arming != s.arming {
+		s.arming = o.arming
+		s.latch.Admit(hal.Limp)
+		if o.arming != 0 && healthy {
+			s.latch.Arm()
+		}
+	}
+	switch {
+	case !s.latch.Armed():
+	case silent:
+		s.latch.Trip(hal.FaultWatchdog)
+		s.trips.Add(1)
+	case !healthy:
+		s.latch.Trip(0)
+		s.unread.Or(uint32(faults))
+	}
+}
+
+// pursueClaim steps the protocol, and reports whether the robot is ours.
+func (s *sender) pursueClaim(now time.Duration, faults hal.Faults) bool {
+	claim := s.claim.Load()
+	if claim == claiming && faults&hal.FaultEmergencyStop != 0 {
+		s.giveUp(now, errStopHeld)
+		return false
+	}
+	ours, err := s.protocol.Step(now, claim != unclaimed)
+	if err != nil {
+		s.giveUp(now, err)
+		return false
+	}
+	if ours && s.claim.CompareAndSwap(claiming, owned) {
+		s.refusal.Store(nil)
+	}
+	return s.claim.Load() == owned
+}
+
+// giveUp ends a claim. A robot that we were commanding gets a burst of damping, and then nothing more.
+func (s *sender) giveUp(now time.Duration, why error) {
+	refusal := fmt.Errorf("Trot does not have control of the robot: %w", why) //nolint:staticcheck // a name
+	if s.commanding {
+		s.commanding, s.burstUntil = false, now+burstTime
+		s.lost.Store(new(error(lostError{why})))
+		if s.watcher != nil {
+			s.watcher.Entrust(watcher.Will{})
+		}
+	}
+	s.refusal.Store(&refusal)
+	s.claim.Store(unclaimed)
+	s.note(refusal.Error())
+	_, _ = s.protocol.Step(now, false) // at once, as the next claim may come before the next beat
+}
+
+// lostError is a hal.ErrDisconnected that keeps its own words.
+type lostError struct{ error }
+
+func (lostError) Is(target error) bool { return target == hal.ErrDisconnected }
+
+func (s *sender) send(c *hal.Command) {
+	s.sent = c.Drive
+	err := s.protocol.Send(c)
+	if err == nil {
+		s.failed.Store(nil)
+	} else if s.failed.Load() == nil {
+		s.failed.Store(new(err))
+	}
+}
+
+// leave is for after the last beat.
+func (s *sender) leave(clk clock.Clock, handBack bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	last := s.orders.Load()
+	atRest := !s.commanding || last.command.Drive == hal.Limp && s.sent == hal.Limp
+	if handBack && !atRest {
+		s.note("the robot is not handed back to its own controller, since the run did not end with it at rest")
+	}
+	if s.commanding {
+		s.burstUntil = clk.Now() + burstTime
+	}
+	for clk.Now() < s.burstUntil {
+		s.send(&s.damping)
+		if s.watcher != nil {
+			_ = s.watcher.Reassure(clk.Now()) // too late to matter
+		}
+		clk.SleepUntil(clk.Now() + s.traits.Period)
+	}
+	if failed := s.failed.Load(); failed != nil {
+		s.note("the last damping may not have reached the robot: " + (*failed).Error())
+	}
+	if s.watcher != nil {
+		s.watcher.Dismiss()
+	}
+	return s.protocol.Close(handBack && atRest)
+}
