@@ -84,7 +84,7 @@ func TestAKneeThatStaysPut(t *testing.T) {
 	// A jam may be a lazy leg, so the robot only sits down.
 	r.spoil = trotting(0.05)
 	r.ask(control.RequestWalk)
-	r.expectAfter(149, control.ModeSittingDown, control.FaultJointStuck)
+	r.expectAfter(174, control.ModeSittingDown, control.FaultJointStuck)
 	r.expectMessage(r.out.Warning, "knee moved by 0.020 rad")
 
 	r = newRig(t, legged).stand()

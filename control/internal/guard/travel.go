@@ -20,14 +20,17 @@ const (
 	stir = 0.025 // rad
 	// A jammed joint also covers less than this share of what its target does.
 	jammedFollowing = 0.3
+	// A leg is stepping if the neighbouring joint covers this share of what those of the other legs do.
+	steppingShare = 0.5
 	// A healthy leg may sit out a few steps, so it must look jammed at this many verdicts in a row.
-	jammedVerdicts = 3
+	jammedVerdicts = 4
 )
 
 // Travel finds a joint that stays put in a walk. Its target alone is no witness, since a loaded joint
 // may stand still while that sweeps. So it is compared with the same joint of the other legs.
 type Travel struct {
-	peers           [][]int // by joint
+	peers           [][]int     // by joint
+	mate            map[int]int // by joint, its neighbour in the leg; a hip has none
 	angles, targets []extent
 	turning         extent // of the body's rate
 	elapsed         time.Duration
@@ -67,13 +70,21 @@ func (e *extent) total() (sum float32) {
 // NewTravel pairs joints by how far up their legs they are. A joint of no leg has no peers.
 func NewTravel(robot *hal.Description) *Travel {
 	n := len(robot.Joints)
+	t := &Travel{
+		peers: make([][]int, n), mate: map[int]int{},
+		angles: make([]extent, n), targets: make([]extent, n), lagged: make([]int, n),
+	}
 	level := make([]int, n)
 	for _, foot := range robot.Feet {
-		for body, up := foot.Body, 1; body > 0; body, up = robot.Bodies[body].Parent, up+1 {
-			level[robot.Bodies[body].Joint] = up
+		var leg []int
+		for body := foot.Body; body > 0; body = robot.Bodies[body].Parent {
+			leg = append(leg, robot.Bodies[body].Joint)
+			level[robot.Bodies[body].Joint] = len(leg)
+		}
+		for k, joint := range leg[:len(leg)-1] {
+			t.mate[joint] = leg[max(k-1, 1-k)] // the one below, or for the lowest the one above
 		}
 	}
-	t := &Travel{peers: make([][]int, n), angles: make([]extent, n), targets: make([]extent, n), lagged: make([]int, n)}
 	for i := range n {
 		for other := range n {
 			if other != i && level[i] != 0 && level[other] == level[i] {
@@ -131,7 +142,7 @@ func (t *Travel) Verdict(share float32) (worst Stuck, found bool) {
 		moved := t.angles[i].total()
 		lags := moved < share*t.peersMoved(i, (*extent).total) && moved < jammedFollowing*t.targets[i].total()
 		t.lagged[i]++
-		if !lags || min(peers, s.Asked) <= sweep {
+		if !lags || min(peers, s.Asked) <= sweep || !t.legSteps(i) {
 			t.lagged[i] = 0
 		}
 		stuck := s.Dead || t.lagged[i] >= jammedVerdicts
@@ -140,6 +151,13 @@ func (t *Travel) Verdict(share float32) (worst Stuck, found bool) {
 		}
 	}
 	return worst, found
+}
+
+// legSteps reports whether the rest of a joint's leg moves as the other legs do. A robot may rest on one leg for a
+// while, and in a turn or a side step its hips share the work unevenly. Neither is a jam.
+func (t *Travel) legSteps(joint int) bool {
+	mate, found := t.mate[joint]
+	return found && t.angles[mate].total() >= steppingShare*t.peersMoved(mate, (*extent).total)
 }
 
 // peersMoved is the median, so that one wild leg, or a second stuck one, does not decide.

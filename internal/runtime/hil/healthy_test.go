@@ -61,7 +61,7 @@ func TestNoFalseStop(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			who := walker(t, name)
-			for seed := range *healthySeeds {
+			for seed := *firstSeed; seed < *firstSeed+*healthySeeds; seed++ {
 				text := healthyScenario(seed, *healthyWalk) + who
 				if r := (&Runner{Target: Sim}).Run(parse(t, text), seed); r.Status != Passed {
 					t.Errorf("seed %d: %s", seed, strings.Join(r.Reasons, "\n"))

@@ -17,7 +17,7 @@ import (
 
 var (
 	randomRuns = flag.Int("runs", 60, "how many seeded runs TestRandomFaults makes: a third on direct buses, and the rest behind a bridge")
-	firstSeed  = flag.Int("first", 0, "the seed of the first of them")
+	firstSeed  = flag.Int("first", 0, "the first seed, there and in TestNoFalseStop")
 )
 
 // fallenTime is how long a robot that has truly fallen may still be driven.
