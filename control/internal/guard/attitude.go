@@ -11,12 +11,14 @@ import (
 const (
 	// What the gyro does not explain is summed over about this long.
 	driftMemory = 500 * time.Millisecond
-	// No reading adds to that faster than this, so that a brief glitch is ridden out.
+	// No reading of the gyro adds to that faster than this, so that a brief glitch is ridden out.
 	maxDriftRate = 2 // rad/s
 	// An IMU's own filter makes its attitude lag its gyro by up to this.
 	filterLag = 0.03 // s
 	// While no state is trusted, the body may turn this much faster than the gyro said before and after.
 	unseenRate = 1.5 // rad/s
+	// That counts for no longer than this, or a wrong attitude would pass once it had been held for long enough.
+	maxUnseen = 60 * time.Millisecond
 
 	gravity = 9.81 // m/s²
 	// The accelerometer is averaged over this long. Walking off at 1 m/s then feigns a tilt of 0.15 rad.
@@ -55,7 +57,9 @@ func ReadIMU(st *hal.State, down vec.V, signals hal.Signals) Reading {
 func (a *Attitude) Next(r Reading, gap, period time.Duration, most float32) (Attitude, Doubt) {
 	turn, missed := a.explain(r, Seconds(gap))
 	next := Attitude{down: r.Down, gyro: r.Gyro}
-	next.drift = a.drift.Scale(fade(1, gap, driftMemory)).Add(missed.Capped(maxDriftRate * Seconds(period)))
+	// An attitude that comes less often than the ticks moves in steps, which must count in full.
+	counted := missed.Capped(max(maxDriftRate*Seconds(period), r.Down.Sub(a.down).Length()))
+	next.drift = a.drift.Scale(fade(1, gap, driftMemory)).Add(counted)
 	next.felt = r.atRest()
 	if r.Acceleration != (vec.V{}) {
 		was := a.felt.Seen(turn)
@@ -65,7 +69,7 @@ func (a *Attitude) Next(r Reading, gap, period time.Duration, most float32) (Att
 	const byGyro, byAccelerometer = "the attitude's difference from the gyro", "the attitude's difference from the accelerometer"
 	const advice = "are the quaternion's order (w, x, y, z) and the sensors' axes and units right?"
 	lag := float32(filterLag * min(a.gyro.Length(), r.Gyro.Length()))
-	unseen := float32(unseenRate * Seconds(gap-period))
+	unseen := float32(unseenRate * Seconds(min(gap-period, maxUnseen)))
 	if size := missed.Length(); !Within(size, float32(most/2)+lag+unseen) {
 		return next, Doubt{byGyro, size, "one of them jumped"}
 	}

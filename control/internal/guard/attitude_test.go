@@ -49,6 +49,7 @@ func TestAnAttitudeThatJumps(t *testing.T) {
 		{"turning, so the filter may lag", 4, 4, tick, 0.08, 0.1 + 4*filterLag},
 		{"beginning to turn", 0, 2, tick, 0.02, 0.1},
 		{"after a gap", 0, 0, 3 * tick, 0, 0.1 + 0.04*unseenRate},
+		{"after a long hold", 0, 0, time.Second, 0, 0.1 + 0.06*unseenRate},
 	} {
 		a := StartAttitude(pitched(0, c.before))
 		if _, doubt := a.Next(pitched(c.turn+c.room-0.005, c.after), c.gap, tick, attitudeError); doubt != (Doubt{}) {
@@ -96,7 +97,9 @@ func TestAnAttitudeAgainstTheOtherSensors(t *testing.T) {
 			"gyro"},
 		{"a dead gyro", func(s float32) Reading { return pitched(s, 0) }, drifted(1, attitudeError), "gyro"},
 		{"a dead gyro in a fall", func(s float32) Reading { return pitched(2.9*s, 0) },
-			drifted(maxDriftRate, attitudeError), "gyro"},
+			drifted(2.9, attitudeError), "gyro"},
+		{"a gyro that is far off", func(float32) Reading { return pitched(0, 2.5) },
+			drifted(maxDriftRate, attitudeError+2.5*filterLag), "gyro"},
 		{"a little off", func(float32) Reading { return pitched(0, 0).feeling(0.35) }, never, ""},
 		{"a blow", blow, never, ""},
 		{"far off", func(float32) Reading { return pitched(0, 0).feeling(math.Pi / 3) }, felt(1), "accelerometer"},
@@ -113,6 +116,20 @@ func TestAnAttitudeAgainstTheOtherSensors(t *testing.T) {
 				t.Errorf("%s, every %v: %+v", c.name, period, doubt)
 			}
 			expectRestored(t, &a, &Attitude{})
+		}
+	}
+}
+
+func TestAnAttitudeThatComesLessOftenThanTheTicks(t *testing.T) {
+	const period = time.Millisecond
+	rocking := func(tick int) Reading {
+		const swing, pace = 0.4, 2 * math.Pi / 1000
+		return pitched(float32(swing*math.Sin(pace*float64(tick/10*10))), float32(swing*pace*1000*math.Cos(pace*float64(tick))))
+	}
+	a, doubt := StartAttitude(rocking(0)), Doubt{}
+	for tick := 1; tick < 3000; tick++ {
+		if a, doubt = a.Next(rocking(tick), period, period, attitudeError); doubt != (Doubt{}) {
+			t.Fatalf("tick %d: %+v", tick, doubt)
 		}
 	}
 }

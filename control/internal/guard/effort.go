@@ -30,8 +30,8 @@ func Reach(j *hal.Joint, m Motion, margin float32) (lo, hi float32) {
 }
 
 // Limit makes a command whose Position is in the joint's range, and whose torque is within the joint's limit.
-// The part of the target that lies past the range travels as feed-forward torque. Limit only ever takes
-// effort away, however wrong m is, and reports whether it did.
+// The part of the target that lies past the range travels as feed-forward torque. Limit only takes
+// effort away, however wrong the newest reading is, and reports whether it did.
 func Limit(j *hal.Joint, target, kp, kd float32, m Motion) (e Effort, limited bool) {
 	drag := float32(kd * m.Speed)
 	eased := ease(j, target, kp, drag, m.Angle)

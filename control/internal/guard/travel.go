@@ -20,6 +20,8 @@ const (
 	stir = 0.025 // rad
 	// A jammed joint also covers less than this share of what its target does.
 	jammedFollowing = 0.3
+	// A robot that shuffles on the spot may keep one knee stiff, so its peers must cover this much.
+	fullStep = 0.2 // rad
 	// A leg is stepping if the neighbouring joint covers this share of what those of the other legs do.
 	steppingShare = 0.5
 	// A healthy leg may sit out a few steps, so it must look jammed at this many verdicts in a row.
@@ -142,7 +144,7 @@ func (t *Travel) Verdict(share float32) (worst Stuck, found bool) {
 		moved := t.angles[i].total()
 		lags := moved < share*t.peersMoved(i, (*extent).total) && moved < jammedFollowing*t.targets[i].total()
 		t.lagged[i]++
-		if !lags || min(peers, s.Asked) <= sweep || !t.legSteps(i) {
+		if !lags || s.Asked <= sweep || peers <= fullStep || !t.legSteps(i) {
 			t.lagged[i] = 0
 		}
 		stuck := s.Dead || t.lagged[i] >= jammedVerdicts

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"maps"
 	"testing"
 	"time"
 
@@ -74,6 +75,9 @@ func TestAJointThatStaysPut(t *testing.T) {
 		{"a hip that leaves a turn to the others", func(s *stride, _ int) {
 			s.moved[0], s.moved[2], s.moved[4], s.moved[6], s.asked[0] = 0.02, 0.3, 0.3, 0.3, 0.3
 		}, sound, 0},
+		{"a shuffle on the spot", func(s *stride, _ int) {
+			s.moved[1], s.moved[3], s.moved[5], s.moved[7] = 0.19, 0.19, 0.19, 0.01
+		}, sound, 0},
 		{"a lazy knee", func(s *stride, _ int) { s.moved[7] = 0.09 }, sound, 0},
 		{"a knee that is asked for less", func(s *stride, _ int) { s.moved[7], s.asked[7] = 0.07, 0.2 }, sound, 0},
 		{"a knee that is asked for little", func(s *stride, _ int) { s.moved[7], s.asked[7] = 0.01, 0.14 }, sound, 0},
@@ -145,5 +149,16 @@ func TestAJointThatMovesOnlyNowAndThenIsNotDead(t *testing.T) {
 				t.Errorf("after a shift of %g: %+v", shift, stuck)
 			}
 		}
+	}
+}
+
+func TestAKneeAndAThighAreEachOthersWitness(t *testing.T) {
+	const hip, thigh, knee = 0, 1, 2
+	leg := &hal.Description{
+		Joints: make([]hal.Joint, 3), Feet: []hal.Foot{{Body: 3}},
+		Bodies: []hal.Body{{Parent: -1, Joint: -1}, {Joint: hip}, {Parent: 1, Joint: thigh}, {Parent: 2, Joint: knee}},
+	}
+	if got := NewTravel(leg).mate; !maps.Equal(got, map[int]int{knee: thigh, thigh: knee}) {
+		t.Errorf("got %v", got)
 	}
 }
