@@ -19,6 +19,7 @@ var ErrSampleSize = errors.New("a DDS sample must have from 4 bytes to 2 MiB")
 type Writer struct {
 	local
 	written int64
+	willed  int64                        // the last sequence number of the last Will
 	content func(reader Endpoint) []byte // of a latched writer
 }
 
@@ -43,7 +44,7 @@ func (p *Participant) Latch(topic Topic, content func(reader Endpoint) []byte) {
 func (w *Writer) Write(payload []byte) error { return w.WriteStamped(payload, time.Time{}) }
 
 // WriteStamped is Write with the time that readers see as the sample's source timestamp.
-func (w *Writer) WriteStamped(payload []byte, stamp time.Time) (err error) {
+func (w *Writer) WriteStamped(payload []byte, stamp time.Time) error {
 	if len(payload) < cdr.HeaderSize || len(payload) > MaxSampleSize {
 		return ErrSampleSize
 	}
@@ -54,6 +55,11 @@ func (w *Writer) WriteStamped(payload []byte, stamp time.Time) (err error) {
 		return ErrNotJoined
 	}
 	w.written++
+	return w.sendToReaders(w.written, payload, stamp)
+}
+
+func (w *Writer) sendToReaders(sequence int64, payload []byte, stamp time.Time) (err error) {
+	p := w.p
 	served := p.served[:0]
 	for i := range p.endpoints {
 		if p.endpoints[i].match != &w.local {
@@ -63,7 +69,7 @@ func (w *Writer) WriteStamped(payload []byte, stamp time.Time) (err error) {
 		to := p.addressOf(&p.endpoints[i])
 		if !slices.Contains(served, to) {
 			served = append(served, to)
-			err = cmp.Or(err, w.send(to, w.written, payload, stamp))
+			err = cmp.Or(err, w.send(to, sequence, payload, stamp))
 		}
 	}
 	return err

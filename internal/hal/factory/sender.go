@@ -151,6 +151,8 @@ func (s *sender) pursueClaim(now time.Duration, faults hal.Faults) bool {
 	}
 	if ours && s.claim.CompareAndSwap(claiming, owned) {
 		s.refusal.Store(nil)
+		// Another program may have left it standing, so it is damped, and not let go, until it is armed.
+		s.latch.Trip(0)
 	}
 	return s.claim.Load() == owned
 }

@@ -11,6 +11,7 @@ import (
 var backends = []backendRow{
 	{key: bridgeKey, driver: "a bridge", read: readBridge},
 	{key: "buses", driver: "the host", read: readDirect},
+	{key: unitreeDDSKey, driver: "a Unitree robot's own computer", read: readUnitreeDDS},
 }
 
 // protocols are chosen by a bus's `type`.

@@ -11,3 +11,5 @@ stand_gains: {kp: 1000, kd: 10} # as in Unitree's example
 damping_kd: 25
 armature: 0.1
 friction: 1.5
+factory: # with --network
+  hardware: {unitree_dds: {motor_mode: 10}} # as in Unitree's C++ examples; their Python one sends 1

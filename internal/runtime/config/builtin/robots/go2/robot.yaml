@@ -11,3 +11,6 @@ stand_gains: {kp: 60, kd: 3}
 damping_kd: 3
 armature: 0.01
 friction: 0.2
+factory: # with --network
+  hardware: {unitree_dds: {}}
+  safety: {temperature_warn_c: 80, temperature_limit_c: 85} # a healthy robot's motors have been seen at 78

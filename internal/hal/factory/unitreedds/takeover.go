@@ -1,0 +1,225 @@
+package unitreedds
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	// A question is harmless, and is repeated often. An order gets time to take effect.
+	askPeriod, orderPeriod = 200 * time.Millisecond, time.Second
+	// discoveryTime is how long after joining a program may still be unknown: two of our announcements, and a little.
+	discoveryTime = 1300 * time.Millisecond
+	// stagePatience is the longest that Unitree's examples wait for the robot.
+	stagePatience = 10 * time.Second
+	// lyingTime tells a robot that lies from one that is about to rise.
+	lyingTime = 500 * time.Millisecond
+	// A controller that has been stopped gets lingerTime for its last commands. Then nobody may send one for
+	// quietTime, which is longer than Unitree's own programs listen.
+	lingerTime, quietTime = 200 * time.Millisecond, 300 * time.Millisecond
+	// Nothing is decided on a state older than this.
+	staleTime = 100 * time.Millisecond
+)
+
+type stage int
+
+const (
+	theirs     stage = iota
+	asking           // which controller runs
+	layingDown       // through that controller
+	releasing        // it
+	listening        // for other publishers
+	ours
+)
+
+// takeover is how far the driver has got with taking control.
+type takeover struct {
+	stage              stage
+	entered            time.Duration
+	nextAsk, nextOrder time.Duration
+	lastID             int64
+	// running is the controller that was found, released the one that we have told to stop, and stopped says
+	// that it has. The names may be "".
+	running, released string
+	stopped           bool
+}
+
+func (d *driver) enter(s stage, now time.Duration) {
+	d.stage, d.entered, d.nextAsk, d.nextOrder = s, now, now, now
+	d.hearing.forget()
+}
+
+// ask and order repeat a request for as long as they are called.
+func (d *driver) ask(now time.Duration) {
+	if now >= d.nextAsk {
+		d.nextAsk = now + askPeriod
+		d.request(askController, noParameter)
+	}
+}
+
+func (d *driver) order(now time.Duration, a api, parameter string) {
+	if now >= d.nextOrder {
+		d.nextOrder = now + orderPeriod
+		d.request(a, parameter)
+	}
+}
+
+func (d *driver) Step(now time.Duration, wanted bool) (bool, error) {
+	d.pump(now)
+	n := d.hearing.latest()
+	switch {
+	case d.Inspect && !n.named:
+		d.ask(now)
+	case !wanted:
+		d.stage = theirs
+	case d.stage == theirs:
+		d.Note("Taking control of the robot.")
+		d.enter(asking, now)
+	default:
+		if err := d.advance(now, &n); err != nil {
+			return false, err
+		}
+	}
+	return d.stage == ours, nil
+}
+
+func (d *driver) advance(now time.Duration, n *news) error {
+	// Our commands would reach both.
+	if n.secondRobot.since(now - restartTime) {
+		return fmt.Errorf("a second robot or simulator publishes states, from %s; leave one on the network",
+			d.addressOf(n.secondRobot.writer))
+	}
+	if d.stage == ours {
+		return d.checkAlone(n, d.entered)
+	}
+	fresh := n.state.since(now - staleTime)
+	if now-d.entered > stagePatience {
+		return d.overdue(n, fresh)
+	}
+	if !fresh {
+		return nil
+	}
+	lying := n.state.at-n.lyingFrom >= lyingTime
+	switch d.stage {
+	case asking:
+		d.findController(now, n)
+	case layingDown:
+		d.layDown(now, lying, n.lyingFrom == n.state.at)
+	case releasing:
+		d.release(now, n, lying)
+	case listening:
+		return d.listen(now, n)
+	}
+	return nil
+}
+
+func (d *driver) findController(now time.Duration, n *news) {
+	switch {
+	case n.named && n.controller != "":
+		d.running = n.controller
+		d.Note(fmt.Sprintf("Its own controller, %q, is running. The robot must lie down before that is stopped.",
+			d.running))
+		d.enter(layingDown, now)
+	case n.named:
+		d.enter(listening, now)
+	case !d.hasSwitcher() && now-d.joined >= discoveryTime:
+		// So it is with a simulator. If a controller does run, its commands are heard next.
+		d.enter(listening, now)
+	default:
+		d.ask(now)
+	}
+}
+
+func (d *driver) layDown(now time.Duration, lying, up bool) {
+	if lying {
+		d.Note("The robot is lying. Stopping its own controller.")
+		d.enter(releasing, now)
+	} else if up {
+		d.order(now, lieDown, noParameter)
+	}
+}
+
+func (d *driver) release(now time.Duration, n *news, lying bool) {
+	if n.named && n.controller == "" {
+		d.stopped = true
+		d.enter(listening, now)
+		return
+	}
+	// Somebody may have stood it up again, and it would drop.
+	if lying {
+		d.released = d.running
+		d.order(now, stopController, noParameter)
+	}
+	d.ask(now)
+}
+
+func (d *driver) listen(now time.Duration, n *news) error {
+	from := d.entered + lingerTime
+	if err := d.checkAlone(n, from); err != nil {
+		return err
+	}
+	if now >= max(from+quietTime, d.joined+discoveryTime) && d.commands.Matched() > 0 {
+		d.Note("Trot has control of the robot.")
+		d.enter(ours, now)
+	}
+	return nil
+}
+
+func (d *driver) checkAlone(n *news, from time.Duration) error {
+	if !n.command.since(from) {
+		return nil
+	}
+	return fmt.Errorf("another program, at %s, publishes commands on %s; stop it, or the robot's own controller",
+		d.addressOf(n.command.writer), commandTopic.Name)
+}
+
+// overdue says what the stage has waited for in vain.
+func (d *driver) overdue(n *news, fresh bool) error {
+	answer := ""
+	if n.code != 0 {
+		answer = " (" + describeCode(n.code) + ")"
+	}
+	switch {
+	case !fresh:
+		return errors.New("its states have stopped; check the cable")
+	case d.stage == asking:
+		return fmt.Errorf("it does not say which controller runs%s; let it finish starting, or restart it", answer)
+	case d.stage == layingDown:
+		return fmt.Errorf("it did not lie down when asked%s; lay it down with its remote, and try again", answer)
+	case d.stage == releasing:
+		return fmt.Errorf("its own controller did not stop%s; keep the robot lying, and try again", answer)
+	}
+	return fmt.Errorf("nothing on the network reads %s; restart the robot", commandTopic.Name)
+}
+
+// handBack starts the controller that we stopped, and no other: a wrong name can need a power cycle.
+func (d *driver) handBack() error {
+	start := d.Clock.Now()
+	if d.released == "" {
+		d.Note("There is nothing to hand back: this run did not stop the robot's own controller.")
+		return nil
+	}
+	if d.hearing.latest().command.since(start - quietTime) {
+		d.Note("The robot is not handed back, since another program commands it.")
+		return nil
+	}
+	d.Note(fmt.Sprintf("Starting the robot's own controller, %q. The robot will stand up.", d.released))
+	parameter, _ := json.Marshal(controllerName{&d.released}) // a string cannot fail
+	d.enter(theirs, start)
+	for now := start; now-start < stagePatience; now = d.Clock.Now() {
+		d.pump(now)
+		n := d.hearing.latest()
+		if n.named && n.controller != "" {
+			return nil
+		}
+		if n.named {
+			d.order(now, startController, string(parameter))
+		}
+		d.ask(now)
+		d.Clock.SleepUntil(now + period)
+	}
+	return fmt.Errorf("the robot's own controller did not start in %v; it may yet, and else restart the robot",
+		stagePatience)
+}
