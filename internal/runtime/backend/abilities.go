@@ -14,6 +14,8 @@ type Abilities struct {
 	Motors string
 	// Lacks are the signals that the motors cannot give. A device may turn out to lack more.
 	Lacks hal.Signals
+	// HidesSilence and HidesErrors say that the robot cannot report a motor that is silent, or one with an error.
+	HidesSilence, HidesErrors bool
 	// Ceilings has one for each joint.
 	Ceilings []Ceiling
 }

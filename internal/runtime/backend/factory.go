@@ -38,6 +38,19 @@ type maker interface {
 	emulator(motors *factory.Motors) (port.Station, func(network string) (Listener, error))
 }
 
+// omissions are what a protocol does not carry. A maker that has any gives them by a method of this name.
+type omissions struct {
+	signals                   hal.Signals
+	motorSilence, motorErrors bool
+}
+
+func (f *Factory) omissions() omissions {
+	if m, has := f.maker.(interface{ omissions() omissions }); has {
+		return m.omissions()
+	}
+	return omissions{}
+}
+
 // readFactory takes a `hardware` section whose key names a protocol. That protocol's own keys are listed in own.
 func readFactory(n *yamlfile.Node, key string, joints []string, m maker, own ...string) (Backend, []Motor) {
 	section := n.Get(key).Keys(append([]string{"interface"}, own...)...)
@@ -159,7 +172,8 @@ func (*Factory) traits(*Hardware, Motor) Traits { return Traits{Scale: 1} }
 
 func (f *Factory) abilities(_ *Hardware, d *hal.Description) Abilities {
 	name, most := f.maker.motors()
-	a := Abilities{Motors: name}
+	o := f.omissions()
+	a := Abilities{Motors: name, Lacks: o.signals, HidesSilence: o.motorSilence, HidesErrors: o.motorErrors}
 	for range d.Joints {
 		a.Ceilings = append(a.Ceilings, most)
 	}

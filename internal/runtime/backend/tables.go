@@ -12,6 +12,8 @@ var backends = []backendRow{
 	{key: bridgeKey, driver: "a bridge", read: readBridge},
 	{key: "buses", driver: "the host", read: readDirect},
 	{key: unitreeDDSKey, driver: "a Unitree robot's own computer", read: readUnitreeDDS},
+	{key: unitreeUDPKey, driver: "its own motor controller", read: readUnitreeUDP},
+	{key: lite3Key, driver: "its own motor controller", read: readLite3},
 }
 
 // protocols are chosen by a bus's `type`.

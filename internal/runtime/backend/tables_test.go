@@ -133,6 +133,9 @@ func checkContract(t *testing.T, robot *config.Robot) {
 // checkDoctor wants no failure on a sound robot, and one when a motor falls silent.
 func checkDoctor(t *testing.T, robot *config.Robot) {
 	for _, silent := range []bool{false, true} {
+		if silent && robot.Hardware.Abilities(&robot.Description).HidesSilence {
+			continue
+		}
 		b := newBench(robot)
 		b.rig.Silence(0, silent)
 		var passed, failed []string

@@ -104,11 +104,17 @@ func (s *stage) tamperWith(robot *config.Robot, dial func(line string) port.Dial
 func (r *Runner) cannot(s *Scenario) string {
 	h := &s.robot.Hardware
 	_, bridged := h.BehindBridge()
+	can := h.Abilities(&s.robot.Description)
+	injects := func(k kind) bool { return slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == k }) }
 	switch {
 	case !bridged && r.Target == Firmware:
 		return h.Driver + " drives this robot's buses itself, with no firmware"
-	case !h.HasStop() && slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == emergencyStop }):
+	case !h.HasStop() && injects(emergencyStop):
 		return "this robot has no emergency stop"
+	case can.HidesSilence && injects(silentMotor):
+		return "this robot's protocol has no known way to report a silent motor"
+	case can.HidesErrors && injects(motorError):
+		return "this robot's protocol has no known way to report a motor's error"
 	case !r.real():
 		return ""
 	}

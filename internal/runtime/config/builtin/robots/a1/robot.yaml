@@ -11,3 +11,5 @@ stand_gains: {kp: 60, kd: 3}
 damping_kd: 3
 armature: 0.01
 friction: 0.2
+factory:
+  hardware: {unitree_udp: {layout: a1}}

@@ -11,3 +11,5 @@ stand_gains: {kp: 120, kd: 6}
 damping_kd: 6
 armature: 0.01
 friction: 0.2
+factory:
+  hardware: {unitree_udp: {layout: a1}}

@@ -11,3 +11,5 @@ stand_gains: {kp: 60, kd: 3}
 damping_kd: 3
 armature: 0.005
 friction: {"*_calf_joint": 1.0, "*": 0.3}
+factory:
+  hardware: {unitree_udp: {layout: go1}}

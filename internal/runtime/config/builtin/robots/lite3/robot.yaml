@@ -11,3 +11,6 @@ stand_gains: {kp: 60, kd: 2.5}
 damping_kd: 3
 armature: 0.005
 friction: 0.2
+factory:
+  hardware: {lite3: {}}
+  safety: {hold_s: 0.18} # the states of a working robot have been seen to pause for 150 ms

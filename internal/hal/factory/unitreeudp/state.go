@@ -1,0 +1,114 @@
+package unitreeudp
+
+import (
+	"github.com/trotrt/trot/internal/hal/factory/floats"
+)
+
+// Offsets and sizes in a state.
+const (
+	imuSize       = 53
+	stateSlotSize = 32
+	// From the feet's forces.
+	tickOffset, remoteOffset = 16, 20
+	// From the start of the battery.
+	chargeOffset, currentOffset, cellsOffset = 3, 4, 14
+
+	millivoltsPerCount = 32
+)
+
+// MotorState is one slot of a state, in SI units at the joint.
+type MotorState struct {
+	Mode                       uint8
+	Position, Velocity, Torque float32
+	Acceleration               int16
+	Celsius                    int8
+}
+
+// State is what the robot reports.
+type State struct {
+	Quaternion                 [4]float32 // w, x, y, z
+	Gyro, Acceleration, Angles [3]float32
+	IMUCelsius                 int8
+	Motors                     [Joints]MotorState
+
+	// The battery is all zero in a layout that has none. So are the cells that it lacks.
+	ChargePercent  uint8
+	Milliamps      int32
+	CellMillivolts [10]uint16
+
+	FootForce [4]int16 // in no known unit
+	// Tick counts milliseconds or microseconds, so only its change means anything.
+	Tick   uint32
+	Remote [40]byte
+}
+
+// ParseState reports whether p begins with a state that has a good CRC, and if so fills in s.
+func (l *Layout) ParseState(p []byte, s *State) bool {
+	if len(p) < l.StateSize || le.Uint32(p[l.StateSize-4:]) != checksum(p[:l.StateSize]) {
+		return false
+	}
+	*s = State{}
+	imu := p[len(l.header):]
+	floats.Fill(s.Quaternion[:], imu)
+	floats.Fill(s.Gyro[:], imu[16:])
+	floats.Fill(s.Acceleration[:], imu[28:])
+	floats.Fill(s.Angles[:], imu[40:])
+	s.IMUCelsius = int8(imu[52])
+	for i := range s.Motors {
+		slot := imu[imuSize+i*stateSlotSize:]
+		s.Motors[i] = MotorState{
+			Mode: slot[0], Position: floats.Get(slot[1:]), Velocity: floats.Get(slot[5:]),
+			Acceleration: int16(le.Uint16(slot[9:])),
+			Torque:       float32(int16(le.Uint16(slot[11:]))) / torqueScale,
+			Celsius:      int8(slot[23]),
+		}
+	}
+	if l.HasBattery() {
+		battery := p[l.battery:]
+		s.ChargePercent = battery[chargeOffset]
+		s.Milliamps = int32(le.Uint32(battery[currentOffset:]))
+		for i := range s.CellMillivolts {
+			s.CellMillivolts[i] = uint16(battery[cellsOffset+i]) * millivoltsPerCount
+		}
+	}
+	for i := range s.FootForce {
+		s.FootForce[i] = int16(le.Uint16(p[l.feet+2*i:]))
+	}
+	s.Tick = le.Uint32(p[l.feet+tickOffset:])
+	copy(s.Remote[:], p[l.feet+remoteOffset:])
+	return true
+}
+
+// AppendState appends a datagram, as the robot sends it.
+func (l *Layout) AppendState(out []byte, s *State) []byte {
+	out, p := l.begin(out, l.StateSize)
+	imu := p[len(l.header):]
+	floats.Put(imu, s.Quaternion[:]...)
+	floats.Put(imu[16:], s.Gyro[:]...)
+	floats.Put(imu[28:], s.Acceleration[:]...)
+	floats.Put(imu[40:], s.Angles[:]...)
+	imu[52] = byte(s.IMUCelsius)
+	for i, m := range s.Motors {
+		slot := imu[imuSize+i*stateSlotSize:]
+		slot[0] = m.Mode
+		floats.Put(slot[1:], m.Position, m.Velocity)
+		le.PutUint16(slot[9:], uint16(m.Acceleration))
+		le.PutUint16(slot[11:], signedCount(m.Torque*torqueScale))
+		slot[23] = byte(m.Celsius)
+	}
+	if l.HasBattery() {
+		battery := p[l.battery:]
+		battery[chargeOffset] = s.ChargePercent
+		le.PutUint32(battery[currentOffset:], uint32(s.Milliamps))
+		for i, cell := range s.CellMillivolts {
+			battery[cellsOffset+i] = byte(min(cell/millivoltsPerCount, 0xFF))
+		}
+	}
+	for i, force := range s.FootForce {
+		le.PutUint16(p[l.feet+2*i:], uint16(force))
+	}
+	le.PutUint32(p[l.feet+tickOffset:], s.Tick)
+	copy(p[l.feet+remoteOffset:], s.Remote[:])
+	le.PutUint32(p[len(p)-4:], checksum(p))
+	return out
+}
