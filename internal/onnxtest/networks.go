@@ -19,7 +19,7 @@ func (g *Graph) Random(scale float32, shape ...int) string {
 	for _, size := range shape {
 		n *= size
 	}
-	return g.Floats(Random(uint64(g.count), n, scale), shape...)
+	return g.Floats(Random(uint64(g.Count()), n, scale), shape...)
 }
 
 // Layers adds dense layers of the given widths, the first being that of x, with Elu between them.
