@@ -13,6 +13,9 @@ type Description struct {
 	Signals Signals `json:"signals"`
 }
 
+// NoLimit is the Max of an unbounded joint, and -NoLimit its Min. It is finite, since JSON has no infinity.
+const NoLimit = 1e30
+
 // Joint is one revolute, driven joint.
 type Joint struct {
 	Name        string  `json:"name"`
@@ -31,6 +34,9 @@ type Joint struct {
 	// Armature (kg·m²) and Friction (N·m) matter to the simulator alone.
 	Armature float32 `json:"armature_kg_m2"`
 	Friction float32 `json:"friction_nm"`
+	// Unbounded marks a joint that turns without end, as a wheel's does. Its angle may be any number, and it is
+	// driven by speed or torque: Min and Max are -NoLimit and NoLimit, and Rest, Stand and StandKp have no use.
+	Unbounded bool `json:"unbounded,omitempty"`
 }
 
 // Pose places a frame in its parent: parent = Rotation·child + Position.
@@ -61,11 +67,14 @@ type Sphere struct {
 	Radius float64    `json:"radius_m"`
 }
 
-// Foot is the sphere at the end of a leg.
+// Foot is the sphere or the wheel at the end of a leg.
 type Foot struct {
 	Name   string `json:"name"`
 	Body   int    `json:"body"` // index into Bodies
 	Sphere Sphere `json:"sphere"`
+	// Wheel makes the foot a wheel that turns about its body's Axis, on an unbounded joint.
+	// Sphere then gives the wheel's middle and its radius.
+	Wheel bool `json:"wheel,omitempty"`
 }
 
 // JointNames lists the joints in the hardware's order.

@@ -30,6 +30,8 @@ func (j *Joint) validate() error {
 	switch {
 	case !(-huge <= j.Min && j.Min < j.Max && j.Max <= huge):
 		return fmt.Errorf("limits %g to %g rad are not a finite, rising range", j.Min, j.Max)
+	case j.Unbounded && (j.Min != -NoLimit || j.Max != NoLimit):
+		return fmt.Errorf("it is unbounded, but has limits of %g to %g rad, not -NoLimit to NoLimit", j.Min, j.Max)
 	case !(j.Min <= j.Rest && j.Rest <= j.Max):
 		return fmt.Errorf("rest angle %g rad is outside its limits, %g to %g", j.Rest, j.Min, j.Max)
 	case !(j.Min <= j.Stand && j.Stand <= j.Max):
@@ -75,6 +77,9 @@ func (d *Description) validateTree() error {
 	for _, f := range d.Feet {
 		if f.Body < 1 || f.Body >= len(d.Bodies) {
 			return fmt.Errorf("foot %q is not on a leg", f.Name)
+		}
+		if f.Wheel && !(f.Sphere.Radius > 0 && d.Joints[d.Bodies[f.Body].Joint].Unbounded) {
+			return fmt.Errorf("wheel %q needs a radius and an unbounded joint", f.Name)
 		}
 	}
 	return nil
