@@ -139,10 +139,8 @@ func (p *Pipeline) Observe(r *Readings) {
 			t.row.read(p, t, values)
 			t.shape(values, g.Clip)
 		}
-		if p.commits == 0 && g.History.FillFirst {
-			for at := g.frame; at < len(ring); at += g.frame {
-				copy(ring[at:], frame)
-			}
+		if p.commits == 0 {
+			g.fillPast(ring)
 		}
 		for _, m := range g.moves {
 			row := head - m.age
@@ -150,6 +148,18 @@ func (p *Pipeline) Observe(r *Readings) {
 				row += g.depth
 			}
 			copy(p.observation[m.to:][:m.len], ring[row*g.frame+m.from:])
+		}
+	}
+}
+
+// fillPast makes up the frames before the first, which is at the start of a ring that holds zeros otherwise.
+func (g *group) fillPast(ring []float32) {
+	for at := g.frame; at < len(ring); at += g.frame {
+		if g.History.FillFirst {
+			copy(ring[at:], ring[:g.frame])
+		}
+		for i := range g.terms {
+			copy(ring[at+g.terms[i].at:], g.terms[i].fill)
 		}
 	}
 }

@@ -84,12 +84,14 @@ const (
 	FootContact     Kind = "foot_contact"
 	Constant        Kind = "constant"
 	ExternalTerm    Kind = "external"
+	EulerAngles     Kind = "euler_angles"
+	Sawtooth        Kind = "sawtooth"
 )
 
 // Term is one part of an observation: (reading + Offset) × Scale, clipped.
 type Term struct {
 	Kind Kind `json:"term"`
-	// Of selects and orders what the term reads: joints, commands or feet. For GaitClock it names the
+	// Of selects and orders what the term reads: joints, commands, feet or angles. For GaitClock it names the
 	// frequency, phase, offset, bound and stance commands. Empty means all, in the policy's order.
 	Of        []string  `json:"of,omitempty"`
 	Scale     []float32 `json:"scale,omitempty"`  // one number, or one per value
@@ -97,17 +99,27 @@ type Term struct {
 	Clip      *Range    `json:"clip,omitempty"`
 	ClipFirst bool      `json:"clip_first,omitempty"` // clip before scaling
 	Frames    int       `json:"frames,omitempty"`     // in place of History.Frames
+	// Fill is the term's past after a reset, as the network sees it: one number, or one per value.
+	// Empty leaves that to the History.
+	Fill []float32 `json:"fill,omitempty"`
 
 	Absolute  bool          `json:"absolute,omitempty"`    // JointPosition: keep the default pose in
 	Delay     int           `json:"delay,omitempty"`       // LastAction: ticks further back than the last
 	Period    time.Duration `json:"period_ns,omitempty"`   // Phase
-	StartTick int           `json:"start_tick,omitempty"`  // Phase: the number of the first tick
+	StartTick int           `json:"start_tick,omitempty"`  // Phase, Sawtooth: the number of the first tick
 	ZeroBelow float32       `json:"zero_below,omitempty"`  // Phase: both values are 0 while the velocity command is shorter than this
 	Pacing    bool          `json:"pacing,omitempty"`      // GaitClock: swap the two middle feet
 	WLast     bool          `json:"w_last,omitempty"`      // Quaternion: x, y, z, w
 	Threshold float32       `json:"threshold_n,omitempty"` // FootContact: the force that counts as touching
 	Values    []float32     `json:"values,omitempty"`      // Constant
 	External  External      `json:"external,omitzero"`     // ExternalTerm
+
+	// A Sawtooth has a value for each of Phases: (phase + Frequency × time) mod 1.
+	// All of them are Rest while the velocity command is shorter than RestBelow.
+	Frequency float64   `json:"frequency_hz,omitempty"`
+	Phases    []float32 `json:"phases,omitempty"`
+	RestBelow float32   `json:"rest_below,omitempty"`
+	Rest      float32   `json:"rest,omitempty"`
 }
 
 // External is a vector that a Go program supplies.

@@ -120,6 +120,26 @@ var table = []row{
 		read:     readQuaternion,
 	},
 	{
+		Row:      terms.Row{Name: string(EulerAngles), Reads: terms.Orientation, Of: terms.OfAngles},
+		elements: chosenFrom(func(*Spec) []string { return angleNames() }),
+		bounds:   within(math.Pi),
+		bind:     bindEulerAngles,
+		read:     readEulerAngles,
+	},
+	{
+		Row: terms.Row{Name: string(Sawtooth), Reads: terms.Clock, Keys: []terms.Key{
+			{Name: "frequency_hz", Field: "Frequency", Required: true, Min: 1.0 / hour, Max: maxRateHz},
+			{Name: "phases", Field: "Phases", Required: true},
+			{Name: "start_tick", Field: "StartTick", Max: 1 << 20},
+			{Name: "rest_below", Field: "RestBelow", Max: 100, Reads: terms.Commands},
+			{Name: "rest", Field: "Rest", Min: -terms.Wide, Max: terms.Wide},
+		}},
+		elements: func(_ *Spec, t *Term) []string { return numbered(len(t.Phases)) },
+		bounds:   func(_ *Spec, t *Term, _ int, _ string) Range { return Range{min(t.Rest, 0), max(t.Rest, 1)} },
+		bind:     bindSawtooth,
+		read:     readSawtooth,
+	},
+	{
 		Row:      terms.Row{Name: string(Acceleration), Reads: terms.Acceleration},
 		elements: named("x", "y", "z"),
 		bounds:   within(160), // an IMU's full scale is 16 g

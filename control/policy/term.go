@@ -13,6 +13,7 @@ type term struct {
 	at, len       int       // in the frame
 	origin        []float32 // what the values are measured from, if not from 0
 	scale, offset []float32
+	fill          []float32 // nil leaves the past to the history's own rule
 }
 
 func (p *Policy) compileTerm(field string, spec *Term) (t term, err error) {
@@ -34,6 +35,11 @@ func (p *Policy) compileTerm(field string, spec *Term) (t term, err error) {
 	}
 	if t.offset, err = spread(field+".offset", spec.Offset, t.len, 0); err != nil {
 		return t, err
+	}
+	if len(spec.Fill) > 0 {
+		if t.fill, err = spread(field+".fill", spec.Fill, t.len, 0); err != nil {
+			return t, err
+		}
 	}
 	t.offset = slices.Clone(t.offset)
 	for i, origin := range t.origin {

@@ -15,18 +15,29 @@ func bindPhase(p *Policy, field string, t *term) error {
 	if t.Period <= 0 || t.StartTick < 0 || t.ZeroBelow < 0 || !fmath.Finite(t.ZeroBelow) {
 		return errorAt(field, "a phase needs a positive period, and a start and a zero_below that are not negative")
 	}
-	for _, v := range VelocityCommands() {
-		if i := slices.Index(p.spec.commandNames(), v.Name); i >= 0 {
-			t.index = append(t.index, i)
-		}
-	}
+	t.index = p.velocityIndexes()
 	return nil
 }
 
-func readPhase(p *Pipeline, t *term, out []float32) {
+// velocityIndexes finds those of vx, vy and yaw_rate that the policy takes.
+func (p *Policy) velocityIndexes() (index []int) {
+	for _, v := range VelocityCommands() {
+		if i := slices.Index(p.spec.commandNames(), v.Name); i >= 0 {
+			index = append(index, i)
+		}
+	}
+	return index
+}
+
+// commandLength is that of the velocity command, for a term whose index came from velocityIndexes.
+func commandLength(p *Pipeline, t *term) float32 {
 	var c [3]float32
 	gather(c[:], p.now.Commands, t.index)
-	if v := (vec.V{X: c[0], Y: c[1], Z: c[2]}); fmath.Sqrt(v.Dot(v)) < t.ZeroBelow {
+	return vec.Of(c).Length()
+}
+
+func readPhase(p *Pipeline, t *term, out []float32) {
+	if commandLength(p, t) < t.ZeroBelow {
 		clear(out)
 		return
 	}
@@ -34,6 +45,32 @@ func readPhase(p *Pipeline, t *term, out []float32) {
 	into := time.Duration(p.ticks+int64(t.StartTick)) * p.period % t.Period
 	angle := float32(float64(into) / float64(t.Period) * (2 * math.Pi))
 	out[0], out[1] = fmath.Sin(angle), fmath.Cos(angle)
+}
+
+func bindSawtooth(p *Policy, field string, t *term) error {
+	finite := allFinite(t.Phases) && fmath.Finite(t.Rest) && fmath.Finite(t.RestBelow)
+	if !finite || !(t.Frequency > 0 && t.Frequency <= maxRateHz) || t.StartTick < 0 || t.RestBelow < 0 {
+		return errorAt(field, "a sawtooth needs a frequency above 0 and up to %d Hz, finite phases, "+
+			"and a start and a rest_below that are not negative", maxRateHz)
+	}
+	t.index = p.velocityIndexes()
+	return nil
+}
+
+func readSawtooth(p *Pipeline, t *term, out []float32) {
+	// From the count of ticks, since a sum of steps would drift.
+	cycles := float64(p.ticks+int64(t.StartTick)) * t.Frequency / p.policy.spec.RateHz
+	resting := commandLength(p, t) < t.RestBelow
+	for i, phase := range t.Phases {
+		out[i] = float32(fraction(cycles + float64(phase)))
+		// A cycle that ends on this tick can come out a rounding error short of its end.
+		if out[i] == 1 {
+			out[i] = 0
+		}
+		if resting {
+			out[i] = t.Rest
+		}
+	}
 }
 
 // gaitClock is the walk-these-ways gait index, in cycles, at the last tick that used it.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/trotrt/trot/control/internal/vec"
+	"github.com/trotrt/trot/internal/fmath"
 )
 
 // The terms that measure the robot.
@@ -25,6 +26,29 @@ func readQuaternion(p *Pipeline, t *term, out []float32) {
 	if t.WLast {
 		out[0], out[1], out[2], out[3] = out[1], out[2], out[3], out[0]
 	}
+}
+
+func angleNames() []string { return []string{"roll", "pitch", "yaw"} }
+
+func bindEulerAngles(_ *Policy, field string, t *term) (err error) {
+	t.index, err = indexes(field, "angle", t.elements, angleNames())
+	return err
+}
+
+// readEulerAngles gives the Z-Y-X angles: the body has turned by yaw, then pitched, then rolled.
+func readEulerAngles(p *Pipeline, t *term, out []float32) {
+	q := p.now.Quaternion
+	w, x, y, z := q[0], q[1], q[2], q[3]
+	down := vec.Down(q)
+	// The body's x axis, seen from above.
+	forwardX, forwardY := 1-float32(2*(float32(y*y)+float32(z*z))), float32(2*(float32(w*z)+float32(x*y)))
+	angles := [3]float32{
+		fmath.Atan2(-down.Y, -down.Z),
+		// Not an arcsine, whose argument can round to over 1.
+		fmath.Atan2(down.X, vec.V{Y: down.Y, Z: down.Z}.Length()),
+		fmath.Atan2(forwardY, forwardX),
+	}
+	gather(out, angles[:], t.index)
 }
 
 func bindJoints(p *Policy, field string, t *term) (err error) {

@@ -31,6 +31,7 @@ const (
 	OfJoints   = "joints"
 	OfCommands = "commands"
 	OfFeet     = "feet"
+	OfAngles   = "angles"
 )
 
 // Row is the part of a term's row that is plain data.

@@ -65,15 +65,16 @@ func readTerm(n *yamlfile.Node, s *policy.Spec) policy.Term {
 	for _, key := range row.Keys {
 		readSetting(n.Get(key.Name), key, TermField(&t, key))
 	}
-	if scale, offset := n.Get("scale"), n.Get("offset"); n.Err() == nil && (scale.Present() || offset.Present()) {
+	scale, offset, fill := n.Get("scale"), n.Get("offset"), n.Get("fill")
+	if n.Err() == nil && (scale.Present() || offset.Present() || fill.Present()) {
 		elements := s.Elements(&t)
-		t.Scale, t.Offset = numbers(scale, elements), numbers(offset, elements)
+		t.Scale, t.Offset, t.Fill = numbers(scale, elements), numbers(offset, elements), numbers(fill, elements)
 	}
 	return t
 }
 
 func termKeys(row terms.Row) []string {
-	keys := []string{"term", "scale", "offset", "clip", "clip_first", "frames"}
+	keys := []string{"term", "scale", "offset", "clip", "clip_first", "frames", "fill"}
 	if row.Of != "" {
 		keys = append(keys, row.Of)
 	}
@@ -98,6 +99,8 @@ func readSetting(n *yamlfile.Node, key terms.Key, field reflect.Value) {
 		*into = n.IntOr(int(key.Min), int(key.Max), int(key.Default))
 	case *float32:
 		*into = float32(n.FloatIn(key.Min, key.Max, key.Default))
+	case *float64:
+		*into = n.FloatIn(key.Min, key.Max, key.Default)
 	case *time.Duration:
 		*into = time.Duration(math.Round(n.FloatIn(key.Min, key.Max, key.Default) * 1e9))
 	case *string:

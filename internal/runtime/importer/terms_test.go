@@ -35,6 +35,7 @@ func sampleTerm(row terms.Row, allKeys bool) policy.Term {
 			terms.OfJoints:   {"knee", "hip"},
 			terms.OfCommands: {"rate", "vx", "half", "half", "half"},
 			terms.OfFeet:     {"toe", "heel"},
+			terms.OfAngles:   {"yaw", "roll"},
 		}[row.Of]
 	}
 	for _, key := range row.Keys {
@@ -43,7 +44,7 @@ func sampleTerm(row terms.Row, allKeys bool) policy.Term {
 		}
 		v := min(max(key.Min, key.Default)+2, key.Max)
 		field := config.TermField(&t, key)
-		for _, value := range []any{true, int(v), float32(v), time.Duration(v * 1e9), "a name", f32{7, -0.5}} {
+		for _, value := range []any{true, int(v), float32(v), v, time.Duration(v * 1e9), "a name", f32{7.25, -0.5}} {
 			if reflect.TypeOf(value) == field.Type() {
 				field.Set(reflect.ValueOf(value))
 			}
@@ -59,6 +60,7 @@ func sampleTerm(row terms.Row, allKeys bool) policy.Term {
 func sampleSpec(first ...policy.Term) policy.Spec {
 	shaped := policy.Term{
 		Kind: policy.Gravity, Scale: f32{1, 2, 3}, Offset: f32{4, 5, 6}, Clip: limit(9), ClipFirst: true, Frames: 1,
+		Fill: f32{0, 0, -1},
 	}
 	return policy.Spec{
 		Name: "a sample", RateHz: 62.5, Joints: []string{"hip", "knee", "tail"},

@@ -29,6 +29,7 @@ func termFields(s *policy.Spec, t *policy.Term) (f fields) {
 	}
 	f.add(t.ClipFirst, "clip_first", "true")
 	f.add(t.Frames > 0, "frames", strconv.Itoa(t.Frames))
+	f.add(t.Fill != nil, "fill", perName(each(t.Fill, number), names))
 	f.add(t.Of != nil, row.Of, flow(each(t.Of, quote)))
 	return f
 }
@@ -48,6 +49,8 @@ func setting(key terms.Key, value any) (text string, isDefault bool) {
 		return strconv.Itoa(v), v == int(key.Default)
 	case float32:
 		return number(v), v == float32(key.Default)
+	case float64:
+		return strconv.FormatFloat(v, 'g', -1, 64), v == key.Default
 	case time.Duration:
 		return strconv.FormatFloat(v.Seconds(), 'g', -1, 64), v.Seconds() == key.Default
 	case string:

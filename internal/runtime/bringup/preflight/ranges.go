@@ -16,9 +16,11 @@ func Ranges(p *policy.Policy, network int) model.Ranges {
 	sources := map[string][]policy.Range{}
 	for _, slot := range p.Layout() {
 		o := &spec.Observations[slot.Observation]
-		for _, r := range termRanges(&spec, o, &o.Terms[slot.Term]) {
-			if slot.Age > 0 && !o.History.FillFirst {
-				r = policy.Range{min(r[0], 0), max(r[1], 0)}
+		t := &o.Terms[slot.Term]
+		for i, r := range termRanges(&spec, o, t) {
+			if slot.Age > 0 && (!o.History.FillFirst || len(t.Fill) > 0) {
+				fill := element(t.Fill, i, 0)
+				r = policy.Range{min(r[0], fill), max(r[1], fill)}
 			}
 			sources[o.Name] = append(sources[o.Name], r)
 		}

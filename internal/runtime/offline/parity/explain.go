@@ -147,7 +147,7 @@ func (b *block) lagText(lag int, late bool) string {
 	switch {
 	case b.name == "last_action" && late:
 		return text + fmt.Sprintf("; add %d to the term's `delay`", lag)
-	case b.name == "phase" && !late:
+	case (b.name == "phase" || b.name == "sawtooth") && !late:
 		return text + fmt.Sprintf("; add %d to the term's `start_tick`", lag)
 	case late:
 		return text + "; training simulated a delay, which the robot supplies by itself, or the trace's columns are from different ticks"

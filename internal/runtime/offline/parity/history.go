@@ -92,14 +92,16 @@ func (c *checker) stack(o int, h policy.History, layout []policy.Slot, counts bo
 			continue
 		}
 		source, lag := c.theirs.obs.slot(youngest[slot.Term]), slot.Age-youngest[slot.Term].Age
-		want := newTable(slot.Len, c.Ticks)
+		t, want := c.term(slot), newTable(slot.Len, c.Ticks)
 		for i, column := range want {
 			filled := min(lag, c.Ticks)
-			if copy(column[filled:], source[i]); h.FillFirst {
-				copy(column, slices.Repeat(source[i][:1], filled))
+			var fill float32
+			if h.FillFirst {
+				fill = source[i][0]
 			}
+			copy(column, slices.Repeat([]float32{pick(t.Fill, i, fill)}, filled))
+			copy(column[filled:], source[i])
 		}
-		t := c.term(slot)
 		b := &block{name: string(t.Kind), elements: c.spec.Elements(t), ours: want, theirs: c.theirs.obs.slot(slot)}
 		if counts {
 			c.measure(b.ours, b.theirs)
