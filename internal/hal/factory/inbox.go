@@ -33,7 +33,7 @@ func newInbox() *Inbox {
 // Deliver copies a sound state that arrived at the given time.
 func (in *Inbox) Deliver(r *Report, at time.Duration) {
 	var faults hal.Faults
-	for _, status := range r.State.Motor[:Joints] {
+	for _, status := range r.State.Motor {
 		if status != hal.MotorOK {
 			faults |= hal.FaultMotor
 		}

@@ -8,8 +8,18 @@ import (
 	"github.com/trotrt/trot/internal/hal/factory/watcher"
 )
 
-// Joints is how many a factory robot has: hip, thigh and calf of each leg, in the order of its protocol.
-const Joints = 12
+// Joints is how many the legs have: hip, thigh and calf of each, in the order of the protocol.
+// A robot with wheels has Legs more after them, in the same order.
+const Joints, Legs = 12, 4
+
+// LegOf gives the leg that a foot is on, in the order of the protocol.
+func LegOf(d *hal.Description, foot int) int {
+	joint := d.Bodies[d.Feet[foot].Body].Joint
+	if joint >= Joints {
+		return joint - Joints
+	}
+	return joint / 3
+}
 
 // Protocol is a connection to one kind of robot. Its methods are called one at a time.
 // Step and Send must not wait, nor allocate while all is well.

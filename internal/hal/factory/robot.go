@@ -54,12 +54,13 @@ type Robot struct {
 // Open connects, and waits for the first state.
 func Open(c Config) (*Robot, error) {
 	d := c.Description
-	if len(d.Joints) != Joints {
-		return nil, fmt.Errorf("robot %s has %d joints, and its protocol carries %d", d.Name, len(d.Joints), Joints)
+	if n := len(d.Joints); n != Joints && n != Joints+Legs {
+		return nil, fmt.Errorf("robot %s has %d joints; a factory robot has %d, or %d with wheels",
+			d.Name, n, Joints, Joints+Legs)
 	}
 	r := &Robot{config: c, inbox: newInbox(), trigger: interlock.Primed(), notes: make(chan string, 32)}
-	for _, foot := range d.Feet {
-		r.legs = append(r.legs, d.Bodies[foot.Body].Joint/3)
+	for foot := range d.Feet {
+		r.legs = append(r.legs, LegOf(d, foot))
 	}
 	protocol, err := c.Connect(Host{c.Clock, d, r.inbox, r.note, c.Inspect})
 	if err != nil {
@@ -123,6 +124,7 @@ func (r *Robot) Read(s *hal.State) error {
 		return hal.ErrTimeout
 	}
 	*s = newest.state
+	clear(s.FootForce[:])
 	for foot, leg := range r.legs {
 		s.FootForce[foot] = newest.state.FootForce[leg]
 	}
@@ -136,7 +138,7 @@ func (r *Robot) Read(s *hal.State) error {
 // Write hands a command to the sender, which sends it within one of its periods.
 // Its error is that of the sender's last attempt.
 func (r *Robot) Write(c *hal.Command) error {
-	if !c.Finite(Joints) {
+	if !c.Finite(len(r.config.Description.Joints)) {
 		return hal.ErrNotFinite
 	}
 	if r.trigger.Next(c.Drive) {

@@ -60,6 +60,7 @@ type sender struct {
 	commanding bool          // the robot is ours and has had a command
 	burstUntil time.Duration // after the robot was lost
 	sent       hal.Drive
+	upset      bool // by a stop, a refusal or a fault's damping, since the robot was last armed
 }
 
 func newSender(p Protocol, inbox *Inbox, d *hal.Description, note func(string)) *sender {
@@ -87,6 +88,7 @@ func (s *sender) beat(now time.Duration) {
 	silent := frozen || now-o.at >= hal.WatchdogTimeout
 	healthy := ours && faults == 0 && s.inbox.Age(now) < s.traits.StateTimeout
 	s.judge(o, silent, healthy, faults)
+	s.upset = s.upset || faults&hal.FaultEmergencyStop != 0 || o.command.Drive == hal.Damp
 	admitted := s.latch.Admit(o.command.Drive)
 	latched := uint32(s.latch.Faults())
 	if s.latch.Armed() {
@@ -124,6 +126,7 @@ func (s *sender) judge(o *order, silent, healthy bool, faults hal.Faults) {
 		s.latch.Admit(hal.Limp)
 		if o.arming != 0 && healthy {
 			s.latch.Arm()
+			s.upset = false
 		}
 	}
 	switch {
@@ -167,6 +170,7 @@ func (s *sender) giveUp(now time.Duration, why error) {
 			s.watcher.Entrust(watcher.Will{})
 		}
 	}
+	s.upset = true
 	s.refusal.Store(&refusal)
 	s.claim.Store(unclaimed)
 	s.note(refusal.Error())
@@ -193,9 +197,10 @@ func (s *sender) leave(clk clock.Clock, handBack bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := s.orders.Load()
-	atRest := !s.commanding || last.command.Drive == hal.Limp && s.sent == hal.Limp
+	// Its own controller stands it up, which nobody expects of a robot that they have stopped.
+	atRest := !s.upset && (!s.commanding || last.command.Drive == hal.Limp && s.sent == hal.Limp)
 	if handBack && !atRest {
-		s.note("the robot is not handed back to its own controller, since the run did not end with it at rest")
+		s.note("The robot is not handed back to its own controller: it is not at rest, or was stopped.")
 	}
 	if s.commanding {
 		s.burstUntil = clk.Now() + burstTime

@@ -59,8 +59,14 @@ func readFactory(n *yamlfile.Node, key string, joints []string, m maker, own ...
 			n.Get(other).Fail("a factory robot's own controller knows its wiring; remove this")
 		}
 	}
-	if len(joints) != factory.Joints {
-		section.Fail("this protocol carries %d joints, and the robot has %d", factory.Joints, len(joints))
+	_, wheels := m.(interface{ carriesWheels() })
+	switch n := len(joints); {
+	case n == factory.Joints, wheels && n == factory.Joints+factory.Legs:
+	case wheels:
+		section.Fail("this protocol carries %d joints, or %d with wheels, and the robot has %d",
+			factory.Joints, factory.Joints+factory.Legs, n)
+	default:
+		section.Fail("this protocol carries %d joints, and the robot has %d", factory.Joints, n)
 	}
 	var motors []Motor
 	for i := range joints {

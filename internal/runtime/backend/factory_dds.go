@@ -27,6 +27,9 @@ func readUnitreeDDS(n *yamlfile.Node, joints []string) (Backend, []Motor) {
 
 func (unitreeDDS) motors() (string, Ceiling) { return "motors of a Unitree robot on DDS", Ceiling{} }
 
+// carriesWheels lets a robot have four joints more, after those of the legs.
+func (unitreeDDS) carriesWheels() {}
+
 func (unitreeDDS) noStop() string { return "" }
 
 func (u unitreeDDS) address(network string) (netip.Prefix, error) {

@@ -163,7 +163,7 @@ type bench struct {
 
 func newBench(robot *config.Robot) *bench {
 	b := &bench{state: hal.State{
-		Has: hal.HasAcceleration | hal.HasVoltage, Voltage: 12,
+		Has: hal.HasAcceleration | hal.HasVoltage, Voltage: max(12, robot.Limits.BatteryWarn+1),
 		Quaternion: [4]float32{1}, Acceleration: [3]float32{0, 0, 9.81},
 	}}
 	for i, j := range robot.Joints {

@@ -3,9 +3,9 @@ package unitree
 
 import (
 	"encoding/binary"
-	"math"
 
 	"github.com/trotrt/trot/internal/hal/factory"
+	"github.com/trotrt/trot/internal/hal/factory/floats"
 )
 
 var crcTable = func() (table [256]uint32) {
@@ -31,12 +31,6 @@ func CRC(p []byte) uint32 {
 	}
 	return crc
 }
-
-// Float reads a little-endian float32.
-func Float(p []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(p)) }
-
-// PutFloat writes one.
-func PutFloat(p []byte, v float32) { binary.LittleEndian.PutUint32(p, math.Float32bits(v)) }
 
 // RemoteSize is the length of the remote's part of a state.
 const RemoteSize = 40
@@ -67,7 +61,7 @@ func ReadRemote(p []byte) factory.Remote {
 		return factory.Remote{}
 	}
 	r := factory.Remote{Present: true, Held: factory.OtherButtons}
-	for i, v := range [3]float32{Float(p[leftYAt:]), -Float(p[leftXAt:]), -Float(p[rightXAt:])} {
+	for i, v := range [3]float32{floats.Get(p[leftYAt:]), -floats.Get(p[leftXAt:]), -floats.Get(p[rightXAt:])} {
 		if -2 < v && v < 2 { // anything else is no stick's position
 			r.Sticks[i] = min(max(v, -1), 1)
 		}
@@ -92,7 +86,7 @@ func PutRemote(p []byte, r factory.Remote) {
 	}
 	p[0], p[1] = 0x55, 0x51
 	binary.LittleEndian.PutUint16(p[keysAt:], chords[r.Held])
-	PutFloat(p[leftYAt:], r.Sticks[0])
-	PutFloat(p[leftXAt:], -r.Sticks[1])
-	PutFloat(p[rightXAt:], -r.Sticks[2])
+	floats.Put(p[leftYAt:], r.Sticks[0])
+	floats.Put(p[leftXAt:], -r.Sticks[1])
+	floats.Put(p[rightXAt:], -r.Sticks[2])
 }

@@ -116,12 +116,16 @@ func (d *driver) pump(now time.Duration) {
 }
 
 func (d *driver) Send(c *hal.Command) error {
-	return d.commands.Write(d.payload.carry(c, d.settings.MotorMode))
+	return d.commands.Write(d.encode(c))
+}
+
+func (d *driver) encode(c *hal.Command) []byte {
+	return d.payload.carry(c, len(d.Description.Joints), d.settings.MotorMode)
 }
 
 func (d *driver) Will(damping *hal.Command) watcher.Will {
 	will := watcher.Will{From: d.participant.Address().Addr()}
-	d.commands.Will(d.payload.carry(damping, d.settings.MotorMode), watcher.Repeats, func(to netip.AddrPort, p []byte) {
+	d.commands.Will(d.encode(damping), watcher.Repeats, func(to netip.AddrPort, p []byte) {
 		will.Datagrams = append(will.Datagrams, watcher.Datagram{To: to, Bytes: p})
 	})
 	return will

@@ -10,6 +10,7 @@ import (
 	"github.com/trotrt/trot/internal/dds"
 	"github.com/trotrt/trot/internal/dds/cdr"
 	"github.com/trotrt/trot/internal/hal/factory"
+	"github.com/trotrt/trot/internal/hal/factory/floats"
 	"github.com/trotrt/trot/internal/hal/factory/unitree"
 )
 
@@ -142,7 +143,7 @@ func (e *Emulator) step(now time.Duration) {
 		e.commanded = now
 		e.motors.Follow(own)
 		if running {
-			_ = e.commands.Write(e.command.carry(own, DriveMode))
+			_ = e.commands.Write(e.command.carry(own, len(e.controller.joints), DriveMode))
 		}
 	}
 	_ = e.states.Write(e.encodeState(now, s))
@@ -155,25 +156,25 @@ func (e *Emulator) encodeState(now time.Duration, s *hal.State) []byte {
 	b[0], b[1] = 0xFE, 0xEF
 	// The negative of a quaternion is the same attitude, and a real robot sends either.
 	q := s.Quaternion
-	putFloats(b[quaternionAt:], -q[0], -q[1], -q[2], -q[3])
-	putFloats(b[gyroAt:], s.Gyro[:]...)
-	putFloats(b[accelerationAt:], s.Acceleration[:]...)
+	floats.Put(b[quaternionAt:], -q[0], -q[1], -q[2], -q[3])
+	floats.Put(b[gyroAt:], s.Gyro[:]...)
+	floats.Put(b[accelerationAt:], s.Acceleration[:]...)
 	b[imuHeatAt] = 79
-	for i := range factory.Joints {
+	d := e.motors.Description
+	for i := range d.Joints {
 		m := b[stateSlotsAt+stateSlotSize*i:]
-		putFloats(m, s.Position[i], s.Velocity[i], 0, s.Torque[i])
+		floats.Put(m, s.Position[i], s.Velocity[i], 0, s.Torque[i])
 		m[heatAt] = byte(int8(saturate(s.Temperature[i], math.MaxInt8)))
 		le.PutUint32(m[lostAt:], uint32(5+i%8))
 		le.PutUint32(m[errorsAt:], errorBits(s.Motor[i]))
 	}
-	d := e.motors.Description
-	for i, foot := range d.Feet {
-		leg := d.Bodies[foot.Body].Joint / 3
+	for i := range d.Feet {
+		leg := factory.LegOf(d, i)
 		le.PutUint16(b[footForceAt+2*leg:], uint16(int16(saturate(s.FootForce[i], math.MaxInt16))))
 	}
 	b[batteryStatusAt], b[chargeAt] = 8, 63 // discharging
 	le.PutUint32(b[tickAt:], uint32(now.Milliseconds()))
-	putFloats(b[voltsAt:], s.Voltage)
+	floats.Put(b[voltsAt:], s.Voltage)
 
 	remote := e.Remote
 	if s.Faults&hal.FaultEmergencyStop != 0 {

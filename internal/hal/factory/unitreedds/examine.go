@@ -65,8 +65,7 @@ func (d *driver) Examine() []factory.Finding {
 			Check: "board", Message: "the robot's main board reports a current fault", Fix: "restart the robot",
 		})
 	}
-	// A simulator reports no battery.
-	if n.board.batteryStatus != 0 {
+	if n.board.hasBattery() {
 		charge := factory.Finding{Check: "charge", Message: fmt.Sprintf("the battery is at %d%%", n.board.charge)}
 		if n.board.batteryAlarm() {
 			charge.Message += ", and gives an alarm"

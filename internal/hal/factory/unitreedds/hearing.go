@@ -20,6 +20,8 @@ const (
 	longestJump = 1 << 16
 	// maxName bounds a controller's name, which goes into messages. Those that are known have up to 8 bytes.
 	maxName = 64
+	// lastCharge, in percent, leaves a few minutes of walking.
+	lastCharge = 10
 )
 
 // sighting is when something was last heard, and from whom.
@@ -38,6 +40,8 @@ type news struct {
 	board              board
 	// lyingFrom is when the robot was last seen not to lie, or first seen at all.
 	lyingFrom time.Duration
+	// commandedAt is when the robot last said that commands reach it.
+	commandedAt time.Duration
 
 	// command is another program's. rival is one that came from a different program than the one before it.
 	command, rival sighting
@@ -54,7 +58,8 @@ type hearing struct {
 	factory.Host
 	report   factory.Report
 	sequence int64
-	alarmed  bool
+	// Each of these is told once.
+	alarmed, drained bool
 
 	mu              sync.Mutex
 	news            news
@@ -68,7 +73,7 @@ func (h *hearing) latest() news {
 }
 
 func (h *hearing) state(s dds.Sample) {
-	board, sound := decodeState(s.Payload, &h.report)
+	board, sound := decodeState(s.Payload, len(h.Description.Joints), &h.report)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	n := &h.news
@@ -90,10 +95,17 @@ func (h *hearing) state(s dds.Sample) {
 		n.lyingFrom = s.At
 	}
 	n.state, n.board = sighting{true, s.At, s.Writer}, board
+	if board.flags&flagNoCommands == 0 {
+		n.commandedAt = s.At
+	}
 	h.Inbox.Deliver(&h.report, s.At)
 	if board.batteryAlarm() && !h.alarmed {
 		h.alarmed = true
 		h.Note("The robot's battery gives an alarm. Sit the robot down, and look at it.")
+	}
+	if board.hasBattery() && board.charge < lastCharge && !h.drained {
+		h.drained = true
+		h.Note("The robot's battery is nearly empty. Sit the robot down, and charge it.")
 	}
 }
 

@@ -12,6 +12,11 @@ const (
 	askPeriod, orderPeriod = 200 * time.Millisecond, time.Second
 	// discoveryTime is how long after joining a program may still be unknown: two of our announcements, and a little.
 	discoveryTime = 1300 * time.Millisecond
+	// absenceTime is how long after joining the switcher is taken for absent. Were it only undiscovered, we might
+	// command beside a controller that is as yet unheard. Discovery has taken 3.3 s with 30% of datagrams lost.
+	absenceTime = 3500 * time.Millisecond
+	// unheardTime is how long the robot may say that no commands reach it. It needs a moment to notice the first.
+	unheardTime = time.Second
 	// stagePatience is the longest that Unitree's examples wait for the robot.
 	stagePatience = 10 * time.Second
 	// lyingTime tells a robot that lies from one that is about to rise.
@@ -44,6 +49,8 @@ type takeover struct {
 	// that it has. The names may be "".
 	running, released string
 	stopped           bool
+	// switcherless says that no switcher was found, and unheard that the operator knows of commands that go astray.
+	switcherless, unheard bool
 }
 
 func (d *driver) enter(s stage, now time.Duration) {
@@ -92,7 +99,13 @@ func (d *driver) advance(now time.Duration, n *news) error {
 			d.addressOf(n.secondRobot.writer))
 	}
 	if d.stage == ours {
+		d.checkHeard(n)
 		return d.checkAlone(n, d.entered)
+	}
+	// A stock robot has one publisher. Stopping its controller would leave it to the second.
+	if (d.stage == layingDown || d.stage == releasing) && n.rival.since(now-staleTime) {
+		return fmt.Errorf("another program publishes commands on %s beside the robot's own controller; stop it",
+			commandTopic.Name)
 	}
 	fresh := n.state.since(now - staleTime)
 	if now-d.entered > stagePatience {
@@ -116,6 +129,7 @@ func (d *driver) advance(now time.Duration, n *news) error {
 }
 
 func (d *driver) findController(now time.Duration, n *news) {
+	d.switcherless = false
 	switch {
 	case n.named && n.controller != "":
 		d.running = n.controller
@@ -124,8 +138,9 @@ func (d *driver) findController(now time.Duration, n *news) {
 		d.enter(layingDown, now)
 	case n.named:
 		d.enter(listening, now)
-	case !d.hasSwitcher() && now-d.joined >= discoveryTime:
+	case !d.hasSwitcher() && now-d.joined >= absenceTime:
 		// So it is with a simulator. If a controller does run, its commands are heard next.
+		d.switcherless = true
 		d.enter(listening, now)
 	default:
 		d.ask(now)
@@ -156,6 +171,10 @@ func (d *driver) release(now time.Duration, n *news, lying bool) {
 }
 
 func (d *driver) listen(now time.Duration, n *news) error {
+	if d.switcherless && d.hasSwitcher() {
+		d.enter(asking, now)
+		return nil
+	}
 	from := d.entered + lingerTime
 	if err := d.checkAlone(n, from); err != nil {
 		return err
@@ -173,6 +192,14 @@ func (d *driver) checkAlone(n *news, from time.Duration) error {
 	}
 	return fmt.Errorf("another program, at %s, publishes commands on %s; stop it, or the robot's own controller",
 		d.addressOf(n.command.writer), commandTopic.Name)
+}
+
+// checkHeard only tells: the flag's meaning is from a manual, and no command of ours could mend it.
+func (d *driver) checkHeard(n *news) {
+	if !d.unheard && n.state.at-max(n.commandedAt, d.entered) > unheardTime {
+		d.unheard = true
+		d.Note("The robot says that no commands reach it. Check the cable, and that no firewall drops what Trot sends.")
+	}
 }
 
 // overdue says what the stage has waited for in vain.

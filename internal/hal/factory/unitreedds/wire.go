@@ -7,6 +7,7 @@ import (
 	"github.com/trotrt/trot/internal/dds"
 	"github.com/trotrt/trot/internal/dds/cdr"
 	"github.com/trotrt/trot/internal/hal/factory"
+	"github.com/trotrt/trot/internal/hal/factory/floats"
 	"github.com/trotrt/trot/internal/hal/factory/unitree"
 )
 
@@ -78,6 +79,17 @@ func stateCRC(b []byte) uint32 {
 	copy(padded[24:], b[24:77])
 	padded[80] = b[77]
 	copy(padded[84:], b[80:stateSize-crcSize])
+	// Padding counts as zero, whatever the wire has there. From here on, all lies four bytes later than on the wire.
+	rest := padded[4:]
+	for i := range slots {
+		motor := rest[stateSlotsAt+stateSlotSize*i:]
+		clear(motor[heatAt+1 : lostAt])
+		if i < slots-1 {
+			clear(motor[stateSlotSize-3 : stateSlotSize]) // after the next motor's mode
+		}
+	}
+	clear(rest[flagsAt+1 : flagsAt+4])
+	clear(rest[voltsAt-2 : voltsAt])
 	return unitree.CRC(padded[:])
 }
 
@@ -104,19 +116,19 @@ func (p *commandPayload) encode(motors *[slots]slot) []byte {
 	b[0], b[1], b[2] = 0xFE, 0xEF, 0xFF
 	for i, m := range motors {
 		b[commandModeAt(i)] = m.mode
-		putFloats(b[commandSlotsAt+commandSlotSize*i:], m.q, m.dq, m.tau, m.kp, m.kd)
+		floats.Put(b[commandSlotsAt+commandSlotSize*i:], m.q, m.dq, m.tau, m.kp, m.kd)
 	}
 	le.PutUint32(b[commandSize-crcSize:], commandCRC(b))
 	return p[:]
 }
 
-// carry encodes a command to the legs. The other slots get the mode and zeros, as from the robot's own controller.
-func (p *commandPayload) carry(c *hal.Command, mode uint8) []byte {
+// carry encodes a command to so many joints. The other slots get a Go2's mode and zeros, on a B2 too.
+func (p *commandPayload) carry(c *hal.Command, joints int, mode uint8) []byte {
 	var motors [slots]slot
 	for i := range motors {
-		motors[i].mode = mode
+		motors[i].mode = DriveMode
 	}
-	for i := range factory.Joints {
+	for i := range joints {
 		motors[i] = slot{mode, c.Position[i], c.Velocity[i], c.Torque[i], c.Kp[i], c.Kd[i]}
 	}
 	return p.encode(&motors)
@@ -129,10 +141,10 @@ func decodeCommand(payload []byte, c *hal.Command) bool {
 		return false
 	}
 	*c = hal.Command{}
-	for i := range factory.Joints {
+	for i := range slots {
 		var v [5]float32
 		if b[commandModeAt(i)] != 0 {
-			readFloats(b[commandSlotsAt+commandSlotSize*i:], v[:])
+			floats.Fill(v[:], b[commandSlotsAt+commandSlotSize*i:])
 		}
 		c.Position[i], c.Velocity[i], c.Torque[i], c.Kp[i], c.Kd[i] = v[0], v[1], v[2], v[3], v[4]
 	}
@@ -143,6 +155,9 @@ func decodeCommand(payload []byte, c *hal.Command) bool {
 type board struct {
 	flags, batteryStatus, charge uint8
 }
+
+// hasBattery is false for a simulator.
+func (b board) hasBattery() bool { return b.batteryStatus != 0 }
 
 // batteryAlarm knows the two statuses that the battery calls alarms.
 func (b board) batteryAlarm() bool { return b.batteryStatus == 11 || b.batteryStatus == 12 }
@@ -167,7 +182,7 @@ func motorStatus(bits uint32) hal.MotorStatus {
 
 // decodeState reports whether the payload is a sound state. Unitree's simulator leaves the checksum and the
 // voltage at zero.
-func decodeState(payload []byte, r *factory.Report) (_ board, sound bool) {
+func decodeState(payload []byte, joints int, r *factory.Report) (_ board, sound bool) {
 	b := body(payload, stateSize)
 	if b == nil {
 		return board{}, false
@@ -179,13 +194,13 @@ func decodeState(payload []byte, r *factory.Report) (_ board, sound bool) {
 	*r = factory.Report{}
 	s := &r.State
 	s.Has = hal.HasTorque | hal.HasTemperature | hal.HasAcceleration | hal.HasFootForce
-	readFloats(b[quaternionAt:], s.Quaternion[:])
-	readFloats(b[gyroAt:], s.Gyro[:])
-	readFloats(b[accelerationAt:], s.Acceleration[:])
-	for i := range factory.Joints {
+	floats.Fill(s.Quaternion[:], b[quaternionAt:])
+	floats.Fill(s.Gyro[:], b[gyroAt:])
+	floats.Fill(s.Acceleration[:], b[accelerationAt:])
+	for i := range joints {
 		m := b[stateSlotsAt+stateSlotSize*i:]
-		s.Position[i], s.Velocity[i] = unitree.Float(m), unitree.Float(m[speedAt:])
-		s.Torque[i], s.Temperature[i] = unitree.Float(m[torqueAt:]), float32(int8(m[heatAt]))
+		s.Position[i], s.Velocity[i] = floats.Get(m), floats.Get(m[speedAt:])
+		s.Torque[i], s.Temperature[i] = floats.Get(m[torqueAt:]), float32(int8(m[heatAt]))
 		s.Motor[i] = motorStatus(le.Uint32(m[errorsAt:]))
 		if flags&flagNoMotors != 0 {
 			s.Motor[i] = hal.MotorSilent
@@ -194,7 +209,7 @@ func decodeState(payload []byte, r *factory.Report) (_ board, sound bool) {
 	for i := range s.FootForce {
 		s.FootForce[i] = float32(int16(le.Uint16(b[footForceAt+2*i:])))
 	}
-	s.Voltage = unitree.Float(b[voltsAt:])
+	s.Voltage = floats.Get(b[voltsAt:])
 	if s.Voltage != 0 {
 		s.Has |= hal.HasVoltage
 	}
@@ -204,16 +219,4 @@ func decodeState(payload []byte, r *factory.Report) (_ board, sound bool) {
 		r.Remote = factory.Remote{}
 	}
 	return board{flags, b[batteryStatusAt], b[chargeAt]}, true
-}
-
-func readFloats(b []byte, into []float32) {
-	for i := range into {
-		into[i] = unitree.Float(b[4*i:])
-	}
-}
-
-func putFloats(b []byte, values ...float32) {
-	for i, v := range values {
-		unitree.PutFloat(b[4*i:], v)
-	}
 }

@@ -15,8 +15,8 @@ import (
 
 func init() {
 	if len(os.Args) == 1 && os.Args[0] == processName {
-		// A service manager sends these to all that is left when the main process dies.
-		signal.Ignore(unix.SIGTERM, unix.SIGINT, unix.SIGHUP)
+		// A service manager sends these to all that is left when the main process dies or hangs.
+		signal.Ignore(unix.SIGTERM, unix.SIGINT, unix.SIGHUP, unix.SIGQUIT, unix.SIGABRT)
 		// A busy machine must not keep it waiting. Without the right to ask, it is an ordinary process.
 		_ = unix.SchedSetAttr(0, &unix.SchedAttr{Policy: unix.SCHED_RR, Priority: 1}, 0)
 		watch(unix.Stdin)
