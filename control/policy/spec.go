@@ -18,6 +18,7 @@ type Spec struct {
 	Observations []Observation `json:"observations"`
 	Networks     []Network     `json:"networks"`
 	Action       Action        `json:"action"`
+	Doubts       []Doubt       `json:"doubts,omitempty"`
 }
 
 // Range is [low, high].

@@ -11,7 +11,8 @@ import (
 
 func readSpec(root *yamlfile.Node, name string) policy.Spec {
 	root.Format(PolicyFormat)
-	root.Keys("format", "name", "rate_hz", "joints", "default_pose", "gains", "commands", "observations", "networks", "action")
+	root.Keys("format", "name", "rate_hz", "joints", "default_pose", "gains", "commands", "observations", "networks", "action",
+		"doubts")
 	s := policy.Spec{Name: name, RateHz: root.Get("rate_hz").Float(), Joints: root.Get("joints").Required().Texts()}
 	if n := root.Get("name"); n.Present() {
 		s.Name = n.Text()
@@ -28,6 +29,7 @@ func readSpec(root *yamlfile.Node, name string) policy.Spec {
 	for _, n := range root.Get("networks").Required().Items() {
 		s.Networks = append(s.Networks, readNetwork(n))
 	}
+	s.Doubts = readDoubts(root.Get("doubts"))
 	return s
 }
 

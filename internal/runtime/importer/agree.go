@@ -15,7 +15,7 @@ func (d *draft) compareMetadata(doc *document) {
 		return
 	}
 	differs := func(what, key string) {
-		d.warnf("%s and the model's metadata disagree on %s; taking the first, but training had %s = %s", doc.name(), what, key, m.values[key])
+		d.doubtf("%s and the model's metadata disagree on %s; taking the first, but training had %s = %s", doc.name(), what, key, m.values[key])
 	}
 	compare := func(what, key string, values []float32) {
 		m.err = nil

@@ -69,7 +69,7 @@ func (d *draft) finish() error {
 	s := &d.spec
 	if d.RateHz != 0 {
 		if s.RateHz != 0 && s.RateHz != d.RateHz && d.Preset == "" {
-			d.warnf("--rate %g overrides the %g Hz of %s", d.RateHz, s.RateHz, d.from["rate_hz"])
+			d.doubtf("--rate %g overrides the %g Hz of %s", d.RateHz, s.RateHz, d.from["rate_hz"])
 		}
 		s.RateHz, d.from["rate_hz"] = d.RateHz, "--rate"
 	}

@@ -151,7 +151,7 @@ func (d *draft) readPreset() error {
 	s.Observations = []policy.Observation{o}
 	d.widthAdvice = "a preset fits only a policy trained with the framework's stock observation"
 	if p.caveat != "" {
-		d.warnf("%s", p.caveat)
+		d.doubtf("%s", p.caveat)
 	}
 	return nil
 }

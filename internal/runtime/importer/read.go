@@ -81,7 +81,7 @@ func (d *draft) read() error {
 		if doc == nil && (d.openModels(false, "") != nil || d.modelImporter().read == nil) {
 			return badEnv
 		}
-		d.warnf("ignored %v", badEnv)
+		d.doubtf("ignored %v", badEnv)
 	}
 	if doc == nil {
 		err = d.readModel()

@@ -65,6 +65,9 @@ func sampleSpec(first ...policy.Term) policy.Spec {
 	return policy.Spec{
 		Name: "a sample", RateHz: 62.5, Joints: []string{"hip", "knee", "tail"},
 		DefaultPose: f32{0.5, -3, 3}, Kp: f32{20, 30, 5}, Kd: f32{1, 2, 3},
+		Doubts: []policy.Doubt{
+			{Message: "it's #1, {a: b}"}, {Guessed: "gains.kp", Message: "two\nlines"}, {Guessed: "joints"},
+		},
 		Commands: []policy.Command{
 			{Name: "rate", Range: policy.Range{2, 4}, Default: 3},
 			{Name: "vx", Range: policy.Range{-0.5, 3}},

@@ -22,6 +22,7 @@ func (d *draft) write() (string, []Value) {
 	w, s := &writer{draft: d}, &d.spec
 	w.line("", "Imported from "+d.source+". Comments say where each value came from.")
 	w.line(fmt.Sprintf("format: %d", config.PolicyFormat), "")
+	w.doubts()
 	if s.Name != "" {
 		w.line("name: "+quote(s.Name), "")
 	}

@@ -58,6 +58,7 @@ func (a *Arming) Check() (f Findings) {
 	if a.Clock != nil {
 		for _, p := range a.Policies {
 			f.pace(p, a.Clock, a.Reading, limits.MaxDelay)
+			f.doubts(p)
 		}
 	}
 	return f
