@@ -55,8 +55,14 @@ func (r *runResult) print(con *console) error {
 		con.printf("true speed        %.2f m/s forward, %.2f m/s left, %.2f rad/s turning\n", v[0], v[1], v[2])
 	}
 	con.printf("result            %s\n", r.verdict())
+	warning := func(message string) {
+		con.printf("warning           %s\n", strings.ReplaceAll(message, "\n  ", "\n                  "))
+	}
 	for _, c := range r.Constraints {
-		con.printf("warning           %s\n", strings.ReplaceAll(c.Message, "\n  ", "\n                  "))
+		warning(c.Message)
+	}
+	if r.OffCommand != "" {
+		warning(r.OffCommand)
 	}
 	r.printLog(con)
 	if err := con.report(r); err != nil {

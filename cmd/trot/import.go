@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/trotrt/trot/internal/runtime/bringup/trial"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/importer"
 )
@@ -24,6 +25,12 @@ type importCmd struct {
 	PhasePeriod float64   `placeholder:"S" help:"The period of a phase term, in seconds."`
 	Action      string    `placeholder:"OUTPUT" help:"The output that is the action, or a slice of it such as 'out[0:12]'."`
 	Force       bool      `help:"Replace the policy in DIR."`
+}
+
+// importReport is what --json prints.
+type importReport struct {
+	*importer.Result
+	Trial *trial.Result `json:"trial_walk"`
 }
 
 func (c *importCmd) Run(con *console) (err error) {
@@ -53,6 +60,12 @@ func (c *importCmd) Run(con *console) (err error) {
 	for _, w := range result.Warnings {
 		con.warnf("%s", w)
 	}
-	con.printf("Next: trot check %[1]s --robot %[2]s, then trot run %[1]s --robot %[2]s --sim\n", result.Dir, cmp.Or(c.Robot, "ROBOT"))
-	return con.report(result)
+	con.printf("Next: trot check %[1]s --robot %[2]s, then trot run %[1]s --robot %[2]s --sim\n",
+		result.Dir, cmp.Or(c.Robot, "ROBOT"))
+	report := importReport{Result: result}
+	if o.Robot != nil {
+		report.Trial = trial.Walk(o.Robot, result.Policy)
+		printTrial(con, report.Trial)
+	}
+	return con.report(report)
 }

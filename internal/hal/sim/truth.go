@@ -10,8 +10,8 @@ import (
 
 const (
 	fallTilt = 1 // rad
-	// runUp is the start of each walk, which its mean velocity leaves out.
-	runUp = 2 * time.Second
+	// RunUp is the start of each walk, which its mean velocity leaves out.
+	RunUp = 2 * time.Second
 )
 
 // Truth is what no sensor error touches.
@@ -49,7 +49,7 @@ func (k *walk) add(s *physics.State, body *geom.Mat, step time.Duration) {
 		k.since = 0
 		return
 	}
-	if k.since += step; k.since > runUp {
+	if k.since += step; k.since > RunUp {
 		v := body.Undo(s.Linear)
 		v.Z = body.Undo(s.Angular).Z
 		k.travel = k.travel.Add(v.Scale(step.Seconds()))

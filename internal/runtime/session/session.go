@@ -31,6 +31,7 @@ type Session struct {
 	board   *board
 	stats   *loop.Stats
 	clamps  clamps
+	asked   *commanded
 	closers []func() error
 
 	collections int // of garbage, during the run
@@ -43,13 +44,14 @@ func newSession(p Plan, link Link, cfg control.Config, controller *control.Contr
 		pilot:   &operator.Pilot{Auto: p.Auto, Duration: p.Duration, Period: p.Period()},
 		stats:   loop.NewStats(),
 		clamps:  make(clamps, len(p.Policies)),
+		asked:   &commanded{period: p.Period()},
 		closers: []func() error{link.Device.Close},
 	}
 	s.board = newBoard(&s.stats.Counts, s.pilot)
 	s.Loop = &loop.Loop{
 		Controller: controller, Robot: link.Device, Clock: link.Clock,
 		Operators: []loop.Operator{s.Desk, s.pilot},
-		Observers: []loop.Observer{s.Desk, s.pilot, s.stats, s.clamps, s.board},
+		Observers: []loop.Observer{s.Desk, s.pilot, s.stats, s.clamps, s.asked, s.board},
 	}
 	s.Desk.Preset(p.Command)
 	if link.Factory != nil {
@@ -76,6 +78,9 @@ func (s *Session) Run() (Summary, error) {
 	err = errors.Join(err, s.pilot.Unclaimed(), s.Close())
 	return s.Summary(), err
 }
+
+// Over reports that Run would end now.
+func (s *Session) Over() bool { return s.pilot.Done() }
 
 // RunUntil ticks until done says so. A panic, on the tick or beside it, damps the robot and becomes the error.
 func (s *Session) RunUntil(done func(*loop.Tick) bool) (err error) {

@@ -40,6 +40,8 @@ type Summary struct {
 
 	Sim             *sim.Summary `json:"sim,omitempty"`
 	SimulatedMotors string       `json:"simulated_motors,omitempty"`
+	// OffCommand says that the simulated robot's velocity was far from the command, if it was.
+	OffCommand string `json:"off_command,omitempty"`
 
 	onlyStops bool // every fault was a stop that an operator asked for
 }
@@ -79,7 +81,7 @@ func (s *Session) Summary() Summary {
 	sum.Constraints = s.clamps.constraints(s.Control.Robot.Joints, s.Policies)
 	if s.World != nil {
 		result := s.World.Summary()
-		sum.Sim = &result
+		sum.Sim, sum.OffCommand = &result, s.asked.missedBy(&result)
 	}
 	return sum
 }

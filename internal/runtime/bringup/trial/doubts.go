@@ -3,7 +3,7 @@ package trial
 import "fmt"
 
 // doubts each say what is wrong with a walk, if anything is.
-var doubts = []func(*walk) []string{constrained, cutShort, slow}
+var doubts = []func(*walk) []string{constrained, cutShort, offCommand}
 
 func constrained(w *walk) (found []string) {
 	for _, c := range w.Constraints {
@@ -29,14 +29,9 @@ func cutShort(w *walk) []string {
 	return []string{what + "\n  `trot run --sim` repeats this, and its log shows more"}
 }
 
-// slow leaves room for a poor policy, and for a simulator that is not the one that it was trained in.
-func slow(w *walk) []string {
-	if w.Failed() || w.Sim.MeanVelocity == nil || w.command[0] == 0 {
+func offCommand(w *walk) []string {
+	if w.Failed() || w.OffCommand == "" {
 		return nil
 	}
-	made := w.Sim.MeanVelocity[0]
-	if made >= float64(w.command[0])/2 {
-		return nil
-	}
-	return []string{fmt.Sprintf("the simulated robot made only %.2f m/s", made)}
+	return []string{w.OffCommand}
 }

@@ -1,26 +1,38 @@
 // Package trial walks a policy in the simulator for a moment, to find what no look at its files can.
 // A policy may be poor by itself, and the simulator is not the robot, so a trial only ever warns.
 //
-// This file makes the walk. Each thing that can be wrong with one is a function in doubts.go.
+// This file makes the walks. Each thing that can be wrong with one is a function in doubts.go.
 package trial
 
 import (
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/hal/sim/physics"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
-const (
-	// walkTime leaves 2 s in which to measure the speed, after the simulator's 2 s of run-up.
-	walkTime = 4 * time.Second
-	// usualSpeed is one that nearly every policy was trained at.
-	usualSpeed = 0.5 // m/s
-)
+// stage is one walk, from standing. The simulator measures the speed of all but its first 2 s.
+type stage struct {
+	command [3]float32
+	time    time.Duration
+}
+
+// stages have speeds that nearly every policy was trained at. A wrong layout can take over 4 s to fall,
+// so the first is longer. None goes sideways, which sound policies often do badly.
+var stages = []stage{
+	{[3]float32{0.5, 0, 0}, 8 * time.Second},
+	{[3]float32{0.5, 0, 0.5}, 4 * time.Second},
+	{[3]float32{0, 0, 0}, 4 * time.Second},
+}
 
 // Result is `trial_walk` in --json.
 type Result struct {
@@ -34,39 +46,120 @@ type walk struct {
 	command [3]float32
 }
 
-// Walk tries a policy on the motors that `trot run --sim` would give it, in virtual time. It returns nil if the
-// robot cannot be simulated, or the policy needs values that only a program can supply.
+// Walk tries a policy on the motors that `trot run --sim` would give it, in virtual time, and ends at the first
+// command that goes wrong. It returns nil if the robot cannot be simulated, or the policy needs values that only
+// a program can supply.
 func Walk(robot *config.Robot, p *policy.Policy) *Result {
-	if _, err := physics.New(&robot.Description); err != nil || len(p.Externals()) > 0 {
+	if !possible(robot, p) {
 		return nil
 	}
-	w, err := forward(robot, p)
-	if err != nil {
-		return &Result{Message: fmt.Sprint("the trial walk could not be made: ", err)}
+	var tried [][3]float32
+	var made []string
+	for _, st := range stages {
+		st.command = allowed(st.command, robot, p)
+		if slices.Contains(tried, st.command) {
+			continue
+		}
+		tried = append(tried, st.command)
+		w, err := st.walk(robot, p)
+		if err != nil {
+			return &Result{Message: fmt.Sprint("the trial walk could not be made: ", err)}
+		}
+		var found []string
+		for _, doubt := range doubts {
+			found = append(found, doubt(w)...)
+		}
+		if found != nil {
+			return &Result{Message: "in a trial walk at " + w.goal() + ", " + strings.Join(found, "\n  also, ")}
+		}
+		made = append(made, w.achieved())
 	}
-	var found []string
-	for _, doubt := range doubts {
-		found = append(found, doubt(w)...)
-	}
-	opening := fmt.Sprintf("in a trial walk at %.2g m/s, ", w.command[0])
-	if found != nil {
-		return &Result{Message: opening + strings.Join(found, "\n  also, ")}
-	}
-	return &Result{OK: true, Message: opening + fmt.Sprintf(
-		"the simulated robot made %.2f m/s, and no limit acted on most ticks", w.Sim.MeanVelocity[0])}
+	return &Result{OK: true, Message: "in a trial walk, the simulated robot made " + strings.Join(made, ", ") +
+		", and no limit acted on most ticks"}
 }
 
-// forward stands the robot up and walks it straight ahead.
-func forward(robot *config.Robot, p *policy.Policy) (*walk, error) {
+func possible(robot *config.Robot, p *policy.Policy) bool {
+	_, err := physics.New(&robot.Description)
+	return err == nil && len(p.Externals()) == 0
+}
+
+// Headway compares ways to read one policy. It walks straight ahead, and gives 1 less the velocity's error as a share
+// of the command: 1 for a perfect walk, and 0 for a robot that stands, falls or cannot be simulated.
+func Headway(robot *config.Robot, p *policy.Policy) float64 {
+	st := stages[0]
+	st.command = allowed(st.command, robot, p)
+	if !possible(robot, p) || st.command[0] == 0 {
+		return 0
+	}
+	w, err := st.walk(robot, p)
+	if err != nil || w.Failed() || w.Sim.MeanVelocity == nil {
+		return 0
+	}
+	v, speed := w.Sim.MeanVelocity, float64(st.command[0])
+	const reach = 0.5 // m; it weighs a turn against a speed
+	return max(0, 1-math.Hypot(math.Hypot(v[0]-speed, v[1]), reach*v[2])/speed)
+}
+
+// allowed narrows a command to what the policy was trained at, and the robot may do.
+func allowed(command [3]float32, robot *config.Robot, p *policy.Policy) (narrowed [3]float32) {
+	for i, axis := range policy.VelocityCommands() {
+		for _, c := range p.Spec().Commands {
+			if c.Name == axis.Name {
+				narrowed[i] = max(0, min(command[i], c.Range[1]))
+			}
+		}
+	}
+	narrowed[0], narrowed[1] = min(narrowed[0], robot.Limits.MaxSpeed), min(narrowed[1], robot.Limits.MaxSpeed)
+	return narrowed
+}
+
+// walk stands the robot up and walks it. It does not wait for the robot to sit down again.
+func (st stage) walk(robot *config.Robot, p *policy.Policy) (*walk, error) {
 	s, err := session.Open(session.Plan{
-		Robot: robot, Policies: []*policy.Policy{p}, Connect: session.AsDescribed(""), Auto: true, Duration: walkTime,
+		Robot: robot, Policies: []*policy.Policy{p}, Connect: session.AsDescribed(""), Auto: true,
 	})
 	if err != nil {
 		return nil, err
 	}
-	w := new(walk)
-	w.command[0] = max(0, min(usualSpeed, s.VelocityRange()[0][1], robot.Limits.MaxSpeed))
-	s.Desk.NewSource(0).SetVelocity(w.command)
-	w.Summary, err = s.Run()
-	return w, err
+	s.Desk.NewSource(0).SetVelocity(st.command)
+	var walked time.Duration
+	err = s.RunUntil(func(t *loop.Tick) bool {
+		if t.Out.Mode == control.ModePolicy {
+			walked += p.Period()
+		}
+		return walked >= st.time || s.Over()
+	})
+	return &walk{s.Summary(), st.command}, errors.Join(err, s.Close())
+}
+
+// axes name the parts of a velocity.
+var axes = [3]string{"m/s forward", "m/s left", "rad/s turning"}
+
+// goal is the command in words.
+func (w *walk) goal() string {
+	var parts []string
+	for i, v := range w.command {
+		if v != 0 {
+			parts = append(parts, fmt.Sprintf("%.2g %s", v, axes[i]))
+		}
+	}
+	if parts == nil {
+		return "a standstill"
+	}
+	return strings.Join(parts, " and ")
+}
+
+// achieved compares the velocity with the command on its last axis, which is what a stage adds to the one before.
+func (w *walk) achieved() string {
+	if w.command == [3]float32{} {
+		v := w.Sim.MeanVelocity
+		return fmt.Sprintf("%.2f m/s when told to stand", math.Hypot(v[0], v[1]))
+	}
+	axis := 0
+	for i, v := range w.command {
+		if v != 0 {
+			axis = i
+		}
+	}
+	return fmt.Sprintf("%.2f of %.2g %s", w.Sim.MeanVelocity[axis], w.command[axis], axes[axis])
 }

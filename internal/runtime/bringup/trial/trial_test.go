@@ -17,8 +17,8 @@ func TestWalk(t *testing.T) {
 		ok    bool
 		want  []string
 	}{
-		"as trained": {demo(""), true, []string{"at 0.5 m/s", "made 0.4"}},
-		"a slow one": {demo("safety: {max_speed_m_s: 0.2}"), true, []string{"at 0.2 m/s"}},
+		"as trained": {demo(""), true, []string{"made 0.4", "of 0.5 m/s forward", "of 0.5 rad/s turning", "told to stand"}},
+		"a slow one": {demo("safety: {max_speed_m_s: 0.2}"), true, []string{"of 0.2 m/s forward"}},
 		"short knees": {
 			demo(`limits: {position: {"F?_calf_joint": [-2.85, -1.59]}}`), false,
 			[]string{"range_clamp acted", "FR_calf_joint", "FL_calf_joint", "action.beyond_range: torque"},
@@ -50,7 +50,7 @@ func TestAPolicyThatIgnoresItsCommand(t *testing.T) {
 	}
 	files, _ := demo.Files()
 	got := Walk(must.Get(config.LoadRobot("demo")), must.Get(policy.New(spec, files)))
-	if got.OK || !strings.Contains(got.Message, "made only") {
+	if got.OK || !strings.Contains(got.Message, "did not follow") {
 		t.Errorf("got %+v", got)
 	}
 }
