@@ -21,7 +21,7 @@ type Readings struct {
 }
 
 // NewReadings returns those of a robot that stands level and still in the
-// default pose, with every command at its default and every external value 0.
+// default pose, with every command at its default and every external value 0. A height scan sees a floor.
 func (p *Policy) NewReadings() *Readings {
 	r := &Readings{
 		Position:     append([]float32(nil), p.spec.DefaultPose...),
@@ -35,8 +35,8 @@ func (p *Policy) NewReadings() *Readings {
 	for range p.feet {
 		r.FootForce = append(r.FootForce, math.MaxFloat32)
 	}
-	for _, e := range p.externals {
-		r.External = append(r.External, make([]float32, e.Size))
+	for i, e := range p.externals {
+		r.External = append(r.External, standingValues(p.suppliedTo[i], e.Size))
 	}
 	return r
 }

@@ -13,18 +13,19 @@ import (
 // Policy is a checked Spec with its models loaded. It never changes, so
 // goroutines may share it; each runs its own Pipeline.
 type Policy struct {
-	spec      Spec
-	fsys      fs.FS
-	groups    []group
-	slots     []Slot
-	width     int // of all observations together
-	networks  []network
-	action    action
-	feet      []string
-	externals []External
-	delays    int // how many past actions the terms look at
-	clocks    int // gait clocks
-	norms     []norm
+	spec       Spec
+	fsys       fs.FS
+	groups     []group
+	slots      []Slot
+	width      int // of all observations together
+	networks   []network
+	action     action
+	feet       []string
+	externals  []External
+	suppliedTo []*Term // the first that reads each of those
+	delays     int     // how many past actions the terms look at
+	clocks     int     // gait clocks
+	norms      []norm
 }
 
 // New checks spec, and loads its models from fsys. The Policy keeps both, so

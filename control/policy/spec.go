@@ -87,6 +87,8 @@ const (
 	ExternalTerm    Kind = "external"
 	EulerAngles     Kind = "euler_angles"
 	Sawtooth        Kind = "sawtooth"
+	HeightScan      Kind = "height_scan"
+	DepthImage      Kind = "depth_image"
 )
 
 // Term is one part of an observation: (reading + Offset) × Scale, clipped.
@@ -113,7 +115,9 @@ type Term struct {
 	WLast     bool          `json:"w_last,omitempty"`      // Quaternion: x, y, z, w
 	Threshold float32       `json:"threshold_n,omitempty"` // FootContact: the force that counts as touching
 	Values    []float32     `json:"values,omitempty"`      // Constant
-	External  External      `json:"external,omitzero"`     // ExternalTerm
+	External  External      `json:"external,omitzero"`     // ExternalTerm; the name and age limit of the next two
+	Grid      Grid          `json:"grid,omitzero"`         // HeightScan
+	Image     Image         `json:"image,omitzero"`        // DepthImage
 
 	// A Sawtooth has a value for each of Phases: (phase + Frequency × time) mod 1.
 	// All of them are Rest while the velocity command is shorter than RestBelow.
@@ -123,7 +127,7 @@ type Term struct {
 	Rest      float32   `json:"rest,omitempty"`
 }
 
-// External is a vector that a Go program supplies.
+// External is a vector that a program supplies.
 type External struct {
 	Name   string        `json:"name"`
 	Size   int           `json:"size"`

@@ -167,14 +167,44 @@ var table = []row{
 		Row: terms.Row{Name: string(ExternalTerm), Reads: terms.External, Keys: []terms.Key{
 			{Name: "name", Field: "External.Name", Required: true},
 			{Name: "size", Field: "External.Size", Required: true, Min: 1, Max: 1 << 16},
-			{Name: "max_age_s", Field: "External.MaxAge", Min: millisecond, Max: hour, Default: 0.2},
+			maxAgeKey,
 		}},
-		elements: func(_ *Spec, t *Term) []string { return numbered(t.External.Size) },
+		elements: suppliedElements,
 		bounds:   within(terms.Wide),
 		bind:     bindExternal,
-		read:     func(p *Pipeline, t *term, out []float32) { copy(out, p.now.External[t.place]) },
+		read:     readExternal,
+	},
+	{
+		Row: terms.Row{Name: string(HeightScan), Reads: terms.External, Keys: []terms.Key{
+			{Name: "name", Field: "External.Name"},
+			{Name: "x_m", Field: "Grid.X", Required: true},
+			{Name: "y_m", Field: "Grid.Y", Required: true},
+			{Name: "fastest", Field: "Grid.YFastest", Required: true, Words: []string{"x", "y"}},
+			{Name: "height_m", Field: "Grid.Height", Required: true, Min: -maxReach, Max: maxReach},
+			{Name: "cell_m", Field: "Grid.Cell", Max: maxReach},
+			maxAgeKey,
+		}},
+		elements: suppliedElements,
+		bounds:   within(terms.Wide),
+		bind:     bindHeightScan,
+		read:     readExternal,
+	},
+	{
+		Row: terms.Row{Name: string(DepthImage), Reads: terms.External, Keys: []terms.Key{
+			{Name: "name", Field: "External.Name"},
+			{Name: "width", Field: "Image.Width", Required: true, Min: 1, Max: maxSupplied},
+			{Name: "height", Field: "Image.Height", Required: true, Min: 1, Max: maxSupplied},
+			{Name: "missing_m", Field: "Image.Missing", Required: true, Max: maxReach},
+			maxAgeKey,
+		}},
+		elements: suppliedElements,
+		bounds:   within(terms.Wide),
+		bind:     bindDepthImage,
+		read:     readDepthImage,
 	},
 }
+
+var maxAgeKey = terms.Key{Name: "max_age_s", Field: "External.MaxAge", Min: millisecond, Max: hour, Default: 0.2}
 
 func init() {
 	for _, r := range table {

@@ -6,7 +6,7 @@ import (
 	"github.com/trotrt/trot/internal/control/terms"
 )
 
-// The terms that pass on what the operator, the network or a Go program gave.
+// The terms that pass on what the operator or the network gave.
 
 func bindCommands(p *Policy, field string, t *term) (err error) {
 	t.index, err = indexes(field, "command", t.elements, p.spec.commandNames())
@@ -36,20 +36,4 @@ func lastActionBounds(s *Spec, _ *Term, _ int, joint string) Range {
 	clip := s.Action.Clip[slices.Index(s.ActionJoints(), joint)]
 	// After a reset it is 0, whatever the clip.
 	return Range{min(clip.clamp(-terms.Wide), 0), max(clip.clamp(terms.Wide), 0)}
-}
-
-func bindExternal(p *Policy, field string, t *term) error {
-	e := t.External
-	if e.Name == "" || e.Size > maxValues || e.MaxAge <= 0 {
-		return errorAt(field, "an external term needs a name, a size up to %d and a positive age limit", maxValues)
-	}
-	t.name = e.Name
-	t.place = slices.IndexFunc(p.externals, func(o External) bool { return o.Name == e.Name })
-	if t.place < 0 {
-		t.place = len(p.externals)
-		p.externals = append(p.externals, e)
-	} else if p.externals[t.place] != e {
-		return errorAt(field, "%q appears earlier with another size or age limit", e.Name)
-	}
-	return nil
 }

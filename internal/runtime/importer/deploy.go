@@ -149,6 +149,12 @@ func (d *draft) deployTerm(key string) (policy.Term, bool) {
 	checkModifiers(n.Get("modifiers"))
 	function, functions := envFunction(env, n)
 	if trained, ok := functions[function]; ok {
+		if readsIMU(function) {
+			d.checkIMU(env, function, n.Get("params"))
+		}
+		if trained.Kind == policy.ExternalTerm {
+			d.readScan(env, &trained, n.Get("params"))
+		}
 		return trained, true
 	}
 	if known {

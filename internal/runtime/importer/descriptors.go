@@ -77,6 +77,8 @@ func (d *draft) describedTerm(n *yamlfile.Node) policy.Term {
 	switch {
 	case !known:
 		name.Fail("%s", unknownTerm(function, isaacTerms))
+	case readsIMU(function):
+		d.checkIMU(d.companion(isaacEnv), function, nil)
 	case readsJoints(&t):
 		t.Of = n.Get("joint_names").Required().Texts()
 		for _, v := range floats(n.Get("joint_vel_offsets"), len(t.Of)) {

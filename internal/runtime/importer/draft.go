@@ -188,8 +188,3 @@ func velocity(vx, vy, yawRate policy.Range) []policy.Command {
 	commands[0].Range, commands[1].Range, commands[2].Range = vx, vy, yawRate
 	return commands
 }
-
-// heightScan is a term that a Go program supplies. A size of 0 means all that the model's input has left.
-func heightScan(size int) policy.Term {
-	return policy.Term{Kind: policy.ExternalTerm, External: policy.External{Name: "height_scan", Size: size, MaxAge: externalAge}}
-}

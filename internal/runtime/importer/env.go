@@ -2,7 +2,6 @@ package importer
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/trotrt/trot/control/policy"
@@ -47,6 +46,7 @@ func (d *draft) readEnv(env *document) error {
 	for _, group := range groups {
 		d.envGroup(env, k, group, groupName(group.Key(), len(groups)))
 	}
+	d.readHistoryWrapper(env, k)
 	d.from["joints"] = k.from
 	s.DefaultPose, d.from["default_pose"] = spread(k, pose, s.Joints, 0, float), env.key("init_state.joint_pos")
 	d.readActuators(env, isaacActuators(env))
@@ -113,6 +113,10 @@ func (d *draft) envGroup(env *document, k *skeleton, group *yamlfile.Node, name 
 }
 
 func (d *draft) envParams(env *document, k *skeleton, t *policy.Term, function string, params *yamlfile.Node) {
+	if readsIMU(function) {
+		d.checkIMU(env, function, params)
+		return
+	}
 	if asset := params.Get("asset_cfg", "name"); asset.Present() && asset.Text() != "robot" {
 		asset.Fail("the term observes %q, and only the asset \"robot\" can be imported", asset.Text())
 	}
@@ -135,19 +139,8 @@ func (d *draft) envParams(env *document, k *skeleton, t *policy.Term, function s
 		t.Period = d.phase(params.Get("period"))
 		d.restPhase(t, has(params, "command_name"))
 	case policy.ExternalTerm:
-		if sensor := params.Get("sensor_cfg", "name"); sensor.Present() && has(env.Node, "scene", sensor.Text(), "pattern_cfg", "resolution") {
-			t.External.Size = gridSize(env.Get("scene", sensor.Text(), "pattern_cfg"))
-		}
+		d.readScan(env, t, params)
 	}
-}
-
-// gridSize counts the rays of a grid pattern, which has one at both ends of each side.
-func gridSize(pattern *yamlfile.Node) int {
-	step, rays := pattern.Get("resolution").FloatIn(1e-4, 100, 1), 1.0
-	for _, side := range pattern.Get("size").Floats(2) {
-		rays *= math.Floor(math.Abs(side)/step+1e-6) + 1
-	}
-	return int(min(rays, 1<<20))
 }
 
 func isaacActuators(env *document) []*yamlfile.Node {

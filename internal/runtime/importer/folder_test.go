@@ -129,7 +129,7 @@ func TestPortsAreTakenFromTheFile(t *testing.T) {
 func TestPresetFlags(t *testing.T) {
 	run := files{"a.onnx": onnx(235, 12)}
 	stock := run.must(t, Options{Preset: "legged-gym"}).Policy.Spec()
-	same(t, "height scan", stock.Observations[0].Terms[7].External.Size, 187)
+	same(t, "height scan", stock.Observations[0].Terms[7].Grid, gymScan().Grid)
 	reversed := slices.Clone(stock.Joints)
 	slices.Reverse(reversed)
 	s := run.must(t, Options{Preset: "legged-gym", Joints: reversed, RateHz: 100, Kp: f32{33}}).Policy.Spec()

@@ -122,14 +122,13 @@ func TestEnv(t *testing.T) {
 		{Kind: policy.JointPosition, Of: []string{"r_hip", "r_knee", "l_hip", "l_knee"}},
 		{Kind: policy.JointVelocity, Of: []string{"l_hip", "r_knee"}},
 		{Kind: policy.LastAction},
-		heightScan(8),
+		heightScan(policy.Grid{X: f32{-0.15, -0.05, 0.05, 0.15}, Y: f32{-0.05, 0.05}, Height: 0.5}),
 	})
 	same(t, "action", s.Action, policy.Action{
 		TorqueBeyondRange: true,
 		From:              "actor.actions", Scale: f32{0.125, 0.125, 0.25, 0.25},
 		TargetClip: ranges{*limit(3.4e38), *limit(3.4e38), {-2, 0}, {-2, 0}},
 	})
-	r.warned(t, "height_scan")
 }
 
 func TestEnvGroupHistoryAndOffset(t *testing.T) {

@@ -22,7 +22,11 @@ var isaacTerms = map[string]policy.Term{
 	"joint_vel_rel":      {Kind: policy.JointVelocity},
 	"last_action":        {Kind: policy.LastAction},
 	"gait_phase":         {Kind: policy.Phase},
-	"height_scan":        heightScan(0),
+	"height_scan":        unknownScan(0),
+
+	"imu_ang_vel":           {Kind: policy.AngularVelocity},
+	"imu_projected_gravity": {Kind: policy.Gravity},
+	"base_rpy":              {Kind: policy.EulerAngles}, // legged-loco's
 }
 
 const (

@@ -21,7 +21,7 @@ var mjlabTerms = map[string]policy.Term{
 	"joint_pos": {Kind: policy.JointPosition}, "joint_pos_rel": {Kind: policy.JointPosition},
 	"joint_vel": {Kind: policy.JointVelocity}, "joint_vel_rel": {Kind: policy.JointVelocity},
 	"actions": {Kind: policy.LastAction}, "last_action": {Kind: policy.LastAction},
-	"phase": {Kind: policy.Phase}, "gait_phase": {Kind: policy.Phase}, "height_scan": heightScan(0),
+	"phase": {Kind: policy.Phase}, "gait_phase": {Kind: policy.Phase}, "height_scan": unknownScan(0),
 }
 
 // metadata is what mjlab stores in an ONNX file. As with a YAML file, the first mistake sticks.

@@ -144,9 +144,7 @@ func (d *draft) readPreset() error {
 	}
 	const flat, grid = 48, 17 * 11
 	if p.rough && d.networks[0].width() == flat+grid {
-		scan := heightScan(grid)
-		scan.Scale, scan.Clip, scan.ClipFirst = []float32{5}, limit(1), true
-		d.addTerm(&o, scan, "base z - 0.5 - ground z, on the stock grid")
+		d.addTerm(&o, gymScan(), "legged_gym's stock grid")
 	}
 	s.Observations = []policy.Observation{o}
 	d.widthAdvice = "a preset fits only a policy trained with the framework's stock observation"

@@ -92,6 +92,7 @@ func (d *draft) wire() error {
 	// A body takes all that its adaptation module does, and more.
 	slices.SortStableFunc(d.networks, func(a, b *network) int { return cmp.Compare(a.width(), b.width()) })
 	d.sizeExternal()
+	d.nameScans()
 	var sources []policy.Source
 	for _, o := range d.spec.Observations {
 		sources = append(sources, policy.Source(o.Name))
@@ -134,7 +135,8 @@ func (d *draft) sizeExternal() {
 			if t.Kind != policy.ExternalTerm {
 				continue
 			}
-			d.warnf("the policy observes %s, which no motor bus gives: ROS 2 or a Go program must supply it (docs/ros2.md)", t.External.Name)
+			d.warnf("the policy observes %s, whose points Trot does not know: a program must supply it, even in simulation, "+
+				"unless you make it a `height_scan` term (docs/perception.md)", t.External.Name)
 			if t.External.Size == 0 {
 				open, frames = t, n
 			}
