@@ -114,6 +114,9 @@ func (b *binding) bindJoints(robot *hal.Description) error {
 		if i < 0 {
 			return fmt.Errorf("the robot has no joint %q; did you mean %q?", name, safetext.Nearest(name, names))
 		}
+		if control := b.spec.Controls()[k]; !control.Angular() {
+			return safetext.Errorf("the action for %s is a %s, and the controller drives joints by position", name, control)
+		}
 		// Exporters round the pose, and some policies rest a joint on its stop.
 		const rounding = 0.01
 		j, q := &robot.Joints[i], b.spec.DefaultPose[k]

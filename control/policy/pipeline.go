@@ -76,6 +76,7 @@ func (p *Policy) NewPipeline() *Pipeline {
 	for _, n := range p.networks {
 		pipe.sessions = append(pipe.sessions, n.model.NewSession())
 	}
+	pipe.now.Position = p.spec.DefaultPose // for a Commit before the first Observe
 	pipe.Reset()
 	return pipe
 }
@@ -88,8 +89,7 @@ func (p *Pipeline) Reset() {
 	}
 	clear(p.past)
 	clear(p.clocks)
-	copy(p.targets, p.policy.spec.DefaultPose)
-	gather(p.smooth, p.policy.spec.DefaultPose, p.policy.action.joints)
+	p.resetTargets()
 	for i, n := range p.policy.networks {
 		for _, c := range n.carries {
 			clear(p.sessions[i].Input(c.input))
@@ -107,6 +107,7 @@ func (p *Pipeline) Observation() []float32 { return p.observation }
 func (p *Pipeline) Action() []float32 { return p.raw }
 
 // Targets are those of the last Commit, in the order of Spec.Joints.
+// Each is an angle, a speed or a torque, as Spec.Controls says.
 func (p *Pipeline) Targets() []float32 { return p.targets }
 
 // AppendState appends all that Reset forgets.

@@ -151,6 +151,7 @@ type Network struct {
 type Source string
 
 // Action turns a network's output a into targets: Offset + Scale × clip(a), filtered, then clipped.
+// Control says whether that is an angle, a step from the measured angle, a speed or a torque.
 // Each list has one entry per action joint, or none.
 type Action struct {
 	From       Source    `json:"from"`
@@ -163,6 +164,14 @@ type Action struct {
 	// TorqueBeyondRange says that training did not clamp targets to the joints' ranges. The part of a target past
 	// the range is then sent as torque, while the joint itself is clear of that end stop.
 	TorqueBeyondRange bool `json:"torque_beyond_range,omitempty"`
+
+	// Control is empty for PositionControl throughout. For the other kinds, an empty Offset means 0.
+	Control []Control `json:"control,omitempty"`
+	// Blend is the share of the previous action in the one that is scaled. LastAction is not blended.
+	Blend float32 `json:"blend,omitempty"`
+	// ToLimits clips Offset + Scale × a to ±1, and spreads that over a range; an empty Offset then means 0.
+	// A range of ±math.MaxFloat32 leaves its joint out.
+	ToLimits []Range `json:"to_limits,omitempty"`
 }
 
 // ActionJoints lists the joints that the action drives, in its order.

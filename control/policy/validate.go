@@ -18,6 +18,7 @@ const (
 	maxFrames            = 1000
 	maxValues            = 1 << 20 // in all observations, history included
 	maxGain              = 10_000
+	maxHalfRange         = 1e6 // of Action.ToLimits
 )
 
 // Error is a mistake in a Spec.
@@ -110,11 +111,8 @@ func (s *Spec) validate() error {
 	if len(s.Kp) != n || len(s.Kd) != n {
 		return errorAt("gains", "expected a kp and a kd for each of %d joints", n)
 	}
-	for i, joint := range s.Joints {
-		if !(s.Kp[i] > 0 && s.Kp[i] <= maxGain && s.Kd[i] >= 0 && s.Kd[i] <= maxGain) {
-			return errorAt("gains", "%s has kp %g and kd %g; kp must be positive, kd not negative, and both at most %d",
-				joint, s.Kp[i], s.Kd[i], maxGain)
-		}
+	if err := s.validateControls(); err != nil {
+		return err
 	}
 	if len(s.Networks) < 1 || len(s.Networks) > maxNetworks {
 		return errorAt("networks", "found %d networks, expected 1 to %d", len(s.Networks), maxNetworks)

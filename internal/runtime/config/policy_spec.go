@@ -109,17 +109,37 @@ func readCommands(n *yamlfile.Node) []policy.Command {
 }
 
 func readAction(n *yamlfile.Node, s *policy.Spec) policy.Action {
-	n.Keys("from", "joints", "clip", "scale", "offset", "smoothing", "target_clip", "beyond_range")
+	n.Keys("from", "joints", "control", "clip", "blend", "scale", "offset", "to_limits", "smoothing", "target_clip",
+		"beyond_range")
 	a := policy.Action{From: policy.Source(n.Get("from").Text()), Joints: n.Get("joints").Texts()}
 	joints := (&policy.Spec{Joints: s.Joints, Action: a}).ActionJoints()
+	a.Control = readControls(n.Get("control"), joints)
 	a.Clip = readClips(n.Get("clip"), joints)
+	a.Blend = float32(n.Get("blend").FloatIn(0, 1, 0))
 	// Required, since the silent default of 1 would quadruple most policies' steps.
 	a.Scale = numbers(n.Get("scale").Required(), joints)
 	a.Offset = numbers(n.Get("offset"), joints)
+	a.ToLimits = readClips(n.Get("to_limits"), joints)
 	a.Smoothing = float32(n.Get("smoothing").FloatIn(0, 1, 0))
 	a.TargetClip = readClips(n.Get("target_clip"), joints)
 	a.TorqueBeyondRange = n.Get("beyond_range").Choice("clamp", "torque") == 1
 	return a
+}
+
+// readControls reads a kind of control for each joint. One that no pattern matches takes a position.
+func readControls(n *yamlfile.Node, joints []string) []policy.Control {
+	if !n.Present() {
+		return nil
+	}
+	words := []string{
+		string(policy.PositionControl), string(policy.RelativeControl),
+		string(policy.SpeedControl), string(policy.TorqueControl),
+	}
+	var out []policy.Control
+	for _, each := range n.Each(joints) {
+		out = append(out, policy.Control(words[each.Choice(words...)]))
+	}
+	return out
 }
 
 func readNetwork(n *yamlfile.Node) policy.Network {

@@ -79,6 +79,18 @@ func clips(ranges []policy.Range, joints []string) string {
 	return perName(each(ranges, pair), joints)
 }
 
+// limitsPerName leaves out the joints that have no limits, since no number spells that exactly.
+func limitsPerName(ranges []policy.Range, joints []string) string {
+	if !slices.Contains(ranges, *limit(unlimited)) {
+		return clips(ranges, joints)
+	}
+	var entries fields
+	for i, r := range ranges {
+		entries.add(r != *limit(unlimited), quote(joints[i]), pair(r))
+	}
+	return braces(entries)
+}
+
 func each[T, U any](values []T, f func(T) U) []U {
 	out := make([]U, len(values))
 	for i, v := range values {

@@ -64,7 +64,7 @@ func sampleSpec(first ...policy.Term) policy.Spec {
 	}
 	return policy.Spec{
 		Name: "a sample", RateHz: 62.5, Joints: []string{"hip", "knee", "tail"},
-		DefaultPose: f32{0.5, -3, 3}, Kp: f32{20, 30, 5}, Kd: f32{1, 2, 3},
+		DefaultPose: f32{0.5, -3, 3}, Kp: f32{20, 0, 5}, Kd: f32{1, 2, 3},
 		Doubts: []policy.Doubt{
 			{Message: "it's #1, {a: b}"}, {Guessed: "gains.kp", Message: "two\nlines"}, {Guessed: "joints"},
 		},
@@ -89,6 +89,8 @@ func sampleSpec(first ...policy.Term) policy.Spec {
 		Action: policy.Action{
 			From: "actor.actions", Joints: []string{"knee", "hip"}, Clip: ranges{{-1, 2}, {-3, 4}},
 			Scale: f32{0.25, 0.5}, Offset: f32{-1, 0.4}, Smoothing: 0.25, TorqueBeyondRange: true, TargetClip: ranges{{-5, 6}, {-7, 8}},
+			Control: []policy.Control{policy.SpeedControl, policy.RelativeControl}, Blend: 0.2,
+			ToLimits: ranges{*limit(unlimited), {-1, 2}},
 		},
 	}
 }

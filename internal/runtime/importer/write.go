@@ -164,12 +164,21 @@ func (w *writer) action() {
 	if a.Joints != nil {
 		w.value("action.joints", flow(each(a.Joints, quote)))
 	}
+	if a.Control != nil {
+		w.value("action.control", perName(each(a.Control, func(c policy.Control) string { return string(c) }), joints))
+	}
 	if a.Clip != nil {
 		w.value("action.clip", clips(a.Clip, joints))
+	}
+	if a.Blend != 0 {
+		w.value("action.blend", number(a.Blend))
 	}
 	w.value("action.scale", perName(each(a.Scale, number), joints))
 	if a.Offset != nil {
 		w.value("action.offset", perName(each(a.Offset, number), joints))
+	}
+	if a.ToLimits != nil {
+		w.value("action.to_limits", limitsPerName(a.ToLimits, joints))
 	}
 	if a.Smoothing != 0 {
 		w.value("action.smoothing", number(a.Smoothing))
