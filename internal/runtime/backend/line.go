@@ -69,6 +69,9 @@ func (o *opening) dialer(name string, baud int) port.Dialer {
 	lines := o.hardware.Lines(o.Port, o.Baud)
 	err := fmt.Errorf("robot %s names no port for its line %q; "+
 		"give --port, or `port` under `hardware` in its robot.yaml", o.source, name)
+	if !o.hardware.Stated {
+		err = fmt.Errorf("%w\n  for a robot as its maker ships it, give --network, such as --network eth0", err)
+	}
 	for _, l := range lines {
 		if l.Name != name || l.Path == "" {
 			continue

@@ -23,6 +23,7 @@ func (p *Pilot) holdStand(in *control.Input) {
 		p.Robot.Claim()
 	case in.Request == control.RequestStop || in.Request == control.RequestSit:
 		p.claiming = false
+		p.ending = p.ending || p.Auto // which would ask again
 		p.Robot.Withdraw()
 		return
 	case ours:

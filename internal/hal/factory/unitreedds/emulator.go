@@ -27,6 +27,7 @@ type Emulator struct {
 	participant *dds.Participant
 	states      *dds.Writer
 	commands    *dds.Writer
+	requests    [services]*dds.Reader
 	responses   [services]*dds.Writer
 	controller  controller
 	cable       *cable       // in virtual time
@@ -64,7 +65,7 @@ func NewEmulator(motors *factory.Motors, s Settings) *Emulator {
 	for s := range services {
 		requests, responses := s.topics()
 		e.responses[s] = p.NewWriter(responses)
-		p.NewReader(requests, func(sample dds.Sample) { e.hearRequest(s, sample) })
+		e.requests[s] = p.NewReader(requests, func(sample dds.Sample) { e.hearRequest(s, sample) })
 	}
 	return e
 }
@@ -126,8 +127,9 @@ func (e *Emulator) step(now time.Duration) {
 	})
 	for _, r := range requests {
 		answer := e.controller.answer(now, r)
-		// Every third answer is lost, the first among them.
-		if e.answers++; e.answers%3 != 1 {
+		// Every fourth answer is lost, the first among them.
+		e.answers++
+		if e.answers%4 != 1 {
 			_ = e.responses[r.service].Write(answer.response(nil))
 		}
 	}

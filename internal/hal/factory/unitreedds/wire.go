@@ -202,7 +202,8 @@ func decodeState(payload []byte, joints int, r *factory.Report) (_ board, sound 
 		s.Position[i], s.Velocity[i] = floats.Get(m), floats.Get(m[speedAt:])
 		s.Torque[i], s.Temperature[i] = floats.Get(m[torqueAt:]), float32(int8(m[heatAt]))
 		s.Motor[i] = motorStatus(le.Uint32(m[errorsAt:]))
-		if flags&flagNoMotors != 0 {
+		// A motor's own error says more than the board's flag for them all.
+		if flags&flagNoMotors != 0 && s.Motor[i] == hal.MotorOK {
 			s.Motor[i] = hal.MotorSilent
 		}
 	}
