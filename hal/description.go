@@ -35,7 +35,7 @@ type Joint struct {
 	Armature float32 `json:"armature_kg_m2"`
 	Friction float32 `json:"friction_nm"`
 	// Unbounded marks a joint that turns without end, as a wheel's does. Its angle may be any number, and it is
-	// driven by speed or torque: Min and Max are -NoLimit and NoLimit, and Rest, Stand and StandKp have no use.
+	// driven by speed or torque: Min and Max are -NoLimit and NoLimit. Rest, Stand and StandKp have no use, and may be 0.
 	Unbounded bool `json:"unbounded,omitempty"`
 }
 
@@ -75,6 +75,8 @@ type Foot struct {
 	// Wheel makes the foot a wheel that turns about its body's Axis, on an unbounded joint.
 	// Sphere then gives the wheel's middle and its radius.
 	Wheel bool `json:"wheel,omitempty"`
+	// Width is a wheel's, from rim to rim. It is zero for a thin disc.
+	Width float64 `json:"width_m,omitempty"`
 }
 
 // JointNames lists the joints in the hardware's order.

@@ -37,12 +37,16 @@ func (j *Joint) validate() error {
 	case !(j.Min <= j.Stand && j.Stand <= j.Max):
 		return fmt.Errorf("stand angle %g rad is outside its limits, %g to %g", j.Stand, j.Min, j.Max)
 	}
+	standKp := j.StandKp
+	if j.Unbounded && standKp == 0 { // it has no angle to hold
+		standKp = 1
+	}
 	for _, f := range []struct {
 		name  string
 		value float32
 	}{
 		{"torque limit", j.MaxTorque}, {"speed limit", j.MaxVelocity},
-		{"stand kp", j.StandKp}, {"stand kd", j.StandKd}, {"damping kd", j.DampKd},
+		{"stand kp", standKp}, {"stand kd", j.StandKd}, {"damping kd", j.DampKd},
 	} {
 		if !(f.value > 0 && f.value <= huge) {
 			return fmt.Errorf("%s is %g; it must be positive and finite", f.name, f.value)
@@ -78,7 +82,7 @@ func (d *Description) validateTree() error {
 		if f.Body < 1 || f.Body >= len(d.Bodies) {
 			return fmt.Errorf("foot %q is not on a leg", f.Name)
 		}
-		if f.Wheel && !(f.Sphere.Radius > 0 && d.Joints[d.Bodies[f.Body].Joint].Unbounded) {
+		if f.Wheel && !(f.Sphere.Radius > 0 && f.Width >= 0 && d.Joints[d.Bodies[f.Body].Joint].Unbounded) {
 			return fmt.Errorf("wheel %q needs a radius and an unbounded joint", f.Name)
 		}
 	}

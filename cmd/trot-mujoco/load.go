@@ -24,8 +24,8 @@ func floats(array *C.mjtNum, from C.int, count int) []float64 {
 	return unsafe.Slice((*float64)(at(array, from)), count)
 }
 
-func load(path string, joints []hal.Joint, feet []int) (mujoco.Scene, error) {
-	file := C.CString(path)
+func load(setup mujoco.Setup) (mujoco.Scene, error) {
+	file := C.CString(setup.Scene)
 	defer C.free(unsafe.Pointer(file))
 	var problem [1000]C.char
 	m := C.mj_loadXML(file, nil, &problem[0], C.int(len(problem)))
@@ -35,9 +35,11 @@ func load(path string, joints []hal.Joint, feet []int) (mujoco.Scene, error) {
 	// Trot's command is the motor: the scene's actuators, of whatever kind, give no force.
 	m.opt.disableflags = m.opt.disableflags&^C.mjDSBL_EULERDAMP | C.mjDSBL_ACTUATION
 	s := &scene{m: m, d: C.mj_makeData(m), timestep: float64(m.opt.timestep)}
-	err := s.match(joints, feet)
+	err := s.match(setup.Joints, setup.Feet)
 	if err == nil {
-		err = s.lieDown(joints)
+		s.setArmature(setup)
+		s.markGround()
+		err = s.lieDown(setup.Joints)
 	}
 	if err != nil {
 		s.Close()
@@ -75,13 +77,24 @@ func (s *scene) match(joints []hal.Joint, feet []int) error {
 		s.motors = append(s.motors, motor{
 			angle: &floats(s.d.qpos, *at(m.jnt_qposadr, id), 1)[0], speed: &floats(s.d.qvel, dof, 1)[0],
 			applied: &floats(s.d.qfrc_applied, dof, 1)[0], damping: &floats(m.dof_damping, dof, 1)[0],
-			passive: float64(*at(m.dof_damping, dof)), limit: float64(j.MaxTorque), body: body,
+			passive: float64(*at(m.dof_damping, dof)), limit: float64(j.MaxTorque), body: body, dof: dof,
 		})
 	}
 	for _, joint := range feet {
 		s.feet = append(s.feet, s.motors[joint].body)
 	}
 	return nil
+}
+
+func (s *scene) setArmature(setup mujoco.Setup) {
+	for i, j := range setup.Joints {
+		if armature, ok := setup.Armature[j.Name]; ok {
+			*at(s.m.dof_armature, s.motors[i].dof) = C.mjtNum(armature)
+		}
+	}
+	if len(setup.Armature) > 0 {
+		C.mj_setConst(s.m, s.d) // the softness of contacts and limits is scaled by the inertia
+	}
 }
 
 func (s *scene) takeBase(body C.int) error {

@@ -30,7 +30,7 @@ type scene struct {
 type motor struct {
 	angle, speed, applied, damping *float64
 	passive, limit                 float64 // the scene's own damping; the torque limit
-	body                           C.int
+	body, dof                      C.int
 }
 
 func (s *scene) State() *physics.State { return &s.state }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
@@ -23,7 +24,7 @@ type keyedWalk struct {
 func newKeyedWalk(t *testing.T, command [3]float32) keyedWalk {
 	s := must.Get(session.Open(session.Plan{
 		Robot: must.Get(config.LoadRobot(config.Demo)), Policies: []*policy.Policy{must.Get(config.DemoPolicy())},
-		Connect: session.Simulated(""), Auto: true, Command: command,
+		Connect: session.Simulated(sim.Options{}), Auto: true, Command: command,
 	}))
 	t.Cleanup(func() { s.Close() })
 	s.Loop.Start(s.Robot.Joints)

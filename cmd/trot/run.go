@@ -19,9 +19,9 @@ type runCmd struct {
 	Network      string   `xor:"where" placeholder:"IFACE" help:"The network interface that a factory robot is on, such as eth0."`
 	HandBack     bool     `help:"Start a factory robot's own controller again after a run with no fault. The robot then stands up."`
 	Sim          bool     `xor:"where" help:"Run on the simulator, in virtual time. Implies --auto, and 10s if no --duration is given."`
-	Scene        string   `placeholder:"FILE.xml" help:"With --sim, simulate this MJCF scene with MuJoCo."`
 	IdealMotors  bool     `help:"With --sim, use ideal motors in place of robot.yaml's hardware."`
 	TrueVelocity bool     `help:"Take the base velocity from the simulator, not from the estimator."`
+	worldFlags
 	driveFlags
 }
 
@@ -31,6 +31,12 @@ const walkTime = 10 * time.Second
 func (c *runCmd) Run(con *console) error {
 	if c.Scene != "" && !c.Sim {
 		return errors.New("--scene needs --sim; to serve a scene on a port, use `trot sim --scene`")
+	}
+	if (c.hasTerrain() || c.Seed != nil) && !c.Sim {
+		return errors.New("--terrain and --seed need --sim; to serve a terrain on a port, use `trot sim --terrain`")
+	}
+	if err := c.worldFlags.check(); err != nil {
+		return err
 	}
 	if c.IdealMotors && !c.Sim {
 		return errors.New("--ideal-motors needs --sim")
@@ -55,9 +61,9 @@ func (c *runCmd) Run(con *console) error {
 		Port: c.Port, Baud: c.Baud, Network: c.Network, HandBack: c.HandBack,
 	})
 	if c.Sim {
-		plan.Connect = session.AsDescribed(c.Scene)
+		plan.Connect = session.AsDescribed(c.options())
 		if c.IdealMotors {
-			plan.Connect = session.Simulated(c.Scene)
+			plan.Connect = session.Simulated(c.options())
 		}
 		c.Auto = true
 		c.defaultDuration()

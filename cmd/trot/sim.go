@@ -26,8 +26,8 @@ type simCmd struct {
 	Robot   string `required:"" placeholder:"R" help:"A preset, a robot.yaml or a URDF."`
 	Link    string `xor:"where" placeholder:"PATH" help:"Where to link the pty. For a robot with several lines, a folder of links."`
 	Network string `xor:"where" placeholder:"IFACE" help:"Serve a factory robot on this network interface, such as lo."`
-	Scene   string `placeholder:"FILE" help:"An MJCF scene, to simulate with MuJoCo."`
 	As      string `enum:"robot,motors" default:"robot" help:"robot: what the host talks to. motors: the buses and IMU behind a bridge, for the real firmware to drive."`
+	worldFlags
 }
 
 type simResult struct {
@@ -43,7 +43,7 @@ func (c *simCmd) Validate() error {
 	if c.Link == "" && c.Network == "" {
 		return errors.New("missing flags: --link=PATH, or --network=IFACE for a factory robot")
 	}
-	return nil
+	return c.check()
 }
 
 func (c *simCmd) Run(con *console) error {
@@ -56,7 +56,7 @@ func (c *simCmd) Run(con *console) error {
 	if robot.Hardware.IsFactory() && c.Network == "" {
 		return fmt.Errorf("robot %s is on a network; give --network, such as --network lo, and no --link", robot.Source)
 	}
-	world, err := sim.Open(&robot.Description, c.Scene)
+	world, err := c.options().Open(&robot.Description)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -122,9 +123,9 @@ func open(o *Options) (*session.Session, error) {
 	case o.Device != nil:
 		plan.Connect = session.Given(session.Link{Device: o.Device, Clock: clock.Real{}})
 	case o.Sim && o.IdealMotors:
-		plan.Connect = session.Simulated("")
+		plan.Connect = session.Simulated(sim.Options{})
 	case o.Sim:
-		plan.Connect = session.AsDescribed("")
+		plan.Connect = session.AsDescribed(sim.Options{})
 	default:
 		plan.Connect = session.OnHardware(hardware.Options{
 			Port: o.Port, Baud: o.Baud, Network: o.Network, HandBack: o.HandBack,

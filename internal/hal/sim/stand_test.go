@@ -134,7 +134,8 @@ func TestKneesFoldAsThePolicyStands(t *testing.T) {
 }
 
 func TestPresetsStand(t *testing.T) {
-	heights := map[string]float64{"a1": 0.28, "aliengo": 0.35, "b2": 0.51, "demo": 0.22, "go1": 0.3, "go2": 0.3, "lite3": 0.29}
+	heights := map[string]float64{"a1": 0.28, "aliengo": 0.35, "b2": 0.51, "demo": 0.22, "go1": 0.3, "go2": 0.3, "lite3": 0.29,
+		"go2w": 0.38, "b2w": 0.59}
 	for _, name := range config.RobotPresets() {
 		height := heights[name]
 		t.Run(name, func(t *testing.T) { checkStands(t, load(t, name), "", height) })

@@ -21,7 +21,7 @@ type Truth struct {
 	LinearVelocity  [3]float64 // m/s, body frame
 	AngularVelocity [3]float64 // rad/s, body frame
 	Tilt            float64    // rad from upright
-	// Fell stays set once the tilt was over 1 rad, or the base touched the floor during a measured walk.
+	// Fell stays set once the tilt was over 1 rad, or the base touched the ground during a measured walk.
 	Fell bool
 	// Down is set only while that is so.
 	Down bool

@@ -13,12 +13,14 @@ import (
 	"github.com/trotrt/trot/internal/hal/sim/physics"
 )
 
-// Engine is the physics of one robot. It starts level and still in its rest pose, on the floor or just above.
+// Engine is the physics of one robot. It starts level and still in its rest pose, on the ground or just above.
 type Engine interface {
 	// Step advances by dt seconds, with each motor following all of the command within its torque limit.
 	Step(cmd *hal.Command, dt float64) error
 	// State is always the same value, which Step updates. A change to its Linear takes effect at the next Step.
 	State() *physics.State
+	// Heights is as World's.
+	Heights(at [][2]float64, heights []float64) error
 	Close() error
 }
 
@@ -34,10 +36,11 @@ const (
 	allSignals = hal.HasTorque | hal.HasTemperature | hal.HasAcceleration | hal.HasLinearVelocity | hal.HasFootForce | hal.HasVoltage
 )
 
-// World is a robot on a floor. It is for one goroutine. Its Read and Write are those of bare motors, with no
+// World is a robot on the ground. It is for one goroutine. Its Read and Write are those of bare motors, with no
 // interlock and no watchdog.
 type World struct {
 	engine  Engine
+	options Options
 	state   *physics.State
 	joints  int
 	damping hal.Command
@@ -52,14 +55,8 @@ type World struct {
 	walk         walk
 }
 
-// New simulates the robot with the built-in physics. It starts limp and settled, lying in its rest pose.
-func New(desc *hal.Description) (*World, error) {
-	engine, err := physics.New(desc)
-	if err != nil {
-		return nil, fmt.Errorf("cannot simulate robot %q: %w", desc.Name, err)
-	}
-	return NewWorld(desc, engine)
-}
+// New simulates the robot with the built-in physics, on a flat floor. It starts limp and settled, lying in its rest pose.
+func New(desc *hal.Description) (*World, error) { return Options{}.Open(desc) }
 
 // NewWorld is New with another engine, which the World then owns.
 func NewWorld(desc *hal.Description, engine Engine) (*World, error) {

@@ -37,7 +37,7 @@ func load(t testing.TB, robot string) *config.Robot {
 
 func start(t testing.TB, r *config.Robot, scene string) *rig {
 	t.Helper()
-	w, err := sim.Open(&r.Description, scene)
+	w, err := sim.Options{Scene: scene}.Open(&r.Description)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,9 +84,8 @@ func TestStartsLyingStill(t *testing.T) {
 		g := start(t, load(t, name), "")
 		before, s := g.Truth(), g.state
 		highest := 0.12
-		if name == "b2" {
-			highest = 0.15 // its folded legs are 0.14 m high, and keep its belly off the floor
-		}
+		// Their folded legs, or their wheels, keep their bellies off the floor.
+		highest = max(highest, map[string]float64{"b2": 0.15, "go2w": 0.2, "b2w": 0.25}[name])
 		g.wait(time.Second)
 		if after := g.Truth(); before.Position[2] > highest || !near(after.Position[2], before.Position[2], 0.001) || after.Fell {
 			t.Errorf("%s went from %+v to %+v", name, before, after)
@@ -198,9 +197,10 @@ type glider struct {
 	err   error
 }
 
-func (e *glider) Step(*hal.Command, float64) error { return e.err }
-func (e *glider) State() *physics.State            { return &e.state }
-func (e *glider) Close() error                     { return nil }
+func (e *glider) Step(*hal.Command, float64) error      { return e.err }
+func (e *glider) State() *physics.State                 { return &e.state }
+func (e *glider) Heights([][2]float64, []float64) error { return nil }
+func (e *glider) Close() error                          { return nil }
 
 func TestSummaryAndFrames(t *testing.T) {
 	e := &glider{}

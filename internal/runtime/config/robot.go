@@ -47,7 +47,7 @@ const robotFormat = 1
 
 var robotKeys = []string{
 	"format", "name", "base", "urdf", "joints", "locked", "feet", "sensors", "limits",
-	"rest_pose", "stand_pose", "stand_gains", "damping_kd", "armature", "friction",
+	"rest_pose", "stand_pose", "stand_gains", "damping_kd", "armature", "friction", "wheel_radius",
 	"safety", "hardware", "gamepad", "factory",
 }
 

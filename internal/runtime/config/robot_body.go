@@ -19,6 +19,7 @@ func (r *Robot) describe(files robotFiles) error {
 	order := files.get("joints")
 	r.OrderKnown = order.Present()
 	r.Name = strings.TrimSuffix(filepath.Base(r.Source), filepath.Ext(r.Source))
+	var model *urdf.Model
 	if source := files[0].Get("urdf"); source.Present() {
 		path, data, err := files[0].readURDF(source.Text())
 		if err != nil && !files[0].bare {
@@ -28,7 +29,7 @@ func (r *Robot) describe(files robotFiles) error {
 		if err := cmp.Or(files.err(), err); err != nil {
 			return err
 		}
-		model, err := urdf.Parse(path, data, locked)
+		model, err = urdf.Parse(path, data, locked)
 		if err != nil {
 			return err
 		}
@@ -47,7 +48,7 @@ func (r *Robot) describe(files robotFiles) error {
 	if err := files.err(); err != nil {
 		return err
 	}
-	if err := r.readJointValues(files); err != nil {
+	if err := r.readJointValues(files, model); err != nil {
 		return err
 	}
 	if err := r.Validate(); err != nil {
@@ -60,7 +61,7 @@ func (r *Robot) takeJointsOnly(file *yamlfile.Node) {
 	if !file.Get("joints").Present() {
 		file.Fail("the file describes no robot; give `base: PRESET`, `urdf: FILE`, or `joints` with their limits")
 	}
-	for _, key := range []string{"feet", "locked"} {
+	for _, key := range []string{"feet", "locked", "wheel_radius"} {
 		if file.Get(key).Present() {
 			file.Get(key).Fail("this needs a `urdf`")
 		}
@@ -102,7 +103,9 @@ func (r *Robot) takeBody(model *urdf.Model, order, feet *yamlfile.Node) {
 		r.Feet = model.Feet()
 		slices.SortFunc(r.Feet, func(a, b hal.Foot) int { return r.Bodies[a.Body].Joint - r.Bodies[b.Body].Joint })
 	}
-	r.Bodies = model.Solid(r.Feet)
+	if order.Err() == nil {
+		r.findWheels(model)
+	}
 }
 
 // reorder puts the joints in the hardware's order.

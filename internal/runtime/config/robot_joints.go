@@ -8,6 +8,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/body/stance"
+	"github.com/trotrt/trot/internal/hal/body/urdf"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
@@ -17,6 +18,8 @@ const (
 	armaturePerMoment = 8e-5
 	frictionPerMoment = 3e-3
 	standKdPerKp      = 0.05
+	// A wheel is light, and would shake at a knee's kd. This gives a Go2W the 0.5 that its policies use.
+	wheelKdPerKp = 0.006
 )
 
 // jointValues reads the keys that give a value per joint.
@@ -35,7 +38,7 @@ func (v jointValues) each(visit func(i int, value *yamlfile.Node), keys ...strin
 			names = order.Texts()
 		}
 		var values []*yamlfile.Node
-		switch oneRange := keys[len(keys)-1] == "position" && n.IsList() && len(n.Items()) > 0 && !n.Items()[0].IsList(); {
+		switch oneRange := keys[len(keys)-1] == "position" && isRange(n); {
 		case oneRange:
 			values = slices.Repeat([]*yamlfile.Node{n}, len(names))
 		case n.IsList() && !v.OrderKnown:
@@ -53,6 +56,11 @@ func (v jointValues) each(visit func(i int, value *yamlfile.Node), keys ...strin
 		}
 	}
 	return blanks
+}
+
+// isRange tells [low, high] from a list with a range for each joint.
+func isRange(n *yamlfile.Node) bool {
+	return n.IsList() && len(n.Items()) > 0 && !n.Items()[0].IsList() && !isUnbounded(n.Items()[0])
 }
 
 // blankJoints gives the joints that each blank value would have set.
@@ -87,21 +95,24 @@ func (v jointValues) pose(key string, angles []float64) (stated [hal.MaxJoints]b
 				own.Get("limits", "position").Fail("this leaves out the %s of %s, %g rad; state one within the limits", key, j.Name, a)
 			}
 			from[i].Fail("%g rad is outside the limits of %s, %g to %g rad", a, j.Name, j.Min, j.Max)
-		} else if !stated[i] && v.Bodies == nil {
+		} else if !stated[i] && v.Bodies == nil && !j.Unbounded {
 			v.files.get(key).Fail("%s has no angle, and there is no `urdf` to derive one from", j.Name)
 		}
 	}
 	return stated
 }
 
-func (r *Robot) readJointValues(files robotFiles) error {
+// readJointValues takes a nil model for a robot with no URDF.
+func (r *Robot) readJointValues(files robotFiles, model *urdf.Model) error {
 	v := jointValues{r, files}
 	if err := v.readLimits(); err != nil {
 		return err
 	}
 	stand, rest := make([]float64, len(r.Joints)), make([]float64, len(r.Joints))
 	var moment float64
-	if r.Bodies != nil {
+	if model != nil {
+		v.fitWheels(model)
+		r.Bodies = model.Solid(r.Feet)
 		stand, moment = stance.Stand(&r.Description), stance.Moment(&r.Description)
 	}
 	v.pose("stand_pose", stand)
@@ -127,11 +138,15 @@ func (v jointValues) readLimits() error {
 		f.Get("limits").Keys("position", "torque", "velocity")
 	}
 	v.each(func(i int, n *yamlfile.Node) {
+		if isUnbounded(n) {
+			unbind(&v.Joints[i])
+			return
+		}
 		lo, hi := n.Range()
 		if max(-lo, hi) > 4*math.Pi {
-			n.Fail("[%g, %g] is over two turns; angles are in radians", lo, hi)
+			n.Fail("[%g, %g] is over two turns; angles are in radians, and a wheel is `%s`", lo, hi, unbounded)
 		}
-		v.Joints[i].Min, v.Joints[i].Max = float32(lo), float32(hi)
+		v.Joints[i].Min, v.Joints[i].Max, v.Joints[i].Unbounded = float32(lo), float32(hi), false
 	}, "limits", "position").takenAs(func(j *hal.Joint) any { return fmt.Sprintf("[%g, %g]", j.Min, j.Max) })
 	v.positive(func(j *hal.Joint) *float32 { return &j.MaxTorque }, "limits", "torque")
 	v.positive(func(j *hal.Joint) *float32 { return &j.MaxVelocity }, "limits", "velocity")
@@ -157,9 +172,17 @@ func (v jointValues) readGains() error {
 	for _, f := range v.files {
 		f.Get("stand_gains").Keys("kp", "kd")
 	}
-	v.positive(func(j *hal.Joint) *float32 { return &j.StandKp }, "stand_gains", "kp")
+	v.each(func(i int, n *yamlfile.Node) {
+		if j := &v.Joints[i]; !j.Unbounded || n.Float() != 0 {
+			j.StandKp = float32(n.FloatIn(1e-6, 1e6, 1))
+		}
+	}, "stand_gains", "kp").takenAs(func(j *hal.Joint) any { return j.StandKp })
 	for i := range v.Joints {
-		v.Joints[i].StandKd = standKdPerKp * v.Joints[i].StandKp
+		j := &v.Joints[i]
+		j.StandKd = standKdPerKp * j.StandKp
+		if j.Unbounded { // it is held by its speed alone
+			j.StandKp, j.StandKd = 0, wheelKdPerKp*j.StandKp
+		}
 	}
 	v.positive(func(j *hal.Joint) *float32 { return &j.StandKd }, "stand_gains", "kd")
 	for i := range v.Joints {
@@ -170,7 +193,7 @@ func (v jointValues) readGains() error {
 		return err
 	}
 	for _, j := range v.Joints {
-		if j.StandKp == 0 {
+		if j.StandKp == 0 && !j.Unbounded || j.StandKd == 0 {
 			return fmt.Errorf("%s: joint %q has no stand gain, and no mass and leg length to derive one from\n  give `stand_gains` in a robot.yaml, or <inertial> elements in the URDF",
 				v.Source, j.Name)
 		}

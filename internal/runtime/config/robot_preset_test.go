@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,10 +14,14 @@ import (
 )
 
 func TestPresetsFollowThePublishedURDFs(t *testing.T) {
-	for _, name := range []string{"a1", "aliengo", "b2", "lite3"} {
+	for _, name := range []string{"a1", "aliengo", "b2", "lite3", "go2w", "b2w"} {
 		t.Run(name, func(t *testing.T) {
 			preset := &mustRobot(t, name).Description
-			published := &mustRobot(t, testenv.Shared(t, "robots", name, name+".urdf")).Description
+			file := testenv.Shared(t, "robots", name, name+".urdf")
+			if name == "b2w" { // its wheels are meshes
+				file = robotFolder(t, fmt.Sprintf("{format: 1, urdf: %q, wheel_radius: 0.113}", file))
+			}
+			published := &mustRobot(t, file).Description
 			if len(preset.Bodies) != len(published.Bodies) {
 				t.Fatalf("%d bodies, want %d", len(preset.Bodies), len(published.Bodies))
 			}
@@ -46,7 +51,8 @@ func checkLimits(t *testing.T, got, want hal.Joint) {
 	within := got.Min >= want.Min-rounding && got.Max <= want.Max+rounding
 	whole := got.Min <= want.Min+rounding && got.Max >= want.Max-rounding
 	continuous := want.Max-want.Min > 2*math.Pi
-	if !within || !whole && !continuous || got.MaxTorque != want.MaxTorque || got.MaxVelocity != want.MaxVelocity {
+	if got.Unbounded != want.Unbounded || !within || !whole && !continuous ||
+		got.MaxTorque != want.MaxTorque || got.MaxVelocity != want.MaxVelocity {
 		t.Errorf("limits %+v, want %+v", got, want)
 	}
 }
@@ -74,15 +80,24 @@ func checkFeet(t *testing.T, preset, published *hal.Description, same []int) {
 	for range 200 {
 		for k, i := range same {
 			j := preset.Joints[i]
+			if j.Unbounded {
+				j.Min, j.Max = -10, 10
+			}
 			ours[i] = float64(j.Min) + random.Float64()*float64(j.Max-j.Min)
 			theirs[k] = ours[i]
 		}
 		ourFrames, theirFrames := stance.Frames(preset, ours), stance.Frames(published, theirs)
 		for _, want := range published.Feet {
-			got := preset.Feet[same[published.Bodies[want.Body].Joint]/3]
+			got := preset.Feet[slices.IndexFunc(preset.Feet, func(f hal.Foot) bool {
+				return preset.Bodies[f.Body].Joint == same[published.Bodies[want.Body].Joint]
+			})]
 			at := ourFrames[got.Body].Point(geom.V(got.Sphere.Center))
 			miss := at.Sub(theirFrames[want.Body].Point(geom.V(want.Sphere.Center))).Norm()
-			if !(miss < 0.0003) || got.Sphere.Radius != want.Sphere.Radius {
+			allowed := 0.0003
+			if preset.Name == "b2w" {
+				allowed = 0.0015 // the maker's right wheels are 1 mm farther out than the left ones
+			}
+			if !(miss < allowed) || math.Abs(got.Sphere.Radius-want.Sphere.Radius)+math.Abs(got.Width-want.Width) > 1e-9 {
 				t.Fatalf("%s is %.4f m off at %.2f, with radius %g", want.Name, miss, ours, got.Sphere.Radius)
 			}
 		}

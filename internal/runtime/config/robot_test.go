@@ -49,12 +49,20 @@ func TestRobotPresets(t *testing.T) {
 		if name == "lite3" {
 			order = lite3
 		}
+		wheeled := name == "go2w" || name == "b2w"
+		if wheeled {
+			order = slices.Concat(order, []string{"FR_foot_joint", "FL_foot_joint", "RR_foot_joint", "RL_foot_joint"})
+		}
 		r := mustRobot(t, name)
 		if r.Name != name || !r.OrderKnown || !slices.Equal(r.JointNames(), order) || r.Signals&hal.HasLinearVelocity != 0 || len(r.Feet) != 4 {
 			t.Errorf("%s: %+v", name, r)
 		}
 		for i, f := range r.Feet {
-			if r.Bodies[f.Body].Joint != 3*i+2 {
+			joint := 3*i + 2
+			if wheeled {
+				joint = 12 + i
+			}
+			if r.Bodies[f.Body].Joint != joint || f.Wheel != wheeled {
 				t.Errorf("%s: foot %d is %+v", name, i, f)
 			}
 		}
@@ -162,7 +170,7 @@ func TestRobotMistakes(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
-	if _, err := LoadRobot("go3"); err == nil || !strings.Contains(err.Error(), "a1, aliengo, b2, demo, go1, go2, lite3") {
+	if _, err := LoadRobot("go3"); err == nil || !strings.Contains(err.Error(), "a1, aliengo, b2, b2w, demo, go1, go2, go2w, lite3") {
 		t.Error(err)
 	}
 }

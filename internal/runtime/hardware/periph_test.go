@@ -33,7 +33,7 @@ func TestAttitudeWhileWalking(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			p := must.Get(config.DemoPolicy())
 			s := must.Get(session.Open(session.Plan{
-				Robot: withChip(t, kind), Policies: []*policy.Policy{p}, Connect: session.Emulated("", nil),
+				Robot: withChip(t, kind), Policies: []*policy.Policy{p}, Connect: session.Emulated(sim.Options{}, nil),
 				Auto: true, Warn: func(w string) { t.Error(w) },
 			}))
 			world, clk := s.World.(*sim.World), s.Clock

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/session"
@@ -56,7 +57,7 @@ func TestARunReportsToSystemd(t *testing.T) {
 
 	policies := []*policy.Policy{must.Get(config.DemoPolicy())}
 	robot := must.Get(config.LoadRobot(config.Demo))
-	s := must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated("")}))
+	s := must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated(sim.Options{})}))
 	must.Get(0, Attach(s))
 	s.Loop.Start(s.Control.Robot.Joints)
 	s.Loop.Tick()

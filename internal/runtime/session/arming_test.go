@@ -58,7 +58,7 @@ func TestEveryPolicyIsHeldToTheCeilings(t *testing.T) {
 	files, _ := policies[0].Files()
 	_, err := session.Open(session.Plan{
 		Robot:    configtest.Robot(t, "format: 1\nbase: demo\nhardware: {bridge: {max_kp: 80}}"),
-		Policies: append(policies, must.Get(policy.New(stiff, files))), Connect: session.AsDescribed(""),
+		Policies: append(policies, must.Get(policy.New(stiff, files))), Connect: session.AsDescribed(sim.Options{}),
 	})
 	if !errors.Is(err, preflight.ErrUnsafe) || !strings.Contains(err.Error(), "kp 90") {
 		t.Errorf("got %v", err)

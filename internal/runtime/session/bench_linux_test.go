@@ -7,6 +7,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -40,7 +41,7 @@ func BenchmarkTickOverPty(b *testing.B) {
 }
 
 func BenchmarkSimulatedWalk(b *testing.B) {
-	s := openBench(b, session.Simulated(""), realtime.Options{})
+	s := openBench(b, session.Simulated(sim.Options{}), realtime.Options{})
 	if err := s.RunUntil(func(t *loop.Tick) bool { return walking(t) && !b.Loop() }); err != nil {
 		b.Fatal(err)
 	}
@@ -49,7 +50,7 @@ func BenchmarkSimulatedWalk(b *testing.B) {
 
 // BenchmarkStep replays a walk's inputs through Step, and runs the network alone, in turns.
 func BenchmarkStep(b *testing.B) {
-	s := openBench(b, session.Simulated(""), realtime.Options{})
+	s := openBench(b, session.Simulated(sim.Options{}), realtime.Options{})
 	var start []byte
 	var inputs []control.Input
 	_ = s.RunUntil(func(t *loop.Tick) bool {

@@ -30,7 +30,7 @@ func SimulatedOnPort(ready func(path string)) Connector {
 }
 
 func serve(p *Plan) (s *served, path string, err error) {
-	world, err := p.openWorld("")
+	world, err := p.OpenWorld(sim.Options{})
 	if err != nil {
 		return nil, "", err
 	}

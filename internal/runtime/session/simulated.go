@@ -17,12 +17,12 @@ import (
 
 // AsDescribed is Emulated for a robot whose file has a `hardware` section, and Simulated for any other.
 // Motors decide whether a policy walks, so ideal ones would pass a robot that cannot stand.
-func AsDescribed(scene string) Connector {
+func AsDescribed(o sim.Options) Connector {
 	return func(p *Plan) (Link, error) {
 		if !p.Robot.Hardware.Stated {
-			return Simulated(scene)(p)
+			return Simulated(o)(p)
 		}
-		link, err := Emulated(scene, nil)(p)
+		link, err := Emulated(o, nil)(p)
 		if err != nil {
 			return link, fmt.Errorf("simulating the hardware of %s: %w", safetext.Line(p.Robot.Source), err)
 		}
@@ -30,10 +30,10 @@ func AsDescribed(scene string) Connector {
 	}
 }
 
-// Simulated is a simulator with ideal motors, in virtual time: MuJoCo on a scene, or ours if that is "".
-func Simulated(scene string) Connector {
+// Simulated is a simulator with ideal motors, in virtual time.
+func Simulated(o sim.Options) Connector {
 	return func(p *Plan) (Link, error) {
-		world, err := p.openWorld(scene)
+		world, err := p.OpenWorld(o)
 		if err != nil {
 			return Link{}, err
 		}
@@ -45,9 +45,9 @@ func Simulated(scene string) Connector {
 
 // Emulated is a simulator behind the robot's own drivers and emulated devices, in virtual time.
 // Those devices are wired as in truth, or as in the plan's robot if that is nil.
-func Emulated(scene string, truth *config.Robot) Connector {
+func Emulated(o sim.Options, truth *config.Robot) Connector {
 	return func(p *Plan) (Link, error) {
-		world, err := p.openWorld(scene)
+		world, err := p.OpenWorld(o)
 		if err != nil {
 			return Link{}, err
 		}
@@ -74,9 +74,10 @@ func Emulated(scene string, truth *config.Robot) Connector {
 // EmulatedStep is how often a world moves on behind emulated devices, which ask for its state within a tick.
 const EmulatedStep = 2 * time.Millisecond
 
-func (p *Plan) openWorld(scene string) (*sim.World, error) {
+// OpenWorld simulates the plan's robot.
+func (p *Plan) OpenWorld(o sim.Options) (*sim.World, error) {
 	cfg := p.controlConfig()
-	return sim.Open(&cfg.Robot, scene)
+	return o.Open(&cfg.Robot)
 }
 
 // withTrueVelocity adds what no motor bus carries.

@@ -16,7 +16,7 @@ import (
 func (m *Model) Feet() []hal.Foot {
 	var feet []hal.Foot
 	for i := 1; i < len(m.Bodies); i++ {
-		if !slices.ContainsFunc(m.Bodies, func(b hal.Body) bool { return b.Parent == i }) {
+		if m.IsLast(i) {
 			feet = append(feet, m.tip(i))
 		}
 	}

@@ -99,6 +99,7 @@ func corners(center, half geom.Vec) []hal.Sphere {
 
 // Solid returns the bodies, with shapes for those that had only meshes: the base
 // gets a box that spans its hips, a foot its sphere, and any other a ball at its joint.
+// A wheel needs none, since its foot has its shape.
 func (m *Model) Solid(feet []hal.Foot) []hal.Body {
 	bodies := append([]hal.Body(nil), m.Bodies...)
 	var center, half geom.Vec
@@ -128,7 +129,9 @@ func (m *Model) Solid(feet []hal.Foot) []hal.Body {
 		}
 	}
 	for _, f := range feet {
-		if b := &bodies[f.Body]; !reaches(b.Hull, f.Sphere) {
+		if b := &bodies[f.Body]; f.Wheel {
+			b.Hull = nil
+		} else if !reaches(b.Hull, f.Sphere) {
 			b.Hull = append([]hal.Sphere{f.Sphere}, b.Hull...)
 		}
 	}

@@ -19,6 +19,8 @@ type Model struct {
 	Joints []hal.Joint
 	Bodies []hal.Body
 	links  []link
+	// endless marks the bodies whose joints have no end stops.
+	endless map[int]bool
 }
 
 // link remembers where a link went when it was merged into a body.
@@ -35,7 +37,7 @@ func Parse(name string, data []byte, locked []string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := tree{Model: &Model{Name: robot.text("name")}, locked: locked}
+	t := tree{Model: &Model{Name: robot.text("name"), endless: map[int]bool{}}, locked: locked}
 	root := t.index(robot)
 	if robot.doc.err != nil {
 		return nil, robot.doc.err
@@ -155,7 +157,9 @@ func (t *tree) merge(l *element, body int, at *geom.Frame) {
 		t.Bodies = append(t.Bodies, hal.Body{
 			Name: child.text("name"), Parent: body, Joint: len(t.Joints), Origin: pose(&origin), Axis: readAxis(j).Array(),
 		})
-		t.Joints = append(t.Joints, readJoint(j))
+		joint := readJoint(j)
+		t.Joints = append(t.Joints, joint)
+		t.endless[len(t.Bodies)-1] = j.text("type") == "continuous" || min(-joint.Min, joint.Max) >= endlessRange
 		t.merge(child, len(t.Bodies)-1, &home)
 	}
 }

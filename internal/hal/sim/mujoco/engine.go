@@ -36,6 +36,7 @@ type Engine struct {
 	stderr   head
 	watchdog *time.Timer
 	wait     func() error
+	revision int // the child's
 }
 
 // head keeps the start of what the child says, which is where a loader or a crash names the cause.
@@ -62,7 +63,8 @@ func find() (string, error) {
 }
 
 // Start loads an MJCF scene, in which the robot's joints are found by name.
-func Start(desc *hal.Description, scene string) (*Engine, error) {
+// The armature, which may be nil, takes the place of the scene's for the joints that it names.
+func Start(desc *hal.Description, scene string, armature map[string]float32) (*Engine, error) {
 	if err := desc.Validate(); err != nil {
 		return nil, err
 	}
@@ -91,15 +93,15 @@ func Start(desc *hal.Description, scene string) (*Engine, error) {
 	e.from = bufio.NewReader(from)
 	e.watchdog = time.AfterFunc(loadTimeout, func() { _ = e.child.Process.Kill() })
 	defer e.watchdog.Stop()
-	if err := e.greet(desc, scene); err != nil {
+	if err := e.greet(desc, scene, armature); err != nil {
 		e.Close()
 		return nil, err
 	}
 	return e, nil
 }
 
-func (e *Engine) greet(desc *hal.Description, scene string) error {
-	h := hello{Format: protocolVersion, Scene: scene, Joints: desc.Joints}
+func (e *Engine) greet(desc *hal.Description, scene string, armature map[string]float32) error {
+	h := hello{Format: protocolVersion, Setup: Setup{Scene: scene, Joints: desc.Joints, Armature: armature}}
 	for _, f := range desc.Feet {
 		h.Feet = append(h.Feet, desc.Bodies[f.Body].Joint)
 	}
@@ -113,7 +115,35 @@ func (e *Engine) greet(desc *hal.Description, scene string) error {
 	if w.Error != "" {
 		return fmt.Errorf("%s: %s", scene, w.Error)
 	}
+	e.revision = w.Revision
+	if len(armature) > 0 && e.revision < 1 {
+		return tooOld("take the policy's armature")
+	}
 	return e.readReply()
+}
+
+func tooOld(to string) error {
+	return fmt.Errorf("this %s is too old to %s; build it again from trot's version", Program, to)
+}
+
+// Heights casts a ray down at each x and y.
+func (e *Engine) Heights(at [][2]float64, heights []float64) error {
+	if e.revision < 1 {
+		return tooOld("measure the ground")
+	}
+	e.watchdog.Reset(stepTimeout)
+	defer e.watchdog.Stop()
+	for l := e.link; len(at) > 0; {
+		count := copy(l.points[:], at)
+		l.dt = -float64(count)
+		if l.send(e.to, l.request) != nil || l.send(e.to, l.question[:2*count]) != nil ||
+			l.receive(e.from, l.answer[:count]) != nil {
+			return e.lost()
+		}
+		copy(heights, l.heights[:count])
+		at, heights = at[count:], heights[count:]
+	}
+	return nil
 }
 
 // State is the robot now.

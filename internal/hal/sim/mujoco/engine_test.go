@@ -11,8 +11,11 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/sim/physics"
+	"github.com/trotrt/trot/internal/hal/sim/terrain"
 	"github.com/trotrt/trot/internal/runtime/config"
 )
+
+var rough = terrain.Spec{Kind: terrain.Rough, Size: 0.1}.Build(1)
 
 func go2() *hal.Description {
 	r, err := config.LoadRobot("go2")
@@ -27,15 +30,15 @@ func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) != Program {
 		os.Exit(m.Run())
 	}
-	if err := Serve(os.Stdin, os.Stdout, func(path string, joints []hal.Joint, feet []int) (Scene, error) {
-		switch filepath.Base(path) {
+	if err := Serve(os.Stdin, os.Stdout, func(s Setup) (Scene, error) {
+		switch filepath.Base(s.Scene) {
 		case "refused":
-			return nil, fmt.Errorf("no place for %s and feet %v", joints[1].Name, feet)
+			return nil, fmt.Errorf("no place for %s and feet %v", s.Joints[1].Name, s.Feet)
 		case "crash":
 			fmt.Fprintln(os.Stderr, "the library is missing")
 			os.Exit(127)
 		}
-		return physics.New(go2())
+		return physics.NewOn(go2(), rough)
 	}); err != nil {
 		os.Exit(1)
 	}
@@ -54,7 +57,7 @@ func start(t *testing.T, scene string) (*Engine, error) {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", dir)
-	return Start(go2(), scene)
+	return Start(go2(), scene, nil)
 }
 
 func TestPipeChangesNoBit(t *testing.T) {
@@ -62,7 +65,7 @@ func TestPipeChangesNoBit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	local, _ := physics.New(go2())
+	local, _ := physics.NewOn(go2(), rough)
 	var cmd hal.Command
 	touched := false
 	for step := range 200 {
@@ -84,6 +87,34 @@ func TestPipeChangesNoBit(t *testing.T) {
 	}
 	if err := errors.Join(remote.Close(), remote.Close()); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestHeightsCrossThePipe(t *testing.T) {
+	remote, err := start(t, "fine")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer remote.Close()
+	points, heights := make([][2]float64, 2*maxPoints+7), make([]float64, 2*maxPoints+7)
+	for i := range points {
+		points[i] = [2]float64{2 + 0.03*float64(i), -0.01 * float64(i)}
+	}
+	ask := func() { err = errors.Join(err, remote.Heights(points, heights), remote.Step(&hal.Command{}, 0.002)) }
+	if ask(); err != nil {
+		t.Fatal(err)
+	}
+	for i, p := range points {
+		if want := rough.Height(p[0], p[1]); heights[i] != want {
+			t.Fatalf("height %d is %g, want %g", i, heights[i], want)
+		}
+	}
+	if n := testing.AllocsPerRun(10, func() { _ = remote.Heights(points, heights) }); n != 0 {
+		t.Errorf("%g allocations", n)
+	}
+	remote.revision = 0
+	if err := remote.Heights(points, heights); err == nil || !strings.Contains(err.Error(), "build it again") {
+		t.Errorf("an old child gave %v", err)
 	}
 }
 
@@ -109,9 +140,9 @@ func TestFailures(t *testing.T) {
 	}
 
 	t.Setenv("PATH", t.TempDir())
-	_, err = Start(go2(), "engine.go")
+	_, err = Start(go2(), "engine.go", nil)
 	expect(err, "make -C cmd/trot-mujoco")
-	_, err = Start(go2(), "absent.xml")
+	_, err = Start(go2(), "absent.xml", nil)
 	expect(err, "absent.xml")
 
 	var answer strings.Builder

@@ -3,6 +3,7 @@
 //
 // The parent sends a line of JSON, and the child answers with one and a reply.
 // From then on each request gets one reply; both are fixed rows of little-endian float64.
+// A request whose dt is -N takes no step: N pairs of x and y follow it, and the answer is the ground's N heights.
 package mujoco
 
 import (
@@ -14,18 +15,33 @@ import (
 	"github.com/trotrt/trot/internal/hal/sim/physics"
 )
 
-const protocolVersion = 1
+const (
+	protocolVersion = 1
+	// revision counts the additions to it, which a parent uses only with a child that has them.
+	// The first added heights and armature.
+	revision = 1
+	// maxPoints is the most heights that one request asks for.
+	maxPoints = 256
+)
 
 type hello struct {
-	Format int         `json:"format"`
+	Format int `json:"format"`
+	Setup
+}
+
+// Setup is the scene to open, and the robot in it.
+type Setup struct {
 	Scene  string      `json:"scene"`
 	Joints []hal.Joint `json:"joints"`
 	// Feet holds, for each foot, the joint that moves its body.
 	Feet []int `json:"feet"`
+	// Armature takes the place of the scene's for the joints that it names.
+	Armature map[string]float32 `json:"armature,omitempty"`
 }
 
 type welcome struct {
-	Error string `json:"error,omitempty"`
+	Error    string `json:"error,omitempty"`
+	Revision int    `json:"revision,omitempty"`
 }
 
 // link lays out the requests and replies, in the same way at both ends.
@@ -38,8 +54,13 @@ type link struct {
 	// A reply's own fields, each 0 or 1.
 	touches, diverged float64
 
-	request, reply []*float64
-	buffer         []byte
+	// A question about the ground, and its answer.
+	points  [maxPoints][2]float64
+	heights [maxPoints]float64
+
+	request, reply   []*float64
+	question, answer []*float64
+	buffer           []byte
 }
 
 func newLink(joints int, s *physics.State) *link {
@@ -59,7 +80,10 @@ func newLink(joints int, s *physics.State) *link {
 		}
 		l.reply = append(l.reply, &s.Angle[i], &s.Speed[i], &s.Torque[i])
 	}
-	l.buffer = make([]byte, 8*max(len(l.request), len(l.reply)))
+	for i := range maxPoints {
+		l.question, l.answer = append(l.question, &l.points[i][0], &l.points[i][1]), append(l.answer, &l.heights[i])
+	}
+	l.buffer = make([]byte, 8*max(len(l.request), len(l.reply), len(l.question)))
 	return l
 }
 

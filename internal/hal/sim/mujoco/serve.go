@@ -15,11 +15,12 @@ import (
 type Scene interface {
 	Step(cmd *hal.Command, dt float64) error
 	State() *physics.State
+	Heights(at [][2]float64, heights []float64) error
 	Close() error
 }
 
-// Loader opens a scene for a robot. Feet holds, for each foot, the joint that moves its body.
-type Loader func(path string, joints []hal.Joint, feet []int) (Scene, error)
+// Loader opens a scene for a robot.
+type Loader func(Setup) (Scene, error)
 
 // Serve is the child's end. It returns when the parent closes the pipe.
 func Serve(in io.Reader, out io.Writer, load Loader) error {
@@ -29,7 +30,7 @@ func Serve(in io.Reader, out io.Writer, load Loader) error {
 		return json.NewEncoder(out).Encode(welcome{Error: err.Error()})
 	}
 	defer scene.Close()
-	err = json.NewEncoder(out).Encode(welcome{})
+	err = json.NewEncoder(out).Encode(welcome{Revision: revision})
 	l := newLink(joints, scene.State())
 	var cmd hal.Command
 	for err == nil {
@@ -39,7 +40,7 @@ func Serve(in io.Reader, out io.Writer, load Loader) error {
 		if err = l.send(out, l.reply); err != nil {
 			break
 		}
-		if err = l.receive(r, l.request); errors.Is(err, io.EOF) {
+		if err = l.awaitStep(r, out, scene); errors.Is(err, io.EOF) {
 			return nil
 		}
 		for k, field := range commandFields(&cmd) {
@@ -54,12 +55,31 @@ func Serve(in io.Reader, out io.Writer, load Loader) error {
 	return err
 }
 
+// awaitStep answers questions about the ground until a step is asked for.
+func (l *link) awaitStep(r io.Reader, w io.Writer, scene Scene) error {
+	for {
+		if err := l.receive(r, l.request); err != nil || !(l.dt < 0) {
+			return err
+		}
+		count := int(min(-l.dt, maxPoints))
+		if err := l.receive(r, l.question[:2*count]); err != nil {
+			return err
+		}
+		if err := scene.Heights(l.points[:count], l.heights[:count]); err != nil {
+			return err
+		}
+		if err := l.send(w, l.answer[:count]); err != nil {
+			return err
+		}
+	}
+}
+
 func accept(r *bufio.Reader, load Loader) (Scene, int, error) {
 	var h hello
 	line, err := r.ReadBytes('\n')
 	if err != nil || json.Unmarshal(line, &h) != nil || h.Format != protocolVersion || len(h.Joints) > hal.MaxJoints || len(h.Feet) > hal.MaxFeet {
 		return nil, 0, fmt.Errorf("%s speaks protocol %d, and trot another; build both from one version", Program, protocolVersion)
 	}
-	scene, err := load(h.Scene, h.Joints, h.Feet)
+	scene, err := load(h.Setup)
 	return scene, len(h.Joints), err
 }

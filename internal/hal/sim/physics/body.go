@@ -18,6 +18,8 @@ type body struct {
 	center     geom.Vec
 	inertia    geom.Mat
 	hull       []point
+	rods       []rod
+	wheel      *wheel // in place of a hull, or nil
 
 	frame         geom.Frame
 	axis, sweep   geom.Vec // the joint's motion: angular and linear
@@ -31,6 +33,7 @@ type body struct {
 
 	drive    drive
 	contacts []contact
+	touches  int // how many of them are in use
 }
 
 func newBodies(d *hal.Description) []body {
@@ -54,7 +57,11 @@ func newBodies(d *hal.Description) []body {
 		b.drive.row, b.contacts = newRow(b), newContacts(b)
 	}
 	for i, f := range d.Feet {
-		bodies[f.Body].foot = i
+		b := &bodies[f.Body]
+		b.foot = i
+		if f.Wheel {
+			b.hull, b.wheel = nil, &wheel{center: geom.V(f.Sphere.Center), radius: f.Sphere.Radius, halfWidth: f.Width / 2}
+		}
 	}
 	return bodies
 }

@@ -8,32 +8,26 @@ import (
 
 const (
 	floorFriction = 1.0 // rubber on a dry floor
-	// contactMargin, in m, takes in the points that other impulses may bring to the floor within a step.
+	// contactMargin, in m, takes in the points that other impulses may bring to the ground within a step.
 	contactMargin = 0.001
 	// A body rests on its deepest few points, which bounds the cost of a step.
 	contactsPerBody = 4
 )
 
-// point is a sphere of a body's hull.
-type point struct {
-	center geom.Vec
-	radius float64
-	force  geom.Vec // from the floor in the last step
-}
-
-// contact is a point at or near the floor.
+// contact is a place on a body that is at or near the ground.
 type contact struct {
-	body    *body
-	point   *point
-	gap     float64
+	body *body
+	touch
+	// The rows and the impulse are along two directions of the surface, x and y, and its normal, z.
 	x, y, z row
+	axes    geom.Mat
 	impulse geom.Vec
-	// The impulse per unit of speed: one for both directions along the floor, so that friction opposes the slip.
+	// The impulse per unit of speed: one for both directions along the ground, so that friction opposes the slip.
 	slideInertia, liftInertia float64
 }
 
 func newContacts(b *body) []contact {
-	contacts := make([]contact, min(len(b.hull), contactsPerBody))
+	contacts := make([]contact, contactsPerBody)
 	for i := range contacts {
 		contacts[i] = contact{body: b, x: newRow(b), y: newRow(b), z: newRow(b)}
 	}
@@ -44,16 +38,16 @@ func (e *Engine) prepareContacts(dt float64) []*contact {
 	touching := e.touching[:0]
 	for i := range e.bodies {
 		b := &e.bodies[i]
-		for k := range e.collide(b, dt) {
+		e.collide(b, dt)
+		for k := range b.touches {
 			c := &b.contacts[k]
-			at := b.frame.Point(c.point.center)
-			at.Z -= c.point.radius
-			v := e.state.Linear.Add(b.drift).Add(b.spin.Cross(at))
-			e.direction(&c.x, b, at, geom.Vec{X: 1}, v.X)
-			e.direction(&c.y, b, at, geom.Vec{Y: 1}, v.Y)
-			e.direction(&c.z, b, at, geom.Vec{Z: 1}, v.Z+approach(c.gap, dt))
+			c.axes = surfaceAxes(c.normal)
+			v := c.axes.Apply(e.velocity(b, c.at))
+			e.direction(&c.x, b, c.at, c.axes.X, v.X)
+			e.direction(&c.y, b, c.at, c.axes.Y, v.Y)
+			e.direction(&c.z, b, c.at, c.axes.Z, v.Z+approach(c.gap, dt))
 			c.slideInertia, c.liftInertia = 1/max(c.x.give, c.y.give), 1/c.z.give
-			c.impulse = c.point.force.Scale(e.carry)
+			c.impulse = c.axes.Apply(*c.force).Scale(e.carry)
 			e.push(&c.x, c.impulse.X)
 			e.push(&c.y, c.impulse.Y)
 			e.push(&c.z, c.impulse.Z)
@@ -63,33 +57,19 @@ func (e *Engine) prepareContacts(dt float64) []*contact {
 	return touching
 }
 
-// collide fills in a body's first contacts with its points that may reach the floor in this step, and counts them.
-func (e *Engine) collide(b *body, dt float64) int {
-	// A point's height and rate of climb are both linear in its place on the body.
-	up, height := b.frame.Rotation.Z, e.state.Position.Z+b.frame.Position.Z
-	lever := b.frame.Rotation.Undo(geom.Vec{X: -b.spin.Y, Y: b.spin.X})
-	climb := e.state.Linear.Z + b.drift.Z + b.spin.Cross(b.frame.Position).Z
-	count := 0
-	for i := range b.hull {
-		p := &b.hull[i]
-		gap := height + up.Dot(p.center) - p.radius
-		if gap > contactMargin && gap+2*dt*(climb+lever.Dot(p.center)) > contactMargin {
-			p.force = geom.Vec{}
-			continue
-		}
-		if count < len(b.contacts) {
-			b.contacts[count].point, b.contacts[count].gap = p, gap
-			count++
-			continue
-		}
-		for k := range b.contacts { // leaves p the highest of them all
-			if c := &b.contacts[k]; c.gap > gap {
-				c.point, c.gap, p, gap = p, gap, c.point, c.gap
-			}
-		}
-		p.force = geom.Vec{}
+// surfaceAxes turns the world's axes by the least that takes z to a normal, which never points straight down.
+func surfaceAxes(n geom.Vec) geom.Mat {
+	k := 1 / (1 + n.Z)
+	return geom.Mat{
+		X: geom.Vec{X: 1 - k*n.X*n.X, Y: -k * n.X * n.Y, Z: -n.X},
+		Y: geom.Vec{X: -k * n.X * n.Y, Y: 1 - k*n.Y*n.Y, Z: -n.Y},
+		Z: n,
 	}
-	return count
+}
+
+// velocity is that of the part of a body that is at a place.
+func (e *Engine) velocity(b *body, at geom.Vec) geom.Vec {
+	return e.state.Linear.Add(b.drift).Add(b.spin.Cross(at))
 }
 
 // direction makes r the row of a push along a unit vector at a point of a body.

@@ -6,7 +6,7 @@ const (
 	// The solver sweeps this often, or until a sweep changes the accelerations by less than this in all.
 	iterations = 8
 	converged  = 0.5
-	// An overlap with the floor or an end stop is undone over recovery seconds, at maxRecovery m/s or rad/s at most.
+	// An overlap with the ground or an end stop is undone over recovery seconds, at maxRecovery m/s or rad/s at most.
 	recovery    = 0.02
 	maxRecovery = 1
 )
@@ -90,9 +90,9 @@ func (e *Engine) keepForces(touching []*contact, dt float64) {
 	}
 	s.FootForce, s.BaseTouches = [hal.MaxFeet]float64{}, false
 	for _, c := range touching {
-		c.point.force = c.impulse.Scale(rate)
+		*c.force = c.axes.Undo(c.impulse).Scale(rate)
 		if c.body.foot >= 0 {
-			s.FootForce[c.body.foot] += c.point.force.Z
+			s.FootForce[c.body.foot] += c.impulse.Z * rate
 		}
 		s.BaseTouches = s.BaseTouches || c.body.parent == nil && c.impulse.Z > 0
 	}

@@ -1,4 +1,4 @@
-// Package physics moves a floating tree of rigid bodies on a flat floor.
+// Package physics moves a floating tree of rigid bodies on a ground that stands still.
 //
 // A step builds the joint-space mass matrix, factors it along the tree, and finds the
 // impulses of motors, joint friction, end stops and contacts together by Gauss-Seidel.
@@ -12,6 +12,8 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/hal/body/wheels"
+	"github.com/trotrt/trot/internal/hal/sim/terrain"
 )
 
 // Gravity is in m/s².
@@ -26,13 +28,13 @@ const (
 
 // State is the truth about a robot. Arrays are in the order of the description's joints and feet.
 type State struct {
-	// The base, in the world's frame: z is up, and the floor at z = 0.
+	// The base, in the world's frame: z is up, and the built-in ground at z = 0 where the robot starts.
 	Position        geom.Vec
 	Orientation     geom.Quat
 	Linear, Angular geom.Vec
 
 	Angle, Speed [hal.MaxJoints]float64
-	// Over the last step: the motors' torque, the floor's force on each shank, and whether the base touched it.
+	// Over the last step: the motors' torque, the ground's force on each shank, and whether the base touched it.
 	Torque      [hal.MaxJoints]float64
 	FootForce   [hal.MaxFeet]float64
 	BaseTouches bool
@@ -43,6 +45,8 @@ type Engine struct {
 	state  State
 	joints []hal.Joint
 	bodies []body
+	ground terrain.Ground
+	level  bool // the ground is a floor, for which there is a quicker way
 
 	factor [maxDOF][maxDOF]float64 // the mass matrix's lower triangle, then L of M = LᵀL
 	pivot  [maxDOF]float64         // 1 over L's diagonal
@@ -56,28 +60,31 @@ type Engine struct {
 	touching []*contact // room for every body's contacts
 }
 
-// New puts the robot level and still in its rest pose, with its lowest point on the floor.
-func New(d *hal.Description) (*Engine, error) {
+// New is NewOn a flat floor.
+func New(d *hal.Description) (*Engine, error) { return NewOn(d, terrain.Floor{}) }
+
+// NewOn puts the robot level and still in its rest pose, with its lowest point on the ground.
+func NewOn(d *hal.Description, ground terrain.Ground) (*Engine, error) {
 	if err := d.Validate(); err != nil {
 		return nil, err
 	}
 	if len(d.Bodies) == 0 {
 		return nil, errors.New("it has no bodies to simulate; give its robot.yaml a `urdf` or a `base`")
 	}
-	e := &Engine{joints: append([]hal.Joint(nil), d.Joints...), bodies: newBodies(d)}
+	if err := wheels.Measured(d); err != nil {
+		return nil, err
+	}
+	e := &Engine{joints: append([]hal.Joint(nil), d.Joints...), bodies: newBodies(d), ground: ground}
+	if _, e.level = ground.(terrain.Floor); !e.level {
+		addRods(e.bodies, d)
+	}
 	e.touching = make([]*contact, 0, contactsPerBody*len(e.bodies))
 	e.state.Orientation.W = 1
 	for i, j := range d.Joints {
 		e.state.Angle[i] = float64(j.Rest)
 	}
 	e.place()
-	lowest := math.Inf(1)
-	for i := range e.bodies {
-		b := &e.bodies[i]
-		for _, p := range b.hull {
-			lowest = min(lowest, b.frame.Point(p.center).Z-p.radius)
-		}
-	}
+	lowest := e.clearance()
 	if math.IsInf(lowest, 0) {
 		return nil, errors.New("it has no collision shapes to stand on")
 	}
@@ -89,6 +96,32 @@ func New(d *hal.Description) (*Engine, error) {
 		return nil, errors.New("its base has no mass or no inertia; give the link an <inertial>")
 	}
 	return e, nil
+}
+
+// clearance is how far the robot's lowest point is above the ground, with the base at the origin.
+func (e *Engine) clearance() float64 {
+	lowest := math.Inf(1)
+	take := func(at geom.Vec, radius float64) { lowest = min(lowest, at.Z-radius-e.ground.Height(at.X, at.Y)) }
+	for i := range e.bodies {
+		b := &e.bodies[i]
+		for _, p := range b.hull {
+			take(b.frame.Point(p.center), p.radius)
+		}
+		if w := b.wheel; w != nil {
+			for _, rim := range w.rims(b.axis, up) {
+				take(b.frame.Point(w.center).Add(rim), 0)
+			}
+		}
+	}
+	return lowest
+}
+
+// Heights gives the ground's height at each x and y.
+func (e *Engine) Heights(at [][2]float64, heights []float64) error {
+	for i, p := range at {
+		heights[i] = e.ground.Height(p[0], p[1])
+	}
+	return nil
 }
 
 // State is the robot now. A change to it takes effect at the next step.

@@ -32,6 +32,9 @@ func findLegs(d *hal.Description) (legs []leg) {
 	var roots []geom.Vec
 	var middle geom.Vec
 	for _, f := range d.Feet {
+		if wheel := &d.Bodies[f.Body]; d.Joints[wheel.Joint].Unbounded && wheel.Parent > 0 { // the leg ends at the axle
+			f.Body, f.Sphere.Center = wheel.Parent, wheel.Origin.Position
+		}
 		l := leg{bodies: []int{f.Body}, foot: geom.V(f.Sphere.Center)}
 		for b := d.Bodies[f.Body].Parent; carried[b] == 1; b = d.Bodies[b].Parent {
 			l.bodies = slices.Insert(l.bodies, 0, b)

@@ -26,9 +26,17 @@ func TestWordsFollowTheGeometry(t *testing.T) {
 			t.Errorf("%v\n%s", before, pose)
 		}
 		for i := range d.Joints {
-			j, b := &d.Joints[i], &d.Bodies[i+1]
+			b := &d.Bodies[i+1]
+			j := &d.Joints[b.Joint]
+			if j.Unbounded { // a wheel is always turned toward a rising angle
+				continue
+			}
 			j.Min, j.Max, j.Rest, j.Stand, b.Axis = -j.Max, -j.Min, -j.Rest, -j.Stand, geom.V(b.Axis).Scale(-1).Array()
-			before[i].sign = -before[i].sign
+		}
+		for i, m := range before {
+			if !d.Joints[m.joint].Unbounded {
+				before[i].sign = -m.sign
+			}
 		}
 		if after := movements(d); !slices.Equal(after, before) || describePose(d, poseAngles(d, Rest)) != pose {
 			t.Errorf("%s: %v, want %v", name, after, before)
@@ -39,11 +47,11 @@ func TestWordsFollowTheGeometry(t *testing.T) {
 		if d.Bodies[1].Axis[0] > 0 {
 			seen = "anticlockwise, as seen from the front"
 		}
-		if m := movements(d); len(m) != 12 || !strings.Contains(m[0].words, seen) {
+		if m := movements(d); len(m) != len(d.Joints) || !strings.Contains(m[0].words, seen) {
 			t.Error(m)
 		}
 		d.Bodies = nil
-		if m := movements(d); len(m) != 12 || !strings.Contains(describePose(d, poseAngles(d, Stand)), d.Joints[2].Name+" at ") {
+		if m := movements(d); len(m) != len(d.Joints) || !strings.Contains(describePose(d, poseAngles(d, Stand)), d.Joints[2].Name+" at ") {
 			t.Error(m)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/bringup/trial"
 	"github.com/trotrt/trot/internal/runtime/config"
@@ -67,7 +68,7 @@ func mistakes(p *policy.Policy) map[string]*policy.Policy {
 // followsInARun judges by a run of 10 s, as a user would.
 func followsInARun(robot *config.Robot, p *policy.Policy) bool {
 	s := must.Get(session.Open(session.Plan{
-		Robot: robot, Policies: []*policy.Policy{p}, Connect: session.AsDescribed(""),
+		Robot: robot, Policies: []*policy.Policy{p}, Connect: session.AsDescribed(sim.Options{}),
 		Auto: true, Duration: 10 * time.Second, Command: [3]float32{0.5, 0, 0},
 	}))
 	run := must.Get(s.Run())

@@ -14,6 +14,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/hal/sim/physics"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -116,7 +117,7 @@ func allowed(command [3]float32, robot *config.Robot, p *policy.Policy) (narrowe
 // walk stands the robot up and walks it. It does not wait for the robot to sit down again.
 func (st stage) walk(robot *config.Robot, p *policy.Policy) (*walk, error) {
 	s, err := session.Open(session.Plan{
-		Robot: robot, Policies: []*policy.Policy{p}, Connect: session.AsDescribed(""), Auto: true,
+		Robot: robot, Policies: []*policy.Policy{p}, Connect: session.AsDescribed(sim.Options{}), Auto: true,
 	})
 	if err != nil {
 		return nil, err

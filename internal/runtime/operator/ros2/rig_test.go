@@ -13,6 +13,7 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/dds"
 	"github.com/trotrt/trot/internal/dds/cdr"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -33,7 +34,7 @@ func openDemo(t *testing.T, p *policy.Policy) *session.Session {
 	s := must.Get(session.Open(session.Plan{
 		Robot:    must.Get(config.LoadRobot(config.Demo)),
 		Policies: []*policy.Policy{cmp.Or(p, must.Get(config.DemoPolicy()))},
-		Connect:  session.Simulated(""),
+		Connect:  session.Simulated(sim.Options{}),
 	}))
 	t.Cleanup(func() { _ = s.Close() })
 	return s

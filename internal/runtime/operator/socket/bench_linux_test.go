@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -38,7 +39,7 @@ func newSession(t testing.TB) *session.Session {
 	spec.Observations[0].Terms[0].Of = []string{"vx", "vy", "yaw_rate"}
 	robot := must.Get(config.LoadRobot(config.Demo))
 	policies := []*policy.Policy{demo, demo, must.Get(policy.New(spec, files))}
-	s := must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated("")}))
+	s := must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated(sim.Options{})}))
 	t.Cleanup(func() { s.Close() })
 	return s
 }

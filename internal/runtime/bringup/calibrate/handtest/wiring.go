@@ -9,6 +9,7 @@ import (
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
@@ -62,7 +63,7 @@ func Walk(file, truth *config.Robot) error {
 		return err
 	}
 	s, err := session.Open(session.Plan{
-		Robot: file, Policies: []*policy.Policy{p}, Connect: session.Emulated("", truth),
+		Robot: file, Policies: []*policy.Policy{p}, Connect: session.Emulated(sim.Options{}, truth),
 		Auto: true, Duration: 4 * time.Second, Command: [3]float32{0.4},
 	})
 	if err != nil {
