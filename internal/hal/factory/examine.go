@@ -20,6 +20,9 @@ func (r *Robot) Examine() []Finding {
 	s := r.sender
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.traits.NoRemote {
+		return append([]Finding{r.examineStates()}, s.protocol.Examine()...)
+	}
 	remote := Finding{Check: "remote", Message: "the robot's remote is on"}
 	if !r.Remote().Present {
 		remote.Message = "no remote is heard, so its stop cannot act"

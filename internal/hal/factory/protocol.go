@@ -54,6 +54,8 @@ type Traits struct {
 	StateTimeout time.Duration
 	// Rate is how many states a second a healthy robot sends before it is ours, or 0 if that is not known.
 	Rate float64
+	// NoRemote says that the states never carry the handset.
+	NoRemote bool
 }
 
 // Host is what a Protocol is given.

@@ -31,7 +31,7 @@ func readLite3(n *yamlfile.Node, joints []string) (Backend, []Motor) {
 	return b, motors
 }
 
-func (*lite3Robot) motors() (string, Ceiling) { return "the Lite3's motors", Ceiling{} }
+func (*lite3Robot) motors() (string, Ceiling) { return "motors of a Lite3", Ceiling{} }
 
 func (*lite3Robot) omissions() omissions {
 	return omissions{signals: hal.HasVoltage, motorSilence: true, motorErrors: true}

@@ -38,7 +38,7 @@ func readUnitreeUDP(n *yamlfile.Node, joints []string) (Backend, []Motor) {
 }
 
 func (*unitreeUDP) motors() (string, Ceiling) {
-	return "Unitree's motors over UDP", Ceiling{Kp: unitreeudp.MaxKp, Kd: unitreeudp.MaxKd}
+	return "motors of a Unitree robot on UDP", Ceiling{Kp: unitreeudp.MaxKp, Kd: unitreeudp.MaxKd}
 }
 
 func (m *unitreeUDP) omissions() omissions {

@@ -58,6 +58,7 @@ type Driver struct {
 	route  udp.Route
 	reader udp.Reader
 
+	opened          time.Duration
 	phase           phase
 	until, lastStep time.Duration // until is the end of the phase
 	homed, taken    bool          // in this run
@@ -72,12 +73,15 @@ type Driver struct {
 
 // NewDriver talks through conn, which it then owns.
 func NewDriver(host factory.Host, route udp.Route, conn port.Conn) *Driver {
-	return &Driver{host: host, route: route, reader: udp.Reader{Conn: conn}, out: make([]byte, 0, commandSize)}
+	return &Driver{
+		host: host, route: route, reader: udp.Reader{Conn: conn},
+		opened: host.Clock.Now(), out: make([]byte, 0, commandSize),
+	}
 }
 
 // Traits implements factory.Protocol.
 func (*Driver) Traits() factory.Traits {
-	return factory.Traits{Period: period, Patience: 2 * time.Second, StateTimeout: stateTimeout}
+	return factory.Traits{Period: period, Patience: 2 * time.Second, StateTimeout: stateTimeout, NoRemote: true}
 }
 
 // Step implements factory.Protocol.
@@ -106,7 +110,7 @@ func (d *Driver) Step(now time.Duration, wanted bool) (ours bool, err error) {
 	case now >= d.until:
 		d.phase = driving
 	}
-	if !sent && (d.phase != listening || d.mayPrompt(silent)) {
+	if !sent && (d.phase != listening || d.mayPrompt(now, silent)) {
 		_ = d.write(&Command{}) // the missing states tell
 	}
 	return d.phase == driving, nil
@@ -114,11 +118,12 @@ func (d *Driver) Step(now time.Duration, wanted bool) (ours bool, err error) {
 
 // mayPrompt reports whether to send zero gains without having control, since fast states may come only while
 // commands do. The robot should ignore them; should it not, one that lies cannot fall.
-func (d *Driver) mayPrompt(silent bool) bool {
+func (d *Driver) mayPrompt(now time.Duration, silent bool) bool {
 	if d.heard {
 		return !silent && d.lying()
 	}
-	return d.others && !d.host.Inspect
+	// Its pose is not known. By now it has taken control back from any program before us, and so will not obey.
+	return d.others && !d.host.Inspect && now-d.opened > robotTimeout
 }
 
 // begin homes the joints, or takes control if that is done.
@@ -229,7 +234,7 @@ func (d *Driver) Silence() error {
 	return fmt.Errorf("no state from the robot at %[1]v\n"+
 		"  1. it sends only to the address in ~/jy_exe/conf/network.toml on its own computer: "+
 		"put %[2]v and port %[3]d there, and restart its motion program\n"+
-		"  2. check that it is on, and that the cable goes to this interface: `ping %[1]v`\n"+
+		"  2. check that it is on, and on this interface's network: `ping %[1]v`\n"+
 		"  3. let UDP port %[3]d through this computer's firewall",
 		d.route.Robot.Addr(), d.route.Local.Addr(), d.route.Local.Port())
 }

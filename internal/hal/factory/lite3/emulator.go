@@ -135,7 +135,7 @@ func (e *Emulator) measure(uptime time.Duration, sensed *hal.State) {
 	for i := range s.Motors {
 		s.Motors[i] = MotorState{sensed.Position[i], sensed.Velocity[i], sensed.Torque[i], sensed.Temperature[i]}
 	}
-	for i := range s.Forces {
-		s.Forces[i][2] = float64(sensed.FootForce[i])
+	for foot := range e.motors.Description.Feet {
+		s.Forces[factory.LegOf(e.motors.Description, foot)][2] = float64(sensed.FootForce[foot])
 	}
 }

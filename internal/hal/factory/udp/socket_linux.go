@@ -53,6 +53,9 @@ func (s *socket) attach(r Route) error {
 
 func (s *socket) Read(p []byte, _ time.Duration) (int, error) {
 	n, err := unix.Read(s.fd, p)
+	if errors.Is(err, unix.ECONNREFUSED) { // that is about a datagram of ours, and a state may wait behind it
+		n, err = unix.Read(s.fd, p)
+	}
 	if err != nil {
 		return 0, hal.ErrTimeout
 	}
@@ -64,10 +67,7 @@ func (s *socket) Write(p []byte, _ time.Duration) error {
 	if errors.Is(err, unix.ECONNREFUSED) { // that was the answer to an earlier datagram, and this one has not left
 		err = unix.Sendto(s.fd, p, 0, &s.robot)
 	}
-	if err != nil {
-		return hal.ErrTimeout
-	}
-	return nil
+	return err // as it is, since wrapping would allocate on every try while the interface is down
 }
 
 func (s *socket) Close() error { return unix.Close(s.fd) }

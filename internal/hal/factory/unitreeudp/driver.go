@@ -26,8 +26,8 @@ const (
 	unfoldedRad, bearingShare = 0.4, 0.05
 )
 
-var errStanding = errors.New("the robot is standing, under its own controller or another program, and is left so; " +
-	"lay it down and put it in low-level mode first")
+var errStanding = errors.New("the robot stood when it was first asked, so something else drives it\n" +
+	"  lay it down and put it in low-level mode; if a program that has ended left it standing, it now sinks, damped")
 
 // Settings say how a robot differs from others of its kind.
 type Settings struct {
@@ -64,7 +64,9 @@ type Driver struct {
 	asking              asking
 	nextProbe, answered time.Duration
 	sent, commanded     bool // Send was called since the last Step, and ever
-	refusedSize         int  // of the last datagram that was no state, plus one
+	answers             tally
+	refusedSize         int     // of the last datagram that was no state, plus one
+	fitting             *Layout // another one, in which that datagram is a state
 
 	state, previous State
 	report          factory.Report
@@ -93,6 +95,9 @@ func (*Driver) Traits() factory.Traits {
 // Step implements factory.Protocol. There is nothing to take over: a robot that answers and lies limp is ours.
 func (d *Driver) Step(now time.Duration, wanted bool) (ours bool, err error) {
 	d.reader.Drain(now, d.take)
+	if lost := d.answers.lost(now); d.asking == polling {
+		d.host.Inbox.Missed(lost)
+	}
 	if d.asking == polling && d.host.Inbox.Age(now) > lostAfter {
 		d.asking = probing
 	}
@@ -108,23 +113,27 @@ func (d *Driver) Step(now time.Duration, wanted bool) (ours bool, err error) {
 }
 
 func (d *Driver) take(datagram []byte, at time.Duration) {
+	asked := d.answers.received()
 	if !d.settings.Layout.ParseState(datagram, &d.state) {
-		d.refusedSize = len(datagram) + 1
+		d.refusedSize, d.fitting = len(datagram)+1, layoutOf(datagram)
 		d.host.Inbox.Missed(1)
 		return
 	}
 	d.refusedSize = 0
 	// Its tick is part of a state, so a repeat is no news. Were it delivered, a hung robot would seem alive.
+	// Two commands within one of the robot's ticks get the same answer, so only one that is not asked for is an error.
 	if d.state == d.previous {
-		d.host.Inbox.Missed(1)
+		if !asked {
+			d.host.Inbox.Missed(1)
+		}
 		return
 	}
 	d.previous, d.answered = d.state, at
 	switch {
 	case d.asking == barred:
 	case !d.commanded && d.standing():
+		// A live controller overwrites the one damping command that it took to learn this.
 		d.asking = barred
-		d.undoProbe()
 	case d.asking == probing && d.standing():
 		// It may be our own last command from before a silence, which the probes will end.
 	default:
@@ -145,20 +154,6 @@ func (d *Driver) standing() bool {
 		}
 	}
 	return bearing >= 2
-}
-
-// undoProbe tells the motors to go on doing what they did. A live controller overwrites this at once, as it did the
-// probe. But a robot that stood on the last command of a dead program would otherwise sink.
-func (d *Driver) undoProbe() {
-	hold := hal.Command{Drive: hal.Active}
-	for i, j := range d.host.Description.Joints {
-		m := &d.state.Motors[i]
-		hold.Position[i] = min(max(m.Position+m.Torque/j.StandKp, j.Min), j.Max)
-		hold.Kp[i], hold.Kd[i] = j.StandKp, j.StandKd
-	}
-	if hold.Finite(Joints) {
-		_ = d.write(&hold) // if it is lost, the robot sinks, damped
-	}
 }
 
 // fill puts a state into Trot's terms.
@@ -192,7 +187,10 @@ func (d *Driver) Send(c *hal.Command) error {
 	return d.write(c)
 }
 
-func (d *Driver) write(c *hal.Command) error { return d.reader.Conn.Write(d.encode(d.out, c), 0) }
+func (d *Driver) write(c *hal.Command) error {
+	d.answers.asked()
+	return d.reader.Conn.Write(d.encode(d.out, c), 0)
+}
 
 func (d *Driver) encode(out []byte, c *hal.Command) []byte {
 	var motors Command
@@ -213,6 +211,9 @@ func (d *Driver) Silence() error {
 	switch {
 	case d.asking == barred || d.standing() && d.host.Clock.Now() < d.answered+lostAfter:
 		return errStanding
+	case d.refusedSize != 0 && d.fitting != nil:
+		return fmt.Errorf("the robot answers in layout %s, and not %s; put `layout: %[1]s` under hardware.unitree_udp",
+			d.fitting.Name, d.settings.Layout.Name)
 	case d.refusedSize != 0:
 		return fmt.Errorf("the robot answers with %d bytes that are no state of layout %s, which has %d and a CRC; "+
 			"try another `layout` under hardware.unitree_udp: go1, go1_old or a1",

@@ -74,8 +74,8 @@ func (e *Emulator) measure(now time.Duration, sensed *hal.State) {
 			s.Motors[i].Mode = ModeOverheated
 		}
 	}
-	for i := range s.FootForce {
-		s.FootForce[i] = int16(signedCount(sensed.FootForce[i]))
+	for foot := range e.motors.Description.Feet {
+		s.FootForce[factory.LegOf(e.motors.Description, foot)] = int16(signedCount(sensed.FootForce[foot]))
 	}
 	// The cells differ by a count, so that their sum is as near to the plant's voltage as it can be.
 	counts, cells := unsignedCount(sensed.Voltage*1000/millivoltsPerCount+0.5), uint16(len(s.CellMillivolts))

@@ -44,7 +44,7 @@ type State struct {
 
 // ParseState reports whether p begins with a state that has a good CRC, and if so fills in s.
 func (l *Layout) ParseState(p []byte, s *State) bool {
-	if len(p) < l.StateSize || le.Uint32(p[l.StateSize-4:]) != checksum(p[:l.StateSize]) {
+	if !l.holdsState(p) {
 		return false
 	}
 	*s = State{}
@@ -77,6 +77,20 @@ func (l *Layout) ParseState(p []byte, s *State) bool {
 	s.Tick = le.Uint32(p[l.feet+tickOffset:])
 	copy(s.Remote[:], p[l.feet+remoteOffset:])
 	return true
+}
+
+// layoutOf is the layout in which p is a state, or nil.
+func layoutOf(p []byte) *Layout {
+	for _, l := range Layouts {
+		if l.holdsState(p) {
+			return l
+		}
+	}
+	return nil
+}
+
+func (l *Layout) holdsState(p []byte) bool {
+	return len(p) >= l.StateSize && le.Uint32(p[l.StateSize-4:]) == checksum(p[:l.StateSize])
 }
 
 // AppendState appends a datagram, as the robot sends it.

@@ -77,7 +77,8 @@ func (e *exam) pass(check string, level preflight.Level, message string) {
 	if at < 0 {
 		e.add(check, level, "check the power, the cables, and `hardware` in robot.yaml", "%s", message)
 	} else {
-		e.add(check, level, strings.TrimSpace(message[at+1:]), "%s", message[:at])
+		fix := strings.ReplaceAll(message[at+1:], "\n  ", "\n") // an error indents its later lines
+		e.add(check, level, strings.TrimSpace(fix), "%s", message[:at])
 	}
 }
 
