@@ -17,7 +17,7 @@ PACKAGES := deb-arm64 deb-arm deb-amd64
 platform = $(word $(1),$(subst -, ,$(basename $*)))
 
 # Go knows best what is out of date.
-.PHONY: dist clean fresh faults walks $(BINARIES) $(PACKAGES)
+.PHONY: dist clean fresh faults walks backends $(BINARIES) $(PACKAGES)
 
 dist: $(BINARIES) $(PACKAGES)
 	cd dist && $(SHA256SUM) trot* >SHA256SUMS
@@ -41,6 +41,10 @@ faults:
 walks:
 	go test ./internal/runtime/hil -v -timeout 0 -run 'TestNoFalseStop|TestFrozenEncoders' -seeds 20 -walk 60s -every-freeze
 	go test ./internal/runtime/bringup/trial -v -run TestMistakes -every-exchange
+
+backends:
+	go test ./internal/runtime/hil -v -timeout 0 -run TestEveryBackEnd -every-scenario
+	TROT_EVERY_UDP_ROBOT=1 go test ./cmd/trot -v -count 1 -run OverUDP
 
 clean:
 	rm -rf dist

@@ -1,5 +1,6 @@
 # Targets beyond a joint's range are clamped, which is no fault.
 format: 1
+needs: demo_policy
 robot: parts/stiff-knees-robot.yaml
 duration_s: 1.5
 timeline:

@@ -1,5 +1,6 @@
 # A policy that has the robot on its belly is stopped, though the body is level.
 format: 1
+needs: demo_robot
 policy: parts/lying-policy.yaml
 duration_s: 0.6
 expect:

@@ -1,5 +1,6 @@
 # A warm motor sits the robot down.
 format: 1
+safety: {temperature_warn_c: 70, temperature_limit_c: 80}
 start: stand
 duration_s: 2.6
 timeline:

@@ -1,5 +1,6 @@
 # After an unplug the device damps by itself, and nothing moves until the operator says so.
 format: 1
+needs: cable_watchdog
 duration_s: 2.5
 timeline:
   - {at_s: 0.5, for_s: 0.5, inject: unplug}

@@ -1,5 +1,6 @@
 # A wild command is clamped to the trained range and the speed cap, and reached gradually.
 format: 1
+needs: demo_policy
 safety: {max_speed_m_s: 0.4}
 duration_s: 1.5
 timeline:

@@ -1,5 +1,6 @@
 # When the host hangs, the device damps by itself within 100 ms, and stays so when the host is back.
 format: 1
+needs: watchdog
 duration_s: 1.5
 timeline:
   - {at_s: 0.5, for_s: 0.4, inject: stall}

@@ -16,6 +16,8 @@ type Abilities struct {
 	Lacks hal.Signals
 	// HidesSilence and HidesErrors say that the robot cannot report a motor that is silent, or one with an error.
 	HidesSilence, HidesErrors bool
+	// NoWatchdog says that some motors keep their last command if the host hangs or the cable comes out.
+	NoWatchdog bool
 	// Ceilings has one for each joint.
 	Ceilings []Ceiling
 }
@@ -49,6 +51,7 @@ func (d *Direct) abilities(h *Hardware, _ *hal.Description) Abilities {
 	for i, b := range d.Buses {
 		motors := motorsOn(i, h.Motors)
 		traits := b.Protocol.driver(motors).Traits()
+		a.NoWatchdog = a.NoWatchdog || b.Protocol.facts().noWatchdog
 		a.Lacks |= (hal.HasTorque | hal.HasTemperature | hal.HasVoltage) &^ traits.Signals
 		for place, most := range traits.Ceilings {
 			m := motors[place]

@@ -28,6 +28,8 @@ type busFacts struct {
 	minID, maxID int
 	// timeout is the silence after which the motors let go, if the file states one.
 	timeout time.Duration
+	// noWatchdog says that they never let go.
+	noWatchdog bool
 	// wantsReduction says that many such motors have one encoder, and report the angle after their gears.
 	wantsReduction bool
 	// needsSoundLine says that its frames have no checksum, and that the file does not accept that.

@@ -19,7 +19,7 @@ func readFeetech(n *yamlfile.Node) Protocol {
 }
 
 func (feetechBus) facts() busFacts {
-	return busFacts{baud: feetech.Baud, gear: 1, maxID: feetech.MaxID}
+	return busFacts{baud: feetech.Baud, gear: 1, maxID: feetech.MaxID, noWatchdog: true}
 }
 
 func (feetechBus) readMotor(*yamlfile.Node) []string { return nil }

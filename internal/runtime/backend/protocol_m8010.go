@@ -17,7 +17,7 @@ func readM8010(n *yamlfile.Node) Protocol {
 }
 
 func (m8010Bus) facts() busFacts {
-	return busFacts{baud: m8010.Baud, gear: m8010.Gear, maxID: m8010.MaxID}
+	return busFacts{baud: m8010.Baud, gear: m8010.Gear, maxID: m8010.MaxID, noWatchdog: true}
 }
 
 func (m8010Bus) readMotor(*yamlfile.Node) []string { return nil }

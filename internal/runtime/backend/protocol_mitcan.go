@@ -34,6 +34,7 @@ func (b *mitCANBus) facts() busFacts {
 		baud: mitcan.Baud, gear: 1, minID: 1, maxID: b.settings.Dialect.MaxID(), timeout: b.settings.Timeout,
 		wantsReduction: b.settings.Dialect == mitcan.MIT || b.settings.Dialect == mitcan.CubeMars,
 		needsSoundLine: !b.acceptsNoChecksum,
+		noWatchdog:     b.settings.Timeout == 0,
 	}
 }
 

@@ -23,7 +23,7 @@ var (
 )
 
 func (s *Scenario) readExpectation(n *yamlfile.Node) {
-	n.Keys(slices.Concat(timingKeys, checkKeys)...)
+	n.Keys(slices.Concat(timingKeys, checkKeys, []string{"only"})...)
 	w := window{from: n.Get("from_s").Seconds(0, s.duration, 0), reach: n.Get("within_s").Present()}
 	w.to = n.Get("to_s").Seconds(0, s.duration, s.duration)
 	w.within = n.Get("within_s").Seconds(0, maxDuration, 0)
@@ -43,6 +43,9 @@ func (s *Scenario) readExpectation(n *yamlfile.Node) {
 	}
 	if len(s.checks) == before {
 		n.Fail("this entry expects nothing; give one of: %s", strings.Join(checkKeys, ", "))
+	}
+	if !s.applies(n) {
+		s.checks = s.checks[:before]
 	}
 }
 

@@ -37,6 +37,9 @@ type Scenario struct {
 	badPolicy error
 	// foreign is a robot or policy that the file names and Defaults do not.
 	foreign string
+	// unmet, unless "", says which of the scenario's `needs` its robot or policy lacks.
+	unmet      string
+	demoPolicy bool
 	// ownLimits are the robot's, before the scenario changed any.
 	ownLimits control.Limits
 
@@ -70,7 +73,8 @@ func Load(path string, d Defaults) (*Scenario, error) {
 }
 
 func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error) {
-	root.Keys("format", "robot", "policy", "seed", "noise", "safety", "start", "duration_s", "timeline", "expect", "refused").Format(format)
+	root.Keys("format", "robot", "policy", "needs", "seed", "noise", "safety", "start", "duration_s", "timeline",
+		"expect", "refused").Format(format)
 	s = &Scenario{Path: path, Seed: root.Get("seed").IntOr(0, MaxSeed, 1)}
 	s.noisy = root.Get("noise").Bool()
 	s.readRefusal(root)
@@ -81,7 +85,8 @@ func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error)
 	if s.robot, err = config.LoadRobotFor(robot, d.Factory && sameFile(robot, d.Robot)); err != nil {
 		return nil, blame(root.Get("robot"), err)
 	}
-	s.ownLimits = s.robot.Limits
+	s.ownLimits, s.demoPolicy = s.robot.Limits, policy == config.Demo
+	s.readNeeds(root.Get("needs"))
 	s.robot.OverrideSafety(root.Get("safety"))
 	var policyBlanks []string
 	s.policy, policyBlanks, s.badPolicy = config.LoadPolicyWithBlanks(policy)
@@ -103,7 +108,10 @@ func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error)
 	for _, entry := range entries(root.Get("expect")) {
 		s.readExpectation(entry)
 	}
-	if len(s.checks) == 0 {
+	if len(s.checks) == 0 && s.unmet == "" && len(root.Get("expect").Items()) > 0 {
+		s.unmet = "all that it expects is only for other kinds of back end"
+	}
+	if len(root.Get("expect").Items()) == 0 {
 		root.Get("expect").Fail("the scenario expects nothing, so it would pass whatever happened; add an entry such as `- {fell: false}`")
 	}
 	return s, root.Err()

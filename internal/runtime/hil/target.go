@@ -107,6 +107,8 @@ func (r *Runner) cannot(s *Scenario) string {
 	can := h.Abilities(&s.robot.Description)
 	injects := func(k kind) bool { return slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == k }) }
 	switch {
+	case s.unmet != "":
+		return s.unmet
 	case !bridged && r.Target == Firmware:
 		return h.Driver + " drives this robot's buses itself, with no firmware"
 	case !h.HasStop() && injects(emergencyStop):

@@ -38,7 +38,10 @@ func (s *Scenario) readEvent(n *yamlfile.Node) {
 	}
 	switch {
 	case n.Get("inject").Present():
-		s.faults = append(s.faults, s.readFault(n, at))
+		f := s.readFault(n, at)
+		if s.applies(n) {
+			s.faults = append(s.faults, f)
+		}
 	case n.Get("command").Present():
 		o := order{at: at, verb: verbCommand, socket: n.Get("source").Choice("held", "socket") == 1}
 		n.Keys("at_s", "command", "source", "for_s")
@@ -68,7 +71,7 @@ func (s *Scenario) readFault(n *yamlfile.Node, at time.Duration) fault {
 		names = append(names, k.name)
 	}
 	f := fault{kind: kind(n.Get("inject").Choice(names...)), where: n.Where(), at: at}
-	keys := append([]string{"at_s", "inject"}, kinds[f.kind].keys...)
+	keys := append([]string{"at_s", "inject", "only"}, kinds[f.kind].keys...)
 	if f.kind != push {
 		keys = append(keys, "for_s", "every_s")
 	}
