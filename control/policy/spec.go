@@ -19,6 +19,9 @@ type Spec struct {
 	Networks     []Network     `json:"networks"`
 	Action       Action        `json:"action"`
 	Doubts       []Doubt       `json:"doubts,omitempty"`
+	// Armature is the rotor inertia that training gave each of Joints, in kg·m², for simulators to use. It may be
+	// empty. A zero leaves the robot's own, since no real motor has none.
+	Armature []float32 `json:"armature_kg_m2,omitempty"`
 }
 
 // Range is [low, high].

@@ -18,6 +18,7 @@ const (
 	maxFrames            = 1000
 	maxValues            = 1 << 20 // in all observations, history included
 	maxGain              = 10_000
+	maxArmature          = 100 // kg·m², as for a robot
 	maxHalfRange         = 1e6 // of Action.ToLimits
 )
 
@@ -110,6 +111,10 @@ func (s *Spec) validate() error {
 	}
 	if len(s.Kp) != n || len(s.Kd) != n {
 		return errorAt("gains", "expected a kp and a kd for each of %d joints", n)
+	}
+	absurd := func(a float32) bool { return !(a >= 0 && a <= maxArmature) }
+	if len(s.Armature) != 0 && len(s.Armature) != n || slices.ContainsFunc(s.Armature, absurd) {
+		return errorAt("armature", "expected 0 to %d kg·m² for each of %d joints", maxArmature, n)
 	}
 	if err := s.validateControls(); err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 func readSpec(root *yamlfile.Node, name string) policy.Spec {
 	root.Format(PolicyFormat)
 	root.Keys("format", "name", "rate_hz", "joints", "default_pose", "gains", "commands", "observations", "networks", "action",
-		"doubts")
+		"doubts", "armature")
 	s := policy.Spec{Name: name, RateHz: root.Get("rate_hz").Float(), Joints: root.Get("joints").Required().Texts()}
 	if n := root.Get("name"); n.Present() {
 		s.Name = n.Text()
@@ -21,6 +21,7 @@ func readSpec(root *yamlfile.Node, name string) policy.Spec {
 	gains := root.Get("gains").Required().Keys("kp", "kd")
 	s.Kp = numbers(gains.Get("kp").Required(), s.Joints)
 	s.Kd = numbers(gains.Get("kd").Required(), s.Joints)
+	s.Armature = numbers(root.Get("armature"), s.Joints)
 	s.Commands = readCommands(root.Get("commands"))
 	s.Action = readAction(root.Get("action").Required(), &s)
 	for _, n := range root.Get("observations").Required().Entries() {

@@ -74,9 +74,16 @@ func Emulated(o sim.Options, truth *config.Robot) Connector {
 // EmulatedStep is how often a world moves on behind emulated devices, which ask for its state within a tick.
 const EmulatedStep = 2 * time.Millisecond
 
-// OpenWorld simulates the plan's robot.
+// OpenWorld simulates the plan's robot, with the armature that its first policy was trained with.
 func (p *Plan) OpenWorld(o sim.Options) (*sim.World, error) {
 	cfg := p.controlConfig()
+	spec := p.Policies[0].Spec()
+	o.Armature = map[string]float32{}
+	for i, armature := range spec.Armature {
+		if armature > 0 {
+			o.Armature[spec.Joints[i]] = armature
+		}
+	}
 	return o.Open(&cfg.Robot)
 }
 

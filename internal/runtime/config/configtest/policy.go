@@ -12,15 +12,18 @@ import (
 )
 
 // HoldingPolicy writes a policy that keeps a robot in its stand pose, with its stand gains, and returns its folder.
+// It leaves wheels out.
 func HoldingPolicy(t testing.TB, robot *config.Robot) string {
 	t.Helper()
-	g := onnxtest.New()
-	g.Output("actions", g.Op("Mul", g.Input("obs", 1, len(robot.Joints)), g.Scalar(0)))
-	dir := filepath.Dir(g.Write(t))
-	var pose []string
+	var names, pose []string
 	for _, j := range robot.Joints {
-		pose = append(pose, fmt.Sprint(j.Stand))
+		if !j.Unbounded {
+			names, pose = append(names, j.Name), append(pose, fmt.Sprint(j.Stand))
+		}
 	}
+	g := onnxtest.New()
+	g.Output("actions", g.Op("Mul", g.Input("obs", 1, len(names)), g.Scalar(0)))
+	dir := filepath.Dir(g.Write(t))
 	text := fmt.Sprintf(`format: 1
 rate_hz: 50
 joints: [%s]
@@ -29,7 +32,7 @@ gains: {kp: %g, kd: %g}
 observations: {obs: {terms: [{term: joint_position}]}}
 networks: [{name: actor, file: policy.onnx, inputs: {obs: obs}}]
 action: {from: actor.actions, scale: 0.25}
-`, strings.Join(robot.JointNames(), ", "), strings.Join(pose, ", "), robot.Joints[0].StandKp, robot.Joints[0].StandKd)
+`, strings.Join(names, ", "), strings.Join(pose, ", "), robot.Joints[0].StandKp, robot.Joints[0].StandKd)
 	if err := os.WriteFile(filepath.Join(dir, "policy.yaml"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
