@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -21,12 +22,14 @@ func samples(n int) []float32 {
 	return s
 }
 
-var unary = []struct {
+type function struct {
 	name string
 	ours func(float32) float32
 	want func(float64) float64
 	ulps float64
-}{
+}
+
+var unary = []function{
 	{"Exp", Exp, math.Exp, 1.5},
 	{"Expm1", Expm1, math.Expm1, 2.5},
 	{"Tanh", Tanh, math.Tanh, 4},
@@ -45,6 +48,13 @@ var unary = []struct {
 	{"Sqrt", Sqrt, math.Sqrt, 0.5},
 }
 
+// angles have a checksum of their own, so that the one of Version 1 stays as it was released.
+var angles = []function{
+	{"Tan", Tan, math.Tan, 0.51},
+	{"Asin", Asin, math.Asin, 0.51},
+	{"Acos", Acos, math.Acos, 0.51},
+}
+
 // ulps is the error in units of the last place.
 func ulps(got float32, want float64) float64 {
 	rounded := float32(want)
@@ -59,7 +69,7 @@ func ulps(got float32, want float64) float64 {
 }
 
 func TestAccuracy(t *testing.T) {
-	for _, f := range unary {
+	for _, f := range slices.Concat(unary, angles) {
 		for _, x := range samples(100_000) {
 			if e := ulps(f.ours(x), f.want(float64(x))); e > f.ulps {
 				t.Errorf("%s(%g) = %g, want %g: off by %.2f ulp", f.name, x, f.ours(x), f.want(float64(x)), e)
@@ -157,5 +167,14 @@ func TestSameBitsEverywhere(t *testing.T) {
 	})
 	if got, want := crc32.ChecksumIEEE(bytes), map[int]uint32{1: 0xa81bb3b7}[Version]; got != want {
 		t.Errorf("results sum to %#x, want %#x", got, want)
+	}
+	bytes = nil
+	for _, f := range angles {
+		for _, x := range samples(30_000) {
+			add(f.ours(x))
+		}
+	}
+	if got, want := crc32.ChecksumIEEE(bytes), map[int]uint32{1: 0x74c309c0}[Version]; got != want {
+		t.Errorf("the angles sum to %#x, want %#x", got, want)
 	}
 }

@@ -23,7 +23,24 @@ func sine(x float32, shift uint64) float32 {
 		return nan
 	}
 	quadrant, r := quarterTurns(x)
-	quadrant += shift
+	return float32(sine64(quadrant+shift, r))
+}
+
+// Tan is the tangent of x radians. It is finite for every finite x, since no float32 is a pole.
+func Tan(x float32) float32 {
+	if !Finite(x) {
+		return nan
+	}
+	quadrant, r := quarterTurns(Abs(x))
+	t := float32(sine64(quadrant, r) / sine64(quadrant+1, r))
+	if math.Signbit(float64(x)) {
+		return -t
+	}
+	return t
+}
+
+// sine64 is sin(quadrant π/2 + r), for |r| ≤ π/4.
+func sine64(quadrant uint64, r float64) float64 {
 	var y float64
 	if quadrant&1 == 0 {
 		y = r * horner64(r*r, -1./39916800, 1./362880, -1./5040, 1./120, -1./6, 1)
@@ -33,7 +50,7 @@ func sine(x float32, shift uint64) float32 {
 	if quadrant&2 != 0 {
 		y = -y
 	}
-	return float32(y)
+	return y
 }
 
 // twoOverPi is the binary fraction of 2/π, after one word of zeros.
@@ -59,6 +76,17 @@ func quarterTurns(x float32) (n uint64, r float64) {
 
 // Atan is the arctangent, in radians.
 func Atan(x float32) float32 { return Copysign(float32(atan64(float64(Abs(x)))), x) }
+
+// Asin is the arcsine, in radians. It is NaN beyond ±1.
+func Asin(x float32) float32 {
+	size := float64(Abs(x))
+	return Copysign(float32(atan64(size/math.Sqrt((1-size)*(1+size)))), x)
+}
+
+// Acos is the arccosine, in radians. It is NaN beyond ±1.
+func Acos(x float32) float32 {
+	return float32(2 * atan64(math.Sqrt((1-float64(x))/(1+float64(x)))))
+}
 
 // Atan2 is the angle of the point (x, y), with the special cases of math.Atan2.
 func Atan2(y, x float32) float32 {
