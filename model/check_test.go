@@ -143,7 +143,8 @@ func TestAnyInputBitsAreSafe(t *testing.T) {
 }
 
 func TestNaNIsPassedOn(t *testing.T) {
-	for _, op := range []string{"Relu", "Sign", "Clip", "HardSigmoid", "ReduceMax", "ReduceMin", "ReduceL1", "Softmax", "ArgMax", "ArgMin"} {
+	for _, op := range []string{"Relu", "Sign", "Clip", "HardSigmoid", "ReduceMax", "ReduceMin", "ReduceL1",
+		"Softmax", "ArgMax", "ArgMin", "Asin", "Acos", "Tan", "ReduceLogSumExp"} {
 		if s := runOn(build(t, network(func(g *onnxtest.Graph, x string) string { return g.Op(op, x) })), []float32{nan, 1}); fmath.Finite(s.Output(0)[0]) {
 			t.Errorf("%s hides NaN", op)
 		}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -22,10 +23,11 @@ var casesFlag = flag.String("cases", "", "another archive from testdata/generate
 var refusals = [][2]string{
 	{"unsupported operators", "an operator that is not on the list"},
 	{"string is not supported", "strings"},
+	{"ONNX type", "8-bit floats and narrower numbers"},
 	{"is not a tensor", "sequences and optionals"},
 	{"training mode", "training mode"},
 	{"only supported for inference", "the indices of MaxPool"},
-	{`attribute "reduction"`, "a scatter that adds or multiplies"},
+	{`attribute "reduction"`, "a scatter that combines values"},
 	{`attributes that are not supported: "axis"`, "broadcasting as it was before opset 7"},
 }
 
@@ -63,16 +65,39 @@ func verifyForms(t *testing.T, c onnxCase) error {
 }
 
 func operatorsOf(c onnxCase) (names []string) {
-	for _, node := range messages(messages(c.file, 7)[0], 1) {
-		names = append(names, string(messages(node, 4)[0]))
+	var walk func(graph []byte)
+	walk = func(graph []byte) {
+		for _, node := range messages(graph, 1) {
+			names = append(names, string(messages(node, 4)[0]))
+			for _, attribute := range messages(node, 5) {
+				for _, branch := range messages(attribute, 6) {
+					walk(branch)
+				}
+			}
+		}
 	}
+	walk(messages(c.file, 7)[0])
 	return names
 }
 
-// TestONNXNodeTests logs the counts that docs/models.md gives.
+// TestONNXNodeTests has each operator at opset 17 or before. It logs the counts that docs/models.md gives.
 func TestONNXNodeTests(t *testing.T) {
-	root := os.DirFS(testenv.Path(t, "/usr/share/libonnx-testdata/data", "Debian's libonnx-testdata"))
-	for _, suite := range []string{"node", "pytorch-converted", "pytorch-operator"} {
+	root := testenv.Path(t, "/usr/share/libonnx-testdata/data", "Debian's libonnx-testdata")
+	runSuites(t, os.DirFS(root), "node", "pytorch-converted", "pytorch-operator")
+}
+
+// TestNewestNodeTests has each operator in its newest form, from the onnx package that CI installs with PyTorch.
+func TestNewestNodeTests(t *testing.T) {
+	pattern := filepath.Join(os.Getenv("TROT_CACHE"), "torch/lib/python3*/site-packages/onnx/backend/test/data")
+	roots, _ := filepath.Glob(pattern)
+	if len(roots) == 0 {
+		testenv.Missing(t, "the onnx package of .ci/steps/35-torch.sh, under $TROT_CACHE")
+	}
+	runSuites(t, os.DirFS(roots[0]), "node")
+}
+
+func runSuites(t *testing.T, root fs.FS, suites ...string) {
+	for _, suite := range suites {
 		dirs, _ := fs.Glob(root, suite+"/test_*")
 		counts := map[string]int{}
 		for _, dir := range dirs {
@@ -112,7 +137,8 @@ func nodeTest(t *testing.T, root fs.FS, dir string) (outcome string) {
 
 // TestGeneratedCases has ONNX Runtime's results for every operator, in the newest forms too.
 func TestGeneratedCases(t *testing.T) {
-	untested := ops.Names()
+	// ONNX Runtime 1.24 stops at opset 25, so CumProd has only ONNX's own tests.
+	untested := slices.DeleteFunc(ops.Names(), func(op string) bool { return op == "CumProd" })
 	eachCase(t, cmp.Or(*casesFlag, generatedCases), func(name string, c onnxCase) {
 		used := operatorsOf(c)
 		untested = slices.DeleteFunc(untested, func(op string) bool { return slices.Contains(used, op) })

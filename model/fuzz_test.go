@@ -126,7 +126,7 @@ type mutator struct {
 // nesting is the kind of each field that holds a message.
 var nesting = map[string]map[protowire.Number]string{
 	"model": {7: "graph", 8: "opset", 25: "function"}, "graph": {1: "node", 5: "tensor", 11: "port"}, "function": {7: "node"},
-	"node": {5: "attribute"}, "attribute": {5: "tensor"}, "port": {2: "type"}, "type": {1: "tensor type"},
+	"node": {5: "attribute"}, "attribute": {5: "tensor", 6: "graph"}, "port": {2: "type"}, "type": {1: "tensor type"},
 	"tensor type": {2: "shape"}, "shape": {1: "dim"},
 }
 

@@ -79,10 +79,11 @@ func (m *Model) build(g *ir.Graph, o *options) error {
 	if err != nil {
 		return err
 	}
-	program, warnings, err := ops.Lower(g, nodes, shapes, outputs)
+	lowered, err := ops.Lower(g, nodes, shapes, outputs)
 	if err != nil {
 		return err
 	}
+	program := lowered.Program
 	if m.plain, err = plan.ForTracing(program); err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func (m *Model) build(g *ir.Graph, o *options) error {
 	}
 	m.plain.Weights() // packs even those that the fast plan has no use for, so that sessions only read
 	m.weights = m.fast.Weights()
-	m.metadata, m.warnings = g.Metadata, warnings
+	m.metadata, m.warnings = g.Metadata, lowered.Warnings
 	for i, p := range g.Inputs {
 		m.inputs = append(m.inputs, Port{p.Name, shapes[i]})
 	}
@@ -105,7 +106,7 @@ func (m *Model) build(g *ir.Graph, o *options) error {
 			m.warnings = append(m.warnings, fmt.Sprintf("output %s comes out as %v, which is not the shape that the file declares", ir.Quote(p.Name), shape))
 		}
 	}
-	m.summarise(g, nodes)
+	m.summarise(g, lowered.Nodes)
 	return nil
 }
 

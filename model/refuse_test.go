@@ -47,16 +47,24 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"cannot reshape the 2 values of [1,2] to [3,-1]", func(g *onnxtest.Graph, x string) string { return g.Op("Reshape", x, g.Ints(3, -1)) }},
 		{"index 2 is out of range", func(g *onnxtest.Graph, x string) string { return g.Op("Gather", x, g.Ints(2)) }},
 		{`its input ("x") is not a constant`, func(g *onnxtest.Graph, x string) string { return g.Op("NonZero", x) }},
-		{"Resize, first in node \"Resize_1\" (Resize)\n  TopK", func(g *onnxtest.Graph, x string) string {
-			return g.Op("TopK", g.Op("Resize", x))
+		{"DFT, first in node \"DFT_1\" (DFT)\n  Det", func(g *onnxtest.Graph, x string) string {
+			return g.Op("Det", g.Op("DFT", x))
 		}},
-		{`its list of indices ("x") is not a constant`, func(g *onnxtest.Graph, x string) string { return g.Op("ScatterElements", x, x, x) }},
+		{"cannot take 3 values along axis 1", func(g *onnxtest.Graph, x string) string {
+			return g.Op("TopK", x, g.Ints(3))
+		}},
+		{"either scales or sizes", func(g *onnxtest.Graph, x string) string { return g.Op("Resize", x) }},
+		{"cannot resize axis 1 of [1,2] to 0", func(g *onnxtest.Graph, x string) string {
+			return g.Op("Resize", x, "", g.Floats([]float32{1, 0.4}, 2))
+		}},
+		{`its list of indices ("x") is not a constant`, func(g *onnxtest.Graph, x string) string {
+			return g.Op("ScatterND", x, x, x)
+		}},
 		{"index 2 is out of range for axis 1", func(g *onnxtest.Graph, x string) string { return g.Op("GatherND", x, g.Ints(0, 2)) }},
 		{`equation "abc" does not fit its input of [1,2]`, func(g *onnxtest.Graph, x string) string {
 			return g.With("Einsum", attrs{"equation": "abc"}, x)
 		}},
 		{"one that no input has", func(g *onnxtest.Graph, x string) string { return g.With("Einsum", attrs{"equation": "ab->c"}, x) }},
-		{"a cache of past keys", func(g *onnxtest.Graph, x string) string { return g.Op("Attention", x, x, x, "", x, x) }},
 		{"into 3 groups", func(g *onnxtest.Graph, x string) string {
 			return g.With("GroupNormalization", attrs{"num_groups": 3}, x, x, x)
 		}},
@@ -72,7 +80,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{`makes "x", which already exists`, func(g *onnxtest.Graph, x string) string { return g.Named("x", "Relu", x) }},
 		{"a cycle", func(g *onnxtest.Graph, x string) string { return g.Named("loop", "Add", x, "loop") }},
 		{"holds 1 values", func(g *onnxtest.Graph, _ string) string { return g.Initializer("w", onnxtest.Tensor(1, 2).Float(4, 1)) }},
-		{"opset 24 is not supported", func(g *onnxtest.Graph, x string) string { g.Opset = 24; return x }},
+		{"opset 27 is not supported", func(g *onnxtest.Graph, x string) string { g.Opset = 27; return x }},
 	} {
 		_, err := loadBytes(network(c.body).Bytes())
 		expectError(t, err, c.phrase)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from onnx import AttributeProto, TensorProto, helper, numpy_helper
+from onnx import AttributeProto, GraphProto, TensorProto, helper, numpy_helper
 
 from case import Case
 
@@ -361,3 +361,115 @@ def attention(c: Case) -> None:
     c.op("Attention", q, k, v, is_causal=1, **attrs)
     c.op("Attention", q, k, v, c.const(allowed, bool), **attrs)
     c.op("Attention", q, k, v, c.const(np.where(allowed, 0.5, -np.inf), np.float32), **attrs)
+
+
+@form(0.5)
+def opset25(c: Case) -> None:
+    c.opset = 25
+    x, unit = c.input([19], -6, 6), c.input([19], -1, 1)
+    c.op("Tan", c.op("Identity", x))
+    c.op("Asin", unit)
+    c.op("Acos", unit)
+
+
+@form(0.5)
+def swish(c: Case) -> None:
+    c.opset = 24
+    x = c.input([19], -6, 6)
+    c.op("Swish", x)
+    c.op("Swish", x, alpha=1.5)
+
+
+@form()
+def running(c: Case) -> None:
+    c.opset = 18
+    shape = c.shape()
+    x, positive, axis = c.input(shape), c.input(shape, 0.1), c.between(-len(shape), len(shape) - 1)
+    for exclusive in 0, 1:
+        c.op("CumSum", x, c.const(axis), exclusive=exclusive, reverse=c.pick(0, 1))
+    c.op("ReduceLogSumExp", x, c.const(c.axes(len(shape))), keepdims=c.pick(0, 1))
+    c.op("ReduceLogSum", positive, c.const(c.axes(len(shape))))
+
+
+@form()
+def top_k(c: Case) -> None:
+    c.opset = c.pick(11, 24)
+    shape = c.sizes(c.between(1, 3), 2, 5)
+    x, axis = c.input(shape), c.between(-len(shape), len(shape) - 1)
+    values, indices = c.many(2, "TopK", x, c.const([c.between(1, shape[axis])]), axis=axis, largest=c.pick(0, 1))
+    c.op("GatherElements", c.input([n + 1 for n in shape]), indices, axis=axis)
+    c.op("ScatterElements", c.input(shape), indices, values, axis=axis)
+
+
+@form(3)
+def resize(c: Case) -> None:
+    c.opset = 19
+    shape = [*c.sizes(2, 1, 2), *c.sizes(2, 4, 7)]
+    mode = c.pick("nearest", "linear", "cubic")
+    transform = c.pick("half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "asymmetric", "align_corners")
+    attrs: dict[str, Any] = {"mode": mode, "coordinate_transformation_mode": transform}
+    if mode == "nearest":
+        attrs["nearest_mode"] = c.pick("round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
+    else:
+        attrs |= c.pick({}, {}, {"antialias": 1, "exclude_outside": 1})
+    # ONNX Runtime rounds a scale that it derives from sizes, and so can miss a tie between two neighbours.
+    if transform == "align_corners" or mode != "nearest" and c.pick(True, False):
+        c.op("Resize", c.input(shape), "", "", c.const(shape[:2] + c.sizes(2, 2, 9)), **attrs)
+    else:
+        scales = [1, 1, c.pick(0.5, 0.75, 1.5, 2), c.pick(0.5, 1.25, 3)]
+        c.op("Resize", c.input(shape), "", c.const(scales, np.float32), **attrs)
+
+
+def early_resize(c: Case, op: str) -> None:
+    x = c.input([1, 2, 3, 4])
+    for mode in "nearest", "linear":
+        scales = c.const([1, 1, c.pick(1.5, 2), c.pick(1, 3)], np.float32)
+        c.op(op, x, scales, mode=mode)
+
+
+@form(0.5)
+def upsample(c: Case) -> None:
+    c.opset = 9
+    early_resize(c, "Upsample")
+
+
+@form(0.5)
+def resize10(c: Case) -> None:
+    c.opset = 10
+    early_resize(c, "Resize")
+
+
+@form(2)
+def conv_transpose(c: Case) -> None:
+    c.opset = c.pick(11, 22)
+    rank, groups, channels, maps = c.pick(1, 2, 2), c.pick(1, 1, 2), c.between(1, 5), c.between(1, 3)
+    size, kernel, strides = c.sizes(rank, 3, 4), c.sizes(rank, 2, 4), c.sizes(rank, 1, 2)
+    explicit = {
+        "pads": c.sizes(2 * rank, 0, 1),
+        "dilations": c.sizes(rank, 1, 2),
+        "output_padding": [c.between(0, stride - 1) for stride in strides],
+    }
+    sized = {"output_shape": [(n - 1) * stride + k - c.between(0, 3) for n, stride, k in zip(size, strides, kernel)]}
+    attrs: dict[str, Any] = c.pick(explicit, explicit, sized, {"auto_pad": c.pick("VALID", "SAME_UPPER", "SAME_LOWER")})
+    x, w = c.input([c.pick(1, 2), groups * channels, *size]), c.input([groups * channels, maps, *kernel])
+    c.op("ConvTranspose", x, w, *c.pick([], [c.input([groups * maps])]), group=groups, strides=strides, **attrs)
+
+
+@form()
+def branches(c: Case) -> None:
+    c.opset = 18
+    x = c.input([c.pick(1, 2), 3])
+
+    def side(op: str, *inputs: str) -> GraphProto:
+        result = helper.make_tensor_value_info(op, TensorProto.FLOAT, None)
+        return helper.make_graph([helper.make_node(op, inputs, [op])], op, [], [result])
+
+    single = c.op("Equal", c.op("Shape", x, end=1), c.const([1]))
+    c.op("If", single, then_branch=side("Squeeze", x), else_branch=side("Neg", x))
+
+
+@form(0.5)
+def attention_cache(c: Case) -> None:
+    q, k, v, past_k, past_v = (c.input([1, 2, steps, 3]) for steps in (2, 2, 2, 3, 3))
+    c.many(4, "Attention", q, k, v, c.input([2, 5]), past_k, past_v, qk_matmul_output_mode=c.pick(0, 1, 3))
+    c.op("Attention", q, k, v, softcap=0.5)

@@ -3,8 +3,8 @@
 // The graph's wiring and attributes are decoded by onnx-go, with this package as its backend.
 // That library trusts its input and predates much of today's format, so a pass over the wire
 // format comes first. The pass checks the limits, reads what the library hides (opsets, metadata,
-// symbolic dimensions), inlines local functions and lifts out the tensors, of which the library
-// reads only some encodings.
+// symbolic dimensions), inlines local functions and branches, and lifts out the tensors, of which
+// the library reads only some encodings.
 package decode
 
 import (
@@ -67,6 +67,7 @@ type reader struct {
 	weights   int64 // bytes
 	parsed    int   // nodes read from the file
 	names     int   // operands and attributes read from the file
+	nesting   int   // of the branch that is being read
 	flat      flattened
 }
 

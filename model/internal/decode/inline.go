@@ -18,6 +18,7 @@ type attribute struct {
 	name, ref string
 	encoded   []byte // a value that onnx-go can decode, without its name
 	tensor    *ir.Tensor
+	branch    *branch
 }
 
 type functionKey struct{ domain, name, overload string }
@@ -29,8 +30,10 @@ type function struct {
 	opset           int
 }
 
-// scope is the graph itself, or one call of a function.
+// scope is the graph itself, one call of a function, or one branch of an If.
 type scope struct {
+	outer        *scope // of a branch, which sees the names around it
+	branch       *ir.Branch
 	ids          map[string]ir.ID
 	attrs        map[string]attribute
 	prefix       string
@@ -38,13 +41,22 @@ type scope struct {
 }
 
 func (r *reader) id(s *scope, name string) ir.ID {
-	id, ok := s.ids[name]
-	if !ok && name != "" {
-		id = ir.ID(len(r.g.Names))
-		r.g.Names = append(r.g.Names, name)
-		s.ids[name] = id
+	if id, ok := s.ids[name]; ok {
+		return id
 	}
-	return id
+	if s.outer != nil {
+		return r.id(s.outer, name)
+	}
+	return r.declare(s, name)
+}
+
+func (r *reader) declare(s *scope, name string) ir.ID {
+	if name == "" {
+		return ir.Absent
+	}
+	s.ids[name] = ir.ID(len(r.g.Names))
+	r.g.Names = append(r.g.Names, name)
+	return s.ids[name]
 }
 
 func (r *reader) operand(f field) string {
@@ -83,6 +95,7 @@ func (r *reader) attribute(data []byte) (a attribute) {
 	count(&r.names, ir.MaxEdges, "operands and attributes")
 	var kind uint64
 	var tensor field
+	var graph []byte
 	for f := range fields(data) {
 		switch f.num {
 		case attrName:
@@ -91,6 +104,8 @@ func (r *reader) attribute(data []byte) (a attribute) {
 			a.ref = ir.Shorten(f.text())
 		case attrTensor, attrSparse:
 			tensor = f
+		case attrGraph:
+			graph = f.data
 		case attrType:
 			kind = f.value
 			fallthrough
@@ -101,6 +116,9 @@ func (r *reader) attribute(data []byte) (a attribute) {
 	}
 	if tensor.num != 0 {
 		a.tensor = &r.tensor(tensor.data, tensor.num == attrSparse).Tensor
+	}
+	if graph != nil && (a.name == thenBranch || a.name == elseBranch) {
+		a.branch = r.branch(graph)
 	}
 	if kind == 0 && a.ref == "" {
 		refusef("attribute %s has no type; export the model again", ir.Quote(a.name))
@@ -142,7 +160,7 @@ func (r *reader) inline(s *scope, nodes []*node) {
 	for _, n := range nodes {
 		count(&r.flat.visited, ir.MaxNodes, "nodes")
 		r.flat.charge(n.inputs, n.outputs, n.attrs)
-		out := &ir.Node{Name: n.name, Op: n.op.name, Opset: s.opset}
+		out := &ir.Node{Name: n.name, Op: n.op.name, Opset: s.opset, Branch: s.branch}
 		if s.prefix != "" {
 			out.Name = ir.Shorten(s.prefix + "/" + cmp.Or(n.name, n.op.name))
 		}
@@ -150,9 +168,12 @@ func (r *reader) inline(s *scope, nodes []*node) {
 			out.Op = n.op.domain + "." + n.op.name
 		}
 		inputs, outputs, attrs := r.ids(s, n.inputs), r.ids(s, n.outputs), s.resolve(n.attrs)
-		if fn := r.functions[n.op]; fn != nil {
+		switch fn := r.functions[n.op]; {
+		case fn != nil:
 			r.call(s, out, fn, inputs, outputs, attrs)
-		} else {
+		case out.Op == "If":
+			r.flat.add(out, r.inlineBranches(s, n, inputs), outputs, attrs)
+		default:
 			r.flat.add(out, inputs, outputs, attrs)
 		}
 	}
@@ -181,7 +202,7 @@ func (s *scope) resolve(attrs []attribute) (resolved []attribute) {
 }
 
 func (r *reader) call(outer *scope, at *ir.Node, fn *function, inputs, outputs []ir.ID, attrs []attribute) {
-	if outer.depth == ir.MaxCallDepth {
+	if outer.depth >= ir.MaxCallDepth {
 		refusef("function %s calls itself, or is nested over the limit of %d deep", ir.Quote(at.Op), ir.MaxCallDepth)
 	}
 	if len(inputs) > len(fn.inputs) || len(outputs) > len(fn.outputs) {
@@ -190,7 +211,7 @@ func (r *reader) call(outer *scope, at *ir.Node, fn *function, inputs, outputs [
 	}
 	r.flat.charge(fn.inputs, fn.outputs, fn.defaults)
 	s := &scope{ids: map[string]ir.ID{}, attrs: map[string]attribute{}, prefix: cmp.Or(at.Name, at.Op),
-		opset: cmp.Or(fn.opset, outer.opset), depth: outer.depth + 1}
+		opset: cmp.Or(fn.opset, outer.opset), depth: outer.depth + 1, branch: outer.branch}
 	for _, a := range fn.defaults {
 		s.attrs[a.name] = a
 	}
@@ -206,7 +227,8 @@ func (r *reader) call(outer *scope, at *ir.Node, fn *function, inputs, outputs [
 		switch same, bound := s.ids[fn.outputs[i]]; {
 		case id == ir.Absent:
 		case bound: // the function returns an input, or one value twice
-			r.flat.add(&ir.Node{Name: at.Name, Op: "Identity", Opset: s.opset}, []ir.ID{same}, []ir.ID{id}, nil)
+			identity := &ir.Node{Name: at.Name, Op: "Identity", Opset: s.opset, Branch: s.branch}
+			r.flat.add(identity, []ir.ID{same}, []ir.ID{id}, nil)
 		default:
 			s.ids[fn.outputs[i]] = id
 		}

@@ -112,7 +112,7 @@ const (
 	nodeInput, nodeOutput, nodeName, nodeOp, nodeAttribute, nodeDomain, nodeOverload = 1, 2, 3, 4, 5, 7, 8
 
 	attrName, attrFloat, attrInt, attrString, attrTensor = 1, 2, 3, 4, 5
-	attrFloats, attrInts, attrStrings                    = 7, 8, 9
+	attrGraph, attrFloats, attrInts, attrStrings         = 6, 7, 8, 9
 	attrType, attrRef, attrSparse                        = 20, 21, 22
 
 	functionName, functionInput, functionOutput, functionNode        = 1, 4, 5, 7

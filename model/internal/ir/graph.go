@@ -3,6 +3,7 @@ package ir
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -12,7 +13,7 @@ type ID int
 // Absent is an optional input or output that was left out.
 const Absent ID = 0
 
-// Graph is a model with its local functions inlined.
+// Graph is a model with its local functions and the branches of each If inlined.
 type Graph struct {
 	Producer  string
 	Opset     int
@@ -48,7 +49,28 @@ type Node struct {
 	Opset           int
 	Inputs, Outputs []ID
 	Attrs           map[string]any // float32, int64, string, a slice of those, or *Tensor
+	Branch          *Branch        // nil unless the node is part of an If
 }
+
+// Branch is one side of an If. The If itself has as inputs its condition, then the results of the
+// side for true, and then those of the side for false.
+type Branch struct {
+	Condition ID
+	When      bool
+	Outer     *Branch // where the If lies in a branch itself
+}
+
+// needs lists what must be computed before the node: its inputs, and the conditions that it runs under.
+func (n *Node) needs() []ID {
+	ids := slices.Clip(n.Inputs)
+	for b := n.Branch; b != nil; b = b.Outer {
+		ids = append(ids, b.Condition)
+	}
+	return ids
+}
+
+// FromPyTorch reports whether one of PyTorch's exporters wrote the file.
+func (g *Graph) FromPyTorch() bool { return strings.HasPrefix(strings.ToLower(g.Producer), "pytorch") }
 
 // Describe names a node for a message. One with no name is known by its output.
 func (g *Graph) Describe(n *Node) string {

@@ -13,7 +13,7 @@ const (
 	MaxSteps       = 200_000 // a recurrent node takes about ten for each time step
 	MaxCallDepth   = 32
 	MaxRank        = 16
-	MaxOpset       = 23
+	MaxOpset       = 26
 
 	// MaxExact is the end of the whole numbers that a float32 holds exactly. Shapes are computed
 	// in float32 like all else, so it is also the longest axis.

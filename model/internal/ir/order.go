@@ -95,7 +95,7 @@ func (o *orderer) visit(i int) error {
 	o.state[i] = open
 	o.path = append(o.path, i)
 	n := o.g.Nodes[i]
-	for _, id := range n.Inputs {
+	for _, id := range n.needs() {
 		if o.maker[id] == nobody {
 			return fmt.Errorf("%s reads %s, which nothing makes; export the model again", o.g.Describe(n), Quote(o.g.Names[id]))
 		}

@@ -1,20 +1,29 @@
 package ops
 
 import (
-	"slices"
-
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/model/internal/ir"
+	"github.com/trotrt/trot/model/internal/kernel"
 	"github.com/trotrt/trot/model/internal/prim"
 )
 
-// attention is scaled dot-product attention, without a cache of past keys.
+// The inputs of Attention.
+const (
+	inQuery = iota
+	inKey
+	inValue
+	inMask
+	inPastKey
+	inPastValue
+	inKeyCounts
+)
+
+// attention is scaled dot-product attention.
 func attention(c *call) value {
-	c.ignore("softmax_precision", "qk_matmul_output_mode")
-	if slices.ContainsFunc(c.in[min(4, len(c.in)):], value.Given) {
-		prim.Refusef("a cache of past keys and values is not supported; export with an opset below 23")
-	}
-	q, k, v := c.heads(0, "q_num_heads"), c.heads(1, "kv_num_heads"), c.heads(2, "kv_num_heads")
+	c.ignore("softmax_precision")
+	q := c.heads(inQuery, "q_num_heads")
+	k := c.afterPast(inPastKey, c.heads(inKey, "kv_num_heads"))
+	v := c.afterPast(inPastValue, c.heads(inValue, "kv_num_heads"))
 	batch, heads, queries, groups, keys := q.Shape[0], q.Shape[1], q.Shape[2], k.Shape[1], k.Shape[2]
 	if q.Len == 0 || k.Len == 0 || heads%groups != 0 {
 		prim.Refusef("cannot apply queries of %v to keys of %v", q.Shape, k.Shape)
@@ -25,20 +34,56 @@ func attention(c *call) value {
 	stacked := func(x value) value { return x.Reshape(batch, groups, heads/groups*queries, x.Shape[3]) }
 	scores := c.MatMul(stacked(q), c.Permute(k, 0, 1, 3, 2)).Reshape(batch, heads, queries, keys)
 	scores = c.mul(scores, number(c.float("scale", 1/fmath.Sqrt(float32(q.Shape[3])))))
-	if c.float("softcap", 0) != 0 {
-		prim.Refusef("softcap is not supported; export with an opset below 23")
+	masked := c.withMasks(scores)
+	capped := masked
+	if limit := c.float("softcap", 0); limit > 0 {
+		capped = c.mul(c.Map(vector(kernel.Tanh), c.div(masked, number(limit))), number(limit))
+		if masked.Span != scores.Span {
+			c.warnf("applies softcap after its mask, as ONNX defines it, so the mask hides no key entirely")
+		}
 	}
-	if mask := c.optional(3); mask.Given() {
-		scores = c.masked(scores, mask)
+	weights := c.softmax(capped, []int{3})
+	stages, stage := []value{scores, masked, capped, weights}, c.integer("qk_matmul_output_mode", 0)
+	if stage < 0 || stage >= len(stages) {
+		prim.Refusef("its qk_matmul_output_mode is %d, and must be from 0 to 3", stage)
 	}
-	if c.flag("is_causal") {
-		scores = c.masked(scores, c.triangle(ir.Shape{queries, keys}, 0, false))
-	}
-	y := c.MatMul(stacked(c.softmax(scores, []int{3})), v).Reshape(batch, heads, queries, v.Shape[3])
-	if c.in[0].Rank() == 3 {
+	c.also = []value{k, v, stages[stage]}
+	y := c.MatMul(stacked(weights), v).Reshape(batch, heads, queries, v.Shape[3])
+	if c.in[inQuery].Rank() == 3 {
 		return c.Permute(y, 0, 2, 1, 3).Reshape(batch, queries, heads*v.Shape[3])
 	}
 	return y
+}
+
+// afterPast puts the cache that is input i, if there is one, before the new keys or values.
+func (c *call) afterPast(i int, x value) value {
+	past := c.optional(i)
+	if !past.Given() {
+		return x
+	}
+	wantRank("cache", past, 4, 4)
+	return c.Concat(2, past, x)
+}
+
+// withMasks applies every kind of mask that the node has to scores of [batch, heads, queries, keys].
+func (c *call) withMasks(scores value) value {
+	batch, queries, keys := scores.Shape[0], scores.Shape[2], scores.Shape[3]
+	if mask := c.optional(inMask); mask.Given() {
+		scores = c.masked(scores, mask)
+	}
+	if c.flag("is_causal") {
+		past := 0
+		if cache := c.optional(inPastKey); cache.Given() {
+			past = cache.Shape[2]
+		}
+		scores = c.masked(scores, c.triangle(ir.Shape{queries, keys}, past, false))
+	}
+	if counts := c.optional(inKeyCounts); counts.Given() {
+		wantShape("nonpad_kv_seqlen", counts, batch)
+		positions := c.Table(ir.Int64, ir.Shape{keys}, func(i int) float32 { return float32(i) })
+		scores = c.masked(scores, c.Zip(relation(less), positions, counts.Reshape(batch, 1, 1, 1)).As(ir.Bool))
+	}
+	return scores
 }
 
 // heads is an input as [batch, heads, time, features].
@@ -56,6 +101,10 @@ func (c *call) heads(i int, count string) value {
 func (c *call) masked(scores, mask value) value {
 	if mask.Type == ir.Bool {
 		mask = c.Where(mask, number(0), number(-prim.Inf))
+	}
+	// A mask that is too short hides the rest of the keys, unless it is one value for them all.
+	if last := mask.Rank() - 1; last >= 0 && mask.Shape[last] != 1 {
+		mask = c.pad(mask, last, 0, max(0, scores.Shape[3]-mask.Shape[last]), "constant", number(-prim.Inf))
 	}
 	return c.add(scores, c.Expand(mask, scores.Shape))
 }

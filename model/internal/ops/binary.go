@@ -103,10 +103,10 @@ func modOver(a, b prim.Interval) prim.Interval {
 
 var logic = map[string]operator{
 	"Equal":          comparison(func(a, b float32) bool { return a == b }),
-	"Less":           comparison(less),
-	"LessOrEqual":    comparison(func(a, b float32) bool { return a <= b }),
-	"Greater":        comparison(func(a, b float32) bool { return a > b }),
-	"GreaterOrEqual": comparison(func(a, b float32) bool { return a >= b }),
+	"Less":           ordering(less),
+	"LessOrEqual":    ordering(func(a, b float32) bool { return a <= b }),
+	"Greater":        ordering(func(a, b float32) bool { return a > b }),
+	"GreaterOrEqual": ordering(func(a, b float32) bool { return a >= b }),
 	"And":            comparison(func(a, b float32) bool { return a != 0 && b != 0 }),
 	"Or":             comparison(func(a, b float32) bool { return a != 0 || b != 0 }),
 	"Xor":            comparison(func(a, b float32) bool { return (a != 0) != (b != 0) }),
@@ -143,9 +143,17 @@ func relation(holds func(a, b float32) bool) *prim.Binary {
 	return &prim.Binary{At: func(a, b float32) float32 { return truth(holds(a, b)) }, Test: true}
 }
 
-func comparison(holds func(a, b float32) bool) operator {
+func comparison(holds func(a, b float32) bool) operator { return predicate(relation(holds)) }
+
+func ordering(holds func(a, b float32) bool) operator {
+	f := relation(holds)
+	f.Orders = true
+	return predicate(f)
+}
+
+func predicate(f *prim.Binary) operator {
 	return operator{least: 2, most: 2, takesInf: true, lower: func(c *call) value {
-		return c.combine(relation(holds), c.in[0], c.in[1]).As(ir.Bool)
+		return c.combine(f, c.in[0], c.in[1]).As(ir.Bool)
 	}}
 }
 

@@ -32,6 +32,10 @@ func rnn(d *direction) advance {
 // gru has the gates update, reset and candidate, in that order.
 func gru(d *direction) advance {
 	sums, resetLast := d.joint(2), d.flag("linear_before_reset")
+	if !resetLast && d.g.FromPyTorch() && d.index == 0 {
+		d.warnf("has linear_before_reset 0, which PyTorch's GRU never computes, so the export differs from " +
+			"the trained network; export it with dynamo=False, as examples/export/export.py does")
+	}
 	candidate := func(x, w, bias value) value { return d.Linear(x, d.part(w, 0, 2, 1), d.part(bias, 0, 2, 1), true) }
 	return func(x value, state []value) []value {
 		h := state[0]

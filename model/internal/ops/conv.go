@@ -27,11 +27,22 @@ func conv(c *call) value {
 		prim.Refusef("takes %d channels and gets %d: its weights are %v and its input is %v, with channels on axis 1",
 			groups*channels, x.Shape[1], w.Shape, x.Shape)
 	}
+	return c.convolve(x, w, bias, groups, c.window(x, c.kernelShape(), false))
+}
+
+func (c *call) kernelShape() ir.Shape {
+	w := c.in[1]
 	if stated := c.list("kernel_shape"); stated != nil && !slices.Equal(stated, w.Shape[2:]) {
 		prim.Refusef("its kernel_shape does not match its weights of %v", w.Shape)
 	}
+	return w.Shape[2:]
+}
+
+// convolve takes x and w as Conv does, and they are known to fit.
+func (c *call) convolve(x, w, bias value, groups int, slide window) value {
+	maps, channels := w.Shape[0], w.Shape[1]
 	wantShape("bias", bias, maps)
-	v := convolution{c, c.window(x, w.Shape[2:], false), c.channelsLast(w).Reshape(groups, maps/groups, w.Len/maps), bias, groups, channels}
+	v := convolution{c, slide, c.channelsLast(w).Reshape(groups, maps/groups, w.Len/maps), bias, groups, channels}
 	var y value
 	switch known := v.weights.Known() && (!bias.Given() || bias.Known()); {
 	case known && channels == 1 && groups > 1 && maps/groups < kernel.SlideWidth:

@@ -36,7 +36,8 @@ func (c *call) noteOrigin(v value) {
 func findMasks(nodes []*ir.Node) map[ir.ID]bool {
 	masks := map[ir.ID]bool{}
 	for _, n := range slices.Backward(nodes) {
-		if strings.HasSuffix(n.Op, "Softmax") || n.Op == "Attention" || masks[n.Outputs[0]] && (n.Op == "Add" || table[n.Op].takesInf) {
+		softmax := strings.HasSuffix(n.Op, "Softmax") || n.Op == "Attention" || n.Op == "ReduceLogSumExp"
+		if softmax || masks[n.Outputs[0]] && (n.Op == "Add" || table[n.Op].takesInf) {
 			for _, id := range n.Inputs {
 				masks[id] = id != ir.Absent
 			}

@@ -28,8 +28,8 @@ func position(index float32, x value, axis int) int {
 
 func (c *call) fixedIndices() []float32 {
 	if !c.in[1].Known() {
-		prim.Refusef("its list of indices (%s) is not a constant; only Gather takes indices that depend on the inputs",
-			ir.Quote(c.g.Names[c.node.Inputs[1]]))
+		prim.Refusef("its list of indices (%s) is not a constant; "+
+			"docs/models.md says where indices may depend on the inputs", ir.Quote(c.g.Names[c.node.Inputs[1]]))
 	}
 	c.Spend(c.in[1].Len)
 	return c.in[1].Data()
@@ -90,7 +90,21 @@ func gatherND(c *call) value {
 	return c.pick(x, places, slice.Len(), slices.Concat(indices.Shape[:last], slice))
 }
 
-func gatherElements(c *call) value { return c.pick(c.in[0], c.elements(), 1, c.in[1].Shape) }
+func gatherElements(c *call) value {
+	x, indices := c.in[0], c.in[1]
+	if indices.Known() {
+		return c.pick(x, c.elements(), 1, indices.Shape)
+	}
+	axis := axisOf(c.integer("axis", 0), x.Rank())
+	wantRank("list of indices", indices, x.Rank(), x.Rank())
+	lines := indices.Shape.With(axis, x.Shape[axis])
+	for a, n := range lines {
+		if n > x.Shape[a] {
+			prim.Refusef("indices of %v reach past axis %d of its input of %v", indices.Shape, a, x.Shape)
+		}
+	}
+	return c.Pick(c.Strided(x, 0, lines, x.Shape.Strides()), axis, indices)
+}
 
 func scatterND(c *call) value {
 	places, slice := c.tuples(0)
@@ -99,8 +113,15 @@ func scatterND(c *call) value {
 }
 
 func scatterElements(c *call) value {
-	wantShape("update", c.in[2], c.in[1].Shape...)
-	return c.replace(c.elements(), 1)
+	x, indices, updates := c.in[0], c.in[1], c.in[2]
+	axis := axisOf(c.integer("axis", 0), x.Rank())
+	wantRank("list of indices", indices, x.Rank(), x.Rank())
+	wantShape("update", updates, indices.Shape...)
+	if indices.Known() || !slices.Equal(indices.Shape.With(axis, 0), x.Shape.With(axis, 0)) {
+		return c.replace(c.elements(), 1)
+	}
+	c.choice("reduction", "none")
+	return c.Put(x, axis, indices, updates)
 }
 
 // replace is input 0 with the slices of input 2, of n values each, put in the given places.

@@ -22,7 +22,8 @@ type operator struct {
 
 const variadic = ir.MaxEdges
 
-var table = join(activations, functions, arithmetic, logic, products, windows, recurrent, norms, reductions, constants, shapes, moves, indexing)
+var table = join(activations, functions, arithmetic, logic, products, windows, resizing, recurrent, norms, reductions,
+	constants, shapes, moves, indexing, branching)
 
 func join(parts ...map[string]operator) map[string]operator {
 	all := map[string]operator{}
@@ -35,11 +36,20 @@ func join(parts ...map[string]operator) map[string]operator {
 // Names lists the operators.
 func Names() []string { return slices.Sorted(maps.Keys(table)) }
 
+// Lowered is a graph in primitives.
+type Lowered struct {
+	Program  prim.Program
+	Nodes    []*ir.Node // without those in branches that are not taken
+	Warnings []string
+}
+
 // Lower makes the program that computes outputs with nodes, which are in order.
 // The graph's inputs have the given shapes.
-func Lower(g *ir.Graph, nodes []*ir.Node, inputs []ir.Shape, outputs []ir.Port) (p prim.Program, warnings []string, err error) {
-	if err := missing(g, nodes); err != nil {
-		return p, nil, err
+func Lower(g *ir.Graph, nodes []*ir.Node, inputs []ir.Shape, outputs []ir.Port) (result Lowered, err error) {
+	// A branch may hold any operator as long as it is not taken, which is only known later.
+	certain := slices.DeleteFunc(slices.Clone(nodes), func(n *ir.Node) bool { return n.Branch != nil })
+	if err := missing(g, certain...); err != nil {
+		return result, err
 	}
 	l := newLowering(g, nodes)
 	defer func() {
@@ -56,42 +66,24 @@ func Lower(g *ir.Graph, nodes []*ir.Node, inputs []ir.Shape, outputs []ir.Port) 
 		l.values[in.ID] = l.Input(supported(in.Type), inputs[i])
 	}
 	for _, n := range nodes {
+		if !l.taken(n.Branch) {
+			continue
+		}
+		if err := missing(g, n); err != nil {
+			return result, err
+		}
 		l.Begin(g.Describe(n))
 		l.node(n)
+		result.Nodes = append(result.Nodes, n)
 	}
 	for _, out := range outputs {
 		l.Begin("output " + ir.Quote(out.Name))
 		l.Outputs = append(l.Outputs, l.operand(out.ID, false))
 	}
-	return l.Pruned(), l.warnings, nil
-}
-
-// missing names every operator that the table lacks.
-func missing(g *ir.Graph, nodes []*ir.Node) error {
-	const most = 40
-	seen, random := map[string]bool{}, false
-	var list []string
-	for _, n := range nodes {
-		if _, ok := table[n.Op]; ok || seen[n.Op] {
-			continue
-		}
-		seen[n.Op] = true
-		random = random || strings.HasPrefix(n.Op, "Random") || n.Op == "Multinomial" || n.Op == "Bernoulli"
-		if len(list) < most {
-			list = append(list, fmt.Sprintf("\n  %s, first in %s", n.Op, g.Describe(n)))
-		}
-	}
-	if len(list) == 0 {
-		return nil
-	}
-	if len(seen) > most {
-		list = append(list, fmt.Sprintf("\n  and %d more", len(seen)-most))
-	}
-	advice := "export the network without them; docs/models.md lists the supported operators"
-	if random {
-		advice = "the model draws random samples: export the deterministic mean of the policy instead"
-	}
-	return fmt.Errorf("unsupported operators:%s\n  %s", strings.Join(list, ""), advice)
+	result.Program = l.Pruned()
+	l.warnOfLostMemory(result.Program)
+	result.Warnings = l.warnings
+	return result, nil
 }
 
 type lowering struct {
@@ -102,6 +94,7 @@ type lowering struct {
 	masks    map[ir.ID]bool
 	flaws    map[*prim.Buffer]flaw
 	origins  map[*prim.Buffer]origin
+	memory   memory
 	warnings []string
 }
 
@@ -118,9 +111,13 @@ func newLowering(g *ir.Graph, nodes []*ir.Node) *lowering {
 func (l *lowering) subject() string { return l.Nodes[len(l.Nodes)-1] }
 
 func (l *lowering) warnf(format string, args ...any) {
+	l.warn(l.subject() + " " + fmt.Sprintf(format, args...))
+}
+
+func (l *lowering) warn(text string) {
 	const most = 20
 	if len(l.warnings) < most {
-		l.warnings = append(l.warnings, l.subject()+" "+fmt.Sprintf(format, args...))
+		l.warnings = append(l.warnings, text)
 	}
 }
 
@@ -138,7 +135,7 @@ func (l *lowering) node(n *ir.Node) {
 	}
 	c := &call{lowering: l, node: n, unread: maps.Clone(n.Attrs)}
 	takesInf := op.takesInf || n.Op == "Add" && l.masks[n.Outputs[0]]
-	for i, id := range n.Inputs {
+	for i, id := range l.operands(n) {
 		if id == ir.Absent && (i < op.least || op.most == variadic) {
 			prim.Refusef("lacks its input %d", i)
 		}

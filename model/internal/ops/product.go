@@ -11,7 +11,7 @@ var products = map[string]operator{
 	"Gemm":      {least: 2, most: 3, lower: gemm},
 	"MatMul":    {least: 2, most: 2, lower: func(c *call) value { return c.matMul(c.in[0], c.in[1]) }},
 	"Einsum":    {least: 1, most: 8, lower: einsum},
-	"Attention": {least: 3, most: 6, takesInf: true, lower: attention},
+	"Attention": {least: 3, most: 7, takesInf: true, lower: attention},
 }
 
 func gemm(c *call) value {

@@ -79,9 +79,10 @@ func (k cell) unroll(c *call) value {
 			state = append(state, c.plane(swap(initial), way))
 		}
 		next := k.prepare(k.direction(c, way, functions[way*len(k.functions):]))
-		sequence, state := c.sweep(x, state, next, backward)
+		sequence, final := c.sweep(x, state, next, backward)
+		c.noteMemory(x.Shape[0], state, final[0])
 		sequences = append(sequences, sequence)
-		for s, v := range state {
+		for s, v := range final {
 			finals[s] = append(finals[s], v.Reshape(1, batch, hidden))
 		}
 	}

@@ -91,7 +91,7 @@ func dropout(c *call) value {
 
 // cast between floats does nothing, since all are computed in float32.
 func (c *call) cast(to ir.Type) value {
-	c.ignore("saturate")
+	c.ignore("saturate", "round_mode") // both are for 8-bit floats
 	switch x := c.in[0]; {
 	case to == ir.Bool && x.Type != ir.Bool:
 		return c.test(func(x float32) bool { return x != 0 })

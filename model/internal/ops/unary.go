@@ -79,6 +79,13 @@ var activations = map[string]operator{
 	"HardSigmoid": {least: 1, most: 1, lower: func(c *call) value {
 		return c.hardSigmoid(c.float("alpha", 0.2), c.float("beta", 0.5))
 	}},
+	"Swish": {least: 1, most: 1, lower: func(c *call) value {
+		x, gate := c.in[0], c.in[0]
+		if alpha := c.float("alpha", 1); alpha != 1 {
+			gate = c.mul(x, number(alpha))
+		}
+		return c.mul(x, c.Map(vector(kernel.Sigmoid), gate))
+	}},
 	"HardSwish": {least: 1, most: 1, lower: func(c *call) value { return c.mul(c.in[0], c.hardSigmoid(1.0/6, 0.5)) }},
 	"PRelu": {least: 2, most: 2, lower: func(c *call) value {
 		x, slope := c.in[0], c.in[1]
@@ -102,6 +109,9 @@ var functions = map[string]operator{
 	"Sqrt":       fixed(sqrt),
 	"Erf":        fixed(vector(kernel.Erf)),
 	"Atan":       fixed(approximate(fmath.Atan)),
+	"Asin":       fixed(approximate(fmath.Asin)),
+	"Acos":       fixed(approximate(fmath.Acos)),
+	"Tan":        fixed(&prim.Unary{At: fmath.Tan, Over: tanOver}),
 	"Sin":        fixed(&prim.Unary{At: fmath.Sin, Swing: true}),
 	"Cos":        fixed(&prim.Unary{At: fmath.Cos, Swing: true}),
 	"Floor":      fixed(rounding(math.Floor)),
@@ -111,6 +121,18 @@ var functions = map[string]operator{
 	"Neg":        {least: 1, most: 1, takesInf: true, lower: func(c *call) value { return c.mul(c.in[0], number(-1)) }},
 	"Reciprocal": {least: 1, most: 1, lower: func(c *call) value { return c.div(number(1), c.in[0]).As(c.in[0].Type) }},
 	"Clip":       {least: 1, most: 3, takesInf: true, lower: clip},
+}
+
+func tanOver(x prim.Interval) prim.Interval {
+	if !x.Finite() {
+		return prim.Point(prim.NaN)
+	}
+	// Over less than its period of π, the tangent ends lower than it began only if it passes a pole.
+	if lo, hi := fmath.Tan(x.Lo), fmath.Tan(x.Hi); x.Hi-x.Lo < 3 && lo <= hi {
+		return prim.Interval{Lo: lo, Hi: hi}.Widen()
+	}
+	const steepest = 1e9 // no float32 is within 1e-9 of a pole
+	return prim.Interval{Lo: -steepest, Hi: steepest}
 }
 
 func sign(x float32) float32 {

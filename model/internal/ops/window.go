@@ -10,6 +10,7 @@ import (
 // These operators work with channels last, where a window is made of long contiguous pieces.
 var windows = map[string]operator{
 	"Conv":              {least: 2, most: 3, lower: conv},
+	"ConvTranspose":     {least: 2, most: 3, lower: convTranspose},
 	"MaxPool":           {least: 1, most: 1, lower: maxPool},
 	"AveragePool":       {least: 1, most: 1, lower: averagePool},
 	"GlobalAveragePool": globalPool((*call).mean),

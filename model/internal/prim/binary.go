@@ -10,6 +10,7 @@ type Binary struct {
 	At     func(a, b float32) float32
 	Over   func(a, b Interval) Interval // needed unless the extremes lie at the ends and at zero
 	Test   bool                         // it gives 0 or 1, even for NaN
+	Orders bool                         // it is one of <, ≤, > and ≥
 	kernel *kernel.Op
 	vector func(dst, a, b []float32)
 }

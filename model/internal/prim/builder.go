@@ -19,6 +19,7 @@ type Builder struct {
 	Program
 	layers     map[layerKey]*Layer
 	transposed map[*Buffer]bool
+	makers     map[*Buffer]*Step
 	// What is left of each budget. They keep the time and memory of a load in proportion to the file.
 	foldWork, foldBytes, packBytes int64
 	moves                          moveBudget
@@ -29,6 +30,7 @@ func NewBuilder(constants int64) *Builder {
 	return &Builder{
 		layers:     map[layerKey]*Layer{},
 		transposed: map[*Buffer]bool{},
+		makers:     map[*Buffer]*Step{},
 		foldWork:   64<<20 + 4*moveCost*constants,
 		foldBytes:  min(32<<20+16*constants, ir.MaxWorkBytes),
 		packBytes:  ir.MaxWeightBytes + ir.MaxGraphBytes,
@@ -101,13 +103,19 @@ func (b *Builder) emit(op Op, t ir.Type, shape ir.Shape, in ...Span) Value {
 		op.Bind(data, operands)()
 		return Constant(t, shape, data)
 	}
+	return b.step(op, t, shape, in...)
+}
+
+// step leaves op to run time.
+func (b *Builder) step(op Op, t ir.Type, shape ir.Shape, in ...Span) Value {
 	if len(b.Steps) == ir.MaxSteps {
 		Refusef("the model is over the limit of %d steps; feed a recurrent network fewer time steps at once", ir.MaxSteps)
 	}
-	out := &Buffer{Len: n}
-	b.Steps = append(b.Steps, &Step{Op: op, In: in, Out: out, Node: len(b.Nodes) - 1})
-	b.noteTranspose(b.Steps[len(b.Steps)-1])
-	return Value{out.Whole(), t, shape}
+	s := &Step{Op: op, In: in, Out: &Buffer{Len: shape.Len()}, Node: len(b.Nodes) - 1}
+	b.Steps = append(b.Steps, s)
+	b.makers[s.Out] = s
+	b.noteTranspose(s)
+	return Value{s.Out.Whole(), t, shape}
 }
 
 // Within records that v, the result of the last step, lies between lo and hi unless it is NaN.

@@ -15,13 +15,31 @@ func (b *Builder) Reduce(f *Binary, empty float32, x Value, from, to int) Value 
 	fill(shape[from:to], 1)
 	switch k := around(x.Shape, from, to); k.n {
 	case 0:
-		return b.Expand(Scalar(x.Type, empty), shape)
+		return b.OfNothing(x.Type, shape, empty)
 	case 1:
 		return x
 	default:
 		return b.emit(reduce{k, f}, x.Type, shape, x.Span)
 	}
 }
+
+// OfNothing is the result of reducing an empty set, which is x. It is left to run time, so that an
+// infinity in it, or in its logarithm, is blamed on its node and not taken for a broken weight.
+// Integers and products are known at once, since shapes are computed with them.
+func (b *Builder) OfNothing(t ir.Type, shape ir.Shape, x float32) Value {
+	if !t.IsFloat() || x == 1 || checked(shape) == 0 {
+		return b.Expand(Scalar(t, x), shape)
+	}
+	return b.step(filler(x), t, shape)
+}
+
+type filler float32
+
+func (f filler) Bind(out []float32, _ [][]float32) func() { return func() { fill(out, float32(f)) } }
+
+func (f filler) Bound(out []Interval, _ [][]Interval) { fill(out, Point(float32(f))) }
+
+func (filler) Cost(n int) int64 { return int64(n) * moveCost }
 
 type reduce struct {
 	block

@@ -9,7 +9,11 @@ import (
 // Where takes x where the condition holds and y elsewhere.
 func (b *Builder) Where(condition, x, y Value) Value {
 	shape := Broadcast(Broadcast(x.Shape, y.Shape), condition.Shape)
-	return b.emit(where{}, x.Type, shape, b.Expand(condition, shape).Span, b.Expand(x, shape).Span, b.Expand(y, shape).Span)
+	in := []Span{b.Expand(condition, shape).Span, b.Expand(x, shape).Span, b.Expand(y, shape).Span}
+	if split, tested := b.piecewise(in[0], in[1], in[2]); split != nil {
+		return b.emit(split, x.Type, shape, append(in, tested)...)
+	}
+	return b.emit(where{}, x.Type, shape, in...)
 }
 
 type where struct{}
@@ -56,7 +60,13 @@ func around(shape ir.Shape, from, to int) block {
 
 type lookup struct{ block }
 
-func (l lookup) valid(index float32) bool { return index >= -float32(l.n) && index < float32(l.n) }
+// valid reports whether an index, which may count from the end, lies on the middle axis.
+func (k block) valid(index float32) bool { return index >= -float32(k.n) && index < float32(k.n) }
+
+func (k block) allValid(indices Interval) bool { return k.valid(indices.Lo) && k.valid(indices.Hi) }
+
+// position is where a valid index points.
+func (k block) position(index float32) int { return (int(index) + k.n) % k.n }
 
 func (l lookup) Bind(out []float32, in [][]float32) func() {
 	x, indices := in[0], in[1]
@@ -66,7 +76,7 @@ func (l lookup) Bind(out []float32, in [][]float32) func() {
 			for _, index := range indices {
 				row := rest[:l.inner]
 				if rest = rest[l.inner:]; l.valid(index) {
-					copy(row, x[(o*l.n+(int(index)+l.n)%l.n)*l.inner:])
+					copy(row, x[(o*l.n+l.position(index))*l.inner:])
 				} else {
 					fill(row, NaN)
 				}
@@ -77,7 +87,7 @@ func (l lookup) Bind(out []float32, in [][]float32) func() {
 
 func (l lookup) Bound(out []Interval, in [][]Interval) {
 	all := hull(in[0])
-	if slices.ContainsFunc(in[1], func(v Interval) bool { return !l.valid(v.Lo) || !l.valid(v.Hi) }) {
+	if slices.ContainsFunc(in[1], func(v Interval) bool { return !l.allValid(v) }) {
 		all = unknown
 	}
 	fill(out, all)

@@ -7,12 +7,13 @@ import (
 // Unary is a function of each element.
 type Unary struct {
 	At     func(x float32) float32
-	Vector func(dst, src []float32) // optional: At for a whole slice
-	Act    kernel.Activation        // the kernel that it is, if any, which a product can take on
-	Turns  []float32                // between these points and zero, it is monotonic
-	Approx bool                     // or nearly so
-	Swing  bool                     // it goes up and down between -1 and 1
-	Test   bool                     // it gives 0 or 1, even for NaN
+	Vector func(dst, src []float32)  // optional: At for a whole slice
+	Act    kernel.Activation         // the kernel that it is, if any, which a product can take on
+	Turns  []float32                 // between these points and zero, it is monotonic
+	Over   func(x Interval) Interval // optional: the bound of a function that the fields here cannot describe
+	Approx bool                      // or nearly so
+	Swing  bool                      // it goes up and down between -1 and 1
+	Test   bool                      // it gives 0 or 1, even for NaN
 }
 
 // Activation is the Unary of a kernel.
@@ -40,28 +41,35 @@ func (f *Unary) Bind(out []float32, in [][]float32) func() {
 
 // Bound implements Op.
 func (f *Unary) Bound(out []Interval, in [][]Interval) {
-	// Widening must not take a sigmoid past 1.
-	limits := f.over(Interval{-Inf, Inf})
+	limits := f.limits()
 	for i, x := range in[0] {
-		switch {
-		case f.Test:
-			out[i] = Interval{0, 1}
-		case x.MayBeNaN() || f.Swing && !x.Finite():
-			out[i] = unknown
-		case f.Swing:
-			out[i] = Interval{-1, 1}
-		case !f.Approx:
-			out[i] = f.over(x)
-		case f.Turns != nil:
-			const noise = 1e-6 // in a tail such as Gelu's, which is a difference of nearly equal numbers
-			y := f.over(x).Widen()
-			out[i] = Interval{y.Lo - noise, y.Hi + noise}
-		case limits.MayBeNaN():
-			out[i] = f.over(x).Widen()
-		default:
-			out[i] = f.over(x).Widen().Clamp(limits)
-		}
+		out[i] = f.bound(x, limits)
 	}
+}
+
+// limits is what widening must not go past, such as 1 for a sigmoid.
+func (f *Unary) limits() Interval { return f.over(Interval{-Inf, Inf}) }
+
+func (f *Unary) bound(x, limits Interval) Interval {
+	switch {
+	case f.Test:
+		return Interval{0, 1}
+	case x.MayBeNaN() || f.Swing && !x.Finite():
+		return unknown
+	case f.Over != nil:
+		return f.Over(x)
+	case f.Swing:
+		return Interval{-1, 1}
+	case !f.Approx:
+		return f.over(x)
+	case f.Turns != nil:
+		const noise = 1e-6 // in a tail such as Gelu's, which is a difference of nearly equal numbers
+		y := f.over(x).Widen()
+		return Interval{y.Lo - noise, y.Hi + noise}
+	case limits.MayBeNaN():
+		return f.over(x).Widen()
+	}
+	return f.over(x).Widen().Clamp(limits)
 }
 
 func (f *Unary) over(x Interval) Interval {
