@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/golden"
 	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/model"
@@ -32,6 +33,9 @@ func (c *checkCmd) checkModel(con *console) error {
 	v, err := judgeModel(m, c.Path, nil, c.Golden)
 	if err != nil {
 		return err
+	}
+	if warning := preflight.ConstantAction(m); warning != "" {
+		v.Warnings = append(v.Warnings, warning)
 	}
 	v.print(con, "inputs within ±100")
 	if err := con.report(v); err != nil || v.OK {

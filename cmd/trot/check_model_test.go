@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/trotrt/trot/internal/onnxtest"
@@ -49,6 +50,29 @@ func TestCheckModelVerdicts(t *testing.T) {
 	x := g.Input("x", 3)
 	g.Output("y", g.Named("root", "Sqrt", g.Op("Sub", x, x)))
 	trot("check", g.Write(t)).expect(t, exitOK, `"root" (Sqrt) might not stay finite`, "no proof")
+}
+
+func TestCheckFlagsAConstantAction(t *testing.T) {
+	g := onnxtest.New()
+	g.Output("actions", g.Layers(g.Random(1, 1, 4), 4, 2))
+	var v modelVerdict
+	trot("check", "--json", g.Write(t)).expect(t, exitOK, `"actions" is constant`).decode(t, &v)
+	if len(v.Warnings) != 1 {
+		t.Errorf("%+v", v)
+	}
+}
+
+func TestCheckWarnsOfNoSoundModel(t *testing.T) {
+	for _, folder := range []string{"policies", "models"} {
+		files, _ := filepath.Glob(testenv.Shared(t, folder) + "/*/policy.onnx")
+		for _, file := range files {
+			var v modelVerdict
+			trot("check", "--json", file).expect(t, exitOK).decode(t, &v)
+			if len(v.Warnings) > 0 {
+				t.Errorf("%s: %q", file, v.Warnings)
+			}
+		}
+	}
 }
 
 func TestCheckModelAgainstGolden(t *testing.T) {

@@ -58,6 +58,7 @@ func Check(p *policy.Policy, robot *hal.Description, limits control.Limits) (f F
 		}
 	}
 	f.standing(p, limits)
+	f.constantAction(p)
 	f.commands(p)
 	if robot != nil {
 		f.fit(p, robot, limits)
