@@ -69,7 +69,9 @@ type checker struct {
 	theirs groups
 	// inferred reports that the networks had a whole input.
 	inferred bool
-	ours     struct{ obs, action, target table }
+	// squash is applied to each value of the networks' action, in a trial of what training may have done. It may be nil.
+	squash func(float32) float32
+	ours   struct{ obs, action, target table }
 }
 
 // Check compares whichever stages the trace has columns for. A value agrees within tol.
@@ -145,7 +147,7 @@ func (c *checker) run() {
 		pipe.Observe(r)
 		c.ours.obs.set(tick, pipe.Observation())
 		if c.theirs.obs.get(tick, pipe.Observation()); c.inferred {
-			pipe.Infer()
+			c.infer(pipe)
 			c.ours.action.set(tick, pipe.Action())
 		}
 		c.theirs.action.get(tick, pipe.Action())
@@ -205,7 +207,7 @@ func (c *checker) checkAction() {
 	if first == nil {
 		return
 	}
-	findings := c.explain(b)
+	findings := c.explainAction(b)
 	switch {
 	case findings != nil:
 	case c.theirs.obs == nil:
@@ -237,6 +239,9 @@ func (c *checker) checkTargets() {
 	findings := c.explain(b)
 	if findings == nil && a.Smoothing == 0 {
 		findings = c.smoothed(b)
+	}
+	if findings == nil && c.theirs.action == nil {
+		findings = c.explainNetworks()
 	}
 	switch {
 	case findings != nil:
