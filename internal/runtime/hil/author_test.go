@@ -23,6 +23,8 @@ type wiring struct {
 	example string
 	// failed and silent are how long a motor's error, or its silence, may go unnoticed.
 	failed, silent float64
+	// stale is how old a repeated reply may be, and still pass for fresh.
+	stale float64
 	// unable are faults that it cannot sense, or that cut off motors with no watchdog.
 	unable []string
 }
@@ -40,7 +42,7 @@ var (
 // late one can pass for fresh. Each has a frame of its own, so the robot may walk on although some are corrupt.
 // The polls repeat the last command, so a write that fails above the driver would leave that in force.
 func direct(example string, unable ...string) wiring {
-	return wiring{example, 2*tickTime + wireTime, holdTime, slices.Concat(unable, []string{"delay", "corrupt", "emergency_stop", "failed_write"})}
+	return wiring{example, 2*tickTime + wireTime, holdTime, tickTime, slices.Concat(unable, []string{"delay", "corrupt", "emergency_stop", "failed_write"})}
 }
 
 // author writes a random scenario.
@@ -95,7 +97,7 @@ func (a *author) lasting() (entry string, within float64) {
 		{fmt.Sprintf("wrong_sensor, sensor: %s, value: %s", a.sensor(sensorNames[:accelerometer]...), a.oneOf("3e15", "-3e38", "500")), holdTime},
 		{"wrong_sensor, sensor: orientation, value: 0.5", holdTime}, // on its side
 		{fmt.Sprintf("stale_state, delay_s: %.3f", a.between(0.051, 1)), holdTime},
-		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold},
+		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold + a.stale},
 		{fmt.Sprintf("low_battery, voltage_v: %.1f", a.between(0, 17)), threshold},
 		{"silent_motor, joint: " + a.joint(), a.silent},
 		{"motor_error, joint: " + a.joint(), a.failed},
