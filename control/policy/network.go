@@ -177,6 +177,9 @@ func (p *Policy) wire(field string, spec *Network, n *network) error {
 func (p *Policy) feed(field string, spec *Network, n *network, input int) error {
 	in := n.model.Inputs()[input]
 	sources := spec.Inputs[in.Name]
+	if len(sources) == 0 && !n.model.Reads(input) {
+		return nil
+	}
 	if len(sources) == 0 {
 		return errorAt(field, "nothing feeds input %q %v of %s\n  add it to `inputs`, or to `state` if it is recurrent state",
 			in.Name, in.Shape, spec.File)

@@ -12,7 +12,10 @@ import (
 )
 
 // fileCopy takes a source file to a slash-separated path inside the policy's folder.
-type fileCopy struct{ from, to string }
+type fileCopy struct {
+	from, to  string
+	converted []byte // is written in place of the source's own bytes, if set
+}
 
 // planCopies lists the models, their external data and their golden files.
 func (d *draft) planCopies() {
@@ -20,6 +23,11 @@ func (d *draft) planCopies() {
 	for i, n := range d.networks {
 		spec, dir := &d.spec.Networks[i], filepath.Dir(n.path)
 		names := n.model.Files()
+		if n.converted != nil {
+			spec.File = names[0]
+			d.copies = append(d.copies, fileCopy{from: n.path, to: spec.File, converted: n.converted})
+			continue
+		}
 		for _, name := range []string{stem(n.path) + ".golden.npz", "golden.npz"} {
 			file := filepath.Join(dir, name)
 			if _, err := os.Stat(file); err != nil {
@@ -41,7 +49,7 @@ func (d *draft) planCopies() {
 		for _, name := range names {
 			to := path.Join(sub, name)
 			if !slices.ContainsFunc(d.copies, func(c fileCopy) bool { return c.to == to }) {
-				d.copies = append(d.copies, fileCopy{filepath.Join(dir, filepath.FromSlash(name)), to})
+				d.copies = append(d.copies, fileCopy{from: filepath.Join(dir, filepath.FromSlash(name)), to: to})
 			}
 		}
 		spec.File = path.Join(sub, filepath.Base(n.path))

@@ -45,7 +45,7 @@ func (d *draft) readDeploy(doc *document) error {
 	d.borrowGains()
 	d.deployActions(doc)
 	d.deployObservations(doc)
-	d.compareMetadata(doc)
+	d.compareEnv(doc)
 	return nil
 }
 
@@ -59,8 +59,8 @@ func (d *draft) deployJoints(doc *document) (names []string, motors []int, from 
 	var statedIn string
 	if env := d.companion(isaacEnv); env != nil && has(env.Node, "scene", "robot", "joint_sdk_names") {
 		stated, statedIn = at(env.Get("scene", "robot", "joint_sdk_names").Texts(), motors), env.key("joint_sdk_names")
-	} else if meta := d.metadata(); len(meta.list("joint_names")) == len(motors) {
-		stated, statedIn = meta.list("joint_names"), meta.key("joint_names")
+	} else if meta := d.metadata(); len(d.poweredJoints(meta)) == len(motors) {
+		stated, statedIn = d.poweredJoints(meta), meta.key("joint_names")
 	}
 	names, from = d.nameIndexes(n, motors, stated, statedIn)
 	return names, motors, from

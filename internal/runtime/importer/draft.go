@@ -40,6 +40,18 @@ type draft struct {
 	used        []string // the config files that were read
 	documents   []*document
 	actions     map[string][]string // the joints of each action term
+	passive     []string            // joints of the training simulator that no motor drives
+	namedAction string              // the output that the config calls the action, if it does
+
+	assumptions []assumption
+	choices     choices
+}
+
+func newDraft(o Options, f *found, c choices) *draft {
+	return &draft{
+		Options: o, found: f, choices: c,
+		from: map[string]string{}, actions: map[string][]string{}, warnings: []string{},
+	}
 }
 
 func (d *draft) warnf(format string, args ...any) {
@@ -104,11 +116,18 @@ func (d *draft) finishGains() error {
 				g.name, len(g.flag), n, list(s.Joints))
 		}
 	}
-	if !usable(s.Kp) || s.Kd == nil {
+	if s.Kp == nil || s.Kd == nil || slices.ContainsFunc(s.Joints, d.lacksStiffness) {
 		return fmt.Errorf("%s gives no usable gains: a joint's are missing or zero, as with a learned actuator model\n"+
 			"  give them with --kp and --kd; Unitree's Go1 and Go2 policies are commonly deployed at --kp 20 --kd 0.5", d.source)
 	}
 	return nil
+}
+
+// lacksStiffness reports a joint that is told an angle, and has no gain to reach it with.
+func (d *draft) lacksStiffness(joint string) bool {
+	s, name := &d.spec, []string{joint}
+	control := pick(s.Action.Control, s.ActionJoints(), name)[0]
+	return control != policy.TorqueControl && control != policy.SpeedControl && !usable(pick(s.Kp, s.Joints, name))
 }
 
 func usable(kp []float32) bool { return len(kp) > 0 && slices.Min(kp) > 0 }

@@ -20,21 +20,19 @@ func termsOf(group *yamlfile.Node) []*yamlfile.Node {
 
 // readEnv reads the env.yaml of Isaac Lab's manager-based workflow.
 func (d *draft) readEnv(env *document) error {
-	if !has(env.Node, "observations") && (has(env.Node, "observation_space") || has(env.Node, "robot")) {
-		return fmt.Errorf("%s is from Isaac Lab's direct workflow, whose observation exists only in the task's Python code\n"+
-			"  write policy.yaml from its _get_observations (docs/policies.md)", env.path)
-	}
 	if err := d.openModels(false, ""); err != nil {
 		return err
 	}
 	d.setPeriod(readSeconds(env.Get("sim", "dt"))*readDecimation(env.Get("decimation")), env.key("sim.dt x decimation"))
 	var groups []*yamlfile.Node
-	selections := where(env.Get("actions").Required().Entries(), (*yamlfile.Node).IsMap)
+	selections := where(env.Get("actions").Required().Entries(), func(n *yamlfile.Node) bool { return has(n, "joint_names") })
 	for _, name := range d.policyGroups() {
 		group := env.Get("observations", name).Required()
 		groups = append(groups, group)
 		for _, n := range termsOf(group) {
-			selections = append(selections, n.Get("params", "asset_cfg"))
+			if function, known := envFunction(env, n); readsJoints(new(known[function])) {
+				selections = append(selections, n.Get("params", "asset_cfg"))
+			}
 		}
 	}
 	k := d.envSkeleton(env, selections)

@@ -78,16 +78,21 @@ func (f *found) scan(folder string) error {
 	}
 	for _, run := range folders {
 		for _, sub := range runFolders {
-			entries, _ := os.ReadDir(filepath.Join(run, sub)) // most do not exist
-			for _, e := range entries {
-				file := filepath.Join(run, sub, e.Name())
-				if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(e.Name(), ".") {
-					f.add(file)
-				}
-			}
+			f.addFolder(filepath.Join(run, sub))
 		}
 	}
 	return nil
+}
+
+// addFolder adds the files that lie in a folder, if that exists.
+func (f *found) addFolder(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, e := range entries {
+		file := filepath.Join(folder, e.Name())
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(e.Name(), ".") {
+			f.add(file)
+		}
+	}
 }
 
 // add reports whether the file is of a kind that matters.
@@ -96,7 +101,7 @@ func (f *found) add(file string) bool {
 	switch strings.ToLower(filepath.Ext(file)) {
 	case ".onnx":
 		into = &f.models
-	case ".yaml", ".yml":
+	case ".yaml", ".yml", ".json":
 		into = &f.configs
 	case ".pt", ".pth", ".jit":
 		into = &f.checkpoints

@@ -1,5 +1,8 @@
-// Package importer makes a policy folder from what a training framework leaves behind. It never
-// guesses: what a source lacks must come from Options, and a term that it does not know is refused.
+// Package importer makes a policy folder from what a training framework leaves behind. It never guesses
+// in silence. What a source lacks comes from Options, or is assumed and then either confirmed by a trial walk or
+// marked in policy.yaml. A term that it does not know is refused.
+//
+// table.go lists the formats. Each has a reader that fills in a draft, which is then wired, written and installed.
 package importer
 
 import (
@@ -58,13 +61,11 @@ func Import(o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{Options: o, found: found, from: map[string]string{}, actions: map[string][]string{}, warnings: []string{}}
-	for _, stage := range []func() error{d.read, d.finish, d.wire} {
-		if err := stage(); err != nil {
-			return nil, err
-		}
+	d, err := readDraft(o, found, nil)
+	if err != nil {
+		return nil, err
 	}
-	d.planCopies()
+	d = d.settle()
 	text, values := d.write()
 	if err := d.install(text); err != nil {
 		return nil, err
@@ -74,6 +75,18 @@ func Import(o Options) (*Result, error) {
 		return nil, err
 	}
 	return &Result{Policy: p, Dir: o.Dir, Source: d.source, Values: values, Layout: layout(p), Warnings: d.warnings}, nil
+}
+
+// readDraft reads the source into a draft that is ready to be written.
+func readDraft(o Options, f *found, c choices) (*draft, error) {
+	d := newDraft(o, f, c)
+	for _, stage := range []func() error{d.read, d.finish, d.wire} {
+		if err := stage(); err != nil {
+			return nil, err
+		}
+	}
+	d.planCopies()
+	return d, nil
 }
 
 func (o *Options) validate() error {

@@ -91,7 +91,7 @@ func inside(file, dir string) bool {
 
 func (d *draft) build(dir, text string) error {
 	for _, c := range d.copies {
-		if err := copyFile(c.from, filepath.Join(dir, filepath.FromSlash(c.to))); err != nil {
+		if err := copyFile(c, filepath.Join(dir, filepath.FromSlash(c.to))); err != nil {
 			return err
 		}
 	}
@@ -130,8 +130,11 @@ func (d *draft) explain(dir string, err error) error {
 	return err
 }
 
-func copyFile(from, to string) error {
-	f, err := os.Open(from)
+func copyFile(c fileCopy, to string) error {
+	if c.converted != nil {
+		return os.WriteFile(to, c.converted, 0o666)
+	}
+	f, err := os.Open(c.from)
 	if err != nil {
 		return err
 	}

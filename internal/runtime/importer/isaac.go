@@ -91,18 +91,9 @@ func (d *draft) readAgent() {
 	if agent == nil {
 		return
 	}
-	if has(agent.Node, "params", "env") || has(agent.Node, "models") {
-		d.doubtf("%s is not rsl_rl's, so its clips and normaliser are not imported; put them in the model, or the clips in policy.yaml", agent.name())
-	}
 	if r := readLimit(agent.Get("clip_actions")); r != nil {
 		d.spec.Action.Clip = slices.Repeat([]policy.Range{*r}, len(d.spec.ActionJoints()))
 		d.from["action.clip"] = agent.key("clip_actions")
-	}
-	for _, keys := range [][]string{{"empirical_normalization"}, {"policy", "actor_obs_normalization"}, {"actor", "obs_normalization"}} {
-		if n := d.networks[0]; has(agent.Node, keys...) && strings.EqualFold(agent.Get(keys...).Text(), "true") && !n.normalises() {
-			d.doubtf("%s says that training normalised the observation, but %s does not begin with a normaliser; export it with its normaliser", agent.name(), n.path)
-			return
-		}
 	}
 }
 

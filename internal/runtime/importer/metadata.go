@@ -93,12 +93,11 @@ func (m *metadata) ofTerm(setting string, i, count int) []float32 {
 func (d *draft) readMetadata(*document) error {
 	m, s := d.metadata(), &d.spec
 	d.source = "the metadata of " + m.file
-	s.Joints, d.from["joints"] = m.list("joint_names"), m.key("joint_names")
+	d.metadataJoints(m)
 	perJoint := func(field, key string) []float32 {
 		d.from[field] = m.key(key)
 		return m.numbers(key, m.list(key), len(s.Joints))
 	}
-	s.DefaultPose = perJoint("default_pose", "default_joint_pos")
 	s.Kp, s.Kd = perJoint("gains.kp", "joint_stiffness"), perJoint("gains.kd", "joint_damping")
 	if isPlaceholder(s.Kp, s.Kd) {
 		s.Kp, s.Kd = nil, nil
@@ -158,7 +157,7 @@ func (d *draft) metadataTerms(m *metadata) {
 	if m.list("observation_terms_scale") == nil && m.list("observation_term_scale") == nil {
 		d.doubtf("this metadata records no observation scales or history; taking every scale as 1, as in mjlab's stock tasks on flat ground; " +
 			"the run's env.yaml, put beside the model, gives them")
-		d.widthAdvice = "older mjlab exporters do not record a history"
+		d.widthAdvice = cmp.Or(d.widthAdvice, "older mjlab exporters do not record a history")
 	}
 }
 

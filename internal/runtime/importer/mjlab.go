@@ -22,7 +22,7 @@ var mjlabFunctions = func() map[string]policy.Term {
 // readMjlabEnv reads mjlab's env.yaml, for the joints that the metadata has put in order. It has what the
 // metadata omits or gets wrong: the function behind each label, scales, histories, clips, gains and the rate.
 func (d *draft) readMjlabEnv(env *document, labels []string) {
-	k := &skeleton{d.spec.Joints, true, d.from["joints"]}
+	k := &skeleton{names: d.spec.Joints, ordered: true, from: d.from["joints"], passive: d.passive}
 	if has(env.Node, "sim", "mujoco", "timestep") {
 		d.setPeriod(readSeconds(env.Get("sim", "mujoco", "timestep"))*readDecimation(env.Get("decimation")), env.key("sim.mujoco.timestep x decimation"))
 	}

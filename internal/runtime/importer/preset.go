@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/model"
 )
 
 // preset holds a framework's stock training values for a Unitree quadruped.
@@ -117,7 +118,7 @@ func Presets() []string { return slices.Sorted(maps.Keys(presets)) }
 func (d *draft) readPreset() error {
 	p, s := presets[d.Preset], &d.spec
 	d.source = "preset " + d.Preset
-	if err := d.openModels(p.chained, ""); err != nil {
+	if err := d.openPreset(&p); err != nil {
 		return err
 	}
 	p.fillJoints(s)
@@ -152,6 +153,19 @@ func (d *draft) readPreset() error {
 		d.doubtf("%s", p.caveat)
 	}
 	return nil
+}
+
+// openPreset opens the preset's models. A chain may have been exported as one file, which then takes the
+// observation alone and gives the action.
+func (d *draft) openPreset(p *preset) error {
+	const history, joints = 30 * 70, 12
+	if p.chained && d.openModels(false, "") == nil && d.networks[0].width() == history {
+		fits := func(out model.Port) bool { return out.Len() == joints }
+		if d.Action != "" || slices.ContainsFunc(d.networks[0].outputs, fits) {
+			return nil
+		}
+	}
+	return d.openModels(p.chained, "")
 }
 
 func (p *preset) fillJoints(s *policy.Spec) {

@@ -1,8 +1,10 @@
 package importer
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +16,8 @@ import (
 type document struct {
 	*yamlfile.Node
 	importer
-	path string
+	path   string
+	layers json.RawMessage // of a JSON file that holds a network
 }
 
 func (doc *document) name() string { return filepath.Base(doc.path) }
@@ -33,18 +36,38 @@ func has(n *yamlfile.Node, keys ...string) bool {
 	return n.Present()
 }
 
+// parseDocument reads a file, and finds its row in the table.
+func parseDocument(path string) (*document, error) {
+	root, layers, err := parseConfig(path)
+	if err != nil {
+		return nil, err
+	}
+	name := strings.ToLower(stem(path))
+	row := firstImporter(func(row importer) bool { return row.knowsFile(root, name) })
+	return &document{root, row, path, layers}, nil
+}
+
 func (d *draft) loadConfig(path string) error {
-	root, err := yamlfile.Load(path)
-	switch name := strings.ToLower(stem(path)); {
+	switch doc, err := parseDocument(path); {
 	case err == nil:
-		row := firstImporter(func(row importer) bool { return row.knowsFile(root, name) })
-		d.documents = append(d.documents, &document{root, row, path})
-	case slices.Contains(d.namedConfigs, path) || isUsualName(name):
+		d.documents = append(d.documents, doc)
+	case slices.Contains(d.namedConfigs, path) || isUsualName(strings.ToLower(stem(path))) && !isJSON(path):
 		return err
 	default:
 		d.warnf("ignored %v", err)
 	}
 	return nil
+}
+
+// anyCase is the path of a folder's file, whatever the case of its name's letters.
+func anyCase(folder, name string) string {
+	entries, _ := os.ReadDir(folder) // opening the file reports what is wrong
+	for _, e := range entries {
+		if strings.EqualFold(e.Name(), name) {
+			name = e.Name()
+		}
+	}
+	return filepath.Join(folder, name)
 }
 
 // companion is the run's file of a format, or nil.
@@ -66,7 +89,7 @@ func (d *draft) read() error {
 	}
 	var badEnv error
 	for _, path := range d.configs {
-		if err := d.loadConfig(path); err != nil && stem(path) == "env" && !slices.Contains(d.namedConfigs, path) {
+		if err := d.loadConfig(path); err != nil && strings.EqualFold(stem(path), "env") && !slices.Contains(d.namedConfigs, path) {
 			badEnv = err
 		} else if err != nil {
 			return err
@@ -85,10 +108,20 @@ func (d *draft) read() error {
 	}
 	if doc == nil {
 		err = d.readModel()
+		if err != nil && len(d.warnings) > 0 { // a damaged config is the likely cause
+			err = fmt.Errorf("%w\n  %s", err, strings.Join(d.warnings, "\n  "))
+		}
 	} else {
 		d.source, d.used = doc.path, append(d.used, doc.path)
 		d.setBeyondRange(doc.unclamped, "what training does for "+string(doc.format))
 		err = doc.read(d, doc)
+	}
+	if err == nil {
+		if doc != nil {
+			d.compareMetadata(doc)
+		}
+		d.readTrainer()
+		d.narrowCommands()
 	}
 	for _, doc := range d.documents {
 		if err == nil {
@@ -128,6 +161,12 @@ func (d *draft) mainConfig() (*document, error) {
 	}
 	if chosen := where(named, readable); len(chosen) > 0 {
 		whole = chosen
+	}
+	// Of several configs, a model that the user named takes the one of its own name.
+	if twins := where(whole, func(doc *document) bool {
+		return d.namedModels && strings.EqualFold(stem(doc.path), stem(d.models[0]))
+	}); len(twins) > 0 {
+		whole = where(whole, func(doc *document) bool { return doc == twins[0] || doc.format != twins[0].format })
 	}
 	slices.SortStableFunc(whole, func(a, b *document) int { return a.rank() - b.rank() })
 	switch {

@@ -17,9 +17,12 @@ type skeleton struct {
 	// ordered means that names are all the joints, in the simulator's order.
 	ordered bool
 	from    string
+	// passive joints may be matched by a pattern, but are no part of the policy.
+	passive []string
 }
 
-const askJoints = "give --joints with all the names in the simulator's order, which is\n" +
+const askJoints = "give --robot, with a URDF to derive it from; " +
+	"or --joints with all the names in the simulator's order, which is\n" +
 	"  env.unwrapped.scene[\"robot\"].joint_names in Python; or export IO descriptors, and put them beside env.yaml"
 
 var literalName = regexp.MustCompile(`^[\w-]+$`)
@@ -33,7 +36,7 @@ func (k *skeleton) match(n *yamlfile.Node, pattern string) []string {
 	}
 	re.MatchTimeout = 2 * time.Second
 	var names []string
-	for _, name := range k.names {
+	for _, name := range slices.Concat(k.names, k.passive) {
 		if n.Err() != nil {
 			break
 		}
@@ -48,7 +51,7 @@ func (k *skeleton) match(n *yamlfile.Node, pattern string) []string {
 	if names == nil && k.ordered {
 		n.Fail("%q matches none of the joints from %s: %s", pattern, k.from, list(k.names))
 	}
-	return names
+	return where(names, func(name string) bool { return !slices.Contains(k.passive, name) })
 }
 
 // patternNodes reads one pattern, or a list of them.
@@ -62,12 +65,10 @@ func patternNodes(n *yamlfile.Node) []*yamlfile.Node {
 // choose resolves the `joint_names`, `joint_ids` and `preserve_order` under cfg. With neither list, it is all joints.
 func (k *skeleton) choose(cfg *yamlfile.Node) []string {
 	n := cfg.Get("joint_names")
-	preserve, sure := cfg.Get("preserve_order").Bool(), n.Present()
+	preserve := cfg.Get("preserve_order").Bool()
 	var names []string
 	for _, p := range patternNodes(n) {
-		matched := k.match(p, p.Text())
-		sure = sure && len(matched) == 1
-		for _, name := range matched {
+		for _, name := range k.match(p, p.Text()) {
 			if slices.Contains(names, name) {
 				p.Fail("joint %s matches two patterns", name)
 			}
@@ -75,7 +76,7 @@ func (k *skeleton) choose(cfg *yamlfile.Node) []string {
 		}
 	}
 	switch {
-	case !k.ordered && (!sure || !preserve && len(names) > 1):
+	case !k.ordered && k.dependsOnOrder(cfg):
 		n.Fail("the order of these joints depends on the simulator, and is not in this file\n  %s",
 			safetext.Prose(askJoints))
 	case !n.Present():
@@ -111,24 +112,25 @@ func spread[T any](k *skeleton, n *yamlfile.Node, joints []string, fallback T, r
 }
 
 // envSkeleton finds the simulator's order in a flag or a companion file. Failing that, it gathers the names
-// that are known, which is enough where every term lists its joints and preserves their order.
+// that are known, which is enough where every term lists its joints and preserves their order. Where one does not,
+// it derives the order from the robot.
 func (d *draft) envSkeleton(env *document, selections []*yamlfile.Node) *skeleton {
 	if doc := d.companion(isaacDescriptors); doc != nil {
 		n := articulation(doc).Get("joint_names").Required()
 		if d.Joints == nil {
-			return &skeleton{n.Texts(), true, doc.key("joint_names")}
+			return &skeleton{names: n.Texts(), ordered: true, from: doc.key("joint_names")}
 		}
 		if reordered(d.Joints, n.Texts()) {
 			n.Fail("this is the simulator's order, and --joints gives another; leave the flag out")
 		}
 	}
 	if d.Joints != nil {
-		return &skeleton{d.Joints, true, "--joints"}
+		return &skeleton{names: d.Joints, ordered: true, from: "--joints"}
 	}
 	sdk := env.Get("scene", "robot", "joint_sdk_names")
 	if doc := d.companion(unitreeDeploy); doc != nil && (sdk.Present() || d.Robot != nil) {
 		if names, _, from := d.deployJoints(doc); names != nil {
-			return &skeleton{names, true, doc.key("joint_ids_map") + ", named by " + from}
+			return &skeleton{names: names, ordered: true, from: doc.key("joint_ids_map") + ", named by " + from}
 		}
 	}
 	k := &skeleton{from: env.key("joint_names")}
@@ -144,5 +146,17 @@ func (d *draft) envSkeleton(env *document, selections []*yamlfile.Node) *skeleto
 			k.names = append(k.names, name)
 		}
 	}
+	if d.canDeriveOrder() && slices.ContainsFunc(selections, k.dependsOnOrder) {
+		k.names, k.from = d.deriveOrder(physxOrder, legOrder)
+		k.ordered = true
+	}
 	return k
+}
+
+// dependsOnOrder reports whether the joints under cfg come in the simulator's order.
+func (k *skeleton) dependsOnOrder(cfg *yamlfile.Node) bool {
+	patterns := patternNodes(cfg.Get("joint_names"))
+	several := func(p *yamlfile.Node) bool { return len(k.match(p, p.Text())) != 1 }
+	return len(patterns) == 0 || slices.ContainsFunc(patterns, several) ||
+		len(patterns) > 1 && !cfg.Get("preserve_order").Bool()
 }

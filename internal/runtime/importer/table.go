@@ -20,6 +20,12 @@ const (
 	mjlabEnv         format = "mjlab's env.yaml"
 	mjlabMetadata    format = "mjlab's ONNX metadata"
 	gymDeploy        format = "unitree_rl_gym's deploy config"
+	isaacDirect      format = "the env.yaml of Isaac Lab's direct workflow"
+	ros2Control      format = "quadruped_ros2_control's config.yaml"
+	rosParameterFile format = "a ROS 2 parameter file"
+	newtonConfig     format = "Newton's sample YAML"
+	mjswanConfig     format = "mjswan's JSON"
+	pupperJSON       format = "Pupper's RTNeural JSON"
 )
 
 // importer says how a format is recognised and how it is read.
@@ -55,16 +61,22 @@ func importers() []importer {
 		},
 		{format: mjlabEnv, inFile: isMjlabEnv, companion: true, usualName: "env"},
 		{format: isaacEnv, inFile: isIsaacEnv, read: (*draft).readEnv, unclamped: true, usualName: "env"},
+		{format: isaacDirect, inFile: isDirectEnv, read: (*draft).readDirect, unclamped: true, usualName: "env"},
 		{format: rlSarConfig, inFile: isRLSarConfig, read: (*draft).readRLSar, unclamped: true, usualName: "config"},
 		{
 			format: rlSarBase, inFile: isRLSarBase, companion: true, usualName: "base",
 			advice: "is rl_sar's file for a robot; give the folder of one of its policies, which holds config.yaml",
 		},
-		{format: agentConfig, inFile: isAgentConfig, companion: true, usualName: "agent"},
+		{format: ros2Control, inFile: isROS2Control, read: (*draft).readROS2Control, unclamped: true, usualName: "config"},
+		{format: gymDeploy, inFile: isGymDeploy, read: (*draft).readGym, unclamped: true},
+		{format: newtonConfig, inFile: isNewton, read: (*draft).readNewton, unclamped: true},
+		{format: mjswanConfig, inFile: isMjswan, read: (*draft).readMjswan, unclamped: true},
+		{format: pupperJSON, inFile: isRTNeural, read: (*draft).readPupper},
 		{
-			format: gymDeploy, inFile: isGymDeploy,
-			advice: "is unitree_rl_gym's, which does not record the observation's terms",
+			format: rosParameterFile, inFile: isROSParameters, companion: true, usualName: "robot_control",
+			advice: "has a controller's parameters; give the policy's own config.yaml or JSON too",
 		},
+		{format: agentConfig, inFile: isAgentConfig, companion: true, usualName: "agent"},
 		{format: mjlabMetadata, inModel: isMjlabMetadata, read: (*draft).readMetadata, unclamped: true},
 	}
 }
@@ -106,7 +118,8 @@ func isDescriptors(root *yamlfile.Node, _ string) bool { return has(root, "artic
 func isMjlabEnv(root *yamlfile.Node, _ string) bool { return has(root, "scene", "entities") }
 
 func isIsaacEnv(root *yamlfile.Node, name string) bool {
-	return has(root, "sim") && (has(root, "scene") || has(root, "decimation")) && !isMjlabEnv(root, name)
+	isEnv := has(root, "sim") && (has(root, "scene") || has(root, "decimation"))
+	return isEnv && !isMjlabEnv(root, name) && !isDirectEnv(root, name)
 }
 
 // rlSarHas looks under the one key that holds all of an rl_sar file.
@@ -124,10 +137,6 @@ func isRLSarBase(root *yamlfile.Node, name string) bool {
 
 func isAgentConfig(root *yamlfile.Node, name string) bool {
 	return root.IsMap() && (name == "agent" || has(root, "clip_actions") || has(root, "num_steps_per_env"))
-}
-
-func isGymDeploy(root *yamlfile.Node, _ string) bool {
-	return has(root, "kps") && has(root, "default_angles")
 }
 
 func isMjlabMetadata(m *metadata) bool {

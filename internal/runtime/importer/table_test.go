@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/trotrt/trot/internal/must"
-	"github.com/trotrt/trot/internal/yamlfile"
 )
 
 // formatSample is a training run, and the file in it that is of the format.
@@ -26,7 +25,13 @@ func formatSamples(t *testing.T) map[format]formatSample {
 		rlSarConfig:      {rlSarRun(t), "config.yaml", Options{}},
 		rlSarBase:        {rlSarRun(t), "../base.yaml", Options{}},
 		agentConfig:      {deployRun(t).with("params/agent.yaml", "clip_actions: 5.0"), "params/agent.yaml", wired},
-		gymDeploy:        {files{"a.yaml": "kps: [1]\ndefault_angles: [0]", "a.onnx": onnx(4, 4)}, "a.yaml", Options{}},
+		gymDeploy:        {gymRun(t, 24), "walker.yaml", wired},
+		isaacDirect:      {directRun(t, 24), "params/env.yaml", Options{Joints: simulatorOrder}},
+		ros2Control:      {ros2ControlRun(t), "config.yaml", Options{}},
+		rosParameterFile: {ros2ControlRun(t), "../robot_control.yaml", Options{}},
+		newtonConfig:     {newtonRun(t, "mjw_walker.onnx"), "walker.yaml", Options{}},
+		mjswanConfig:     {mjswanRun(t), "walker.json", Options{}},
+		pupperJSON:       {pupperRun(t, 40), "walker.json", Options{}},
 		mjlabMetadata:    {mjlabRun(7), "2026.onnx", Options{RateHz: 50}},
 	}
 }
@@ -38,7 +43,7 @@ func recognisedBy(path string) []format {
 		d := &draft{networks: []*network{must.Get(openNetwork(path, ""))}}
 		knows = func(row importer) bool { return row.knowsModel(d.metadata()) }
 	} else {
-		root := must.Get(yamlfile.Load(path))
+		root := must.Get(parseDocument(path)).Node
 		knows = func(row importer) bool { return row.knowsFile(root, "renamed") }
 	}
 	return each(where(importers(), knows), func(row importer) format { return row.format })

@@ -3,10 +3,12 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"testing/fstest"
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/safetext"
@@ -19,6 +21,7 @@ type network struct {
 	model           *model.Model
 	inputs, outputs []model.Port
 	state           map[string]string
+	converted       []byte // the ONNX file, if path is of another format
 }
 
 // openNetwork falls back on the action's output alone, if it is named, since the others may use any operator.
@@ -30,13 +33,49 @@ func openNetwork(path, action string) (*network, error) {
 	if err != nil {
 		return nil, err
 	}
+	n := newNetwork(path, m)
+	n.dropUnread(func(outputs ...string) (*model.Model, error) { return model.Load(path, model.WithOutputs(outputs...)) })
+	return n, nil
+}
+
+// openConverted takes the ONNX file that was made from the one at path.
+func (d *draft) openConverted(path string, onnx []byte) error {
+	name := stem(path) + ".onnx"
+	m, err := model.LoadFS(fstest.MapFS{name: {Data: onnx}}, name)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	d.networks = []*network{newNetwork(path, m)}
+	d.networks[0].converted = onnx
+	return nil
+}
+
+func newNetwork(path string, m *model.Model) *network {
 	n := &network{path: path, model: m, inputs: slices.Clone(m.Inputs()), outputs: slices.Clone(m.Outputs()), state: map[string]string{}}
 	n.pairState(func(in, out model.Port) bool {
 		return in.Len() == out.Len() && stateName(in.Name) != "" && stateName(in.Name) == stateName(out.Name)
 	})
 	// State has a layer axis, which tells it from a second observation that happens to be as wide as an output.
 	n.pairState(func(in, out model.Port) bool { return len(in.Shape) > 2 && slices.Equal(in.Shape, out.Shape) })
-	return n, nil
+	return n
+}
+
+// dropUnread leaves out the inputs that neither the action nor the state depends on, such as one for a critic.
+// load gives the model with only some of its outputs.
+func (n *network) dropUnread(load func(outputs ...string) (*model.Model, error)) {
+	m := n.model
+	named := where(n.outputs, func(p model.Port) bool { return slices.Contains(actionNames, strings.ToLower(p.Name)) })
+	if len(n.inputs) > 1 && len(n.outputs) > 1 && len(named) == 1 {
+		if pruned, err := load(append(slices.Collect(maps.Values(n.state)), named[0].Name)...); err == nil {
+			m = pruned
+		}
+	}
+	read := where(n.inputs, func(in model.Port) bool {
+		return m.Reads(slices.IndexFunc(m.Inputs(), func(p model.Port) bool { return p.Name == in.Name }))
+	})
+	if len(read) > 0 {
+		n.inputs = read
+	}
 }
 
 var (
@@ -135,6 +174,9 @@ func (d *draft) sizeExternal() {
 			if t.Kind != policy.ExternalTerm {
 				continue
 			}
+			if t.External.Name == unknownTerms {
+				continue
+			}
 			d.warnf("the policy observes %s, whose points Trot does not know: a program must supply it, even in simulation, "+
 				"unless you make it a `height_scan` term (docs/perception.md)", t.External.Name)
 			if t.External.Size == 0 {
@@ -158,6 +200,8 @@ func (d *draft) wireAction() error {
 	switch {
 	case d.Action != "":
 		d.spec.Action.From, d.from["action.from"] = policy.Source("actor."+d.Action), "--action"
+	case d.namedAction != "":
+		d.spec.Action.From = policy.Source("actor." + d.namedAction)
 	case len(fit) == 1:
 		d.spec.Action.From = policy.Source("actor." + fit[0].Name)
 	case len(fit) == 0 && d.skipped != nil:

@@ -57,7 +57,15 @@ func (c *commanded) missedBy(truth *sim.Summary) string {
 	return fmt.Sprintf("the simulated robot did not follow the command: it made %.2f m/s forward, %.2f m/s left and "+
 		"%.2f rad/s, for %.2f, %.2f and %.2f\n"+
 		"  compare the terms' order and scales, the joints' order and `action.scale` with training",
-		got[0], got[1], got[2], want[0], want[1], want[2])
+		shown(got[0]), shown(got[1]), shown(got[2]), want[0], want[1], want[2])
+}
+
+// shown keeps a robot that stands from making -0.00.
+func shown(v float64) float64 {
+	if math.Abs(v) < 0.005 {
+		return 0
+	}
+	return v
 }
 
 func follows(got, want [3]float64) bool {

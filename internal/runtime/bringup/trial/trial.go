@@ -84,23 +84,6 @@ func possible(robot *config.Robot, p *policy.Policy) bool {
 	return err == nil && len(p.Externals()) == 0
 }
 
-// Headway compares ways to read one policy. It walks straight ahead, and gives 1 less the velocity's error as a share
-// of the command: 1 for a perfect walk, and 0 for a robot that stands, falls or cannot be simulated.
-func Headway(robot *config.Robot, p *policy.Policy) float64 {
-	st := stages[0]
-	st.command = allowed(st.command, robot, p)
-	if !possible(robot, p) || st.command[0] == 0 {
-		return 0
-	}
-	w, err := st.walk(robot, p)
-	if err != nil || w.Failed() || w.Sim.MeanVelocity == nil {
-		return 0
-	}
-	v, speed := w.Sim.MeanVelocity, float64(st.command[0])
-	const reach = 0.5 // m; it weighs a turn against a speed
-	return max(0, 1-math.Hypot(math.Hypot(v[0]-speed, v[1]), reach*v[2])/speed)
-}
-
 // allowed narrows a command to what the policy was trained at, and the robot may do.
 func allowed(command [3]float32, robot *config.Robot, p *policy.Policy) (narrowed [3]float32) {
 	for i, axis := range policy.VelocityCommands() {
