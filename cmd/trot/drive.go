@@ -28,6 +28,8 @@ type driveFlags struct {
 	gamepadFlags
 	socketFlags
 	rosFlags
+
+	simulated bool // in virtual time
 }
 
 type velocity [3]float32
@@ -78,7 +80,10 @@ func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, er
 	if f.Duration != nil {
 		plan.Duration = *f.Duration
 	}
-	if err := f.checkROS(plan.Policies); err != nil {
+	if err := f.checkROS(); err != nil {
+		return nil, err
+	}
+	if err := f.checkSuppliers(&plan); err != nil {
 		return nil, err
 	}
 	s, err := session.Open(plan)
@@ -139,6 +144,7 @@ func (f *driveFlags) attach(con *console, s *session.Session, result *runResult)
 	if err := f.joinROS(con, s); err != nil {
 		return err
 	}
+	f.announceSuppliers(con, s)
 	notifySystemd(con, s)
 	return f.record(con, s, result)
 }

@@ -7,12 +7,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/dds"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/operator/ros2"
 	"github.com/trotrt/trot/internal/runtime/session"
-	"github.com/trotrt/trot/internal/safetext"
 )
 
 // rosFlags say how a run joins ROS 2.
@@ -28,20 +26,13 @@ type rosFlags struct {
 const minROSTimeout, maxROSTimeout = 20 * time.Millisecond, time.Minute
 
 // checkROS finds what is wrong before any port is opened.
-func (f *rosFlags) checkROS(policies []*policy.Policy) error {
+func (f *rosFlags) checkROS() error {
 	if f.ROS != "" {
 		_, err := f.rosOptions()
 		return err
 	}
 	if *f != (rosFlags{}) {
 		return errors.New("the --ros-* flags need --ros, with a network interface")
-	}
-	for _, p := range policies {
-		if externals := p.Externals(); len(externals) > 0 {
-			return safetext.Errorf(
-				"policy %s observes the external term %q, which ROS 2 or a Go program must supply\n"+
-					"  pass --ros (docs/ros2.md), or see docs/embedding.md", p.Spec().Name, externals[0].Name)
-		}
 	}
 	return nil
 }

@@ -28,14 +28,15 @@ type hilCmd struct {
 	JUnit     string   `name:"junit" placeholder:"FILE" help:"Write the results as JUnit XML."`
 	Logs      string   `default:"trot-logs" placeholder:"DIR" help:"Where the log of a failure is kept (default trot-logs)."`
 
-	Scene    string `placeholder:"FILE.xml" help:"Simulate this MJCF scene with MuJoCo."`
-	Firmware bool   `xor:"target" help:"Run through the firmware's host port, in real time."`
-	Port     string `xor:"target" placeholder:"TTY" help:"Run on the robot at this port, or folder of links named by line. Its motors will move."`
-	Hardware bool   `xor:"target" help:"As --port, but on the ports that robot.yaml names."`
-	Network  string `xor:"target" placeholder:"IFACE" help:"Run on the factory robot on this network interface. Its motors will move."`
-	Factory  bool   `xor:"target" help:"Emulate --robot as its maker ships it, on a network in virtual time."`
-	Baud     int    `placeholder:"N" help:"That port's baud rate."`
-	Yes      bool   `help:"Do not ask before moving a real robot."`
+	Scene     string `placeholder:"FILE.xml" help:"Simulate this MJCF scene with MuJoCo."`
+	Firmware  bool   `xor:"target" help:"Run through the firmware's host port, in real time."`
+	Port      string `xor:"target" placeholder:"TTY" help:"Run on the robot at this port, or folder of links named by line. Its motors will move."`
+	Hardware  bool   `xor:"target" help:"As --port, but on the ports that robot.yaml names."`
+	Network   string `xor:"target" placeholder:"IFACE" help:"Run on the factory robot on this network interface. Its motors will move."`
+	Factory   bool   `xor:"target" help:"Emulate --robot as its maker ships it, on a network in virtual time."`
+	Baud      int    `placeholder:"N" help:"That port's baud rate."`
+	FlatFloor bool   `help:"The floor is flat: find height scans from the legs."`
+	Yes       bool   `help:"Do not ask before moving a real robot."`
 
 	Sweep string `placeholder:"delay|loss" help:"Find how much delay or frame loss each scenario survives."`
 	Runs  int    `default:"5" placeholder:"N" help:"Seeds for each level of a sweep (default 5)."`
@@ -78,6 +79,7 @@ func (c *hilCmd) Run(con *console) error {
 			con.warnf("%s", w)
 		}
 	}}
+	runner.FlatFloor = c.FlatFloor
 	for _, s := range scenarios {
 		for _, blank := range s.Blanks {
 			runner.Warn(blank)

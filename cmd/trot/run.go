@@ -22,6 +22,7 @@ type runCmd struct {
 	IdealMotors  bool     `help:"With --sim, use ideal motors in place of robot.yaml's hardware."`
 	TrueVelocity bool     `help:"Take the base velocity from the simulator, not from the estimator."`
 	worldFlags
+	FlatFloor bool `help:"The floor is flat: find height scans from the legs."`
 	driveFlags
 }
 
@@ -56,7 +57,7 @@ func (c *runCmd) Run(con *console) error {
 		}
 		policies = append(policies, p)
 	}
-	plan := session.Plan{Robot: robot, Policies: policies, TrueVelocity: c.TrueVelocity}
+	plan := session.Plan{Robot: robot, Policies: policies, TrueVelocity: c.TrueVelocity, FlatFloor: c.FlatFloor}
 	plan.Connect = session.OnHardware(hardware.Options{
 		Port: c.Port, Baud: c.Baud, Network: c.Network, HandBack: c.HandBack,
 	})
@@ -65,7 +66,7 @@ func (c *runCmd) Run(con *console) error {
 		if c.IdealMotors {
 			plan.Connect = session.Simulated(c.options())
 		}
-		c.Auto = true
+		c.Auto, c.simulated = true, true
 		c.defaultDuration()
 	}
 	return c.drive(con, plan)

@@ -16,8 +16,10 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/emulate"
+	"github.com/trotrt/trot/internal/runtime/operator/socket"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/safetext"
+	"github.com/trotrt/trot/internal/spawn"
 )
 
 func init() { register[simCmd]("sim", "Serve a simulated robot on a pty or a network, in real time.") }
@@ -27,6 +29,7 @@ type simCmd struct {
 	Link    string `xor:"where" placeholder:"PATH" help:"Where to link the pty. For a robot with several lines, a folder of links."`
 	Network string `xor:"where" placeholder:"IFACE" help:"Serve a factory robot on this network interface, such as lo."`
 	As      string `enum:"robot,motors" default:"robot" help:"robot: what the host talks to. motors: the buses and IMU behind a bridge, for the real firmware to drive."`
+	ScanTo  string `placeholder:"SOCKET" help:"Measure the height scans that the run at this control socket takes, and send them to it."`
 	worldFlags
 }
 
@@ -85,7 +88,9 @@ func (c *simCmd) Run(con *console) error {
 	// A real device does not wait its turn behind other programs.
 	defer realtime.RaiseProcess()()
 	var result simResult
+	scans := c.sendScans(ctx, con)
 	err = server.Serve(ctx, world, func() {
+		scans.Follow(world)
 		if s := rig.Stats(); s.WatchdogTrips > result.WatchdogTrips {
 			result.WatchdogTrips, result.DampedAfter = s.WatchdogTrips, new(float64(s.DampedAfter)/float64(time.Millisecond))
 			con.notef("watchdog tripped: the motors went to their safe state %.1f ms after the last command", *result.DampedAfter)
@@ -99,4 +104,15 @@ func (c *simCmd) Run(con *console) error {
 	con.printf("watchdog trips  %d\nmotors          %s\nfell            %t\nended at        x %.2f m, y %.2f m\n",
 		result.WatchdogTrips, result.Motors, result.Sim.Fell, result.Position[0], result.Position[1])
 	return con.report(result)
+}
+
+// sendScans returns a sender that stays idle without --scan-to.
+func (c *simCmd) sendScans(ctx context.Context, con *console) *socket.ScanSender {
+	sender := &socket.ScanSender{Path: c.ScanTo, Note: func(names []string) {
+		con.notef("The run at %s takes the scans %q.", c.ScanTo, names)
+	}}
+	if c.ScanTo != "" {
+		spawn.Go(func() { sender.Run(ctx) })
+	}
+	return sender
 }

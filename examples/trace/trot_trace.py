@@ -29,6 +29,7 @@ class TraceWriter:
             "gyro": "xyz",
             "lin_vel": "xyz",
             "accel": "xyz",
+            "pos": "xyz",
             "cmd": None,
             "q": joints,
             "dq": joints,
@@ -44,13 +45,14 @@ class TraceWriter:
 
     def add(self, **groups: Any) -> None:
         """Add a tick, with the same groups each time: any of quat (w first), gyro, lin_vel,
-        accel, cmd, q, dq, obs, action and target. States are those that obs was made from."""
+        accel, pos, cmd, q, dq, obs, action and target, and ext_NAME for the external term NAME.
+        States are those that obs was made from. pos has z = 0 at the ground where the base starts."""
         row = {"t": self._ticks * self._dt}
         for group, array in groups.items():
-            if group not in self._names:
+            if group not in self._names and not group.startswith("ext_"):
                 raise ValueError(f"unknown group {group!r}; expected one of {', '.join(self._names)}")
             values = array.reshape(-1).tolist() if hasattr(array, "reshape") else list(array)
-            names = self._names[group] or [str(i) for i in range(len(values))]
+            names = self._names.get(group) or [str(i) for i in range(len(values))]
             if len(values) != len(names):
                 raise ValueError(f"{group} has {len(values)} values, expected {len(names)}; pass one environment's row")
             row.update({f"{group}_{name}": float(value) for name, value in zip(names, values)})

@@ -53,6 +53,9 @@ type Options struct {
 	// IdealMotors makes Sim leave out the drivers and emulated motors of robot.yaml's `hardware` section.
 	IdealMotors bool
 
+	// FlatFloor says that the floor is flat, so that height scans can be found from the legs.
+	FlatFloor bool
+
 	// Auto stands up and walks with no request; a fault then ends the run.
 	Auto bool
 	// Duration, unless 0, is the time in policy mode after which the robot sits down and the run ends.
@@ -116,6 +119,7 @@ func open(o *Options) (*session.Session, error) {
 		}
 	}
 	plan := session.Plan{Robot: robot, Policies: o.Policies, Auto: o.Auto, Duration: o.Duration, Warn: o.Warn}
+	plan.FlatFloor = o.FlatFloor
 	if !o.NoRealtime {
 		plan.Realtime = realtime.Default
 	}
@@ -188,7 +192,8 @@ func (r *Runtime) SetCommand(name string, value float32) error {
 	return r.session.Desk.SetExtra(name, value)
 }
 
-// SetExternal copies the newest values of an external term.
+// SetExternal copies the newest values of an external term, a height scan or a depth image.
+// From the first call for a scan, neither the simulator nor a flat floor gives that one.
 func (r *Runtime) SetExternal(name string, values []float32) error {
 	return r.session.Desk.SetExternal(name, values)
 }

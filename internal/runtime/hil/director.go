@@ -3,6 +3,7 @@ package hil
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/trotrt/trot/control"
@@ -47,6 +48,7 @@ type director struct {
 	client       *order // the socket client that is repeating its command
 	last         tick
 	sent         hal.Command // on the tick before
+	externals    []lastExternal
 	refusal      control.Fault
 	ticks        []tick
 	breach, stop string // stop is why the timeline was not played to its end
@@ -59,13 +61,16 @@ func newDirector(r *Runner, sc *Scenario, k *link, s *session.Session) *director
 			d.pilot = pilot
 		}
 	}
-	s.Loop.Operators = append(s.Loop.Operators, d)
+	d.externals = make([]lastExternal, len(s.Inputs))
+	supplies := &supplier{d, make([]time.Duration, len(sc.supplies))}
+	s.Loop.Operators = slices.Concat([]loop.Operator{supplies}, s.Loop.Operators, []loop.Operator{d})
 	return d
 }
 
 // Poll makes the director a loop.Operator.
 func (d *director) Poll(in *control.Input) {
 	in.SpoilAction = d.has(d.timeOf(in.Time), ofKind(nanAction))
+	d.withhold(in)
 }
 
 // after takes each tick, prepares the next, and reports whether the run is over.

@@ -38,6 +38,7 @@ const (
 	staleState
 	hotMotor
 	lowBattery
+	staleExternal
 	// The rest act on the robot itself, which must therefore be simulated.
 	silentMotor
 	motorError
@@ -72,6 +73,7 @@ var kinds = [...]struct {
 	staleState:        {"stale_state", []string{"delay_s"}},
 	hotMotor:          {"hot_motor", []string{"joint", "temperature_c", "where"}},
 	lowBattery:        {"low_battery", []string{"voltage_v"}},
+	staleExternal:     {"stale_external", []string{"name"}},
 	silentMotor:       {"silent_motor", []string{"joint"}},
 	motorError:        {"motor_error", []string{"joint"}},
 	emergencyStop:     {"emergency_stop", nil},
@@ -105,6 +107,7 @@ type fault struct {
 	value     float32
 	onDevice  bool
 	push      [3]float64
+	input     int // the external term, or -1 for all
 }
 
 // left is how much longer the fault lasts at time t, or 0 if it is not on.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/port"
+	"github.com/trotrt/trot/internal/runtime/perception"
 )
 
 // link damages frames at the host's end of every line, so that it works on any target and for any protocol.
@@ -19,6 +20,8 @@ type link struct {
 	late   []parcel // on their way to the robot, by time
 	// datagrams says that the robot is on a network.
 	datagrams bool
+	// inputs are the external terms of the policy.
+	inputs []perception.Input
 }
 
 // parcel is bytes that are held back.

@@ -9,6 +9,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/factory"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/emulate"
+	"github.com/trotrt/trot/internal/runtime/perception"
 )
 
 const (
@@ -26,6 +27,7 @@ type plant struct {
 	joints  []hal.Joint
 	rig     *emulate.Rig
 	sensors falsifier
+	scanner *perception.Scanner
 	// sender is the driver of a factory robot, which holds its watchdog, or nil.
 	sender *factory.Robot
 	// setStop, if not nil, works the stop circuit of a device that does not read it from the plant.
@@ -125,6 +127,7 @@ func (p *plant) step() {
 		p.err.Store(new(err))
 	}
 
+	p.scanner.Follow(p.world, p.clock.Now())
 	p.world.Measure(p.walking.Load())
 	t := p.world.Truth()
 	p.fell.Store(t.Fell)

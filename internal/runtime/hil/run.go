@@ -29,6 +29,8 @@ type Runner struct {
 	Baud int
 	// Network takes their place for a factory robot.
 	Network string
+	// FlatFloor takes height scans from the legs.
+	FlatFloor bool
 	// Logs is the folder for the logs of failures. With "", nothing is recorded.
 	Logs string
 	// Warn, which may be nil, hears of what does not stop a run.
@@ -85,7 +87,7 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 		return o
 	}
 	plan := session.Plan{Robot: s.robot, Policies: []*policy.Policy{s.policy}, Realtime: realtime.Default, Warn: r.Warn}
-	plan.Realtime.Process = true
+	plan.Realtime.Process, plan.FlatFloor = true, r.FlatFloor
 	if r.Target == Firmware {
 		// Real devices do not wait their turn behind other programs. The firmware inherits this.
 		defer realtime.RaiseProcess()()
@@ -130,7 +132,7 @@ func (r *Runner) newLink(s *Scenario, seed int) *link {
 	}
 	return &link{
 		schedule: newSchedule(clk, s.faults, seed), random: rand.New(rand.NewPCG(uint64(seed), 0)),
-		datagrams: s.robot.Hardware.IsFactory(),
+		datagrams: s.robot.Hardware.IsFactory(), inputs: s.inputs(),
 	}
 }
 
@@ -142,7 +144,7 @@ func (s *stage) open(robot *config.Robot) (link session.Link, err error) {
 	s.device = link.Device
 	link.Device = &driver{s.device, s.link, newFalsifier(s.schedule, false)}
 	if s.plant != nil {
-		link.World, s.plant.sender = s.plant, link.Factory
+		link.World, link.Scanner, s.plant.sender = s.plant, s.plant.scanner, link.Factory
 	}
 	return link, nil
 }

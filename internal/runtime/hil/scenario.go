@@ -47,6 +47,7 @@ type Scenario struct {
 	start    control.Mode
 	duration time.Duration
 	orders   []order // by time
+	supplies []supply
 	faults   []fault
 	checks   []check
 	refusal  string // unless "", the run must be refused with these words

@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/runtime/perception"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
@@ -52,6 +53,7 @@ func (r *Runner) setUp(k *link, robot *config.Robot, period time.Duration) (*sta
 		return nil, err
 	}
 	s.plant, s.strike = newPlant(k.schedule, world, robot.Joints), world.Close
+	s.plant.scanner = perception.NewScanner(k.inputs, nil)
 	if clk, ok := k.clock.(*clock.Virtual); ok {
 		err = s.emulate(clk, robot)
 	} else {
@@ -122,6 +124,9 @@ func (r *Runner) cannot(s *Scenario) string {
 	}
 	if s.foreign != "" {
 		return fmt.Sprintf("it is for %s, and only what the command line names may move a real robot", s.foreign)
+	}
+	if s.makesUpAScan() {
+		return "it supplies a height scan, and a real robot must see the ground that is there; --flat-floor finds a floor"
 	}
 	if key := loosened(s.ownLimits, s.robot.Limits); key != "" {
 		return fmt.Sprintf("it could loosen the real robot's %s", key)

@@ -52,6 +52,8 @@ func (s *Scenario) readEvent(n *yamlfile.Node) {
 			n.Get("for_s").Fail("a held command stands until the next; this is for `source: socket`")
 		}
 		s.orders = append(s.orders, o)
+	case n.Get("external").Present():
+		s.readSupply(n, at)
 	case n.Get("do").Present():
 		choices := []order{
 			{request: control.RequestStand}, {request: control.RequestWalk}, {request: control.RequestSit},
@@ -61,7 +63,7 @@ func (s *Scenario) readEvent(n *yamlfile.Node) {
 		o.at = at
 		s.orders = append(s.orders, o)
 	default:
-		n.Keys("at_s", "command", "do", "inject").Fail("an entry needs one of `command`, `do` and `inject`")
+		n.Keys("at_s", "command", "do", "external", "inject").Fail("an entry needs one of `command`, `do`, `external` and `inject`")
 	}
 }
 
@@ -116,6 +118,10 @@ func (s *Scenario) readFault(n *yamlfile.Node, at time.Duration) fault {
 		if math.Hypot(math.Hypot(f.push[0], f.push[1]), f.push[2]) > maxPush {
 			n.Get("velocity_m_s").Fail("a push is at most %d m/s", maxPush)
 		}
+	}
+	f.input = -1
+	if f.kind == staleExternal && (n.Get("name").Present() || len(s.inputs()) == 0) {
+		f.input = s.readInput(n.Get("name"))
 	}
 	f.joints = s.readJoints(n.Get("joint"))
 	return f

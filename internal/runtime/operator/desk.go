@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/latest"
 	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/perception"
 )
 
 const queueLength = 8
@@ -52,13 +53,13 @@ type levels struct {
 	extra    []float32
 }
 
-// NewDesk serves a controller with the given number of policies, which ticks on clk.
-func NewDesk(c *control.Controller, policies int, clk clock.Clock) *Desk {
+// NewDesk serves a controller with the given number of policies and their inputs, which ticks on clk.
+func NewDesk(c *control.Controller, policies int, inputs []perception.Input, clk clock.Clock) *Desk {
 	blank := func() levels { return levels{extra: c.NewInput().Extra} }
 	d := &Desk{clock: clk, policies: policies, extras: c.Extras(), wanted: blank(), levels: latest.New(blank)}
 	d.pauses.period = c.Period()
-	for _, e := range c.Externals() {
-		d.externals = append(d.externals, newExternal(e))
+	for _, in := range inputs {
+		d.externals = append(d.externals, newExternal(in))
 	}
 	return d
 }

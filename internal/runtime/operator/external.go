@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control"
-	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/latest"
+	"github.com/trotrt/trot/internal/runtime/perception"
 )
 
 // external carries one external term from the program that supplies it to the tick.
 type external struct {
-	policy.External
+	perception.Input
 	mu     sync.Mutex // among the suppliers
 	sample *latest.Value[sample]
 }
@@ -23,8 +23,8 @@ type sample struct {
 	set    bool
 }
 
-func newExternal(e policy.External) *external {
-	return &external{External: e, sample: latest.New(func() sample { return sample{values: make([]float32, e.Size)} })}
+func newExternal(e perception.Input) *external {
+	return &external{Input: e, sample: latest.New(func() sample { return sample{values: make([]float32, e.Size)} })}
 }
 
 // SetExternal copies the newest values of an external term.
@@ -47,6 +47,7 @@ func (e *external) set(values []float32, now time.Duration) {
 	defer e.mu.Unlock()
 	draft := e.sample.Draft()
 	copy(draft.values, values)
+	e.Clean(draft.values)
 	draft.at, draft.set = now, true
 	e.sample.Publish()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/runtime/perception"
 )
 
 // Connector reaches the robot of a plan that has been checked. After an error it leaves nothing open.
@@ -23,6 +24,8 @@ type Link struct {
 	Clock  clock.Clock
 	// World is set if this process simulates the robot.
 	World Simulator
+	// Scanner follows a World that is not a bare *sim.World, if the connector sees to that.
+	Scanner *perception.Scanner
 	// Wiring is nil for ideal motors, and for a program's own driver.
 	Wiring *Wiring
 	// Factory is the driver of a factory robot, or nil.

@@ -11,6 +11,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/perception"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 )
 
@@ -23,6 +24,10 @@ type Plan struct {
 	// TrueVelocity takes the base velocity from the device, which is then likely a simulator,
 	// and not from the estimator.
 	TrueVelocity bool
+	// FlatFloor takes the height scans from the legs, in a simulator too.
+	FlatFloor bool
+	// Inputs are the policies' external terms. Open fills them in.
+	Inputs []perception.Input
 
 	Auto     bool
 	Duration time.Duration
@@ -55,6 +60,10 @@ func Open(p Plan) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	floor, err := p.findInputs()
+	if err != nil {
+		return nil, err
+	}
 	link, err := p.Connect(&p)
 	if err != nil {
 		return nil, err
@@ -67,6 +76,10 @@ func Open(p Plan) (*Session, error) {
 		return nil, errors.Join(err, link.Device.Close())
 	}
 	s := newSession(p, link, cfg, controller)
+	if scans := p.scanSource(floor, &link); scans != nil {
+		// Before the desk, so that a program which has once supplied a scan has taken it over for good.
+		s.Loop.Operators = slices.Insert(s.Loop.Operators, 0, scans)
+	}
 	s.NotInForce = arming.NotInForce()
 	if len(s.NotInForce) > 0 && !link.Virtual() {
 		p.Announce("These rules are not in force: " + preflight.Listed(s.NotInForce) + ".")

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/emulate"
+	"github.com/trotrt/trot/internal/runtime/perception"
 	"github.com/trotrt/trot/internal/spawn"
 )
 
@@ -24,7 +26,7 @@ func SimulatedOnPort(ready func(path string)) Connector {
 		if ready != nil {
 			ready(path)
 		}
-		link.Device, link.World = closing{link.Device, s.stop}, s
+		link.Device, link.World, link.Scanner = closing{link.Device, s.stop}, s, s.scanner
 		return link, nil
 	}
 }
@@ -43,9 +45,9 @@ func serve(p *Plan) (s *served, path string, err error) {
 		return nil, "", err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s = &served{world: world}
+	s = &served{world: world, scanner: perception.NewScanner(p.Inputs, nil)}
 	var failed error
-	done := spawn.Go(func() { failed = server.Serve(ctx, world, func() { world.Measure(s.walking.Load()) }) })
+	done := spawn.Go(func() { failed = server.Serve(ctx, world, s.follow) })
 	s.stop = func() error {
 		cancel()
 		<-done
@@ -57,8 +59,15 @@ func serve(p *Plan) (s *served, path string, err error) {
 // served is a simulator on another goroutine.
 type served struct {
 	world   *sim.World
+	scanner *perception.Scanner
 	walking atomic.Bool
 	stop    func() error
+}
+
+// follow runs on the world's goroutine.
+func (s *served) follow() {
+	s.world.Measure(s.walking.Load())
+	s.scanner.Follow(s.world, clock.Real{}.Now())
 }
 
 func (s *served) Measure(walking bool) { s.walking.Store(walking) }

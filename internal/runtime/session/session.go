@@ -40,7 +40,7 @@ type Session struct {
 func newSession(p Plan, link Link, cfg control.Config, controller *control.Controller) *Session {
 	s := &Session{
 		Plan: p, Link: link, Control: cfg,
-		Desk:    operator.NewDesk(controller, len(p.Policies), link.Clock),
+		Desk:    operator.NewDesk(controller, len(p.Policies), p.Inputs, link.Clock),
 		pilot:   &operator.Pilot{Auto: p.Auto, Duration: p.Duration, Period: p.Period()},
 		stats:   loop.NewStats(),
 		clamps:  make(clamps, len(p.Policies)),

@@ -4,8 +4,10 @@
  *   cease          publish no more of them
  *   mode WORD      publish on /trot/mode
  *   supply N       publish N values on /trot/external/scan at 20 Hz: 0, 0, -1 and zeros
+ *   film N         publish N x N depths on /trot/external/depth at 30 Hz; pixel i is i / 1000 m, and the first is NaN
  *
  * It prints a line for each message that it takes. */
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +16,7 @@
 #include "dds/dds.h"
 #include "ros.h"
 
-enum { MAX_VALUES = 4096 };
+enum { MAX_VALUES = 4096, MAX_SIDE = 128 };
 
 static dds_entity_t participant;
 
@@ -113,6 +115,7 @@ int main(void) {
 
   dds_entity_t velocities = writer(&geometry_msgs_msg_dds__Twist__desc, "rt/cmd_vel", wordy);
   dds_entity_t scans = writer(&std_msgs_msg_dds__Float32MultiArray__desc, "rt/trot/external/scan", qos);
+  dds_entity_t images = writer(&sensor_msgs_msg_dds__Image__desc, "rt/trot/external/depth", qos);
   dds_entity_t joints = reader(&sensor_msgs_msg_dds__JointState__desc, "rt/joint_states", qos);
   dds_entity_t odometry = reader(&nav_msgs_msg_dds__Odometry__desc, "rt/odom", qos);
   dds_entity_t diagnostics = reader(&diagnostic_msgs_msg_dds__DiagnosticArray__desc, "rt/diagnostics", qos);
@@ -120,16 +123,26 @@ int main(void) {
 
   static float values[MAX_VALUES] = {0, 0, -1}; /* which can stand for gravity */
   std_msgs_msg_dds__Float32MultiArray_ scan = {.data = {._maximum = MAX_VALUES, ._buffer = values}};
+  static float depths[MAX_SIDE * MAX_SIDE] = {NAN};
+  for (int i = 1; i < MAX_SIDE * MAX_SIDE; i++) {
+    depths[i] = (float)i / 1000;
+  }
+  sensor_msgs_msg_dds__Image_ image = {
+      .header.frame_id = "camera", .encoding = "32FC1", .data = {._maximum = sizeof depths, ._buffer = (uint8_t *)depths}};
   geometry_msgs_msg_dds__Twist_ twist = {0};
   bool steering = false;
   for (;;) {
     char line[64], word[16];
-    if (poll(&(struct pollfd){.fd = 0, .events = POLLIN}, 1, 50) > 0) {
+    if (poll(&(struct pollfd){.fd = 0, .events = POLLIN}, 1, image.width > 0 ? 33 : 50) > 0) {
       if (!fgets(line, sizeof line, stdin)) {
         break;
       }
       if (sscanf(line, "mode %15s", word) == 1) {
         publish_once(word);
+      } else if (sscanf(line, "film %u", &image.width) == 1) {
+        image.height = image.width;
+        image.step = 4 * image.width;
+        image.data._length = image.step * image.height;
       } else if (sscanf(line, "supply %u", &scan.data._length) != 1) {
         steering = sscanf(line, "steer %lf %lf", &twist.linear.x, &twist.angular.z) == 2;
       }
@@ -139,6 +152,9 @@ int main(void) {
     }
     if (scan.data._length > 0 && scan.data._length <= MAX_VALUES) {
       check(dds_write(scans, &scan));
+    }
+    if (image.width > 0 && image.width <= MAX_SIDE) {
+      check(dds_write(images, &image));
     }
     take(joints, print_joints);
     take(odometry, print_odometry);

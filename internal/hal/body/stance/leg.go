@@ -12,13 +12,18 @@ import (
 // Frames places every body in the base's frame, for joint angles in the hardware's order.
 func Frames(d *hal.Description, angles []float64) []geom.Frame {
 	frames := make([]geom.Frame, len(d.Bodies))
+	Place(frames, d, angles)
+	return frames
+}
+
+// Place is Frames without the allocation.
+func Place(frames []geom.Frame, d *hal.Description, angles []float64) {
 	frames[0].Rotation = geom.Identity()
 	for i := 1; i < len(frames); i++ {
 		b := &d.Bodies[i]
 		origin := frames[b.Parent].Then(&geom.Frame{Rotation: geom.M(b.Origin.Rotation), Position: geom.V(b.Origin.Position)})
 		frames[i] = origin.Then(&geom.Frame{Rotation: geom.About(geom.V(b.Axis), angles[b.Joint])})
 	}
-	return frames
 }
 
 // leg is a hip and a knee with parallel axes, seen in the plane that they move in.

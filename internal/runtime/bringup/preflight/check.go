@@ -63,9 +63,7 @@ func Check(p *policy.Policy, robot *hal.Description, limits control.Limits) (f F
 	if robot != nil {
 		f.fit(p, robot, limits)
 	}
-	for _, e := range p.Externals() {
-		f.add("signals", Warning, "no robot gives the external term %q: ROS 2 or a Go program must supply it (docs/ros2.md)", e.Name)
-	}
+	f.externals(&spec)
 	f.gains(&spec, robot)
 	f.symmetry(&spec, robot)
 	return f, nil

@@ -18,6 +18,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/sim/physics"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/perception"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
@@ -81,7 +82,8 @@ func Walk(robot *config.Robot, p *policy.Policy) *Result {
 
 func possible(robot *config.Robot, p *policy.Policy) bool {
 	_, err := physics.New(&robot.Description)
-	return err == nil && len(p.Externals()) == 0
+	spec := p.Spec()
+	return err == nil && len(perception.Unsupplied(perception.InputsOf(&spec), true)) == 0
 }
 
 // allowed narrows a command to what the policy was trained at, and the robot may do.

@@ -10,6 +10,7 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/control/terms"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/perception"
 	"github.com/trotrt/trot/internal/safetext"
 )
 
@@ -41,6 +42,9 @@ func (t table) set(tick int, row []float32) {
 type groups struct {
 	quat, gyro, linear, accel, commands, position, velocity table
 	obs, action, target                                     table
+	place                                                   table // of the base, in the world
+	inputs                                                  []perception.Input
+	externals                                               []table // for each of those
 }
 
 func (tr *Trace) groups(spec *policy.Spec) (g groups, err error) {
@@ -56,6 +60,16 @@ func (tr *Trace) groups(spec *policy.Spec) (g groups, err error) {
 	g.position, g.velocity = named("q_", spec.Joints), named("dq_", spec.Joints)
 	g.target = named("target_", spec.ActionJoints())
 	g.commands, g.obs, g.action = named("cmd_", tr.numbers("cmd_")), named("obs_", tr.numbers("obs_")), named("action_", tr.numbers("action_"))
+	// Traces have long been free to hold a pos_z alone, which is no mistake.
+	g.place, _ = tr.group("pos_", xyz)
+	g.inputs = perception.InputsOf(spec)
+	g.externals = make([]table, len(g.inputs))
+	for i, in := range g.inputs {
+		prefix := strings.ToLower(ExternalPrefix(in.Name))
+		if _, present := tr.columns[prefix+"0"]; present {
+			g.externals[i] = named(prefix, counted(in.Size))
+		}
+	}
 	if n := len(spec.ActionJoints()); err == nil && g.action != nil && len(g.action) != n {
 		err = fmt.Errorf("%s has %d action columns, but the policy drives %d joints", tr.name, len(g.action), n)
 	}
@@ -68,8 +82,13 @@ func (tr *Trace) starting(prefix string) []string {
 }
 
 // numbers counts from 0, once for each column with the prefix.
-func (tr *Trace) numbers(prefix string) []string {
-	names := tr.starting(prefix)
+func (tr *Trace) numbers(prefix string) []string { return counted(len(tr.starting(prefix))) }
+
+// ExternalPrefix begins the names of an external term's columns.
+func ExternalPrefix(name string) string { return "ext_" + name + "_" }
+
+func counted(n int) []string {
+	names := make([]string, n)
 	for i := range names {
 		names[i] = strconv.Itoa(i)
 	}
@@ -133,6 +152,12 @@ func (g *groups) has(t *policy.Term) bool {
 			held |= input
 		}
 	}
+	e, _ := t.Supplied()
+	for i, in := range g.inputs {
+		if in.Name == e.Name && g.externals[i] != nil {
+			held |= terms.External
+		}
+	}
 	return config.TermInputs(t)&^held == 0
 }
 
@@ -144,4 +169,7 @@ func (g *groups) read(tick int, r *policy.Readings) {
 	g.commands.get(tick, r.Commands)
 	g.position.get(tick, r.Position)
 	g.velocity.get(tick, r.Velocity)
+	for i, columns := range g.externals {
+		columns.get(tick, r.External[i])
+	}
 }

@@ -26,7 +26,8 @@ const (
 	maxTitleRows = 20
 )
 
-var knownColumn = regexp.MustCompile(`^(t|quat_[wxyz]|(gyro|lin_vel|accel)_[xyz]|(cmd|obs|action)_\d+|(q|dq|target)_.+)$`)
+var knownColumn = regexp.MustCompile(
+	`^(t|quat_[wxyz]|(gyro|lin_vel|accel|pos)_[xyz]|(cmd|obs|action|ext_.+)_\d+|(q|dq|target)_.+)$`)
 
 // Trace is what the training side computed, one row per tick.
 type Trace struct {

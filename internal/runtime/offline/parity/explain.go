@@ -29,7 +29,11 @@ const (
 
 type finding struct{ kind, text string }
 
-const maxLag = 10 // ticks
+const (
+	maxLag = 10 // ticks
+	// maxListed is more than any robot's joints, and fewer than a scan's points.
+	maxListed = 64
+)
 
 // explain tries the conventions that can differ, those with the fewest free numbers first.
 func (c *checker) explain(b *block) []finding {
@@ -54,6 +58,9 @@ func (b *block) names(columns []int) string {
 	var names []string
 	for _, i := range columns {
 		names = append(names, b.elements[i])
+	}
+	if len(names) > maxListed {
+		return fmt.Sprintf("%d values from %s on", len(names), names[0])
 	}
 	return strings.Join(names, ", ")
 }
@@ -81,6 +88,9 @@ func (c *checker) negated(b *block, wrong []int) []finding {
 
 // reorder pairs each wrong column of theirs with another of ours.
 func (b *block) reorder(wrong []int, same func(ours, theirs int) bool) []finding {
+	if len(wrong) > maxListed {
+		return nil // the search is quadratic, and nobody could read its answer
+	}
 	order, free := slices.Clone(b.elements), slices.Clone(wrong)
 	for _, i := range wrong {
 		k := slices.IndexFunc(free, func(j int) bool { return j != i && same(j, i) })
@@ -197,6 +207,9 @@ func values(columns []int, value func(k, column int) float64) string {
 	}
 	if len(slices.Compact(slices.Clone(texts))) == 1 {
 		return texts[0]
+	}
+	if len(texts) > maxListed {
+		texts = append(texts[:3], "...")
 	}
 	return "[" + strings.Join(texts, ", ") + "]"
 }

@@ -3,6 +3,7 @@ package parity
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/trotrt/trot/control/policy"
 )
@@ -32,6 +33,10 @@ func (c *checker) checkHistory(o int) (layout []policy.Slot, lost []int) {
 			return layout, nil
 		}
 	}
+	if fills := c.givenPast(o, &configured); fills != nil {
+		cause.Message = "history: training began with a past of its own; " + strings.Join(fills, ", and ")
+		return configured.layout, nil
+	}
 	terms := c.spec.Observations[o].Terms
 	if len(configured.terms) == 1 && len(terms) > 1 {
 		name := string(terms[configured.terms[0]].Kind)
@@ -41,6 +46,30 @@ func (c *checker) checkHistory(o int) (layout []policy.Slot, lost []int) {
 	cause.Message = "history: the old frames do not repeat the trace's earlier rows in any stock layout; " +
 		"are the terms in training's order, and has the trace one row for every tick?"
 	return configured.layout, configured.terms
+}
+
+// givenPast tries the first row's old frames as the `fill` of the terms that differ, and words those if they fit.
+func (c *checker) givenPast(o int, configured *stacking) (fills []string) {
+	trial := *c
+	trial.spec.Observations = slices.Clone(c.spec.Observations)
+	terms := slices.Clone(c.spec.Observations[o].Terms)
+	trial.spec.Observations[o].Terms = terms
+	for _, k := range configured.terms {
+		i := slices.IndexFunc(configured.layout, func(s policy.Slot) bool {
+			return s.Observation == o && s.Term == k && s.Age > 0
+		})
+		terms[k].Fill = make([]float32, configured.layout[i].Len)
+		c.theirs.obs.slot(configured.layout[i]).get(0, terms[k].Fill)
+		all := make([]int, len(terms[k].Fill))
+		fill := values(all, func(i, _ int) float64 { return float64(terms[k].Fill[i]) })
+		fills = append(fills, fmt.Sprintf("give %s `fill: %s`", terms[k].Kind, fill))
+	}
+	// In a trace no longer than the history, any past would fit.
+	deepest := slices.MaxFunc(configured.layout, func(a, b policy.Slot) int { return a.Age - b.Age })
+	if c.Ticks <= deepest.Age || trial.stack(o, configured.history, configured.layout, false).first != nil {
+		return nil
+	}
+	return fills
 }
 
 // alternatives are the other stock settings, the nearest first.

@@ -40,6 +40,9 @@ func (t table) slot(s policy.Slot) table { return t[s.Start:][:s.Len] }
 func (c *checker) checkObservations() {
 	layout := c.policy.Layout()
 	for _, s := range layout {
+		if c.term(s).Kind == policy.Sawtooth {
+			c.forgiveWraps(s)
+		}
 		if c.theirs.has(c.term(s)) {
 			c.measure(c.ours.obs.slot(s), c.theirs.obs.slot(s))
 		}
@@ -61,11 +64,28 @@ func (c *checker) checkObservations() {
 	}
 }
 
+// forgiveWraps lets a cycle that ends on a tick be just short of its end there, as a sum of steps can be.
+func (c *checker) forgiveWraps(s policy.Slot) {
+	for i, ours := range c.ours.obs.slot(s) {
+		cycle := pick(c.term(s).Scale, i, 1)
+		for tick, theirs := range c.theirs.obs.slot(s)[i] {
+			if c.agree(ours[tick]+cycle, theirs) && c.agree(ours[tick], pick(c.term(s).Offset, i, 0)*cycle) {
+				ours[tick] += cycle
+			}
+		}
+	}
+}
+
 // checkTerm compares our slot with the trace's frame from column at.
 func (c *checker) checkTerm(s policy.Slot, frame table, at int) {
 	t := c.term(s)
+	if t.Kind == policy.HeightScan {
+		c.checkScan(&c.spec.Observations[s.Observation], t, frame[at:][:s.Len])
+	}
 	if !c.theirs.has(t) {
-		c.note("%s is not checked: the trace lacks the columns that it is made from", t.Kind)
+		if t.Kind != policy.HeightScan {
+			c.note("%s is not checked: the trace lacks the columns that it is made from", t.Kind)
+		}
 		return
 	}
 	b := &block{name: string(t.Kind), elements: c.spec.Elements(t), ours: c.ours.obs.slot(s), theirs: frame[at:][:s.Len], scale: t.Scale}

@@ -71,6 +71,7 @@ type tracer struct {
 	pipeline          *policy.Pipeline
 	readings          *policy.Readings
 	joints, externals []int // the log's index of each of the policy's
+	externalNames     []string
 	slots             []policy.Slot
 	feet              []string
 	cells             []string
@@ -87,6 +88,7 @@ func newTracer(cfg control.Config, index int, externals []policy.External) *trac
 		x.joints = append(x.joints, slices.Index(cfg.Robot.JointNames(), name))
 	}
 	for _, e := range p.Externals() {
+		x.externalNames = append(x.externalNames, e.Name)
 		x.externals = append(x.externals, slices.IndexFunc(externals, func(o policy.External) bool { return o.Name == e.Name }))
 	}
 	return x
@@ -110,6 +112,9 @@ func (x *tracer) header() []string {
 	numbered("obs_", x.pipeline.Observation())
 	numbered("action_", x.pipeline.Action())
 	byJoint("target_")
+	for i, name := range x.externalNames {
+		numbered(parity.ExternalPrefix(name), x.readings.External[i])
+	}
 	return names
 }
 
@@ -119,7 +124,10 @@ func (x *tracer) row(t time.Duration) []string {
 		x.obs[i] = p.Observation()[at]
 	}
 	x.cells = append(x.cells[:0], strconv.FormatFloat(t.Seconds(), 'f', -1, 64))
-	for _, values := range [][]float32{r.Quaternion[:], r.Gyro[:], r.LinearVelocity[:], r.Commands, r.Position, r.Velocity, x.obs, p.Action(), p.Targets()} {
+	groups := [][]float32{
+		r.Quaternion[:], r.Gyro[:], r.LinearVelocity[:], r.Commands, r.Position, r.Velocity, x.obs, p.Action(), p.Targets(),
+	}
+	for _, values := range append(groups, r.External...) {
 		for _, v := range values {
 			x.cells = append(x.cells, strconv.FormatFloat(float64(v), 'g', -1, 32))
 		}

@@ -16,11 +16,12 @@ import (
 
 // sampler turns each tick into a row. Its first row names the columns.
 type sampler struct {
-	joints  int
-	period  time.Duration
-	columns []column
-	named   bool
-	row     []float32
+	joints    int
+	externals int
+	period    time.Duration
+	columns   []column
+	named     bool
+	row       []float32
 
 	linkErrors uint32
 	place      geom.Vec // by dead reckoning, for the ground to move under the skeleton
@@ -30,7 +31,7 @@ type sampler struct {
 }
 
 func newSampler(h *record.Header) *sampler {
-	s := &sampler{joints: len(h.Robot.Joints), period: h.Period}
+	s := &sampler{joints: len(h.Robot.Joints), externals: len(externalsOf(h)), period: h.Period}
 	s.sample(&record.Tick{Tick: loop.Tick{In: new(control.Input), Out: new(control.Output)}})
 	s.named = true
 	return s
@@ -86,6 +87,7 @@ func (s *sampler) sample(t *record.Tick) []float32 {
 		s.put("pose", i, earliest, sensed(st.Position[i]))
 	}
 	s.sampleBody(t, sensed)
+	s.sampleExternals(t.In)
 	s.put("temperature", none, highest, only(st.Has&hal.HasTemperature != 0, sensed(hottest), nan))
 	s.put("voltage", none, lowest, only(st.Has&hal.HasVoltage != 0, sensed(st.Voltage), nan))
 	s.put("delay", none, highest, sensed(float32(t.Delay)/1e6))

@@ -47,13 +47,14 @@ type tile struct{ Label, Value, Detail string }
 
 // data is what the script sees.
 type data struct {
-	Period  float64         `json:"period"`
-	Slots   int64           `json:"slots"`
-	Start   int64           `json:"start"` // the slot to show first
-	Modes   []string        `json:"modes"`
-	Robot   hal.Description `json:"robot"`
-	MaxTilt float32         `json:"maxTilt"`
-	Faults  []int64         `json:"faults"`
+	Period    float64         `json:"period"`
+	Slots     int64           `json:"slots"`
+	Start     int64           `json:"start"` // the slot to show first
+	Modes     []string        `json:"modes"`
+	Robot     hal.Description `json:"robot"`
+	MaxTilt   float32         `json:"maxTilt"`
+	Faults    []int64         `json:"faults"`
+	Externals []external      `json:"externals"`
 	// Series are the clips, then the overview.
 	Series []packed `json:"series"`
 }
@@ -87,6 +88,7 @@ func newView(name string, log *record.Log, d *digest) *view {
 
 func newData(log *record.Log, d *digest) data {
 	out := data{Period: log.Period.Seconds(), Slots: d.slot + 1, Robot: log.Robot, MaxTilt: log.Limits.MaxTilt, Faults: []int64{}}
+	out.Externals = externalsOf(&log.Header)
 	for m := range control.ModeDamping + 1 {
 		out.Modes = append(out.Modes, m.String())
 	}

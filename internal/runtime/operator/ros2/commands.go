@@ -1,12 +1,10 @@
 package ros2
 
 import (
-	"fmt"
 	"sync/atomic"
 	"time"
 
 	"github.com/trotrt/trot/control"
-	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/dds"
 	"github.com/trotrt/trot/internal/fmath"
@@ -19,8 +17,6 @@ const (
 	maxWait = 100 * time.Millisecond
 	// A refused request to stand or walk prints a warning, so these are taken no more often than a person gives them.
 	armingInterval = 200 * time.Millisecond
-	// layoutRoom is for the dimensions of a Float32MultiArray, with their labels.
-	layoutRoom = 1 << 10
 )
 
 var modeRequests = [...]control.Request{
@@ -36,19 +32,15 @@ type commands struct {
 	plain, stamped         *dds.Reader // of cmd_vel
 	velocityTopic          string
 	plainType, stampedType string
-	subscriptions          map[string]subscription // the others, by their DDS topic
+	modes                  dds.Topic
+	externals              map[string]*external // by their DDS topic
 
 	allowArming bool
 	// waiting is a request for the next tick. It bypasses the desk's queue, which a flood would keep full.
 	waiting    atomic.Uint32
 	nextArming time.Duration // the tick's own
 
-	badVelocity, velocityType, badMode, notAllowed *problem
-}
-
-type subscription struct {
-	ddsType   string
-	wrongType *problem
+	badVelocity, velocityType, badMode, modeType, notAllowed *problem
 }
 
 func newCommands(n *node, o Options) (*commands, error) {
@@ -58,23 +50,22 @@ func newCommands(n *node, o Options) (*commands, error) {
 		desk: n.session.Desk, clock: n.session.Clock,
 		source:        n.session.Desk.NewSource(o.Timeout).Named("cmd_vel"),
 		velocityTopic: plain.Name, plainType: plain.Type, stampedType: stamped.Type,
-		subscriptions: map[string]subscription{}, allowArming: o.AllowArming,
+		modes: stringType.on(mode), externals: map[string]*external{}, allowArming: o.AllowArming,
 
 		badVelocity:  n.problems.add("a message on %s is ignored: it is short, or a number is not finite", velocity),
 		velocityType: n.problems.add(wrongType, velocity, twistType.name+" or TwistStamped"),
 		badMode:      n.problems.add("a message on %s is ignored: expected stop, sit, stand, walk or clear", mode),
+		modeType:     n.problems.add(wrongType, mode, stringType.name),
 		notAllowed:   n.problems.add("%s may only stop or sit the robot; --ros-allow-arming allows the rest", mode),
 	}
 	c.plain = n.subscribe(plain, func(s dds.Sample) { c.takeVelocity(s, false) })
 	c.stamped = n.subscribe(stamped, func(s dds.Sample) { c.takeVelocity(s, true) })
 	c.stamped.SetHidden(true)
 
-	modes := stringType.on(mode)
-	modes.Urgent = true
-	n.subscribe(modes, c.takeMode)
-	c.subscriptions[modes.Name] = subscription{modes.Type, n.problems.add(wrongType, mode, stringType.name)}
+	c.modes.Urgent = true
+	n.subscribe(c.modes, c.takeMode)
 
-	for _, term := range n.session.Loop.Controller.Externals() {
+	for _, term := range n.session.Inputs {
 		if err := c.subscribeExternal(n, term, o.Namespace.ExternalTopic(term.Name)); err != nil {
 			return nil, err
 		}
@@ -83,26 +74,6 @@ func newCommands(n *node, o Options) (*commands, error) {
 }
 
 const wrongType = "a publisher of %s is not heard, since its type is not %s"
-
-func (c *commands) subscribeExternal(n *node, term policy.External, name string) error {
-	topic := floatArrayType.on(name)
-	topic.MaxSize = 4*term.Size + layoutRoom
-	if _, taken := c.subscriptions[topic.Name]; taken {
-		return fmt.Errorf("external term %q and another would both be read from %s; rename one", term.Name, name)
-	}
-	c.subscriptions[topic.Name] = subscription{topic.Type, n.problems.add(wrongType, name, floatArrayType.name)}
-	wrongSize := n.problems.add("a message on %s is ignored: it must have %d values", name, term.Size)
-	values := make([]float32, term.Size)
-	n.subscribe(topic, func(s dds.Sample) {
-		count, err := decodeFloatArray(s.Payload, values)
-		if err != nil || count != term.Size {
-			wrongSize.report()
-		} else if c.fresh(s) {
-			_ = c.desk.SetExternal(term.Name, values) // its name and size are right. The controller judges the values
-		}
-	})
-	return nil
-}
 
 // fresh is false too for what the kernel has kept while the run was paused.
 func (c *commands) fresh(s dds.Sample) bool { return c.clock.Now()-s.At <= maxWait && !c.desk.Paused() }
@@ -158,16 +129,18 @@ func (c *commands) poll(in *control.Input) {
 	c.waiting.CompareAndSwap(uint32(request), uint32(control.RequestNone))
 }
 
-// followWriters shows cmd_vel with the types that it is published with, and as a Twist if it is not. ROS's tools
+// followWriters shows cmd_vel and the external terms with the types that they are published with. ROS's tools
 // refuse a topic that has two. It also reports publishers of a wrong type, which DDS passes over in silence.
 func (c *commands) followWriters(p *dds.Participant) {
 	var plain, stamped bool
 	p.Endpoints(func(e dds.Endpoint) {
-		other, subscribed := c.subscriptions[e.Topic]
+		term := c.externals[e.Topic]
 		switch {
 		case !e.Writer:
-		case subscribed && string(e.Type) != other.ddsType:
-			other.wrongType.report()
+		case term != nil:
+			term.see(e.Type)
+		case e.Topic == c.modes.Name:
+			c.modeType.reportIf(string(e.Type) != c.modes.Type)
 		case e.Topic != c.velocityTopic:
 		case string(e.Type) == c.plainType:
 			plain = true
@@ -179,4 +152,7 @@ func (c *commands) followWriters(p *dds.Participant) {
 	})
 	c.stamped.SetHidden(!stamped)
 	c.plain.SetHidden(stamped && !plain)
+	for _, term := range c.externals {
+		term.show()
+	}
 }

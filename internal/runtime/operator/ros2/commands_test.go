@@ -1,6 +1,7 @@
 package ros2
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/dds"
 	"github.com/trotrt/trot/internal/onnxtest"
+	"github.com/trotrt/trot/internal/runtime/perception"
 	"github.com/trotrt/trot/internal/runtime/record/recordtest"
 )
 
@@ -210,6 +212,7 @@ func FuzzMessages(f *testing.F) {
 	f.Add(append([]byte{0, 1, 0, 0}, make([]byte, 64)...))
 	f.Add([]byte("\x00\x01\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x03\x00\x00\x00aaaabbbbcccc"))
 	f.Add([]byte("\x00\x01\x00\x00\x05\x00\x00\x00stop\x00"))
+	f.Add(imagePayload(1, 2, 4, "16UC1", binary.LittleEndian, []uint16{1, 2}))
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		for _, stamped := range []bool{false, true} {
 			if _, err := decodeTwist(payload, stamped); err == nil && len(payload) < 52 {
@@ -218,6 +221,11 @@ func FuzzMessages(f *testing.F) {
 		}
 		if word, err := decodeString(payload); err != nil && len(word) > 0 {
 			t.Errorf("a bad string gave %q", word)
+		}
+		m, err := decodeImage(payload)
+		term := external{Input: perception.Input{External: policy.External{Size: 2}}}
+		if err == nil && term.fits(&m, perception.Encodings[0]) && len(m.data) < 4 {
+			t.Errorf("two pixels were found in %+v", m)
 		}
 		if count, _ := decodeFloatArray(payload, make([]float32, 2)); count < 0 || 4*count > len(payload) {
 			t.Errorf("%d values in %d bytes", count, len(payload))

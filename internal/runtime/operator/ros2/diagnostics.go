@@ -48,8 +48,9 @@ func newDiagnostics(n *node, namespace Namespace) *diagnostics {
 		overflow: n.problems.add(
 			"some ROS nodes are ignored: the limits are %d processes, and %d endpoints on our topics",
 			dds.MaxPeers, dds.MaxEndpoints),
-		oversize: n.problems.add("a ROS message is ignored, since it is far longer than its topic allows"),
-		unsent:   n.problems.add("ROS messages could not be sent: the interface is down or congested"),
+		oversize: n.problems.add("a ROS message is ignored, since it is far longer than its topic allows; " +
+			"an image must be resized to its term"),
+		unsent: n.problems.add("ROS messages could not be sent: the interface is down or congested"),
 	}
 	for _, p := range n.session.Control.Policies {
 		d.policies = append(d.policies, p.Spec().Name)

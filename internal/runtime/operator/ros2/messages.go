@@ -77,6 +77,23 @@ func decodeFloatArray(payload []byte, into []float32) (count int, err error) {
 	return count, d.Err()
 }
 
+// image has its sizes in 64 bits, so that no product of two overflows. Its slices point into the payload.
+type image struct {
+	height, width uint64
+	encoding      []byte
+	bigEndian     bool
+	step          uint64 // bytes from one row to the next
+	data          []byte
+}
+
+func decodeImage(payload []byte) (image, error) {
+	d := cdr.Decode(payload)
+	d.Bytes(8)
+	d.Text()
+	m := image{uint64(d.Uint32()), uint64(d.Uint32()), d.Text(), d.Uint8() != 0, uint64(d.Uint32()), d.Octets()}
+	return m, d.Err()
+}
+
 type jointState struct {
 	header
 	names                      []string

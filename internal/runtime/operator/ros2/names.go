@@ -30,6 +30,8 @@ var (
 		"df668c740482bbd48fb39d76a70dfd4bd59db1288021743503259e948f6b1a18"}
 	floatArrayType = messageType{"std_msgs/msg/Float32MultiArray",
 		"0599f6f85b4bfca379873a0b4375a0aca022156bd2d7021275d116ed1fa8bfe0"}
+	imageType = messageType{"sensor_msgs/msg/Image",
+		"d31d41a9a4c4bc8eae9be757b0beed306564f7526c88ea6a4588fb9582527d47"}
 	diagnosticArrayType = messageType{"diagnostic_msgs/msg/DiagnosticArray",
 		"5a8a36efb05fb25070fa0fb3810290c0e6cd4862b54a8fb975a1ee8dc55a333e"}
 	graphType = messageType{"rmw_dds_common/msg/ParticipantEntitiesInfo",

@@ -18,7 +18,7 @@ import (
 
 var usedTypes = []messageType{
 	twistType, twistStampedType, jointStateType, imuType, batteryStateType, odometryType, stringType, floatArrayType,
-	diagnosticArrayType, graphType,
+	diagnosticArrayType, graphType, imageType,
 }
 
 func TestVectorsOfTypes(t *testing.T) {
@@ -120,7 +120,7 @@ var writes = map[string]func(value, *cdr.Encoder){
 		}
 		m.encode(e)
 	},
-	// Trot has no topic of the last two types. They try the header and package cdr.
+	// Trot has no topic of this type. It tries the header and package cdr.
 	"sensor_msgs/msg/Joy": func(v value, e *cdr.Encoder) {
 		v.header().encode(e)
 		e.Count(len(v.singles("axes")))
@@ -130,18 +130,6 @@ var writes = map[string]func(value, *cdr.Encoder){
 		e.Count(len(v.singles("buttons")))
 		for _, button := range v.singles("buttons") {
 			e.Uint32(uint32(button))
-		}
-	},
-	"sensor_msgs/msg/Image": func(v value, e *cdr.Encoder) {
-		v.header().encode(e)
-		e.Uint32(uint32(v.number("height")))
-		e.Uint32(uint32(v.number("width")))
-		e.String(v.text("encoding"))
-		e.Uint8(uint8(v.number("is_bigendian")))
-		e.Uint32(uint32(v.number("step")))
-		e.Count(len(v.singles("data")))
-		for _, b := range v.singles("data") {
-			e.Uint8(uint8(b))
 		}
 	},
 }
@@ -159,6 +147,13 @@ var reads = map[string]func(value, []byte) (same bool, err error){
 	stringType.name: func(v value, payload []byte) (bool, error) {
 		got, err := decodeString(payload)
 		return string(got) == v.text("data"), err
+	},
+	imageType.name: func(v value, payload []byte) (bool, error) {
+		got, err := decodeImage(payload)
+		sizes := [3]float64{float64(got.height), float64(got.width), float64(got.step)}
+		samePixels := slices.EqualFunc(got.data, v.singles("data"), func(a byte, b float32) bool { return float32(a) == b })
+		return sizes == [3]float64{v.number("height"), v.number("width"), v.number("step")} && samePixels &&
+			string(got.encoding) == v.text("encoding") && !got.bigEndian, err
 	},
 	floatArrayType.name: func(v value, payload []byte) (bool, error) {
 		got := make([]float32, len(v.singles("data")))

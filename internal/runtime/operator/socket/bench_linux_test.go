@@ -37,8 +37,11 @@ func newSession(t testing.TB) *session.Session {
 	spec.Observations = []policy.Observation{spec.Observations[0]}
 	spec.Observations[0].Terms = append([]policy.Term{}, spec.Observations[0].Terms...)
 	spec.Observations[0].Terms[0].Of = []string{"vx", "vy", "yaw_rate"}
+	return sessionOf(t, demo, demo, must.Get(policy.New(spec, files)))
+}
+
+func sessionOf(t testing.TB, policies ...*policy.Policy) *session.Session {
 	robot := must.Get(config.LoadRobot(config.Demo))
-	policies := []*policy.Policy{demo, demo, must.Get(policy.New(spec, files))}
 	s := must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated(sim.Options{})}))
 	t.Cleanup(func() { s.Close() })
 	return s
@@ -52,8 +55,10 @@ type bench struct {
 	pauses  clock.Virtual // the server sees a pause only when the test moves this
 }
 
-func newBench(t *testing.T) *bench {
-	b := &bench{T: t, session: newSession(t)}
+func newBench(t *testing.T) *bench { return newBenchOf(t, newSession(t)) }
+
+func newBenchOf(t *testing.T, s *session.Session) *bench {
+	b := &bench{T: t, session: s}
 	b.server = must.Get(newServer(b.session, filepath.Join(shortDir(t), "s")))
 	b.server.pauseClock, b.server.awake = &b.pauses, 0
 	t.Cleanup(b.server.close)

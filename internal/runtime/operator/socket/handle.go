@@ -42,6 +42,7 @@ var operations = [...]operation{
 	{op: "policy", named: true, usage: `,"name":"NAME"`},
 	{op: "next_policy"},
 	{op: "extra", named: true, values: 1, usage: `,"name":"NAME","value":NUMBER`},
+	{op: "external"},
 }
 
 var (
@@ -55,15 +56,18 @@ type handler struct {
 	policies, extras []string
 	status           *statusWriter
 	reply            []byte
-	texts            [maxLine]byte // for the parser
+	externals        *externals
+	texts            []byte // for the parser, and as long as the longest line
 
-	misused                        [len(operations)]*refusal
-	noOperation, noPolicy, noExtra *refusal
+	misused                                 [len(operations)]*refusal
+	noOperation, noPolicy, noExtra, tooLong *refusal
 }
 
 // newHandler must be called before the session runs.
 func newHandler(s *session.Session) *handler {
-	h := &handler{desk: s.Desk, extras: s.Loop.Controller.Extras()}
+	h := &handler{desk: s.Desk, extras: s.Loop.Controller.Extras(), externals: newExternals(s.Inputs)}
+	h.texts = make([]byte, h.externals.lineLimit())
+	h.tooLong = refuse("closed: a line is over %d bytes", len(h.texts))
 	for _, p := range s.Control.Policies {
 		name := p.Spec().Name
 		for n := 2; slices.Contains(h.policies, name); n++ {
@@ -71,7 +75,7 @@ func newHandler(s *session.Session) *handler {
 		}
 		h.policies = append(h.policies, name)
 	}
-	h.status = newStatusWriter(s, h.policies)
+	h.status = newStatusWriter(s, h.policies, h.externals.describe())
 	var known []string
 	for i, o := range operations {
 		known, h.misused[i] = append(known, o.op), refuse(`expected {"op":%q%s}`, o.op, o.usage)
@@ -87,7 +91,7 @@ func (h *handler) answer(line []byte, old bool, setVelocity func([3]float32)) []
 	h.reply = append(h.reply[:0], `{"ok":true`...)
 	stopped, id := h.obeyStop(line)
 	if !stopped {
-		p := parser{line: line, texts: h.texts[:0]}
+		p := parser{line: line, texts: h.texts[:0], all: h.externals.values}
 		r := p.request()
 		if p.err != nil {
 			h.beginRefusal(p.err)
@@ -122,7 +126,8 @@ func (h *handler) obey(r *request, old bool, setVelocity func([3]float32)) *refu
 		return h.noOperation
 	}
 	o := &operations[i]
-	if o.named != (r.name != nil) || o.values != r.count {
+	fits := o.named == (r.name != nil) && o.values == r.count && r.encoding == nil && r.data == nil
+	if !fits && o.op != "external" {
 		return h.misused[i]
 	}
 	if o.op != "status" && (old || h.desk.Paused()) {
@@ -144,6 +149,12 @@ func (h *handler) obey(r *request, old bool, setVelocity func([3]float32)) *refu
 		if k := slices.IndexFunc(h.extras, named); k < 0 || h.desk.SetExtra(h.extras[k], r.values[0]) != nil {
 			return h.noExtra
 		}
+	case "external":
+		name, values, why := h.externals.decode(r)
+		if why != nil {
+			return why
+		}
+		_ = h.desk.SetExternal(name, values) // its name and size are right
 	default:
 		if h.desk.Request(o.request) != nil {
 			return queueFull

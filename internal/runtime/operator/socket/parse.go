@@ -13,18 +13,20 @@ import (
 	"github.com/trotrt/trot/internal/fmath"
 )
 
-// request is a parsed line. Its op and name last only as long as the parser's texts.
+// request is a parsed line. Its strings last only as long as the parser's texts.
 type request struct {
-	op, name []byte
-	values   [3]float32
-	count    int // of the values that were given; a lone number is a list of one
+	op, name       []byte
+	encoding, data []byte
+	values         [3]float32
+	count          int // of the values that were given; a lone number is a list of one
 }
 
 // parser reads the part of JSON that a request may use. encoding/json would allocate, most
 // of all for a bad line, and nothing collects garbage while the robot is armed.
 type parser struct {
 	line  []byte
-	texts []byte // where strings go once their escapes are undone; with room for the line, nothing is allocated
+	texts []byte    // where strings go once their escapes are undone; with room for the line, nothing is allocated
+	all   []float32 // takes as many of the values as fit
 	at    int
 	err   *refusal // the first; nothing is read after it
 }
@@ -34,7 +36,7 @@ const maxNumber = 32 // bytes; a longer one would be copied to the heap
 var (
 	wantObject = refuse(`expected one JSON object, such as {"op":"status"}`)
 	wantMark   = refuse("expected a colon, a comma or a closing bracket")
-	wantKey    = refuse("unknown key; a request has op, name, value and id")
+	wantKey    = refuse("unknown key; a request has op, name, value, encoding, data and id")
 	wantID     = refuse("expected a string or a number as the id")
 	wantString = refuse("expected a JSON string")
 	wantNumber = refuse("expected a finite number, within ±3.4e38 and of at most %d characters", maxNumber)
@@ -54,6 +56,10 @@ func (p *parser) request() (r request) {
 			r.name = p.text()
 		case "value":
 			r.values, r.count = p.numbers()
+		case "encoding":
+			r.encoding = p.text()
+		case "data":
+			r.data = p.text()
 		case "id":
 			p.id() // skim has it
 		default:
@@ -169,12 +175,19 @@ func (p *parser) codeUnit() rune {
 }
 
 func (p *parser) numbers() (values [3]float32, count int) {
+	keep := func(v float32) {
+		values[min(count, len(values)-1)] = v
+		if count < len(p.all) {
+			p.all[count] = v
+		}
+		count++
+	}
 	if !p.take('[') {
-		return [3]float32{p.number()}, 1
+		keep(p.number())
+		return values, count
 	}
 	for more := !p.take(']'); more; more = p.another(']') {
-		values[min(count, len(values)-1)] = p.number()
-		count++
+		keep(p.number())
 	}
 	return values, count
 }

@@ -15,7 +15,6 @@ const noPeer = -1 // as a descriptor, which poll passes over
 // Why a client is dropped.
 var (
 	crowded  = refuse("closed for a new client: %d may be connected, and this one was silent longest", maxClients)
-	tooLong  = refuse("closed: a line is over %d bytes", maxLine)
 	tooFast  = refuse("closed: over %d requests a second", maxRate)
 	stranger = refuse("closed: only the runtime's own user and root may connect")
 	over     = refuse("closed: the run is over")
@@ -28,15 +27,16 @@ type peer struct {
 	source *operator.Source
 	heard  time.Duration
 	credit float64 // in requests
-	buffer [maxLine]byte
-	unread []byte // within buffer
+	buffer []byte  // as long as the longest line
+	unread []byte  // within buffer
+	ended  bool    // the client has sent its last
 	// oldBytes counts what is left of all that the client sent before the end of a pause.
 	oldBytes int
 }
 
 func (p *peer) open(fd int, now time.Duration) {
 	p.fd, p.source, p.heard, p.credit, p.unread = fd, nil, now, maxRate, nil
-	p.oldBytes = 0
+	p.oldBytes, p.ended = 0, false
 }
 
 func (p *peer) setVelocity(v [3]float32) {
@@ -46,52 +46,69 @@ func (p *peer) setVelocity(v [3]float32) {
 	p.source.SetVelocity(v)
 }
 
-// turn answers the lines in one read. A client over a limit is dropped and not
-// slowed, because a backlog would have the robot obey commands that are old.
-func (p *peer) turn(now time.Duration, noticePause func()) {
+// turn answers maxLine bytes of short lines, or ends with one long line if mayTakeLong, and reports whether it did.
+// A client over a limit is dropped and not slowed, because a backlog would have the robot obey commands that are old.
+func (p *peer) turn(now time.Duration, noticePause func(), mayTakeLong bool) (tookLong bool) {
 	p.credit = min(p.credit+(now-p.heard).Seconds()*maxRate, maxRate)
 	p.heard = now
-	ended := p.fill()
-	for {
+	if !p.waiting() {
+		p.ended = p.fill()
+	}
+	for taken := 0; taken < maxLine && !tookLong; {
 		noticePause()
-		line := p.line(ended)
-		if line == nil {
+		line, rest := p.peek(p.ended)
+		if line == nil || len(line) >= maxLine && !mayTakeLong {
 			break
 		}
+		p.unread, taken, tookLong = rest, taken+len(line)+len("\n"), len(line) >= maxLine
 		old := p.oldBytes > 0
 		p.oldBytes = max(p.oldBytes-len(line)-len("\n"), 0)
 		p.credit--
 		switch {
 		case !send(p.fd, p.answer(line, old, p.setVelocity)):
 			p.drop(nil)
-			return
+			return tookLong
 		case p.credit < 0:
 			p.drop(tooFast)
-			return
+			return tookLong
 		}
 	}
-	if ended {
+	switch {
+	case p.waiting():
+	case p.ended:
 		p.drop(nil)
-	} else if len(p.unread) == maxLine {
-		p.drop(tooLong)
+	case len(p.unread) == len(p.buffer):
+		p.drop(p.tooLong)
 	}
+	return tookLong
+}
+
+// waiting reports whether a line has been read and not yet answered.
+func (p *peer) waiting() bool {
+	line, _ := p.peek(p.ended)
+	return p.fd != noPeer && line != nil
 }
 
 // fill reads what fits, and reports whether the client has sent its last.
 func (p *peer) fill() (ended bool) {
-	kept := copy(p.buffer[:], p.unread)
+	kept := copy(p.buffer, p.unread)
 	n, err := unix.Read(p.fd, p.buffer[kept:])
 	p.unread = p.buffer[:kept+max(n, 0)]
 	return n <= 0 && !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR)
 }
 
-// line takes the next line, or returns nil. A client's last needs no newline.
-func (p *peer) line(ended bool) []byte {
+// peek finds the next line, or returns nil. A client's last needs no newline.
+func (p *peer) peek(ended bool) (line, rest []byte) {
 	line, rest, whole := bytes.Cut(p.unread, []byte{'\n'})
 	if !whole && (!ended || len(line) == 0) {
-		return nil
+		return nil, p.unread
 	}
-	p.unread = rest
+	return line, rest
+}
+
+// line takes what peek finds.
+func (p *peer) line(ended bool) (line []byte) {
+	line, p.unread = p.peek(ended)
 	return line
 }
 
@@ -111,7 +128,7 @@ func (p *peer) drop(why *refusal) {
 		if ended {
 			break
 		}
-		if len(p.unread) == maxLine {
+		if len(p.unread) == len(p.buffer) {
 			p.obeyStop(p.unread)
 			p.unread = nil
 		}

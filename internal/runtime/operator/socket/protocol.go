@@ -10,7 +10,7 @@ const Protocol = 1
 // The limits that docs/socket.md states.
 const (
 	maxClients = 16
-	maxLine    = 4096 // bytes, with the newline
+	maxLine    = 4096 // bytes, with the newline; more in a run that has external terms
 	maxRate    = 1000 // requests a second, and the longest burst
 )
 
@@ -27,6 +27,7 @@ type Status struct {
 	Robot         string          `json:"robot"`
 	Policies      []string        `json:"policies"`
 	Extras        []string        `json:"extras"`
+	Externals     []External      `json:"externals"`
 	NominalRate   float64         `json:"nominal_rate_hz"`
 	HotAt         float64         `json:"temperature_warn_c"`
 	Time          float64         `json:"time_s"`
@@ -56,6 +57,15 @@ type Status struct {
 	WakeLate         Latency `json:"wake_late_us"`
 	Step             Latency `json:"step_us"`
 	SenseToCommand   Latency `json:"sense_to_command_us"`
+}
+
+// External is a term that a client can supply. A height scan has a Grid, and a depth image an Image.
+type External struct {
+	Name   string        `json:"name"`
+	Size   int           `json:"size"`
+	MaxAge float64       `json:"max_age_s"`
+	Grid   *policy.Grid  `json:"grid,omitempty"`
+	Image  *policy.Image `json:"image,omitempty"`
 }
 
 // Fault is a fault or a warning.

@@ -37,6 +37,8 @@ type server struct {
 	polls    [maxClients + 1]unix.PollFd // the last is the listener
 	accepted time.Duration
 	closing  atomic.Bool
+	// first is the peer that begins a round: the one after the last to have had a long line answered.
+	first int
 
 	pauseClock clock.Clock
 	awake      time.Duration // when the server last ran, on that clock
@@ -97,6 +99,7 @@ func newServer(s *session.Session, path string) (*server, error) {
 	srv.awake = srv.pauseClock.Now()
 	for i := range srv.peers {
 		srv.peers[i].fd, srv.peers[i].handler = noPeer, srv.handler
+		srv.peers[i].buffer = make([]byte, len(srv.texts))
 	}
 	return srv, nil
 }
@@ -105,6 +108,9 @@ func newServer(s *session.Session, path string) (*server, error) {
 func (s *server) round(wait time.Duration) time.Duration {
 	for i := range s.peers {
 		s.polls[i] = unix.PollFd{Fd: int32(s.peers[i].fd), Events: unix.POLLIN}
+		if s.peers[i].waiting() {
+			wait = 0
+		}
 	}
 	door := &s.polls[maxClients]
 	*door = unix.PollFd{Fd: int32(s.listener.fd), Events: unix.POLLIN}
@@ -113,24 +119,29 @@ func (s *server) round(wait time.Duration) time.Duration {
 	} else if s.oldConnections > 0 {
 		wait = 0 // a connection that came during the wait would be taken for an old one
 	}
-	ready, err := unix.Poll(s.polls[:], int(wait.Milliseconds()))
+	_, err := unix.Poll(s.polls[:], int(wait.Milliseconds()))
 	if err == nil && door.Fd != noPeer && door.Revents == 0 {
 		s.oldConnections = 0
 	}
 	s.noticePause()
-	if ready <= 0 {
-		return 0
-	}
 	now := clock.Real{}.Now()
-	for i := range s.peers {
-		if s.polls[i].Revents != 0 {
-			s.peers[i].turn(now, s.noticePause)
-		}
-	}
+	s.giveTurns(now)
 	if door.Revents != 0 {
 		s.accept(now)
 	}
 	return clock.Real{}.Now() - now
+}
+
+// giveTurns answers one long line at most, since each takes milliseconds, and a stop may come meanwhile.
+func (s *server) giveTurns(now time.Duration) {
+	first, mayTakeLong := s.first, true
+	for k := range maxClients {
+		i := (first + k) % maxClients
+		p := &s.peers[i]
+		if (s.polls[i].Revents != 0 || p.waiting()) && p.turn(now, s.noticePause, mayTakeLong) {
+			s.first, mayTakeLong = i+1, false
+		}
+	}
 }
 
 func (s *server) accept(now time.Duration) {

@@ -23,7 +23,7 @@ type statusWriter struct {
 	fault, warning   faultText
 }
 
-func newStatusWriter(s *session.Session, policies []string) *statusWriter {
+func newStatusWriter(s *session.Session, policies []string, externals []External) *statusWriter {
 	w, c := &statusWriter{session: s, timing: newTiming()}, s.Loop.Controller
 	s.Loop.Observers = append(s.Loop.Observers, w.timing)
 	text := func(v any) []byte { return appendJSON(nil, v) }
@@ -31,6 +31,7 @@ func newStatusWriter(s *session.Session, policies []string) *statusWriter {
 		Protocol, text(s.Control.Robot.Name), text(policies), text(append([]string{}, c.Extras()...)),
 		1/c.Period().Seconds(), s.Control.Limits.TemperatureWarn)
 	w.fixed = append(object(w.fixed).key("rules_not_in_force"), text(s.NotInForce)...)
+	w.fixed = append(object(w.fixed).key("externals"), text(externals)...)
 	for i, name := range policies {
 		w.policies = append(w.policies, fmt.Appendf(nil, `,"policy":%s,"velocity_range":%s`, text(name), text(c.VelocityRange(i))))
 	}

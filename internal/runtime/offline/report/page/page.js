@@ -17,6 +17,10 @@ for (const [column, title, span, limits = []] of [
 ]) {
   if (overview.band(column)[0].some(v => v > 0)) chart("health", title, [{ column, pen: "second" }], { span, limits });
 }
+data.externals.forEach(({ name, maxAge }, i) => {
+  chart("health", name, [{ column: `external_low${i}`, label: "lowest" }, { column: `external_high${i}`, label: "highest" }], { span: 0.1 });
+  chart("health", `Age of ${name} (ms)`, [{ column: `external_age${i}`, pen: "second" }], { span: 20, limits: [maxAge] });
+});
 
 const words = mode => data.modes[mode]?.replaceAll("_", " ") ?? "no data";
 
