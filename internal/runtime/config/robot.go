@@ -36,6 +36,8 @@ type Robot struct {
 	Gamepad gamepad.Layout
 	// Blanks warns of each key that the file gives no value.
 	Blanks []string
+	// Doubts are the figures of its URDF that look like typos.
+	Doubts []string
 
 	restStated [hal.MaxJoints]bool
 }

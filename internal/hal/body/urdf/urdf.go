@@ -18,6 +18,8 @@ type Model struct {
 	// Joints are in the order of a walk down the tree, which says nothing about the hardware.
 	Joints []hal.Joint
 	Bodies []hal.Body
+	// Doubts are the figures that look like typos.
+	Doubts []string
 	links  []link
 	// endless marks the bodies whose joints have no end stops.
 	endless map[int]bool
@@ -55,6 +57,7 @@ func Parse(name string, data []byte, locked []string) (*Model, error) {
 	if robot.doc.err != nil {
 		return nil, robot.doc.err
 	}
+	t.checkTwins(name)
 	return t.Model, nil
 }
 
@@ -147,6 +150,7 @@ func (t *tree) merge(l *element, body int, at *geom.Frame) {
 	t.links = append(t.links, link{l.text("name"), body, at.Position, hull})
 	t.Bodies[body].Hull = append(t.Bodies[body].Hull, hull...)
 	addInertia(&t.Bodies[body], l.child("inertial"), at)
+	t.checkMoments(l)
 
 	for _, j := range t.below[l.text("name")] {
 		child, origin := t.byName[j.child("child").text("link")], j.origin(at)

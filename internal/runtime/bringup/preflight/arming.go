@@ -51,6 +51,7 @@ func (a *Arming) Check() (f Findings) {
 	if a.Robot != nil {
 		limits = a.Robot.Limits
 		f.rules(a)
+		f.body(a.Robot)
 	}
 	if a.Wired {
 		f.motors(a.Robot, a.Policies)
