@@ -29,7 +29,7 @@ func (e *Estimator) Blend(st *hal.State, torque *[hal.MaxJoints]float32, down ve
 	var sum vec.V
 	var load float32
 	for i := range e.legs {
-		velocity, force := e.legs[i].measure(st, torque, down)
+		velocity, force := e.legs[i].measure(st, torque, down, down)
 		e.Force[i] = max(force, 0)
 		share := max(force/e.weight-swingShare, 0)
 		sum, load = sum.Add(velocity.Scale(share)), load+share

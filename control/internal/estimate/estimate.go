@@ -63,25 +63,31 @@ type Estimator struct {
 	support      float32
 	acceleration vec.V              // the last one measured, without gravity
 	previous     [hal.MaxFeet]vec.V // the velocity that each foot gave on the last tick
+	lean         vec.V              // of a robot with wheels: the ground's downward normal, less gravity's direction
 
-	legs   []leg
-	weight float32
+	legs    []leg
+	weight  float32
+	wheeled bool
 }
 
 // footing is what one foot says on one tick.
 type footing struct {
 	velocity vec.V   // the base's, if the foot stands still
 	load     float32 // the share of the robot's weight that it seems to bear
+	at       vec.V
 }
 
-// New returns nil for a robot whose legs or mass are not described.
+// New returns nil for a robot whose legs, wheels or mass are not described.
 func New(d *hal.Description) *Estimator {
 	e := &Estimator{}
 	for _, b := range d.Bodies {
 		e.weight += float32(float32(b.Mass) * gravity)
 	}
 	for _, foot := range d.Feet {
-		e.legs = append(e.legs, newLeg(d, foot))
+		if hasBareAxle(d, foot) {
+			return nil
+		}
+		e.legs, e.wheeled = append(e.legs, newLeg(d, foot)), e.wheeled || foot.Wheel
 	}
 	if len(e.legs) == 0 || !(e.weight > 0) {
 		return nil
@@ -95,13 +101,17 @@ func (e *Estimator) Update(st *hal.State, torque *[hal.MaxJoints]float32, down v
 	var room [hal.MaxFeet]footing
 	feet := room[:len(e.legs)]
 	var support float32
+	into := e.intoGround(down)
 	for i := range feet {
-		velocity, force := e.legs[i].measure(st, torque, down)
+		velocity, force := e.legs[i].measure(st, torque, down, into)
 		// A nearly straight leg turns any torque into a huge force.
 		load := min(max(force/e.weight, -1), 1)
 		support += load
-		feet[i] = footing{velocity, max(load, 0)}
+		feet[i] = footing{velocity, max(load, 0), e.legs[i].at}
 		e.Force[i] = max(force, 0)
+	}
+	if e.wheeled {
+		e.learnLean(feet, down, dt)
 	}
 
 	change := e.predict(st, down, dt)
@@ -110,8 +120,8 @@ func (e *Estimator) Update(st *hal.State, torque *[hal.MaxJoints]float32, down v
 	e.support = vec.Lerp(e.support, support, fresh)
 	e.Doubt = vec.Lerp(e.Doubt, e.disagreement(feet), fresh)
 
-	if !fmath.Finite(e.Velocity.Dot(e.Velocity) + e.variance + e.support + e.Doubt) {
-		*e = Estimator{legs: e.legs, weight: e.weight}
+	if !fmath.Finite(e.Velocity.Dot(e.Velocity) + e.variance + e.support + e.Doubt + e.lean.Dot(e.lean)) {
+		*e = Estimator{legs: e.legs, weight: e.weight, wheeled: e.wheeled}
 	}
 }
 
@@ -186,5 +196,8 @@ func (e *Estimator) Visit(s *snapshot.Codec) {
 	for i := range e.legs {
 		v := &e.previous[i]
 		s.Float(&v.X, &v.Y, &v.Z)
+	}
+	if e.wheeled { // no earlier release's log has wheels
+		s.Float(&e.lean.X, &e.lean.Y, &e.lean.Z)
 	}
 }

@@ -10,6 +10,8 @@ type leg struct {
 	links  []link // from the foot
 	center vec.V
 	radius float32
+	wheel  bool
+	at     vec.V // as last measured: a foot's centre, or where a wheel touches
 }
 
 type link struct {
@@ -22,7 +24,7 @@ type link struct {
 }
 
 func newLeg(d *hal.Description, foot hal.Foot) leg {
-	l := leg{center: vec.Of(foot.Sphere.Center), radius: float32(foot.Sphere.Radius)}
+	l := leg{center: vec.Of(foot.Sphere.Center), radius: float32(foot.Sphere.Radius), wheel: foot.Wheel}
 	for b := foot.Body; b > 0; b = d.Bodies[b].Parent {
 		body, r := &d.Bodies[b], &d.Bodies[b].Origin.Rotation
 		l.links = append(l.links, link{
@@ -39,7 +41,11 @@ func (l *leg) place(q *[hal.MaxJoints]float32) vec.V {
 	foot := l.center
 	for i := range l.links {
 		k := &l.links[i]
-		sin, cos := vec.SinCos(q[k.joint])
+		angle := q[k.joint]
+		if l.wheel && i == 0 { // a wheel is the same at any angle, and its angle grows past all precision
+			angle = 0
+		}
+		sin, cos := vec.SinCos(angle)
 		k.spin, k.lever = k.axis, k.axis.Cross(foot)
 		turn := vec.Rotation(k.axis, sin, cos)
 		if k.rotated {
@@ -54,10 +60,14 @@ func (l *leg) place(q *[hal.MaxJoints]float32) vec.V {
 	return foot
 }
 
-// measure returns the base velocity at which this foot would not slip, and the
-// force with which the joint torques press it along down.
-func (l *leg) measure(st *hal.State, torque *[hal.MaxJoints]float32, down vec.V) (velocity vec.V, force float32) {
+// measure returns the base velocity at which this foot would not slip, and the force with which the joint torques
+// press it along down. A wheel meets a ground that lies along into.
+func (l *leg) measure(st *hal.State, torque *[hal.MaxJoints]float32, down, into vec.V) (velocity vec.V, force float32) {
 	foot := l.place(&st.Position)
+	if l.wheel {
+		foot = foot.Add(l.toRim(into))
+	}
+	l.at = foot
 	gyro := vec.Of(st.Gyro)
 	speed, spin := gyro.Cross(foot), gyro
 	// Least squares suits a leg of any length; the diagonal keeps a straight knee solvable.
@@ -73,7 +83,8 @@ func (l *leg) measure(st *hal.State, torque *[hal.MaxJoints]float32, down vec.V)
 		normal.Y = normal.Y.Add(k.lever.Scale(k.lever.Y))
 		normal.Z = normal.Z.Add(k.lever.Scale(k.lever.Z))
 	}
-	// The foot rolls: what stands still is its lowest point, not its centre.
-	speed = speed.Add(spin.Cross(down.Scale(l.radius)))
+	if !l.wheel { // a foot rolls too: what stands still is its lowest point, not its centre
+		speed = speed.Add(spin.Cross(down.Scale(l.radius)))
+	}
 	return speed.Scale(-1), normal.Solve(moment).Dot(down)
 }

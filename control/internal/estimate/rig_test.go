@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/hal/sim/terrain"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/importer"
@@ -33,6 +34,7 @@ type trial struct {
 	policy       *policy.Policy
 	lacks        hal.Signals
 	hung         bool
+	ground       terrain.Spec
 	trueVelocity bool
 	spoil        func(*hal.State) // may be nil; it acts in policy mode
 }
@@ -111,7 +113,7 @@ func (r trial) open(change func(*hal.State)) *session.Session {
 		if r.hung {
 			built = onAStand(built)
 		}
-		world := must.Get(sim.New(&built))
+		world := must.Get(sim.Options{Terrain: r.ground, Seed: 1}.Open(&built))
 		world.AddNoise(1)
 		clk := new(clock.Virtual)
 		clk.Every(plan.Period(), world.AdvanceTo)
