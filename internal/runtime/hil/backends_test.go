@@ -2,13 +2,13 @@ package hil
 
 import (
 	"flag"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/trotrt/trot/internal/must"
-	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/testenv"
 )
 
@@ -33,6 +33,22 @@ var backEnds = map[string]string{
 	"robots/mit-can":           noBattery + "emergency-stop",
 }
 
+// examplesOn copies the examples, and gives their own robots this one's hardware. They would stay behind a bridge.
+func examplesOn(t *testing.T, robot string) string {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(t), "examples", "hil"))); err != nil {
+		t.Fatal(err)
+	}
+	_, hardware, _ := strings.Cut(string(must.Get(os.ReadFile(robot))), "\nhardware:")
+	for _, part := range must.Get(filepath.Glob(filepath.Join(dir, "parts", "*-robot.yaml"))) {
+		text := string(must.Get(os.ReadFile(part))) + "hardware:" + hardware
+		if err := os.WriteFile(part, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
 func TestEveryBackEnd(t *testing.T) {
 	examples := filepath.Join(testenv.Root(t), "examples")
 	for robot, skips := range backEnds {
@@ -40,14 +56,12 @@ func TestEveryBackEnd(t *testing.T) {
 			t.Parallel()
 			path := filepath.Join(examples, robot+".yaml")
 			counts := map[Status]int{}
-			for _, file := range must.Get(filepath.Glob(filepath.Join(examples, "hil", "*.yaml"))) {
+			for _, file := range must.Get(filepath.Glob(filepath.Join(examplesOn(t, path), "*.yaml"))) {
 				name := strings.TrimSuffix(filepath.Base(file), ".yaml")
 				if !*everyScenario && !slices.Contains(onTheLink, name) {
 					continue
 				}
 				s := must.Get(Load(file, Defaults{Robot: path}))
-				// One that names a robot of its own would stay behind a bridge.
-				s.robot.Hardware = must.Get(config.LoadRobot(path)).Hardware
 				want := Passed
 				if slices.Contains(strings.Fields(skips), name) {
 					want = Skipped
