@@ -10,11 +10,11 @@ import (
 )
 
 func init() {
-	register[importCmd]("import", "Make a policy folder from a training run, or from ONNX files.")
+	register[importCmd]("import", "Make a policy folder from a training run, or from ONNX or TorchScript files.")
 }
 
 type importCmd struct {
-	Sources     []string  `arg:"" name:"source" help:"A training run's folder, or ONNX and config files."`
+	Sources     []string  `arg:"" name:"source" help:"A training run's folder, or ONNX, TorchScript and config files."`
 	Output      string    `short:"o" required:"" placeholder:"DIR" help:"The policy folder to make."`
 	Preset      string    `placeholder:"P" help:"Stock values, for a model with no config: genesis, himloco, legged-gym, playground-go1, robot-lab, unitree-rl-lab or walk-these-ways."`
 	Robot       string    `placeholder:"R" help:"A preset's name or a robot.yaml, whose order names the joints that the source only numbers."`

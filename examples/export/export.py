@@ -5,16 +5,19 @@
 
 An LSTM or GRU that keeps its state in buffers gets that state as inputs and outputs.
 The golden outputs come from the TorchScript file, so they check the conversion too.
+`trot import` converts most TorchScript by itself; this is for what it refuses, and for the golden file.
 TorchScript is a program: convert only files that you trust. Needs torch, onnx and numpy.
 """
 
 from __future__ import annotations
 
 import argparse
+import contextlib
 import inspect
 import io
 import sys
 import warnings
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,16 +44,53 @@ class Network:
     state: list[str]  # the buffers that a call changes: hidden state, then cell state
 
 
+def diagnose(path: Path) -> str | None:
+    """Say what a file is, if it is not sound TorchScript. PyTorch gives one message for them all."""
+    data = path.read_bytes()
+    checkpoint = (
+        "a training checkpoint, which has weights but no graph; "
+        "run the framework's play script, and convert the file that it exports"
+    )
+    mangled = "ruined by a conversion as text; get the original, and copy it as binary"
+    if data.startswith(b"version https://git-lfs"):
+        return "a Git LFS pointer; fetch the file with `git lfs pull`"
+    if data.startswith(b"\x80\x02\x8a\x0a"):  # as torch.save began a file before PyTorch 1.6
+        return checkpoint
+    if data.startswith(tuple("\ufeffPK\x03\x04".encode(name) for name in ("utf-8", "utf-16-le", "utf-16-be"))):
+        return mangled
+    if not data.startswith(b"PK\x03\x04"):
+        return "not a file that PyTorch saved"
+    # zipfile raises a dozen kinds of exception on a damaged file.
+    with contextlib.suppress(Exception), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = [name.partition("/")[2] for name in archive.namelist()]
+        if "data.pkl" in names and not any(name.startswith("code/") for name in names):
+            return checkpoint
+        if archive.testzip() is None:
+            return None
+    head = data[: 128 << 10]
+    if head.count("\ufffd".encode()) > 2:
+        return mangled
+    if b"PK\x05\x06" not in data[-(128 << 10) : -18]:  # a zip's last record, which has 22 bytes
+        return "truncated: its end is missing; copy or download it again"
+    if data.decode(errors="ignore").encode() == data or data.count(b"\n") == data.count(b"\r\n"):
+        return mangled
+    return "damaged; copy or download it again, as binary: a conversion of line ends, as for text, does this"
+
+
 def load(path: Path, width: int | None) -> Network:
     if not path.is_file():
         raise ExportError(f"{path} is not a file")
     try:
+        kind = diagnose(path)
+    except OSError as error:
+        raise ExportError(f"cannot read {path}: {error.strerror}") from error
+    if kind:
+        raise ExportError(f"{path} is {kind}")
+    try:
         module = torch.jit.load(str(path), map_location="cpu").eval()
     except (RuntimeError, ValueError) as error:
-        raise ExportError(
-            f"{path} is not TorchScript. If it is a training checkpoint such as model_1500.pt, "
-            "run the framework's play script, and convert the file that it exports"
-        ) from error
+        cause = str(error).strip().partition("\n")[0]
+        raise ExportError(f"PyTorch {torch.__version__} cannot load {path} as TorchScript: {cause}") from error
     width = find_width(path, module, width)
     before = {name: b.clone() for name, b in module.named_buffers()}
     module(torch.randn(1, width))

@@ -5,6 +5,8 @@ TROT=/path/to/trot python -m unittest discover -s examples/export
 
 from __future__ import annotations
 
+import contextlib
+import io
 import itertools
 import json
 import os
@@ -17,6 +19,8 @@ from typing import Any
 
 import export
 import numpy as np
+import onnx
+import test_samples
 import torch
 from torch import Tensor, nn
 
@@ -141,6 +145,37 @@ class ExportTest(unittest.TestCase):
         torch.save(dense(48, 12).state_dict(), self.dir / "model_1500.pt")
         with self.assertRaisesRegex(export.ExportError, "play script"):
             export.export([self.dir / "model_1500.pt"], self.dir, None)
+
+    def test_names_a_damaged_file(self) -> None:
+        path = self.dir / "policy.pt"
+        torch.jit.script(dense(48, 12)).save(str(path))
+        sound = path.read_bytes()
+        for data, phrase in [
+            (sound[: len(sound) // 2], "truncated"),
+            (sound[:-1], "truncated"),
+            (sound.decode(errors="replace").encode(), "as text"),
+            (sound.decode("latin-1").encode(), "as text"),
+            (sound.decode("latin-1").encode("utf-16"), "as text"),
+            (sound.replace(b"\n", b"\r\n"), "as text"),
+            (sound.replace(b"_rebuild", b"_rebuilt"), "damaged"),
+        ]:
+            path.write_bytes(data)
+            with self.assertRaisesRegex(export.ExportError, phrase):
+                export.export([path], self.dir / "onnx", None)
+            done = subprocess.run([os.environ["TROT"], "check", path], capture_output=True, text=True, check=False)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(phrase, done.stderr)
+
+    def test_trot_converts_the_samples_itself(self) -> None:
+        """The Go test compares each with PyTorch's outputs, and leaves the ONNX files for the onnx package to check."""
+        with contextlib.redirect_stdout(io.StringIO()):
+            test_samples.write(self.dir, [])
+        command = ["go", "test", "./internal/torchscript", "-run", "Samples", "-samples", str(self.dir)]
+        done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        for path in self.dir.glob("*.pt"):
+            if not path.name.startswith("refused"):
+                onnx.checker.check_model(path.with_suffix(".onnx"), full_check=True)
 
     def test_replaces_nothing(self) -> None:
         (self.dir / "onnx").mkdir()

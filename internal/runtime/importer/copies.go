@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/golden"
 )
@@ -23,11 +24,6 @@ func (d *draft) planCopies() {
 	for i, n := range d.networks {
 		spec, dir := &d.spec.Networks[i], filepath.Dir(n.path)
 		names := n.model.Files()
-		if n.converted != nil {
-			spec.File = names[0]
-			d.copies = append(d.copies, fileCopy{from: n.path, to: spec.File, converted: n.converted})
-			continue
-		}
 		for _, name := range []string{stem(n.path) + ".golden.npz", "golden.npz"} {
 			file := filepath.Join(dir, name)
 			if _, err := os.Stat(file); err != nil {
@@ -46,13 +42,17 @@ func (d *draft) planCopies() {
 				sub = spec.Name
 			}
 		}
+		spec.File = path.Join(sub, names[0])
+		if n.converted != nil {
+			d.copies = append(d.copies, fileCopy{n.path, spec.File, n.converted.onnx})
+		}
 		for _, name := range names {
 			to := path.Join(sub, name)
 			if !slices.ContainsFunc(d.copies, func(c fileCopy) bool { return c.to == to }) {
 				d.copies = append(d.copies, fileCopy{from: filepath.Join(dir, filepath.FromSlash(name)), to: to})
 			}
 		}
-		spec.File = path.Join(sub, filepath.Base(n.path))
+		d.from[fileKey(spec)] = d.origin(n)
 		if spec.Golden != "" {
 			spec.Golden = path.Join(sub, spec.Golden)
 		}
@@ -63,6 +63,8 @@ func (d *draft) planCopies() {
 		}
 	}
 }
+
+func fileKey(n *policy.Network) string { return n.Name + ".file" }
 
 func (d *draft) isAction(output string) bool {
 	from, _, _ := strings.Cut(string(d.spec.Action.From), "[")

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/trotrt/trot/internal/safetext"
 )
 
 // found is the files among and around the sources.
@@ -17,7 +15,10 @@ type found struct {
 	models, configs []string
 	namedModels     bool     // the user gave the models, not their folder
 	namedConfigs    []string // likewise
-	checkpoints     []string // PyTorch files, which we cannot read
+	checkpoints     []string // PyTorch's files: TorchScript, and those of training
+	searched        bool     // the usual places had no model, so these are from all the folders below
+	passedOver      []string // the models that were not chosen
+	choice          string   // the warning that says so
 }
 
 // runFolders are where frameworks keep a run's files.
@@ -30,7 +31,7 @@ func find(sources []string) (*found, error) {
 		info, err := os.Stat(source)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			return nil, fmt.Errorf("%s does not exist; give a training run's folder, or an ONNX file", source)
+			return nil, fmt.Errorf("%s does not exist; give a training run's folder, or a model", source)
 		case err != nil:
 			return nil, err
 		case info.IsDir():
@@ -41,9 +42,8 @@ func find(sources []string) (*found, error) {
 			f.models = append(f.models, source) // the model loader says what it is
 		}
 	}
-	if len(f.checkpoints) > 0 {
-		return nil, errTorch(f.checkpoints[0])
-	}
+	f.models = append(f.models, f.checkpoints...)
+	namedFolders := slices.Clone(folders)
 	f.namedModels, f.namedConfigs = len(f.models) > 0, slices.Clone(f.configs)
 	// A config has its companions beside it, and so has a model that comes alone.
 	for _, file := range f.configs {
@@ -64,7 +64,10 @@ func find(sources []string) (*found, error) {
 	for _, file := range around.configs {
 		f.add(file)
 	}
-	return f, nil
+	if f.namedModels || len(namedFolders) == 0 {
+		return f, nil
+	}
+	return f, f.search(namedFolders)
 }
 
 // scan adds the files of the run that folder is, or is a part of.
@@ -89,7 +92,7 @@ func (f *found) addFolder(folder string) {
 	entries, _ := os.ReadDir(folder)
 	for _, e := range entries {
 		file := filepath.Join(folder, e.Name())
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(e.Name(), ".") {
+		if isFile(file) && !strings.HasPrefix(e.Name(), ".") {
 			f.add(file)
 		}
 	}
@@ -103,7 +106,7 @@ func (f *found) add(file string) bool {
 		into = &f.models
 	case ".yaml", ".yml", ".json":
 		into = &f.configs
-	case ".pt", ".pth", ".jit":
+	case ".pt", ".pth", ".jit", ".torchscript":
 		into = &f.checkpoints
 	default:
 		return false
@@ -121,57 +124,3 @@ func sameFile(a, b string) bool {
 }
 
 func stem(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
-
-func errTorch(file string) error {
-	return fmt.Errorf("%s is a PyTorch file, and Trot runs ONNX\n"+
-		"  convert TorchScript with examples/export/export.py; for a training checkpoint, run the framework's play script, which exports one", file)
-}
-
-// openModels loads the one model, or the two of a chain. wanted is the file that the config names, if it does.
-func (d *draft) openModels(chained bool, wanted string) error {
-	files := d.models
-	if !d.namedModels && !chained {
-		files = d.choose(wanted)
-	}
-	switch {
-	case len(files) == 0 && len(d.checkpoints) > 0:
-		return safetext.Errorf("there is no ONNX file in %s: %w",
-			list(d.Sources), errTorch(d.checkpoints[len(d.checkpoints)-1]))
-	case len(files) == 0:
-		return safetext.Errorf("there is no ONNX file in %s or under exported/; add the model as another source",
-			list(d.Sources))
-	case chained && len(files) != 2:
-		return safetext.Errorf("%s takes two ONNX files, the adaptation module and the body; found %d: %s",
-			d.source, len(files), list(files))
-	case !chained && len(files) > 1:
-		return safetext.Errorf("found %d ONNX files, "+
-			"expected one: %s\n  add the policy's as a source; a chain of networks is wired in policy.yaml (docs/policies.md)", len(files), list(files))
-	}
-	d.networks = nil
-	for _, file := range files {
-		n, err := openNetwork(file, d.Action)
-		if err != nil {
-			return err
-		}
-		d.networks = append(d.networks, n)
-	}
-	return nil
-}
-
-// choose narrows a folder's models to the one that the config names, or that the framework exported.
-func (d *draft) choose(wanted string) []string {
-	files := d.models
-	for _, file := range d.models {
-		if wanted != "" && stem(file) == stem(wanted) || wanted == "" && strings.HasSuffix(filepath.ToSlash(file), "exported/policy.onnx") {
-			files = []string{file}
-		}
-	}
-	if len(files) == 1 && wanted != "" && filepath.Base(files[0]) != filepath.Base(wanted) {
-		why := "which has the same name"
-		if len(d.models) == 1 {
-			why = "the folder's only ONNX file"
-		}
-		d.warnf("the config names %s; taking %s, %s, in its place", wanted, filepath.Base(files[0]), why)
-	}
-	return files
-}

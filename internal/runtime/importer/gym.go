@@ -23,7 +23,7 @@ func isGymDeploy(root *yamlfile.Node, _ string) bool {
 func (d *draft) readGym(doc *document) error {
 	wanted := ""
 	if n := doc.Get("policy_path"); n.Present() {
-		wanted = fileName(n.Text())
+		wanted = n.Text()
 	}
 	if err := d.openModels(false, wanted); err != nil {
 		return err
@@ -108,6 +108,9 @@ var gymLayouts = func() []gymLayout {
 
 // gymObservation assumes a layout, of those whose frames fill the model's input.
 func (d *draft) gymObservation(doc *document) error {
+	if stated := doc.Get("num_obs").IntOr(1, 1<<20, 1); d.networks[0].width()%stated != 0 {
+		d.fitScripts(stated)
+	}
 	width := d.networks[0].width()
 	var names []string
 	var fitting []policy.Observation

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -91,7 +92,7 @@ func inside(file, dir string) bool {
 
 func (d *draft) build(dir, text string) error {
 	for _, c := range d.copies {
-		if err := copyFile(c, filepath.Join(dir, filepath.FromSlash(c.to))); err != nil {
+		if err := c.write(filepath.Join(dir, filepath.FromSlash(c.to))); err != nil {
 			return err
 		}
 	}
@@ -130,20 +131,21 @@ func (d *draft) explain(dir string, err error) error {
 	return err
 }
 
-func copyFile(c fileCopy, to string) error {
-	if c.converted != nil {
-		return os.WriteFile(to, c.converted, 0o666)
+func (c fileCopy) write(to string) error {
+	var from io.Reader = bytes.NewReader(c.converted)
+	if c.converted == nil {
+		f, err := os.Open(c.from)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		from = f
 	}
-	f, err := os.Open(c.from)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
 	if err := atomicfile.Step(func() error { return os.MkdirAll(filepath.Dir(to), 0o777) }); err != nil {
 		return err
 	}
 	return atomicfile.Write(to, false, func(w io.Writer) error {
-		_, err := io.Copy(w, f)
+		_, err := io.Copy(w, from)
 		return err
 	})
 }

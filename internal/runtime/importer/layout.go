@@ -37,6 +37,9 @@ func (r *Result) Summary() string {
 	var b strings.Builder
 	for _, v := range r.Values {
 		value := strings.TrimLeft(wrap(safetext.Line(v.Value), strings.Repeat(" ", 21)), " ")
+		if strings.HasSuffix(v.Key, ".file") {
+			value += ", " + safetext.Line(v.From)
+		}
 		fmt.Fprintf(&b, "  %-18s %s\n", safetext.Line(v.Key), value)
 	}
 	spec := r.Policy.Spec()

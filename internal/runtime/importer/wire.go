@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"testing/fstest"
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/safetext"
@@ -21,7 +20,7 @@ type network struct {
 	model           *model.Model
 	inputs, outputs []model.Port
 	state           map[string]string
-	converted       []byte // the ONNX file, if path is of another format
+	converted       *conversion // nil where path is an ONNX file
 }
 
 // openNetwork falls back on the action's output alone, if it is named, since the others may use any operator.
@@ -36,18 +35,6 @@ func openNetwork(path, action string) (*network, error) {
 	n := newNetwork(path, m)
 	n.dropUnread(func(outputs ...string) (*model.Model, error) { return model.Load(path, model.WithOutputs(outputs...)) })
 	return n, nil
-}
-
-// openConverted takes the ONNX file that was made from the one at path.
-func (d *draft) openConverted(path string, onnx []byte) error {
-	name := stem(path) + ".onnx"
-	m, err := model.LoadFS(fstest.MapFS{name: {Data: onnx}}, name)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	d.networks = []*network{newNetwork(path, m)}
-	d.networks[0].converted = onnx
-	return nil
 }
 
 func newNetwork(path string, m *model.Model) *network {
@@ -131,6 +118,7 @@ func (d *draft) wire() error {
 	// A body takes all that its adaptation module does, and more.
 	slices.SortStableFunc(d.networks, func(a, b *network) int { return cmp.Compare(a.width(), b.width()) })
 	d.sizeExternal()
+	d.fitScripts(d.observedWidth())
 	d.nameScans()
 	var sources []policy.Source
 	for _, o := range d.spec.Observations {

@@ -132,7 +132,11 @@ func historyFields(h *policy.History) (f fields) {
 
 func (w *writer) network(n *policy.Network) {
 	w.line("  - name: "+quote(n.Name), "")
-	w.line("    file: "+quote(n.File), "")
+	origin := w.from[fileKey(n)]
+	w.line("    file: "+quote(n.File), origin)
+	if origin != "" {
+		w.values = append(w.values, Value{fileKey(n), quote(n.File), origin})
+	}
 	if n.Golden != "" {
 		w.line("    golden: "+quote(n.Golden), "")
 	}

@@ -3,6 +3,8 @@ package decode
 import (
 	"bytes"
 	"errors"
+
+	"github.com/trotrt/trot/internal/torchscript/archive"
 )
 
 const exportTorch = "export the network with torch.onnx.export, or use the .onnx file in the training run's exported folder"
@@ -14,7 +16,7 @@ var lookalikes = []struct {
 }{
 	{0, "version https://git-lfs", "a Git LFS pointer, not the model itself; fetch it with `git lfs pull`"},
 	{0, "/annex/objects/", "a git-annex pointer, not the model itself; fetch it with `git annex get`"},
-	{0, "PK\x03\x04", "a zip archive, such as a PyTorch checkpoint or TorchScript file, not ONNX; " + exportTorch},
+	{0, "PK\x03\x04", "a zip archive, not ONNX; unpack it, or " + exportTorch},
 	{0, "\x80\x02", "a pickle, such as a PyTorch checkpoint, not ONNX; " + exportTorch},
 	{0, "\x80\x03", "a pickle, such as a training checkpoint, not ONNX; export the network to ONNX"},
 	{0, "\x80\x04", "a pickle, such as a training checkpoint, not ONNX; export the network to ONNX"},
@@ -37,10 +39,25 @@ func otherFormat(data []byte) error {
 	if data[0] == versionTag {
 		return nil
 	}
+	if err := torchFormat(data); !errors.Is(err, archive.ErrOther) {
+		return err
+	}
 	for _, l := range lookalikes {
 		if len(data) > l.at && bytes.HasPrefix(data[l.at:], []byte(l.mark)) {
 			return errors.New("the file is " + l.what)
 		}
 	}
 	return nil
+}
+
+// torchFormat tells TorchScript from a checkpoint, and either from a damaged copy.
+func torchFormat(data []byte) error {
+	a, err := archive.Open(bytes.NewReader(data), int64(len(data)))
+	if err == nil {
+		err = a.Verify()
+	}
+	if err != nil {
+		return err
+	}
+	return errors.New("the file is TorchScript, not ONNX; `trot import` converts it, and makes a policy folder")
 }
