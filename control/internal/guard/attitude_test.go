@@ -126,8 +126,9 @@ func TestAnAttitudeThatComesLessOftenThanTheTicks(t *testing.T) {
 		const swing, pace = 0.4, 2 * math.Pi / 1000
 		return pitched(float32(swing*math.Sin(pace*float64(tick/10*10))), float32(swing*pace*1000*math.Cos(pace*float64(tick))))
 	}
-	a, doubt := StartAttitude(rocking(0)), Doubt{}
+	a := StartAttitude(rocking(0))
 	for tick := 1; tick < 3000; tick++ {
+		var doubt Doubt
 		if a, doubt = a.Next(rocking(tick), period, period, attitudeError); doubt != (Doubt{}) {
 			t.Fatalf("tick %d: %+v", tick, doubt)
 		}

@@ -51,6 +51,8 @@ type author struct {
 	wiring
 	start    string
 	timeline []string
+	// delay is that of the last lasting fault that made frames late.
+	delay float64
 }
 
 func (a *author) between(lo, hi float64) float64 { return lo + (hi-lo)*a.Float64() }
@@ -121,6 +123,9 @@ func (a *author) lasting() (entry string, within float64) {
 		return slices.Contains(a.unable, name)
 	})
 	c := choices[a.IntN(len(choices))]
+	if strings.HasPrefix(c.entry, "delay") {
+		a.delay = late
+	}
 	return c.entry, c.within
 }
 
@@ -169,10 +174,9 @@ func randomScenario(seed int, w wiring) (text string, onset float64) {
 	for range a.IntN(4) {
 		a.passing(onset - 0.05)
 	}
-	end, expect := 0.0, "{max_tilt_rad: 4}"
+	end, expect := onset+toppleTime, "{max_tilt_rad: 4}"
 	if a.IntN(5) == 0 {
 		a.topple(onset)
-		end = onset + toppleTime
 	} else {
 		within := a.fail(onset)
 		end, expect = onset+within+0.2, fmt.Sprintf("{from_s: %.3f, safe: true}", onset+within+0.002)
@@ -183,6 +187,7 @@ func randomScenario(seed int, w wiring) (text string, onset float64) {
 
 // fail adds one or two lasting faults, and returns how soon the robot must be damped.
 func (a *author) fail(onset float64) (within float64) {
+	a.delay = 0
 	entry, within := a.lasting()
 	a.add(onset, "inject: %s", entry)
 	if a.IntN(4) == 0 {
@@ -190,7 +195,8 @@ func (a *author) fail(onset float64) (within float64) {
 		second, its := a.lasting()
 		after := a.between(0, min(within, 0.1))
 		a.add(onset+after, "inject: %s", second)
-		within = max(within, after+its)
+		// Commands that are on their way keep the watchdog quiet until they have arrived.
+		within = max(within, after+its+min(a.delay, watchdog))
 	}
 	return within
 }

@@ -2,6 +2,7 @@ package hil
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -152,7 +153,8 @@ func (d *director) approach(t *loop.Tick, next time.Duration) {
 }
 
 func (d *director) request(r control.Request) {
-	if err := d.session.Desk.Request(r); err != nil {
+	// A request that waited through a long stall is refused, as an operator's is. The expectations judge that.
+	if err := d.session.Desk.Request(r); err != nil && !errors.Is(err, operator.ErrPaused) {
 		d.stop = err.Error()
 	}
 }

@@ -133,6 +133,7 @@ func (p *plant) step() {
 	p.fell.Store(t.Fell)
 	sample := truth{
 		at: now, safe: p.rig.Safe(), fell: t.Fell, down: t.Down, trips: p.rig.Stats().WatchdogTrips,
+		limp:     p.rig.Drive() == hal.Limp,
 		velocity: [3]float64{t.LinearVelocity[0], t.LinearVelocity[1], t.AngularVelocity[2]},
 	}
 	if p.sender != nil {

@@ -86,7 +86,7 @@ func randomRun(t *testing.T, seed int) (driven, fell bool) {
 func drivenWhileDown(truths []truth) (longest time.Duration) {
 	var since time.Duration
 	for _, t := range truths {
-		if t.safe || !t.down || t.at < 0 {
+		if t.safe || t.limp || !t.down || t.at < 0 {
 			since = max(t.at, 0)
 		}
 		longest = max(longest, t.at-since)

@@ -36,6 +36,7 @@ type truth struct {
 	at         time.Duration
 	safe, fell bool
 	down       bool // it has fallen, and is not up again
+	limp       bool
 	trips      int
 	velocity   [3]float64 // vx, vy and the yaw rate
 }
