@@ -33,7 +33,7 @@ type peripherals struct {
 func attach(plant hal.Robot, c bridge.Config) peripherals {
 	p := peripherals{Bench: bus.NewBench(plant, c.Description)}
 	if c.Motors == nil {
-		c.Motors = bridge.DefaultMotors(len(c.Description.Joints))
+		c.Motors = bridge.UsualMotors(c.Description.Joints)
 	}
 	var motors [buses][]bus.Motor
 	for i, m := range c.Motors {

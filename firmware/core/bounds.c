@@ -5,6 +5,8 @@
 #include "m8010.h"
 #include "wire.h"
 
+#define FENCE_TIME 0.01f /* s that a joint is taken to be ahead: a few rounds of its bus */
+
 static void check(refusal *r, const char *setting, float value, float min, float max) {
     if (r->text == NULL && !within(value, min, max))
         *r = (refusal){REFUSED_RANGE, r->joint, value, min, max, setting};
@@ -16,8 +18,10 @@ static void check_joint(refusal *r, const joint_config *j) {
     check(r, "the motor id", j->id, 0, M8010_BROADCAST - 1);
     check(r, "the gear ratio", j->gear, 1, CEILING_GEAR);
     check(r, "the zero", j->zero, -2 * CEILING_ANGLE, 2 * CEILING_ANGLE);
-    check(r, "the lower limit", j->min, -CEILING_ANGLE, CEILING_ANGLE);
-    check(r, "the upper limit", j->max, j->min, CEILING_ANGLE);
+    if (!is_wheel(j)) {
+        check(r, "the lower limit", j->min, -CEILING_ANGLE, CEILING_ANGLE);
+        check(r, "the upper limit", j->max, j->min, CEILING_ANGLE);
+    }
     check(r, "the rest angle", j->rest, j->min, j->max);
     check(r, "the speed limit", j->max_velocity, 0, CEILING_VELOCITY);
     check(r, "the torque limit", j->max_torque, 0.1f, CEILING_TORQUE);
@@ -54,12 +58,29 @@ bool bounds_allow(const robot_config *c, const robot_command *command) {
             return false;
         if (command->drive >= DRIVE_DAMP && !within(s->kd, 0, j->max_kd))
             return false;
+        /* A spring on a wheel's angle could unwind for ever. */
+        if (command->drive >= DRIVE_ACTIVE && is_wheel(j) && s->kp != 0)
+            return false;
         if (command->drive >= DRIVE_ACTIVE &&
             !(within(s->position, j->min, j->max) && within(s->kp, 0, j->max_kp) &&
               within(s->velocity, -j->max_velocity, j->max_velocity) && within(s->torque, -j->max_torque, j->max_torque)))
             return false;
     }
     return true;
+}
+
+setpoint bounds_fence(setpoint s, const joint_state *state, const joint_config *j) {
+    float ahead = state->position + state->velocity * FENCE_TIME;
+    float outward = ahead >= j->max ? 1.0f : ahead <= j->min ? -1.0f : 0.0f;
+    if (s.kp != 0)
+        return s;
+    if (s.torque * outward > 0)
+        s.torque = 0;
+    if (s.velocity * outward > 0)
+        s.velocity = 0;
+    if (state->velocity * outward > 0 && s.velocity == 0 && s.kd < j->damp_kd)
+        s.kd = j->damp_kd;
+    return s;
 }
 
 setpoint bounds_soften(setpoint s, const joint_state *state, float max_torque) {

@@ -19,6 +19,10 @@ refusal bounds_judge(const robot_config *c);
 /* Whether the command is finite, and within the limits in the fields that its drive uses. */
 bool bounds_allow(const robot_config *c, const robot_command *command);
 
+/* Keeps a joint that follows a speed or a torque off its end stops, since a host that stalls leaves such a command
+ * standing until the watchdog trips. At a stop, what pushes toward it is dropped, and motion toward it is damped. */
+setpoint bounds_fence(setpoint s, const joint_state *state, const joint_config *j);
+
 /* Scales gains and feed-forward down until the torque that they give in this state is within max_torque. */
 setpoint bounds_soften(setpoint s, const joint_state *state, float max_torque);
 

@@ -38,7 +38,8 @@ static void take_reply(motor *m, const joint_config *j, const m8010_reply *reply
     static const uint8_t statuses[8] = {MOTOR_OK,      MOTOR_TOO_HOT, MOTOR_OVERCURRENT, MOTOR_VOLTAGE,
                                         MOTOR_ENCODER, MOTOR_OTHER,   MOTOR_OTHER,       MOTOR_OTHER};
     s->status = statuses[reply->error];
-    if (!m->located) {
+    /* One turn of a wheel is as good as any other. */
+    if (!m->located && !is_wheel(j)) {
         float from_rest = reply->position - to_rotor(j, j->rest);
         m->turns = M8010_TURN * (float)(int32_t)(from_rest / M8010_TURN + (from_rest < 0 ? -0.5f : 0.5f));
         if (s->status == MOTOR_OK && m->doubted)
@@ -126,7 +127,8 @@ static int next_joint(const robot_config *c, int bus, int from) {
     return from;
 }
 
-void motors_send(motors *m, const robot_config *c, const setpoint *out, const joint_state *state, micros now) {
+void motors_send(motors *m, const robot_config *c, const setpoint *out, bool following, const joint_state *state,
+                 micros now) {
     for (int b = 0; b < BUSES; b++) {
         motor_bus *bus = &m->bus[b];
         if (now < bus->quiet_until)
@@ -143,7 +145,8 @@ void motors_send(motors *m, const robot_config *c, const setpoint *out, const jo
             bus->next = MAX_JOINTS;
             continue;
         }
-        send_joint(&m->motor[i], &c->joint[i], bounds_soften(out[i], &state[i], c->joint[i].max_torque));
+        setpoint s = following ? bounds_fence(out[i], &state[i], &c->joint[i]) : out[i];
+        send_joint(&m->motor[i], &c->joint[i], bounds_soften(s, &state[i], c->joint[i].max_torque));
         bus->next = i + 1;
         bus->awaited = c->joint[i].id;
         bus->quiet_until = board_now() + board_reply_timeout;

@@ -36,8 +36,9 @@ void motors_remap(motors *m, const robot_config *from, const robot_config *to, b
 /* Reads replies into state. Returns false while a newly mapped motor has neither answered nor timed out. */
 bool motors_receive(motors *m, const robot_config *c, joint_state *state, micros now);
 
-/* Sends each bus its next packet, if one is due. */
-void motors_send(motors *m, const robot_config *c, const setpoint *out, const joint_state *state, micros now);
+/* Sends each bus its next packet, if one is due. following says that out is the host's active command. */
+void motors_send(motors *m, const robot_config *c, const setpoint *out, bool following, const joint_state *state,
+                 micros now);
 
 /* Starts the next rounds early, for setpoints that have changed. */
 void motors_hurry(motors *m);

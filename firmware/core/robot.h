@@ -62,4 +62,8 @@ typedef struct {
 /* False for NaN, unlike !(v < lo || v > hi). */
 static inline bool within(float v, float lo, float hi) { return lo <= v && v <= hi; }
 
+/* A wheel turns without end, which the host says by these limits. */
+#define NO_LIMIT 1e30f
+static inline bool is_wheel(const joint_config *j) { return j->min == -NO_LIMIT && j->max == NO_LIMIT; }
+
 #endif

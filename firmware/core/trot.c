@@ -8,6 +8,7 @@
 #define TRIP_AFTER ((WATCHDOG_MS - 2) * 1000)
 
 static void damp(trot *t) {
+    t->following = false;
     for (int i = 0; i < t->config.joints; i++)
         t->out[i] = (setpoint){.kd = t->config.joint[i].damp_kd};
 }
@@ -74,8 +75,9 @@ static void obey(trot *t, const wire_frame *frame, micros now) {
         damp(t);
         return;
     }
+    t->following = c->drive >= DRIVE_ACTIVE;
     for (int i = 0; i < t->config.joints; i++)
-        if (c->drive >= DRIVE_ACTIVE)
+        if (t->following)
             t->out[i] = c->joint[i];
         else
             t->out[i] = (setpoint){.kd = c->drive == DRIVE_DAMP ? c->joint[i].kd : 0};
@@ -170,5 +172,5 @@ void trot_step(trot *t) {
             wire_end(&t->writer);
             board_write(UART_HOST, t->writer.bytes, t->writer.size);
         }
-    motors_send(&t->motors, &t->config, t->out, t->state.joint, now);
+    motors_send(&t->motors, &t->config, t->out, t->following, t->state.joint, now);
 }

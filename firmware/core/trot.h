@@ -22,6 +22,7 @@ typedef struct {
 
     robot_config config, offered;
     robot_command command;
+    bool following; /* out is an active command of the host's */
     setpoint out[MAX_JOINTS];
     robot_state state;
 

@@ -29,7 +29,7 @@ type Config struct {
 	Period time.Duration
 	// Baud must be the rate that the Dialer sets. Zero means DefaultBaud.
 	Baud int
-	// Motors has one entry per joint, in the Description's order. Nil means DefaultMotors.
+	// Motors has one entry per joint, in the Description's order. Nil means UsualMotors.
 	Motors []Motor
 	// Mounting turns the IMU's axes into the body's: w, x, y, z. Zero means that they agree.
 	Mounting [4]float32
@@ -64,6 +64,20 @@ func DefaultMotors(joints int) []Motor {
 	return motors
 }
 
+// UsualMotors is DefaultMotors for the joints that have limits. The wheels are id 3 of each bus in turn.
+func UsualMotors(joints []hal.Joint) (motors []Motor) {
+	legs, wheels := DefaultMotors(len(joints)), 0
+	for i, j := range joints {
+		if j.Unbounded {
+			motors = append(motors, Motor{Bus: wheels, ID: 3, Gear: DefaultGear})
+			wheels++
+		} else {
+			motors = append(motors, legs[i-wheels])
+		}
+	}
+	return motors
+}
+
 // Ceilings are the gains above which the device refuses a command for a joint.
 func (c Config) Ceilings(j *hal.Joint) (kp, kd float32) {
 	return cmp.Or(c.MaxKp, max(DefaultMaxKp, j.StandKp)), cmp.Or(c.MaxKd, max(DefaultMaxKd, j.StandKd, j.DampKd))
@@ -88,7 +102,7 @@ func (c Config) Message() (*wire.Configure, error) {
 	}
 	joints, motors := c.Description.Joints, c.Motors
 	if motors == nil {
-		motors = DefaultMotors(len(joints))
+		motors = UsualMotors(joints)
 	}
 	if len(motors) != len(joints) {
 		return nil, fmt.Errorf("the robot has %d joints but %d motors; give one for each joint", len(joints), len(motors))

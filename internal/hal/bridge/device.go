@@ -43,14 +43,15 @@ type Device struct {
 	missed      uint32 // lost, repeated and malformed frames
 	plantErrors uint32
 
-	latch       interlock.Latch
-	tripped     causes
-	lastCommand time.Duration
-	drive       hal.Drive // what the plant was last told
-	command     wire.Command
-	damp, limp  hal.Command
-	state       hal.State
-	stats       Stats
+	latch            interlock.Latch
+	tripped          causes
+	lastCommand      time.Duration
+	drive            hal.Drive // what the plant was last told
+	command          wire.Command
+	damp, limp       hal.Command
+	followed, fenced hal.Command // the last Active command, and what the plant got of it
+	state            hal.State
+	stats            Stats
 }
 
 // causes are what disarmed the device. They are reported until the host has reacted,
@@ -83,8 +84,11 @@ func (d *Device) Armed() bool { return d.latch.Armed() }
 // Tick runs the watchdog, and watches an armed plant between polls.
 func (d *Device) Tick(now time.Duration, out []byte) []byte {
 	d.watchdog(now)
-	if d.Armed() {
-		d.sense()
+	if d.Armed() && d.sense() && d.drive == hal.Active {
+		before := d.fenced
+		if d.fence(); d.fenced != before {
+			d.write(&d.fenced)
+		}
 	}
 	return out
 }
@@ -172,7 +176,18 @@ func (d *Device) obey(now time.Duration, payload []byte) {
 		if d.drive == hal.Damp {
 			d.armPlant()
 		}
-		d.write(&c.Command)
+		d.followed = c.Command
+		d.fence()
+		d.write(&d.fenced)
+	}
+}
+
+// fence works out what the plant may get of the command that is followed, in the last state.
+func (d *Device) fence() {
+	d.fenced = d.followed
+	for i, j := range d.limits {
+		stops := interlock.Fence{Min: j.Min, Max: j.Max, DampKd: j.DampKd}
+		stops.Apply(&d.fenced, i, d.state.Position[i], d.state.Velocity[i])
 	}
 }
 

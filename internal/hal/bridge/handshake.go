@@ -152,6 +152,9 @@ func (r *Robot) explain(m *wire.Refusal) error {
 		return fmt.Errorf("%s: the device has %q in that place; give both ends the same robot, with the joints in the same order", what, m.Text)
 	case m.Reason != wire.OutOfRange:
 		return fmt.Errorf("%s: %s", what, text)
+	case m.Value == -hal.NoLimit || m.Value == hal.NoLimit:
+		return fmt.Errorf("%s: it is a wheel, and the device's firmware drives only joints that have limits; "+
+			"flash the firmware that came with this program", what)
 	case m.Min == m.Max:
 		return fmt.Errorf("%s: %s is %g, and the device needs %g; check that the robot's file fits this device", what, text, m.Value, m.Min)
 	}

@@ -10,11 +10,17 @@ import (
 // within is false for NaN.
 func within(v, lo, hi float32) bool { return lo <= v && v <= hi }
 
+// isWheel is how the protocol says that a joint is unbounded. A spring on such an angle could unwind for ever.
+func isWheel(j *wire.Joint) bool { return j.Min == -hal.NoLimit && j.Max == hal.NoLimit }
+
 // allowed holds every command to being finite, and to the limits on the fields that its drive uses.
 func allowed(c *hal.Command, limits []wire.Joint) bool {
 	for i := range limits {
 		j := &limits[i]
 		if c.Drive != hal.Limp && !within(c.Kd[i], 0, j.MaxKd) {
+			return false
+		}
+		if c.Drive == hal.Active && isWheel(j) && c.Kp[i] != 0 {
 			return false
 		}
 		if c.Drive == hal.Active && !(within(c.Position[i], j.Min, j.Max) && within(c.Kp[i], 0, j.MaxKp) &&

@@ -12,6 +12,7 @@ import (
 type Inbox struct {
 	reports *latest.Value[arrival] // for the tick
 	remotes *latest.Value[Remote]
+	motions *latest.Value[motion] // for the sender
 
 	count, errors     atomic.Uint32
 	first, last, gap  atomic.Int64  // two times of arrival, and the longest wait
@@ -23,10 +24,13 @@ type arrival struct {
 	at    time.Duration
 }
 
+type motion struct{ angle, speed [hal.MaxJoints]float32 }
+
 func newInbox() *Inbox {
 	return &Inbox{
 		reports: latest.New(func() arrival { return arrival{} }),
 		remotes: latest.New(func() Remote { return Remote{} }),
+		motions: latest.New(func() motion { return motion{} }),
 	}
 }
 
@@ -47,6 +51,8 @@ func (in *Inbox) Deliver(r *Report, at time.Duration) {
 	in.reports.Publish()
 	*in.remotes.Draft() = r.Remote
 	in.remotes.Publish()
+	*in.motions.Draft() = motion{r.State.Position, r.State.Velocity}
+	in.motions.Publish()
 
 	in.faults.Store(uint32(faults))
 	in.unnoticed.Or(uint32(faults))

@@ -53,6 +53,8 @@ type sender struct {
 	note     func(string)
 	watcher  *watcher.Watcher // or nil
 	damping  hal.Command
+	joints   []hal.Joint
+	fenced   hal.Command
 
 	latch      interlock.Latch
 	arming     uint32
@@ -66,7 +68,7 @@ type sender struct {
 func newSender(p Protocol, inbox *Inbox, d *hal.Description, note func(string)) *sender {
 	return &sender{
 		orders:   latest.New(func() order { return order{} }),
-		protocol: p, traits: p.Traits(), inbox: inbox, note: note, damping: interlock.Damping(d),
+		protocol: p, traits: p.Traits(), inbox: inbox, note: note, damping: interlock.Damping(d), joints: d.Joints,
 	}
 }
 
@@ -103,7 +105,7 @@ func (s *sender) beat(now time.Duration) {
 		}
 		s.commanding = true
 		if admitted && !silent {
-			s.send(&o.command)
+			s.send(s.fence(&o.command))
 		} else {
 			s.send(&s.damping)
 		}
@@ -117,6 +119,19 @@ func (s *sender) beat(now time.Duration) {
 		s.watcher.Dismiss()
 		s.watcher = nil
 	}
+}
+
+// fence holds a command against the newest state, which may be several beats newer than the tick's.
+func (s *sender) fence(c *hal.Command) *hal.Command {
+	if c.Drive != hal.Active {
+		return c
+	}
+	s.fenced = *c
+	now := s.inbox.motions.Load()
+	for i, j := range s.joints {
+		interlock.Fence{Min: j.Min, Max: j.Max, DampKd: j.DampKd}.Apply(&s.fenced, i, now.angle[i], now.speed[i])
+	}
+	return &s.fenced
 }
 
 // judge arms and trips the latch.

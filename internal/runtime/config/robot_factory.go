@@ -45,6 +45,9 @@ func (r *Robot) readHardware(files robotFiles) {
 		section = shipped.Get("hardware")
 	}
 	r.Hardware = backend.Read(section, r.JointNames())
+	if !section.Get("motors").Present() {
+		r.Hardware.PlaceWheels(r.Joints)
+	}
 	if r.Hardware.IsFactory() {
 		r.OverrideSafety(shipped.Get("safety"))
 	}

@@ -21,9 +21,11 @@ func Run(t *testing.T, boot Boot) {
 		"garbage":           garbage, "unplug": unplug, "close": closing, "reset": func(r *Rig) { reset(r, boot) },
 		"when armed": whenArmed, "unknown drive": unknownDrive, "unused fields": unusedFields,
 		"spent request": spentRequest, "configure": configure, "torque and scaled gains": torqueAndScaledGains,
+		"end stops": endStops,
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, boot).Open()) })
 	}
+	t.Run("wheel", func(t *testing.T) { wheel(New(t, boot)) })
 	t.Run("contract of a robot", func(t *testing.T) { contract(t, boot) })
 }
 

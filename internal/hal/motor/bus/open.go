@@ -102,6 +102,9 @@ func (r *Robot) start() error {
 	r.signals |= hal.HasAcceleration
 	r.movedAt = r.clk.Now()
 	r.pollUntil(openTimeout, r.allAnswer)
+	if err := r.object(r.checkWheels()); err != nil {
+		return err
+	}
 	if err := r.object(r.rollCall()); err != nil {
 		return err
 	}
@@ -142,7 +145,8 @@ func (r *Robot) addLine(b Bus) error {
 	l.round = Round{make([]byte, 0, 4*MaxFrame), make([]exchange, 0, hal.MaxJoints)}
 	l.wait = openWait
 	for _, m := range b.Motors {
-		count := turnCount{losesTurns: l.traits.LosesTurns || m.Reduction != 0}
+		// One turn of a wheel is as good as any other.
+		count := turnCount{losesTurns: (l.traits.LosesTurns || m.Reduction != 0) && !r.joints[m.Joint].Unbounded}
 		l.motors = append(l.motors, tracked{Motor: m, turnCount: count})
 	}
 	// An earlier program may have left the robot standing, and going limp would drop it.
@@ -156,13 +160,26 @@ func (r *Robot) addLine(b Bus) error {
 	return nil
 }
 
+// checkWheels names the first wheel whose motor takes no kd, and so neither a speed.
+func (r *Robot) checkWheels() []error {
+	for _, l := range r.lines {
+		for i, most := range l.traits.Ceilings {
+			if r.joints[l.motors[i].Joint].Unbounded && most.Kd == 0 && most.Position > 0 {
+				return []error{fmt.Errorf("%s is a wheel, but its motor is sent an angle alone; "+
+					"a wheel needs a motor that takes a speed", r.name(l, i))}
+			}
+		}
+	}
+	return nil
+}
+
 func (r *Robot) checkRanges() (problems []error) {
 	for _, l := range r.lines {
 		for i, most := range l.traits.Ceilings {
 			m := &l.motors[i]
 			j, square := r.joints[m.Joint], m.Gear*m.Gear
 			a, b := m.toShaft(j.Min)+m.turns, m.toShaft(j.Max)+m.turns
-			if most.Position > 0 && max(a, -a, b, -b) > most.Position {
+			if most.Position > 0 && !j.Unbounded && max(a, -a, b, -b) > most.Position {
 				problems = append(problems, fmt.Errorf("%s: its limits need the motor from %.2f to %.2f rad, but that reaches only ±%.2f; check zero_rad and gear, or refit the joint",
 					r.name(l, i), min(a, b), max(a, b), most.Position))
 			}

@@ -54,7 +54,7 @@ type Traits struct {
 	LosesTurns bool
 	// IfSilent, if not empty, is one more thing to check when no motor answers.
 	IfSilent string
-	// Ceilings has, for each motor, the largest position, kp and kd that can be sent. Zero is no limit.
+	// Ceilings has, for each motor, the largest of each value that can be sent. Zero is no limit.
 	Ceilings []Target
 }
 

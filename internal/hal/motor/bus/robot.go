@@ -171,6 +171,10 @@ func (r *Robot) allowed(c *hal.Command) bool {
 		if c.Drive != hal.Limp && c.Kd[i] < 0 {
 			return false
 		}
+		// A spring on a wheel's angle could unwind for ever.
+		if c.Drive == hal.Active && j.Unbounded && c.Kp[i] != 0 {
+			return false
+		}
 		if c.Drive == hal.Active && (c.Position[i] < j.Min || c.Position[i] > j.Max || c.Kp[i] < 0 ||
 			max(c.Velocity[i], -c.Velocity[i]) > j.MaxVelocity || max(c.Torque[i], -c.Torque[i]) > j.MaxTorque) {
 			return false

@@ -3,6 +3,7 @@ package mitcan
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
@@ -113,6 +114,8 @@ func commandFrame(id int, word uint64) frame {
 
 // replyFrame leaves the identifier at 0. state matters to Damiao alone.
 func (d Dialect) replyFrame(id int, state byte, ranges Ranges, r bus.Reading) frame {
+	// A motor that turns past one end of its range reads from the other.
+	r.Position = float32(math.Remainder(float64(r.Position), 2*float64(ranges.Position)))
 	f := commandFrame(0, uint64(id)<<56|pack(r.Position, -ranges.Position, ranges.Position, 16)<<40|
 		pack(r.Velocity, -ranges.Velocity, ranges.Velocity, 12)<<28|pack(r.Torque, -ranges.Torque, ranges.Torque, 12)<<16)
 	switch d {

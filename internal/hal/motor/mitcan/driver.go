@@ -63,7 +63,9 @@ func (d *Driver) Traits() bus.Traits {
 		t.Signals |= hal.HasTemperature
 	}
 	for _, r := range d.Ranges {
-		t.Ceilings = append(t.Ceilings, bus.Target{Position: r.Position, Kp: maxKp, Kd: maxKd})
+		t.Ceilings = append(t.Ceilings, bus.Target{
+			Position: r.Position, Velocity: r.Velocity, Kp: maxKp, Kd: maxKd, Torque: r.Torque,
+		})
 	}
 	return t
 }

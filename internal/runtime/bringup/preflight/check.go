@@ -59,9 +59,11 @@ func Check(p *policy.Policy, robot *hal.Description, limits control.Limits) (f F
 	}
 	f.standing(p, limits)
 	f.constantAction(p)
+	f.firstPushes(p, robot)
 	f.commands(p)
 	if robot != nil {
 		f.fit(p, robot, limits)
+		f.wheelAngles(&spec, robot)
 	}
 	f.externals(&spec)
 	f.gains(&spec, robot)
@@ -91,9 +93,9 @@ func (f *Findings) standing(p *policy.Policy, limits control.Limits) {
 		}
 	}
 	pipe.Commit(1)
-	worst, step := 0, 0.0
+	worst, step, controls := 0, 0.0, spec.Controls()
 	for i, target := range pipe.Targets() {
-		if d := math.Abs(float64(target - spec.DefaultPose[i])); d > step {
+		if d := math.Abs(float64(target - spec.DefaultPose[i])); d > step && controls[i].Angular() {
 			worst, step = i, d
 		}
 	}
@@ -104,7 +106,9 @@ func (f *Findings) standing(p *policy.Policy, limits control.Limits) {
 			"  compare `action.scale` and `action.offset` with training", spec.Joints[worst], step)
 		return
 	}
-	f.add("standing", OK, "standing, the first targets are within %.2f rad of the default pose", step)
+	if slices.ContainsFunc(controls, policy.Control.Angular) {
+		f.add("standing", OK, "standing, the first targets are within %.2f rad of the default pose", step)
+	}
 }
 
 // fit makes the checks that the controller makes before every run.

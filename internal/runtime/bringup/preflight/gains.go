@@ -23,7 +23,11 @@ const (
 // gains reports each kind of doubt once, for the first joint that has it.
 func (f *Findings) gains(spec *policy.Spec, robot *hal.Description) {
 	before, told := len(*f), map[string]bool{}
-	for i, name := range spec.Joints {
+	for i, control := range spec.Controls() {
+		if !control.Angular() {
+			continue // it has no kp to hold its kd against
+		}
+		name := spec.Joints[i]
 		kp, kd := spec.Kp[i], spec.Kd[i]
 		tell := func(level Level, format string, args ...any) {
 			if !told[format] {

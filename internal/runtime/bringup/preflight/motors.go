@@ -17,6 +17,9 @@ type gainSet struct {
 func ownGains(robot *config.Robot) gainSet {
 	g := gainSet{source: "the robot's stand_gains or damping_kd"}
 	for _, j := range robot.Joints {
+		if j.Unbounded {
+			j.StandKp = 0 // it is never sent
+		}
 		g.kp, g.kd = append(g.kp, j.StandKp), append(g.kd, max(j.StandKd, j.DampKd))
 	}
 	return g
@@ -39,12 +42,14 @@ func (f *Findings) motors(robot *config.Robot, policies []*policy.Policy) {
 	ceilings := robot.Hardware.Abilities(&robot.Description).Ceilings
 	// A driver that would have to cut the robot's own gains refuses to open.
 	f.refused(robot, ceilings, ownGains(robot))
+	f.wheels(robot)
 	for _, p := range policies {
 		spec := p.Spec()
 		gains := policyGains(robot, &spec)
 		f.refused(robot, ceilings, gains)
 		f.cut(robot, ceilings, gains)
 		f.servos(robot, &spec)
+		f.kinds(robot, &spec)
 	}
 	if len(*f) == before && len(policies) > 0 {
 		f.add("ceilings", OK, "the motors take every gain as it is")

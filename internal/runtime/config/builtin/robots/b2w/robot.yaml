@@ -15,3 +15,5 @@ stand_gains: # the legs' as in Unitree's example
 damping_kd: {"*_foot_joint": 3, "*": 25}
 armature: {"*_foot_joint": 0.02, "*": 0.1}
 friction: {"*_foot_joint": 0.3, "*": 1.5}
+factory: # with --network
+  hardware: {unitree_dds: {}}

@@ -14,3 +14,10 @@ stand_gains: # the legs' as in Unitree's example
 damping_kd: {"*_foot_joint": 0.5, "*": 3}
 armature: 0.01
 friction: 0.2
+factory: # with --network
+  hardware: {unitree_dds: {}}
+  safety:
+    temperature_warn_c: 80 # a healthy robot's motors have been seen at 78
+    temperature_limit_c: 85
+    battery_warn_v: 25
+    battery_limit_v: 24 # 3 V for each of eight cells
