@@ -22,8 +22,9 @@ func (c *Controller) limit(t *tick) (fault Fault) {
 	cmd.Drive = hal.Active
 	for i := range c.joints {
 		j := &c.joints[i]
-		e, byRange, byTorque := c.effort(t, i)
-		cmd.Position[i], cmd.Kp[i], cmd.Kd[i], cmd.Torque[i] = e.Position, e.Kp, e.Kd, e.Torque
+		m := guard.Motion{Angle: st.Position[i], Speed: st.Velocity[i], Before: t.before[i]}
+		e, byRange, byTorque := c.effort(i, m)
+		c.setEffort(i, e)
 		if byRange {
 			t.out.Rules |= RuleRange
 			t.out.RangeClamped |= 1 << i
@@ -44,12 +45,19 @@ func (c *Controller) limit(t *tick) (fault Fault) {
 	return fault
 }
 
+func (c *Controller) setEffort(i int, e guard.Effort) {
+	cmd := &c.command
+	cmd.Position[i], cmd.Velocity[i], cmd.Kp[i], cmd.Kd[i], cmd.Torque[i] = e.Position, e.Speed, e.Kp, e.Kd, e.Torque
+}
+
 // effort is one joint's command, and the limits that acted on it.
-func (c *Controller) effort(t *tick, i int) (e guard.Effort, byRange, byTorque bool) {
+func (c *Controller) effort(i int, m guard.Motion) (e guard.Effort, byRange, byTorque bool) {
 	j, b := &c.joints[i], c.policies[c.active]
-	m := guard.Motion{Angle: t.in.State.Position[i], Speed: t.in.State.Velocity[i], Before: t.before[i]}
+	if !c.controlOf(i).Angular() {
+		return guard.Push(j, c.push(i), m, c.limits.MinEndStopDistance)
+	}
 	e.Kp, e.Kd = j.StandKp, j.StandKd
-	if c.phase.walking() {
+	if c.follows(i) {
 		e.Kp, e.Kd = b.kp[i], b.kd[i]
 	}
 	if !c.since(crossChecks) {
@@ -57,7 +65,7 @@ func (c *Controller) effort(t *tick, i int) (e guard.Effort, byRange, byTorque b
 		return e, byRange, byTorque
 	}
 	lo, hi := j.Min, j.Max
-	if c.phase.walking() && b.spec.Action.TorqueBeyondRange {
+	if c.follows(i) && b.spec.Action.TorqueBeyondRange {
 		lo, hi = guard.Reach(j, m, c.limits.MinEndStopDistance)
 	}
 	target := guard.Clamp(c.target[i], lo, hi, j.Stand)
@@ -65,19 +73,27 @@ func (c *Controller) effort(t *tick, i int) (e guard.Effort, byRange, byTorque b
 	return e, target != c.target[i], byTorque
 }
 
-// hold repeats the last command, which also keeps the device's watchdog quiet.
-// With no state, no joint is known to be clear of its end stops.
-func (c *Controller) hold() { clear(c.command.Torque[:]) }
+// hold repeats the last command, which also keeps the device's watchdog quiet. With no state, no joint is known
+// to be clear of its end stops, so no torque or speed is repeated.
+func (c *Controller) hold() {
+	c.brace()
+	for i := range c.joints {
+		c.command.Torque[i] = 0
+		if c.phase.walking() && !c.follows(i) {
+			e, _, _ := c.effort(i, guard.Motion{Angle: c.position[i], Speed: c.speed[i], Before: c.position[i]})
+			c.setEffort(i, e)
+		}
+	}
+}
 
 // release makes a command that does not drive the motors.
 func (c *Controller) release(drive hal.Drive) {
 	c.command, c.velocity = hal.Command{Drive: drive}, [3]float32{}
 	for i := range c.joints {
-		j := &c.joints[i]
-		c.target[i] = guard.Clamp(c.position[i], j.Min, j.Max, j.Rest)
+		c.target[i] = c.here(i)
 		c.command.Position[i] = c.target[i]
 		if drive == hal.Damp {
-			c.command.Kd[i] = j.DampKd
+			c.command.Kd[i] = c.joints[i].DampKd
 		}
 	}
 }

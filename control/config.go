@@ -75,8 +75,10 @@ type binding struct {
 	externalAges            []time.Duration
 	ranges                  [3]policy.Range
 	needs                   hal.Signals
-	observesEstimate        bool                   // it observes the base's velocity, and the robot does not measure that
-	pose, kp, kd            [hal.MaxJoints]float32 // in the hardware's order
+	observesEstimate        bool                          // it observes the base's velocity, and the robot does not measure that
+	pose, kp, kd            [hal.MaxJoints]float32        // in the hardware's order
+	control                 [hal.MaxJoints]policy.Control // likewise
+	driven                  []int                         // the policy's index of each joint that follows its target: all but idle wheels
 }
 
 func (c *Controller) bind(p *policy.Policy, robot *hal.Description) (*binding, error) {
@@ -107,15 +109,21 @@ func (b *binding) bindJoints(robot *hal.Description) error {
 	// A joint that the policy does not know stands still.
 	for i, j := range robot.Joints {
 		b.pose[i], b.kp[i], b.kd[i] = j.Stand, j.StandKp, j.StandKd
+		b.control[i] = standing(&j)
 	}
-	names := robot.JointNames()
+	names, controls := robot.JointNames(), b.spec.Controls()
 	for k, name := range b.spec.Joints {
 		i := slices.Index(names, name)
 		if i < 0 {
 			return fmt.Errorf("the robot has no joint %q; did you mean %q?", name, safetext.Nearest(name, names))
 		}
-		if control := b.spec.Controls()[k]; !control.Angular() {
-			return safetext.Errorf("the action for %s is a %s, and the controller drives joints by position", name, control)
+		b.joints = append(b.joints, i)
+		if robot.Joints[i].Unbounded && controls[k].Angular() {
+			if slices.Contains(b.actions, name) {
+				return safetext.Errorf("%s turns without end, so its action cannot be an angle\n"+
+					"  give it `speed` or `torque` in `action.control`", name)
+			}
+			continue
 		}
 		// Exporters round the pose, and some policies rest a joint on its stop.
 		const rounding = 0.01
@@ -124,8 +132,8 @@ func (b *binding) bindJoints(robot *hal.Description) error {
 			return safetext.Errorf("the default pose puts %s at %g rad, outside its limits of %g to %g\n"+
 				"  is `default_pose` in the order of `joints`, and for this robot?", name, q, j.Min, j.Max)
 		}
-		b.joints = append(b.joints, i)
-		b.pose[i], b.kp[i], b.kd[i] = q, b.spec.Kp[k], b.spec.Kd[k]
+		b.pose[i], b.kp[i], b.kd[i], b.control[i] = q, b.spec.Kp[k], b.spec.Kd[k], controls[k]
+		b.driven = append(b.driven, k)
 	}
 	return nil
 }

@@ -58,6 +58,9 @@ type Controller struct {
 	badWrite, collapsed, still      guard.Streak
 	unsure                          guard.Streak
 	namedFastest                    bool
+
+	speed  [hal.MaxJoints]float32 // the last good reading
+	braced bool                   // joints whose action is a speed or a torque have no fresh one, and stand
 }
 
 // tick is one call of Step.
@@ -94,6 +97,7 @@ func (c *Controller) Step(in *Input, out *Output) {
 	}
 	out.Command, out.Target, out.Velocity = c.command, c.target, c.velocity
 	out.Mode, out.Policy, out.Fault = c.mode(), c.active, c.fault
+	c.markTargets(out)
 }
 
 // keepTime returns the number of ticks missed since the last one.

@@ -112,6 +112,8 @@ type Output struct {
 	Observation []float32
 	Action      []float32              // raw
 	Target      [hal.MaxJoints]float32 // before the joint's limits, in the hardware's order
+	// Target[i] is an angle, unless bit i of one of these says that it is a speed or a torque.
+	SpeedTargets, TorqueTargets uint32
 }
 
 // Rules is a set of the safety rules that act without a fault.
@@ -120,7 +122,7 @@ type Rules uint16
 // The rules. Logs store their bits.
 const (
 	RuleBadAction     Rules = 1 << iota // an action was non-finite or absurd, and the targets held
-	RuleRange                           // a target was clamped to a joint's range
+	RuleRange                           // a target was clamped to a joint's range or speed limit
 	RuleTorque                          // a command was eased to a joint's torque limit
 	RuleBadState                        // the state was missing or wrong, and the command held
 	RuleLate                            // ticks were missed, or the delay was too long

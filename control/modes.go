@@ -164,5 +164,8 @@ func (c *Controller) ramp() {
 			to = c.joints[i].Rest
 		}
 		c.target[i] = vec.Lerp(c.from[i], to, progress)
+		if c.joints[i].Unbounded {
+			c.target[i] = 0 // a speed
+		}
 	}
 }

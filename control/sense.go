@@ -34,6 +34,7 @@ func (c *Controller) sense(t *tick) Fault {
 	}
 	t.before = c.position
 	copy(c.position[:len(c.joints)], st.Position[:])
+	copy(c.speed[:len(c.joints)], st.Velocity[:])
 	if st.Has&hal.HasVoltage != 0 {
 		c.voltage = st.Voltage
 	}

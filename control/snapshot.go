@@ -86,6 +86,8 @@ func (c *Controller) visit(s *snapshot.Codec) {
 	c.badWrites.Visit(s)
 	c.overspeed.Visit(s)
 	snapshot.Int(s, &c.unsure)
+	s.Floats(c.command.Velocity[:n], c.speed[:n])
+	s.Bool(&c.braced)
 	if c.estimator != nil {
 		c.estimator.Visit(s)
 	}

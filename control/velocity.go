@@ -18,7 +18,7 @@ func (c *Controller) estimate(t *tick) {
 		if st.Has&hal.HasTorque == 0 {
 			for i := range c.joints {
 				spring := float32(c.command.Kp[i] * (c.command.Position[i] - st.Position[i]))
-				predicted[i] = spring - float32(c.command.Kd[i]*st.Velocity[i])
+				predicted[i] = spring - float32(c.command.Kd[i]*(st.Velocity[i]-c.command.Velocity[i]))
 				predicted[i] += c.command.Torque[i]
 			}
 			torque = &predicted

@@ -19,6 +19,7 @@ func (c *Controller) startPolicy() {
 	c.badActions.Reset()
 	c.travel.Reset()
 	c.collapsed = 0
+	c.braced = true // until the first good action, the targets are those of standing
 	c.badAction, c.fade, c.velocity = 0, 0, [3]float32{}
 	c.enter(phaseWalk, &c.target)
 }
@@ -44,6 +45,7 @@ func (c *Controller) walk(t *tick) Fault {
 	if bad.isSet() {
 		out.Rules |= RuleBadAction
 		b.pipeline.Skip(1)
+		c.brace()
 		fatal := streak >= c.limits.BadActionTime || c.badActions.Count() >= c.limits.BadActionsPerSec
 		// Finding the node runs the model again, so the ticks in between go without.
 		if bad.Code == FaultNonFiniteAction && (fatal || streak == c.period) {
@@ -62,12 +64,16 @@ func (c *Controller) walk(t *tick) Fault {
 		return Fault{}
 	}
 	c.fade = min(c.fade+c.period, fadeTime)
-	b.pipeline.Commit(float32(c.fade) / float32(fadeTime))
-	for k, target := range b.pipeline.Targets() {
-		c.target[b.joints[k]] = target
+	b.pipeline.Commit(c.fadedIn())
+	for _, k := range b.driven {
+		c.target[b.joints[k]] = b.pipeline.Targets()[k]
 	}
+	c.braced = false
 	return Fault{}
 }
+
+// fadedIn is the policy's share of the command, from 0 to 1.
+func (c *Controller) fadedIn() float32 { return float32(c.fade) / float32(fadeTime) }
 
 // judge looks at the action before any clip could hide what is wrong with it.
 func (c *Controller) judge(b *binding) Fault {

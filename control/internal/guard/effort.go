@@ -12,8 +12,8 @@ const (
 	rounding = 1.0005
 )
 
-// Effort is one joint's command: torque = Kp·(Position − q) − Kd·dq + Torque.
-type Effort struct{ Position, Kp, Kd, Torque float32 }
+// Effort is one joint's command: torque = Kp·(Position − q) + Kd·(Speed − dq) + Torque.
+type Effort struct{ Position, Kp, Kd, Torque, Speed float32 }
 
 // Motion is a joint's angle and speed, and its angle in the last good state before this one.
 type Motion struct{ Angle, Speed, Before float32 }
@@ -21,12 +21,17 @@ type Motion struct{ Angle, Speed, Before float32 }
 // Reach is how far a target may go: to the joint's range and, while the joint is more than margin
 // from an end stop, some way past that one. A margin as wide as the range allows nothing past it.
 func Reach(j *hal.Joint, m Motion, margin float32) (lo, hi float32) {
-	lead := func(distance, closing float32) float32 {
-		room := distance - margin - float32(max(closing, 0)*lookAhead)
-		return float32(maxLead * Clamp(room, 0, j.Max-j.Min, 0))
+	below, above := room(j, m, margin)
+	return j.Min - float32(maxLead*below), j.Max + float32(maxLead*above)
+}
+
+// room is how far a joint will soon be from each end stop, less the margin. It is never negative.
+func room(j *hal.Joint, m Motion, margin float32) (below, above float32) {
+	left := func(distance, closing float32) float32 {
+		return Clamp(distance-margin-float32(max(closing, 0)*lookAhead), 0, j.Max-j.Min, 0)
 	}
 	// One wrong reading must not open the way, so the nearer of the two counts.
-	return j.Min - lead(min(m.Angle, m.Before)-j.Min, -m.Speed), j.Max + lead(j.Max-max(m.Angle, m.Before), m.Speed)
+	return left(min(m.Angle, m.Before)-j.Min, -m.Speed), left(j.Max-max(m.Angle, m.Before), m.Speed)
 }
 
 // Limit makes a command whose Position is in the joint's range, and whose torque is within the joint's limit.

@@ -19,19 +19,19 @@ func TestLimit(t *testing.T) {
 		want    Effort
 		limited bool
 	}{
-		{"untouched", 0.25, steadily(0, 1), Effort{0.25, 20, 2, 0}, false},
-		{"pushing too hard", 1.5, steadily(0.25, 0), Effort{0.75, 20, 2, 0}, true},
-		{"pulling too hard", -1, steadily(0.25, 0), Effort{-0.25, 20, 2, 0}, true},
-		{"damping helps a push", 1.5, steadily(0, 2.5), Effort{0.75, 20, 2, 0}, true},
-		{"past the top", 2.125, steadily(1.75, 0), Effort{2, 20, 2, 2.5}, false},
-		{"past the bottom", -1.125, steadily(-0.75, 0), Effort{-1, 20, 2, -2.5}, false},
-		{"far past the top", 5, steadily(1.75, 0), Effort{2, 20, 2, 5}, true},
-		{"the angle reads too high", 0, Motion{Angle: 2}, Effort{0, 5, 0.5, 0}, true},
-		{"the angle reads too low", 1, Motion{Angle: -1, Before: 1}, Effort{1, 5, 0.5, 0}, true},
-		{"the speed reads too high", 0, steadily(0, 20), Effort{0, 5, 0.5, 0}, true},
-		{"a wrong angle scales the feed-forward too", 2.25, Motion{Angle: 0.25, Before: 2.25}, Effort{2, 5, 0.5, 1.25},
+		{"untouched", 0.25, steadily(0, 1), Effort{0.25, 20, 2, 0, 0}, false},
+		{"pushing too hard", 1.5, steadily(0.25, 0), Effort{0.75, 20, 2, 0, 0}, true},
+		{"pulling too hard", -1, steadily(0.25, 0), Effort{-0.25, 20, 2, 0, 0}, true},
+		{"damping helps a push", 1.5, steadily(0, 2.5), Effort{0.75, 20, 2, 0, 0}, true},
+		{"past the top", 2.125, steadily(1.75, 0), Effort{2, 20, 2, 2.5, 0}, false},
+		{"past the bottom", -1.125, steadily(-0.75, 0), Effort{-1, 20, 2, -2.5, 0}, false},
+		{"far past the top", 5, steadily(1.75, 0), Effort{2, 20, 2, 5, 0}, true},
+		{"the angle reads too high", 0, Motion{Angle: 2}, Effort{0, 5, 0.5, 0, 0}, true},
+		{"the angle reads too low", 1, Motion{Angle: -1, Before: 1}, Effort{1, 5, 0.5, 0, 0}, true},
+		{"the speed reads too high", 0, steadily(0, 20), Effort{0, 5, 0.5, 0, 0}, true},
+		{"a wrong angle scales the feed-forward too", 2.25, Motion{Angle: 0.25, Before: 2.25}, Effort{2, 5, 0.5, 1.25, 0},
 			true},
-		{"forced past its stop", 2, steadily(3, 0), Effort{2, 10, 1, 0}, true},
+		{"forced past its stop", 2, steadily(3, 0), Effort{2, 10, 1, 0, 0}, true},
 	} {
 		if got, limited := Limit(&joints()[0], c.target, 20, 2, c.m); got != c.want || limited != c.limited {
 			t.Errorf("%s: got %+v, %t", c.name, got, limited)

@@ -25,12 +25,15 @@ const (
 	maxSlip = 1 // rad
 	// No reading adds to either travel faster than this, so that a brief glitch is ridden out.
 	maxSlipRate = 8 // rad/s
+	// Past this a float32 steps by 0.016 rad, and a wheel's angle is too coarse to hold against its speed.
+	coarseAngle = 1 << 17 // rad
 )
 
 // Encoders checks each joint's angle and speed against each other, and against their past.
 type Encoders struct {
 	labels []jointLabels
 	joints []encoder
+	limits []hal.Joint
 }
 
 type encoder struct {
@@ -46,7 +49,7 @@ type encoder struct {
 
 // NewEncoders has seen nothing yet.
 func NewEncoders(joints []hal.Joint) *Encoders {
-	return &Encoders{labels: labelJoints(joints), joints: make([]encoder, len(joints))}
+	return &Encoders{labels: labelJoints(joints), joints: make([]encoder, len(joints)), limits: joints}
 }
 
 // Follow takes each plausible state. It names an angle that has repeated itself for longer than patience
@@ -55,6 +58,9 @@ func (e *Encoders) Follow(st *hal.State, walking bool, period, patience time.Dur
 	for i := range e.joints {
 		j := &e.joints[i]
 		j.follow(st.Position[i], st.Velocity[i], walking, period, patience)
+		if !Within(st.Position[i], coarseAngle) && e.limits[i].Unbounded {
+			continue
+		}
 		if j.frozen && frozen == "" {
 			frozen = e.labels[i].angle
 		}
@@ -104,6 +110,13 @@ func (e *Encoders) Jump(st *hal.State, sent *hal.Command, gap, period time.Durat
 	overshoot := float32(most.Angle * (1 - Seconds(period)/Seconds(gap)))
 	for i := range e.joints {
 		j, angle, speed := &e.joints[i], st.Position[i], st.Velocity[i]
+		if e.limits[i].Unbounded {
+			// Many motors wrap a wheel's angle, so it may jump. Follow still holds it against the speed.
+			if !j.wheelMayReach(speed, sent.Velocity[i], sent.Torque[i], most.Speed) {
+				return Doubt{e.labels[i].speed, speed, "it jumped"}
+			}
+			continue
+		}
 		if !Within(speed-j.trustedSpeed, most.Speed) {
 			return Doubt{e.labels[i].speed, speed, "it jumped"}
 		}
@@ -115,6 +128,14 @@ func (e *Encoders) Jump(st *hal.State, sent *hal.Command, gap, period time.Durat
 		}
 	}
 	return Doubt{}
+}
+
+// wheelMayReach allows for how light a wheel is. In the air it goes where it is sent within a tick,
+// and on landing it stops as fast.
+func (j *encoder) wheelMayReach(speed, sentSpeed, sentTorque, jump float32) bool {
+	onTheWay := Clamp(speed, min(j.trustedSpeed, sentSpeed, 0), max(j.trustedSpeed, sentSpeed, 0), 0)
+	pushed := sentTorque*(speed-onTheWay) > 0
+	return pushed || Within(speed-onTheWay, jump)
 }
 
 // Trust makes a state the one that the next is judged by.

@@ -19,6 +19,8 @@ const (
 	maxTemperature  = 300     // °C
 	maxVoltage      = 1000    // V
 	maxNormError    = 0.1     // of a quaternion; 16-bit rounding gives 1e-4
+	// A small wheel may be rated for more than any leg can do, and a slope drives it faster still.
+	wheelOverrun = 1.5 // times its speed limit
 	// A joint this fast crosses even a 12-bit encoder's step 650 times a second.
 	movingSpeed = 1 // rad/s
 	// This is four deviations of a speed with 0.5 rad/s of noise.
@@ -66,7 +68,11 @@ func (s *Sensors) Implausible(st *hal.State) (what string, value float32) {
 		if !Within(q-Clamp(q, j.Min, j.Max, 0), maxOvertravel) {
 			return s.labels[i].angle, q
 		}
-		if !Within(st.Velocity[i], s.maxJointSpeed) {
+		fastest := s.maxJointSpeed
+		if j.Unbounded {
+			fastest = max(fastest, wheelOverrun*j.MaxVelocity)
+		}
+		if !Within(st.Velocity[i], fastest) {
 			return s.labels[i].speed, st.Velocity[i]
 		}
 		if v, ok := beyond(st, hal.HasTorque, st.Torque[i:][:1], maxEffort); ok {

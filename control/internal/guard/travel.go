@@ -26,11 +26,14 @@ const (
 	steppingShare = 0.5
 	// A healthy leg may sit out a few steps, so it must look jammed at this many verdicts in a row.
 	jammedVerdicts = 4
+	// A wheel that covers this much in every part clearly rolls. That is 2 rad/s.
+	rolling = 1 // rad
 )
 
 // Travel finds a joint that stays put in a walk. Its target alone is no witness, since a loaded joint
 // may stand still while that sweeps. So it is compared with the same joint of the other legs.
 type Travel struct {
+	joints          []hal.Joint
 	peers           [][]int     // by joint
 	mate            map[int]int // by joint, its neighbour in the leg; a hip has none
 	angles, targets []extent
@@ -38,6 +41,8 @@ type Travel struct {
 	elapsed         time.Duration
 	filled          int   // parts, ever
 	lagged          []int // by joint, the verdicts in a row at which it looked jammed
+	// rolled is, for each wheel, how far its commands would have turned it in this part.
+	rolled []float32
 }
 
 // extent is the lowest and the highest value in each part.
@@ -69,22 +74,29 @@ func (e *extent) total() (sum float32) {
 	return sum
 }
 
-// NewTravel pairs joints by how far up their legs they are. A joint of no leg has no peers.
+// NewTravel pairs wheels with each other, and joints by how far up their legs they are.
+// A joint of no leg has no peers.
 func NewTravel(robot *hal.Description) *Travel {
 	n := len(robot.Joints)
 	t := &Travel{
-		peers: make([][]int, n), mate: map[int]int{},
+		joints: robot.Joints, peers: make([][]int, n), mate: map[int]int{}, rolled: make([]float32, n),
 		angles: make([]extent, n), targets: make([]extent, n), lagged: make([]int, n),
 	}
+	const wheelLevel = -1
 	level := make([]int, n)
 	for _, foot := range robot.Feet {
 		var leg []int
 		for body := foot.Body; body > 0; body = robot.Bodies[body].Parent {
-			leg = append(leg, robot.Bodies[body].Joint)
-			level[robot.Bodies[body].Joint] = len(leg)
+			joint := robot.Bodies[body].Joint
+			if robot.Joints[joint].Unbounded {
+				level[joint] = wheelLevel
+				continue
+			}
+			leg = append(leg, joint)
+			level[joint] = len(leg)
 		}
-		for k, joint := range leg[:len(leg)-1] {
-			t.mate[joint] = leg[max(k-1, 1-k)] // the one below, or for the lowest the one above
+		for k := range len(leg) - 1 {
+			t.mate[leg[k]] = leg[max(k-1, 1-k)] // the one below, or for the lowest the one above
 		}
 	}
 	for i := range n {
@@ -108,7 +120,7 @@ func (t *Travel) Add(st *hal.State, sent *hal.Command, period time.Duration) boo
 	part, first := t.filled%parts, t.elapsed == 0
 	for i := range t.angles {
 		t.angles[i].add(part, first, st.Position[i])
-		t.targets[i].add(part, first, sent.Position[i])
+		t.targets[i].add(part, first, t.target(i, sent, first, period))
 	}
 	t.turning.add(part, first, vec.Of(st.Gyro).Length())
 	t.elapsed += period
@@ -118,6 +130,23 @@ func (t *Travel) Add(st *hal.State, sent *hal.Command, period time.Duration) boo
 	t.elapsed = 0
 	t.filled++
 	return t.filled >= parts
+}
+
+// target is the angle that a command asks for, or the nearest thing to one where it asks for a speed or a torque.
+func (t *Travel) target(i int, sent *hal.Command, first bool, period time.Duration) float32 {
+	j := &t.joints[i]
+	if !j.Unbounded {
+		if sent.Kp[i] != 0 {
+			return sent.Position[i]
+		}
+		return sent.Position[i] + (float32(sent.Kd[i]*sent.Velocity[i])+sent.Torque[i])/nominalKp(j)
+	}
+	if first {
+		t.rolled[i] = 0
+	}
+	speed := sent.Velocity[i] + float32(sent.Torque[i]/j.MaxTorque*j.MaxVelocity)
+	t.rolled[i] += float32(speed * Seconds(period))
+	return t.rolled[i]
 }
 
 // Stuck is a joint that did not follow its target.
@@ -133,18 +162,24 @@ type Stuck struct {
 func (t *Travel) Verdict(share float32) (worst Stuck, found bool) {
 	stepping, allDead := false, t.turning.steady() > turningRate
 	for i := range t.angles {
-		stepping = stepping || t.angles[i].steady() > sweep
+		stepping = stepping || !t.joints[i].Unbounded && t.angles[i].steady() > sweep
 		// Where every joint reads still, the body's rocking is the witness.
 		allDead = allDead && t.angles[i].size() < deadTravel
 	}
 	for i := range t.angles {
 		s := Stuck{Joint: i, Moved: t.angles[i].size(), Asked: t.targets[i].steady()}
 		peers := t.peersMoved(i, (*extent).steady)
-		s.Dead = s.Moved < deadTravel && s.Asked > stir && (allDead || stepping && peers > stir)
 		moved := t.angles[i].total()
 		lags := moved < share*t.peersMoved(i, (*extent).total) && moved < jammedFollowing*t.targets[i].total()
+		if t.joints[i].Unbounded {
+			// Friction holds a wheel that is asked for little, so a still one is never taken for dead.
+			lags = lags && s.Asked > rolling && t.othersRoll(i)
+		} else {
+			s.Dead = s.Moved < deadTravel && s.Asked > stir && (allDead || stepping && peers > stir)
+			lags = lags && s.Asked > sweep && peers > fullStep && t.legSteps(i)
+		}
 		t.lagged[i]++
-		if !lags || s.Asked <= sweep || peers <= fullStep || !t.legSteps(i) {
+		if !lags {
 			t.lagged[i] = 0
 		}
 		stuck := s.Dead || t.lagged[i] >= jammedVerdicts
@@ -162,6 +197,11 @@ func (t *Travel) legSteps(joint int) bool {
 	return found && t.angles[mate].total() >= steppingShare*t.peersMoved(mate, (*extent).total)
 }
 
+// othersRoll reports whether all other wheels turn. A robot that pivots holds both wheels of a side still.
+func (t *Travel) othersRoll(wheel int) bool {
+	return !slices.ContainsFunc(t.peers[wheel], func(peer int) bool { return t.angles[peer].steady() <= rolling })
+}
+
 // peersMoved is the median, so that one wild leg, or a second stuck one, does not decide.
 func (t *Travel) peersMoved(joint int, measure func(*extent) float32) float32 {
 	var room [hal.MaxJoints]float32
@@ -177,7 +217,7 @@ func (t *Travel) peersMoved(joint int, measure func(*extent) float32) float32 {
 func (t *Travel) Visit(c *snapshot.Codec) {
 	snapshot.Int(c, &t.elapsed)
 	snapshot.Below(c, &t.filled, 1<<31-1)
-	c.Floats(t.turning.lo[:], t.turning.hi[:])
+	c.Floats(t.turning.lo[:], t.turning.hi[:], t.rolled)
 	for i := range t.angles {
 		snapshot.Int(c, &t.lagged[i])
 		c.Floats(t.angles[i].lo[:], t.angles[i].hi[:], t.targets[i].lo[:], t.targets[i].hi[:])

@@ -10,7 +10,10 @@ import (
 
 // fourLegs has a hip and a knee in each leg, as joints 0 to 7, and then a neck and a tail.
 func fourLegs() *hal.Description {
-	d := &hal.Description{Joints: make([]hal.Joint, 10), Bodies: []hal.Body{{Parent: -1, Joint: -1}}}
+	d := &hal.Description{Bodies: []hal.Body{{Parent: -1, Joint: -1}}}
+	for range 10 {
+		d.Joints = append(d.Joints, hal.Joint{MaxTorque: 10, MaxVelocity: 30})
+	}
 	for hip := 0; hip < 8; hip += 2 {
 		d.Bodies = append(d.Bodies, hal.Body{Joint: hip}, hal.Body{Parent: hip + 1, Joint: hip + 1})
 		d.Feet = append(d.Feet, hal.Foot{Body: hip + 2})

@@ -190,6 +190,10 @@ func (l *layout) output(c *mcap.CDR, out *control.Output) {
 	c.List("observation", &out.Observation)
 	c.List("action", &out.Action)
 	l.byJoint(c, "target", &out.Target)
+	if l.since(2) {
+		mcap.Int(c, "speed_targets", &out.SpeedTargets)
+		mcap.Int(c, "torque_targets", &out.TorqueTargets)
+	}
 
 	c.Begin("command", "trot_msgs/Command")
 	c.Constants("drive", driveNames)
