@@ -42,8 +42,8 @@ func (d *draft) readDeploy(doc *document) error {
 	}
 	s.Kp, d.from["gains.kp"] = gains("stiffness"), doc.key("stiffness")
 	s.Kd, d.from["gains.kd"] = gains("damping"), doc.key("damping")
-	d.borrowGains()
 	d.deployActions(doc)
+	d.borrowGains()
 	d.deployObservations(doc)
 	d.compareEnv(doc)
 	return nil
@@ -69,7 +69,8 @@ func (d *draft) deployJoints(doc *document) (names []string, motors []int, from 
 func (d *draft) deployActions(doc *document) {
 	terms := doc.Get("actions").Required()
 	for _, n := range where(terms.Entries(), (*yamlfile.Node).Present) {
-		if n.Key() != positionAction {
+		control, known := isaacActions[n.Key()]
+		if !known {
 			d.skipped = append(d.skipped, n.Key())
 			continue
 		}
@@ -79,6 +80,7 @@ func (d *draft) deployActions(doc *document) {
 			offset = make([]float32, len(joints))
 		}
 		d.addAction(n.Key(), joints, floats(n.Get("scale").Required(), len(joints)), offset, readPairs(n.Get("clip"), len(joints)))
+		d.setControl(control, joints, doc.key("actions"))
 	}
 	d.endActions(doc, terms)
 }
@@ -132,6 +134,9 @@ func (d *draft) deployGroup(doc *document, group *yamlfile.Node, name string) {
 		}
 		d.shape(&t, n)
 		t.ClipFirst = !scaleFirst
+		if d.leavesOutWheels(n.Key()) {
+			d.zeroSlots(&t, d.rollingJoints())
+		}
 		d.addTerm(&o, t, doc.key(n.Key()))
 	}
 	d.spec.Observations = append(d.spec.Observations, o)

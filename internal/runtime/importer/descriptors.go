@@ -33,20 +33,23 @@ func (d *draft) readDescriptors(doc *document) error {
 	}
 	s.DefaultPose = perJoint("default_pose", "default_joint_pos")
 	s.Kp, s.Kd = perJoint("gains.kp", "default_joint_stiffness"), perJoint("gains.kd", "default_joint_damping")
-	d.borrowGains()
 	d.setPeriod(readSeconds(doc.Get("scene", "dt")), doc.key("scene.dt"))
 
 	terms := doc.Get("actions").Required()
 	for i, n := range terms.Items() {
-		if class := lastName(n.Get("full_path").Text()); class != positionAction {
+		class := lastName(n.Get("full_path").Text())
+		control, known := isaacActions[class]
+		if !known {
 			d.skipped = append(d.skipped, class)
 			continue
 		}
 		joints := n.Get("joint_names").Required().Texts()
 		d.addAction(strconv.Itoa(i), joints, floats(n.Get("scale").Required(), len(joints)),
 			floats(n.Get("offset").Required(), len(joints)), readPairs(n.Get("clip"), len(joints)))
+		d.setControl(control, joints, doc.key("actions, full_path"))
 	}
 	d.endActions(doc, terms)
+	d.borrowGains()
 
 	groups := d.policyGroups()
 	for _, group := range groups {
@@ -102,6 +105,9 @@ func (d *draft) describedTerm(n *yamlfile.Node) policy.Term {
 	}
 	checkModifiers(n.Get("extras", "modifiers"))
 	d.shape(&t, n.Get("overloads"))
+	if function == withoutWheel {
+		d.zeroSlots(&t, d.rollingJoints())
+	}
 	checkFlat(&t, n.Get("overloads", "flatten_history_dim"))
 	return t
 }

@@ -116,28 +116,18 @@ func (d *draft) finishGains() error {
 				g.name, len(g.flag), n, list(s.Joints))
 		}
 	}
-	if s.Kp == nil || s.Kd == nil || slices.ContainsFunc(s.Joints, d.lacksStiffness) {
+	d.dropSprings()
+	if !d.usableGains() || s.Kd == nil {
 		return fmt.Errorf("%s gives no usable gains: a joint's are missing or zero, as with a learned actuator model\n"+
 			"  give them with --kp and --kd; Unitree's Go1 and Go2 policies are commonly deployed at --kp 20 --kd 0.5", d.source)
 	}
 	return nil
 }
 
-// lacksStiffness reports a joint that is told an angle, and has no gain to reach it with.
-func (d *draft) lacksStiffness(joint string) bool {
-	s, name := &d.spec, []string{joint}
-	control := pick(s.Action.Control, s.ActionJoints(), name)[0]
-	return control != policy.TorqueControl && control != policy.SpeedControl && !usable(pick(s.Kp, s.Joints, name))
-}
-
-func usable(kp []float32) bool { return len(kp) > 0 && slices.Min(kp) > 0 }
-
 // tidy leaves out what policy.yaml assumes anyway.
 func (d *draft) tidy() {
 	s, a := &d.spec, &d.spec.Action
-	if slices.Equal(a.Offset, pick(s.DefaultPose, s.Joints, s.ActionJoints())) {
-		a.Offset = nil
-	}
+	d.tidyAction()
 	if slices.Equal(a.Joints, s.Joints) {
 		a.Joints = nil
 	}

@@ -37,7 +37,7 @@ func (d *draft) readEnv(env *document) error {
 	}
 	k := d.envSkeleton(env, selections)
 	pose := env.Get("scene", "robot").Required().Get("init_state", "joint_pos").Required()
-	d.envActions(env, k, pose)
+	d.envActions(env, k)
 
 	s := &d.spec
 	s.Joints = slices.Clone(s.Action.Joints)
@@ -51,18 +51,24 @@ func (d *draft) readEnv(env *document) error {
 	return nil
 }
 
-func (d *draft) envActions(env *document, k *skeleton, pose *yamlfile.Node) {
+func (d *draft) envActions(env *document, k *skeleton) {
 	terms := env.Get("actions")
 	for _, n := range where(terms.Entries(), (*yamlfile.Node).Present) {
-		if class := lastName(n.Get("class_type").Text()); class != positionAction {
+		class := lastName(n.Get("class_type").Text())
+		switch control, known := isaacActions[class]; {
+		case class == toLimitsAction:
+			d.envToLimits(env, k, n)
+		case known:
+			joints := k.choose(n)
+			offset := make([]float32, len(joints))
+			if stated := envOffset(env, n, control); stated != nil {
+				offset = spread(k, stated, joints, 0, float)
+			}
+			d.envAction(k, n, joints, offset)
+			d.setControl(control, joints, env.key("actions, class_type"))
+		default:
 			d.skipped = append(d.skipped, fmt.Sprintf("%s (%s)", n.Key(), class))
-			continue
 		}
-		joints, offset := k.choose(n), n.Get("offset")
-		if usesDefaultOffset(n) {
-			offset = pose
-		}
-		d.envAction(k, n, joints, spread(k, offset, joints, 0, float))
 	}
 	d.endActions(env, terms)
 }
@@ -99,6 +105,9 @@ func (d *draft) envGroup(env *document, k *skeleton, group *yamlfile.Node, name 
 		checkModifiers(n.Get("modifiers"))
 		d.envParams(env, k, &t, function, n.Get("params"))
 		d.shape(&t, n)
+		if function == withoutWheel {
+			d.zeroSlots(&t, d.wheelsOf(k, n, t.Of))
+		}
 		flatten := n.Get("flatten_history_dim")
 		// The group's history overrides that of its terms, which the file still shows.
 		if frames := group.Get("history_length"); frames.Present() {
@@ -130,7 +139,7 @@ func (d *draft) envParams(env *document, k *skeleton, t *policy.Term, function s
 	case policy.LastAction:
 		if n := params.Get("action_name"); n.Present() {
 			if t.Of = d.actions[n.Text()]; t.Of == nil {
-				n.Fail("%q is not a joint position action", n.Text())
+				n.Fail("%q is not an action that can be imported", n.Text())
 			}
 		}
 	case policy.Phase:

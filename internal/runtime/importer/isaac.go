@@ -18,6 +18,7 @@ var isaacTerms = map[string]policy.Term{
 	"generated_commands": {Kind: policy.CommandTerm},
 	"joint_pos":          {Kind: policy.JointPosition, Absolute: true},
 	"joint_pos_rel":      {Kind: policy.JointPosition},
+	withoutWheel:         {Kind: policy.JointPosition},
 	"joint_vel":          {Kind: policy.JointVelocity},
 	"joint_vel_rel":      {Kind: policy.JointVelocity},
 	"last_action":        {Kind: policy.LastAction},
@@ -64,11 +65,13 @@ func checkModifiers(n *yamlfile.Node) {
 	}
 }
 
-// addAction appends one joint position term to the action.
+// addAction appends one term to the action, as a joint position term.
 func (d *draft) addAction(name string, joints []string, scale, offset []float32, clip []policy.Range) {
 	a := &d.spec.Action
 	a.Joints, a.Scale = append(a.Joints, joints...), append(a.Scale, scale...)
 	a.Offset, a.TargetClip = append(a.Offset, offset...), append(a.TargetClip, clip...)
+	a.Control = append(a.Control, slices.Repeat([]policy.Control{policy.PositionControl}, len(joints))...)
+	a.ToLimits = append(a.ToLimits, slices.Repeat([]policy.Range{*limit(unlimited)}, len(joints))...)
 	d.actions[name] = joints
 }
 
@@ -76,7 +79,8 @@ func (d *draft) addAction(name string, joints []string, scale, offset []float32,
 func (d *draft) endActions(doc *document, n *yamlfile.Node) {
 	a := &d.spec.Action
 	if len(a.Joints) == 0 {
-		n.Fail("there is no %s, and Trot drives joints by position alone; found: %s", positionAction, list(d.skipped))
+		n.Fail("no action here can be imported; found: %s\n  write policy.yaml with its `action` (docs/policies.md)",
+			list(d.skipped))
 	}
 	a.TargetClip = clipped(a.TargetClip)
 	d.from["action.joints"], d.from["action.scale"] = doc.key("actions"), doc.key("actions, scale")
@@ -145,7 +149,7 @@ func (d *draft) readRanges(doc *document, name *yamlfile.Node) {
 
 // borrowGains takes env.yaml's gains in place of the zeros that exporters write for an explicit actuator model.
 func (d *draft) borrowGains() {
-	if usable(d.spec.Kp) {
+	if d.usableGains() {
 		return
 	}
 	d.spec.Kp, d.spec.Kd = nil, nil

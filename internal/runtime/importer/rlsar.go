@@ -65,9 +65,6 @@ func (d *draft) readRLSar(config *document) error {
 	if err := d.openModels(false, wanted); err != nil {
 		return err
 	}
-	if n := o.node("wheel_indices"); len(n.Items()) > 0 {
-		n.Fail("wheels take their action as a velocity, and Trot drives joints by position alone")
-	}
 	if n := o.node("ang_vel_axis"); n.Present() && n.Text() != "body" {
 		n.Fail("Trot's angular velocity is in the body frame")
 	}
@@ -90,8 +87,27 @@ func (d *draft) readRLSar(config *document) error {
 		}
 		d.from["action.clip"] += " and _lower"
 	}
+	d.rlSarWheels(o)
 	d.rlSarObservation(o)
 	return nil
+}
+
+// rlSarWheels makes the wheels' actions speeds. Their indexes are in the policy's order.
+func (d *draft) rlSarWheels(o overlay) {
+	n, from := o.get("wheel_indices")
+	if len(n.Items()) == 0 {
+		return
+	}
+	s := &d.spec
+	wheels := subset(n, s.Joints)
+	for _, name := range s.Joints {
+		control := policy.PositionControl
+		if slices.Contains(wheels, name) {
+			control = policy.SpeedControl
+		}
+		s.Action.Control = append(s.Action.Control, control)
+	}
+	d.from["action.control"] = from
 }
 
 func (d *draft) rlSarJoints(o overlay) {
@@ -121,6 +137,10 @@ func (d *draft) rlSarObservation(o overlay) {
 		if key, scaled := rlSarScales[t.Kind]; scaled {
 			d.readScale(&t, o.node(key).Required())
 			termFrom += ", " + key
+		}
+		if wheels := d.rollingJoints(); t.Kind == policy.JointPosition && wheels != nil {
+			d.zeroSlots(&t, wheels)
+			termFrom += ", and 0 at wheel_indices"
 		}
 		width += len(d.elements(&t))
 		d.addTerm(&obs, t, termFrom)

@@ -85,7 +85,7 @@ func (c *comparison) pose() {
 func (c *comparison) gains() {
 	other := c.trained()
 	other.readActuators(c.env, where(c.robot().Get("actuators").Entries(), (*yamlfile.Node).Present))
-	if usable(other.spec.Kp) {
+	if other.usableGains() {
 		c.numbers("the stiffness", c.spec.Kp, other.spec.Kp, c.spec.Joints)
 		c.numbers("the damping", c.spec.Kd, other.spec.Kd, c.spec.Joints)
 	}
@@ -97,7 +97,7 @@ func (c *comparison) action() {
 		c.trainedPose = c.spec.DefaultPose
 		other.mjlabActions(c.env, c.skeleton)
 	} else {
-		other.envActions(c.env, c.skeleton, c.robot().Get("init_state", "joint_pos"))
+		other.envActions(c.env, c.skeleton)
 	}
 	deployed, trained := &c.spec.Action, &other.spec.Action
 	if !slices.Equal(deployed.Joints, trained.Joints) {
