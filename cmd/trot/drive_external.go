@@ -22,7 +22,8 @@ func (f *driveFlags) checkSuppliers(plan *session.Plan) error {
 	case wanted[0].IsScan():
 		fix += "; on a flat floor, pass --flat-floor"
 	case f.simulated:
-		fix = "--sim runs in virtual time: use `trot hil`, or `trot sim` and --port, and then pass --ros or use the socket\n" +
+		fix = "--sim runs in virtual time: use `trot hil`, or `trot sim` and --port, " +
+			"and then pass --ros or use the socket\n" +
 			"  a height scan is measured if it is a `height_scan` term, which `trot import` writes"
 	}
 	return safetext.Errorf(problem, wanted[0].Name, safetext.Prose(fix))
@@ -34,7 +35,8 @@ func (f *driveFlags) announceSuppliers(con *console, s *session.Session) {
 		con.notef("The floor is taken to be flat: the policy will see no step or slope.")
 	}
 	for _, in := range perception.Unsupplied(s.Inputs, s.World != nil || s.FlatFloor) {
-		con.notef("The robot will not walk until a program supplies %q, and faults if that is ever %v old.", in.Name, in.MaxAge)
+		con.notef("The robot will not walk until a program supplies %q, and faults if that is ever %v old.", in.Name,
+			in.MaxAge)
 		if in.IsScan() {
 			con.notef("On a flat floor, --flat-floor finds it from the legs; `trot sim` sends it with --scan-to.")
 		}

@@ -51,7 +51,8 @@ func TestCycloneFilmsAndTheLogReplays(t *testing.T) {
 		defer opened.Close()
 		must.Get(0, opened.Each(func(tick *record.Tick) error {
 			pixels := tick.In.External[0].Values
-			if tick.Out.Mode == control.ModePolicy && slices.Equal([]float32{pixels[0], pixels[16000]}, []float32{0, 16}) {
+			if tick.Out.Mode == control.ModePolicy &&
+				slices.Equal([]float32{pixels[0], pixels[16000]}, []float32{0, 16}) {
 				walked++
 			}
 			return nil

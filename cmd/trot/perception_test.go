@@ -79,7 +79,8 @@ func TestPublishedPoliciesWithRarerTerms(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := c.folder(t, name)
-			trot("replay", testenv.Shared(t, "published", name, "trace.csv"), "--policy", dir).expect(t, exitOK, "action, target")
+			trot("replay", testenv.Shared(t, "published", name, "trace.csv"), "--policy", dir).expect(t, exitOK,
+				"action, target")
 			walk := func(flags ...string) {
 				if speed := simulatedVelocity(t, dir, c.robot, "0.5,0,0", flags...)[0]; math.Abs(speed-c.speed) > 0.1 {
 					t.Errorf("with %q it makes %.2f m/s, want %.2f", flags, speed, c.speed)
@@ -96,12 +97,15 @@ func TestPublishedPoliciesWithRarerTerms(t *testing.T) {
 }
 
 func TestARealTraceShowsMistakesInAScan(t *testing.T) {
-	dir, trace := importFromIsaacLab(t, "go2-rough-isaaclab"), testenv.Shared(t, "published", "go2-rough-isaaclab", "trace.csv")
+	dir, trace := importFromIsaacLab(t, "go2-rough-isaaclab"),
+		testenv.Shared(t, "published", "go2-rough-isaaclab", "trace.csv")
 	for kind, edit := range map[string][2]string{
-		"order": {"fastest: x", "fastest: y"}, "sign": {"height_m:", "scale: -1, height_m:"}, "offset": {"height_m: 0.5", "height_m: 0.4"},
+		"order": {"fastest: x", "fastest: y"}, "sign": {"height_m:", "scale: -1, height_m:"},
+		"offset": {"height_m: 0.5", "height_m: 0.4"},
 	} {
 		var got parity.Result
-		trot("replay", trace, "--policy", editPolicy(t, dir, edit[0], edit[1]), "--json").expect(t, exitFailed).decode(t, &got)
+		trot("replay", trace, "--policy", editPolicy(t, dir, edit[0], edit[1]), "--json").expect(t,
+			exitFailed).decode(t, &got)
 		if len(got.Causes) != 1 || got.Causes[0].Kind != kind || *got.Causes[0].Term != "height_scan" {
 			t.Errorf("%s: got %+v", kind, got.Causes)
 		}
@@ -110,7 +114,8 @@ func TestARealTraceShowsMistakesInAScan(t *testing.T) {
 
 // demoSeeing is the demo policy with a further observation, which no network reads.
 func demoSeeing(t *testing.T, term string) string {
-	return editPolicy(t, "../../internal/runtime/config/builtin/policies/demo", "\nnetworks:", "\n  seen: {terms: ["+term+"]}\nnetworks:")
+	return editPolicy(t, "../../internal/runtime/config/builtin/policies/demo", "\nnetworks:",
+		"\n  seen: {terms: ["+term+"]}\nnetworks:")
 }
 
 const (
@@ -126,7 +131,8 @@ func TestAScanIsCheckedLoggedAndReported(t *testing.T) {
 	trot("replay", log, "--export", trace).expect(t, exitOK)
 	trot("replay", trace, "--policy", policy).expect(t, exitOK, "height_scan, action")
 	trot("report", log, "-o", page).expect(t, exitOK)
-	for _, want := range []string{"bit for bit", `"externals":[{"name":"height_scan","maxAge":200}]`, `"external_age0"`} {
+	for _, want := range []string{"bit for bit", `"externals":[{"name":"height_scan","maxAge":200}]`,
+		`"external_age0"`} {
 		if !strings.Contains(string(must.Get(os.ReadFile(page))), want) {
 			t.Errorf("the report lacks %s", want)
 		}
@@ -134,7 +140,23 @@ func TestAScanIsCheckedLoggedAndReported(t *testing.T) {
 }
 
 func TestAScanNeverComesFromNowhere(t *testing.T) {
-	trot("run", demoSeeing(t, smallScan), "--robot", "demo", "--port", "none", "--no-socket").expect(t, exitUsage, "--flat-floor")
-	trot("run", "demo", "--robot", "demo", "--sim", "--flat-floor").expect(t, exitUsage, "no policy of this run has one")
+	trot("run", demoSeeing(t, smallScan), "--robot", "demo", "--port", "none", "--no-socket").expect(t, exitUsage,
+		"--flat-floor")
+	trot("run", "demo", "--robot", "demo", "--sim", "--flat-floor").expect(t, exitUsage,
+		"no policy of this run has one")
 	trot("run", demoSeeing(t, depthImage), "--robot", "demo", "--sim").expect(t, exitUsage, `"depth"`, "trot hil")
+}
+
+func TestARoughTerrainPolicyFaultsWhenItsScanGoesStale(t *testing.T) {
+	const text = `format: 1
+duration_s: 1.5
+timeline: [{command: [0.5, 0, 0]}, {at_s: 1, inject: stale_external}]
+expect:
+  - {to_s: 1.18, mode: policy, fell: false}
+  - {from_s: 1.22, fault: external_stale, message: height_scan, safe: true}
+`
+	dir := t.TempDir()
+	scenario, policy := filepath.Join(dir, "stale.yaml"), importFromIsaacLab(t, "go2-rough-isaaclab")
+	must.Get(0, os.WriteFile(scenario, []byte(text), 0o600))
+	trot("hil", scenario, "--robot", "go2", "--policy", policy, "--logs", dir).expect(t, exitOK, "1 passed")
 }

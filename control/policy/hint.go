@@ -45,7 +45,8 @@ func (p *Policy) widthHint(g *group, want int) string {
 	case suspects != nil:
 		return fmt.Sprintf("that is %d too few%s: was it trained with %s?", gap, each, strings.Join(suspects, " or "))
 	case gap == heightScan || gap == heightScan+3:
-		return fmt.Sprintf("a stock height scan is %d values: was it trained on rough terrain? That needs a `height_scan` term", heightScan)
+		return fmt.Sprintf("a stock height scan is %d values: was it trained on rough terrain? That "+
+			"needs a `height_scan` term", heightScan)
 	}
 	return "compare its terms with those of the training configuration"
 }

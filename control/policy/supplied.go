@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 
 	"github.com/trotrt/trot/internal/fmath"
@@ -29,6 +28,11 @@ func (g *Grid) Point(i int) (x, y float32) {
 		return g.X[i/len(g.Y)], g.Y[i%len(g.Y)]
 	}
 	return g.X[i%len(g.X)], g.Y[i/len(g.X)]
+}
+
+func (g *Grid) same(other *Grid) bool {
+	return slices.Equal(g.X, other.X) && slices.Equal(g.Y, other.Y) &&
+		g.YFastest == other.YFastest && g.Height == other.Height && g.Cell == other.Cell
 }
 
 // Image is the shape of a DepthImage: distances in metres, row by row from the top left.
@@ -91,7 +95,7 @@ func bindExternal(p *Policy, field string, t *term) error {
 	if p.externals[t.place] != e {
 		return errorAt(field, "%q appears earlier with another size or age limit", e.Name)
 	}
-	if first := p.suppliedTo[t.place]; first.Image != t.Image || !reflect.DeepEqual(first.Grid, t.Grid) {
+	if first := p.suppliedTo[t.place]; first.Image != t.Image || !first.Grid.same(&t.Grid) {
 		return errorAt(field, "%q appears earlier with another shape; give this one a `name` of its own", e.Name)
 	}
 	return nil
@@ -104,14 +108,16 @@ func bindHeightScan(p *Policy, field string, t *term) error {
 	lengths := slices.Concat(g.X, g.Y, []float32{g.Height, g.Cell})
 	tooFar := slices.ContainsFunc(lengths, func(v float32) bool { return !(fmath.Abs(v) <= maxReach) })
 	if tooFar || g.Cell < 0 || t.len > maxSupplied {
-		return errorAt(field, "a height scan has at most %d points, each within %d m of the base", maxSupplied, maxReach)
+		return errorAt(field, "a height scan has at most %d points, each within %d m of the base", maxSupplied,
+			maxReach)
 	}
 	return bindExternal(p, field, t)
 }
 
 func bindDepthImage(p *Policy, field string, t *term) error {
 	if t.len > maxSupplied || !(t.Image.Missing >= 0 && t.Image.Missing <= maxReach) {
-		return errorAt(field, "a depth image has at most %d pixels, and a missing_m from 0 to %d", maxSupplied, maxReach)
+		return errorAt(field, "a depth image has at most %d pixels, and a missing_m from 0 to %d", maxSupplied,
+			maxReach)
 	}
 	return bindExternal(p, field, t)
 }

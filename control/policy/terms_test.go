@@ -62,7 +62,8 @@ func TestHistoryFromAGivenFrame(t *testing.T) {
 }
 
 func TestDepthImage(t *testing.T) {
-	pipe, r := start(t, "{terms: [{term: depth_image, width: 2, height: 2, missing_m: 3, clip: [0, 2], scale: 0.5}]}", "scale: 1")
+	pipe, r := start(t, "{terms: [{term: depth_image, width: 2, height: 2, missing_m: 3, clip: [0, 2], scale: 0.5}]}",
+		"scale: 1")
 	copy(r.External[0], []float32{1, 0, 9, 0.25})
 	near(t, "a pixel of 0 is missing", tick(pipe, r), 0.5, 1.5, 2, 0.125)
 }
@@ -77,7 +78,8 @@ func TestMistakesInTerms(t *testing.T) {
 		"height_scan, x_m: [], y_m: [0], fastest: x, height_m: 0":    "no values",
 		"height_scan, x_m: [800], y_m: [0], fastest: x, height_m: 0": "within 100 m",
 		"depth_image, width: 640, height: 480, missing_m: 3":         "at most 65536 pixels",
-		"depth_image, width: 2, height: 1, missing_m: 3}, {term: depth_image, width: 1, height: 2, missing_m: 3": "another shape",
+		"depth_image, width: 2, height: 1, missing_m: 3}, {term: depth_image, width: 1, height: 2, " +
+			"missing_m: 3": "another shape",
 		"gravity, fill: [0, -1]": "3",
 	} {
 		_, err := load(head + "observations: {obs: {terms: [{term: " + term + "}]}}\n" +

@@ -82,7 +82,8 @@ func (s *supplier) Poll(in *control.Input) {
 		if u := &s.supplies[current]; at < u.at+u.length && in.Time >= s.due[current] {
 			// From the last one that was due, so that 30 Hz stays 30 Hz between ticks of 50.
 			s.due[current] = max(s.due[current], in.Time-s.period) + u.every
-			_ = s.session.Desk.SetExternal(s.session.Inputs[input].Name, u.values) // its name and size have been checked
+			// Its name and size have been checked.
+			_ = s.session.Desk.SetExternal(s.session.Inputs[input].Name, u.values)
 		}
 	}
 }

@@ -13,9 +13,11 @@ import (
 // seeing is the line of a scenario that names the demo policy with a further observation, which no network reads.
 func seeing(t *testing.T, terms string) string {
 	dir := t.TempDir()
-	must.Get(0, os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(t), "internal/runtime/config/builtin/policies/demo"))))
+	must.Get(0, os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(t),
+		"internal/runtime/config/builtin/policies/demo"))))
 	path := filepath.Join(dir, "policy.yaml")
-	text := strings.Replace(string(must.Get(os.ReadFile(path))), "\nnetworks:", "\n  seen: {terms: ["+terms+"]}\nnetworks:", 1)
+	text := strings.Replace(string(must.Get(os.ReadFile(path))), "\nnetworks:",
+		"\n  seen: {terms: ["+terms+"]}\nnetworks:", 1)
 	must.Get(0, os.WriteFile(path, []byte(text), 0o600))
 	return "policy: " + dir + "\n"
 }
@@ -30,12 +32,14 @@ const (
 func TestScenariosSupplyExternalTerms(t *testing.T) {
 	policy := seeing(t, scanTerm+", "+depthTerm)
 	for timeline, expect := range map[string]string{
-		"{external: depth, value: 1.5, every_s: 0.0333}":                                        "{mode: policy}",
-		"{external: depth, value: 1.5, for_s: 0.5}":                                             staleOnTime + "depth}",
-		"{external: depth, value: 1}, {at_s: 0.5, external: depth, value: 2, every_s: 9}":       staleOnTime + "depth}",
-		"{external: depth, value: 1}, {at_s: 0.5, inject: stale_external, name: height_scan}":   staleOnTime + "height_scan}",
-		"{external: depth, value: 1}, {at_s: 0.5, inject: stale_external, for_s: 0.1}":          "{mode: policy}",
-		"{external: depth, value: 1}, {external: height_scan, value: [-0.2, -0.3], for_s: 0.5}": staleOnTime + "height_scan}",
+		"{external: depth, value: 1.5, every_s: 0.0333}":                                  "{mode: policy}",
+		"{external: depth, value: 1.5, for_s: 0.5}":                                       staleOnTime + "depth}",
+		"{external: depth, value: 1}, {at_s: 0.5, external: depth, value: 2, every_s: 9}": staleOnTime + "depth}",
+		"{external: depth, value: 1}, {at_s: 0.5, inject: stale_external, name: height_scan}": staleOnTime +
+			"height_scan}",
+		"{external: depth, value: 1}, {at_s: 0.5, inject: stale_external, for_s: 0.1}": "{mode: policy}",
+		"{external: depth, value: 1}, {external: height_scan, value: [-0.2, -0.3], for_s: 0.5}": staleOnTime +
+			"height_scan}",
 	} {
 		expectResult(t, simulate(t, scenario(timeline, expect)+policy), Passed)
 	}

@@ -63,7 +63,8 @@ func (s *Scenario) readEvent(n *yamlfile.Node) {
 		o.at = at
 		s.orders = append(s.orders, o)
 	default:
-		n.Keys("at_s", "command", "do", "external", "inject").Fail("an entry needs one of `command`, `do`, `external` and `inject`")
+		n.Keys("at_s", "command", "do", "external", "inject")
+		n.Fail("an entry needs one of `command`, `do`, `external` and `inject`")
 	}
 }
 

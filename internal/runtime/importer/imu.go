@@ -18,8 +18,9 @@ func (d *draft) checkIMU(env *document, function string, params *yamlfile.Node) 
 	}
 	sensor := env.Get("scene", name)
 	if isTurned(sensor) {
-		sensor.Get("offset", "rot").Fail("this IMU is turned against the base, and Trot's terms are in the base's frame\n" +
-			"  put that rotation into the model, or write policy.yaml (docs/policies.md)")
+		sensor.Get("offset", "rot").Fail(
+			"this IMU is turned against the base, and Trot's terms are in the base's frame\n" +
+				"  put that rotation into the model, or write policy.yaml (docs/policies.md)")
 	}
 	if body := carrier(sensor); !baseName.MatchString(body) {
 		d.doubtf("%s reads an IMU on %s; taking that body's axes to be the base's", function, body)

@@ -23,7 +23,8 @@ const (
 
 // unknownScan is a scan whose points no file gives. A size of 0 means all that the model's input has left.
 func unknownScan(size int) policy.Term {
-	return policy.Term{Kind: policy.ExternalTerm, External: policy.External{Name: scanName, Size: size, MaxAge: externalAge}}
+	supplied := policy.External{Name: scanName, Size: size, MaxAge: externalAge}
+	return policy.Term{Kind: policy.ExternalTerm, External: supplied}
 }
 
 func heightScan(grid policy.Grid) policy.Term {
@@ -120,7 +121,8 @@ var baseName = regexp.MustCompile(`(?i)^((base|trunk|body|torso|chassis|pelvis)(
 // isTurned reports whether an Isaac Lab sensor's axes differ from those of its body.
 func isTurned(sensor *yamlfile.Node) bool {
 	rotation := sensor.Get("offset", "rot")
-	return rotation.Present() && slices.ContainsFunc(rotation.Floats(4)[1:], func(v float64) bool { return math.Abs(v) > 1e-6 })
+	notZero := func(v float64) bool { return math.Abs(v) > 1e-6 }
+	return rotation.Present() && slices.ContainsFunc(rotation.Floats(4)[1:], notZero)
 }
 
 // unlike says how the scanner differs from what the height_scan term measures, or is "".

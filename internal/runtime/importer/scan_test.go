@@ -28,11 +28,14 @@ func TestIsaacLabScans(t *testing.T) {
 	o := Options{Joints: simulatorOrder}
 	grid := lastTerm(scannerRun(t, "attach_yaw_only: null", "ray_alignment: yaw", "offset: {pos: [0.25, 0, 20]}",
 		"prim_path: /World/envs/env_.*/Robot/trunk").must(t, o)).Grid
-	same(t, "shifted", []any{firstPoints(grid), grid.Height}, []any{[3][2]float32{{0.1, -0.05}, {0.2, -0.05}, {0.3, -0.05}}, 0.5})
+	same(t, "shifted", []any{firstPoints(grid), grid.Height},
+		[]any{[3][2]float32{{0.1, -0.05}, {0.2, -0.05}, {0.3, -0.05}}, 0.5})
 
 	grid = lastTerm(envRun(t, "resolution: 0.1", "resolution: 0.1\n      ordering: yx",
-		"        sensor_cfg: {name: height_s", "        offset: 0.3\n        sensor_cfg: {name: height_s").must(t, o)).Grid
-	same(t, "y first", []any{firstPoints(grid), grid.Height}, []any{[3][2]float32{{-0.15, -0.05}, {-0.15, 0.05}, {-0.05, -0.05}}, 0.3})
+		"        sensor_cfg: {name: height_s", "        offset: 0.3\n        sensor_cfg: {name: height_s").must(t,
+		o)).Grid
+	same(t, "y first", []any{firstPoints(grid), grid.Height},
+		[]any{[3][2]float32{{-0.15, -0.05}, {-0.15, 0.05}, {-0.05, -0.05}}, 0.3})
 
 	for key, why := range map[string]string{
 		"attach_yaw_only: false":            "yaw alone",
@@ -49,15 +52,19 @@ func TestIsaacLabScans(t *testing.T) {
 }
 
 func TestTwoScansGetTwoNames(t *testing.T) {
-	const second = "    low:\n      func: mdp:height_scan\n      params: {sensor_cfg: {name: height_scanner}, offset: 0}\n"
-	r := envRun(t, "  critic:\n", second+"  critic:\n").with("exported/policy.onnx", onnx(32, 4)).must(t, Options{Joints: simulatorOrder})
-	same(t, "names", each(r.Policy.Externals(), func(e policy.External) string { return e.Name }), []string{"height_scan", "height_scan_2"})
+	const second = "    low:\n      func: mdp:height_scan\n      params: {sensor_cfg: {name: " +
+		"height_scanner}, offset: 0}\n"
+	r := envRun(t, "  critic:\n", second+"  critic:\n").with("exported/policy.onnx", onnx(32, 4)).must(t,
+		Options{Joints: simulatorOrder})
+	same(t, "names", each(r.Policy.Externals(), func(e policy.External) string { return e.Name }),
+		[]string{"height_scan", "height_scan_2"})
 }
 
 func TestLeggedGymScan(t *testing.T) {
 	p := files{"a.onnx": onnx(235, 12)}.must(t, Options{Preset: "legged-gym"}).Policy
 	grid := p.Spec().Observations[0].Terms[7].Grid
-	same(t, "points", []any{firstPoints(grid), grid.Height}, []any{[3][2]float32{{-0.8, -0.5}, {-0.8, -0.4}, {-0.8, -0.3}}, 0.5})
+	same(t, "points", []any{firstPoints(grid), grid.Height},
+		[]any{[3][2]float32{{-0.8, -0.5}, {-0.8, -0.4}, {-0.8, -0.3}}, 0.5})
 	pipe, r := p.NewPipeline(), p.NewReadings()
 	copy(r.External[0], f32{-0.125, 3})
 	pipe.Observe(r)
@@ -108,11 +115,13 @@ func TestIMUTerms(t *testing.T) {
 
 func TestHistoryWrapper(t *testing.T) {
 	const group = "  proprio:\n    angles: {func: 'mdp:base_rpy'}\n  critic:\n"
-	run := envRun(t, "  critic:\n", group).with("params/agent.yaml", "num_steps_per_env: 24\npolicy: {history_length: 3}\n")
+	run := envRun(t, "  critic:\n", group).with("params/agent.yaml",
+		"num_steps_per_env: 24\npolicy: {history_length: 3}\n")
 	o := Options{Joints: simulatorOrder}
 	same(t, "a model without the history", len(run.must(t, o).Policy.Spec().Observations), 1)
 	s := run.with("exported/policy.onnx", onnx(33, 4)).must(t, o).Policy.Spec()
 	same(t, "history", s.Observations[1], policy.Observation{
-		Name: "proprio", Terms: []policy.Term{{Kind: policy.EulerAngles}}, History: policy.History{Frames: 3, FillFirst: true},
+		Name: "proprio", Terms: []policy.Term{{Kind: policy.EulerAngles}},
+		History: policy.History{Frames: 3, FillFirst: true},
 	})
 }

@@ -44,7 +44,8 @@ func sampleTerm(row terms.Row, allKeys bool) policy.Term {
 		}
 		v := min(max(key.Min, key.Default)+2, key.Max)
 		field := config.TermField(&t, key)
-		for _, value := range []any{true, int(v), float32(v), v, time.Duration(v * 1e9), "a " + row.Name, f32{7.25, -0.5}} {
+		for _, value := range []any{true, int(v), float32(v), v, time.Duration(v * 1e9), "a " + row.Name,
+			f32{7.25, -0.5}} {
 			if reflect.TypeOf(value) == field.Type() {
 				field.Set(reflect.ValueOf(value))
 			}

@@ -28,8 +28,9 @@ func Inputs(policies ...*policy.Policy) (inputs []Input, err error) {
 				continue
 			}
 			if !reflect.DeepEqual(in.Grid, inputs[i].Grid) || !sameShape(in.Image, inputs[i].Image) {
-				return nil, safetext.Errorf("policy %s gives the term %q other points or pixels than an earlier policy does\n"+
-					"  give one of them a `name` of its own in policy.yaml", spec.Name, in.Name)
+				return nil, safetext.Errorf(
+					"policy %s gives the term %q other points or pixels than an earlier policy does\n"+
+						"  give one of them a `name` of its own in policy.yaml", spec.Name, in.Name)
 			}
 			inputs[i].MaxAge = min(inputs[i].MaxAge, in.MaxAge)
 		}

@@ -125,10 +125,12 @@ func TestPoliciesMustAgreeOnAShape(t *testing.T) {
 	other, hasty := recordtest.Scan(), recordtest.Scan()
 	other.Grid.YFastest, hasty.External.MaxAge = true, time.Millisecond
 	first := recordtest.Seeing(recordtest.Scan())
-	if _, err := perception.Inputs(first, recordtest.Seeing(other)); err == nil || !strings.Contains(err.Error(), "`name`") {
+	if _, err := perception.Inputs(first, recordtest.Seeing(other)); err == nil ||
+		!strings.Contains(err.Error(), "`name`") {
 		t.Errorf("two orders under one name: %v", err)
 	}
-	if inputs := must.Get(perception.Inputs(first, recordtest.Seeing(hasty))); len(inputs) != 1 || inputs[0].MaxAge != time.Millisecond {
+	if inputs := must.Get(perception.Inputs(first, recordtest.Seeing(hasty))); len(inputs) != 1 ||
+		inputs[0].MaxAge != time.Millisecond {
 		t.Errorf("got %+v", inputs)
 	}
 }

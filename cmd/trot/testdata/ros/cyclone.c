@@ -127,8 +127,8 @@ int main(void) {
   for (int i = 1; i < MAX_SIDE * MAX_SIDE; i++) {
     depths[i] = (float)i / 1000;
   }
-  sensor_msgs_msg_dds__Image_ image = {
-      .header.frame_id = "camera", .encoding = "32FC1", .data = {._maximum = sizeof depths, ._buffer = (uint8_t *)depths}};
+  sensor_msgs_msg_dds__Image_ image = {.header.frame_id = "camera", .encoding = "32FC1"};
+  image.data._buffer = (uint8_t *)depths;
   geometry_msgs_msg_dds__Twist_ twist = {0};
   bool steering = false;
   for (;;) {

@@ -14,7 +14,8 @@ func (f *Findings) externals(spec *policy.Spec) {
 				in.Name, len(in.Grid.X), len(in.Grid.Y))
 			continue
 		}
-		f.add("signals", Warning, "no robot gives the external term %q: a program must supply its %d values (docs/perception.md)",
+		f.add("signals", Warning, "no robot gives the external term %q: a program must supply its "+
+			"%d values (docs/perception.md)",
 			in.Name, in.Size)
 	}
 }

@@ -27,7 +27,8 @@ const (
 func (c *checker) checkScan(o *policy.Observation, t *policy.Term, theirs table) {
 	e, _ := t.Supplied()
 	if c.theirs.place == nil || c.theirs.quat == nil {
-		c.note("the order, sign and offset of %s are not checked: the trace needs pos and quat columns for that", e.Name)
+		c.note("the order, sign and offset of %s are not checked: the trace needs pos and quat columns for that",
+			e.Name)
 		return
 	}
 	r, s, findings := c.scanOrder(e.Name, &t.Grid, depths(o, t, theirs))
@@ -91,8 +92,8 @@ func (c *checker) scanOrder(name string, grid *policy.Grid, depths table) (*reli
 		}
 	}
 	if chosen != (gridOrder{}) {
-		return best, least, []finding{{kindOrder, "the ground keeps its place only if the points are in another order; " +
-			chosen.fix(grid)}}
+		text := "the ground keeps its place only if the points are in another order; " + chosen.fix(grid)
+		return best, least, []finding{{kindOrder, text}}
 	}
 	if !confirmed {
 		c.note("the order of %s is not confirmed: record a walk over uneven ground, with no noise", name)
@@ -126,9 +127,11 @@ func (c *checker) scanScale(name string, t *policy.Term, s survey) []finding {
 	case bob < minBob || missed > slopeSlack*math.Abs(slope)*bob:
 		c.note("the sign and scale of %s are not confirmed: it does not clearly follow pos_z", name)
 	case math.Abs(slope+1) < slopeSlack:
-		return []finding{{kindSign, "training's values fall as the base rises, and Trot's grow; negate the term's `scale`"}}
+		return []finding{{kindSign, "training's values fall as the base rises, and Trot's grow; " +
+			"negate the term's `scale`"}}
 	case math.Abs(slope-1) > slopeSlack:
-		return []finding{{kindScale, fmt.Sprintf("training used about scale %.2g, policy.yaml has %.4g", slope*scale, scale)}}
+		return []finding{{kindScale, fmt.Sprintf("training used about scale %.2g, policy.yaml has %.4g", slope*scale,
+			scale)}}
 	}
 	return nil
 }
@@ -144,6 +147,7 @@ func (c *checker) scanOffset(name string, grid *policy.Grid, r *relief) []findin
 	if math.Abs(height-depth) < offsetSlack {
 		return nil
 	}
-	return []finding{{kindOffset, fmt.Sprintf("in the first row it puts the base %.3g m above the ground, and pos_z is %.3g; "+
-		"set `height_m: %.2f`, or record pos_z from that ground", depth, height, float64(grid.Height)+height-depth)}}
+	return []finding{{kindOffset, fmt.Sprintf(
+		"in the first row it puts the base %.3g m above the ground, and pos_z is %.3g; "+
+			"set `height_m: %.2f`, or record pos_z from that ground", depth, height, float64(grid.Height)+height-depth)}}
 }

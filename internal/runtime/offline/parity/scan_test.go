@@ -18,12 +18,14 @@ import (
 const (
 	alongX = "[-0.4, -0.3, -0.2, -0.1, 0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6]"
 	alongY = "[-0.3, -0.2, -0.1, 0, 0.1, 0.2, 0.3]"
-	scan   = "{term: height_scan, x_m: " + alongX + ", y_m: " + alongY + ", fastest: x, height_m: 0.5, scale: 5, clip: 1, clip_first: true}"
+	scan   = "{term: height_scan, x_m: " + alongX + ", y_m: " + alongY +
+		", fastest: x, height_m: 0.5, scale: 5, clip: 1, clip_first: true}"
 )
 
 // policyOf has one observation, of that width.
 func policyOf(observation string, width int) *policy.Policy {
-	text := "format: 1\nrate_hz: 50\njoints: [a]\ndefault_pose: 0\ngains: {kp: 20, kd: 1}\nobservations: {obs: " + observation + "}\n" +
+	text := "format: 1\nrate_hz: 50\njoints: [a]\ndefault_pose: 0\ngains: {kp: 20, kd: 1}\nobservations: {obs: " +
+		observation + "}\n" +
 		"networks: [{name: n, file: n.onnx, inputs: {obs: obs}}]\naction: {from: n.actions, scale: 1}"
 	root := must.Get(yamlfile.Parse("policy.yaml", []byte(text)))
 	return must.Get(config.BuildPolicy(root, "test", onnxtest.Dense(width, 1).FS("n.onnx")))
@@ -64,7 +66,7 @@ func hills(x, y float64) float64 {
 	return 0.08 * min(max(x-0.2, 0), 1) * math.Sin(5*x) * math.Cos(4*y+1)
 }
 
-func expectCause(t *testing.T, what string, r *Result, kind, words string) {
+func expectOnly(t *testing.T, what string, r *Result, kind, words string) {
 	t.Helper()
 	if len(r.Causes) != 1 || r.Causes[0].Kind != kind || !strings.Contains(r.Causes[0].Message, words) {
 		t.Errorf("%s: got %+v, want %s with %q; notes: %q", what, r.Causes, kind, words, r.Notes)
@@ -89,18 +91,19 @@ func TestMistakesInAScan(t *testing.T) {
 			{"height_m: 0.5", "height_m: 0", kindOffset, "`height_m: 0.50`"},
 			{"height_m: 0.5", "height_m: 0.47", kindOffset, "`height_m: 0.50`"},
 		} {
-			expectCause(t, name+", "+c[1], checkScan(trace, c[0], c[1]), c[2], c[3])
+			expectOnly(t, name+", "+c[1], checkScan(trace, c[0], c[1]), c[2], c[3])
 		}
 	}
 	mirrored := checkScan(walkOver(hills, 0), alongY, "[0.3, 0.2, 0.1, 0, -0.1, -0.2, -0.3]")
-	expectCause(t, "mirrored", mirrored, kindOrder, "reverse `y_m`")
+	expectOnly(t, "mirrored", mirrored, kindOrder, "reverse `y_m`")
 }
 
 func TestAScanThatCannotBeJudgedSaysSo(t *testing.T) {
 	for name, trace := range map[string]*Trace{
 		"flat": walkOver(func(_, _ float64) float64 { return 0 }, 0), "noisy": walkOver(stairs, 0.1),
 	} {
-		if r := checkScan(trace); !r.Match || !strings.Contains(fmt.Sprint(r.Notes), "order of height_scan is not confirmed") {
+		if r := checkScan(trace); !r.Match ||
+			!strings.Contains(fmt.Sprint(r.Notes), "order of height_scan is not confirmed") {
 			t.Errorf("%s: got %+v", name, r)
 		}
 	}
@@ -127,7 +130,7 @@ func TestColumnsOfAnExternalTerm(t *testing.T) {
 	if r := check("0.5"); !r.Match {
 		t.Errorf("got %+v", r)
 	}
-	expectCause(t, "a depth range of 4 m", check("0.25"), kindScale, "training used scale 0.5, policy.yaml has 0.25")
+	expectOnly(t, "a depth range of 4 m", check("0.25"), kindScale, "training used scale 0.5, policy.yaml has 0.25")
 }
 
 func TestAGivenPastIsFound(t *testing.T) {
@@ -144,7 +147,7 @@ func TestAGivenPastIsFound(t *testing.T) {
 		const observation = "{terms: [{term: external, name: e, size: 2%s}], history: {frames: 3, order: newest_first}}"
 		return must.Get(Check(policyOf(fmt.Sprintf(observation, fill), 6), trace, Tolerance))
 	}
-	expectCause(t, "zeros", check(""), kindHistory, "0, -1]`")
+	expectOnly(t, "zeros", check(""), kindHistory, "0, -1]`")
 	if r := check(", fill: [0, -1]"); !r.Match {
 		t.Errorf("got %+v", r)
 	}

@@ -125,7 +125,8 @@ func (x *tracer) row(t time.Duration) []string {
 	}
 	x.cells = append(x.cells[:0], strconv.FormatFloat(t.Seconds(), 'f', -1, 64))
 	groups := [][]float32{
-		r.Quaternion[:], r.Gyro[:], r.LinearVelocity[:], r.Commands, r.Position, r.Velocity, x.obs, p.Action(), p.Targets(),
+		r.Quaternion[:], r.Gyro[:], r.LinearVelocity[:], r.Commands, r.Position, r.Velocity, x.obs, p.Action(),
+		p.Targets(),
 	}
 	for _, values := range append(groups, r.External...) {
 		for _, v := range values {

@@ -45,7 +45,8 @@ func (c *commands) subscribeExternal(n *node, in perception.Input, name string) 
 		wrongType:  n.problems.add(wrongType, name, floatArrayType.name+" or "+imageType.name),
 		wrongSize:  n.problems.add("a message on %s is ignored: it must have %d values", name, in.Size),
 		wrongShape: n.problems.add("an image on %s is ignored: it must have %s", name, shape),
-		wrongPixel: n.problems.add("an image on %s is ignored: its encoding must be %s", name, perception.EncodingNames),
+		wrongPixel: n.problems.add("an image on %s is ignored: its encoding must be %s", name,
+			perception.EncodingNames),
 	}
 	e.array, e.image = n.subscribe(arrays, e.takeArray), n.subscribe(images, e.takeImage)
 	e.show()
@@ -92,7 +93,8 @@ func (e *external) fits(m *image, encoding perception.Encoding) bool {
 
 func (e *external) supply(s dds.Sample) {
 	if e.commands.fresh(s) {
-		_ = e.commands.desk.SetExternal(e.Name, e.values) // its name and size are right. The controller judges the values
+		// Its name and size are right. The controller judges the values.
+		_ = e.commands.desk.SetExternal(e.Name, e.values)
 	}
 }
 

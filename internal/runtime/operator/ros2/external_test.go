@@ -85,7 +85,8 @@ func TestADepthCameraAllocatesNothing(t *testing.T) {
 	r.run(4*time.Second, nil)
 	r.run(moment, publish)
 	_ = r.session.Desk.Request(control.RequestWalk)
-	if out := r.run(moment, publish).Out; out.Mode != control.ModePolicy || out.Observation[len(out.Observation)-1] != 1.5 {
+	if out := r.run(moment, publish).Out; out.Mode != control.ModePolicy ||
+		out.Observation[len(out.Observation)-1] != 1.5 {
 		t.Fatalf("the mode is %v", out.Mode)
 	}
 	if n := testing.AllocsPerRun(10, func() { r.run(moment, publish) }); n != 0 {

@@ -151,7 +151,8 @@ var reads = map[string]func(value, []byte) (same bool, err error){
 	imageType.name: func(v value, payload []byte) (bool, error) {
 		got, err := decodeImage(payload)
 		sizes := [3]float64{float64(got.height), float64(got.width), float64(got.step)}
-		samePixels := slices.EqualFunc(got.data, v.singles("data"), func(a byte, b float32) bool { return float32(a) == b })
+		samePixels := slices.EqualFunc(got.data, v.singles("data"),
+			func(a byte, b float32) bool { return float32(a) == b })
 		return sizes == [3]float64{v.number("height"), v.number("width"), v.number("step")} && samePixels &&
 			string(got.encoding) == v.text("encoding") && !got.bigEndian, err
 	},

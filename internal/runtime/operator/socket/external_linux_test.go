@@ -37,7 +37,8 @@ func (c *caller) send(line []byte) {
 
 func TestExternalTerms(t *testing.T) {
 	c := newBenchOf(t, sessionOf(t, recordtest.Seeing(recordtest.Depth(2, 2), recordtest.Scan()))).dial()
-	if all := c.status().Externals; len(all) != 2 || all[0].Image.Width != 2 || all[1].Grid.X[2] != 1 || all[1].MaxAge != 0.2 {
+	if all := c.status().Externals; len(all) != 2 || all[0].Image.Width != 2 || all[1].Grid.X[2] != 1 ||
+		all[1].MaxAge != 0.2 {
 		t.Errorf("the status lists %+v", all)
 	}
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
@@ -90,7 +91,8 @@ func TestAScanThatStopsComingIsAFault(t *testing.T) {
 	c.do(`{"op":"stand"}`)
 	c.run(3500 * time.Millisecond)
 	c.do(listed("height_scan", []float32{1, 2, 3, 4, 5, 6}), `{"op":"walk"}`)
-	if out := c.run(180 * time.Millisecond).Out; out.Mode != control.ModePolicy || out.Observation[len(out.Observation)-1] != 6 {
+	if out := c.run(180 * time.Millisecond).Out; out.Mode != control.ModePolicy ||
+		out.Observation[len(out.Observation)-1] != 6 {
 		t.Fatalf("the mode is %v, and the observation %v", out.Mode, out.Observation)
 	}
 	// The simulator could measure it, but the client has taken that over.

@@ -59,7 +59,8 @@ func (s *ScanSender) serve(ctx context.Context, client *Client) {
 	var newest control.Input
 	for _, e := range status.Externals {
 		if e.Grid != nil && e.Size == len(e.Grid.X)*len(e.Grid.Y) {
-			inputs = append(inputs, perception.Input{External: policy.External{Name: e.Name, Size: e.Size}, Grid: e.Grid})
+			term := policy.External{Name: e.Name, Size: e.Size}
+			inputs = append(inputs, perception.Input{External: term, Grid: e.Grid})
 			names = append(names, e.Name)
 			newest.External = append(newest.External, control.External{Values: make([]float32, e.Size), Age: -1})
 		}
