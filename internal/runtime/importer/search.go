@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -8,13 +9,14 @@ import (
 	"strings"
 
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/torchscript/archive"
 )
 
 // A search stops at these, so that a home folder given by mistake is no long wait. docs/import.md states them.
 const (
 	maxSearchDepth   = 8
 	maxSearchEntries = 50_000
-	maxSearchFiles   = 500 // of each kind
+	maxSearchFiles   = 200 // models, and as many configs
 )
 
 // search looks through all that lies below the folders, for the model or the config that the usual places lack.
@@ -57,16 +59,29 @@ func (f *found) walk(root string) {
 		entries++
 		file := filepath.Join(root, name)
 		switch {
-		case entries > maxSearchEntries || max(len(f.models), len(f.checkpoints), len(f.configs)) >= maxSearchFiles:
+		case entries > maxSearchEntries:
 			return fs.SkipAll
 		case unreadable != nil || name == ".":
 		case e.IsDir() && (strings.Count(name, "/") >= maxSearchDepth || isForeignFolder(file)):
 			return fs.SkipDir
 		case isFile(file) && !strings.HasPrefix(e.Name(), "."):
-			f.add(file)
+			f.addFound(file)
 		}
 		return nil
 	})
+}
+
+// addFound keeps the lists short. A log folder has thousands of training checkpoints, and one is enough to name.
+func (f *found) addFound(file string) {
+	var one found // to tell its kind
+	one.add(file)
+	switch {
+	case one.configs != nil && len(f.configs) >= maxSearchFiles:
+	case one.configs == nil && len(f.models)+len(f.checkpoints) >= maxSearchFiles:
+	case one.checkpoints != nil && f.checkpoints != nil && errors.Is(torchKind(file), archive.ErrCheckpoint):
+	default:
+		f.add(file)
+	}
 }
 
 func isForeignFolder(folder string) bool {

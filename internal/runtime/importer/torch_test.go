@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -81,6 +82,14 @@ func TestWhichModelIsTaken(t *testing.T) {
 	refused(t, err, "found 2 models", "walk.pt", "trot.pt")
 	_, err = files{"policy.pt": pt[:len(pt)/2], "motor.pt": pt}.try(t, robotLab)
 	refused(t, err, "policy.pt", "truncated")
+}
+
+func TestManyCheckpointsHideNoModel(t *testing.T) {
+	run, saved := files{"exported/policies/policy_1.pt": plainScript(t)}, checkpoint(t)
+	for i := range maxSearchFiles + 1 {
+		run[fmt.Sprintf("Jan01/model_%d.pt", i)], run[fmt.Sprintf("Jan01/%d.json", i)] = saved, "{}"
+	}
+	says(t, run.must(t, robotLab).Summary(), "converted from exported/policies/policy_1.pt")
 }
 
 func TestAConfigsPathPicksTheModel(t *testing.T) {
