@@ -17,7 +17,7 @@ type importCmd struct {
 	Sources     []string  `arg:"" name:"source" help:"A training run's folder, or ONNX, TorchScript and config files."`
 	Output      string    `short:"o" required:"" placeholder:"DIR" help:"The policy folder to make."`
 	Preset      string    `placeholder:"P" help:"Stock values, for a model with no config: genesis, himloco, legged-gym, playground-go1, robot-lab, unitree-rl-lab or walk-these-ways."`
-	Robot       string    `placeholder:"R" help:"A preset's name or a robot.yaml, whose order names the joints that the source only numbers."`
+	Robot       string    `placeholder:"R" help:"A preset's name, a robot.yaml or a URDF. It names the joints that the source does not, and takes a trial walk."`
 	Joints      []string  `placeholder:"NAME" help:"The joints' names, in the order of the training simulator."`
 	Rate        float64   `placeholder:"HZ" help:"The policy's rate."`
 	Kp          []float32 `placeholder:"N" help:"Stiffness: one number, or one per joint."`

@@ -90,7 +90,8 @@ func TestNewton(t *testing.T) {
 	s := newtonRun(t, "mjw_walker.onnx").with("physx_walker.onnx", onnx(24, 4)).must(t, Options{}).Policy.Spec()
 	same(t, "mjw", []any{s.Joints, s.Kp, s.RateHz, s.Doubts}, []any{biped.JointNames(), f32{10, 20, 30, 40}, 50, nil})
 	s = newtonRun(t, "PhysX_walker.onnx").must(t, Options{}).Policy.Spec()
-	same(t, "physx", []any{s.Joints, s.DefaultPose, s.Kd}, []any{simulatorOrder, f32{0.1, 0.3, 0.2, 0.4}, f32{1, 3, 2, 4}})
+	same(t, "physx", []any{s.Joints, s.DefaultPose, s.Kd, s.Armature},
+		[]any{simulatorOrder, f32{0.1, 0.3, 0.2, 0.4}, f32{1, 3, 2, 4}, f32{0.01, 0.03, 0.02, 0.04}})
 	same(t, "renamed", guessed(newtonRun(t, "policy.onnx").must(t, Options{})), []string{"joints"})
 }
 
@@ -197,6 +198,20 @@ func TestRefusalsOfMoreConfigs(t *testing.T) {
 			refused(t, err, want)
 		})
 	}
+}
+
+func TestTheConfigIsChosenAmongOthers(t *testing.T) {
+	other := sample(t, "gym/walker.yaml", "[10, 11,", "[99, 11,")
+	run := gymRun(t, 24).with("biped.yaml", sample(t, "gym/walker.yaml")).with("walker.yaml", other)
+	same(t, "by the robot's name", run.must(t, Options{Robot: biped}).Policy.Spec().Kp[0], 10)
+
+	run = mjswanRun(t).with("b.json", sample(t, "mjswan/walker.json", "20.0", "99"))
+	same(t, "by the model's name", run.must(t, Options{Sources: []string{"walker.onnx"}}).Policy.Spec().Kp[0], 20)
+
+	run = trainedRun(t).with("summary.json", `{"loss": NaN}`).with("config.json", `{"clip_actions": 2}`)
+	r := run.must(t, Options{Robot: biped})
+	r.unflagged(t)
+	same(t, "a logger's JSON is no config", r.Policy.Spec().Action.Clip, nil)
 }
 
 func TestEveryConfigAsPeopleSaveIt(t *testing.T) {

@@ -40,6 +40,9 @@ func (d *draft) readNewton(doc *document) error {
 	}
 	s.DefaultPose, s.Action.Scale = perJoint("default_pose", "mjw_joint_pos"), perJoint("action.scale", "action_scale")
 	s.Kp, s.Kd = perJoint("gains.kp", "mjw_joint_stiffness"), perJoint("gains.kd", "mjw_joint_damping")
+	if has(doc.Node, "mjw_joint_armature") {
+		s.Armature = perJoint("armature", "mjw_joint_armature")
+	}
 	const program = "what Newton's example program does"
 	s.RateHz, d.from["rate_hz"] = 50, program
 	s.Observations, d.from["observations.obs"] = []policy.Observation{{Name: "obs", Terms: stockIsaacTerms()}}, program

@@ -43,7 +43,7 @@ func parseDocument(path string) (*document, error) {
 		return nil, err
 	}
 	name := strings.ToLower(stem(path))
-	row := firstImporter(func(row importer) bool { return row.knowsFile(root, name) })
+	row := firstImporter(func(row importer) bool { return row.inJSON == isJSON(path) && row.knowsFile(root, name) })
 	return &document{root, row, path, layers}, nil
 }
 
@@ -51,12 +51,20 @@ func (d *draft) loadConfig(path string) error {
 	switch doc, err := parseDocument(path); {
 	case err == nil:
 		d.documents = append(d.documents, doc)
-	case slices.Contains(d.namedConfigs, path) || isUsualName(strings.ToLower(stem(path))) && !isJSON(path):
+	case slices.Contains(d.namedConfigs, path) || d.mustParse(path):
 		return err
-	default:
+	case !isJSON(path): // loggers leave JSON with NaN in it, or of any size
 		d.warnf("ignored %v", err)
 	}
 	return nil
+}
+
+// mustParse reports whether a file's name says that it is a config.
+func (d *draft) mustParse(path string) bool {
+	if isJSON(path) { // mjswan's is named like its model
+		return slices.ContainsFunc(d.models, func(model string) bool { return strings.EqualFold(stem(model), stem(path)) })
+	}
+	return isUsualName(strings.ToLower(stem(path)))
 }
 
 // anyCase is the path of a folder's file, whatever the case of its name's letters.
@@ -108,9 +116,6 @@ func (d *draft) read() error {
 	}
 	if doc == nil {
 		err = d.readModel()
-		if err != nil && len(d.warnings) > 0 { // a damaged config is the likely cause
-			err = fmt.Errorf("%w\n  %s", err, strings.Join(d.warnings, "\n  "))
-		}
 	} else {
 		d.source, d.used = doc.path, append(d.used, doc.path)
 		d.setBeyondRange(doc.unclamped, "what training does for "+string(doc.format))
@@ -133,18 +138,29 @@ func (d *draft) read() error {
 
 // readModel is the last resort, for a model that comes with no config.
 func (d *draft) readModel() error {
-	if len(d.models)+len(d.checkpoints) == 0 && len(d.documents) > 0 {
-		return errNoConfig("there is no model or policy config in "+list(d.Sources), d.documents)
+	if len(d.models)+len(d.checkpoints) == 0 && len(d.configs) > 0 {
+		return errNoConfig("there is no model or policy config in "+list(d.Sources)+d.damaged(), d.documents)
 	}
 	if err := d.openModels(false, ""); err != nil {
 		return err
 	}
 	row := d.modelImporter()
 	if row.read == nil {
-		return errNoConfig("nothing says how "+d.metadata().file+" was trained", d.documents)
+		return errNoConfig("nothing says how "+d.metadata().file+" was trained"+d.damaged(), d.documents)
 	}
 	d.setBeyondRange(row.unclamped, "what training does for "+string(row.format))
 	return row.read(d, nil)
+}
+
+// damaged lists the first few files that could not be parsed, of which one may be the missing config.
+func (d *draft) damaged() string {
+	var lines []string
+	for _, path := range d.configs {
+		if _, err := parseDocument(path); err != nil && len(lines) < 4 {
+			lines = append(lines, "\n  ignored "+err.Error())
+		}
+	}
+	return strings.Join(lines, "")
 }
 
 func (d *draft) modelImporter() importer {
@@ -162,20 +178,35 @@ func (d *draft) mainConfig() (*document, error) {
 	if chosen := where(named, readable); len(chosen) > 0 {
 		whole = chosen
 	}
-	// Of several configs, a model that the user named takes the one of its own name.
-	if twins := where(whole, func(doc *document) bool {
-		return d.namedModels && strings.EqualFold(stem(doc.path), stem(d.models[0]))
-	}); len(twins) > 0 {
-		whole = where(whole, func(doc *document) bool { return doc == twins[0] || doc.format != twins[0].format })
-	}
-	slices.SortStableFunc(whole, func(a, b *document) int { return a.rank() - b.rank() })
-	switch {
-	case len(whole) == 0:
+	if len(whole) == 0 {
 		return nil, nil
-	case len(whole) > 1 && whole[0].format == whole[1].format:
+	}
+	first := slices.MinFunc(whole, func(a, b *document) int { return a.rank() - b.rank() })
+	whole = d.likeliestConfigs(where(whole, func(doc *document) bool { return doc.format == first.format }))
+	if len(whole) > 1 {
 		return nil, fmt.Errorf("both %s and %s describe a policy; add the right one as a source", whole[0].path, whole[1].path)
 	}
 	return whole[0], nil
+}
+
+// likeliestConfigs narrows several configs of one format, as a repository has for its robots and policies.
+func (d *draft) likeliestConfigs(docs []*document) []*document {
+	prefer := func(meets func(doc *document) bool) {
+		if kept := where(docs, meets); len(kept) > 0 {
+			docs = kept
+		}
+	}
+	if d.namedModels {
+		prefer(func(doc *document) bool { return strings.EqualFold(stem(doc.path), stem(d.models[0])) })
+	}
+	if d.Robot != nil {
+		prefer(func(doc *document) bool { return strings.EqualFold(stem(doc.path), d.Robot.Name) })
+	}
+	// unitree_rl_gym has one config for MuJoCo and one for the robot. Only that has the motors' order.
+	if docs[0].format == gymDeploy && all(each(docs, (*document).name), docs[0].name()) {
+		prefer(func(doc *document) bool { return has(doc.Node, "control_dt") })
+	}
+	return docs
 }
 
 func errNoConfig(what string, seen []*document) error {

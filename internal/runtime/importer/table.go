@@ -39,6 +39,8 @@ type importer struct {
 	// unclamped says that the frameworks behind the format train with targets past the joints' ranges.
 	// Where that is not known it is false, and the targets are clamped.
 	unclamped bool
+	// inJSON marks a format that is JSON. No other row looks at such a file, of which a run has many.
+	inJSON bool
 	// companion marks a file that another row's read draws on.
 	companion bool
 	// usualName is a pattern for the stem of a file that must parse, even when nobody named it.
@@ -70,8 +72,8 @@ func importers() []importer {
 		{format: ros2Control, inFile: isROS2Control, read: (*draft).readROS2Control, unclamped: true, usualName: "config"},
 		{format: gymDeploy, inFile: isGymDeploy, read: (*draft).readGym, unclamped: true},
 		{format: newtonConfig, inFile: isNewton, read: (*draft).readNewton, unclamped: true},
-		{format: mjswanConfig, inFile: isMjswan, read: (*draft).readMjswan, unclamped: true},
-		{format: pupperJSON, inFile: isRTNeural, read: (*draft).readPupper},
+		{format: mjswanConfig, inFile: isMjswan, read: (*draft).readMjswan, unclamped: true, inJSON: true},
+		{format: pupperJSON, inFile: isRTNeural, read: (*draft).readPupper, inJSON: true},
 		{
 			format: rosParameterFile, inFile: isROSParameters, companion: true, usualName: "robot_control",
 			advice: "has a controller's parameters; give the policy's own config.yaml or JSON too",

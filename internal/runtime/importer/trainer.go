@@ -76,7 +76,7 @@ var curricula = []struct{ axis, function string }{
 // narrowCommands keeps a command within `ranges`, where no curriculum widened that to `limit_ranges`.
 func (d *draft) narrowCommands() {
 	env := d.companion(isaacEnv)
-	if env == nil || len(d.spec.Commands) != len(curricula) {
+	if env == nil || len(d.spec.Commands) != len(curricula) || !env.Get("commands").IsMap() {
 		return
 	}
 	commands := where(env.Get("commands").Entries(), func(n *yamlfile.Node) bool {
@@ -106,6 +106,9 @@ func (d *draft) narrowCommands() {
 // or if a function of a fork's own looks like one that widens commands.
 func commandCurricula(env *document) (functions []string, known bool) {
 	known = slices.ContainsFunc(env.Entries(), func(n *yamlfile.Node) bool { return n.Key() == "curriculum" })
+	if !env.Get("curriculum").IsMap() {
+		return nil, known
+	}
 	for _, n := range where(env.Get("curriculum").Entries(), func(n *yamlfile.Node) bool { return has(n, "func") }) {
 		function := lastName(n.Get("func").Text())
 		ofCommands := strings.Contains(function, "cmd") || strings.Contains(function, "command")
