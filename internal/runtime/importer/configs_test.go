@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -212,6 +213,20 @@ func TestTheConfigIsChosenAmongOthers(t *testing.T) {
 	r := run.must(t, Options{Robot: biped})
 	r.unflagged(t)
 	same(t, "a logger's JSON is no config", r.Policy.Spec().Action.Clip, nil)
+}
+
+func TestARepositoryAsPublished(t *testing.T) {
+	gym := sample(t, "gym/walker.yaml")
+	r := files{
+		"environment.yml": "name: mine", "logs/walker/exported/policies/policy_1.onnx": onnx(24, 4),
+		"deploy/deploy_real/configs/biped.yaml": gym, "deploy/deploy_real/configs/g1.yaml": gym,
+		"deploy/deploy_mujoco/configs/biped.yaml": strings.Replace(gym, "control_dt", "simulation_dt", 1),
+	}.must(t, Options{Robot: biped})
+	says(t, filepath.ToSlash(r.Source), "deploy_real/configs/biped.yaml")
+
+	pupper := pupperRun(t, 40)
+	r = files{"launch/walker.json": pupper["walker.json"], "launch/config.yaml": pupper["config.yaml"]}.must(t, Options{})
+	same(t, "rate", r.Policy.Spec().RateHz, 40)
 }
 
 func TestEveryConfigAsPeopleSaveIt(t *testing.T) {

@@ -104,12 +104,15 @@ func (d *draft) read() error {
 		}
 	}
 	doc, err := d.mainConfig()
+	if doc == nil && err == nil && badEnv == nil && !d.modelDescribesItself() {
+		doc, err = d.configBelow()
+	}
 	if err != nil {
 		return err
 	}
 	// env.yaml is a dump of Python objects, and only a companion where something else describes the policy.
 	if badEnv != nil {
-		if doc == nil && (d.openModels(false, "") != nil || d.modelImporter().read == nil) {
+		if doc == nil && !d.modelDescribesItself() {
 			return badEnv
 		}
 		d.doubtf("ignored %v", badEnv)
@@ -163,6 +166,26 @@ func (d *draft) damaged() string {
 	return strings.Join(lines, "")
 }
 
+// modelDescribesItself reports whether there is one model, and its metadata can be imported.
+func (d *draft) modelDescribesItself() bool {
+	look := newDraft(d.Options, d.found, nil) // so that nothing is warned of twice
+	return look.openModels(false, "") == nil && look.modelImporter().read != nil
+}
+
+// configBelow looks through the sources' folders for a deploy program's config. It is nil if there is none.
+func (d *draft) configBelow() (*document, error) {
+	below := new(found)
+	for _, source := range d.Sources {
+		below.walk(source)
+	}
+	for _, path := range below.configs {
+		if doc, err := parseDocument(path); err == nil && doc.apart {
+			d.documents = append(d.documents, doc)
+		}
+	}
+	return d.mainConfig()
+}
+
 func (d *draft) modelImporter() importer {
 	return firstImporter(func(row importer) bool { return row.knowsModel(d.metadata()) })
 }
@@ -200,6 +223,9 @@ func (d *draft) likeliestConfigs(docs []*document) []*document {
 		prefer(func(doc *document) bool { return strings.EqualFold(stem(doc.path), stem(d.models[0])) })
 	}
 	if d.Robot != nil {
+		prefer(func(doc *document) bool {
+			return strings.Contains(strings.ToLower(d.shortPath(doc.path)), d.Robot.Name)
+		})
 		prefer(func(doc *document) bool { return strings.EqualFold(stem(doc.path), d.Robot.Name) })
 	}
 	// unitree_rl_gym has one config for MuJoCo and one for the robot. Only that has the motors' order.

@@ -25,7 +25,7 @@ type controller struct {
 // controllers lists the nodes whose parameters fit, in the files beside a config and one folder up.
 // Those of robot_control.yaml come first, since a gazebo.yaml beside it repeats them for a simulator.
 func (d *draft) controllers(config *document, fits func(name string, parameters *yamlfile.Node) bool) []controller {
-	d.loadAbove(config)
+	d.loadParameters(config)
 	var real, others []controller
 	for _, doc := range where(d.documents, func(doc *document) bool { return doc.format == rosParameterFile }) {
 		for _, node := range doc.Entries() {
@@ -43,14 +43,15 @@ func (d *draft) controllers(config *document, fits func(name string, parameters 
 	return append(real, others...)
 }
 
-// loadAbove adds the ROS 2 parameter files of the folder above a config's, unless there is one already.
-func (d *draft) loadAbove(config *document) {
+// loadParameters adds the ROS 2 parameter files beside a config and one folder up, unless there is one already.
+func (d *draft) loadParameters(config *document) {
 	if slices.ContainsFunc(d.documents, func(doc *document) bool { return doc.format == rosParameterFile }) {
 		return
 	}
-	above := new(found)
-	above.addFolder(filepath.Join(filepath.Dir(config.path), ".."))
-	for _, file := range above.configs {
+	near := new(found)
+	near.addFolder(filepath.Dir(config.path))
+	near.addFolder(filepath.Join(filepath.Dir(config.path), ".."))
+	for _, file := range near.configs {
 		if doc, err := parseDocument(file); err == nil && doc.format == rosParameterFile {
 			d.documents = append(d.documents, doc)
 		}

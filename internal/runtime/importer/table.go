@@ -41,6 +41,8 @@ type importer struct {
 	unclamped bool
 	// inJSON marks a format that is JSON. No other row looks at such a file, of which a run has many.
 	inJSON bool
+	// apart marks a deploy program's config, which may lie anywhere in a repository, and not with its model.
+	apart bool
 	// companion marks a file that another row's read draws on.
 	companion bool
 	// usualName is a pattern for the stem of a file that must parse, even when nobody named it.
@@ -69,11 +71,14 @@ func importers() []importer {
 			format: rlSarBase, inFile: isRLSarBase, companion: true, usualName: "base",
 			advice: "is rl_sar's file for a robot; give the folder of one of its policies, which holds config.yaml",
 		},
-		{format: ros2Control, inFile: isROS2Control, read: (*draft).readROS2Control, unclamped: true, usualName: "config"},
-		{format: gymDeploy, inFile: isGymDeploy, read: (*draft).readGym, unclamped: true},
-		{format: newtonConfig, inFile: isNewton, read: (*draft).readNewton, unclamped: true},
-		{format: mjswanConfig, inFile: isMjswan, read: (*draft).readMjswan, unclamped: true, inJSON: true},
-		{format: pupperJSON, inFile: isRTNeural, read: (*draft).readPupper, inJSON: true},
+		{
+			format: ros2Control, inFile: isROS2Control, read: (*draft).readROS2Control, unclamped: true, apart: true,
+			usualName: "config",
+		},
+		{format: gymDeploy, inFile: isGymDeploy, read: (*draft).readGym, unclamped: true, apart: true},
+		{format: newtonConfig, inFile: isNewton, read: (*draft).readNewton, unclamped: true, apart: true},
+		{format: mjswanConfig, inFile: isMjswan, read: (*draft).readMjswan, unclamped: true, apart: true, inJSON: true},
+		{format: pupperJSON, inFile: isRTNeural, read: (*draft).readPupper, apart: true, inJSON: true},
 		{
 			format: rosParameterFile, inFile: isROSParameters, companion: true, usualName: "robot_control",
 			advice: "has a controller's parameters; give the policy's own config.yaml or JSON too",

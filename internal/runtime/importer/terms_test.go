@@ -65,7 +65,7 @@ func sampleSpec(first ...policy.Term) policy.Spec {
 	}
 	return policy.Spec{
 		Name: "a sample", RateHz: 62.5, Joints: []string{"hip", "knee", "tail"},
-		DefaultPose: f32{0.5, -3, 3}, Kp: f32{20, 0, 5}, Kd: f32{1, 2, 3},
+		DefaultPose: f32{0.5, -3, 3}, Kp: f32{20, 0, 5}, Kd: f32{1, 2, 3}, Armature: f32{0.01, 0.02, 0.03},
 		Doubts: []policy.Doubt{
 			{Message: "it's #1, {a: b}"}, {Guessed: "gains.kp", Message: "two\nlines"}, {Guessed: "joints"},
 		},

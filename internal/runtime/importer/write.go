@@ -32,6 +32,9 @@ func (d *draft) write() (string, []Value) {
 	w.line("gains:", "")
 	w.value("gains.kp", perName(each(s.Kp, number), s.Joints))
 	w.value("gains.kd", perName(each(s.Kd, number), s.Joints))
+	if s.Armature != nil {
+		w.value("armature", perName(each(s.Armature, number), s.Joints))
+	}
 	w.commands()
 	w.line("observations:", "")
 	for i := range s.Observations {
