@@ -86,9 +86,11 @@ func BenchmarkWalkOverDDS(b *testing.B) {
 		b.Fatal(err)
 	}
 	b.Cleanup(func() { _ = simulator.Wait() }) // it ends with the benchmark's context
+	asTrotRuns := realtime.Default
+	asTrotRuns.Process = true
 	s := must.Get(session.Open(session.Plan{
 		Robot: must.Get(config.LoadRobot(file)), Policies: []*policy.Policy{must.Get(config.LoadPolicy(walk))},
-		Connect: session.OnHardware(hardware.Options{}), Realtime: realtime.Default,
+		Connect: session.OnHardware(hardware.Options{}), Realtime: asTrotRuns,
 		Auto: true, Command: [3]float32{0.5},
 	}))
 	defer s.Close()
@@ -113,7 +115,9 @@ func BenchmarkWalkOverDDS(b *testing.B) {
 		return !more
 	})
 	if err != nil || after.Mallocs == 0 {
-		b.Fatal("the walk did not last: ", err, s.Summary().Fault)
+		sum := s.Summary()
+		b.Fatalf("the walk ended after %d ticks, with %d missed and the rules %v: %v, %v",
+			sum.PolicyTicks, sum.MissedTicks, sum.Rules, sum.Fault, err)
 	}
 	slices.Sort(ages)
 	b.ReportMetric(float64(after.Mallocs-before.Mallocs), "allocations")

@@ -20,11 +20,17 @@ func Beside(c Clock, period time.Duration, f func(now time.Duration)) (stop func
 		return func() { stopped.Store(true) }
 	}
 	done := spawn.Go(func() {
-		pacer := Pacer{Clock: c}
-		for next := c.Now(); !stopped.Load(); pacer.SleepUntil(next) {
+		var pacer Pacer
+		for next := c.Now(); !stopped.Load(); {
 			now := c.Now()
 			f(now)
 			next += (now-next)/period*period + period
+			if period > yieldEvery {
+				time.Sleep(next - c.Now()) // Go's timers are cheaper, and their lateness is little of such a period
+			} else {
+				pacer.Yield(now)
+				c.SleepUntil(next)
+			}
 		}
 	})
 	return func() {

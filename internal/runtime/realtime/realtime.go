@@ -2,8 +2,10 @@
 package realtime
 
 import (
+	"reflect"
 	"runtime"
 	"runtime/debug"
+	"time"
 )
 
 // Options say what to ask for.
@@ -32,6 +34,7 @@ func quietRuntime() (undo func()) {
 	// Setting this also ends its automatic adjustment, which stops the world.
 	processors := runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
 	debug.FreeOSMemory()
+	stockWaiters()
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
 	limit, percent := debug.SetMemoryLimit(int64(m.Sys-m.HeapReleased+max(headroom, m.HeapAlloc/4))), debug.SetGCPercent(-1)
@@ -40,6 +43,21 @@ func quietRuntime() (undo func()) {
 		debug.SetMemoryLimit(limit)
 		runtime.GOMAXPROCS(processors)
 	}
+}
+
+// stockWaiters fills the pools from which Go takes a record for each goroutine that waits for a lock or a channel, so
+// that a first wait allocates nothing. A select takes one for each case, and returns them all. A collection would
+// empty the shared pool again.
+func stockWaiters() {
+	// Each of Go's processors may keep this many to itself. A select has a limit too.
+	const kept, most = 128, 1 << 15
+	cases := make([]reflect.SelectCase, min(kept*(runtime.GOMAXPROCS(0)+1), most))
+	done := make(chan struct{})
+	for i := range cases {
+		cases[i] = reflect.SelectCase{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(done)}
+	}
+	time.AfterFunc(time.Millisecond, func() { close(done) })
+	reflect.Select(cases)
 }
 
 // Collections is the number of garbage collections so far. It stops the world briefly.
