@@ -127,7 +127,11 @@ func (s *sockets) listen(index int, at netip.AddrPort, host netip.Addr) (netip.A
 	if err != nil {
 		return netip.AddrPort{}, fmt.Errorf("making a UDP socket, which needs AF_INET: %w", err)
 	}
-	err = errors.Join(hearOnly(fd, index), unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, receiveBuffer))
+	err = errors.Join(
+		hearOnly(fd, index),
+		unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, receiveBuffer),
+		unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1),
+	)
 	if err == nil && at.Addr().IsMulticast() { // every DDS program on the machine has this port
 		err = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_REUSEADDR, 1)
 	}

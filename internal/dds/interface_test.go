@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/dds/ddstest"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/testenv/netns"
@@ -146,6 +147,25 @@ func TestAnUrgentSampleOvertakesAFlood(t *testing.T) {
 			}
 			p.Close()
 			sender.Close()
+		}
+	})
+}
+
+func TestASampleThatWaitedInTheSocketIsNotTakenForNew(t *testing.T) {
+	netns.Run(t, func(hosts netns.Hosts) {
+		arrivals := make(chan time.Duration) // the reader stalls until each is taken
+		w, r := pair(t, state, cable, on{hosts.Far, cable}, func(s Sample) { arrivals <- s.At })
+		ddstest.Await(t, "a match", func() bool { return w.Matched() == 1 && r.Matched() == 1 })
+		var clk clock.Real
+		const stall = 200 * time.Millisecond
+		_ = w.Write(tiny)
+		start := clk.Now()
+		_ = w.Write(tiny)
+		end := clk.Now()
+		time.Sleep(stall)
+		<-arrivals
+		if at := <-arrivals; at < start-time.Millisecond || at > end+stall/2 {
+			t.Errorf("a sample that was sent between %v and %v arrived at %v", start, end, at)
 		}
 	})
 }

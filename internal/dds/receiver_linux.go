@@ -24,16 +24,18 @@ const (
 type receiver struct {
 	p           *Participant
 	clock       clock.Real
+	pacer       clock.Pacer
 	sockets     []int
 	restUntil   []time.Duration // by socket
+	arrived     []time.Duration // by socket, of the last datagram
 	polled      []unix.PollFd
-	buffer      []byte
+	reader      stampedReader
 	nextAdvance time.Duration
 }
 
 func newReceiver(p *Participant, sockets []int) *receiver {
 	return &receiver{
-		p: p, sockets: sockets, buffer: make([]byte, 1<<16),
+		p: p, sockets: sockets, arrived: make([]time.Duration, len(sockets)),
 		restUntil: make([]time.Duration, len(sockets)), polled: make([]unix.PollFd, len(sockets)),
 	}
 }
@@ -45,6 +47,7 @@ func (r *receiver) serve() {
 		r.nextAdvance = now + AdvancePeriod
 		r.p.Advance(now)
 	}
+	r.pacer.Yield(now)
 	wake := r.nextAdvance
 	for i, fd := range r.sockets {
 		r.polled[i] = unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
@@ -68,11 +71,13 @@ func (r *receiver) takeTurn(socket int) {
 	start := r.clock.Now()
 	now := start
 	for now-start < turnLength {
-		size, err := unix.Read(r.sockets[socket], r.buffer)
-		if err != nil {
+		datagram, waited, ok := r.reader.read(r.sockets[socket])
+		if !ok {
 			break
 		}
-		r.p.Receive(r.buffer[:size], r.clock.Now())
+		// They come in order, whatever is done to the wall clock.
+		r.arrived[socket] = max(r.arrived[socket], r.clock.Now()-waited)
+		r.p.Receive(datagram, r.arrived[socket])
 		now = r.clock.Now()
 	}
 	owed := max(r.restUntil[socket], start-savings) + turnCost*(now-start) + wakeCost
