@@ -71,6 +71,9 @@ func startGo2(t *testing.T, hosts netns.Hosts, program string, args ...string) *
 		`CYCLONEDDS_URI=<General><Interfaces><NetworkInterface name="`+netns.Cable+`"/></Interfaces></General>`)
 	cmd.Stderr = os.Stderr
 	input, output := must.Get(cmd.StdinPipe()), must.Get(cmd.StdoutPipe())
+	// Fd makes reads block in the kernel. Through Go's poller they would cost several times the physics.
+	output.(*os.File).Fd()
+	t.Cleanup(realtime.AddProcessors())
 	// A robot does not wait its turn behind other programs. The peer inherits this.
 	t.Cleanup(realtime.RaiseProcess())
 	hosts.Far.Start(cmd)
@@ -92,9 +95,11 @@ func (g *cycloneGo2) live(ctx context.Context, input io.Writer, output io.Reader
 	world := must.Get(sim.New(body))
 	motors := factory.NewMotors(world, body)
 	var clk clock.Real
+	var pacer clock.Pacer
 	var seen go2Seen
 	for start := clk.Now(); ctx.Err() == nil && world.Err() == nil; clk.SleepUntil((seen.at/period + 1) * period) {
 		now := clk.Now()
+		pacer.Yield(now)
 		world.AdvanceTo(now - start)
 		truth, s := world.Truth(), motors.Sense()
 		seen.travelled += truth.LinearVelocity[0] * (now - seen.at).Seconds()

@@ -87,6 +87,7 @@ func (c *simCmd) Run(con *console) error {
 	con.notef("It has emulated %s.", robot.Hardware.Abilities(&robot.Description).Motors)
 	// A real device does not wait its turn behind other programs.
 	defer realtime.RaiseProcess()()
+	defer realtime.AddProcessors()()
 	var result simResult
 	scans := c.sendScans(ctx, con)
 	err = server.Serve(ctx, world, func() {

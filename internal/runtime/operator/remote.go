@@ -8,7 +8,7 @@ import (
 )
 
 // RemotePeriod is how often a Remote should be shown the handset: far shorter than a press.
-const RemotePeriod = 10 * time.Millisecond
+const RemotePeriod = 20 * time.Millisecond
 
 var remoteActions = map[factory.Button]gamepad.Action{
 	factory.Stand: gamepad.Stand, factory.Walk: gamepad.Walk, factory.Sit: gamepad.Sit,

@@ -29,10 +29,16 @@ const (
 	spareProcessors = 4
 )
 
+// AddProcessors gives Go some to spare, for a process with several goroutines that wait in the kernel.
+func AddProcessors() (undo func()) {
+	before := runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
+	return func() { runtime.GOMAXPROCS(before) }
+}
+
 // quietRuntime stops Go's runtime from stopping the world, short of a memory limit.
 func quietRuntime() (undo func()) {
-	// Setting this also ends its automatic adjustment, which stops the world.
-	processors := runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
+	// This also ends their automatic adjustment, which stops the world.
+	removeProcessors := AddProcessors()
 	debug.FreeOSMemory()
 	stockWaiters()
 	var m runtime.MemStats
@@ -41,7 +47,7 @@ func quietRuntime() (undo func()) {
 	return func() {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
-		runtime.GOMAXPROCS(processors)
+		removeProcessors()
 	}
 }
 
