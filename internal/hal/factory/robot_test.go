@@ -224,7 +224,8 @@ func TestTheSenderDampsWithoutTheTick(t *testing.T) {
 			b.report.Remote.Held = map[bool]Button{true: Stop}[on]
 		}, 2 * ms, hal.FaultEmergencyStop},
 		"the last motor's error, in one state": {func(b *bench, on bool) {
-			b.report.State.Motor[len(b.config.Description.Joints)-1] = map[bool]hal.MotorStatus{true: hal.MotorOther}[on]
+			last := len(b.config.Description.Joints) - 1
+			b.report.State.Motor[last] = map[bool]hal.MotorStatus{true: hal.MotorOther}[on]
 		}, 2 * ms, hal.FaultMotor},
 	} {
 		for _, joints := range []int{Joints, Joints + Legs} {
@@ -281,13 +282,17 @@ func TestTheRobotIsHandedBackOnlyAtRestAndIfAsked(t *testing.T) {
 		last   hal.Drive
 		want   bool
 	}{
-		"at rest":               {func(*bench) {}, hal.Limp, true},
-		"driven":                {func(*bench) {}, hal.Active, false},
-		"after a fault":         {func(b *bench) { b.tick(hal.Damp, tickTime) }, hal.Limp, false},
-		"after a stop":          {stop, hal.Limp, false},
-		"after it was lost":     {func(b *bench) { b.stepErr = errors.New("a rival") }, hal.Limp, false},
-		"after a silent tick":   {func(b *bench) { b.wait(time.Second) }, hal.Limp, false},
-		"stood up since a stop": {func(b *bench) { stop(b); b.tick(hal.Limp, tickTime); b.tick(hal.Active, tickTime) }, hal.Limp, true},
+		"at rest":             {func(*bench) {}, hal.Limp, true},
+		"driven":              {func(*bench) {}, hal.Active, false},
+		"after a fault":       {func(b *bench) { b.tick(hal.Damp, tickTime) }, hal.Limp, false},
+		"after a stop":        {stop, hal.Limp, false},
+		"after it was lost":   {func(b *bench) { b.stepErr = errors.New("a rival") }, hal.Limp, false},
+		"after a silent tick": {func(b *bench) { b.wait(time.Second) }, hal.Limp, false},
+		"stood up since a stop": {func(b *bench) {
+			stop(b)
+			b.tick(hal.Limp, tickTime)
+			b.tick(hal.Active, tickTime)
+		}, hal.Limp, true},
 	} {
 		for _, asked := range []bool{false, true} {
 			b := newArmed(t, Config{HandBack: asked})
@@ -345,7 +350,8 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	if err := (&bench{mute: true}).open(Config{}); err == nil || err.Error() != "nobody is there" {
 		t.Errorf("a silent robot gives %v", err)
 	}
-	if err := new(bench).open(Config{Description: describe(8)}); err == nil || !strings.Contains(err.Error(), "8 joints") {
+	err := new(bench).open(Config{Description: describe(8)})
+	if err == nil || !strings.Contains(err.Error(), "8 joints") {
 		t.Errorf("another kind of robot gives %v", err)
 	}
 }

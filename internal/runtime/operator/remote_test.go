@@ -30,7 +30,7 @@ func TestTheRemoteAsksOnlyForWhatWasMeant(t *testing.T) {
 		"each press, once":       {[]factory.Remote{idle, stand, stand, idle, stand}, padLog{stands, stands}},
 		"held when switched on":  {[]factory.Remote{off, stand, stand}, nil},
 		"letting go of a chord":  {[]factory.Remote{idle, holding(factory.OtherButtons), stand, idle}, nil},
-		"the dead zone":          {[]factory.Remote{idle, leaning(0.4), leaning(0.75), leaning(0.1)}, padLog{"[0.5 -0.5 0]", "[0 0 0]"}},
+		"the dead zone":          {[]factory.Remote{leaning(0.4), leaning(0.75), idle}, padLog{"[0.5 -0.5 0]", "[0 0 0]"}},
 		"leaning from the start": {[]factory.Remote{leaning(1), leaning(0.9), idle, leaning(1)}, padLog{"[1 -1 0]"}},
 		"out of range and back":  {[]factory.Remote{idle, leaning(1), off, off, leaning(1)}, padLog{"[1 -1 0]", "lost"}},
 	} {

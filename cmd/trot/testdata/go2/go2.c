@@ -74,7 +74,8 @@ static dds_entity_t reader(dds_entity_t program, const dds_topic_descriptor_t *t
   dds_qos_t *qos = dds_create_qos();
   dds_qset_reliability(qos, reliable ? DDS_RELIABILITY_RELIABLE : DDS_RELIABILITY_BEST_EFFORT, 0);
   dds_qset_history(qos, DDS_HISTORY_KEEP_LAST, 256); /* so that none goes unjudged */
-  dds_entity_t r = check(dds_create_reader(program, check(dds_create_topic(program, type, name, NULL, NULL)), qos, NULL));
+  dds_entity_t topic = check(dds_create_topic(program, type, name, NULL, NULL));
+  dds_entity_t r = check(dds_create_reader(program, topic, qos, NULL));
   dds_delete_qos(qos);
   return r;
 }
@@ -138,7 +139,8 @@ static void obey(dds_entity_t commands, dds_instance_handle_t own, dds_instance_
       out.commands++;
       out.early += !out.released;
     }
-    if (c.crc != checksum(&c, sizeof c) || memcmp(c.head, "\xFE\xEF\xFF", 4) || memcmp(c.switches, zeros, sizeof zeros)) {
+    bool stray = memcmp(c.head, "\xFE\xEF\xFF", 4) || memcmp(c.switches, zeros, sizeof zeros);
+    if (stray || c.crc != checksum(&c, sizeof c)) {
       out.bad++;
       continue;
     }
@@ -223,8 +225,10 @@ int main(int argc, char **argv) {
   dds_entity_t board = check(dds_create_participant(0, NULL, NULL));
   dds_entity_t states = writer(board, &unitree_go_msg_dds__LowState__desc, "rt/lowstate");
   dds_entity_t commands = reader(board, command_type, "rt/lowcmd", argc > 1);
-  const struct service services[] = {offer("rt/api/motion_switcher/request", "rt/api/motion_switcher/response", switcher),
-                                     offer("rt/api/sport/request", "rt/api/sport/response", sport)};
+  const struct service services[] = {
+      offer("rt/api/motion_switcher/request", "rt/api/motion_switcher/response", switcher),
+      offer("rt/api/sport/request", "rt/api/sport/response", sport),
+  };
   /* Both writers linger when they have nothing to say. */
   dds_entity_t own = writer(dds_get_participant(services[1].requests), command_type, "rt/lowcmd");
   dds_entity_t rival = writer(check(dds_create_participant(0, NULL, NULL)), command_type, "rt/lowcmd");

@@ -378,7 +378,8 @@ func TestAnAnswerCountsOnlyIfItIsOursAndNamesAController(t *testing.T) {
 func TestSilenceNamesTheDomain(t *testing.T) {
 	b := newBench(t, factory.Joints)
 	b.cable.Unplug()
-	if err := b.tryOpen(factory.Config{}, Settings{Domain: 3}); err == nil || !strings.Contains(err.Error(), "domain 3") {
+	err := b.tryOpen(factory.Config{}, Settings{Domain: 3})
+	if err == nil || !strings.Contains(err.Error(), "domain 3") {
 		t.Errorf("got %v", err)
 	}
 }
