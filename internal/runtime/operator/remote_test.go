@@ -23,16 +23,17 @@ func TestTheRemoteAsksOnlyForWhatWasMeant(t *testing.T) {
 	leaning := func(v float32) factory.Remote { return factory.Remote{Present: true, Sticks: [3]float32{v, -v}} }
 	idle, off, stand := holding(factory.NoButton), factory.Remote{}, holding(factory.Stand)
 	stands := fmt.Sprint(gamepad.Stand)
+	type seen = []factory.Remote
 	for name, c := range map[string]struct {
 		seen []factory.Remote
 		want padLog
 	}{
-		"each press, once":       {[]factory.Remote{idle, stand, stand, idle, stand}, padLog{stands, stands}},
-		"held when switched on":  {[]factory.Remote{off, stand, stand}, nil},
-		"letting go of a chord":  {[]factory.Remote{idle, holding(factory.OtherButtons), stand, idle}, nil},
-		"the dead zone":          {[]factory.Remote{leaning(0.4), leaning(0.75), idle}, padLog{"[0.5 -0.5 0]", "[0 0 0]"}},
-		"leaning from the start": {[]factory.Remote{leaning(1), leaning(0.9), idle, leaning(1)}, padLog{"[1 -1 0]"}},
-		"out of range and back":  {[]factory.Remote{idle, leaning(1), off, off, leaning(1)}, padLog{"[1 -1 0]", "lost"}},
+		"each press, once":       {seen{idle, stand, stand, idle, stand}, padLog{stands, stands}},
+		"held when switched on":  {seen{off, stand, stand}, nil},
+		"letting go of a chord":  {seen{idle, holding(factory.OtherButtons), stand, idle}, nil},
+		"the dead zone":          {seen{leaning(0.4), leaning(0.75), idle}, padLog{"[0.5 -0.5 0]", "[0 0 0]"}},
+		"leaning from the start": {seen{leaning(1), leaning(0.9), idle, leaning(1)}, padLog{"[1 -1 0]"}},
+		"out of range and back":  {seen{idle, leaning(1), off, off, leaning(1)}, padLog{"[1 -1 0]", "lost"}},
 	} {
 		var got padLog
 		remote := Remote{Listener: &got, DeadZone: 0.5}

@@ -79,7 +79,8 @@ func (g *go2) reach(t *testing.T, mode control.Mode) {
 	t.Helper()
 	for end := g.clock.Now() + 10*time.Second; g.Status().Mode != mode; g.Loop.Tick() {
 		if g.clock.Now() > end {
-			t.Fatalf("waiting for %v, in %v with %v and %v", mode, g.Status().Mode, g.Status().Fault, g.Status().Warning)
+			s := g.Status()
+			t.Fatalf("waiting for %v, in %v with %v and %v", mode, s.Mode, s.Fault, s.Warning)
 		}
 	}
 }

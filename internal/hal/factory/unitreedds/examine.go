@@ -40,7 +40,8 @@ func (d *driver) Silence() error {
 	stats := d.participant.Stats()
 	switch {
 	case bytes.HasPrefix(otherType, []byte("unitree_hg::")):
-		return errors.New("this robot speaks unitree_hg, as Unitree's humanoids and the A2 do; Trot drives a Go2 or a B2")
+		return errors.New("this robot speaks unitree_hg, as Unitree's humanoids and the A2 do; " +
+			"Trot drives a Go2 or a B2")
 	case otherType != nil:
 		return fmt.Errorf("%s has the type %q; expected %s", stateTopic.Name, otherType, stateTopic.Type)
 	case d.hearing.latest().damaged:

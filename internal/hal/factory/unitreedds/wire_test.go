@@ -93,7 +93,8 @@ func TestWhatAStatesChecksumCovers(t *testing.T) {
 	for at := range stateSize {
 		changed := bytes.Clone(payload)
 		changed[cdr.HeaderSize+at] ^= 0x10
-		if _, sound := decodeState(changed, factory.Joints, new(factory.Report)); sound != slices.Contains(padding, at) {
+		_, sound := decodeState(changed, factory.Joints, new(factory.Report))
+		if sound != slices.Contains(padding, at) {
 			t.Errorf("with byte %d changed, sound is %t", at, sound)
 		}
 	}
