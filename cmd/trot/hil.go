@@ -24,11 +24,10 @@ type hilCmd struct {
 	Scenarios []string `arg:"" name:"scenario" help:"Scenario files. A folder stands for those in it and its sub-folders."`
 	Robot     string   `placeholder:"R" help:"The robot, in place of the demo's."`
 	Policy    string   `placeholder:"P" help:"The policy, in place of the demo's."`
-	Seed      *int     `placeholder:"N" help:"The seed, in place of each scenario's."`
 	JUnit     string   `name:"junit" placeholder:"FILE" help:"Write the results as JUnit XML."`
 	Logs      string   `default:"trot-logs" placeholder:"DIR" help:"Where the log of a failure is kept (default trot-logs)."`
 
-	Scene     string `placeholder:"FILE.xml" help:"Simulate this MJCF scene with MuJoCo."`
+	worldFlags
 	Firmware  bool   `xor:"target" help:"Run through the firmware's host port, in real time."`
 	Port      string `xor:"target" placeholder:"TTY" help:"Run on the robot at this port, or folder of links named by line. Its motors will move."`
 	Hardware  bool   `xor:"target" help:"As --port, but on the ports that robot.yaml names."`
@@ -46,8 +45,6 @@ func (c *hilCmd) real() bool { return c.Port != "" || c.Hardware || c.Network !=
 
 func (c *hilCmd) Validate() error {
 	switch {
-	case c.Seed != nil && (*c.Seed < 0 || *c.Seed > hil.MaxSeed):
-		return fmt.Errorf("--seed is %d, expected 0 to %d", *c.Seed, hil.MaxSeed)
 	case c.Runs < 1 || c.Runs > 1000:
 		return fmt.Errorf("--runs is %d, expected 1 to 1000", c.Runs)
 	case c.Sweep != "" && c.JUnit != "":
@@ -58,10 +55,12 @@ func (c *hilCmd) Validate() error {
 		return errors.New("--factory needs --robot, such as --robot go2")
 	case c.real() && (c.Scene != "" || c.Sweep != ""):
 		return errors.New("--scene and --sweep are for a simulated robot, and cannot go with --port or --hardware, or --network")
+	case c.real() && c.hasTerrain():
+		return errors.New("--terrain is for a simulated robot, and cannot go with --port, --hardware or --network")
 	case c.real() && (c.Robot == "" || c.Policy == ""):
 		return errors.New("this moves real motors, so it needs --robot and --policy; for `trot sim --robot demo`, both are demo")
 	}
-	return nil
+	return c.check()
 }
 
 func (c *hilCmd) Run(con *console) error {
@@ -74,7 +73,7 @@ func (c *hilCmd) Run(con *console) error {
 		return err
 	}
 	var warned sync.Map
-	runner := &hil.Runner{Target: hil.Sim, Scene: c.Scene, Port: c.Port, Baud: c.Baud, Logs: c.Logs, Warn: func(w string) {
+	runner := &hil.Runner{Target: hil.Sim, World: c.options(), Port: c.Port, Baud: c.Baud, Logs: c.Logs, Warn: func(w string) {
 		if _, again := warned.LoadOrStore(w, true); !again {
 			con.warnf("%s", w)
 		}
@@ -206,6 +205,9 @@ func (c *hilCmd) again(r *hil.Result) string {
 		if flag[1] != "" {
 			words = append(words, flag[0], shellWord(flag[1]))
 		}
+	}
+	if c.hasTerrain() {
+		words = append(words, "--terrain", c.Terrain.spec.String())
 	}
 	if c.Baud != 0 {
 		words = append(words, "--baud", strconv.Itoa(c.Baud))

@@ -23,22 +23,13 @@ type Options struct {
 	Armature map[string]float32
 }
 
-// Open is Options.Open with only a scene, or "".
-func Open(desc *hal.Description, scene string) (*World, error) {
-	return Options{Scene: scene}.Open(desc)
-}
-
 // Open simulates the robot. Close the World after use.
 func (o Options) Open(desc *hal.Description) (*World, error) {
 	engine, err := o.start(desc)
 	if err != nil {
 		return nil, err
 	}
-	w, err := NewWorld(desc, engine)
-	if err == nil {
-		w.options = o
-	}
-	return w, err
+	return NewWorld(desc, engine)
 }
 
 func (o Options) start(desc *hal.Description) (Engine, error) {
@@ -61,6 +52,3 @@ func (o Options) start(desc *hal.Description) (Engine, error) {
 	}
 	return engine, nil
 }
-
-// Options are those that the World was opened with.
-func (w *World) Options() Options { return w.options }

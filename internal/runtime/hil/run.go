@@ -12,6 +12,7 @@ import (
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/session"
@@ -20,8 +21,8 @@ import (
 // Runner runs scenarios on one target.
 type Runner struct {
 	Target Target
-	// Scene, unless "", is an MJCF scene for MuJoCo.
-	Scene string
+	// World is the simulated one. Its terrain, if any, takes the place of a scenario's, and each run sets its seed.
+	World sim.Options
 	// FirmwarePath is the program for the Firmware target.
 	FirmwarePath string
 	// Port and Baud are for the Port target, and may be left to robot.yaml.
@@ -82,6 +83,15 @@ type outcome struct {
 	log          string   // a temporary file
 }
 
+func (r *Runner) worldFor(s *Scenario, seed int) sim.Options {
+	o := r.World
+	o.Seed = uint64(seed)
+	if o.Terrain.Kind == "" && o.Scene == "" {
+		o.Terrain = s.terrain
+	}
+	return o
+}
+
 func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 	if o.refusal = s.badPolicy; o.refusal != nil {
 		return o
@@ -94,7 +104,7 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 	}
 	var stage *stage
 	plan.Connect = func(p *session.Plan) (session.Link, error) {
-		if stage, o.err = r.setUp(r.newLink(s, seed), p.Robot, p.Period()); o.err != nil {
+		if stage, o.err = r.setUp(r.newLink(s, seed), p, r.worldFor(s, seed)); o.err != nil {
 			return session.Link{}, o.err
 		}
 		if s.noisy && stage.plant != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/hal/sim/terrain"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
@@ -43,6 +44,7 @@ type Scenario struct {
 	// ownLimits are the robot's, before the scenario changed any.
 	ownLimits control.Limits
 
+	terrain  terrain.Spec
 	noisy    bool // the simulated sensors
 	start    control.Mode
 	duration time.Duration
@@ -75,9 +77,10 @@ func Load(path string, d Defaults) (*Scenario, error) {
 
 func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error) {
 	root.Keys("format", "robot", "policy", "needs", "seed", "noise", "safety", "start", "duration_s", "timeline",
-		"expect", "refused").Format(format)
+		"expect", "refused", "terrain").Format(format)
 	s = &Scenario{Path: path, Seed: root.Get("seed").IntOr(0, MaxSeed, 1)}
 	s.noisy = root.Get("noise").Bool()
+	s.readTerrain(root.Get("terrain"))
 	s.readRefusal(root)
 	robot, policy := s.locate(root.Get("robot"), d.Robot, config.RobotPresets()), s.locate(root.Get("policy"), d.Policy, nil)
 	if err := root.Err(); err != nil {
@@ -124,6 +127,16 @@ func entries(n *yamlfile.Node) []*yamlfile.Node {
 		return nil
 	}
 	return n.Items()
+}
+
+func (s *Scenario) readTerrain(n *yamlfile.Node) {
+	if !n.Present() {
+		return
+	}
+	var err error
+	if s.terrain, err = terrain.Parse(n.Text()); err != nil {
+		n.Fail("%w", err)
+	}
 }
 
 func (s *Scenario) readRefusal(root *yamlfile.Node) {

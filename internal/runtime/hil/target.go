@@ -40,7 +40,8 @@ type stage struct {
 
 func (r *Runner) real() bool { return r.Target == Port }
 
-func (r *Runner) setUp(k *link, robot *config.Robot, period time.Duration) (*stage, error) {
+func (r *Runner) setUp(k *link, plan *session.Plan, options sim.Options) (*stage, error) {
+	robot, period := plan.Robot, plan.Period()
 	s := &stage{link: k, hardware: hardware.Options{Period: period, Clock: k.clock}, strike: func() error { return nil }}
 	if r.real() {
 		s.hardware.Warn, s.hardware.Announce, s.hardware.Note = r.Warn, r.Warn, r.Warn
@@ -48,7 +49,7 @@ func (r *Runner) setUp(k *link, robot *config.Robot, period time.Duration) (*sta
 		s.connect(robot, r.Port, r.Baud)
 		return s, nil
 	}
-	world, err := sim.Open(&robot.Description, r.Scene)
+	world, err := plan.OpenWorld(options)
 	if err != nil {
 		return nil, err
 	}
@@ -111,6 +112,8 @@ func (r *Runner) cannot(s *Scenario) string {
 	switch {
 	case s.unmet != "":
 		return s.unmet
+	case !s.terrain.IsFlat() && (r.real() || r.World.Scene != ""):
+		return fmt.Sprintf("it is for the terrain %v, which only the built-in physics has", s.terrain)
 	case !bridged && r.Target == Firmware:
 		return h.Driver + " drives this robot's buses itself, with no firmware"
 	case !h.HasStop() && injects(emergencyStop):
