@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -40,7 +41,6 @@ const (
 // interlock and no watchdog.
 type World struct {
 	engine  Engine
-	options Options
 	state   *physics.State
 	joints  int
 	damping hal.Command
@@ -53,6 +53,7 @@ type World struct {
 	lastVelocity geom.Vec
 	acceleration geom.Vec
 	walk         walk
+	place        [3]atomic.Uint32 // the bits of Place
 }
 
 // New simulates the robot with the built-in physics, on a flat floor. It starts limp and settled, lying in its rest pose.
@@ -105,6 +106,9 @@ func (w *World) AdvanceTo(now time.Duration) {
 		w.acceleration = w.acceleration.Add(felt.Sub(w.acceleration).Scale(dt / (dt + accelerometerLag)))
 		w.lastVelocity = s.Linear
 		w.walk.add(s, &body, step)
+		for i, v := range s.Position.Narrow() {
+			w.place[i].Store(math.Float32bits(v))
+		}
 	}
 }
 

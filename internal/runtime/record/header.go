@@ -13,6 +13,7 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/fmath"
+	"github.com/trotrt/trot/internal/hal/sim/terrain"
 )
 
 // Format is the version of the log's layout. It rises when a tick gains fields; every earlier one is still read.
@@ -41,6 +42,8 @@ type Header struct {
 	// Simulated reports that the recording process simulated the robot, and VirtualTime that it did so off the clock.
 	Simulated   bool `json:"simulated"`
 	VirtualTime bool `json:"virtual_time"`
+	// Terrain is the simulated ground, unless that is flat or a scene's. Each tick then has a Place.
+	Terrain *Terrain `json:"terrain,omitempty"`
 	// OmitsIdle reports that only the end of each idle stretch was recorded.
 	OmitsIdle bool `json:"omits_idle,omitempty"`
 	// PrunableAs is the file name under which a later run may delete the log to meet its budget.
@@ -53,6 +56,12 @@ type Header struct {
 	// Extras and Externals name the entries of an Input's fields.
 	Extras    []string          `json:"extras,omitempty"`
 	Externals []policy.External `json:"externals,omitempty"`
+}
+
+// Terrain is all that it takes to make a ground again.
+type Terrain struct {
+	terrain.Spec
+	Seed uint64 `json:"seed"`
 }
 
 // Policy is a policy's configuration, and the names of its files.
@@ -76,7 +85,7 @@ func newHeader(s *Subject) Header {
 	h := Header{
 		Format: Format, Numerics: fmath.Version, Version: "unknown", Platform: runtime.GOOS + "/" + runtime.GOARCH, Started: time.Now(),
 		Period: c.Period(), Robot: cfg.Robot, Limits: cfg.Limits, Extras: c.Extras(), Externals: c.Externals(),
-		Simulated: s.Simulated, VirtualTime: s.VirtualTime,
+		Simulated: s.Simulated, VirtualTime: s.VirtualTime, Terrain: s.Terrain,
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		h.Version = info.Main.Version

@@ -30,6 +30,8 @@ type Tick struct {
 	// Omitted, in a log being read, counts the idle ticks just before this one that were left out on purpose.
 	Omitted int64
 	loop.Tick
+	// Place is where the base truly is, in a log with a terrain.
+	Place [3]float32
 	// Snapshot, on some ticks of a log being read, is the controller's state before the tick.
 	Snapshot []byte
 }
@@ -45,6 +47,7 @@ type layout struct {
 	mcap.CDR
 	joints, externals []string
 	format            int
+	placed            bool
 }
 
 // since reports whether the log has the fields that came with a format. In an older log they read as zero,
@@ -56,7 +59,10 @@ func newLayout(h *Header) *layout {
 	for _, e := range h.Externals {
 		externals = append(externals, e.Name)
 	}
-	return &layout{format: h.Format, joints: identifiers(h.Robot.JointNames()), externals: identifiers(externals)}
+	return &layout{
+		format: h.Format, joints: identifiers(h.Robot.JointNames()), externals: identifiers(externals),
+		placed: h.Terrain != nil,
+	}
 }
 
 var notIdentifier = regexp.MustCompile(`[^a-z0-9]+`)
@@ -107,6 +113,9 @@ func (l *layout) tick(c *mcap.CDR, t *Tick) {
 	c.End()
 	l.input(c, t.In)
 	l.output(c, t.Out)
+	if l.since(2) && l.placed {
+		vector(c, "place", &t.Place)
+	}
 	visitSum(c)
 }
 

@@ -42,6 +42,7 @@ type Recorder struct {
 	Path string
 
 	controller *control.Controller
+	place      func() [3]float32 // or nil
 	ring       *ring
 	writer     *writer
 	// patient makes the tick wait for room, which is for virtual time alone: there the loop outruns any disk.
@@ -70,6 +71,9 @@ type Subject struct {
 	Controller *control.Controller
 	// Simulated and VirtualTime go into the Header.
 	Simulated, VirtualTime bool
+	// Terrain does too, and may be nil. With one, Place tells where the base is on it.
+	Terrain *Terrain
+	Place   func() [3]float32
 	// Warn hears of trouble with the disk, off the tick.
 	Warn func(string)
 }
@@ -98,7 +102,7 @@ func start(s *Subject, h Header, d disk, path string) (*Recorder, error) {
 	largest := max(tickSize+textSize, stateSize+fixedSize)
 	wanted := int64(ringTime/h.Period)*int64(tickSize) + int64(ringTime/snapshotTime)*int64(stateSize)
 	r := &Recorder{
-		Path: path, controller: c, patient: h.VirtualTime, layout: newLayout(&h),
+		Path: path, controller: c, place: s.Place, patient: h.VirtualTime, layout: newLayout(&h),
 		ring: newRing(max(int(min(wanted, maxRing)), 4*largest)), buffer: make([]byte, 0, largest),
 		snapshot: snapshot{state: make([]byte, 0, stateSize)}, nextSnapshot: snapshotTime,
 	}
@@ -139,6 +143,9 @@ func (r *Recorder) Observe(t *loop.Tick) {
 		return
 	}
 	r.tick.Tick, r.tick.Elapsed = *t, t.In.Time-r.start
+	if r.place != nil {
+		r.tick.Place = r.place()
+	}
 	if t.Out.Fault.Code != control.FaultNone || t.Out.Rules&control.RuleSitDown != 0 {
 		r.counts.faulted.Store(true)
 	}

@@ -14,10 +14,14 @@ func (s *Session) Record(o record.Options) (*record.Recorder, error) {
 
 // Subject is what a recorder must know of the session.
 func (s *Session) Subject() record.Subject {
-	return record.Subject{
+	subject := record.Subject{
 		Config: s.Control, Controller: s.Loop.Controller,
 		Simulated: s.World != nil, VirtualTime: s.Virtual(), Warn: s.Warn,
 	}
+	if o := s.worldOptions; !o.Terrain.IsFlat() {
+		subject.Terrain, subject.Place = &record.Terrain{Spec: o.Terrain, Seed: o.Seed}, s.world.Place
+	}
+	return subject
 }
 
 // Attach shows every tick to a recorder that has been started, and closes it with the session.

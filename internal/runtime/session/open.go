@@ -9,6 +9,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/perception"
@@ -38,6 +39,10 @@ type Plan struct {
 	Warn func(string)
 	// Announce is like Warn, for what the operator should read when nothing is wrong. If it is nil, Warn hears that.
 	Announce func(string)
+
+	// What OpenWorld has made, if anything, and from what.
+	world        *sim.World
+	worldOptions sim.Options
 }
 
 // Period is the time between the run's ticks.

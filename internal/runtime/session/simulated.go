@@ -84,7 +84,9 @@ func (p *Plan) OpenWorld(o sim.Options) (*sim.World, error) {
 			o.Armature[spec.Joints[i]] = armature
 		}
 	}
-	return o.Open(&cfg.Robot)
+	world, err := o.Open(&cfg.Robot)
+	p.world, p.worldOptions = world, o
+	return world, err
 }
 
 // withTrueVelocity adds what no motor bus carries.

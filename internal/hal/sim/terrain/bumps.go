@@ -10,6 +10,8 @@ const (
 	cell = 0.2 // m
 	// The ground is level for so many cells around the start, and at its roughest so many cells later.
 	levelCells, risingCells = 4, 3
+	// The ground repeats after so many cells, a power of two, so that one tile can draw any walk.
+	tileCells = 128
 	// goldenRatio is its fractional part, in units of 2⁻⁶⁴.
 	goldenRatio = 0x9e3779b97f4a7c15
 	// hair, in m, is a distance too short to have a direction.
@@ -17,7 +19,7 @@ const (
 )
 
 // bumps is a square grid of random heights, with each cell cut into two triangles.
-// A height is a hash of its place, so the grid needs no memory and has no end.
+// A height is a hash of its place, so the grid needs no memory.
 type bumps struct {
 	height float64 // from trough to peak
 	seed   uint64
@@ -31,9 +33,24 @@ func mix(v uint64) uint64 {
 }
 
 func (g *bumps) node(i, j int64) geom.Vec {
-	rise := min(max(i, -i, j, -j, levelCells)-levelCells, risingCells)
-	random := float64(mix(mix(g.seed+uint64(i)*goldenRatio)+uint64(j)*goldenRatio)>>11) / (1 << 53)
-	return geom.Vec{X: float64(i) * cell, Y: float64(j) * cell, Z: (random - 0.5) * g.height * float64(rise) / risingCells}
+	wrap := func(n int64) int64 { return (n+tileCells/2)&(tileCells-1) - tileCells/2 }
+	u, v := wrap(i), wrap(j)
+	rise := float64(min(max(u, -u, v, -v, levelCells)-levelCells, risingCells)) / risingCells
+	random := float64(mix(mix(g.seed+uint64(u)*goldenRatio)+uint64(v)*goldenRatio)>>11) / (1 << 53)
+	return geom.Vec{X: float64(i) * cell, Y: float64(j) * cell, Z: (random - 0.5) * g.height * rise}
+}
+
+// Tile gives the heights to a millimetre, which keeps a report small.
+func (g *bumps) Tile() (t Tile) {
+	for i := range int64(tileCells + 1) {
+		var row []float32
+		for j := range int64(tileCells + 1) {
+			row = append(row, float32(math.Round(1000*g.node(i, j).Z)/1000))
+		}
+		t.X, t.Z = append(t.X, float32(float64(i)*cell)), append(t.Z, row)
+	}
+	t.Y = t.X
+	return t
 }
 
 func index(x float64) int64 { return int64(math.Floor(x / cell)) }

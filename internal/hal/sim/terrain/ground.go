@@ -2,7 +2,7 @@ package terrain
 
 import "github.com/trotrt/trot/internal/hal/body/geom"
 
-// Ground is a solid below a surface, in the world's frame. None of its methods allocates.
+// Ground is a solid below a surface, in the world's frame. Asking about it allocates nothing.
 type Ground interface {
 	// Height is that of the surface, in m.
 	Height(x, y float64) float64
@@ -11,6 +11,17 @@ type Ground interface {
 	// Crest finds where a rod from a to b passes nearest to a sharp edge, as a share of its length.
 	// It reports false if that is at an end of the rod, or there is no such edge.
 	Crest(a, b geom.Vec) (share float64, ok bool)
+	// Tile is the part that repeats, for drawing. It is made afresh.
+	Tile() Tile
+}
+
+// Tile is a grid of heights that repeats along x and along y.
+type Tile struct {
+	// X and Y rise, and span one period each. A riser has its x twice.
+	X []float32 `json:"x"`
+	Y []float32 `json:"y"`
+	// Z has a row for each of X.
+	Z [][]float32 `json:"z"`
 }
 
 // Touches holds two parts of the surface. A part keeps its place from one moment to the next, where that can be.
@@ -51,3 +62,8 @@ func (Floor) Near(p geom.Vec, reach float64) (found Touches) {
 
 // Crest finds none.
 func (Floor) Crest(_, _ geom.Vec) (float64, bool) { return 0, false }
+
+// Tile is a square metre.
+func (Floor) Tile() Tile {
+	return Tile{X: []float32{0, 1}, Y: []float32{0, 1}, Z: [][]float32{{0, 0}, {0, 0}}}
+}

@@ -2,6 +2,7 @@ package terrain
 
 import (
 	"math"
+	"slices"
 
 	"github.com/trotrt/trot/internal/hal/body/geom"
 )
@@ -109,4 +110,28 @@ func (h *hills) Crest(a, b geom.Vec) (share float64, ok bool) {
 		}
 	}
 	return share, ok
+}
+
+// Tile has a line at every tread's length, which the layout is made of but for the landing.
+func (h *hills) Tile() Tile {
+	t := Tile{Y: []float32{0, tread}}
+	line := func(x, z float64) {
+		t.X, t.Z = append(t.X, float32(x)), append(t.Z, []float32{float32(z), float32(z)})
+	}
+	var outs []float64 // from the middle
+	for i := range int(math.Round((h.spacing-landing)/2/tread)) + 1 {
+		outs = append(outs, landing/2+float64(i)*tread)
+	}
+	offsets := slices.Concat([]float64{-landing / 4, 0, landing / 4}, outs)
+	for _, out := range outs {
+		offsets = slices.Insert(offsets, 0, -out)
+	}
+	for _, offset := range offsets {
+		x := h.middle + offset
+		before, after := h.Height(x-hair, 0), h.Height(x+hair, 0)
+		if line(x, before); math.Abs(after-before) > 10*hair {
+			line(x, after)
+		}
+	}
+	return t
 }

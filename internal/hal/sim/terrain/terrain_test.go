@@ -116,3 +116,21 @@ func TestACornerHasATreadAndARiser(t *testing.T) {
 		t.Errorf("got %+v", found)
 	}
 }
+
+func TestATileHasTheHeightsOfEveryPeriod(t *testing.T) {
+	for _, text := range []string{"flat", "rough:0.1", "slope", "stairs"} {
+		ground := build(text, 5)
+		tile := ground.Tile()
+		alongX, alongY := tile.X[len(tile.X)-1]-tile.X[0], tile.Y[len(tile.Y)-1]-tile.Y[0]
+		for i := 1; i < len(tile.X); i++ {
+			// Halfway to the next line shows a bend or a riser that the tile lacks.
+			x := (tile.X[i-1] + tile.X[i]) / 2
+			for j, y := range tile.Y {
+				want := ground.Height(float64(x-2*alongX), float64(y+3*alongY))
+				if got := (tile.Z[i-1][j] + tile.Z[i][j]) / 2; x > tile.X[i-1] && math.Abs(float64(got)-want) > 0.001 {
+					t.Fatalf("%s at %g, %g: %g m, want %g", text, x, y, got, want)
+				}
+			}
+		}
+	}
+}

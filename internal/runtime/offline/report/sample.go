@@ -10,6 +10,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/hal/body/geom"
+	"github.com/trotrt/trot/internal/hal/sim/terrain"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
@@ -19,6 +20,7 @@ type sampler struct {
 	joints    int
 	externals int
 	period    time.Duration
+	tile      *terrain.Tile // nil with no terrain
 	columns   []column
 	named     bool
 	row       []float32
@@ -31,7 +33,7 @@ type sampler struct {
 }
 
 func newSampler(h *record.Header) *sampler {
-	s := &sampler{joints: len(h.Robot.Joints), externals: len(externalsOf(h)), period: h.Period}
+	s := &sampler{joints: len(h.Robot.Joints), externals: len(externalsOf(h)), period: h.Period, tile: tileOf(h)}
 	s.sample(&record.Tick{Tick: loop.Tick{In: new(control.Input), Out: new(control.Output)}})
 	s.named = true
 	return s
@@ -111,6 +113,10 @@ func (s *sampler) sampleBody(t *record.Tick, sensed func(float32) float32) {
 	s.put("tilt", none, highest, s.tilt)
 	for i, part := range q {
 		s.put("quaternion", i, earliest, sensed(part))
+	}
+	if s.tile != nil {
+		s.samplePlace(t.Place)
+		return
 	}
 	step := turn.Apply(geom.Vec{X: float64(v[0]), Y: float64(v[1])}).Scale(s.period.Seconds() * float64(t.Missed+1))
 	if t.Out.Inferred && step.Norm() < 1 {

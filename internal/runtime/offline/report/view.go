@@ -9,6 +9,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/sim/terrain"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/internal/runtime/record"
@@ -55,6 +56,7 @@ type data struct {
 	MaxTilt   float32         `json:"maxTilt"`
 	Faults    []int64         `json:"faults"`
 	Externals []external      `json:"externals"`
+	Terrain   *terrain.Tile   `json:"terrain"`
 	// Series are the clips, then the overview.
 	Series []packed `json:"series"`
 }
@@ -88,7 +90,7 @@ func newView(name string, log *record.Log, d *digest) *view {
 
 func newData(log *record.Log, d *digest) data {
 	out := data{Period: log.Period.Seconds(), Slots: d.slot + 1, Robot: log.Robot, MaxTilt: log.Limits.MaxTilt, Faults: []int64{}}
-	out.Externals = externalsOf(&log.Header)
+	out.Externals, out.Terrain = externalsOf(&log.Header), d.sampler.tile
 	for m := range control.ModeDamping + 1 {
 		out.Modes = append(out.Modes, m.String())
 	}

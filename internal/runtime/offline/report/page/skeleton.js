@@ -14,6 +14,48 @@ function fromQuaternion(q) {
 
 const about = (axis, angle) => fromQuaternion([Math.cos(angle / 2), ...axis.map(v => v * Math.sin(angle / 2))]);
 
+// Terrain is a simulated ground, as seen from the base. Its tile repeats along x and y.
+class Terrain {
+  constructor(tile, base) {
+    Object.assign(this, { tile, base });
+  }
+
+  // The grid's lines that span a stretch of one axis, each with its distance from the base and its index in the tile.
+  lines(axis, from, to) {
+    const marks = this.tile["xy"[axis]], period = marks.at(-1) - marks[0], lines = [];
+    const turns = at => Math.floor((this.base[axis] + at - marks[0]) / period);
+    for (let turn = turns(from); turn <= turns(to) + 1; turn++) {
+      lines.push(...marks.slice(0, -1).map((mark, index) => ({ at: mark + turn * period - this.base[axis], index })));
+    }
+    return lines.slice(Math.max(lines.findLastIndex(l => l.at <= from), 0), lines.findIndex(l => l.at > to) + 1);
+  }
+
+  corner(x, y) {
+    return [x.at, y.at, this.tile.z[x.index][y.index] - this.base[2]];
+  }
+
+  under([x, y]) {
+    const [x0, x1] = this.lines(0, x, x), [y0, y1] = this.lines(1, y, y);
+    const between = (a, b, at, height) => height(a) + (height(b) - height(a)) * (at - a.at) / (b.at - a.at);
+    return between(x0, x1, x, i => between(y0, y1, y, j => this.corner(i, j)[2]));
+  }
+
+  // Steeper faces are shaded darker, so that risers and ramps stand out.
+  draw({ g, project }, radius) {
+    const xs = this.lines(0, -radius, radius), ys = this.lines(1, -radius, radius);
+    for (let i = 1; i < xs.length; i++) {
+      for (let j = 1; j < ys.length; j++) {
+        const face = [[i - 1, j - 1], [i, j - 1], [i, j], [i - 1, j]].map(([u, v]) => this.corner(xs[u], ys[v]));
+        const middle = add(face[0], face[2]).map(v => v / 2), fade = Math.max(1 - Math.hypot(middle[0], middle[1]) / radius, 0);
+        const steepness = Math.atan2(Math.abs(face[1][2] - face[0][2]), face[1][0] - face[0][0]);
+        g.globalAlpha = 0.7 * fade;
+        stroke(g, [...face, face[0]].map(project), colour("faint"), 1);
+        Object.assign(g, { fillStyle: colour("faint"), globalAlpha: 0.5 * fade * Math.min(steepness, 1) }).fill();
+      }
+    }
+  }
+}
+
 class Skeleton {
   constructor(canvas) {
     Object.assign(this, { canvas, bodies: data.robot.bodies ?? [], feet: data.robot.feet ?? [], azimuth: 0.55, elevation: 0.3 });
@@ -49,8 +91,20 @@ class Skeleton {
     const limb = (body, to, foot) => ({ from: frames[body].at, to, foot, joint: this.bodies[body].joint });
     return [
       ...this.bodies.flatMap((b, i) => b.parent > 0 ? [limb(b.parent, frames[i].at)] : []),
-      ...this.feet.map(f => limb(f.body, place(frames[f.body], f.sphere.center_m), f.sphere)),
+      ...this.feet.map(f => ({
+        ...limb(f.body, place(frames[f.body], f.sphere.center_m), f.sphere), rim: f.wheel && this.rim(frames[f.body], f),
+      })),
     ];
+  }
+
+  // A wheel's outline. Its first point turns with the wheel, and has the spoke.
+  rim(frame, { body, sphere }) {
+    const axis = this.bodies[body].axis, least = Math.min(...axis.map(Math.abs));
+    const other = [0, 1, 2].map(i => Number(i === axis.findIndex(v => Math.abs(v) === least)));
+    const across = add(other, axis.map(v => -v * dot(axis, other)));
+    const spoke = across.map(v => v * sphere.radius_m / Math.hypot(...across)), SIDES = 24;
+    const turned = i => apply(about(axis, 2 * Math.PI * i / SIDES), spoke);
+    return Array.from({ length: SIDES + 1 }, (_, i) => place(frame, add(sphere.center_m, turned(i))));
   }
 
   draw() {
@@ -74,8 +128,12 @@ class Skeleton {
       const p = add(point, [0, 0, -ground - tall * 0.4]), depth = dot(p, away), scale = zoom / Math.max(1 + depth / (5 * this.size), 0.1);
       return [width / 2 + dot(p, right) * scale, height / 2 - dot(p, up) * scale, depth];
     };
-    const scene = { g, project, thick: this.size * zoom / 32, shadow: p => project([p[0], p[1], ground]) };
-    this.drawGround(scene, ground, [held("place0"), held("place1")]);
+    // With no terrain in the log, the ground is taken to be level, and to touch the robot's lowest point.
+    const terrain = data.terrain && new Terrain(data.terrain, [0, 1, 2].map(i => held(`metres${i}`) + held(`place${i}`)));
+    const under = p => terrain ? terrain.under(p) : ground;
+    const scene = { g, project, thick: this.size * zoom / 32, shadow: p => project([p[0], p[1], under(p)]) };
+    if (terrain) terrain.draw(scene, this.size * 2.5);
+    else this.drawGround(scene, ground, [held("place0"), held("place1")]);
     g.globalAlpha = 0.07;
     for (const l of limbs) stroke(g, [l.from, l.to].map(scene.shadow), colour("ink"), scene.thick);
     stroke(g, [0, 1, 3, 2, 0].map(i => scene.shadow(corners[i])), "transparent", 0);
@@ -84,7 +142,7 @@ class Skeleton {
 
     // The far side's legs, the trunk, then the near side's.
     const left = turn.map(row => row[1]), far = l => dot(l.from, left) * dot(away, left) > 0;
-    const legs = side => limbs.filter(l => far(l) === side).map(l => this.limb(scene, l, bottom(l) - ground < this.size / 60));
+    const legs = side => limbs.filter(l => far(l) === side).map(l => this.limb(scene, l, bottom(l) - under(l.to) < this.size / 60));
     for (const parts of [legs(true), this.trunk(scene, corners), legs(false)]) {
       for (const part of parts.sort((p, q) => q.depth - p.depth)) part.draw();
     }
@@ -134,6 +192,10 @@ class Skeleton {
         g.globalAlpha = clamp(2 * (torque || 0) - 1, 0, 1);
         stroke(g, [from, to], colour("bad"), thick);
         g.globalAlpha = 1;
+        if (limb.rim) {
+          stroke(g, limb.rim.map(project), colour(touching ? "ink" : "faint"), thick * 0.5);
+          stroke(g, [to, project(limb.rim[0])], colour("faint"), 1.5);
+        }
         disc(from, thick * 0.6, "card");
         disc(to, thick * (limb.foot ? 0.8 : 0.6), limb.foot && touching ? "ink" : "card");
       },
