@@ -40,18 +40,25 @@ class Terrain {
     return between(x0, x1, x, i => between(y0, y1, y, j => this.corner(i, j)[2]));
   }
 
-  // Steeper faces are shaded darker, so that risers and ramps stand out.
+  // Near faces cover far ones, and steeper ones are shaded darker, so that risers and ramps stand out.
   draw({ g, project }, radius) {
-    const xs = this.lines(0, -radius, radius), ys = this.lines(1, -radius, radius);
+    const xs = this.lines(0, -radius, radius), ys = this.lines(1, -radius, radius), faces = [];
     for (let i = 1; i < xs.length; i++) {
       for (let j = 1; j < ys.length; j++) {
-        const face = [[i - 1, j - 1], [i, j - 1], [i, j], [i - 1, j]].map(([u, v]) => this.corner(xs[u], ys[v]));
-        const middle = add(face[0], face[2]).map(v => v / 2), fade = Math.max(1 - Math.hypot(middle[0], middle[1]) / radius, 0);
-        const steepness = Math.atan2(Math.abs(face[1][2] - face[0][2]), face[1][0] - face[0][0]);
-        g.globalAlpha = 0.7 * fade;
-        stroke(g, [...face, face[0]].map(project), colour("faint"), 1);
-        Object.assign(g, { fillStyle: colour("faint"), globalAlpha: 0.5 * fade * Math.min(steepness, 1) }).fill();
+        const corners = [[i - 1, j - 1], [i, j - 1], [i, j], [i - 1, j]].map(([u, v]) => this.corner(xs[u], ys[v]));
+        const middle = add(corners[0], corners[2]).map(v => v / 2);
+        faces.push({ corners, middle, depth: project([middle[0], middle[1], 0])[2] });
       }
+    }
+    for (const { corners, middle } of faces.sort((p, q) => q.depth - p.depth)) {
+      const fade = Math.max(1 - Math.hypot(middle[0], middle[1]) / radius, 0);
+      const steepness = Math.atan2(Math.abs(corners[1][2] - corners[0][2]), corners[1][0] - corners[0][0]);
+      const outline = [...corners, corners[0]].map(project);
+      stroke(g, outline, "transparent", 0);
+      Object.assign(g, { fillStyle: colour("card"), globalAlpha: Math.min(3 * fade, 1) }).fill();
+      Object.assign(g, { fillStyle: colour("faint"), globalAlpha: 0.5 * fade * Math.min(steepness, 1) }).fill();
+      g.globalAlpha = 0.7 * fade;
+      stroke(g, outline, colour("faint"), 1);
     }
   }
 }
