@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-apt_install qemu-user python3
+apt_install qemu-user python3 xz-utils
 conda_env "$TROT_CACHE/lint" python=3.12 ruff mypy golangci-lint=2.12.2
 ln -sf "$TROT_CACHE/lint/bin/golangci-lint" "$TROT_CACHE/bin/"

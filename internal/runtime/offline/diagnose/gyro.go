@@ -1,0 +1,110 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/trotrt/trot/internal/hal/body/geom"
+)
+
+const (
+	// gyroSpan, in s, is long enough for a turn to stand out from the attitude's noise, and short against a stride.
+	gyroSpan = 0.1
+	// minGyroError is the factor, either way, from which a gyro's scale is a cause. Gyros are good to a few per cent,
+	// but one reading a tick misses part of each jolt.
+	minGyroError = 1.25
+	// minTurning, in rad/s, is the RMS rate under which an attitude's drift and noise could pass for turning.
+	minTurning = 0.03
+	// minAgreement is the correlation under which the two are not the same motion at all, whatever the scale.
+	minAgreement = 0.5
+)
+
+// turn is how far the body turned over a span, by two accounts.
+type turn struct {
+	time, span         float64
+	byGyro, byAttitude geom.Vec
+	// witness is the attitude's turn over a span that is a tick longer at each end. Its noise is neither account's.
+	witness geom.Vec
+}
+
+func (e *examination) turns() (turns []turn) {
+	frames := e.excerpt.frames
+	n := max(int(math.Round(gyroSpan/e.period)), 1)
+	sensed := 0
+	for last := range frames {
+		sensed++
+		if !frames[last].sensed {
+			sensed = 0
+		}
+		if sensed < n+3 {
+			continue
+		}
+		outer, inner := frames[last-n-2:last+1], frames[last-n-1:last]
+		t := turn{
+			time: inner[n/2].time, span: inner[n].time - inner[0].time,
+			byAttitude: turnBetween(inner[0].attitude, inner[n].attitude),
+			witness:    turnBetween(outer[0].attitude, outer[n+2].attitude),
+		}
+		for i := range n {
+			t.byGyro = t.byGyro.Add(mix(inner[i].gyro, inner[i+1].gyro, 0.5).Scale(inner[i+1].time - inner[i].time))
+		}
+		if t.span < 2*float64(n)*e.period {
+			turns = append(turns, t)
+		}
+	}
+	return turns
+}
+
+// testGyro compares the gyro with the change of the attitude. It needs no model. Least squares would shrink the ratio
+// by the noise of whichever it divides by, so both are projected on the witness instead.
+func (e *examination) testGyro() {
+	turns := e.turns()
+	var gyro, attitude, gyroSquared, spans float64
+	for _, t := range turns {
+		gyro += t.byGyro.Dot(t.witness)
+		attitude += t.byAttitude.Dot(t.witness)
+		gyroSquared += t.byGyro.Dot(t.byGyro)
+		spans += t.span * t.span
+	}
+	if len(turns) < minSteps || attitude < square(minTurning)*spans {
+		e.cannotJudge("the body hardly turned", GyroScale)
+		return
+	}
+	scale := gyro / attitude
+	if 1/minGyroError < scale && scale < minGyroError {
+		return
+	}
+	// A gyro that reads far too little shows mostly noise, and need not agree.
+	if math.Abs(scale) > 1 && math.Abs(gyro) < minAgreement*math.Sqrt(gyroSquared*attitude) {
+		e.cannotJudge("the gyro and the attitude show different motions; check that they use the same axes", GyroScale)
+		return
+	}
+	e.known.imu.gyroScale = scale
+	rate := math.Sqrt(attitude / spans)
+	evidence := fmt.Sprintf("while the attitude turned at %.2g rad/s, the gyro read %.2g", rate, rate*scale)
+	e.found(&fit{suspect: &suspect{kind: GyroScale, joint: everyJoint}, size: scale, flaws: e.known}, evidence, gyroPlot(turns))
+}
+
+// gyroPlot shows the axis that turned most.
+func gyroPlot(turns []turn) Plot {
+	var turned [3]float64
+	for _, t := range turns {
+		for i, v := range t.byAttitude.Array() {
+			turned[i] += v * v
+		}
+	}
+	axis := 0
+	for i := range turned {
+		if turned[i] > turned[axis] {
+			axis = i
+		}
+	}
+	var times, gyro, attitude []float64
+	for _, t := range turns {
+		times = append(times, t.time)
+		gyro = append(gyro, t.byGyro.Array()[axis]/t.span)
+		attitude = append(attitude, t.byAttitude.Array()[axis]/t.span)
+	}
+	title := [...]string{"Roll", "Pitch", "Yaw"}[axis] + " rate"
+	return timePlot(title, "rad/s", times, Series{"by the gyro", gyro}, Series{"by the attitude", attitude})
+}

@@ -1,0 +1,198 @@
+package diagnose
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// minSteps is half a second's. Less can fit any flaw.
+	minSteps = 25
+	// maxFindings bounds the flaws that one test looks for, each with the ones before it undone.
+	maxFindings = 3
+	// finalists is how many suspects are fitted closely.
+	finalists = 6
+
+	// A cause must lower the misfit by minBenefit, and by minShare of it. Simulated sound robots score 3 to 9,
+	// and no suspect takes over 0.4 off that. What is left beside one flaw is rougher, so a further cause needs twice this.
+	minBenefit = 0.8
+	minShare   = 0.08
+	// poorFit is a misfit that no sound robot on a floor was seen to reach.
+	poorFit = 15
+	// maxUnevenness is how much of the misfit the heights of the loaded feet may make on a level floor.
+	// That is about two tolerances for one foot.
+	maxUnevenness = 1.6
+	// minSupport is the share of the weight under which the feet are not what carries the robot.
+	minSupport = 0.3
+	// minGyroScale is the scale under which a corrected gyro is mostly noise.
+	minGyroScale = 0.15
+)
+
+// byMotion are the kinds that need the robot's bodies, and the robot on its feet.
+var byMotion = []Kind{IMUDelay, JointSign, JointOffset, JointsSwapped, IMUMounting, Payload, Slippery}
+
+// testMotion holds the motion to the laws of mechanics.
+func (e *examination) testMotion() {
+	giveUp := func(reason string) {
+		kinds := append(slices.Clone(byMotion), JointFriction)
+		if !e.torqueObeys {
+			kinds = append(kinds, Gain, WeakMotor)
+		}
+		if !e.torqueObeys || e.hasBodies() {
+			kinds = append(kinds, CommandDelay)
+		}
+		e.cannotJudge(reason, kinds...)
+	}
+	if !e.hasBodies() {
+		giveUp("the log does not describe the robot's bodies and feet; give its robot.yaml a `urdf` or a `base`")
+		return
+	}
+	if math.Abs(e.known.imu.gyroScale) < minGyroScale {
+		giveUp("the gyro reads too little to show the motion; mend that first")
+		return
+	}
+	steps := stepsOf(e.excerpt, e.period, func(f *frame) bool { return f.judged && !e.lying(f) })
+	if len(steps) < minSteps {
+		giveUp("the robot was up for under half a second")
+		return
+	}
+	r := newReplica(e.model, e.excerpt, steps, e.latency)
+	if score := r.misfit(&e.known, levelFloor, nil); math.IsNaN(score) || math.IsInf(score, 0) {
+		giveUp("the robot's masses and inertias give no finite forces")
+		return
+	}
+	for _, s := range steps {
+		e.judged += s.dt
+	}
+
+	on := e.searchEachGround(r)
+	e.level = on == levelFloor
+	if on == hanging {
+		e.cannotJudge("the feet bore no weight, as on a stand", byMotion...)
+		return
+	}
+	if on == anyGround {
+		e.cannotJudge("the ground was not level, so a small offset or a slightly tilted IMU can be missed")
+		e.cannotJudge("uneven ground pushes the feet sideways", Slippery)
+	}
+	if !r.felt {
+		e.cannotJudge("the log has no acceleration, so a late or turned IMU is harder to see")
+	}
+	if e.hasWheels() {
+		e.cannotJudge("wheels skid in every turn", Slippery)
+	} else if e.level && len(e.findings) == 0 {
+		e.testFloor(r)
+	}
+	if !e.walked(r) {
+		e.cannotJudge("the legs hardly moved", CommandDelay, IMUDelay, JointFriction, Slippery)
+	}
+	if len(e.findings) == 0 && r.misfit(&e.known, on, nil) > poorFit {
+		e.cannotJudge("the motion fits the robot's description badly, and no known flaw explains that; " +
+			"it may have been held or pushed, more than its feet may have touched, or the URDF's masses may be wrong")
+	}
+}
+
+// searchEachGround searches on the likeliest ground first, and starts again if the outcome contradicts it.
+func (e *examination) searchEachGround(r *replica) ground {
+	known, before := e.known, len(e.findings)
+	again := func(on ground) ground {
+		e.known, e.findings = known, e.findings[:before]
+		e.search(r, on)
+		return on
+	}
+	consistent := e.search(r, levelFloor)
+	if r.support(&e.known) < minSupport {
+		return again(hanging)
+	}
+	if !consistent || r.misfit(&e.known, levelFloor, nil)-r.misfit(&e.known, anyGround, nil) > maxUnevenness {
+		return again(anyGround)
+	}
+	return levelFloor
+}
+
+// search adds the flaws that explain the motion, one at a time. It reports false on meeting one that only levels
+// the feet, and does not balance the forces better: that is a slope or a step, which no flaw of the robot's would do.
+func (e *examination) search(r *replica, on ground) bool {
+	cost := func(h *flaws) float64 { return r.misfit(h, on, nil) }
+	suspects := e.suspects()
+	if on == hanging {
+		suspects = slices.DeleteFunc(suspects, func(s suspect) bool { return slices.Contains(byMotion, s.kind) })
+	}
+	settled := e.known
+	now := e.settle(&settled, cost)
+	for range maxFindings {
+		suspects = slices.DeleteFunc(suspects, func(s suspect) bool { return e.has(&s) })
+		// What settle fits could take up a part of any flaw, so the suspects are first ranked without it.
+		fits := rank(suspects, &e.known, cost, finalists)
+		for i := range fits {
+			fits[i].cost = e.settle(&fits[i].flaws, cost)
+		}
+		needed := max(minBenefit, minShare*now)
+		if len(e.findings) > 0 {
+			needed *= 2
+		}
+		f := e.likeliest(fits, now)
+		if f == nil || e.benefit(f, now) < needed {
+			break
+		}
+		base := e.known
+		base.damping, base.armature, base.delay = f.flaws.damping, f.flaws.armature, f.flaws.delay
+		f.refine(&base, cost)
+		if on == levelFloor && r.misfit(&f.flaws, anyGround, nil) > r.misfit(&settled, anyGround, nil) {
+			return false
+		}
+		if e.matters(f) {
+			evidence, plot := r.evidence(f.kind, &settled, &f.flaws, on)
+			e.found(f, evidence, append([]Plot{plot}, sizePlot(f)...)...)
+		}
+		e.known, settled, now = f.flaws, f.flaws, f.cost
+	}
+	e.known = settled
+	return true
+}
+
+// benefit is how much a fit lowers the cost, discounted where another explanation should come first.
+func (e *examination) benefit(f *fit, now float64) float64 {
+	benefit := now - f.cost
+	if f.kind == WeakMotor && f.joint == everyJoint {
+		benefit *= 0.8 // it fits as well as one weak motor, if the others were never asked for as much
+	}
+	if e.torqueObeys && (f.kind == Gain || f.kind == WeakMotor) {
+		benefit *= 0.5 // the motors say otherwise, though some report what they were asked for
+	}
+	return benefit
+}
+
+func (e *examination) likeliest(fits []fit, now float64) (best *fit) {
+	for i := range fits {
+		f := &fits[i]
+		if f.cost < now && (best == nil || e.benefit(f, now) > e.benefit(best, now)) {
+			best = f
+		}
+	}
+	return best
+}
+
+// support is the share of the robot's described weight that its feet usually carry.
+func (r *replica) support(h *flaws) float64 {
+	r.assume(h)
+	shares := make([]float64, len(r.steps))
+	for _, loads := range r.loads {
+		for k, l := range loads {
+			shares[k] += l.force.Z / r.weight
+		}
+	}
+	return median(shares)
+}
+
+// walked reports whether some joint moved briskly on enough steps to show its timing and its friction.
+func (e *examination) walked(r *replica) bool {
+	const brisk = 2 // rad/s; standing up is slower
+	steps := 0
+	for k := range r.steps {
+		if slices.ContainsFunc(r.paths, func(p []path) bool { return math.Abs(p[k].meanSpeed) > brisk }) {
+			steps++
+		}
+	}
+	return steps >= minSteps/2
+}
