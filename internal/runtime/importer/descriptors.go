@@ -33,6 +33,11 @@ func (d *draft) readDescriptors(doc *document) error {
 	}
 	s.DefaultPose = perJoint("default_pose", "default_joint_pos")
 	s.Kp, s.Kd = perJoint("gains.kp", "default_joint_stiffness"), perJoint("gains.kd", "default_joint_damping")
+	if has(robot, "default_joint_armature") {
+		if armature := perJoint("armature", "default_joint_armature"); !all(armature, 0) {
+			s.Armature = armature
+		}
+	}
 	d.setPeriod(readSeconds(doc.Get("scene", "dt")), doc.key("scene.dt"))
 
 	terms := doc.Get("actions").Required()

@@ -154,27 +154,43 @@ func isaacActuators(env *document) []*yamlfile.Node {
 	return where(env.Get("scene", "robot", "actuators").Entries(), (*yamlfile.Node).Present)
 }
 
-// readActuators sets the gains of spec.Joints, unless one of them has none.
+// readActuators sets the gains of spec.Joints, unless one of them has none, and their armature.
 func (d *draft) readActuators(env *document, groups []*yamlfile.Node) {
-	s, k := &d.spec, &skeleton{names: d.spec.Joints}
+	s := &d.spec
 	for _, gain := range []struct {
 		key, field string
 		into       *[]float32
 	}{{"stiffness", "gains.kp", &s.Kp}, {"damping", "gains.kd", &s.Kd}} {
 		const unset = -1
-		values := slices.Repeat([]float32{unset}, len(s.Joints))
-		for _, group := range groups {
-			given := spread(k, group.Get(gain.key), s.Joints, unset, float)
-			for _, p := range slices.Concat(patternNodes(group.Get("joint_names_expr")), patternNodes(group.Get("target_names_expr"))) {
-				for _, name := range k.match(p, p.Text()) {
-					if i := slices.Index(s.Joints, name); i >= 0 {
-						values[i] = given[i]
-					}
-				}
-			}
-		}
-		if !slices.Contains(values, unset) {
+		if values := d.actuatorValues(groups, gain.key, unset); !slices.Contains(values, unset) {
 			*gain.into, d.from[gain.field] = values, env.key("actuators, "+gain.key)
 		}
 	}
+	d.readArmature(env, groups)
+}
+
+// readArmature leaves a zero for a joint whose actuator states none.
+func (d *draft) readArmature(env *document, groups []*yamlfile.Node) {
+	stating := where(groups, func(group *yamlfile.Node) bool { return has(group, "armature") })
+	if values := d.actuatorValues(stating, "armature", 0); !all(values, 0) {
+		d.spec.Armature, d.from["armature"] = values, env.key("actuators, armature")
+	}
+}
+
+// actuatorValues gives each of spec.Joints the value that its group of actuators has under a key.
+func (d *draft) actuatorValues(groups []*yamlfile.Node, key string, unset float32) []float32 {
+	joints, k := d.spec.Joints, &skeleton{names: d.spec.Joints}
+	values := slices.Repeat([]float32{unset}, len(joints))
+	for _, group := range groups {
+		given := spread(k, group.Get(key), joints, unset, float)
+		patterns := slices.Concat(patternNodes(group.Get("joint_names_expr")), patternNodes(group.Get("target_names_expr")))
+		for _, p := range patterns {
+			for _, name := range k.match(p, p.Text()) {
+				if i := slices.Index(joints, name); i >= 0 {
+					values[i] = given[i]
+				}
+			}
+		}
+	}
+	return values
 }

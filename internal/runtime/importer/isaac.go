@@ -148,12 +148,18 @@ func (d *draft) readRanges(doc *document, name *yamlfile.Node) {
 }
 
 // borrowGains takes env.yaml's gains in place of the zeros that exporters write for an explicit actuator model.
+// It takes the armature in any case.
 func (d *draft) borrowGains() {
-	if d.usableGains() {
-		return
+	usable := d.usableGains()
+	if !usable {
+		d.spec.Kp, d.spec.Kd = nil, nil
 	}
-	d.spec.Kp, d.spec.Kd = nil, nil
-	if env := d.companion(isaacEnv); env != nil && has(env.Node, "scene", "robot", "actuators") {
+	env := d.companion(isaacEnv)
+	switch {
+	case env == nil || !has(env.Node, "scene", "robot", "actuators"):
+	case usable:
+		d.readArmature(env, isaacActuators(env))
+	default:
 		d.readActuators(env, isaacActuators(env))
 	}
 }
