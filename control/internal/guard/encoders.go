@@ -117,7 +117,8 @@ func (e *Encoders) Jump(st *hal.State, sent *hal.Command, gap, period time.Durat
 			}
 			continue
 		}
-		if !Within(speed-j.trustedSpeed, most.Speed) {
+		// A foot that strikes a stair stops its knee dead, from any speed.
+		if !Within(speed-j.trustedSpeed, most.Speed) && !Within(speed, clearlyMoving) {
 			return Doubt{e.labels[i].speed, speed, "it jumped"}
 		}
 		predicted := j.trustedAngle + float32((j.trustedSpeed+speed)/2*Seconds(gap))

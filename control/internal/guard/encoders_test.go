@@ -127,6 +127,8 @@ func TestJump(t *testing.T) {
 		{"no gap excuses a jump", 0, 1, 1.51, 0, 1000, angle},
 		{"a hard landing", 25, 1, 1, -15, 1, ""},
 		{"a jump in speed", 25, 1, 1, -16, 1, speed},
+		{"stopped dead by a stair", 45, 1, 1.2, -1.9, 1, ""},
+		{"thrown back faster than a stair would", 45, 1, 1.2, -2.1, 1, speed},
 		{"NaN", 0, 1, nan, 0, 1, angle},
 	} {
 		e, sent := NewEncoders(joints()), hal.Command{Position: [hal.MaxJoints]float32{1: c.sent}}
