@@ -77,9 +77,12 @@ func (c *call) kindFor(dtype any, otherwise kind) kind {
 // typed casts to the argument dtype, if there is one.
 func (c *call) typed(t *tensor) *tensor { return c.cast(t, c.kindFor(c.arg(byName, "dtype"), t.kind)) }
 
-// to takes another tensor, a dtype, or a device and perhaps a dtype.
+// to takes another tensor, a dtype, or a device and perhaps a dtype. Then come non_blocking and copy.
 func to(c *call) any {
-	t := c.tensor(0)
+	t, flags := c.tensor(0), slices.IndexFunc(c.args, func(v any) bool { return v == true || v == false })
+	if c.flag(byName, "copy") || flags >= 0 && c.flag(flags+1, "") {
+		t = c.clone(t)
+	}
 	for _, arg := range c.args[1:] {
 		switch arg := arg.(type) {
 		case *tensor:
