@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/bringup/trial"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/importer"
@@ -63,9 +65,15 @@ func (c *importCmd) Run(con *console) (err error) {
 	con.printf("Next: trot check %[1]s --robot %[2]s, then trot run %[1]s --robot %[2]s --sim\n",
 		result.Dir, cmp.Or(c.Robot, "ROBOT"))
 	report := importReport{Result: result}
-	if o.Robot != nil {
+	if o.Robot != nil && keepsPace(result.Policy) {
 		report.Trial = trial.Walk(o.Robot, result.Policy)
 		printTrial(con, report.Trial)
 	}
 	return con.report(report)
+}
+
+// keepsPace reports whether this computer runs the policy at its rate. If not, a trial walk could take minutes.
+func keepsPace(p *policy.Policy) bool {
+	arming := preflight.FromFiles(nil, p)
+	return arming.Check().Passed()
 }

@@ -11,8 +11,8 @@ import (
 
 func readSpec(root *yamlfile.Node, name string) policy.Spec {
 	root.Format(PolicyFormat)
-	root.Keys("format", "name", "rate_hz", "joints", "default_pose", "gains", "commands", "observations", "networks", "action",
-		"doubts", "armature")
+	root.Keys("format", "name", "rate_hz", "joints", "default_pose", "gains", "commands", "observations",
+		"networks", "action", "doubts", "armature")
 	s := policy.Spec{Name: name, RateHz: root.Get("rate_hz").Float(), Joints: root.Get("joints").Required().Texts()}
 	if n := root.Get("name"); n.Present() {
 		s.Name = n.Text()

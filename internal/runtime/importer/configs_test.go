@@ -31,7 +31,8 @@ func ros2ControlRun(t testing.TB, edits ...string) files {
 }
 
 func mjswanRun(t testing.TB, edits ...string) files {
-	return files{"walker.json": sample(t, "mjswan/walker.json", edits...), "walker.onnx": onnx(18, 4), "b.onnx": onnx(1, 1)}
+	return files{"walker.json": sample(t, "mjswan/walker.json", edits...),
+		"walker.onnx": onnx(18, 4), "b.onnx": onnx(1, 1)}
 }
 
 func directRun(t testing.TB, width int) files {
@@ -47,7 +48,8 @@ func pupperRun(t testing.TB, width int) files {
 	}
 	text := must.Get(json.MarshalIndent(map[string]any{
 		"in_shape": []any{nil, width}, "observation_history": 2, "kp": 5, "action_scale": 0.75,
-		"default_joint_pos": f32{0.1, 0.2, 0.3, 0.4}, "joint_lower_limits": f32{-1, -2, -3, -4}, "joint_upper_limits": f32{5, 6, 7, 8},
+		"default_joint_pos":  f32{0.1, 0.2, 0.3, 0.4},
+		"joint_lower_limits": f32{-1, -2, -3, -4}, "joint_upper_limits": f32{5, 6, 7, 8},
 		"layers": []any{
 			layer("elu", first, f32{-1, 0}), layer("tanh", [][]float32{{1, 0, 1, 0}, {0, 1, 1, 0}}, f32{0, 0, 0, 0.5}),
 		},
@@ -83,7 +85,8 @@ func TestGym(t *testing.T) {
 		run := gymRun(t, c.width, "num_obs: 24", fmt.Sprint("num_obs: ", c.stated),
 			"control_dt: 0.01", "simulation_dt: 0.002\ncontrol_decimation: 10")
 		s := run.must(t, Options{Robot: biped}).Policy.Spec()
-		same(t, "layout", []any{kinds(s.Observations[0]), s.Observations[0].History.Frames, s.RateHz}, []any{c.want, c.frames, 50})
+		same(t, "layout", []any{kinds(s.Observations[0]), s.Observations[0].History.Frames, s.RateHz},
+			[]any{c.want, c.frames, 50})
 	}
 }
 
@@ -112,12 +115,14 @@ func TestROS2Control(t *testing.T) {
 
 func TestMjswan(t *testing.T) {
 	s := mjswanRun(t).must(t, Options{}).Policy.Spec()
-	same(t, "numbers", []any{s.Joints, s.RateHz, s.Kd[0], s.Action.Scale}, []any{simulatorOrder, 50, 0.5, f32{0.5, 0.5, 0.25, 0.25}})
+	same(t, "numbers", []any{s.Joints, s.RateHz, s.Kd[0], s.Action.Scale},
+		[]any{simulatorOrder, 50, 0.5, f32{0.5, 0.5, 0.25, 0.25}})
 	o := s.Observations[0]
 	same(t, "history", o.History, policy.History{ByTerm: true, NewestFirst: true, FillFirst: true})
 	same(t, "terms", o.Terms[:4], []policy.Term{
 		{Kind: policy.Gravity, Frames: 2}, term(policy.JointPosition, 2, 2, 2, 2),
-		{Kind: policy.LastAction, Of: []string{"l_hip"}, Frames: 2}, {Kind: policy.LastAction, Of: []string{"r_hip"}, Frames: 2},
+		{Kind: policy.LastAction, Of: []string{"l_hip"}, Frames: 2},
+		{Kind: policy.LastAction, Of: []string{"r_hip"}, Frames: 2},
 	})
 
 	s = mjswanRun(t, `"stiffness"`, `"control_type": "torque", "stiffness"`).must(t, Options{}).Policy.Spec()
@@ -129,10 +134,12 @@ func TestMjswanLabelsPortsByPosition(t *testing.T) {
 	memory := g.Input("a", 1, 4)
 	sum := g.Op("Add", g.Layers(g.Input("b", 1, 12), 12, 4), memory)
 	g.Output("x", g.Op("Tanh", sum)).Output("y", g.Op("Relu", sum)).Output("z", sum)
-	s := files{"a.onnx": string(g.Bytes()), "a.json": `{"policy_joint_names":["a","b","c","d"],"default_joint_pos":[0,0,0,0],
+	s := files{"a.onnx": string(g.Bytes()),
+		"a.json": `{"policy_joint_names":["a","b","c","d"],"default_joint_pos":[0,0,0,0],
 		"action_scale":1,"stiffness":1,"damping":0.1,
 		"onnx":{"meta":{"in_keys":["hx","obs"],"out_keys":[["next","hx"],"value","action"]}},
-		"obs_config":{"obs":{"history_steps":3,"components":[{"name":"JointPositions"}]}}}`}.must(t, Options{}).Policy.Spec()
+		"obs_config":{"obs":{"history_steps":3,"components":[{"name":"JointPositions"}]}}}`,
+	}.must(t, Options{}).Policy.Spec()
 	same(t, "wiring", []any{s.Networks[0].State, s.Networks[0].Inputs, s.Action.From},
 		[]any{map[string]string{"a": "x"}, map[string][]string{"b": {"obs"}}, "actor.z"})
 	same(t, "observation", []any{s.Observations[0].History, s.Observations[0].Terms[0].Absolute},
@@ -142,7 +149,8 @@ func TestMjswanLabelsPortsByPosition(t *testing.T) {
 func TestPupper(t *testing.T) {
 	r := pupperRun(t, 40).must(t, Options{})
 	s := r.Policy.Spec()
-	same(t, "numbers", []any{s.Joints, s.RateHz, s.Kp[0], s.Kd, s.Action.TargetClip[1], s.Action.TorqueBeyondRange, s.Doubts},
+	same(t, "numbers", []any{s.Joints, s.RateHz, s.Kp[0], s.Kd, s.Action.TargetClip[1],
+		s.Action.TorqueBeyondRange, s.Doubts},
 		[]any{simulatorOrder, 40, 5, f32{0.1, 0.2, 0.3, 0.4}, f32{-2, 6}, false, nil})
 	same(t, "files", names(contents(t, r.Dir)), []string{"./", "policy.yaml", "walker.onnx"})
 
@@ -150,7 +158,8 @@ func TestPupper(t *testing.T) {
 	readings.Gyro = [3]float32{0.5, 0.25, 0}
 	pipe.Observe(readings)
 	pipe.Infer()
-	same(t, "up, and the past", []f32{pipe.Observation()[9:12], pipe.Observation()[20:26]}, []f32{{0, 0, 1}, {0, 0, 0, 0, 0, -1}})
+	same(t, "up, and the past", []f32{pipe.Observation()[9:12], pipe.Observation()[20:26]},
+		[]f32{{0, 0, 1}, {0, 0, 0, 0, 0, -1}})
 	a, b := math.Exp(-0.5)-1, 0.75
 	for i, sum := range []float64{a, b, a + b, 0.5} {
 		if got := float64(pipe.Action()[i]); math.Abs(got-math.Tanh(sum)) > 1e-6 {
@@ -169,7 +178,8 @@ func TestDirectWorkflow(t *testing.T) {
 	r.doubted(t, "cannot run yet", "5 frames of 26 values")
 
 	r = directRun(t, 24).must(t, Options{Joints: simulatorOrder})
-	same(t, "stock", []any{r.Policy.Spec().Observations[0].Terms, guessed(r)}, []any{stockIsaacTerms(), []string{"observations.obs"}})
+	same(t, "stock", []any{r.Policy.Spec().Observations[0].Terms, guessed(r)},
+		[]any{stockIsaacTerms(), []string{"observations.obs"}})
 }
 
 func TestRefusalsOfMoreConfigs(t *testing.T) {
@@ -225,7 +235,8 @@ func TestARepositoryAsPublished(t *testing.T) {
 	says(t, filepath.ToSlash(r.Source), "deploy_real/configs/biped.yaml")
 
 	pupper := pupperRun(t, 40)
-	r = files{"launch/walker.json": pupper["walker.json"], "launch/config.yaml": pupper["config.yaml"]}.must(t, Options{})
+	r = files{"launch/walker.json": pupper["walker.json"],
+		"launch/config.yaml": pupper["config.yaml"]}.must(t, Options{})
 	same(t, "rate", r.Policy.Spec().RateHz, 40)
 }
 
@@ -254,12 +265,14 @@ func TestEveryConfigAsPeopleSaveIt(t *testing.T) {
 }
 
 func FuzzMoreConfigs(f *testing.F) {
-	for _, name := range []string{"gym/walker.yaml", "newton/walker.yaml", "ros2control/config.yaml", "direct/env.yaml"} {
+	for _, name := range []string{"gym/walker.yaml", "newton/walker.yaml",
+		"ros2control/config.yaml", "direct/env.yaml"} {
 		f.Add(sample(f, name), false)
 	}
 	f.Add(sample(f, "mjswan/walker.json"), true)
 	f.Add(pupperRun(f, 34)["walker.json"], true)
-	beside := files{"a.onnx": onnx(24, 4), "b.yaml": sample(f, "ros2control/robot_control.yaml"), "c.yaml": sample(f, "pupper/config.yaml")}
+	beside := files{"a.onnx": onnx(24, 4), "b.yaml": sample(f, "ros2control/robot_control.yaml"),
+		"c.yaml": sample(f, "pupper/config.yaml")}
 	f.Fuzz(func(t *testing.T, text string, isJSON bool) {
 		name := "walker.yaml"
 		if isJSON {

@@ -163,7 +163,8 @@ func (d *draft) deployTerm(key string) (policy.Term, bool) {
 		return trained, true
 	}
 	if known {
-		d.doubtf("taking the term %s by its name, though %s computes it with %s, which Trot does not know", key, env.name(), function)
+		d.doubtf("taking the term %s by its name, though %s computes it with %s, which Trot does not know",
+			key, env.name(), function)
 	}
 	return t, known
 }

@@ -80,7 +80,9 @@ func (d *draft) directObservation(env *document) {
 	if frames := env.Get("history_length").IntOr(0, maxFrames, 0); frames > 1 && width%frames == 0 {
 		shape = fmt.Sprint(frames, " frames of ", width/frames, " values")
 	}
-	d.doubtf("this policy cannot run yet: in Isaac Lab's direct workflow the observation, here %s, exists only in code; "+
-		"replace the term %s with those of the task's _get_observations, and compare `action` with its _pre_physics_step",
+	d.doubtf("this policy cannot run yet: "+
+		"in Isaac Lab's direct workflow the observation, here %s, exists only in code; "+
+		"replace the term %s with those of the task's _get_observations, "+
+		"and compare `action` with its _pre_physics_step",
 		shape, unknownTerms)
 }

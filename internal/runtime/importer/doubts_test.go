@@ -48,7 +48,8 @@ observations:
     gait_phase: {func: "m:gait_phase", params: {period: 0.6}}
     last_action: {func: "m:last_action"}
 actions:
-  legs: {class_type: "m:JointPositionAction", joint_names: [.*], scale: {r_hip: 0.1, l_hip: 0.2, r_knee: 0.3, l_knee: 0.4}}
+  legs: {class_type: "m:JointPositionAction",
+    joint_names: [.*], scale: {r_hip: 0.1, l_hip: 0.2, r_knee: 0.3, l_knee: 0.4}}
 commands:
   base_velocity:
     ranges: {lin_vel_x: [-0.1, 0.1], lin_vel_y: [-0.1, 0.1], ang_vel_z: [-0.3, 0.3]}
@@ -64,7 +65,8 @@ func trainedRun(t testing.TB, edits ...string) files {
 
 func TestAStaleDeployIsFlagged(t *testing.T) {
 	trainedRun(t).must(t, Options{Robot: biped}).unflagged(t)
-	const phase, action = "    gait_phase: {func: \"m:gait_phase\", params: {period: 0.6}}\n", "    last_action: {func: \"m:last_action\"}\n"
+	const phase, action = "    gait_phase: {func: \"m:gait_phase\", params: {period: 0.6}}\n",
+		"    last_action: {func: \"m:last_action\"}\n"
 	for want, edit := range map[string][]string{
 		"rate in Hz; taking 50":   {"decimation: 4", "decimation: 2"},
 		"stiffness":               {"l_knee: 11", "l_knee: 12"},
@@ -86,7 +88,8 @@ func TestAStaleDeployIsFlagged(t *testing.T) {
 		})
 	}
 	// What cannot be read of env.yaml hides no other difference.
-	trainedRun(t, "r_hip: 0.5", "tail: 0.5", "scale: 0.2,", "scale: 1,").must(t, Options{Robot: biped}).doubted(t, "scale of")
+	trainedRun(t, "r_hip: 0.5", "tail: 0.5", "scale: 0.2,", "scale: 1,").
+		must(t, Options{Robot: biped}).doubted(t, "scale of")
 }
 
 func TestACommandStaysWhereTrainingWent(t *testing.T) {
@@ -158,7 +161,8 @@ func TestAnyConfigIsComparedWithTheMetadata(t *testing.T) {
 
 func TestPassiveJoints(t *testing.T) {
 	linked := func(width int) files {
-		return mjlabRun(width, "joint_names", "l_hip,l_rod,r_hip,l_knee,r_knee", "default_joint_pos", "0.1,9,0.2,0.3,0.4",
+		return mjlabRun(width, "joint_names", "l_hip,l_rod,r_hip,l_knee,r_knee",
+			"default_joint_pos", "0.1,9,0.2,0.3,0.4",
 			"action_scale", "1,1,2,2")
 	}
 	for _, o := range []Options{{RateHz: 50, Robot: biped}, {RateHz: 50, Joints: simulatorOrder}} {
@@ -207,7 +211,8 @@ func TestAChainInOneFile(t *testing.T) {
 func TestSimulatorsOrders(t *testing.T) {
 	robot := &go2(t).Description
 	same(t, "PhysX", byDepth(robot)[2:6], []string{"RL_hip_joint", "RR_hip_joint", "FL_thigh_joint", "FR_thigh_joint"})
-	same(t, "Isaac Gym", byBranch(robot)[1:5], []string{"FL_thigh_joint", "FL_calf_joint", "FR_hip_joint", "FR_thigh_joint"})
+	same(t, "Isaac Gym", byBranch(robot)[1:5],
+		[]string{"FL_thigh_joint", "FL_calf_joint", "FR_hip_joint", "FR_thigh_joint"})
 }
 
 // demoEnv describes the demo policy as Isaac Lab would.

@@ -25,7 +25,8 @@ func (d *draft) readEnv(env *document) error {
 	}
 	d.setPeriod(readSeconds(env.Get("sim", "dt"))*readDecimation(env.Get("decimation")), env.key("sim.dt x decimation"))
 	var groups []*yamlfile.Node
-	selections := where(env.Get("actions").Required().Entries(), func(n *yamlfile.Node) bool { return has(n, "joint_names") })
+	namesJoints := func(n *yamlfile.Node) bool { return has(n, "joint_names") }
+	selections := where(env.Get("actions").Required().Entries(), namesJoints)
 	for _, name := range d.policyGroups() {
 		group := env.Get("observations", name).Required()
 		groups = append(groups, group)

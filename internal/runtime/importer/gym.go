@@ -130,7 +130,8 @@ func (d *draft) gymObservation(doc *document) error {
 		names, fitting = append(names, layout.name), append(fitting, o)
 	}
 	if fitting == nil {
-		return cmp.Or(doc.Err(), fmt.Errorf("%s does not record the observation's terms, and no usual set of them fits "+
+		return cmp.Or(doc.Err(), fmt.Errorf("%s does not record the observation's terms, "+
+			"and no usual set of them fits "+
 			"its num_obs and the %d inputs of %s\n  write policy.yaml from the deploy script (docs/policies.md); "+
 			"for legged_gym's height scan, use --preset legged-gym", doc.path, width, d.networks[0].path))
 	}

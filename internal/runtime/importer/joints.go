@@ -66,7 +66,8 @@ func (d *draft) nameIndexes(n *yamlfile.Node, indexes []int, stated []string, st
 		return stated, statedIn
 	case wired != nil:
 		if stated != nil {
-			d.doubtf("robot %s lacks the joint names of %s; the joints are matched by their place in the robot's order", d.Robot.Name, statedIn)
+			d.doubtf("robot %s lacks the joint names of %s; "+
+				"the joints are matched by their place in the robot's order", d.Robot.Name, statedIn)
 		}
 		return wired, safetext.Sprintf("%s, through the order of robot %s", n.Key(), d.Robot.Name)
 	case d.Robot == nil:

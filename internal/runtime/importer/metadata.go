@@ -116,7 +116,8 @@ func (d *draft) readMetadata(*document) error {
 		return m.err
 	}
 	if d.Kp == nil && d.from["gains.kp"] == m.key("joint_stiffness") && !gainsFollowScale(s.Kp, pick(s.Action.Scale, s.ActionJoints(), s.Joints)) {
-		d.doubtf("the gains in the metadata may be in the order of the actuators, not of the joints, as some mjlab versions write them; compare `gains` with training")
+		d.doubtf("the gains in the metadata may be in the order of the actuators, not of the joints, " +
+			"as some mjlab versions write them; compare `gains` with training")
 	}
 	return d.rename()
 }
@@ -155,7 +156,8 @@ func (d *draft) metadataTerms(m *metadata) {
 	d.spec.Observations = []policy.Observation{o}
 	d.from["history"] = m.key("observation_terms_history_length")
 	if m.list("observation_terms_scale") == nil && m.list("observation_term_scale") == nil {
-		d.doubtf("this metadata records no observation scales or history; taking every scale as 1, as in mjlab's stock tasks on flat ground; " +
+		d.doubtf("this metadata records no observation scales or history; " +
+			"taking every scale as 1, as in mjlab's stock tasks on flat ground; " +
 			"the run's env.yaml, put beside the model, gives them")
 		d.widthAdvice = cmp.Or(d.widthAdvice, "older mjlab exporters do not record a history")
 	}

@@ -80,7 +80,8 @@ func (d *draft) restPhase(t *policy.Term, possible bool) {
 		t.ZeroBelow = 0.1
 		d.warnf("taking the phase as zero while the command is under 0.1, as unitree_rl_mjlab has it; if training's kept running, remove `zero_below`")
 	default:
-		d.doubtf("the phase keeps running at any command; if training zeroed it for standing, as unitree_rl_mjlab does, add `zero_below: 0.1` to the term")
+		d.doubtf("the phase keeps running at any command; if training zeroed it for standing, " +
+			"as unitree_rl_mjlab does, add `zero_below: 0.1` to the term")
 	}
 }
 

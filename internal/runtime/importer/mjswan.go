@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -38,14 +37,15 @@ func (d *draft) readMjswan(doc *document) error {
 		s.Kp, s.Kd = d.perJoint("gains.kp", doc, doc.Get("stiffness")), d.perJoint("gains.kd", doc, doc.Get("damping"))
 	}
 	d.mjswanPorts(doc)
-	d.widthAdvice = "a term with no history_steps was taken as one frame; some versions of mjswan give it more, so state it"
+	d.widthAdvice = "a term with no history_steps was taken as one frame; " +
+		"some versions of mjswan give it more, so state it"
 	return cmp.Or(doc.Err(), d.rename())
 }
 
 // mjswanModel is the file that has the JSON's own name, or else the one that it names.
 func (d *draft) mjswanModel(doc *document) string {
 	for _, file := range d.models {
-		if strings.EqualFold(stem(file), stem(doc.path)) {
+		if sameStem(file, doc.path) {
 			return fileName(file)
 		}
 	}
@@ -77,8 +77,9 @@ func (d *draft) mjswanPorts(doc *document) {
 		case i >= len(outputs):
 		case !key.IsList() && key.Text() == "action" && d.Action == "":
 			d.namedAction = outputs[i].Name
-		case key.IsList() && len(key.Items()) == 2 && key.Texts()[0] == "next":
-			if in := slices.Index(labels, key.Texts()[1]); in >= 0 && in < len(inputs) {
+		case key.IsList() && len(key.Items()) == 2:
+			words := each(key.Items(), (*yamlfile.Node).Text)
+			if in := slices.Index(labels, words[1]); words[0] == "next" && in >= 0 && in < len(inputs) {
 				net.state[inputs[in].Name] = outputs[i].Name
 			}
 		}

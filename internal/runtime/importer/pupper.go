@@ -44,7 +44,8 @@ func (d *draft) readPupper(doc *document) error {
 		s.Joints, d.from["joints"] = d.unnamedJoints(doc.Get("default_joint_pos").Required(), robotOrder, legOrder)
 		s.RateHz, d.from["rate_hz"] = 50, "Pupper's usual rate"
 		if d.RateHz == 0 {
-			d.guessf("rate_hz", "it is in the controller's config.yaml, which is not here; Pupper's usual rate is 50 Hz")
+			d.guessf("rate_hz", "it is in the controller's config.yaml, which is not here; "+
+				"Pupper's usual rate is 50 Hz")
 		}
 	}
 	perJoint := func(field, key, parameter string) []float32 {
@@ -56,7 +57,8 @@ func (d *draft) readPupper(doc *document) error {
 	s.Action.Scale = perJoint("action.scale", "action_scale", "action_scales")
 	if _, n := settings.get("joint_upper_limits", "joint_upper_limits"); n.Present() {
 		lower := perJoint("action.target_clip", "joint_lower_limits", "joint_lower_limits")
-		s.Action.TargetClip = zipRanges(lower, perJoint("action.target_clip", "joint_upper_limits", "joint_upper_limits"))
+		upper := perJoint("action.target_clip", "joint_upper_limits", "joint_upper_limits")
+		s.Action.TargetClip = zipRanges(lower, upper)
 		d.from["action.target_clip"] += " and joint_lower_limits"
 	}
 	d.pupperObservation(settings)
@@ -100,7 +102,8 @@ func (d *draft) pupperController(doc *document) controller {
 func (d *draft) pupperObservation(settings pupperSettings) {
 	const program = "what neural_controller does"
 	in, frames := settings.get("observation_history", "observation_history")
-	o := policy.Observation{Name: "obs", History: policy.History{Frames: frames.IntOr(1, maxFrames, 1), NewestFirst: true}}
+	o := policy.Observation{Name: "obs"}
+	o.History = policy.History{Frames: frames.IntOr(1, maxFrames, 1), NewestFirst: true}
 	level := gravity
 	if o.History.Frames > 1 {
 		level.Fill = []float32{0, 0, -1}

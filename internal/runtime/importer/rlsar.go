@@ -53,7 +53,8 @@ func (d *draft) readRLSar(config *document) error {
 	}
 	// rl_sar keeps base.yaml one folder up, with the robot.
 	if d.companion(rlSarBase) == nil {
-		if err := d.loadConfig(anyCase(filepath.Join(filepath.Dir(config.path), ".."), "base.yaml")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		base := anyCase(filepath.Join(filepath.Dir(config.path), ".."), "base.yaml")
+		if err := d.loadConfig(base); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

@@ -13,7 +13,8 @@ import (
 const rosParameters = "ros__parameters"
 
 func isROSParameters(root *yamlfile.Node, _ string) bool {
-	return root.IsMap() && slices.ContainsFunc(root.Entries(), func(n *yamlfile.Node) bool { return has(n, rosParameters) })
+	isNode := func(n *yamlfile.Node) bool { return has(n, rosParameters) }
+	return root.IsMap() && slices.ContainsFunc(root.Entries(), isNode)
 }
 
 // controller is one node's parameters in a ROS 2 file.
@@ -111,8 +112,8 @@ func zipRanges(lower, upper []float32) (ranges []policy.Range) {
 func (d *draft) ros2ControlRobot(doc *document) error {
 	s, pose := &d.spec, doc.Get("default_dof_pos")
 	all := d.controllers(doc, func(name string, parameters *yamlfile.Node) bool {
-		learned := strings.HasPrefix(name, "rl_") || strings.Contains(name, "legged_gym") || has(parameters, "model_folder")
-		return learned && has(parameters, "joints")
+		learned := strings.HasPrefix(name, "rl_") || strings.Contains(name, "legged_gym")
+		return (learned || has(parameters, "model_folder")) && has(parameters, "joints")
 	})
 	if all == nil {
 		if !pose.Present() {
@@ -164,7 +165,7 @@ func (d *draft) ros2ControlObservation(doc *document) {
 // reduceHips scales some joints' actions. The controller does so before it feeds them back.
 func (d *draft) reduceHips(doc *document) {
 	s, n := &d.spec, doc.Get("hip_scale_reduction_indices")
-	if !has(doc.Node, "hip_scale_reduction") || len(n.Items()) == 0 {
+	if !has(doc.Node, "hip_scale_reduction") || len(n.Items()) == 0 || len(s.Joints) == 0 {
 		return
 	}
 	factors := slices.Repeat([]float32{1}, len(s.Joints))

@@ -49,7 +49,8 @@ func convertRTNeural(text json.RawMessage, width int) ([]byte, error) {
 			x = g.Op("Gemm", x, g.Floats(weights, width, len(bias)), g.Floats(bias, len(bias)))
 			width = len(bias)
 		default:
-			return nil, safetext.Errorf("layers[%d]: Trot converts only dense layers, not %q; export the network as ONNX",
+			return nil, safetext.Errorf("layers[%d]: Trot converts only dense layers, not %q; "+
+				"export the network as ONNX",
 				i, layer.Type)
 		}
 		x = g.Op(activation, x)
@@ -65,7 +66,8 @@ func (l *rtLayer) dense(inputs int) (weights, bias []float32, err error) {
 	if len(l.Weights) != 2 {
 		return nil, nil, fmt.Errorf("found %d lists of weights, expected a matrix and a bias", len(l.Weights))
 	}
-	if json.Unmarshal(l.Weights[0], &rows) != nil || json.Unmarshal(l.Weights[1], &offsets) != nil || len(offsets) == 0 {
+	if json.Unmarshal(l.Weights[0], &rows) != nil || json.Unmarshal(l.Weights[1], &offsets) != nil ||
+		len(offsets) == 0 {
 		return nil, nil, errors.New("the weights are not a matrix and a bias of finite numbers")
 	}
 	if len(rows) != inputs {

@@ -24,7 +24,8 @@ func isOn(root *yamlfile.Node, keys ...string) bool {
 		return false
 	}
 	n := root.Get(keys...)
-	return n.IsMap() || n.IsList() || !slices.Contains([]string{"false", "no", "off", "none", "0"}, strings.ToLower(n.Text()))
+	off := []string{"false", "no", "off", "none", "0"}
+	return n.IsMap() || n.IsList() || !slices.Contains(off, strings.ToLower(n.Text()))
 }
 
 // readTrainer follows the reading of a policy that has an agent.yaml beside it.

@@ -33,7 +33,9 @@ func openNetwork(path, action string) (*network, error) {
 		return nil, err
 	}
 	n := newNetwork(path, m)
-	n.dropUnread(func(outputs ...string) (*model.Model, error) { return model.Load(path, model.WithOutputs(outputs...)) })
+	n.dropUnread(func(outputs ...string) (*model.Model, error) {
+		return model.Load(path, model.WithOutputs(outputs...))
+	})
 	return n, nil
 }
 

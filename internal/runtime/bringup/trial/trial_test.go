@@ -17,7 +17,8 @@ func TestWalk(t *testing.T) {
 		ok    bool
 		want  []string
 	}{
-		"as trained": {demo(""), true, []string{"made 0.4", "of 0.5 m/s forward", "of 0.5 rad/s turning", "told to stand"}},
+		"as trained": {demo(""), true,
+			[]string{"made 0.4", "of 0.5 m/s forward", "of 0.5 rad/s turning", "told to stand"}},
 		"a slow one": {demo("safety: {max_speed_m_s: 0.2}"), true, []string{"of 0.2 m/s forward"}},
 		"short knees": {
 			demo(`limits: {position: {"F?_calf_joint": [-2.85, -1.59]}}`), false,
