@@ -228,17 +228,18 @@ func (c *checker) checkTargets() {
 		return
 	}
 	a := &c.spec.Action
-	b := &block{name: "target", elements: c.spec.ActionJoints(), ours: c.ours.target, theirs: c.theirs.target, scale: a.Scale, role: roleTarget}
-	for i, joint := range b.elements {
-		b.centre = append(b.centre, pick(a.Offset, i, c.spec.DefaultPose[slices.Index(c.spec.Joints, joint)]))
+	if c.theirs.position == nil && slices.Contains(a.Control, policy.RelativeControl) {
+		c.note("the targets are not checked: they are steps from the angles, and the trace has no q columns")
+		return
 	}
+	b := c.targetBlock()
 	first := c.compare(b)
 	if first == nil {
 		return
 	}
-	findings := c.explain(b)
+	findings := c.explainTargets(c.asSteps(b))
 	if findings == nil && a.Smoothing == 0 {
-		findings = c.smoothed(b)
+		findings = c.smoothed(c.asSteps(b))
 	}
 	if findings == nil && c.theirs.action == nil {
 		findings = c.explainNetworks()
