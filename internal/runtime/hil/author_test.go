@@ -27,6 +27,7 @@ type wiring struct {
 	stale float64
 	// unable are faults that it cannot sense, or that cut off motors with no watchdog.
 	unable []string
+	wheels bool
 }
 
 var (
@@ -42,7 +43,7 @@ var (
 // late one can pass for fresh. Each has a frame of its own, so the robot may walk on although some are corrupt.
 // The polls repeat the last command, so a write that fails above the driver would leave that in force.
 func direct(example string, unable ...string) wiring {
-	return wiring{example, 2*tickTime + wireTime, holdTime, tickTime, slices.Concat(unable, []string{"delay", "corrupt", "emergency_stop", "failed_write"})}
+	return wiring{example, 2*tickTime + wireTime, holdTime, tickTime, slices.Concat(unable, []string{"delay", "corrupt", "emergency_stop", "failed_write"}), false}
 }
 
 // author writes a random scenario.
@@ -69,12 +70,23 @@ func (a *author) joint() string {
 	return a.oneOf("FR", "FL", "RR", "RL") + a.oneOf("_hip", "_thigh", "_calf") + "_joint"
 }
 
+// motor is any joint, wheels included.
+func (a *author) motor() string {
+	if a.wheels && a.IntN(2) == 0 {
+		return a.oneOf("FR", "FL", "RR", "RL") + "_foot_joint"
+	}
+	return a.joint()
+}
+
 func (a *author) direction() string { return a.oneOf("both", "to_robot", "to_host") }
 
 func (a *author) sensor(names ...string) string {
 	name := a.oneOf(names...)
 	if strings.HasPrefix(name, "joint") {
-		return name + ", joint: " + a.joint()
+		if name == "joint_position" {
+			return name + ", joint: " + a.joint() // a wheel's may be any number
+		}
+		return name + ", joint: " + a.motor()
 	}
 	return name
 }
@@ -101,14 +113,14 @@ func (a *author) lasting() (entry string, within float64) {
 		{fmt.Sprintf("stale_state, delay_s: %.3f", a.between(0.051, 1)), holdTime},
 		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold + a.stale},
 		{fmt.Sprintf("low_battery, voltage_v: %.1f", a.between(0, 17)), threshold},
-		{"silent_motor, joint: " + a.joint(), a.silent},
-		{"motor_error, joint: " + a.joint(), a.failed},
+		{"silent_motor, joint: " + a.motor(), a.silent},
+		{"motor_error, joint: " + a.motor(), a.failed},
 		{"emergency_stop", wireTime},
 		{"failed_write", watchdog},
 		{"low_battery, voltage_v: 0", holdTime},
 		{fmt.Sprintf("nan_sensor, sensor: %s, for_s: 0.04, every_s: %.2f", a.sensor("gyro", "joint_velocity"), a.between(0.06, 0.09)), 1},
 		{fmt.Sprintf("offset_sensor, sensor: joint_position, joint: %s, value: %.2f", a.joint(), a.either(1.5, 3)), holdTime},
-		{fmt.Sprintf("offset_sensor, sensor: joint_velocity, joint: %s, value: %.0f", a.joint(), a.either(10, 90)), 0.4},
+		{fmt.Sprintf("offset_sensor, sensor: joint_velocity, joint: %s, value: %.0f", a.motor(), a.either(10, 90)), 0.4},
 		{fmt.Sprintf("offset_sensor, sensor: gyro, value: %.1f", a.either(2, 30)), 0.4},
 	}
 	if a.start == "policy" {
@@ -169,7 +181,7 @@ func randomScenario(seed int, w wiring) (text string, onset float64) {
 		a.add(0, "inject: repeat, rate: %.2f", a.between(0.05, 1))
 	}
 	if a.IntN(5) == 0 {
-		a.add(a.between(0, onset), "inject: jam, joint: %s", a.joint())
+		a.add(a.between(0, onset), "inject: jam, joint: %s", a.motor())
 	}
 	for range a.IntN(4) {
 		a.passing(onset - 0.05)

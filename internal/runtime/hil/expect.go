@@ -17,7 +17,7 @@ var (
 	timingKeys = []string{"from_s", "to_s", "within_s"}
 	checkKeys  = []string{
 		"mode", "fault", "warning", "message", "armed", "held", "exited", "command", "max_tilt_rad", "max_latency_s",
-		"safe", "fell", "speed", "count",
+		"safe", "fell", "wheels_driven", "speed", "count",
 	}
 	axes = []string{"vx", "vy", "yaw_rate"}
 )
@@ -105,11 +105,11 @@ func (s *Scenario) readCheck(n *yamlfile.Node, w window) {
 				return want.has(float64(t.velocity[axis])), rounded(t.velocity[axis])
 			})
 		}
-	case "safe", "fell":
+	case "safe", "fell", "wheels_driven":
 		want := n.Bool()
 		s.add(n, true, func(t *trace) string {
 			return watch(t.truths, w, fmt.Sprint(key, " ", want), func(t truth) (bool, any) {
-				found := key == "safe" && t.safe || key == "fell" && t.fell
+				found := key == "safe" && t.safe || key == "fell" && t.fell || key == "wheels_driven" && t.wheelsDriven
 				return found == want, found
 			})
 		})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/safetext"
 )
@@ -24,6 +25,8 @@ func checkCommand(c *hal.Command, joints []hal.Joint, slack float32) string {
 		case c.Kp[i] < 0 || c.Kd[i] < 0:
 			return safetext.Sprintf("gains of %g and %g for %s", c.Kp[i], c.Kd[i], j.Name)
 		case c.Drive != hal.Active:
+		case c.Kp[i] > 0 && j.Unbounded:
+			return safetext.Sprintf("a kp of %g for the wheel %s", c.Kp[i], j.Name)
 		case c.Kp[i] > 0 && (c.Position[i] < j.Min-slack || c.Position[i] > j.Max+slack):
 			return safetext.Sprintf("a target of %g rad for %s, whose range is %g to %g",
 				c.Position[i], j.Name, j.Min, j.Max)
@@ -40,6 +43,9 @@ func checkCommand(c *hal.Command, joints []hal.Joint, slack float32) string {
 // checkTick adds what only the host can be held to: the torque that a command gives in the state that it was made for.
 func checkTick(t *loop.Tick, joints []hal.Joint) string {
 	c := &t.Out.Command
+	if breach := checkFresh(t.Out, joints); breach != "" {
+		return breach
+	}
 	if breach := checkCommand(c, joints, 0); breach != "" || c.Drive != hal.Active || t.Out.Rules&control.RuleBadState != 0 {
 		return breach
 	}
@@ -56,12 +62,42 @@ func checkTick(t *loop.Tick, joints []hal.Joint) string {
 	return ""
 }
 
+// checkFresh allows a speed, or a torque with no spring, only on a tick that has a good action.
+func checkFresh(out *control.Output, joints []hal.Joint) string {
+	if out.Inferred && out.Rules&control.RuleBadAction == 0 {
+		return ""
+	}
+	c := &out.Command
+	for i := range joints {
+		if c.Velocity[i] != 0 || c.Torque[i] != 0 && c.Kp[i] == 0 {
+			return safetext.Sprintf("a speed of %g rad/s and a torque of %g N·m for %s, with no good action behind them",
+				c.Velocity[i], c.Torque[i], joints[i].Name)
+		}
+	}
+	return ""
+}
+
+// drivesAWheel reports whether any wheel is told to do more than brake. On some buses zero falls between two counts.
+func drivesAWheel(c *hal.Command, joints []hal.Joint) bool {
+	for i, j := range joints {
+		driven := fmath.Abs(c.Velocity[i]) > j.MaxVelocity/100 || fmath.Abs(c.Torque[i]) > j.MaxTorque/100
+		if driven && j.Unbounded && c.Drive == hal.Active {
+			return true
+		}
+	}
+	return false
+}
+
 // holds reports whether the angles and the gains that were sent are those of the tick before.
 // A joint on which the torque limit acts follows that limit, and is excused.
+// One that followed a speed or a torque is held once it is given neither.
 func holds(before *hal.Command, out *control.Output) bool {
 	now := &out.Command
 	for i := range hal.MaxJoints {
 		same := now.Position[i] == before.Position[i] && now.Kp[i] == before.Kp[i] && now.Kd[i] == before.Kd[i]
+		if before.Kp[i] == 0 && before.Drive == hal.Active && now.Drive == hal.Active {
+			same = now.Velocity[i] == 0 && now.Torque[i] == 0
+		}
 		if !same && out.TorqueClamped>>i&1 == 0 {
 			return false
 		}

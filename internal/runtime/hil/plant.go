@@ -133,7 +133,7 @@ func (p *plant) step() {
 	p.fell.Store(t.Fell)
 	sample := truth{
 		at: now, safe: p.rig.Safe(), fell: t.Fell, down: t.Down, trips: p.rig.Stats().WatchdogTrips,
-		limp:     p.rig.Drive() == hal.Limp,
+		limp: p.rig.Drive() == hal.Limp, wheelsDriven: drivesAWheel(&p.command, p.joints),
 		velocity: [3]float64{t.LinearVelocity[0], t.LinearVelocity[1], t.AngularVelocity[2]},
 	}
 	if p.sender != nil {

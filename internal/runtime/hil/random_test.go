@@ -3,7 +3,6 @@ package hil
 import (
 	"flag"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -12,11 +11,10 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control"
-	"github.com/trotrt/trot/internal/testenv"
 )
 
 var (
-	randomRuns = flag.Int("runs", 60, "how many seeded runs TestRandomFaults makes: a third on direct buses, and the rest behind a bridge")
+	randomRuns = flag.Int("runs", 60, "how many seeded runs TestRandomFaults makes, on direct buses and behind a bridge")
 	firstSeed  = flag.Int("first", 0, "the first seed, there and in TestNoFalseStop")
 )
 
@@ -26,12 +24,13 @@ const fallenTime = 500 * time.Millisecond
 // TestRandomFaults holds every run to three things: no bad command, damping in
 // time that then stays, and no fallen robot that goes on being driven.
 func TestRandomFaults(t *testing.T) {
+	casts := randomCasts(t)
 	var next, driven, fell atomic.Int64
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			for n := next.Add(1); n <= int64(*randomRuns); n = next.Add(1) {
-				wasDriven, hasFallen := randomRun(t, *firstSeed+int(n)-1)
+				wasDriven, hasFallen := randomRun(t, *firstSeed+int(n)-1, casts)
 				if wasDriven {
 					driven.Add(1)
 				}
@@ -48,14 +47,15 @@ func TestRandomFaults(t *testing.T) {
 	}
 }
 
-func randomRun(t *testing.T, seed int) (driven, fell bool) {
-	w, robot := bridged, ""
-	if k := seed % (3 * len(buses)); k < len(buses) {
+func randomRun(t *testing.T, seed int, casts []cast) (driven, fell bool) {
+	round := 3 * len(buses)
+	c, w := casts[seed/round%len(casts)], bridged
+	if k := seed % round; k < len(buses) && c.robots[buses[k].example] != "" {
 		w = buses[k]
-		robot = fmt.Sprintf("robot: %q\n", filepath.Join(testenv.Root(t), "examples", "robots", w.example+".yaml"))
 	}
+	w.wheels = c.wheels
 	text, onset := randomScenario(seed, w)
-	text += robot
+	text += fmt.Sprintf("robot: %q\npolicy: %q\n", c.robots[w.example], c.policy)
 	s, err := tryParse(text)
 	if err != nil {
 		t.Errorf("%v in:\n%s", err, text)

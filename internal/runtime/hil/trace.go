@@ -33,12 +33,13 @@ type tick struct {
 
 // truth is the simulated robot and its devices at one moment.
 type truth struct {
-	at         time.Duration
-	safe, fell bool
-	down       bool // it has fallen, and is not up again
-	limp       bool
-	trips      int
-	velocity   [3]float64 // vx, vy and the yaw rate
+	at           time.Duration
+	safe, fell   bool
+	down         bool // it has fallen, and is not up again
+	limp         bool
+	wheelsDriven bool
+	trips        int
+	velocity     [3]float64 // vx, vy and the yaw rate
 }
 
 func (t tick) time() time.Duration  { return t.at }
