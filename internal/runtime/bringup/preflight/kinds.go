@@ -51,6 +51,11 @@ func (f *Findings) kinds(robot *config.Robot, spec *policy.Spec) {
 				"if this computer hangs or the cable comes out, it drives into its end stop\n  "+watchFix,
 				spec.Name, j.Name, control)
 		}
+		if robot.Hardware.IsFactory() && j.Unbounded {
+			f.addOnce(before, "actions", Warning, "policy %s drives wheels over a network: if the cable comes out, "+
+				"they keep their speed until the robot's own timeout, whose length is unknown\n"+
+				"  secure the cable, or run Trot on the robot's own computer", spec.Name)
+		}
 		most, limit := motor.Torque, limitOf(control, j)
 		if control == policy.SpeedControl {
 			most = motor.Speed

@@ -34,6 +34,7 @@ func TestKindsOfActionAgainstTheDevices(t *testing.T) {
 		{onAWheel(example("m8010")), "speed", "fail actions*no watchdog*drives on"},
 		{onAWheel(example("mit-can", append(strong, "motor_timeout_s: 0.1", "accept_no_watchdog: true")...)), "torque",
 			"fail actions*drives on"},
+		{onAWheel(example("unitree-dds")), "speed", "warning actions*cable comes out*own timeout"},
 		{example("dynamixel"), "torque", "fail actions*for a torque, but its position servo"},
 		{onAWheel(example("feetech")), "speed", "fail actions*is a wheel*for a speed, but its position servo"},
 	} {

@@ -47,6 +47,8 @@ func WriteArrays(w io.Writer, log *record.Log) (int, error) {
 	x.table("action", action, func(t tick) []float32 { return t.Out.Action })
 	x.table("target", n, func(t tick) []float32 { return t.Out.Target[:] })
 	x.table("sent", n, func(t tick) []float32 { return t.Out.Command.Position[:] })
+	x.table("sent_speed", n, func(t tick) []float32 { return t.Out.Command.Velocity[:] })
+	x.table("sent_torque", n, func(t tick) []float32 { return t.Out.Command.Torque[:] })
 	x.table("kp", n, func(t tick) []float32 { return t.Out.Command.Kp[:] })
 	x.table("kd", n, func(t tick) []float32 { return t.Out.Command.Kd[:] })
 	if x.err != nil {

@@ -44,6 +44,8 @@ func (c *comparer) compare(logged, replayed *control.Output) {
 	c.fault("fault", &a.Fault, &b.Fault)
 	c.fault("warning", &a.Warning, &b.Warning)
 	c.named("velocity", "", a.Velocity[:], b.Velocity[:], velocityAxes)
+	equal(c, "speed_targets", a.SpeedTargets, b.SpeedTargets)
+	equal(c, "torque_targets", a.TorqueTargets, b.TorqueTargets)
 	c.named("target", "target", a.Target[:n], b.Target[:n], c.joints)
 	equal(c, "command.drive", a.Command.Drive, b.Command.Drive)
 	c.named("command.position", "", a.Command.Position[:n], b.Command.Position[:n], c.joints)

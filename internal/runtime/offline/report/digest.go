@@ -82,6 +82,7 @@ type jointSummary struct {
 	RangeClamps, TorqueClamps int64
 	PeakTorque                float32
 	squares                   float64 // of target minus position
+	tracked                   int64   // the ticks in that, on which the joint followed an angle
 }
 
 func newDigest(h *record.Header) *digest {
@@ -150,8 +151,10 @@ func (d *digest) sum(t *record.Tick) {
 		j.RangeClamps += int64(out.RangeClamped >> i & 1)
 		j.TorqueClamps += int64(out.TorqueClamped >> i & 1)
 		j.PeakTorque = highest.apply(j.PeakTorque, fmath.Abs(d.sampler.torque[i]))
-		if lag := float64(out.Command.Position[i] - st.Position[i]); walking {
+		byAngle := (out.SpeedTargets|out.TorqueTargets)>>i&1 == 0
+		if lag := float64(out.Command.Position[i] - st.Position[i]); walking && byAngle {
 			j.squares += lag * lag
+			j.tracked++
 		}
 	}
 	if walking {
@@ -227,7 +230,10 @@ func (d *digest) addIncident(t *record.Tick) {
 	d.incidents = keepEnds(d.incidents, in, maxIncidents)
 }
 
-// Tracking is the root mean square of target minus position over that many ticks.
-func (j jointSummary) Tracking(ticks int64) float64 {
-	return math.Sqrt(j.squares / float64(max(ticks, 1)))
+// Tracking is the root mean square of target minus position, or a dash for a joint that never followed an angle.
+func (j jointSummary) Tracking() string {
+	if j.tracked == 0 {
+		return "–"
+	}
+	return fmt.Sprintf("%.3f", math.Sqrt(j.squares/float64(j.tracked)))
 }

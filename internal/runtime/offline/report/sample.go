@@ -18,6 +18,7 @@ import (
 // sampler turns each tick into a row. Its first row names the columns.
 type sampler struct {
 	joints    int
+	kinds     []jointKind
 	externals int
 	period    time.Duration
 	tile      *terrain.Tile // nil with no terrain
@@ -34,6 +35,7 @@ type sampler struct {
 
 func newSampler(h *record.Header) *sampler {
 	s := &sampler{joints: len(h.Robot.Joints), externals: len(externalsOf(h)), period: h.Period, tile: tileOf(h)}
+	s.kinds = kindsOf(h)
 	s.sample(&record.Tick{Tick: loop.Tick{In: new(control.Input), Out: new(control.Output)}})
 	s.named = true
 	return s
@@ -80,13 +82,13 @@ func (s *sampler) sample(t *record.Tick) []float32 {
 	for i := range s.joints {
 		torque := st.Torque[i]
 		if st.Has&hal.HasTorque == 0 {
-			torque = cmd.Kp[i]*(cmd.Position[i]-st.Position[i]) - cmd.Kd[i]*st.Velocity[i]
+			torque = cmd.Kp[i]*(cmd.Position[i]-st.Position[i]) + cmd.Kd[i]*(cmd.Velocity[i]-st.Velocity[i])
+			torque += cmd.Torque[i]
 		}
 		s.torque[i], hottest = sensed(torque), highest.apply(hottest, st.Temperature[i])
-		s.band("target", i, only(cmd.Drive == hal.Active, cmd.Position[i], nan))
-		s.band("position", i, sensed(st.Position[i]))
+		s.sampleTargets(i, t, sensed)
 		s.band("torque", i, s.torque[i])
-		s.put("pose", i, earliest, sensed(st.Position[i]))
+		s.put("pose", i, earliest, sensed(s.kinds[i].pose(st.Position[i])))
 	}
 	s.sampleBody(t, sensed)
 	s.sampleExternals(t.In)

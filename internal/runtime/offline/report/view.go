@@ -35,7 +35,6 @@ type view struct {
 	Events             []event
 	Faults, EventCount int64
 	Joints             []jointSummary
-	Walked             int64
 	Rules              []tile
 	Histograms         []histogram
 	MeasuredTorque     bool
@@ -64,7 +63,7 @@ type data struct {
 func newView(name string, log *record.Log, d *digest) *view {
 	v := &view{
 		Name: name, Header: &log.Header, Verdict: judge(log, d), Tiles: tiles(log, d),
-		Incidents: d.incidents, Faults: d.faults, Events: d.events, EventCount: d.eventCount, Joints: d.joints, Walked: d.walked,
+		Incidents: d.incidents, Faults: d.faults, Events: d.events, EventCount: d.eventCount, Joints: d.joints,
 		MeasuredTorque: log.Robot.Signals&hal.HasTorque != 0, Data: newData(log, d),
 	}
 	if d.overview.stride > 1 {

@@ -65,6 +65,10 @@ func jointTable(s *socket.Status, width int) []string {
 			line += "  " + paint(red, plain(j.Error))
 		case j.Position != nil && j.Target != nil:
 			line += "  " + gauge(*j.Target-*j.Position)
+		case j.TargetTorque != nil && *j.TargetTorque != 0:
+			line += "  asked" + number(j.TargetTorque, 7, 1) + " N.m"
+		case j.TargetSpeed != nil:
+			line += "  asked" + number(j.TargetSpeed, 7, 1) + " rad/s"
 		}
 		lines = append(lines, line)
 	}

@@ -89,6 +89,9 @@ type Joint struct {
 	Torque      *float64 `json:"torque_nm"`
 	Temperature *float64 `json:"temperature_c"`
 	Error       string   `json:"error,omitempty"`
+	// TargetSpeed and TargetTorque take the place of Target for a joint that follows a speed or a torque.
+	TargetSpeed  *float64 `json:"target_rad_s,omitempty"`
+	TargetTorque *float64 `json:"target_nm,omitempty"`
 }
 
 // Latency covers the last whole second.

@@ -69,7 +69,13 @@ func (w *statusWriter) append(b []byte) []byte {
 		}
 		o = append(o, opening...)
 		o.reading("position_rad", state.Position[i], heard)
-		o.reading("target_rad", s.Command.Position[i], s.Command.Drive == hal.Active)
+		// With no kp, a joint follows a speed or a torque, and the angle that it is sent means nothing.
+		active, byAngle := s.Command.Drive == hal.Active, s.Command.Kp[i] != 0
+		o.reading("target_rad", s.Command.Position[i], active && byAngle)
+		if active && !byAngle {
+			o.reading("target_rad_s", s.Command.Velocity[i], true)
+			o.reading("target_nm", s.Command.Torque[i], true)
+		}
 		o.reading("velocity_rad_s", state.Velocity[i], heard)
 		o.reading("torque_nm", state.Torque[i], state.Has&hal.HasTorque != 0)
 		o.reading("temperature_c", state.Temperature[i], state.Has&hal.HasTemperature != 0)

@@ -5,8 +5,14 @@ const skeleton = new Skeleton(byId("skeleton"));
 ["Forward velocity (m/s)", "Leftward velocity (m/s)", "Yaw rate (rad/s)"].forEach((title, i) => chart("velocity", title,
   [{ column: `commanded${i}`, label: "commanded" }, { column: `estimated${i}`, label: i < 2 ? "estimated" : "measured" }], { span: 0.2 }));
 data.robot.joints.forEach((joint, i) => {
-  chart("positions", joint.name, [{ column: `target${i}` }, { column: `position${i}` }], { span: 0.1, limits: [joint.min_rad, joint.max_rad] });
-  chart("torques", joint.name, [{ column: `torque${i}`, pen: "third" }], { span: joint.max_torque_nm / 20, limits: [-joint.max_torque_nm, joint.max_torque_nm] });
+  const has = column => `${column}${i}` in overview.columns, pair = (...columns) => columns.map(column => ({ column: `${column}${i}` }));
+  if (has("position")) chart("positions", joint.name, pair("target", "position"), { span: 0.1, limits: [joint.min_rad, joint.max_rad] });
+  if (has("speed")) {
+    const most = joint.max_velocity_rad_s;
+    chart("positions", `${joint.name} (rad/s)`, pair("target_speed", "speed"), { span: 1, limits: [-most, most] });
+  }
+  const asked = has("target_torque") ? [{ column: `target_torque${i}`, label: "asked" }] : [];
+  chart("torques", joint.name, [...asked, { column: `torque${i}`, pen: "third" }], { span: joint.max_torque_nm / 20, limits: [-joint.max_torque_nm, joint.max_torque_nm] });
 });
 const counted = (title, labels) => chart("health", title, Object.entries(labels).map(([column, label]) => ({ column, label })), { span: 1, counts: true });
 counted("Clamped ticks", { range_clamp: "range", torque_clamp: "torque" });
