@@ -1,22 +1,10 @@
 package sim
 
-import (
-	"math"
-
-	"github.com/trotrt/trot/internal/hal/body/geom"
-)
+import "github.com/trotrt/trot/internal/hal/body/geom"
 
 // Pose is where the base is in the world, at the time last advanced to.
 func (w *World) Pose() (position geom.Vec, orientation geom.Quat) {
 	return w.state.Position, w.state.Orientation
-}
-
-// Place is the base's position, for any goroutine. Its parts may be from neighbouring steps.
-func (w *World) Place() (place [3]float32) {
-	for i := range place {
-		place[i] = math.Float32frombits(w.place[i].Load())
-	}
-	return place
 }
 
 // Heights gives the ground's height in the world at each x and y, or -Inf where a scene has nothing below.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"sync/atomic"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -53,7 +52,7 @@ type World struct {
 	lastVelocity geom.Vec
 	acceleration geom.Vec
 	walk         walk
-	place        [3]atomic.Uint32 // the bits of Place
+	published    published
 }
 
 // New simulates the robot with the built-in physics, on a flat floor. It starts limp and settled, lying in its rest pose.
@@ -106,9 +105,7 @@ func (w *World) AdvanceTo(now time.Duration) {
 		w.acceleration = w.acceleration.Add(felt.Sub(w.acceleration).Scale(dt / (dt + accelerometerLag)))
 		w.lastVelocity = s.Linear
 		w.walk.add(s, &body, step)
-		for i, v := range s.Position.Narrow() {
-			w.place[i].Store(math.Float32bits(v))
-		}
+		w.publish(&body)
 	}
 }
 

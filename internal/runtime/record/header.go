@@ -44,6 +44,8 @@ type Header struct {
 	VirtualTime bool `json:"virtual_time"`
 	// Terrain is the simulated ground, unless that is flat or a scene's. Each tick then has a Place.
 	Terrain *Terrain `json:"terrain,omitempty"`
+	// HasTruth reports that each tick has the simulator's Truth.
+	HasTruth bool `json:"has_truth,omitempty"`
 	// OmitsIdle reports that only the end of each idle stretch was recorded.
 	OmitsIdle bool `json:"omits_idle,omitempty"`
 	// PrunableAs is the file name under which a later run may delete the log to meet its budget.
@@ -85,7 +87,7 @@ func newHeader(s *Subject) Header {
 	h := Header{
 		Format: Format, Numerics: fmath.Version, Version: "unknown", Platform: runtime.GOOS + "/" + runtime.GOARCH, Started: time.Now(),
 		Period: c.Period(), Robot: cfg.Robot, Limits: cfg.Limits, Extras: c.Extras(), Externals: c.Externals(),
-		Simulated: s.Simulated, VirtualTime: s.VirtualTime, Terrain: s.Terrain,
+		Simulated: s.Simulated, VirtualTime: s.VirtualTime, Terrain: s.Terrain, HasTruth: s.Truth != nil,
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		h.Version = info.Main.Version

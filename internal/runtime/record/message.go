@@ -32,8 +32,18 @@ type Tick struct {
 	loop.Tick
 	// Place is where the base truly is, in a log with a terrain.
 	Place [3]float32
+	// Truth is set in a log whose header has HasTruth.
+	Truth Truth
 	// Snapshot, on some ticks of a log being read, is the controller's state before the tick.
 	Snapshot []byte
+}
+
+// Truth is what a simulator knows of the base, and no sensor does.
+type Truth struct {
+	// Velocity is vx, vy and the yaw rate, in the body frame.
+	Velocity [3]float32
+	// Down reports that the robot has tipped over, or that its base touches the ground in a walk.
+	Down bool
 }
 
 // snapshot is the controller's state before a tick.
@@ -47,7 +57,7 @@ type layout struct {
 	mcap.CDR
 	joints, externals []string
 	format            int
-	placed            bool
+	placed, hasTruth  bool
 }
 
 // since reports whether the log has the fields that came with a format. In an older log they read as zero,
@@ -61,7 +71,7 @@ func newLayout(h *Header) *layout {
 	}
 	return &layout{
 		format: h.Format, joints: identifiers(h.Robot.JointNames()), externals: identifiers(externals),
-		placed: h.Terrain != nil,
+		placed: h.Terrain != nil, hasTruth: h.HasTruth,
 	}
 }
 
@@ -115,6 +125,12 @@ func (l *layout) tick(c *mcap.CDR, t *Tick) {
 	l.output(c, t.Out)
 	if l.since(2) && l.placed {
 		vector(c, "place", &t.Place)
+	}
+	if l.since(2) && l.hasTruth {
+		c.Begin("truth", "trot_msgs/Truth")
+		group(c, "velocity", "trot_msgs/Velocity", t.Truth.Velocity[:], velocityFields)
+		c.Bool("down", &t.Truth.Down)
+		c.End()
 	}
 	visitSum(c)
 }

@@ -19,7 +19,7 @@ const (
 	// A hung disk must not keep the program from exiting.
 	closePatience = 15 * time.Second
 	// Room for a tick's fixed fields, for each joint, and for the texts of its faults.
-	fixedSize, jointSize, textSize = 384, 41, 16 << 10
+	fixedSize, jointSize, textSize = 400, 41, 16 << 10
 )
 
 // Options say where a log goes.
@@ -42,7 +42,8 @@ type Recorder struct {
 	Path string
 
 	controller *control.Controller
-	place      func() [3]float32 // or nil
+	place      func() [3]float32                       // or nil
+	truth      func() (velocity [3]float32, down bool) // or nil
 	ring       *ring
 	writer     *writer
 	// patient makes the tick wait for room, which is for virtual time alone: there the loop outruns any disk.
@@ -74,6 +75,8 @@ type Subject struct {
 	// Terrain does too, and may be nil. With one, Place tells where the base is on it.
 	Terrain *Terrain
 	Place   func() [3]float32
+	// Truth, which may be nil, gives the fields of each tick's Truth.
+	Truth func() (velocity [3]float32, down bool)
 	// Warn hears of trouble with the disk, off the tick.
 	Warn func(string)
 }
@@ -102,7 +105,7 @@ func start(s *Subject, h Header, d disk, path string) (*Recorder, error) {
 	largest := max(tickSize+textSize, stateSize+fixedSize)
 	wanted := int64(ringTime/h.Period)*int64(tickSize) + int64(ringTime/snapshotTime)*int64(stateSize)
 	r := &Recorder{
-		Path: path, controller: c, place: s.Place, patient: h.VirtualTime, layout: newLayout(&h),
+		Path: path, controller: c, place: s.Place, truth: s.Truth, patient: h.VirtualTime, layout: newLayout(&h),
 		ring: newRing(max(int(min(wanted, maxRing)), 4*largest)), buffer: make([]byte, 0, largest),
 		snapshot: snapshot{state: make([]byte, 0, stateSize)}, nextSnapshot: snapshotTime,
 	}
@@ -145,6 +148,9 @@ func (r *Recorder) Observe(t *loop.Tick) {
 	r.tick.Tick, r.tick.Elapsed = *t, t.In.Time-r.start
 	if r.place != nil {
 		r.tick.Place = r.place()
+	}
+	if r.truth != nil {
+		r.tick.Truth.Velocity, r.tick.Truth.Down = r.truth()
 	}
 	if t.Out.Fault.Code != control.FaultNone || t.Out.Rules&control.RuleSitDown != 0 {
 		r.counts.faulted.Store(true)

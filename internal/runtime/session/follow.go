@@ -68,9 +68,14 @@ func shown(v float64) float64 {
 	return v
 }
 
+// Leeway is how far a sound policy's mean velocity may be from its command. The axes are vx, vy and the yaw rate.
+func Leeway(axis int, command float64) float64 {
+	return max(drift[axis], missShare*math.Abs(command))
+}
+
 func follows(got, want [3]float64) bool {
 	for i := range got {
-		if !(math.Abs(got[i]-want[i]) <= max(drift[i], missShare*math.Abs(want[i]))) {
+		if !(math.Abs(got[i]-want[i]) <= Leeway(i, want[i])) {
 			return false
 		}
 	}

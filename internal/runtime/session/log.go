@@ -21,6 +21,9 @@ func (s *Session) Subject() record.Subject {
 	if o := s.worldOptions; !o.Terrain.IsFlat() {
 		subject.Terrain, subject.Place = &record.Terrain{Spec: o.Terrain, Seed: o.Seed}, s.world.Place
 	}
+	if s.world != nil {
+		subject.Truth = s.world.Motion
+	}
 	return subject
 }
 

@@ -158,7 +158,7 @@ func (r *Result) Verdict() string {
 		how = fmt.Sprintf("within %g (largest difference %.3g)", r.Tolerance, r.MaxAbsError)
 	}
 	if r.Match && r.Faults > 0 && r.Other == nil {
-		how += fmt.Sprintf(", the run's %d fault(s) included", r.Faults)
+		how += ", the run's " + faults(r.Faults) + " included"
 	}
 	switch {
 	case r.Match:
@@ -166,7 +166,27 @@ func (r *Result) Verdict() string {
 	case r.Differing > 0:
 		return fmt.Sprintf("no match: %d of %d ticks differ, by up to %.3g", r.Differing, r.Ticks, r.MaxAbsError)
 	case r.Ticks > 0:
-		return fmt.Sprintf("no match, although %d ticks agree %s", r.Ticks, how)
+		return fmt.Sprintf("no match: %d ticks agree %s, but %s", r.Ticks, how, r.obstacle())
 	}
 	return "no match: nothing was compared"
+}
+
+// obstacle says why there is no match, where no tick differs. The Causes have the details.
+func (r *Result) obstacle() string {
+	switch {
+	case r.PolicyTicks == 0:
+		return "no policy ran on any of them"
+	case len(r.Damage) > 0:
+		return "the log is damaged"
+	case r.Other != nil:
+		return "the other policy has other gains or faults"
+	}
+	return "the replay could not go on from a snapshot"
+}
+
+func faults(n int64) string {
+	if n == 1 {
+		return "fault"
+	}
+	return fmt.Sprintf("%d faults", n)
 }

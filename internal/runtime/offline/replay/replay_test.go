@@ -52,7 +52,7 @@ func TestTroubledRunReplaysExactly(t *testing.T) {
 			faults = append(faults, t.Out.Fault.Code.String())
 		}
 	}}))
-	expect(t, r, true, "900 ticks", "bit for bit", "3 fault(s)")
+	expect(t, r, true, "900 ticks", "bit for bit", "3 faults")
 	if got := fmt.Sprint(faults, rules.Names()); got != "[non_finite_action tilt motor_error] [bad_action torque_clamp bad_state late velocity_slew]" {
 		t.Errorf("the run had %s", got)
 	}
