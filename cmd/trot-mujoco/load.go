@@ -38,6 +38,7 @@ func load(setup mujoco.Setup) (mujoco.Scene, error) {
 	err := s.match(setup.Joints, setup.Feet)
 	if err == nil {
 		s.setArmature(setup)
+		s.addFlaws(setup)
 		s.markGround()
 		err = s.lieDown(setup.Joints)
 	}

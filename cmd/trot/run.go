@@ -66,6 +66,7 @@ func (c *runCmd) Run(con *console) error {
 		if c.IdealMotors {
 			plan.Connect = session.Simulated(c.options())
 		}
+		noteFlaws(con, robot)
 		c.Auto, c.simulated = true, true
 		c.defaultDuration()
 	}

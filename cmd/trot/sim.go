@@ -59,7 +59,9 @@ func (c *simCmd) Run(con *console) error {
 	if robot.Hardware.IsFactory() && c.Network == "" {
 		return fmt.Errorf("robot %s is on a network; give --network, such as --network lo, and no --link", robot.Source)
 	}
-	world, err := c.options().Open(&robot.Description)
+	options := c.options()
+	options.Flaws = robot.Flaws
+	world, err := options.Open(&robot.Description)
 	if err != nil {
 		return err
 	}
@@ -85,6 +87,7 @@ func (c *simCmd) Run(con *console) error {
 	con.notef("ready: robot %s is on %s (%s); Ctrl-C stops it",
 		safetext.Line(robot.Name), server.Path, safetext.Line(strings.Join(names, ", ")))
 	con.notef("It has emulated %s.", robot.Hardware.Abilities(&robot.Description).Motors)
+	noteFlaws(con, robot)
 	// A real device does not wait its turn behind other programs.
 	defer realtime.RaiseProcess()()
 	defer realtime.AddProcessors()()

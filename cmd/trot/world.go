@@ -3,10 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/hal/sim/terrain"
+	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hil"
+	"github.com/trotrt/trot/internal/safetext"
 )
 
 // worldFlags choose the simulated world, for every command that has one.
@@ -41,4 +44,11 @@ func (f *worldFlags) options() sim.Options {
 		o.Seed = uint64(*f.Seed)
 	}
 	return o
+}
+
+// noteFlaws reminds the user of a section that is easily forgotten, and that no log shows.
+func noteFlaws(con *console, robot *config.Robot) {
+	if lines := robot.Flaws.Lines(robot.JointNames()); lines != nil {
+		con.notef("The simulated robot has flaws: %s.", safetext.Line(strings.Join(lines, "; ")))
+	}
 }

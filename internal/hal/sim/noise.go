@@ -17,20 +17,34 @@ const (
 	attitudeNoise     = 0.004  // rad
 )
 
-// AddNoise gives every later reading Gaussian noise. The same seed gives the same noise.
-func (w *World) AddNoise(seed uint64) { w.noise = rand.New(rand.NewPCG(seed, 0x6e6f697365)) }
+// noise is Gaussian, and a multiple of those deviations.
+type noise struct {
+	random *rand.Rand
+	scale  float64
+}
 
-func (w *World) blur(out *hal.State) {
+func newNoise(seed uint64, scale float64) *noise {
+	return &noise{rand.New(rand.NewPCG(seed, 0x6e6f697365)), scale}
+}
+
+// AddNoise gives every later reading noise, unless it has some already. The same seed gives the same noise.
+func (w *World) AddNoise(seed uint64) {
+	if w.noise == nil {
+		w.noise = newNoise(seed, 1)
+	}
+}
+
+func (n *noise) blur(out *hal.State, joints int, orientation geom.Quat) {
 	add := func(values []float32, deviation float64) {
 		for i := range values {
-			values[i] += float32(w.noise.NormFloat64() * deviation)
+			values[i] += float32(n.random.NormFloat64() * deviation * n.scale)
 		}
 	}
-	add(out.Position[:w.joints], angleNoise)
-	add(out.Velocity[:w.joints], speedNoise)
-	add(out.Torque[:w.joints], torqueNoise)
+	add(out.Position[:joints], angleNoise)
+	add(out.Velocity[:joints], speedNoise)
+	add(out.Torque[:joints], torqueNoise)
 	add(out.Gyro[:], gyroNoise)
 	add(out.Acceleration[:], accelerationNoise)
-	turn := geom.Vec{X: w.noise.NormFloat64(), Y: w.noise.NormFloat64(), Z: w.noise.NormFloat64()}
-	out.Quaternion = w.state.Orientation.Turned(turn.Scale(attitudeNoise)).Narrow()
+	turn := geom.Vec{X: n.random.NormFloat64(), Y: n.random.NormFloat64(), Z: n.random.NormFloat64()}
+	out.Quaternion = orientation.Turned(turn.Scale(attitudeNoise * n.scale)).Narrow()
 }

@@ -4,7 +4,6 @@ package sim
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -26,6 +25,7 @@ type Engine interface {
 
 const (
 	maxStep = 2 * time.Millisecond
+	minStep = time.Microsecond // in less, an impulse does not mean a force
 
 	temperature = 35 // °C
 	voltage     = 28 // V
@@ -43,8 +43,13 @@ type World struct {
 	state   *physics.State
 	joints  int
 	damping hal.Command
-	noise   *rand.Rand // nil for ideal sensors
 	err     error
+
+	// Each of these is nil where the robot has no such flaw.
+	commands *delayLine[hal.Command]
+	motors   *flawedMotors
+	imu      *flawedIMU
+	noise    *noise
 
 	now          time.Duration
 	command      hal.Command // as the motors follow it
@@ -89,24 +94,49 @@ func (w *World) moving() bool {
 // AdvanceTo integrates up to a time since the start. An earlier time changes nothing.
 func (w *World) AdvanceTo(now time.Duration) {
 	for w.now < now && w.err == nil {
-		steps := (now - w.now + maxStep - 1) / maxStep
-		step := (now - w.now) / steps
-		if step < time.Microsecond { // too short for an impulse to mean a force; the next step takes it in
+		until := now
+		if w.commands != nil {
+			w.commands.take(w.now+minStep, &w.command)
+			until = w.commands.next(now)
+		}
+		steps := (until - w.now + maxStep - 1) / maxStep
+		step := (until - w.now) / steps
+		if step < minStep { // the next step takes it in
 			return
 		}
 		w.now += step
-		dt := step.Seconds()
-		if w.err = w.engine.Step(&w.command, dt); w.err != nil {
-			return
+		if w.err = w.move(step.Seconds()); w.err == nil {
+			w.observe(step)
 		}
-		s := w.state
-		body := s.Orientation.Mat()
-		felt := body.Undo(s.Linear.Sub(w.lastVelocity).Scale(1 / dt).Add(geom.Vec{Z: physics.Gravity}))
-		w.acceleration = w.acceleration.Add(felt.Sub(w.acceleration).Scale(dt / (dt + accelerometerLag)))
-		w.lastVelocity = s.Linear
-		w.walk.add(s, &body, step)
-		w.publish(&body)
 	}
+}
+
+func (w *World) move(dt float64) error {
+	if w.motors == nil {
+		return w.engine.Step(&w.command, dt)
+	}
+	err := w.engine.Step(w.motors.command(&w.command, w.state, dt), dt)
+	w.motors.follow(w.state)
+	return err
+}
+
+// observe follows a step.
+func (w *World) observe(step time.Duration) {
+	s, dt := w.state, step.Seconds()
+	body := s.Orientation.Mat()
+	felt := body.Undo(s.Linear.Sub(w.lastVelocity).Scale(1 / dt).Add(geom.Vec{Z: physics.Gravity}))
+	w.acceleration = w.acceleration.Add(felt.Sub(w.acceleration).Scale(dt / (dt + accelerometerLag)))
+	w.lastVelocity = s.Linear
+	w.walk.add(s, &body, step)
+	w.publish(&body)
+	if w.imu != nil {
+		w.imu.follow(w.now, step, w.trueIMU())
+	}
+}
+
+func (w *World) trueIMU() imuReading {
+	body := w.state.Orientation.Mat()
+	return imuReading{orientation: w.state.Orientation, gyro: body.Undo(w.state.Angular), acceleration: w.acceleration}
 }
 
 // Push adds to the robot's velocity, in m/s along its own forward, left and up.
@@ -121,13 +151,16 @@ func (w *World) Read(out *hal.State) error {
 		return w.err
 	}
 	s := w.state
-	body, q := s.Orientation.Mat(), s.Orientation
+	body, imu := s.Orientation.Mat(), w.trueIMU()
+	if w.imu != nil {
+		imu = w.imu.read(imu)
+	}
 	*out = hal.State{
 		Has: allSignals, Armed: w.armed, Voltage: voltage,
-		Quaternion: q.Narrow(),
-		Gyro:       body.Undo(s.Angular).Narrow(), LinearVelocity: body.Undo(s.Linear).Narrow(),
+		Quaternion: imu.orientation.Narrow(),
+		Gyro:       imu.gyro.Narrow(), LinearVelocity: body.Undo(s.Linear).Narrow(),
 	}
-	for i, a := range w.acceleration.Narrow() {
+	for i, a := range imu.acceleration.Narrow() {
 		out.Acceleration[i] = min(max(a, -accelerometerRange), accelerometerRange)
 	}
 	for i := range w.joints {
@@ -137,25 +170,34 @@ func (w *World) Read(out *hal.State) error {
 	for i, f := range s.FootForce {
 		out.FootForce[i] = float32(f)
 	}
+	if w.motors != nil {
+		w.motors.read(s, out)
+	}
 	if w.noise != nil {
-		w.blur(out)
+		w.noise.blur(out, w.joints, imu.orientation)
 	}
 	return nil
 }
 
-// Write sets the command that the motors follow from now on. Negative gains count as zero.
+// Write sets the command that the motors follow from now on, or after their delay. Negative gains count as zero.
 func (w *World) Write(cmd *hal.Command) error {
 	if !cmd.Finite(w.joints) {
 		return hal.ErrNotFinite
 	}
-	w.command, w.armed = hal.Command{}, cmd.Drive == hal.Active
+	var followed hal.Command
+	w.armed = cmd.Drive == hal.Active
 	if w.armed {
-		w.command = *cmd
+		followed = *cmd
 	} else if cmd.Drive == hal.Damp {
-		w.command.Kd = cmd.Kd
+		followed.Kd = cmd.Kd
 	}
 	for i := range w.joints {
-		w.command.Kp[i], w.command.Kd[i] = max(w.command.Kp[i], 0), max(w.command.Kd[i], 0)
+		followed.Kp[i], followed.Kd[i] = max(followed.Kp[i], 0), max(followed.Kd[i], 0)
+	}
+	if w.commands != nil {
+		w.commands.put(w.now, &followed)
+	} else {
+		w.command = followed
 	}
 	return w.err
 }

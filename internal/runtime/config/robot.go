@@ -14,6 +14,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/body/urdf"
+	"github.com/trotrt/trot/internal/hal/sim/flaw"
 	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -34,6 +35,8 @@ type Robot struct {
 	Hardware backend.Hardware
 	// Gamepad says what its sticks and buttons do.
 	Gamepad gamepad.Layout
+	// Flaws are for the simulated robot alone.
+	Flaws flaw.Set
 	// Blanks warns of each key that the file gives no value.
 	Blanks []string
 	// Doubts are the figures of its URDF that look like typos.
@@ -50,7 +53,7 @@ const robotFormat = 1
 var robotKeys = []string{
 	"format", "name", "base", "urdf", "joints", "locked", "feet", "sensors", "limits",
 	"rest_pose", "stand_pose", "stand_gains", "damping_kd", "armature", "friction", "wheel_radius",
-	"safety", "hardware", "gamepad", "factory",
+	"safety", "hardware", "gamepad", "factory", flaw.Section,
 }
 
 // readSections takes the sections that are not about how the robot is built.
@@ -61,6 +64,7 @@ func (r *Robot) readSections(files robotFiles) {
 		r.OverrideSafety(f.Get("safety"))
 	}
 	r.Gamepad = readGamepad(files.get("gamepad"))
+	r.Flaws = r.Flaws.Read(files.get(flaw.Section), r.JointNames())
 }
 
 // LoadRobot reads a preset by name, a robot.yaml, a folder that holds one, or a bare URDF.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/hal/sim/flaw"
 	"github.com/trotrt/trot/internal/hal/sim/terrain"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -46,6 +47,7 @@ type Scenario struct {
 
 	terrain  terrain.Spec
 	noisy    bool // the simulated sensors
+	flawed   bool // the scenario gives the simulated robot flaws
 	start    control.Mode
 	duration time.Duration
 	orders   []order // by time
@@ -77,7 +79,7 @@ func Load(path string, d Defaults) (*Scenario, error) {
 
 func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error) {
 	root.Keys("format", "robot", "policy", "needs", "seed", "noise", "safety", "start", "duration_s", "timeline",
-		"expect", "refused", "terrain").Format(format)
+		"expect", "refused", "terrain", flaw.Section).Format(format)
 	s = &Scenario{Path: path, Seed: root.Get("seed").IntOr(0, MaxSeed, 1)}
 	s.noisy = root.Get("noise").Bool()
 	s.readTerrain(root.Get("terrain"))
@@ -92,6 +94,8 @@ func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error)
 	s.ownLimits, s.demoPolicy = s.robot.Limits, policy == config.Demo
 	s.readNeeds(root.Get("needs"))
 	s.robot.OverrideSafety(root.Get("safety"))
+	s.flawed = len(root.Get(flaw.Section).Entries()) > 0
+	s.robot.Flaws = s.robot.Flaws.Read(root.Get(flaw.Section), s.robot.JointNames())
 	var policyBlanks []string
 	s.policy, policyBlanks, s.badPolicy = config.LoadPolicyWithBlanks(policy)
 	s.Blanks = slices.Concat(s.robot.Blanks, policyBlanks)

@@ -114,6 +114,8 @@ func (r *Runner) cannot(s *Scenario) string {
 		return s.unmet
 	case !s.terrain.IsFlat() && (r.real() || r.World.Scene != ""):
 		return fmt.Sprintf("it is for the terrain %v, which only the built-in physics has", s.terrain)
+	case s.flawed && r.real():
+		return "it gives the robot flaws, which needs a simulated one"
 	case !bridged && r.Target == Firmware:
 		return h.Driver + " drives this robot's buses itself, with no firmware"
 	case !h.HasStop() && injects(emergencyStop):

@@ -74,10 +74,11 @@ func Emulated(o sim.Options, truth *config.Robot) Connector {
 // EmulatedStep is how often a world moves on behind emulated devices, which ask for its state within a tick.
 const EmulatedStep = 2 * time.Millisecond
 
-// OpenWorld simulates the plan's robot, with the armature that its first policy was trained with.
+// OpenWorld simulates the plan's robot, with its flaws, and the armature that its first policy was trained with.
 func (p *Plan) OpenWorld(o sim.Options) (*sim.World, error) {
 	cfg := p.controlConfig()
 	spec := p.Policies[0].Spec()
+	o.Flaws = p.Robot.Flaws
 	o.Armature = map[string]float32{}
 	for i, armature := range spec.Armature {
 		if armature > 0 {

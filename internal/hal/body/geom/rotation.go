@@ -32,6 +32,13 @@ func (q Quat) Mat() Mat {
 	}
 }
 
+// Mul is the rotation r, and then q.
+func (q Quat) Mul(r Quat) Quat {
+	a, b := Vec{q.X, q.Y, q.Z}, Vec{r.X, r.Y, r.Z}
+	v := b.Scale(q.W).Add(a.Scale(r.W)).Add(a.Cross(b))
+	return Quat{q.W*r.W - a.Dot(b), v.X, v.Y, v.Z}
+}
+
 // Turned is q after a further, small rotation, given as axis times angle in the world's frame.
 func (q Quat) Turned(by Vec) Quat {
 	half, v := by.Scale(0.5), Vec{q.X, q.Y, q.Z}

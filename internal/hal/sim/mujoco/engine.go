@@ -62,16 +62,15 @@ func find() (string, error) {
 	return path, nil
 }
 
-// Start loads an MJCF scene, in which the robot's joints are found by name.
-// The armature, which may be nil, takes the place of the scene's for the joints that it names.
-func Start(desc *hal.Description, scene string, armature map[string]float32) (*Engine, error) {
+// Start loads an MJCF scene, in which the robot's joints are found by name. It fills in the setup's Joints and Feet.
+func Start(desc *hal.Description, setup Setup) (*Engine, error) {
 	if err := desc.Validate(); err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(scene); err != nil {
+	if info, err := os.Stat(setup.Scene); err != nil {
 		return nil, err
 	} else if info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder; the scene is an MJCF file", scene)
+		return nil, fmt.Errorf("%s is a folder; the scene is an MJCF file", setup.Scene)
 	}
 	program, err := find()
 	if err != nil {
@@ -93,15 +92,16 @@ func Start(desc *hal.Description, scene string, armature map[string]float32) (*E
 	e.from = bufio.NewReader(from)
 	e.watchdog = time.AfterFunc(loadTimeout, func() { _ = e.child.Process.Kill() })
 	defer e.watchdog.Stop()
-	if err := e.greet(desc, scene, armature); err != nil {
+	if err := e.greet(desc, setup); err != nil {
 		e.Close()
 		return nil, err
 	}
 	return e, nil
 }
 
-func (e *Engine) greet(desc *hal.Description, scene string, armature map[string]float32) error {
-	h := hello{Format: protocolVersion, Setup: Setup{Scene: scene, Joints: desc.Joints, Armature: armature}}
+func (e *Engine) greet(desc *hal.Description, setup Setup) error {
+	h := hello{Format: protocolVersion, Setup: setup}
+	h.Joints = desc.Joints
 	for _, f := range desc.Feet {
 		h.Feet = append(h.Feet, desc.Bodies[f.Body].Joint)
 	}
@@ -113,11 +113,14 @@ func (e *Engine) greet(desc *hal.Description, scene string, armature map[string]
 		return e.lost()
 	}
 	if w.Error != "" {
-		return fmt.Errorf("%s: %s", scene, w.Error)
+		return fmt.Errorf("%s: %s", setup.Scene, w.Error)
 	}
 	e.revision = w.Revision
-	if len(armature) > 0 && e.revision < 1 {
+	if len(setup.Armature) > 0 && e.revision < 1 {
 		return tooOld("take the policy's armature")
+	}
+	if (len(setup.JointFriction) > 0 || setup.Payload > 0 || setup.FloorFriction > 0) && e.revision < 2 {
+		return tooOld("add a payload or change friction")
 	}
 	return e.readReply()
 }

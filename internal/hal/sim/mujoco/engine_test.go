@@ -57,7 +57,7 @@ func start(t *testing.T, scene string) (*Engine, error) {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", dir)
-	return Start(go2(), scene, nil)
+	return Start(go2(), Setup{Scene: scene})
 }
 
 func TestPipeChangesNoBit(t *testing.T) {
@@ -140,9 +140,9 @@ func TestFailures(t *testing.T) {
 	}
 
 	t.Setenv("PATH", t.TempDir())
-	_, err = Start(go2(), "engine.go", nil)
+	_, err = Start(go2(), Setup{Scene: "engine.go"})
 	expect(err, "make -C cmd/trot-mujoco")
-	_, err = Start(go2(), "absent.xml", nil)
+	_, err = Start(go2(), Setup{Scene: "absent.xml"})
 	expect(err, "absent.xml")
 
 	var answer strings.Builder

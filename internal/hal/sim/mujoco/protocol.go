@@ -18,8 +18,8 @@ import (
 const (
 	protocolVersion = 1
 	// revision counts the additions to it, which a parent uses only with a child that has them.
-	// The first added heights and armature.
-	revision = 1
+	// The first added heights and armature, and the second flaws.
+	revision = 2
 	// maxPoints is the most heights that one request asks for.
 	maxPoints = 256
 )
@@ -37,6 +37,11 @@ type Setup struct {
 	Feet []int `json:"feet"`
 	// Armature takes the place of the scene's for the joints that it names.
 	Armature map[string]float32 `json:"armature,omitempty"`
+	// These are as in a flaw.Set.
+	JointFriction map[string]float64 `json:"joint_friction,omitempty"`
+	Payload       float64            `json:"payload,omitempty"`
+	PayloadOffset [3]float64         `json:"payload_offset,omitzero"`
+	FloorFriction float64            `json:"floor_friction,omitempty"`
 }
 
 type welcome struct {

@@ -94,7 +94,7 @@ func (e *Engine) solveContacts(touching []*contact) {
 		}
 		e.push(&c.z, z-was.Z)
 		x, y := was.X-e.speedAfter(&c.x)*c.slideInertia, was.Y-e.speedAfter(&c.y)*c.slideInertia
-		if square, most := x*x+y*y, floorFriction*z; square > most*most {
+		if square, most := x*x+y*y, e.friction*z; square > most*most {
 			scale := most / math.Sqrt(square)
 			x, y = x*scale, y*scale
 		}

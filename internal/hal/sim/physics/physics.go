@@ -47,6 +47,8 @@ type Engine struct {
 	bodies []body
 	ground terrain.Ground
 	level  bool // the ground is a floor, for which there is a quicker way
+	// friction is the coefficient between the robot and the ground.
+	friction float64
 
 	factor [maxDOF][maxDOF]float64 // the mass matrix's lower triangle, then L of M = LᵀL
 	pivot  [maxDOF]float64         // 1 over L's diagonal
@@ -75,6 +77,7 @@ func NewOn(d *hal.Description, ground terrain.Ground) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{joints: append([]hal.Joint(nil), d.Joints...), bodies: newBodies(d), ground: ground}
+	e.friction = floorFriction
 	if _, e.level = ground.(terrain.Floor); !e.level {
 		addRods(e.bodies, d)
 	}
@@ -115,6 +118,9 @@ func (e *Engine) clearance() float64 {
 	}
 	return lowest
 }
+
+// SetFriction sets the coefficient between the robot and the ground.
+func (e *Engine) SetFriction(coefficient float64) { e.friction = coefficient }
 
 // Heights gives the ground's height at each x and y.
 func (e *Engine) Heights(at [][2]float64, heights []float64) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/hal/sim/flaw"
 	"github.com/trotrt/trot/internal/hal/sim/physics"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -55,6 +56,9 @@ func Walk(robot *config.Robot, p *policy.Policy) *Result {
 	if !possible(robot, p) {
 		return nil
 	}
+	// A trial judges the policy's files, and would blame them for the flaws.
+	robot = new(*robot)
+	robot.Flaws = flaw.Set{}
 	var tried [][3]float32
 	var made []string
 	for _, st := range stages {
