@@ -75,10 +75,11 @@ type binding struct {
 	externalAges            []time.Duration
 	ranges                  [3]policy.Range
 	needs                   hal.Signals
-	observesEstimate        bool                          // it observes the base's velocity, and the robot does not measure that
-	pose, kp, kd            [hal.MaxJoints]float32        // in the hardware's order
-	control                 [hal.MaxJoints]policy.Control // likewise
-	driven                  []int                         // the policy's index of each joint that follows its target: all but idle wheels
+	observesEstimate        bool                   // it observes the base's velocity, and the robot does not measure that
+	pose, kp, kd            [hal.MaxJoints]float32 // in the hardware's order
+
+	control [hal.MaxJoints]policy.Control // in the hardware's order
+	driven  []int                         // the policy's index of each of its joints, but for wheels that it only observes
 }
 
 func (c *Controller) bind(p *policy.Policy, robot *hal.Description) (*binding, error) {

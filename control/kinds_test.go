@@ -149,6 +149,21 @@ func TestALegThatFollowsASpeedOrATorque(t *testing.T) {
 	}
 }
 
+func TestWithNoTorqueSensorTheEstimateTakesASpeedsTorque(t *testing.T) {
+	r := newRig(t, legged, kneeBy(t, policy.SpeedControl))
+	r.wish(-4, 0)
+	r.spoil = kneeAt(0.5)
+	r.walk()
+	st := &r.in.State
+	st.Has = 0
+	r.tick()
+	got := r.c.FootForce(0)
+	st.Has, st.Torque[knee] = hal.HasTorque, 0.5*-8
+	if r.tick(); got == 0 || !near(got/r.c.FootForce(0), 1) {
+		t.Errorf("the foot presses with %g N, and by a sensor with %g", got, r.c.FootForce(0))
+	}
+}
+
 func TestAHeldJointIsNotSentPastItsRange(t *testing.T) {
 	r := newRig(t, kneeBy(t, policy.TorqueControl)).walk()
 	for _, angle := range []float32{0.6, 0.9, 1.1} {

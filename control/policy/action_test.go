@@ -7,6 +7,8 @@ import (
 	"github.com/trotrt/trot/control/policy"
 )
 
+type f32 = []float32
+
 func loadAction(gains, action string) (*policy.Policy, error) {
 	return load(strings.Replace(head, "{kp: 20, kd: 1}", gains, 1) +
 		"observations: {speeds: {terms: [{term: joint_velocity}]}, last: {terms: [{term: last_action}]}}\n" +
@@ -20,24 +22,24 @@ func TestKindsOfAction(t *testing.T) {
 		gains, action       string
 		still, first, again []float32
 	}{
-		{wheel, "control: {b: speed}, scale: [0.25, 5]", []float32{0.5, 0}, []float32{0.75, 20}, []float32{0.25, 2.5}},
-		{"{kp: 0, kd: 0}", "control: torque, scale: 8, target_clip: 30", []float32{0, 0}, []float32{8, 30}, []float32{-8, 4}},
-		{wheel, "control: {b: torque}, scale: 1, smoothing: 0.5", []float32{0.5, 0}, []float32{1, 2}, []float32{0.25, 1.25}},
-		{wheel, "joints: [b, a], control: [speed, position], scale: 1", []float32{0.5, 0}, []float32{4.5, 1}, []float32{1, -1}},
-		{pd, "control: relative, scale: 0.1, target_clip: 0.3", []float32{0.5, -1}, []float32{0.8, -0.8}, []float32{0.6, -1.05}},
-		{pd, "to_limits: [[0, 2], [-3, 1]], scale: 0.5", []float32{0.5, -1}, []float32{1.5, 1}, []float32{0.5, -0.5}},
-		{pd, "to_limits: {b: [-2, 2]}, scale: 0.5", []float32{0.5, -1}, []float32{1, 2}, []float32{0, 0.5}},
-		{pd, "blend: 0.2, clip: 3, scale: 0.5", []float32{0.5, -1}, []float32{0.9, 0.2}, []float32{0.2, -0.5}},
-		{pd, "blend: 0.5, offset: 0, scale: 1", []float32{0.5, -1}, []float32{0.5, 2}, []float32{0, 2.25}},
+		{wheel, "control: {b: speed}, scale: [0.25, 5]", f32{0.5, 0}, f32{0.75, 20}, f32{0.25, 2.5}},
+		{"{kp: 0, kd: 0}", "control: torque, scale: 8, target_clip: 30", f32{0, 0}, f32{8, 30}, f32{-8, 4}},
+		{wheel, "control: {b: torque}, scale: 1, smoothing: 0.5", f32{0.5, 0}, f32{1, 2}, f32{0.25, 1.25}},
+		{wheel, "joints: [b, a], control: [speed, position], scale: 1", f32{0.5, 0}, f32{4.5, 1}, f32{1, -1}},
+		{pd, "control: relative, scale: 0.1, target_clip: 0.3", f32{0.5, -1}, f32{0.8, -0.8}, f32{0.6, -1.05}},
+		{pd, "to_limits: [[0, 2], [-3, 1]], scale: 0.5", f32{0.5, -1}, f32{1.5, 1}, f32{0.5, -0.5}},
+		{pd, "to_limits: {b: [-2, 2]}, scale: 0.5", f32{0.5, -1}, f32{1, 2}, f32{0, 0.5}},
+		{pd, "blend: 0.2, clip: 3, scale: 0.5", f32{0.5, -1}, f32{0.9, 0.2}, f32{0.2, -0.5}},
+		{pd, "blend: 0.5, offset: 0, scale: 1", f32{0.5, -1}, f32{0.5, 2}, f32{0, 2.25}},
 	} {
 		p, err := loadAction(c.gains, c.action)
 		if err != nil {
 			t.Fatal(err)
 		}
 		pipe, r := p.NewPipeline(), p.NewReadings()
-		copy(r.Position, []float32{0.7, -1.1})
+		copy(r.Position, f32{0.7, -1.1})
 		near(t, c.action+", after a reset", pipe.Targets(), c.still...)
-		copy(r.Velocity, []float32{1, 4})
+		copy(r.Velocity, f32{1, 4})
 		pipe.Observe(r)
 		pipe.Infer()
 		pipe.Commit(0)

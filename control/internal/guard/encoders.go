@@ -135,7 +135,7 @@ func (e *Encoders) Jump(st *hal.State, sent *hal.Command, gap, period time.Durat
 // and on landing it stops as fast.
 func (j *encoder) wheelMayReach(speed, sentSpeed, sentTorque, jump float32) bool {
 	onTheWay := Clamp(speed, min(j.trustedSpeed, sentSpeed, 0), max(j.trustedSpeed, sentSpeed, 0), 0)
-	pushed := sentTorque*(speed-onTheWay) > 0
+	pushed := sentTorque > 0 && speed > onTheWay || sentTorque < 0 && speed < onTheWay
 	return pushed || Within(speed-onTheWay, jump)
 }
 

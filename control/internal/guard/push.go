@@ -13,8 +13,11 @@ func Push(j *hal.Joint, want Effort, m Motion, margin float32) (e Effort, byRang
 	e.Speed = Clamp(e.Speed, -j.MaxVelocity, j.MaxVelocity, 0)
 	rated := Clamp(e.Torque, -j.MaxTorque, j.MaxTorque, 0)
 	// Nothing else slows a joint that has no load, such as a wheel in the air.
-	if m.Speed*rated > 0 && !Within(m.Speed, j.MaxVelocity) {
-		rated = 0
+	if m.Speed > j.MaxVelocity {
+		rated = min(rated, 0)
+	}
+	if m.Speed < -j.MaxVelocity {
+		rated = max(rated, 0)
 	}
 	e.Torque = rated
 	if !j.Unbounded {

@@ -10,7 +10,8 @@ import (
 // leg goes from -1 to 2, and gives 10 N·m and 20 rad/s. wheel has the same motor.
 var (
 	leg   = hal.Joint{Name: "leg", Min: -1, Max: 2, MaxTorque: 10, MaxVelocity: 20}
-	wheel = hal.Joint{Name: "wheel", Min: -hal.NoLimit, Max: hal.NoLimit, MaxTorque: 10, MaxVelocity: 20, Unbounded: true}
+	wheel = hal.Joint{Name: "wheel", Min: -hal.NoLimit, Max: hal.NoLimit,
+		MaxTorque: 10, MaxVelocity: 20, Unbounded: true}
 )
 
 func TestPush(t *testing.T) {
@@ -32,6 +33,7 @@ func TestPush(t *testing.T) {
 		{"off the top", leg, torque(-8), steadily(2.1, 0), torque(-8), false, false},
 		{"a reading that leaves the top at once", leg, torque(8), Motion{Before: 2}, torque(0), true, false},
 		{"a wheel that runs away", wheel, torque(-8), steadily(9, -21), torque(0), false, true},
+		{"the other way", wheel, torque(8), steadily(9, 21), torque(0), false, true},
 		{"braking it", wheel, torque(8), steadily(9, -21), torque(8), false, false},
 		{"a speed", wheel, speed(15, 1), steadily(1e9, 10), speed(15, 1), false, false},
 		{"too much speed", wheel, speed(-50, 0.25), steadily(0, 0), speed(-20, 0.25), true, false},

@@ -75,6 +75,8 @@ func TestAWheelsSpeedMayChangeFast(t *testing.T) {
 		{"landing", 50, 0, 50, 0, false},
 		{"landing backward", -50, 0, -50, 0, false},
 		{"spun up by a torque", 10, 60, 0, 5, false},
+		{"spun backward", 10, -60, 0, -5, false},
+		{"backward against the torque", 10, -60, 0, 5, true},
 		{"against the torque", 10, 60, 0, -5, true},
 		{"a bump", 10, 45, 10, 0, false},
 		{"far past its target", 10, 55, 10, 0, true},
@@ -105,6 +107,17 @@ func onWheels() *hal.Description {
 		d.Feet = append(d.Feet, hal.Foot{Body: hip + 3, Wheel: true})
 	}
 	return d
+}
+
+func TestTheAngleThatACommandAsksFor(t *testing.T) {
+	travel := NewTravel(onWheels())
+	var sent hal.Command
+	sent.Position[0], sent.Torque[0], sent.Velocity[2], sent.Torque[2] = 0.5, 2, 6, 2
+	travel.rolled[2] = 1e9 // from a long drive
+	leg, wheel := travel.target(0, &sent, true, tick), travel.target(2, &sent, true, tick)
+	if !near(leg, 0.7) || !near(wheel, 0.2) {
+		t.Errorf("the leg is asked for %g, and the wheel for %g", leg, wheel)
+	}
 }
 
 func TestWhatIsStuckAmongWheelsAndTorques(t *testing.T) {
@@ -143,11 +156,13 @@ func TestWhatIsStuckAmongWheelsAndTorques(t *testing.T) {
 			sound, 0, 0},
 		{"steps by torque", stepping(0.6, nothing), sound, 0, 0},
 		{"a dead knee", stepping(0, nothing), dead, 10, 0.6},
+		{"a leg that rests on its wheel", stepping(0.05, func(st *hal.State, _ *hal.Command) { st.Position[9] = 0.02 }),
+			sound, 0, 0},
 		{"a jammed knee", stepping(0.05, nothing), jammed, 10, 0.6},
 		{"one that follows a speed", stepping(0.05, func(_ *hal.State, sent *hal.Command) {
 			sent.Torque[10], sent.Velocity[10], sent.Kd[10] = 1, 2, 2
 		}), jammed, 10, 0.5},
-		{"one that follows an angle, and a torque past its range", stepping(0.05, func(_ *hal.State, sent *hal.Command) {
+		{"one with a torque past its range", stepping(0.05, func(_ *hal.State, sent *hal.Command) {
 			sent.Position[10], sent.Kp[10] = 0.7, 20
 		}), jammed, 10, 0.7},
 	} {

@@ -2,6 +2,7 @@
 format: 1
 robot: go2w
 policy: ../parts/rolling-policy.yaml
+needs: cable_watchdog
 noise: true
 duration_s: 3.5
 timeline:

@@ -33,5 +33,6 @@ func (h *Hardware) Freedom(joint int) Freedom {
 	m := h.Motors[joint]
 	protocol := direct.Buses[m.Bus].Protocol
 	most := protocol.driver(motorsOn(m.Bus, h.Motors)).Traits().Ceilings[len(motorsOn(m.Bus, h.Motors[:joint]))]
-	return Freedom{Speed: most.Velocity / m.Gear, Torque: most.Torque * m.Gear, Unwatched: protocol.facts().timeout == 0}
+	unwatched := protocol.facts().timeout == 0
+	return Freedom{Speed: most.Velocity / m.Gear, Torque: most.Torque * m.Gear, Unwatched: unwatched}
 }

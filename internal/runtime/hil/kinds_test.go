@@ -40,7 +40,7 @@ func randomCasts(t *testing.T) []cast {
 	rolling := filepath.Join(examples, "hil", "parts", "rolling-policy.yaml")
 	casts := []cast{
 		position, position, position,
-		{"speed", rolling, map[string]string{"": "go2w", "mit-can": wheelsOnCAN(t)}, true},
+		{"speed", rolling, map[string]string{"": "go2w", "mit-can": wheelsOn(t, canBus)}, true},
 		{"torque", demoByTorque(t), on("m8010", "mit-can"), false},
 	}
 	return slices.DeleteFunc(casts, func(c cast) bool { return *onlyKind != "" && c.kind != *onlyKind })
@@ -54,10 +54,12 @@ func save(t *testing.T, dir, name string, data []byte) string {
 	return path
 }
 
-// wheelsOnCAN is a Go2W's body on CAN motors, whose angles wrap every 25 rad.
-func wheelsOnCAN(t *testing.T) string {
-	const bus = "{type: mit_can, port: /dev/null%d, dialect: damiao, motor_timeout_s: 0.1, " +
-		"ranges: {position_rad: 12.5, velocity_rad_s: 45, torque_nm: 54}}"
+// canBus has motors whose angles wrap every 25 rad.
+const canBus = "{type: mit_can, port: /dev/null%d, dialect: damiao, motor_timeout_s: 0.1, " +
+	"ranges: {position_rad: 12.5, velocity_rad_s: 45, torque_nm: 54}}"
+
+// wheelsOn is a Go2W's body on two direct buses, whose settings take the bus's number.
+func wheelsOn(t *testing.T, bus string) string {
 	text := "format: 1\nbase: go2w\nhardware:\n  imu: {type: witmotion, port: /dev/null9}\n" +
 		fmt.Sprintf("  buses: {b0: "+bus+", b1: "+bus+"}\n  motors:\n", 0, 1)
 	for i, name := range must.Get(config.LoadRobot("go2w")).JointNames() {
@@ -110,6 +112,13 @@ func TestEveryKindOfActionGetsAlongOnEveryBus(t *testing.T) {
 			expectResult(t, simulate(t, text), Passed)
 		}
 	}
+}
+
+func TestServosRefuseARobotWithAWheel(t *testing.T) {
+	robot := wheelsOn(t, "{type: dynamixel, port: /dev/null%d}")
+	policy := filepath.Join(testenv.Root(t), "examples", "hil", "parts", "rolling-policy.yaml")
+	text := fmt.Sprintf("format: 1\nrobot: %q\npolicy: %q\nrefused: is a wheel, but", robot, policy)
+	expectResult(t, simulate(t, text), Passed)
 }
 
 func TestASpeedWithNoActionBehindItIsABreach(t *testing.T) {

@@ -60,7 +60,8 @@ func (d *draft) envToLimits(env *document, k *skeleton, term *yamlfile.Node) {
 		return
 	}
 	if d.Robot == nil {
-		term.Fail("this action is scaled to the joints' limits, which are not in this file; give the robot with --robot")
+		term.Fail("this action is scaled to the joints' limits, which are not in this file; " +
+			"give the robot with --robot")
 		return
 	}
 	share := float32(env.Get("scene", "robot", "soft_joint_pos_limit_factor").FloatIn(0.01, 10, 1))
@@ -81,7 +82,8 @@ func (d *draft) envToLimits(env *document, k *skeleton, term *yamlfile.Node) {
 			*clip = policy.Range{middle + half*min(max(clip[0], -1), 1), middle + half*min(max(clip[1], -1), 1)}
 		}
 	}
-	d.from["action.to_limits"] = "the limits of robot " + d.Robot.Name + ", times " + env.key("soft_joint_pos_limit_factor")
+	d.from["action.to_limits"] = "the limits of robot " + d.Robot.Name + ", times " +
+		env.key("soft_joint_pos_limit_factor")
 }
 
 // zeroSlots makes a term read 0 for the wheels, which keep their places in it.
@@ -166,7 +168,8 @@ func (d *draft) dropSprings() {
 		}
 		if !warned {
 			d.warnf("%s has kp %g in %s, but its action is a %s, so it gets kp 0; "+
-				"if that spring acted in training, the policy will miss it", s.Joints[i], s.Kp[i], d.from["gains.kp"], control)
+				"if that spring acted in training, the policy will miss it",
+				s.Joints[i], s.Kp[i], d.from["gains.kp"], control)
 		}
 		s.Kp[i], warned = 0, true
 	}
@@ -181,7 +184,8 @@ func (d *draft) tidyAction() {
 	a.ToLimits = clipped(a.ToLimits)
 	usual := pick(s.DefaultPose, s.Joints, s.ActionJoints())
 	for i := range usual {
-		if a.Control != nil && a.Control[i] != policy.PositionControl || a.ToLimits != nil && a.ToLimits[i] != *limit(unlimited) {
+		spreadOut := a.ToLimits != nil && a.ToLimits[i] != *limit(unlimited)
+		if spreadOut || a.Control != nil && a.Control[i] != policy.PositionControl {
 			usual[i] = 0
 		}
 	}

@@ -32,7 +32,8 @@ func TestRLSarsWheels(t *testing.T) {
 func withKnees(t *testing.T, term string, edits ...string) files {
 	return envRun(t, append([]string{
 		"    - .*\n", "    - .*_hip\n", "      .*_knee: !!python/tuple [-2.0, 0.0]\n", "",
-		"\ncommands:", "\n  knees: {joint_names: [.*_knee], class_type: 'isaaclab.envs.mdp.actions:" + term + "}\ncommands:",
+		"\ncommands:",
+		"\n  knees: {joint_names: [.*_knee], class_type: 'isaaclab.envs.mdp.actions:" + term + "}\ncommands:",
 	}, edits...)...)
 }
 
@@ -43,10 +44,12 @@ func TestIsaacLabsKindsOfAction(t *testing.T) {
 		offset, kp f32
 	}{
 		{"JointVelocityAction', scale: 5, offset: 1", bySpeed, f32{0.1, 0, 2, 2}, f32{25, 25, 0, 0}},
-		{"JointVelocityAction', scale: 5, offset: 1, use_default_offset: false", bySpeed, f32{0.1, 0, 1, 1}, f32{25, 25, 0, 0}},
+		{"JointVelocityAction', scale: 5, offset: 1, use_default_offset: false",
+			bySpeed, f32{0.1, 0, 1, 1}, f32{25, 25, 0, 0}},
 		{"JointEffortAction', scale: 5, offset: 0", byTorque, nil, f32{25, 25, 0, 0}},
 		{"RelativeJointPositionAction', scale: 5, offset: 1", byStep, nil, f32{25, 25, 40, 41}},
-		{"RelativeJointPositionAction', scale: 5, offset: 1, use_zero_offset: false", byStep, f32{0.1, 0, 1, 1}, f32{25, 25, 40, 41}},
+		{"RelativeJointPositionAction', scale: 5, offset: 1, use_zero_offset: false",
+			byStep, f32{0.1, 0, 1, 1}, f32{25, 25, 40, 41}},
 	} {
 		s := withKnees(t, c.term, ".*: 0.0", ".*: 2.0").must(t, Options{Joints: simulatorOrder}).Policy.Spec()
 		same(t, c.term+": control", s.Action.Control, controls{byAngle, byAngle, c.control, c.control})
@@ -58,7 +61,8 @@ func TestIsaacLabsKindsOfAction(t *testing.T) {
 
 func TestWheelsKeepTheirSlotsInTheAngles(t *testing.T) {
 	edits := []string{
-		"joint_pos_rel\n      params:", "joint_pos_rel_without_wheel\n      params:\n        wheel_asset_cfg: {joint_names: .*_knee}",
+		"joint_pos_rel\n      params:",
+		"joint_pos_rel_without_wheel\n      params:\n        wheel_asset_cfg: {joint_names: .*_knee}",
 		"l_.*: 40", "l_.*: 0", "r_.*: 41", "r_.*: 0",
 	}
 	// The term reads r_hip, r_knee, l_hip, l_knee, and the simulator has the knees last.
@@ -99,7 +103,8 @@ func TestAnActionScaledToTheLimits(t *testing.T) {
 	_, err = run.try(t, Options{Joints: simulatorOrder, Robot: wheeled})
 	refused(t, err, "no joint of that name with limits")
 
-	plain := withKnees(t, "JointPositionToLimitsAction', rescale_to_limits: false").must(t, Options{Joints: simulatorOrder})
+	plain := withKnees(t, "JointPositionToLimitsAction', rescale_to_limits: false").
+		must(t, Options{Joints: simulatorOrder})
 	same(t, "with no rescaling", plain.Policy.Spec().Action.Offset, f32{0.1, 0, 0, 0})
 }
 

@@ -19,7 +19,8 @@ func (r *Rig) MakeWheel(joint int) {
 func (r *Rig) wantJoint(when string, i int, speed, kd, torque float32) {
 	r.Helper()
 	c := &r.Plant.Command
-	if c.Kp[i] != 0 || !Near(c.Velocity[i], speed, 0.01) || !Near(c.Kd[i], kd, 0.04) || !Near(c.Torque[i], torque, 0.04) {
+	if c.Kp[i] != 0 || !Near(c.Velocity[i], speed, 0.01) || !Near(c.Kd[i], kd, 0.04) ||
+		!Near(c.Torque[i], torque, 0.04) {
 		r.Errorf("%s: joint %d has kp %g, speed %g, kd %g and torque %g; want 0, %g, %g and %g",
 			when, i, c.Kp[i], c.Velocity[i], c.Kd[i], c.Torque[i], speed, kd, torque)
 	}

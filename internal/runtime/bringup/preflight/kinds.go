@@ -37,11 +37,13 @@ func (f *Findings) kinds(robot *config.Robot, spec *policy.Spec) {
 		}
 		j := &robot.Joints[i]
 		if slices.Contains(servos, i) {
-			f.addOnce(before, "actions", Failure, "policy %s asks %s for a %s, but its position servo is sent an angle alone\n"+
+			f.addOnce(before, "actions", Failure, "policy %s asks %s for a %s, "+
+				"but its position servo is sent an angle alone\n"+
 				"  use a policy whose actions are positions, or motors that take a %[3]s", spec.Name, j.Name, control)
 			continue
 		}
-		const watchFix = "drive them through the bridge firmware, or set a timeout in CAN motors and state it as `motor_timeout_s`"
+		const watchFix = "drive them through the bridge firmware, " +
+			"or set a timeout in CAN motors and state it as `motor_timeout_s`"
 		motor := robot.Hardware.Freedom(i)
 		if motor.Unwatched && j.Unbounded {
 			f.addOnce(before, "actions", Failure, "policy %s drives the wheel %s, whose motor has no watchdog: "+
@@ -61,8 +63,9 @@ func (f *Findings) kinds(robot *config.Robot, spec *policy.Spec) {
 			most = motor.Speed
 		}
 		if most > 0 && most < limit {
-			f.addOnce(before, "ceilings", Warning, "policy %s may ask %s for a %s of %g %s, but its motor takes up to %.4g, "+
-				"so more is cut\n  raise the motor's range, or lower the joint's limit in robot.yaml",
+			f.addOnce(before, "ceilings", Warning, "policy %s may ask %s for a %s of %g %s, "+
+				"but its motor takes up to %.4g, so more is cut\n"+
+				"  raise the motor's range, or lower the joint's limit in robot.yaml",
 				spec.Name, j.Name, control, limit, units[control], most)
 		}
 	}
@@ -114,9 +117,11 @@ func (f *Findings) wheelAngles(spec *policy.Spec, robot *hal.Description) {
 		for _, t := range o.Terms {
 			for k, name := range spec.Elements(&t) {
 				i := slices.Index(robot.JointNames(), name)
-				if t.Kind == policy.JointPosition && i >= 0 && robot.Joints[i].Unbounded && element(t.Scale, k, 1) != 0 {
+				isWheel := i >= 0 && robot.Joints[i].Unbounded
+				if t.Kind == policy.JointPosition && isWheel && element(t.Scale, k, 1) != 0 {
 					f.add("wheels", Warning, "the policy observes the angle of the wheel %s, which grows without end\n"+
-						"  if training fed 0 in its place, as is usual, give it a `scale` of 0 in the joint_position term", name)
+						"  if training fed 0 in its place, as is usual, "+
+						"give it a `scale` of 0 in the joint_position term", name)
 					return
 				}
 			}

@@ -55,8 +55,8 @@ func TestCheckKnowsTheKindsOfAction(t *testing.T) {
 	wheeled := onAWheel(configtest.Robot(t, demoRobot))
 	for _, c := range [][3]string{
 		{"control: speed, offset: 5", "joint_position, scale: [1, 0]", ""},
-		{"control: speed, offset: 500", "joint_position, scale: [1, 0]", "the first speed for FL_thigh_joint is 500 rad/s"},
-		{"control: torque, offset: -500", "joint_position, scale: 0", "the first torque for FL_thigh_joint is 500 N·m"},
+		{"control: speed, offset: 500", "joint_position, scale: [1, 0]", "speed for FL_thigh_joint is 500 rad/s"},
+		{"control: torque, offset: -500", "joint_position, scale: 0", "torque for FL_thigh_joint is 500 N·m"},
 		{"control: speed", "joint_position", "observes the angle of the wheel FR_thigh_joint"},
 	} {
 		p := build(t, plain(), "kp: 25", "kp: 0", "scale: 0.25", "scale: 0.25, "+c[0], "joint_position", c[1])

@@ -90,7 +90,8 @@ func (c *checker) doubtAngles(b *block, wrong []int, findings []finding) []findi
 	}
 	for k, f := range findings {
 		if f.kind == kindOffset && !slices.ContainsFunc(wrong, func(i int) bool { return !poseless(i) }) {
-			findings[k].text += "; they then hold no pose, so if they are speeds or torques, set `action.control` instead"
+			findings[k].text += "; they then hold no pose, " +
+				"so if they are speeds or torques, set `action.control` instead"
 		}
 	}
 	return findings
@@ -188,7 +189,8 @@ func (c *checker) spreadOverLimits(b *block, wrong []int) []finding {
 		if len(lines) != len(wrong) {
 			continue
 		}
-		text := fmt.Sprintf("training clipped the action to ±1 and spread that from %s to %s%s; set `action.to_limits`",
+		text := fmt.Sprintf("training clipped the action to ±1 and spread that from %s to %s%s; "+
+			"set `action.to_limits`",
 			values(wrong, func(k, _ int) float64 { return lines[k].shift - lines[k].slope }),
 			values(wrong, func(k, _ int) float64 { return lines[k].shift + lines[k].slope }), b.where(wrong))
 		if !keepsScale {

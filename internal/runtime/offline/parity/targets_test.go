@@ -54,7 +54,8 @@ func TestAnActionSpreadOverLimitsIsNamed(t *testing.T) {
 		trace := train(withAction("to_limits: [-2, 1], scale: "+scale), states, wide)
 		causes := must.Get(Check(withAction("scale: 0.5"), trace, Tolerance)).Causes
 		last := causes[len(causes)-1]
-		if last.Kind != kindScale || !strings.Contains(last.Message, "from -2 to 1") || !strings.HasSuffix(last.Message, says) {
+		if last.Kind != kindScale || !strings.Contains(last.Message, "from -2 to 1") ||
+			!strings.HasSuffix(last.Message, says) {
 			t.Errorf("at scale %s: %+v", scale, last)
 		}
 	}
