@@ -111,7 +111,7 @@ func (a *author) lasting() (entry string, within float64) {
 		{fmt.Sprintf("wrong_sensor, sensor: %s, value: %s", a.sensor(sensorNames[:accelerometer]...), a.oneOf("3e15", "-3e38", "500")), holdTime},
 		{"wrong_sensor, sensor: orientation, value: 0.5", holdTime}, // on its side
 		{fmt.Sprintf("stale_state, delay_s: %.3f", a.between(0.051, 1)), holdTime},
-		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold + a.stale},
+		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold},
 		{fmt.Sprintf("low_battery, voltage_v: %.1f", a.between(0, 17)), threshold},
 		{"silent_motor, joint: " + a.motor(), a.silent},
 		{"motor_error, joint: " + a.motor(), a.failed},
@@ -177,7 +177,9 @@ func randomScenario(seed int, w wiring) (text string, onset float64) {
 	}
 	a.add(0, "command: [%s, %.1f, %.1f]", a.oneOf("0.4", "-0.4", "1e30", "-7"), a.between(-1, 1), a.between(-2, 2))
 	a.add(a.between(0, onset), "inject: push, velocity_m_s: [%.2f, %.2f, 0]", a.between(-0.5, 0.5), a.between(-0.5, 0.5))
+	var stale float64
 	if a.IntN(3) == 0 {
+		stale = w.stale
 		a.add(0, "inject: repeat, rate: %.2f", a.between(0.05, 1))
 	}
 	if a.IntN(5) == 0 {
@@ -190,7 +192,7 @@ func randomScenario(seed int, w wiring) (text string, onset float64) {
 	if a.IntN(5) == 0 {
 		a.topple(onset)
 	} else {
-		within := a.fail(onset)
+		within := a.fail(onset) + stale
 		end, expect = onset+within+0.2, fmt.Sprintf("{from_s: %.3f, safe: true}", onset+within+0.002)
 	}
 	return fmt.Sprintf("format: 1\nseed: %d\nnoise: %t\nstart: %s\nduration_s: %.3f\ntimeline:\n%sexpect: [%s]\n",
