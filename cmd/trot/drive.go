@@ -135,7 +135,7 @@ func runToEnd(con *console, s *session.Session, keys *keyboard.Listener, result 
 
 // attach adds what listens to, or commands, the session beside the terminal.
 func (f *driveFlags) attach(con *console, s *session.Session, result *runResult) error {
-	if err := f.followGamepad(con, s, s.Robot); err != nil {
+	if err := f.followGamepad(con, s); err != nil {
 		return err
 	}
 	if err := f.listen(con, s); err != nil {

@@ -7,8 +7,6 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
@@ -32,19 +30,12 @@ func (d *gamepadDevice) Decode(ctx *kong.DecodeContext) error {
 	return nil
 }
 
-func (f *gamepadFlags) followGamepad(con *console, s *session.Session, robot *config.Robot) error {
+func (f *gamepadFlags) followGamepad(con *console, s *session.Session) error {
 	if f.Gamepad == "" {
 		return nil
 	}
 	if _, virtual := s.Clock.(*clock.Virtual); virtual {
 		return errors.New("--gamepad needs real time, and --sim runs faster; use `trot demo --manual`, or `trot sim` with --port")
 	}
-	stop, err := gamepad.Follow(func() (gamepad.Device, error) { return gamepad.Open(string(f.Gamepad)) }, robot.Gamepad, &operator.Gamepad{
-		Desk: s.Desk, Notes: func(message string) { con.notef("%s", message) },
-		Range: s.VelocityRange, Timeout: robot.Gamepad.Timeout,
-	})
-	if err == nil {
-		s.OnClose(func() error { stop(); return nil })
-	}
-	return err
+	return s.FollowGamepad(string(f.Gamepad), func(message string) { con.notef("%s", message) })
 }

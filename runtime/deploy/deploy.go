@@ -66,10 +66,18 @@ type Options struct {
 	// moving the process's other threads off that CPU. Memory and garbage are always left to the program.
 	NoRealtime bool
 
+	// Socket, unless empty, is the path of a control socket, through which `trot monitor` and other programs watch
+	// and command the run. With "auto" it is where `trot run` would listen. It needs real time, so not Sim.
+	Socket string
+	// Gamepad, unless empty, is the event device of a gamepad that commands the run as robot.yaml lays it out.
+	// With "auto" it is the first that there is. One that is not plugged in is waited for. It needs real time too.
+	Gamepad string
+
 	// OnTick is called on the control thread after each command has gone out. It may call the
 	// Runtime's Set and Request methods. It must be quick, and must not keep or change its arguments.
 	OnTick func(*control.Input, *control.Output)
-	// Warn hears of what does not stop the run.
+	// Warn hears of what does not stop the run, such as why the robot would not stand up. It is called one message
+	// at a time, from any goroutine, but never during a tick.
 	Warn func(string)
 }
 
@@ -77,17 +85,22 @@ type Options struct {
 type Runtime struct {
 	session *session.Session
 	source  *operator.Source
+	calls   *operator.Calls
 	used    chan struct{} // holds one token, which Run or Close takes
 }
 
 // Open checks the policies against the robot, then opens the robot, which stays passive.
 func Open(o Options) (*Runtime, error) {
+	o.Warn = oneAtATime(o.Warn)
 	s, err := open(&o)
 	if err != nil {
 		if o.Device != nil {
 			err = errors.Join(err, o.Device.Close())
 		}
 		return nil, err
+	}
+	if err := attach(s, &o); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	if o.Log != "" {
 		if _, err := s.Record(record.Options{Path: o.Log}); err != nil {
@@ -98,6 +111,7 @@ func Open(o Options) (*Runtime, error) {
 		s.Loop.Observers = append(s.Loop.Observers, tickFunc(o.OnTick))
 	}
 	r := &Runtime{session: s, source: s.Desk.NewSource(operator.Deadman), used: make(chan struct{}, 1)}
+	r.calls = s.Calls()
 	r.used <- struct{}{}
 	return r, nil
 }
@@ -109,14 +123,13 @@ func open(o *Options) (*session.Session, error) {
 	if o.Network != "" && (o.Sim || o.Port != "" || o.Device != nil) {
 		return nil, errors.New("set at most one of Port, Network, Sim and Device")
 	}
-	robot, err := config.LoadRobotFor(o.Robot, o.Network != "")
+	if o.Sim && (o.Socket != "" || o.Gamepad != "") {
+		return nil, errors.New("a Socket or a Gamepad needs real time, and Sim runs faster; " +
+			"for the simulator in real time, pass one from OpenRobot as the Device")
+	}
+	robot, err := loadRobot(o.Robot, o.Network, o.Warn)
 	if err != nil {
 		return nil, err
-	}
-	if o.Warn != nil {
-		for _, blank := range robot.Blanks {
-			o.Warn(blank)
-		}
 	}
 	plan := session.Plan{Robot: robot, Policies: o.Policies, Auto: o.Auto, Duration: o.Duration, Warn: o.Warn}
 	plan.FlatFloor = o.FlatFloor
@@ -136,6 +149,17 @@ func open(o *Options) (*session.Session, error) {
 		})
 	}
 	return session.Open(plan)
+}
+
+func loadRobot(nameOrPath, network string, warn func(string)) (*config.Robot, error) {
+	robot, err := config.LoadRobotFor(nameOrPath, network != "")
+	if err != nil {
+		return nil, err
+	}
+	for _, blank := range robot.Blanks {
+		warn(blank)
+	}
+	return robot, nil
 }
 
 type tickFunc func(*control.Input, *control.Output)
@@ -160,7 +184,9 @@ func (r *Runtime) Run(ctx context.Context) (Result, error) {
 		return Result{}, errors.New("a Runtime runs once")
 	}
 	defer context.AfterFunc(ctx, r.session.Quit)()
+	warned := passWarnings(r.session)
 	summary, err := r.session.Run()
+	<-warned
 	result := Result{PolicyTicks: summary.PolicyTicks, MissedTicks: summary.MissedTicks}
 	result.Fault, result.SatDown = r.session.Faults()
 	return result, err
@@ -176,7 +202,8 @@ func (r *Runtime) Close() error {
 	}
 }
 
-// Request asks for a change of mode. A stop overtakes, and cancels, the requests that wait.
+// Request asks for a change of mode, and does not wait to see whether that is refused: [Runtime.Do] does.
+// A stop overtakes, and cancels, the requests that wait.
 func (r *Runtime) Request(request control.Request) error { return r.session.Desk.Request(request) }
 
 // SelectPolicy chooses among Options.Policies. A walking robot comes to a stand, and waits for a request to walk.

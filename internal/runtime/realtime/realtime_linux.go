@@ -111,3 +111,9 @@ func isolate(o Options) (func(), error) {
 	}
 	return undo, nil
 }
+
+// Ordinary reports whether the calling thread has no real-time priority.
+func Ordinary() bool {
+	now, err := unix.SchedGetAttr(0, 0)
+	return err != nil || now.Policy != unix.SCHED_RR && now.Policy != unix.SCHED_FIFO
+}

@@ -17,3 +17,6 @@ func Enter(o Options) (leave func(), warning string) {
 
 // RaiseProcess can do nothing here.
 func RaiseProcess() (leave func()) { return func() {} }
+
+// Ordinary is true, as no thread has a real-time priority here.
+func Ordinary() bool { return true }

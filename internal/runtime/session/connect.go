@@ -66,15 +66,23 @@ func OnPorts(port string, baud int) Connector {
 // OnHardware is the robot's hardware in real time. o says where it is, and the plan gives the rest.
 func OnHardware(o hardware.Options) Connector {
 	return func(p *Plan) (Link, error) {
-		if !p.Robot.OrderKnown {
-			return Link{}, fmt.Errorf("%s is a bare URDF, whose joint order means nothing, so it can only be simulated\n"+
-				"  for a port, write a robot.yaml that names the URDF and lists `joints` in the hardware's order",
-				p.Robot.Source)
+		if err := CheckWired(p.Robot); err != nil {
+			return Link{}, err
 		}
 		o.Period, o.Clock = p.Period(), clock.Real{}
 		o.Warn, o.Announce, o.Note = p.Warn, p.Announce, p.Warn
 		return OpenHardware(p.Robot, o)
 	}
+}
+
+// CheckWired refuses a robot that can only be simulated.
+func CheckWired(robot *config.Robot) error {
+	if robot.OrderKnown {
+		return nil
+	}
+	return fmt.Errorf("%s is a bare URDF, whose joint order means nothing, so it can only be simulated\n"+
+		"  for a port, write a robot.yaml that names the URDF and lists `joints` in the hardware's order",
+		robot.Source)
 }
 
 // OpenHardware opens the drivers that the robot's file names. It only reads.

@@ -1,0 +1,36 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/operator"
+	"github.com/trotrt/trot/internal/runtime/operator/gamepad"
+)
+
+// FollowGamepad takes commands from a device, or from gamepad.Auto, until the session closes.
+// note must not wait for output. Call it before the session runs.
+func (s *Session) FollowGamepad(device string, note func(string)) error {
+	layout := s.Robot.Gamepad
+	listener := &operator.Gamepad{Desk: s.Desk, Notes: note, Range: s.VelocityRange, Timeout: layout.Timeout}
+	stop, err := gamepad.Follow(func() (gamepad.Device, error) { return gamepad.Open(device) }, layout, listener)
+	if err != nil {
+		return err
+	}
+	s.OnClose(func() error {
+		stop()
+		return nil
+	})
+	return nil
+}
+
+// Calls adds a way to make requests and learn their outcome. Call it before the session runs.
+func (s *Session) Calls() *operator.Calls {
+	calls := operator.NewCalls(s.Desk, s.pilot)
+	beforePilot := slices.Index(s.Loop.Operators, loop.Operator(s.pilot))
+	s.Loop.Operators = slices.Insert(s.Loop.Operators, beforePilot, loop.Operator(calls))
+	// After the board, so that whoever hears an outcome finds it in the status.
+	s.Loop.Observers = append(s.Loop.Observers, calls)
+	s.OnClose(calls.Close)
+	return calls
+}
