@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A run with faults and a recurrent policy is recorded on each CPU and replayed on the other.
-# Then Foxglove's readers open its log, and Chromium its report.
+# Then Foxglove's readers open its log, and Chromium its report and two others.
 set -euo pipefail
 out=$(mktemp -d)
 trap 'rm -rf "$out"' EXIT
@@ -14,5 +14,13 @@ go build -o "$out/trot" ./cmd/trot
 # Node finds packages from where a script lies.
 cp .ci/logs/*.mjs "$TROT_CACHE/logs/"
 node "$TROT_CACHE/logs/read.mjs" "$out/arm64.mcap" 900
-"$out/trot" report "$out/arm64.mcap" -o "$out/report.html"
-node "$TROT_CACHE/logs/page.mjs" "$(command -v chromium)" "$out/report.html"
+
+cd "$out"
+echo '{format: 1, base: demo, simulated_flaws: {gain: {FL_calf_joint: 0.6}}}' >flawed.yaml
+walk() { ./trot run demo --sim --command 0.5,0,0 "$@" >/dev/null 2>&1; }
+walk --robot flawed.yaml --duration 4s --log flawed.mcap
+walk --robot demo --duration 5m --log long.mcap
+./trot report arm64.mcap --no-diagnose -o faults.html
+./trot report flawed.mcap
+./trot report long.mcap --no-diagnose
+node "$TROT_CACHE/logs/page.mjs" "$(command -v chromium)" "$out"

@@ -39,7 +39,7 @@ func TestRecordReplayReport(t *testing.T) {
 	trot("replay", "a.csv", "--policy", "demo").expect(t, exitOK, "match")
 	trot("replay", log, "--export", "a.npz").expect(t, exitOK, "Wrote a.npz")
 	trot("report", log).expect(t, exitOK, "No fault", "a.html")
-	trot("report", log, "--force").expect(t, exitOK)
+	trot("report", log, "--force", "--no-diagnose", "--from", "1s", "--to", "2s").expect(t, exitOK, "From 1.00 s to 2.00 s")
 
 	for want, args := range map[string][]string{
 		"never overwrites":     {"run", "demo", "--robot", "demo", "--sim", "--log", log},
@@ -53,6 +53,9 @@ func TestRecordReplayReport(t *testing.T) {
 		"takes one log":        {"replay", log, log, "--export", "b.csv"},
 		"checked alone":        {"replay", log, "a.csv"},
 		"--tolerance is NaN":   {"replay", log, "--tolerance", "nan"},
+		"--from is -1s":        {"report", log, "--from=-1s"},
+		"a time after 2s":      {"report", log, "--from", "2s", "--to", "1s"},
+		"in that range":        {"report", log, "--from", "1h", "-o", "b.html"},
 		"not an MCAP file":     {"report", "a.npz"},
 		"absent.mcap: ":        {"replay", "absent.mcap"},
 		"has no .mcap file":    {"replay", t.TempDir()},

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/npz"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
@@ -35,6 +37,23 @@ func WriteArrays(w io.Writer, log *record.Log) (int, error) {
 	column(&x, "policy", func(t tick) uint8 { return uint8(t.Out.Policy) })
 	column(&x, "fault", func(t tick) uint8 { return uint8(t.Out.Fault.Code) })
 	column(&x, "rules", func(t tick) int64 { return int64(t.Out.Rules) })
+	column(&x, "delay", func(t tick) float64 { return t.Delay.Seconds() })
+	column(&x, "state_age", func(t tick) float64 { return t.In.State.Age.Seconds() })
+	column(&x, "voltage", func(t tick) float32 {
+		if !reports(t, hal.HasVoltage) {
+			return float32(math.NaN())
+		}
+		return t.In.State.Voltage
+	})
+	x.table("temperature", n, func(t tick) []float32 {
+		if !reports(t, hal.HasTemperature) {
+			return nil
+		}
+		return t.In.State.Temperature[:]
+	})
+	if log.HasTruth {
+		x.table("true_vel", 3, func(t tick) []float32 { return t.Truth.Velocity[:] })
+	}
 	x.table("quat", 4, func(t tick) []float32 { return t.In.State.Quaternion[:] })
 	x.table("gyro", 3, func(t tick) []float32 { return t.In.State.Gyro[:] })
 	x.table("acceleration", 3, func(t tick) []float32 { return t.In.State.Acceleration[:] })
@@ -55,6 +74,10 @@ func WriteArrays(w io.Writer, log *record.Log) (int, error) {
 		return 0, x.err
 	}
 	return x.rows, x.archive.Close()
+}
+
+func reports(t *record.Tick, signal hal.Signals) bool {
+	return t.In.Link == control.LinkOK && t.In.State.Has&signal != 0
 }
 
 type arrays struct {

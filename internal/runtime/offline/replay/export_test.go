@@ -3,13 +3,17 @@ package replay
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
+	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/must"
 	"github.com/trotrt/trot/internal/npz"
@@ -75,4 +79,29 @@ func TestArraysHoldEveryTick(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestArraysHoldDelayVoltageAndTemperatures(t *testing.T) {
+	run := rt.NewRun(rt.Recurrent())
+	ticks := 0
+	run.Script = func(r *rt.Run, in *control.Input, _ int) {
+		st := &in.State
+		st.Has, st.Voltage, st.Temperature[11] = st.Has|hal.HasVoltage|hal.HasTemperature, 27.5, 41
+		if ticks == 1 {
+			st.Has &^= hal.HasVoltage | hal.HasTemperature
+		}
+		r.Clock.SleepUntil(in.Time + 3*time.Millisecond)
+		ticks++
+	}
+	var b bytes.Buffer
+	must.Get(WriteArrays(&b, read(run.Bytes(t, 2))))
+	path := filepath.Join(t.TempDir(), "a.npz")
+	must.Get(0, os.WriteFile(path, b.Bytes(), 0o666))
+	archive := must.Get(npz.Open(path))
+	defer archive.Close()
+	temperature := must.Get(archive.Read("temperature")).Data
+	got := fmt.Sprint(must.Get(archive.Read("delay")).Data, must.Get(archive.Read("voltage")).Data, temperature[11:13])
+	if got != "[0.003 0.003] [27.5 NaN] [41 NaN]" {
+		t.Errorf("got %s", got)
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/fmath"
+	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
@@ -17,63 +18,74 @@ import (
 const (
 	overviewBytes = 5 << 20
 	maxEvents     = 500
-	maxIncidents  = 16 // the first half of that many, and the last
-	// A clip keeps every tick around a fault, and at the start of the first walk.
+	maxIncidents  = 12 // the first half of that many, and the last
+	// A clip keeps every tick around an incident, and at the start of the first walk.
 	clipBefore, clipAfter, walkClip = 250, 50, 500
 	tableTicks                      = 12
-	maxText                         = 300
 )
 
 // digest is all that the page shows of the ticks.
 type digest struct {
 	header   *record.Header
 	sampler  *sampler
+	tracker  tracker
 	stats    *loop.Stats
 	overview *series
 	walk     *series
 	recent   []moment // a ring
 	slot     int64    // of the last tick
 	last     control.Output
+	wasDown  bool
 
 	latencies  [3]bins
 	joints     []jointSummary
 	events     []event
 	eventCount int64
-	incidents  []*incident
-	faults     int64
-	satDown    string
-	// Sums over the ticks of policy mode.
-	commanded, estimated [3]float64
-	walked               int64
+
+	incidents     []*incident
+	incidentCount int64
+	faults        int64
+	// Each of these is the first of its kind, or nil.
+	fault, satDown *incident
+	outlier        *warning
+	fell           *time.Duration
+	// refusal is the last of a request to stand or walk, unless a walk came after it.
+	refusal *warning
+	// sank is when the robot was first down by its own sensors, or nil.
+	sank *time.Duration
+
+	badActions, linkErrors, noState, missed tally
+	// These count only in policy mode.
+	rangeClamps, torqueClamps, commandClamps tally
 }
 
-// moment is a tick, kept in case a fault follows.
-type moment struct {
-	row  []float32
-	slot int64
-
-	Index                       int64
-	Elapsed, Delay              time.Duration
-	Mode                        control.Mode
-	Link                        control.Link
-	Rules                       control.Rules
-	Missed                      int
-	Tilt, Action, Speed, Torque float32 // the last three are the largest of any joint
-	Inferred                    bool
+// tally counts something that happens on some ticks.
+type tally struct {
+	count int64
+	first time.Duration
 }
 
-type incident struct {
-	Number        int64
-	Code, Message string
-	Elapsed       time.Duration
-	Before        []moment
-	clip          *series
-	slot          int64
+func (y *tally) add(t *record.Tick, n int64) {
+	if y.count == 0 {
+		y.first = t.Elapsed
+	}
+	y.count += n
+}
+
+func (y *tally) addIf(t *record.Tick, happened bool) {
+	if happened {
+		y.add(t, 1)
+	}
+}
+
+type warning struct {
+	control.Fault
+	at time.Duration
 }
 
 type event struct {
 	Elapsed    time.Duration
-	Kind, Text string // Kind is a mode's name, or "warning"
+	Kind, Text string // Kind is a mode's name, "warning" or "fall"
 	Repeats    int64
 }
 
@@ -86,7 +98,10 @@ type jointSummary struct {
 }
 
 func newDigest(h *record.Header) *digest {
-	d := &digest{header: h, sampler: newSampler(h), stats: loop.NewStats(), recent: make([]moment, clipBefore)}
+	d := &digest{
+		header: h, sampler: newSampler(h), tracker: tracker{period: h.Period}, stats: loop.NewStats(),
+		recent: make([]moment, clipBefore),
+	}
 	columns := d.sampler.columns
 	d.overview = newSeries(columns, 0, int(overviewBytes/packedSize/float64(len(columns))))
 	d.overview.values = make([]float32, 0, d.overview.maxRows*len(columns))
@@ -96,13 +111,24 @@ func newDigest(h *record.Header) *digest {
 	return d
 }
 
+// skip takes a tick from before the page's range, so that what was already so does not seem to begin with the page.
+func (d *digest) skip(t *record.Tick) {
+	d.sampler.countLinkErrors(t)
+	d.tracker.runUp(t)
+	d.last, d.wasDown = *t.Out, t.Truth.Down
+}
+
 func (d *digest) observe(t *record.Tick) {
 	row := d.sampler.sample(t)
-	d.slot = max(d.slot, int64(t.Elapsed/d.header.Period))
+	d.slot = max(d.slot, d.slotOf(t.Elapsed))
+	if d.stats.Ticks == 0 {
+		d.overview.first = d.slot
+	}
 	d.overview.add(d.slot, row)
 	d.remember(t, row)
 	d.stats.Observe(&t.Tick)
 	d.sum(t)
+	d.tracker.add(t, d.sampler.velocity)
 	if d.walk == nil && t.Out.Mode == control.ModePolicy {
 		d.walk = newSeries(d.sampler.columns, d.slot, walkClip)
 	}
@@ -115,26 +141,12 @@ func (d *digest) observe(t *record.Tick) {
 		}
 	}
 	d.narrate(t)
-	d.last = *t.Out
+	d.last, d.wasDown = *t.Out, t.Truth.Down
 }
 
-func (d *digest) remember(t *record.Tick, row []float32) {
-	n, m := len(d.joints), &d.recent[d.stats.Ticks%clipBefore]
-	*m = moment{
-		row: append(m.row[:0], row...), slot: d.slot,
-		Index: t.Index, Elapsed: t.Elapsed, Delay: t.Delay, Mode: t.Out.Mode, Link: t.In.Link, Rules: t.Out.Rules, Missed: t.Missed,
-		Tilt: d.sampler.tilt, Action: peak(t.Out.Action), Speed: peak(t.In.State.Velocity[:n]), Torque: peak(d.sampler.torque[:n]),
-		Inferred: t.Out.Inferred,
-	}
-}
+func (d *digest) slotOf(elapsed time.Duration) int64 { return int64(elapsed / d.header.Period) }
 
-// peak is NaN if any value is.
-func peak(values []float32) (largest float32) {
-	for _, v := range values {
-		largest = max(largest, fmath.Abs(v))
-	}
-	return largest
-}
+func (d *digest) timeOf(slot int64) time.Duration { return time.Duration(slot) * d.header.Period }
 
 func (d *digest) sum(t *record.Tick) {
 	st, out := &t.In.State, t.Out
@@ -145,56 +157,98 @@ func (d *digest) sum(t *record.Tick) {
 	if t.In.Link == control.LinkOK {
 		d.latencies[2].add(t.Delay)
 	}
-	walking := out.Inferred && out.Mode == control.ModePolicy
+	walking := out.Mode == control.ModePolicy
 	for i := range d.joints {
 		j := &d.joints[i]
 		j.RangeClamps += int64(out.RangeClamped >> i & 1)
 		j.TorqueClamps += int64(out.TorqueClamped >> i & 1)
 		j.PeakTorque = highest.apply(j.PeakTorque, fmath.Abs(d.sampler.torque[i]))
 		byAngle := (out.SpeedTargets|out.TorqueTargets)>>i&1 == 0
-		if lag := float64(out.Command.Position[i] - st.Position[i]); walking && byAngle {
+		if walking && out.Inferred && byAngle {
+			lag := float64(out.Command.Position[i] - st.Position[i])
 			j.squares += lag * lag
 			j.tracked++
 		}
 	}
-	if walking {
-		d.walked++
-		for i, v := range [3]float32{out.Estimate[0], out.Estimate[1], st.Gyro[2]} {
-			d.commanded[i] += float64(out.Velocity[i])
-			d.estimated[i] += float64(v)
-		}
+	d.badActions.addIf(t, out.Rules&control.RuleBadAction != 0)
+	d.noState.addIf(t, lacksState(t))
+	d.linkErrors.add(t, d.sampler.newLinkErrors)
+	d.missed.add(t, int64(t.Missed))
+	d.rangeClamps.addIf(t, walking && out.Rules&control.RuleRange != 0)
+	d.torqueClamps.addIf(t, walking && out.Rules&control.RuleTorque != 0)
+	d.commandClamps.addIf(t, walking && out.Rules&control.RuleVelocityClamp != 0)
+	if d.sank == nil && t.In.Link == control.LinkOK && d.seemsDown(t) {
+		d.sank = new(t.Elapsed)
 	}
+}
+
+// seemsDown is the simulator's test of a fall, made on the readings.
+func (d *digest) seemsDown(t *record.Tick) bool {
+	const (
+		fallTilt = 1     // rad
+		touching = 0.005 // m between the belly and the level of the lowest foot
+	)
+	up := geom.Q(t.In.State.Quaternion).Mat().Z
+	if up.Z < math.Cos(fallTilt) {
+		return true
+	}
+	if t.Out.Mode != control.ModePolicy || len(d.header.Robot.Bodies) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(d.header.Robot.Bodies[0].Hull, func(s hal.Sphere) bool {
+		return float64(d.sampler.height)+up.Dot(geom.V(s.Center))-s.Radius < touching
+	})
 }
 
 func (d *digest) narrate(t *record.Tick) {
 	out := t.Out
 	if t.Lost > 0 {
-		d.event(t, "warning", fmt.Sprintf("the log lacks the %d ticks before this", t.Lost))
+		d.event(t, "warning", "the log lacks "+counted(t.Lost, "tick")+" before this")
+	}
+	if t.Truth.Down && !d.wasDown {
+		d.event(t, "fall", "the simulated robot tipped over, or its body touched the ground")
+		if d.fell == nil {
+			d.fell = new(t.Elapsed)
+		}
 	}
 	if out.Warning.Code != control.FaultNone {
-		if d.event(t, "warning", explain(out.Warning)); out.Rules&control.RuleSitDown != 0 {
-			d.satDown = explain(out.Warning)
-		}
+		d.event(t, "warning", explain(out.Warning))
+		d.noteWarning(t)
 	}
 	switch changed := out.Mode != d.last.Mode || out.Policy != d.last.Policy; {
 	case out.Fault.Code != control.FaultNone && out.Fault.Code != d.last.Fault.Code:
 		d.event(t, out.Mode.String(), explain(out.Fault))
-		d.addIncident(t)
+		d.faults++
+		in := d.addIncident(t, out.Fault)
+		if d.fault == nil {
+			d.fault = in
+		}
 	case changed && out.Mode == control.ModePolicy:
+		d.refusal = nil
 		d.event(t, out.Mode.String(), shorten(d.header.Policies[out.Policy].Spec.Name))
 	case changed:
 		d.event(t, out.Mode.String(), "")
 	}
 }
 
-func explain(f control.Fault) string { return shorten(f.Code.String() + ": " + f.Message()) }
-
-func shorten(s string) string {
-	if runes := []rune(s); len(runes) > maxText {
-		return string(runes[:maxText]) + "…"
+func (d *digest) noteWarning(t *record.Tick) {
+	switch w := t.Out.Warning; {
+	case t.Out.Rules&control.RuleSitDown != 0:
+		in := d.addIncident(t, w)
+		in.SatDown = true
+		if d.satDown == nil {
+			d.satDown = in
+		}
+	case w.Code == control.FaultOutlier:
+		if d.outlier == nil {
+			d.outlier = &warning{w, t.Elapsed}
+		}
+	case w.Code != control.FaultOverspeed && t.Out.Rules&control.RuleBadAction == 0:
+		d.refusal = &warning{w, t.Elapsed}
 	}
-	return s
 }
+
+func explain(f control.Fault) string { return shorten(f.Code.String() + ": " + f.Message()) }
 
 func (d *digest) event(t *record.Tick, kind, text string) {
 	if n := len(d.events); n > 0 && d.events[n-1].Kind == kind && d.events[n-1].Text == text {
@@ -211,23 +265,6 @@ func keepEnds[T any](list []T, item T, limit int) []T {
 		list = slices.Delete(list, limit/2, limit/2+1)
 	}
 	return append(list, item)
-}
-
-func (d *digest) addIncident(t *record.Tick) {
-	d.faults++
-	f := t.Out.Fault
-	in := &incident{Number: d.faults, Code: f.Code.String(), Message: shorten(f.Message()), Elapsed: t.Elapsed, slot: d.slot}
-	in.clip = newSeries(d.sampler.columns, max(d.slot-clipBefore+1, 0), clipBefore+clipAfter)
-	for i := max(d.stats.Ticks-clipBefore, 0); i < d.stats.Ticks; i++ {
-		m := d.recent[i%clipBefore]
-		if m.slot >= in.clip.first {
-			in.clip.add(m.slot, m.row)
-		}
-		if m.row = nil; i >= d.stats.Ticks-tableTicks {
-			in.Before = append(in.Before, m)
-		}
-	}
-	d.incidents = keepEnds(d.incidents, in, maxIncidents)
 }
 
 // Tracking is the root mean square of target minus position, or a dash for a joint that never followed an angle.

@@ -1,4 +1,3 @@
-// Package report turns a log into one HTML page that needs nothing else.
 package report
 
 import (
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/internal/runtime/offline/diagnose"
 	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
@@ -19,33 +19,75 @@ import (
 //go:embed page
 var pageFiles embed.FS
 
-// Write reads the rest of log, replays it, and writes the page. name is the log's, for the title.
-// It returns the verdict. progress, which may be nil, is called now and then.
-func Write(w io.Writer, log *record.Log, name string, progress func()) (Verdict, error) {
-	d := newDigest(&log.Header)
+// Options are all optional.
+type Options struct {
+	// Name is the log's, for the title.
+	Name string
+	// From and To limit the page to those times since the first tick. A To of 0 is the log's end.
+	From, To time.Duration
+	// NoDiagnosis leaves out the search for causes, which takes most of the time.
+	NoDiagnosis bool
+	// Progress is called now and then while the log is read.
+	Progress func()
+}
+
+func (o *Options) partial() bool { return o.From > 0 || o.To > 0 }
+
+// Write reads the rest of log, replays and diagnoses it, and writes the page.
+func Write(w io.Writer, log *record.Log, o Options) (Verdict, error) {
+	d, diagnosis := newDigest(&log.Header), diagnose.New(&log.Header)
+	var read int64
+	var length time.Duration
 	observe := func(t *record.Tick) {
-		if d.observe(t); progress != nil && t.Index%4096 == 0 {
-			progress()
+		read, length = read+1, t.Elapsed+log.Period
+		if o.Progress != nil && read%4096 == 0 {
+			o.Progress()
+		}
+		switch {
+		case t.Elapsed < o.From:
+			d.skip(t)
+		case o.To == 0 || t.Elapsed <= o.To:
+			d.observe(t)
+			if !o.NoDiagnosis {
+				diagnosis.Observe(t)
+			}
 		}
 	}
-	result, err := replay.Run(log, replay.Options{Observe: observe})
-	var notReplayed error
-	if err != nil && d.stats.Ticks == 0 {
+	run := &run{log: log, digest: d, options: o}
+	var err error
+	run.replay, err = replay.Run(log, replay.Options{Observe: observe})
+	if err != nil && read == 0 {
 		// What happened can still be shown, even if this version cannot run the log's models.
-		notReplayed, err = err, log.Each(func(t *record.Tick) error {
+		run.notReplayed, err = err, log.Each(func(t *record.Tick) error {
 			observe(t)
 			return nil
 		})
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return Verdict{}, err
-	}
-	if d.stats.Ticks == 0 {
+	case read == 0:
 		return Verdict{}, errors.New("the log has no tick to show")
+	case d.stats.Ticks == 0:
+		return Verdict{}, fmt.Errorf("the log has no tick in that range of time; it is %s long", clock(length))
 	}
-	v := newView(name, log, d)
-	v.addReplay(result, notReplayed)
+	d.tracker.endWindow()
+	if !o.NoDiagnosis {
+		run.diagnosis = diagnosis.Finish(nil)
+	}
+	v := newView(run)
 	return v.Verdict, render(w, v)
+}
+
+// run is all that is known once the log has been read.
+type run struct {
+	*digest
+	log     *record.Log
+	options Options
+	// replay is nil if notReplayed is not, and diagnosis is nil with Options.NoDiagnosis.
+	replay      *replay.Result
+	notReplayed error
+	diagnosis   *diagnose.Result
 }
 
 func render(w io.Writer, v *view) error {
@@ -63,8 +105,10 @@ func render(w io.Writer, v *view) error {
 			return template.JS(text), err
 		},
 		"clock":  clock,
-		"ms":     func(d time.Duration) string { return fmt.Sprintf("%.2f", float64(d)/1e6) },
+		"fixed":  func(v float32) string { return fixed(float64(v)) },
+		"ms":     func(d time.Duration) string { return fixed(float64(d) / 1e6) },
 		"words":  func(s any) string { return strings.ReplaceAll(fmt.Sprint(s), "_", " ") },
+		"spans":  spans,
 		"rules":  func(r control.Rules) string { return strings.Join(r.Names(), ", ") },
 		"heard":  func(l control.Link) bool { return l == control.LinkOK },
 		"isDown": func(l control.Link) bool { return l == control.LinkDown },
@@ -73,17 +117,4 @@ func render(w io.Writer, v *view) error {
 		return err
 	}
 	return page.Execute(w, v)
-}
-
-// clock is a time since the first tick.
-func clock(d time.Duration) string {
-	d = d.Round(10 * time.Millisecond)
-	seconds := (d % time.Minute).Seconds()
-	switch {
-	case d >= time.Hour:
-		return fmt.Sprintf("%d:%02d:%05.2f", d/time.Hour, d%time.Hour/time.Minute, seconds)
-	case d >= time.Minute:
-		return fmt.Sprintf("%d:%05.2f", d/time.Minute, seconds)
-	}
-	return fmt.Sprintf("%.2f s", seconds)
 }

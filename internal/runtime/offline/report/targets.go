@@ -46,7 +46,6 @@ func (s *sampler) sampleTargets(i int, t *record.Tick, sensed func(float32) floa
 	}
 	if kind.bySpeed {
 		s.band("target_speed", i, only(t.Out.SpeedTargets>>i&1 != 0 && active, cmd.Velocity[i], nan))
-		s.band("speed", i, sensed(st.Velocity[i]))
 	}
 	if kind.byTorque {
 		s.band("target_torque", i, only(t.Out.TorqueTargets>>i&1 != 0, cmd.Torque[i], nan))

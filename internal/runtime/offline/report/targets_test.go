@@ -34,7 +34,7 @@ func TestEachKindOfTargetHasItsColumns(t *testing.T) {
 		return -1
 	}
 	for name, want := range map[string]float32{
-		"target0": 0.5, "target_speed0": -1, "target_torque1": 7, "torque1": 7,
+		"target0": 0.5, "target_speed0": -1, "speed0": 0, "target_torque1": 7, "torque1": 7,
 		"target2": -1, "target_speed2": 12, "speed2": 10, "torque2": 1,
 	} {
 		if got := value(name); got != want {

@@ -1,4 +1,4 @@
-// Time is counted in slots: periods since the first tick.
+// Time is counted in slots: periods since the log's first tick. The page covers data.first up to data.end.
 
 function unpack(base64) {
   const bytes = atob(base64), values = new Float32Array(bytes.length / 2);
@@ -46,11 +46,4 @@ function heldAt(name, slot) {
   const s = seriesOver(slot, slot + 1), values = s.band(name)[1], row = s.row(slot);
   for (let i = row; i >= 0 && i > row - 25; i--) if (Number.isFinite(values[i])) return values[i];
   return NaN;
-}
-
-function clock(seconds, decimals) {
-  seconds = Number(seconds.toFixed(decimals));
-  if (seconds < 60) return `${seconds.toFixed(decimals)} s`;
-  const minutes = Math.floor(seconds / 60), rest = (seconds % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
-  return minutes < 60 ? `${minutes}:${rest}` : `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}:${rest}`;
 }

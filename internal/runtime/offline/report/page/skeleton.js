@@ -72,13 +72,24 @@ class Skeleton {
     const half = hips.length ? [reach(0), reach(1), reach(0) / 5] : [0.2, 0.08, 0.04];
     this.corners = [0, 1, 2, 3, 4, 5, 6, 7].map(i => half.map((v, axis) => i >> axis & 1 ? v : -v));
     this.size = Math.max(half[0] * 2, ...this.limbs(this.frames(about([0, 0, 1], 0), () => 0)).map(l => Math.hypot(...l.to)));
-    canvas.onpointerdown = e => canvas.setPointerCapture(e.pointerId);
+    canvas.onpointerdown = e => e.button === 0 && canvas.setPointerCapture(e.pointerId);
     canvas.onpointermove = e => {
-      if (!canvas.hasPointerCapture(e.pointerId)) return;
-      this.azimuth -= e.movementX / 120;
-      this.elevation = clamp(this.elevation + e.movementY / 120, 0, 1.5);
-      this.draw();
+      // A finger that goes up or down is scrolling.
+      if (canvas.hasPointerCapture(e.pointerId)) this.turn(e.movementX, e.pointerType === "touch" ? 0 : e.movementY);
     };
+    canvas.onkeydown = e => {
+      const drag = { ArrowLeft: [-20, 0], ArrowRight: [20, 0], ArrowUp: [0, -20], ArrowDown: [0, 20] }[e.key];
+      if (!drag || e.altKey) return;
+      e.preventDefault();
+      this.turn(...drag);
+    };
+  }
+
+  // Moves the camera as a drag of that many pixels does.
+  turn(right, down) {
+    this.azimuth -= right / 120;
+    this.elevation = clamp(this.elevation + down / 120, 0, 1.5);
+    this.draw();
   }
 
   frames(turn, angleOf) {
