@@ -17,7 +17,7 @@ PACKAGES := deb-arm64 deb-arm deb-amd64
 platform = $(word $(1),$(subst -, ,$(basename $*)))
 
 # Go knows best what is out of date.
-.PHONY: dist clean fresh faults walks backends $(BINARIES) $(PACKAGES)
+.PHONY: dist clean fresh faults walks backends margins $(BINARIES) $(PACKAGES)
 
 dist: $(BINARIES) $(PACKAGES)
 	cd dist && $(SHA256SUM) trot* >SHA256SUMS
@@ -45,6 +45,10 @@ walks:
 backends:
 	go test ./internal/runtime/hil -v -timeout 0 -run TestEveryBackEnd -every-scenario
 	TROT_EVERY_UDP_ROBOT=1 go test ./cmd/trot -v -count 1 -run OverUDP
+
+# Holds `trot evaluate` against where public policies fall in MuJoCo. It needs the reference data.
+margins:
+	go test ./cmd/trot -v -run TestMarginsAgreeWithMuJoCo -margins
 
 clean:
 	rm -rf dist

@@ -57,6 +57,7 @@ type World struct {
 	lastVelocity geom.Vec
 	acceleration geom.Vec
 	walk         walk
+	effort       effortSums
 	published    published
 }
 
@@ -128,6 +129,9 @@ func (w *World) observe(step time.Duration) {
 	w.acceleration = w.acceleration.Add(felt.Sub(w.acceleration).Scale(dt / (dt + accelerometerLag)))
 	w.lastVelocity = s.Linear
 	w.walk.add(s, &body, step)
+	if w.walk.since > RunUp {
+		w.effort.add(s, w.joints, dt)
+	}
 	w.publish(&body)
 	if w.imu != nil {
 		w.imu.follow(w.now, step, w.trueIMU())
