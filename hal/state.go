@@ -85,12 +85,25 @@ const (
 	MotorOther
 	// MotorLostTurn is a motor that counts whole turns only while it has power, and may have been without.
 	MotorLostTurn
+	// MotorBusOff is a motor on a CAN bus whose controller has left the bus, after too many errors.
+	MotorBusOff
+	// MotorQueueStalled is a silent motor on a CAN bus whose frames do not leave this computer.
+	MotorQueueStalled
+	// MotorContested is a motor on a CAN bus that carries another program's commands.
+	MotorContested
 )
 
 // String completes the phrase "the motor is".
 func (m MotorStatus) String() string {
-	if m == MotorLostTurn {
+	switch m {
+	case MotorLostTurn:
 		return "unsure of its turn, as it may have lost power (lay the robot in its rest pose and start Trot again)"
+	case MotorBusOff:
+		return "cut off, as its CAN interface is bus-off"
+	case MotorQueueStalled:
+		return "cut off, as its CAN interface has a stalled queue"
+	case MotorContested:
+		return "on a CAN bus where a second program sends commands"
 	}
 	return [...]string{
 		"fine", "silent", "too hot", "drawing too much current", "outside its voltage range",

@@ -309,11 +309,11 @@ func TestROSFlagsAreCheckedBeforeAnythingOpens(t *testing.T) {
 }
 
 // Listing the interfaces takes a netlink socket.
-func TestTheServiceAllowsTheSocketsOfDDS(t *testing.T) {
+func TestTheServiceAllowsTheSocketsOfDDSAndCAN(t *testing.T) {
 	unit := string(must.Get(os.ReadFile("packaging/trot.service")))
 	_, families, _ := strings.Cut(unit, "\nRestrictAddressFamilies=")
 	families, _, _ = strings.Cut(families, "\n")
-	for _, family := range []string{"AF_INET", "AF_NETLINK"} {
+	for _, family := range []string{"AF_INET", "AF_NETLINK", "AF_CAN"} {
 		if !slices.Contains(strings.Fields(families), family) {
 			t.Errorf("the service has only %s", families)
 		}

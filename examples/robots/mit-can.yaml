@@ -1,5 +1,5 @@
 # Twelve Damiao DM4310 motors in MIT mode, on two slcan adapters with native USB, such as CANables.
-# Damiao's own USB adapter is not slcan, and does not work.
+# For Damiao's own USB adapter give each bus `carrier: damiao_usb`, and for a network interface `carrier: socketcan`.
 format: 1
 base: demo # for your own robot, give `urdf` and `joints` instead
 hardware:

@@ -15,12 +15,19 @@ type Virtual struct {
 type timer struct {
 	next, period time.Duration
 	fire         func(now time.Duration)
+	// when, if not nil, gives next afresh each time.
+	when func() time.Duration
 }
 
 // Every calls fire once per period from now on, as sleeps pass over those times.
 // Timers that fall due together fire in the order they were added. fire must not sleep.
 func (v *Virtual) Every(period time.Duration, fire func(now time.Duration)) {
-	v.timers = append(v.timers, timer{v.Now() + period, period, fire})
+	v.timers = append(v.timers, timer{next: v.Now() + period, period: period, fire: fire})
+}
+
+// At calls fire whenever a sleep reaches the time that when gives, which fire must then move on.
+func (v *Virtual) At(when func() time.Duration, fire func(now time.Duration)) {
+	v.timers = append(v.timers, timer{when: when, fire: fire})
 }
 
 // Now is the virtual time.
@@ -31,7 +38,11 @@ func (v *Virtual) SleepUntil(t time.Duration) {
 	for {
 		var due *timer
 		for i := range v.timers {
-			if c := &v.timers[i]; c.next <= t && (due == nil || c.next < due.next) {
+			c := &v.timers[i]
+			if c.when != nil {
+				c.next = max(c.when(), v.Now())
+			}
+			if c.next <= t && (due == nil || c.next < due.next) {
 				due = c
 			}
 		}

@@ -28,6 +28,10 @@ func NewCable(clk *clock.Virtual, dev Device, baud int) *Cable {
 	c.toDevice.baud, c.toHost.baud = baud, baud
 	clk.Every(TickPeriod/deliveriesPerTick, c.deliver)
 	clk.Every(TickPeriod, func(now time.Duration) { c.answer(now, c.dev.Tick(now, c.out)) })
+	if paced, ok := dev.(Paced); ok {
+		// Its times hold even while the host waits on another cable.
+		clk.At(func() time.Duration { return min(paced.Due(), c.toDevice.next()) }, c.deliver)
+	}
 	return c
 }
 
@@ -54,7 +58,7 @@ func (c *Cable) Unplug() {
 func (c *Cable) Plug() { c.unplugged = false }
 
 func (c *Cable) deliver(now time.Duration) {
-	if n := c.toDevice.take(now, c.in); n > 0 {
+	if n := c.toDevice.take(now, c.in); n > 0 || Due(c.dev) <= now {
 		c.answer(now, c.dev.Receive(now, c.in[:n], c.out))
 	}
 }
@@ -73,7 +77,7 @@ func (c *Cable) wait(deadline time.Duration) bool {
 		return false
 	}
 	// The device may speak at its next tick.
-	until := min(deadline, now+TickPeriod/deliveriesPerTick)
+	until := min(deadline, now+TickPeriod/deliveriesPerTick, max(now, Due(c.dev)))
 	c.clk.SleepUntil(c.toDevice.sooner(now, c.toHost.sooner(now, until)))
 	c.deliver(c.clk.Now())
 	return true
@@ -141,6 +145,14 @@ func (q *queue) take(now time.Duration, p []byte) (n int) {
 		q.head, q.n = (q.head+1)%bufferSize, q.n-1
 	}
 	return n
+}
+
+// next is when the first byte arrives.
+func (q *queue) next() time.Duration {
+	if q.n == 0 {
+		return Never
+	}
+	return q.due[q.head]
 }
 
 // sooner is the next arrival if that lies between now and t, and otherwise t.

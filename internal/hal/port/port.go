@@ -2,7 +2,10 @@
 // virtual time, and a server that puts emulated devices on ptys.
 package port
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Conn is the host's end of a serial line. Deadlines are times on the clock that
 // the Conn runs on, and one that has passed polls. The only errors are
@@ -27,6 +30,23 @@ type Device interface {
 	Receive(now time.Duration, in, reply []byte) []byte
 	// Tick is called about once per TickPeriod, whether or not a host is there.
 	Tick(now time.Duration, out []byte) []byte
+}
+
+// Paced is a Device whose answers come some time after their cause, and more exactly than it ticks.
+type Paced interface {
+	// Due is when Receive should next be called, with no bytes if none have come. It may be Never.
+	Due() time.Duration
+}
+
+// Never is a time that does not come.
+const Never = time.Duration(math.MaxInt64)
+
+// Due is that of a Paced device, and Never for any other.
+func Due(dev Device) time.Duration {
+	if paced, ok := dev.(Paced); ok {
+		return paced.Due()
+	}
+	return Never
 }
 
 // TickPeriod is how often a Device ticks.

@@ -73,7 +73,11 @@ func (s *Server) Run(ctx context.Context, advance func(now time.Duration)) error
 	var clk clock.Real
 	var nextUnlock time.Duration
 	for nextTick := clk.Now(); ctx.Err() == nil; {
-		timeout := unix.NsecToTimespec(int64(max(0, nextTick-clk.Now())))
+		wake := nextTick
+		for _, e := range s.ends {
+			wake = min(wake, Due(e.dev))
+		}
+		timeout := unix.NsecToTimespec(int64(max(0, wake-clk.Now())))
 		if _, err := unix.Ppoll(fds, &timeout, nil); err != nil && !errors.Is(err, unix.EINTR) {
 			return fmt.Errorf("waiting on the ptys: %w", err)
 		}
@@ -84,6 +88,9 @@ func (s *Server) Run(ctx context.Context, advance func(now time.Duration)) error
 		// Input comes first: after a stall here, a watchdog must see what the host sent meanwhile.
 		for i, e := range s.ends {
 			if fds[i].Revents == 0 {
+				if Due(e.dev) <= now {
+					out = e.send(e.dev.Receive(now, nil, out))
+				}
 				continue
 			}
 			if n, err := unix.Read(e.fd, in); n > 0 {

@@ -60,6 +60,8 @@ type Traits struct {
 	PositionOnly bool
 	// LosesTurns says that the motor forgets its whole turns when its power is cut.
 	LosesTurns bool
+	// Reduction is that of the motor's model, which holds where the file gives none. It may be zero.
+	Reduction float32
 	// Wraps says that a limp motor's readings stay within one turn, and jump at its ends.
 	Wraps bool
 	// IfSilent, if not empty, is one more thing to check when no motor on its bus answers.

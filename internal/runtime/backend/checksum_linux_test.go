@@ -78,7 +78,7 @@ func TestTheDoctorNamesDamiaosAdapter(t *testing.T) {
 		b.rig.Silence(joint, true)
 	}
 	for _, c := range doctor.Examine(fstest.MapFS{}, robot, b.options, nil) {
-		if strings.Contains(c.Fix, "Damiao's own USB adapter") {
+		if strings.Contains(c.Fix, "Damiao's own USB adapters are not slcan") {
 			return
 		}
 	}

@@ -28,6 +28,8 @@ type Bus struct {
 	Protocol Protocol
 	// ReplyTimeout is zero for the default.
 	ReplyTimeout time.Duration
+
+	can *canPort // or nil
 }
 
 // IMU is one kind of attitude sensor, with its settings.
@@ -43,7 +45,7 @@ type IMU interface {
 
 func (d *Direct) lines(int) (lines []Line) {
 	for _, b := range d.Buses {
-		lines = append(lines, Line{Name: b.Name, Path: b.Port, Baud: b.Baud})
+		lines = append(lines, Line{Name: b.Name, Path: b.Port, Baud: b.Baud, can: b.can})
 	}
 	lines = append(lines, d.IMU.line())
 	if d.EmergencyStop != "" {

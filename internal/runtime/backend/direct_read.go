@@ -42,12 +42,15 @@ func (d *Direct) readBuses(buses, motorSection *yamlfile.Node, joints []string) 
 	})
 	for i := range motors {
 		m := &motors[i]
-		m.Reduction = cmp.Or(m.Reduction, readReduction(sections[m.Bus]))
+		usual := d.Buses[m.Bus].Protocol.traits(len(motorsOn(m.Bus, motors[:i]))).Reduction
+		m.Reduction = cmp.Or(m.Reduction, readReduction(sections[m.Bus]), usual)
 	}
 	for i, n := range sections {
 		if motorsOn(i, motors) == nil {
 			n.Fail("no motor is on this bus; remove it, or name it under `motors`")
+			continue
 		}
+		d.Buses[i].can = newCANPort(d.Buses[i].Protocol, motorsOn(i, motors))
 	}
 	return motors
 }

@@ -102,7 +102,7 @@ func TestAnOverheatedGo1MotorDampsAll(t *testing.T) {
 
 func TestAGo1IsDrivenByItsRemote(t *testing.T) {
 	robot := configtest.Robot(t, "format: 1\nbase: demo\nhardware: {unitree_udp: {layout: go1}}\n")
-	world := must.Get(sim.Open(&robot.Description, ""))
+	world := must.Get(sim.New(&robot.Description))
 	defer world.Close()
 	var clk clock.Virtual
 	rig := must.Get(emulate.New(robot, world))

@@ -26,7 +26,7 @@ const (
 
 const minBaud, maxBaud = 9600, 100_000_000
 
-// Line is one of a robot's serial lines.
+// Line is one of a robot's serial lines, or a CAN interface.
 type Line struct {
 	Name string
 	// Path is empty if neither the file nor the caller gives one.
@@ -34,6 +34,7 @@ type Line struct {
 	Baud int
 	// feed says that only a simulator has this line, in place of a chip or a pin.
 	feed bool
+	can  *canPort // nil if it is no CAN bus
 }
 
 func feedLine(name string) Line { return Line{Name: name, Baud: chip.FeedBaud, feed: true} }
@@ -77,7 +78,8 @@ func (o *opening) dialer(name string, baud int) port.Dialer {
 			continue
 		}
 		if info, statErr := os.Stat(o.Port); len(lines) == 1 || statErr != nil || info.IsDir() {
-			return port.Serial(l.Path, baud, o.Warn)
+			l.Baud = baud
+			return l.Dialer(o.Warn)
 		}
 		err = fmt.Errorf("robot %s has %d lines, and --port %s is only one; "+
 			"leave --port out to use the file's ports, or give a folder of links named by line",

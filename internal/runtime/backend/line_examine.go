@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/safetext"
 )
 
@@ -13,7 +12,7 @@ import (
 func examineLines(o *opening, e Examiner) {
 	var seen []string
 	for _, l := range o.hardware.Lines(o.Port, o.Baud) {
-		dial := port.Serial(l.Path, l.Baud, nil)
+		dial := l.Dialer(nil)
 		if o.Dial != nil {
 			dial = o.Dial(l.Name)
 		} else if l.Path == "" {
@@ -35,6 +34,9 @@ func examineLines(o *opening, e Examiner) {
 		} else {
 			e.OK("port", "line %s: %s opens", l.Name, l.Path)
 			examineLatency(e, l.Name, filepath.Base(device))
+		}
+		if l.isInterface() && o.Dial == nil {
+			examineInterface(e, l)
 		}
 		seen = append(seen, device)
 		conn.Close()

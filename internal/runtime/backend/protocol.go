@@ -3,6 +3,7 @@ package backend
 import (
 	"time"
 
+	"github.com/trotrt/trot/internal/hal/can"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/motor/servo"
 	"github.com/trotrt/trot/internal/hal/port"
@@ -34,6 +35,8 @@ type busFacts struct {
 	wantsReduction bool
 	// needsSoundLine says that its frames have no checksum, and that the file does not accept that.
 	needsSoundLine bool
+	// carrier is nil for a bus that is not CAN.
+	carrier *can.Carrier
 }
 
 // slowest shortens a period to what the motors bear. They hear nothing from one tick's command to the next one's poll.

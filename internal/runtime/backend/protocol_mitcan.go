@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/can"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/motor/mitcan"
 	"github.com/trotrt/trot/internal/hal/port"
@@ -12,15 +13,14 @@ import (
 
 // mitCANBus is motors that take the MIT frame over CAN.
 type mitCANBus struct {
+	canLine
+	section  *yamlfile.Node
 	settings mitcan.Settings
-	// ranges are the bus's, for the motors that state none.
-	ranges            *yamlfile.Node
-	acceptsNoChecksum bool
 }
 
 func readMITCAN(n *yamlfile.Node) Protocol {
-	busKeys(n, "dialect", "ranges", "reduction", "motor_timeout_s", "accept_no_watchdog", "accept_no_checksum")
-	b := &mitCANBus{ranges: n.Get("ranges"), acceptsNoChecksum: n.Get("accept_no_checksum").Bool()}
+	line := readCANLine(n, can.Standard, can.Slcan, "dialect", "ranges", "accept_no_watchdog")
+	b := &mitCANBus{canLine: line, section: n}
 	b.settings.Dialect = mitcan.Dialect(n.Get("dialect").Required().Choice("mit", "cubemars", "damiao"))
 	b.settings.Timeout = n.Get("motor_timeout_s").Seconds(time.Millisecond, hal.WatchdogTimeout, 0)
 	if b.settings.Timeout == 0 {
@@ -30,20 +30,16 @@ func readMITCAN(n *yamlfile.Node) Protocol {
 }
 
 func (b *mitCANBus) facts() busFacts {
-	return busFacts{
-		baud: mitcan.Baud, gear: 1, minID: 1, maxID: b.settings.Dialect.MaxID(), timeout: b.settings.Timeout,
-		wantsReduction: b.settings.Dialect == mitcan.MIT || b.settings.Dialect == mitcan.CubeMars,
-		needsSoundLine: !b.acceptsNoChecksum,
-		noWatchdog:     b.settings.Timeout == 0,
-	}
+	f := b.canLine.facts()
+	f.minID, f.maxID = 1, b.settings.Dialect.MaxID()
+	f.timeout, f.noWatchdog = b.settings.Timeout, b.settings.Timeout == 0
+	f.wantsReduction = b.settings.Dialect != mitcan.Damiao
+	return f
 }
 
 // readMotor takes a motor's own ranges, or else its bus's.
 func (b *mitCANBus) readMotor(entry *yamlfile.Node) []string {
-	n := entry.Get("ranges")
-	if !n.Present() {
-		n = b.ranges
-	}
+	n := motorOrBus(entry, b.section, "ranges")
 	if !n.Present() {
 		n.Fail("this is required: a wrong range rescales every command without a sign\n" +
 			"  copy {position_rad, velocity_rad_s, torque_nm} from the settings in the motors' firmware")
@@ -57,13 +53,13 @@ func (b *mitCANBus) readMotor(entry *yamlfile.Node) []string {
 }
 
 func (b *mitCANBus) driver(motors []bus.Motor) bus.Protocol {
-	return mitcan.NewDriver(motors, b.settings)
+	return b.link(mitcan.NewDriver(motors, b.settings), motors)
 }
 
 func (b *mitCANBus) emulator(shafts []*bus.Shaft) port.Device {
-	return mitcan.NewEmulator(shafts, b.settings)
+	return can.NewEmulator(b.carrier, mitcan.NewMotors(shafts, b.settings))
 }
 
 func (b *mitCANBus) traits(place int) Traits {
-	return Traits{Scale: float64(b.settings.Ranges[place].Position), IfSilent: b.settings.Dialect.IfSilent()}
+	return Traits{Scale: float64(b.settings.Ranges[place].Position), IfSilent: b.ifSilent()}
 }

@@ -7,8 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/trotrt/trot/internal/hal/can"
 	"github.com/trotrt/trot/internal/hal/imu/bno055"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
+	"github.com/trotrt/trot/internal/hal/motor/canbus"
 	"github.com/trotrt/trot/internal/hal/motor/mitcan"
 	"github.com/trotrt/trot/internal/hal/motor/servo"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -61,7 +63,7 @@ func TestHardwareValues(t *testing.T) {
 		{math.Round(float64(direct.Mounting[3]) * 1000), 707.0},
 		{other.Backend.(*Direct).IMU, chipIMU{&bno055.Model, &bno055.Silicon, "1", 0x28}},
 		{other.Mounting, direct.Mounting},
-		{direct.Traits(direct.Motors[2]), Traits{Scale: 3, IfSilent: mitcan.Damiao.IfSilent()}},
+		{direct.Traits(direct.Motors[2]), Traits{Scale: 3, IfSilent: canbus.IfSilent(can.Slcan)}},
 		{direct.IdlePeriod(), 20 * time.Millisecond},
 		{bridged.Backend, &Bridge{Port: "A", Baud: 2_000_000, MaxKp: 80}},
 		{bridged.Motors[2], Motor{0, bus.Motor{Joint: 2, ID: 14, Gear: 6.33}}},
@@ -123,6 +125,7 @@ func TestHardwareMistakes(t *testing.T) {
 func FuzzHardware(f *testing.F) {
 	f.Add(directSample)
 	f.Add(bridgeSample)
+	f.Add(canSample)
 	f.Fuzz(func(t *testing.T, text string) {
 		h, err := parseHardware(text)
 		if err == nil && (len(h.Motors) != 3 || h.Backend == nil) {

@@ -22,6 +22,8 @@ var protocols = []protocolRow{
 	{name: "dynamixel", read: readDynamixel},
 	{name: "feetech", read: readFeetech},
 	{name: "mit_can", read: readMITCAN},
+	{name: "robstride", read: readRobStride},
+	{name: "moteus", read: readMoteus},
 }
 
 // imus are chosen by the `type` under hardware.imu.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -90,7 +91,14 @@ func TestCommandsReachThePlant(t *testing.T) {
 		}
 		r.arm()
 		got, want := &r.plant.command, &r.command
-		near(t, "position", got.Position[:], want.Position[:], 0.001)
+		if strings.HasPrefix(r.kind, "moteus") { // its target moves on at the target's speed
+			for i := range 12 {
+				got.Position[i] -= want.Velocity[i] * float32(period.Seconds()) * 3 / 4
+				near(t, "position", got.Position[i:], want.Position[i:i+1], 0.001+0.005*max(want.Velocity[i], -want.Velocity[i]))
+			}
+		} else {
+			near(t, "position", got.Position[:], want.Position[:], 0.001)
+		}
 		if !r.servos() {
 			near(t, "velocity", got.Velocity[:], want.Velocity[:], 0.02)
 			near(t, "kp", got.Kp[:], want.Kp[:], 0.13)
@@ -213,7 +221,7 @@ func TestAHostThatStalls(t *testing.T) {
 	eachBus(t, func(t *testing.T, r *rig) {
 		r.arm()
 		r.clock.SleepUntil(r.clock.Now() + hal.WatchdogTimeout)
-		own := r.kind == "dynamixel" || r.kind == "damiao" || r.kind == "mit"
+		own := !slices.Contains([]string{"m8010", "feetech", "cubemars", "mixed"}, r.kind)
 		if s := r.Stats(); r.Safe() != own || (s.WatchdogTrips == 1) != own || s.DampedAfter > hal.WatchdogTimeout+time.Millisecond {
 			t.Errorf("safe is %t, with %+v", r.Safe(), s)
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/hardware"
 )
 
-func (r *rig) frontMotors() []*mitcan.Motor { return r.noise["front"].Device.(*mitcan.Emulator).Motors }
+func (r *rig) frontMotors() []*mitcan.Motor { return nodes[*mitcan.Motor](r) }
 
 func TestADamiaosOwnSettings(t *testing.T) {
 	type motor = mitcan.Motor
@@ -66,7 +66,7 @@ func TestASettingIsAskedForAgain(t *testing.T) {
 			return p
 		}
 		pieces++
-		if pieces%9 == 0 {
+		if pieces%31 == 0 { // about one in two polls
 			return nil
 		}
 		return p
@@ -77,5 +77,5 @@ func TestASettingIsAskedForAgain(t *testing.T) {
 func TestASilentDamiaoBusNamesTheMakersAdapter(t *testing.T) {
 	r := newRig(t, configtest.Example(t, "mit-can"))
 	r.noise["front"].change = func([]byte) []byte { return nil }
-	r.judged("Damiao's own USB adapter", "")
+	r.judged("Damiao's own USB adapters are not slcan", "")
 }

@@ -16,7 +16,7 @@ import (
 
 // A busy machine can make a motor seem silent, so this arms again for as long as it takes.
 func TestEachDriverMovesAJointOverRealPtys(t *testing.T) {
-	for _, name := range []string{"m8010", "dynamixel", "feetech", "mit-can"} {
+	for _, name := range []string{"m8010", "dynamixel", "feetech", "mit-can", "robstride", "moteus"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			robot := configtest.Example(t, name)

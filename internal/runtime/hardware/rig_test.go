@@ -29,6 +29,15 @@ var kinds = []struct {
 	{"damiao", "mit-can", nil},
 	{"cubemars", "mit-can", []string{"dialect: damiao", "dialect: cubemars\n      reduction: 9", "motor_timeout_s: 0.1", "accept_no_watchdog: true"}},
 	{"mit", "mit-can", []string{"dialect: damiao", "dialect: mit\n      reduction: 1", "motor_timeout_s: 0.1", "motor_timeout_s: 0.025"}},
+	{"damiao on its own adapter", "mit-can", []string{"dialect: damiao", "dialect: damiao\n      carrier: damiao_usb"}},
+	{"damiao on socketcan", "mit-can", []string{"dialect: damiao", "dialect: damiao\n      carrier: socketcan", "/dev/ttyACM", "can"}},
+	{"robstride", "robstride", nil},
+	{"robstride on slcan", "robstride", []string{"carrier: socketcan", "carrier: slcan"}},
+	{"robstride on its own adapter", "robstride", []string{"carrier: socketcan", "carrier: robstride_usb"}},
+	{"cybergear", "robstride", []string{"model: RS02", "model: CyberGear, motor_timeout_s: 0.1"}},
+	{"moteus", "moteus", nil},
+	{"moteus on slcan", "moteus", []string{"carrier: socketcan", "carrier: slcan"}},
+	{"moteus on its own adapter", "moteus", []string{"carrier: socketcan", "carrier: fdcanusb"}},
 	{"mixed", "m8010", []string{"rl: {type: m8010", "rl: {type: feetech", "zero_rad: 0.39", "zero_rad: -0.8", "zero_rad: 0.15", "zero_rad: 1.6"}},
 }
 
@@ -83,6 +92,8 @@ func (n *noisy) pass(p []byte) []byte {
 func (n *noisy) Receive(now time.Duration, in, reply []byte) []byte {
 	return n.pass(n.Device.Receive(now, n.pass(in), reply))
 }
+
+func (n *noisy) Due() time.Duration { return port.Due(n.Device) }
 
 func (n *noisy) Tick(now time.Duration, out []byte) []byte { return n.pass(n.Device.Tick(now, out)) }
 

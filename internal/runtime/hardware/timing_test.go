@@ -51,6 +51,8 @@ func TestLateLostAndDamagedRepliesAreCountedApart(t *testing.T) {
 // garbled sends other bytes for its replies, between their first and their last.
 type garbled struct{ port.Device }
 
+func (g garbled) Due() time.Duration { return port.Due(g.Device) }
+
 func (g garbled) Receive(now time.Duration, in, reply []byte) []byte {
 	reply = g.Device.Receive(now, in, reply)
 	for i := 1; i < len(reply)-1; i++ {

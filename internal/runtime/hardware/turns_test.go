@@ -19,7 +19,7 @@ const knee = 2
 // confirmRestPose opens the robot anew if its motors need that after a silence, and leaves it damping.
 func (r *rig) confirmRestPose() {
 	r.t.Helper()
-	if r.kind == "m8010" || r.kind == "mixed" || r.kind == "cubemars" {
+	if r.kind == "m8010" || r.kind == "mixed" || r.kind == "cubemars" || r.kind == "cybergear" {
 		r.Close()
 		r.open(hardware.Options{}).run(1, hal.Damp)
 	}
@@ -30,10 +30,12 @@ func eachLoserOfTurns(t *testing.T, test func(t *testing.T, r *rig, turn float32
 	for name, robot := range map[string]*config.Robot{
 		"m8010":    configtest.Example(t, "m8010"),
 		"cubemars": configtest.Example(t, "mit-can", "dialect: damiao", "dialect: cubemars\n      reduction: 9"),
+		"RS01":     configtest.Example(t, "robstride", "RS02", "RS01"),
+		"moteus":   configtest.Example(t, "moteus", "reduction: 1", "reduction: 6"),
 		"one motor": configtest.Example(t, "mit-can",
 			"id: 3, direction: -1, zero_rad: 0.81", "id: 3, direction: -1, zero_rad: 0.81, reduction: 6"),
 	} {
-		ratio := map[string]float32{"m8010": 6.33, "cubemars": 9, "one motor": 6}[name]
+		ratio := map[string]float32{"m8010": 6.33, "cubemars": 9, "RS01": 7.75, "moteus": 6, "one motor": 6}[name]
 		t.Run(name, func(t *testing.T) { test(t, newRig(t, robot), 2*math.Pi/ratio) })
 	}
 }

@@ -30,6 +30,8 @@ var backEnds = map[string]string{
 	"robots/dynamixel":         "emergency-stop",
 	"robots/feetech":           "emergency-stop link-unplug watchdog",
 	"robots/m8010":             noBattery + "emergency-stop link-unplug watchdog",
+	"robots/robstride":         noBattery + "emergency-stop",
+	"robots/moteus":            "emergency-stop",
 	"robots/mit-can":           noBattery + "emergency-stop",
 }
 

@@ -46,6 +46,9 @@ const (
 	jam
 	lag
 	push
+	busOff
+	stalledQueue
+	secondProgram
 )
 
 // kinds gives each its name in a file, and its keys beside the timing.
@@ -80,6 +83,9 @@ var kinds = [...]struct {
 	jam:               {"jam", []string{"joint"}},
 	lag:               {"lag", []string{"delay_s"}},
 	push:              {"push", []string{"velocity_m_s"}},
+	busOff:            {"bus_off", []string{"line"}},
+	stalledQueue:      {"stalled_queue", []string{"line"}},
+	secondProgram:     {"second_program", []string{"line"}},
 }
 
 func (k kind) String() string { return kinds[k].name }

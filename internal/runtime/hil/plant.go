@@ -119,6 +119,7 @@ func (p *plant) step() {
 			p.rig.Silence(j, silent[j])
 		}
 	}
+	p.troubleBuses(now)
 	err := p.world.Err()
 	if stopped != p.stopped && p.setStop != nil {
 		err = cmp.Or(err, p.setStop(stopped))

@@ -77,7 +77,7 @@ func (s *stage) connect(robot *config.Robot, path string, baud int) {
 	for _, l := range robot.Hardware.Lines(path, baud) {
 		lines[l.Name] = l
 	}
-	s.tamperWith(robot, func(name string) port.Dialer { return port.Serial(lines[name].Path, lines[name].Baud, o.Warn) })
+	s.tamperWith(robot, func(name string) port.Dialer { return lines[name].Dialer(o.Warn) })
 }
 
 func (s *stage) emulate(clk *clock.Virtual, robot *config.Robot) (err error) {
@@ -124,6 +124,8 @@ func (r *Runner) cannot(s *Scenario) string {
 		return "this robot's protocol has no known way to report a silent motor"
 	case can.HidesErrors && injects(motorError):
 		return "this robot's protocol has no known way to report a motor's error"
+	case !h.HasCAN() && slices.ContainsFunc(s.faults, func(f fault) bool { return f.trouble() != 0 }):
+		return "this robot has no CAN bus"
 	case !r.real():
 		return ""
 	}

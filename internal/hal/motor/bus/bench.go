@@ -140,6 +140,12 @@ func (s *Shaft) Hold(position, stiffness float32) {
 // Coast is a position servo with its torque off. The drag of its gears is taken to be the robot's damping.
 func (s *Shaft) Coast() { s.set(hal.Damp, Target{Kd: s.bench.joints[s.Joint].DampKd}) }
 
+// LetGo is a motor that has cut its own torque for a fault. It can be made no safer.
+func (s *Shaft) LetGo() {
+	s.set(hal.Limp, Target{})
+	s.safe = true
+}
+
 // Trip says that the motor's watchdog has put it in its present state, after this much silence.
 // Motors that trip for one silence count once.
 func (s *Shaft) Trip(silence time.Duration) {

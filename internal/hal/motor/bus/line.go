@@ -30,6 +30,8 @@ type line struct {
 	deadline time.Duration
 	missed   Set  // no reading since the last poll began
 	down     bool // the port was gone in this round
+	required bool // the exchange under way must be answered
+	withheld bool // one was not, and so the round is over
 
 	delay   time.Duration // of each exchange, beyond its bytes
 	wait    time.Duration // for a whole poll
@@ -43,7 +45,7 @@ type line struct {
 
 // settle clears the line for a new round.
 func (l *line) settle(now func() time.Duration) {
-	l.down = false
+	l.down, l.withheld = false, false
 	l.countLost(l.trailing)
 	l.listen(now)
 	l.trailing, l.awaited = l.awaited, 0
@@ -82,11 +84,15 @@ func (l *line) expectedTime(from, to int) time.Duration {
 // so that a silent motor does not use up that of the motors after it.
 func (l *line) send(step int, now time.Duration) {
 	steps := len(l.round.exchanges)
-	if step >= steps || l.down {
+	if step >= steps || l.down || l.withheld {
 		return
 	}
 	e := l.round.exchanges[step]
 	spare := max(0, l.end-now-l.expectedTime(step, steps))
+	if e.required {
+		spare = max(spare, minPatience) // the round is better late than given up
+	}
+	l.required = e.required
 	l.deadline = now + l.expectedTime(step, step+1) + min(spare, max(minPatience, spare/time.Duration(steps-step)))
 	l.awaited, l.size, l.stream.Skipped = e.awaited, e.replySize, 0
 	for i := range l.motors {
@@ -114,7 +120,8 @@ func (l *line) collect(now func() time.Duration) {
 	l.replies.Damaged += uint32(damaged)
 	l.replies.Lost += uint32(missing - damaged)
 	l.owed |= l.awaited
-	l.awaited = 0
+	l.withheld = l.withheld || l.required && l.awaited != 0
+	l.awaited, l.required = 0, false
 }
 
 func (l *line) countLost(motors Set) {

@@ -142,12 +142,17 @@ func (r *Robot) addLine(b Bus) error {
 		return fmt.Errorf("bus %q: %w", b.Name, err)
 	}
 	l := &line{Bus: b, conn: conn, traits: b.Protocol.Traits(), targets: make([]Target, len(b.Motors)), missed: All(len(b.Motors))}
-	l.round = Round{make([]byte, 0, 4*MaxFrame), make([]exchange, 0, hal.MaxJoints)}
+	l.round = Round{make([]byte, 0, 16*MaxFrame), make([]exchange, 0, 2*hal.MaxJoints)}
 	l.wait = openWait
 	for _, m := range b.Motors {
 		// One turn of a wheel is as good as any other.
 		count := turnCount{losesTurns: (l.traits.LosesTurns || m.Reduction != 0) && !r.joints[m.Joint].Unbounded}
 		l.motors = append(l.motors, tracked{Motor: m, turnCount: count})
+	}
+	if p, ok := b.Protocol.(Limiter); ok {
+		for i, m := range b.Motors {
+			p.LimitTorque(i, r.joints[m.Joint].MaxTorque/m.Gear)
+		}
 	}
 	// An earlier program may have left the robot standing, and going limp would drop it.
 	if p, ok := b.Protocol.(Repeater); ok {
@@ -233,9 +238,11 @@ func (r *Robot) rollCall() (problems []error) {
 				absent = append(absent, fmt.Sprintf("%q (id %d)", r.joints[m.Joint].Name, m.ID))
 			}
 		}
-		if len(absent) == len(l.motors) {
-			text := fmt.Sprintf("bus %q: no motor answers at %d baud; "+
-				"check the power, the wiring, the port and the baud rate", l.Name, l.Baud)
+		if err := l.faultError(); err != nil {
+			problems = append(problems, absence{err})
+		} else if len(absent) == len(l.motors) {
+			text := fmt.Sprintf("bus %q: no motor answers at %s; "+
+				"check the power, the wiring, the port and the baud rate", l.Name, l.rate())
 			if l.traits.IfSilent != "" {
 				text += "\n  " + l.traits.IfSilent
 			}

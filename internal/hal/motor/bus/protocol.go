@@ -43,6 +43,17 @@ type Clearer interface {
 	Clear()
 }
 
+// Watcher is a Protocol that can tell what is wrong with its line as a whole.
+type Watcher interface {
+	// LineFault is hal.MotorOK, or the status of every motor on the line.
+	LineFault() hal.MotorStatus
+}
+
+// Limiter is a Protocol whose motors can be told the most torque that they may give.
+type Limiter interface {
+	LimitTorque(motor int, most float32)
+}
+
 // Traits is what the shared code must know of a Protocol.
 type Traits struct {
 	Signals hal.Signals
@@ -50,6 +61,10 @@ type Traits struct {
 	Turnaround time.Duration
 	// CommandSize is the bytes of one active command to all motors, replies included. Zero means as many as a poll.
 	CommandSize int
+	// CommandExcess is for the latter case: the bytes by which that command is longer than a poll.
+	CommandExcess int
+	// FixedRate, if not empty, names the line's rate in messages, as it has no baud rate to choose.
+	FixedRate string
 	// LosesTurns says that a motor forgets its whole turns when its power is cut.
 	LosesTurns bool
 	// IfSilent, if not empty, is one more thing to check when no motor answers.
@@ -90,6 +105,7 @@ type exchange struct {
 	from, to  int // in Out
 	awaited   Set
 	replySize int
+	required  bool
 }
 
 // Expect ends an exchange: what was appended since the last draws a reply of about size bytes from each awaited motor.
@@ -98,8 +114,11 @@ func (r *Round) Expect(awaited Set, size int) {
 	if n := len(r.exchanges); n > 0 {
 		from = r.exchanges[n-1].to
 	}
-	r.exchanges = append(r.exchanges, exchange{from, len(r.Out), awaited, size})
+	r.exchanges = append(r.exchanges, exchange{from: from, to: len(r.Out), awaited: awaited, replySize: size})
 }
+
+// Require has the rest of the round sent only if the exchange that was just ended is answered.
+func (r *Round) Require() { r.exchanges[len(r.exchanges)-1].required = true }
 
 func (r *Round) clear() { r.Out, r.exchanges = r.Out[:0], r.exchanges[:0] }
 

@@ -113,6 +113,7 @@ func (r *Robot) judge(l *line, i int, s *hal.State) bool {
 	if silent {
 		s.Motor[m.Joint] = hal.MotorSilent
 	}
+	s.Motor[m.Joint] = cmp.Or(l.fault(silent), s.Motor[m.Joint])
 	if s.Motor[m.Joint] != hal.MotorOK {
 		s.Faults |= hal.FaultMotor
 	}

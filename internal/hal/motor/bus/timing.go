@@ -53,7 +53,8 @@ func (r *Robot) measureDelay(l *line) time.Duration {
 // cycle is the time of the last poll, and of that and a command. A command's last reply is not waited for.
 func (l *line) cycle() (poll, both time.Duration) {
 	poll = l.expectedTime(0, len(l.round.exchanges))
-	return poll, poll + cmp.Or(port.WireTime(l.traits.CommandSize, l.Baud), poll-l.delay)
+	likeAPoll := poll - l.delay + port.WireTime(l.traits.CommandExcess, l.Baud)
+	return poll, poll + cmp.Or(port.WireTime(l.traits.CommandSize, l.Baud), likeAPoll)
 }
 
 // checkTiming times every line, and sets its wait for a state.
@@ -83,14 +84,17 @@ func (r *Robot) checkTiming() (problems []error) {
 func (l *line) checkTiming(period time.Duration) error {
 	poll, cycle := l.cycle()
 	cause, fix := "", "raise the baud rate"
+	if l.traits.FixedRate != "" {
+		fix = "move motors to another bus"
+	}
 	if l.delay >= port.NotableDelay {
 		cause = fmt.Sprintf(", as each exchange takes %v more than its bytes", l.delay.Round(10*time.Microsecond))
 		fix = port.LatencyAdvice
 	}
 	switch {
 	case cycle > period:
-		return fmt.Errorf("bus %q is too slow for %.4g Hz: %d motors at %d baud take %v a cycle%s; "+
-			"%s, use more buses, or run at %.0f Hz at most", l.Name, 1/period.Seconds(), len(l.motors), l.Baud,
+		return fmt.Errorf("bus %q is too slow for %.4g Hz: %d motors at %s take %v a cycle%s; "+
+			"%s, use more buses, or run at %.0f Hz at most", l.Name, 1/period.Seconds(), len(l.motors), l.rate(),
 			cycle.Round(time.Microsecond), cause, fix, math.Floor(1/cycle.Seconds()))
 	case poll > l.wait:
 		return fmt.Errorf("bus %q takes %v to answer a poll%s, and its reply_timeout_s is %g; %s, or raise that",

@@ -1,4 +1,4 @@
-// Package mitcan drives and emulates CAN motors that take the MIT Mini Cheetah's frame, through an slcan adapter.
+// Package mitcan drives and emulates CAN motors that take the MIT Mini Cheetah's frame.
 package mitcan
 
 import (
@@ -6,11 +6,9 @@ import (
 	"math"
 
 	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/can"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 )
-
-// Baud is for an adapter with a real UART. One with native USB ignores it.
-const Baud = 2_000_000
 
 // Dialect is what a motor's firmware puts in a reply beyond position, speed and torque.
 type Dialect int
@@ -28,14 +26,6 @@ func (d Dialect) MaxID() int {
 		return 15
 	}
 	return 255
-}
-
-// IfSilent is one more thing to check when no motor answers, or "".
-func (d Dialect) IfSilent() string {
-	if d == Damiao {
-		return "Damiao's own USB adapter is not slcan, and does not work: use one that is, such as a CANable"
-	}
-	return ""
 }
 
 // Ranges are the ends of a motor's scales, in rad, rad/s and N·m. They must be those set in its firmware.
@@ -106,53 +96,56 @@ func (r Ranges) decodeCommand(word uint64) bus.Target {
 	}
 }
 
-func commandFrame(id int, word uint64) frame {
-	f := frame{id: id, size: 8}
-	binary.BigEndian.PutUint64(f.data[:], word)
+func commandFrame(id int, word uint64) can.Frame {
+	f := can.Frame{ID: uint32(id), Size: 8}
+	binary.BigEndian.PutUint64(f.Data[:], word)
 	return f
 }
 
 // replyFrame leaves the identifier at 0. state matters to Damiao alone.
-func (d Dialect) replyFrame(id int, state byte, ranges Ranges, r bus.Reading) frame {
+func (d Dialect) replyFrame(id int, state byte, ranges Ranges, r bus.Reading) can.Frame {
 	// A motor that turns past one end of its range reads from the other.
 	r.Position = float32(math.Remainder(float64(r.Position), 2*float64(ranges.Position)))
 	f := commandFrame(0, uint64(id)<<56|pack(r.Position, -ranges.Position, ranges.Position, 16)<<40|
 		pack(r.Velocity, -ranges.Velocity, ranges.Velocity, 12)<<28|pack(r.Torque, -ranges.Torque, ranges.Torque, 12)<<16)
 	switch d {
 	case MIT:
-		f.size = 6
+		f.Size = 6
 	case CubeMars:
-		f.data[6], f.data[7] = byte(bus.Clamp(r.Temperature+40, 0, 255)), d.code(r.Status)
+		f.Data[6], f.Data[7] = byte(bus.Clamp(r.Temperature+40, 0, 255)), d.code(r.Status)
 	case Damiao:
 		if r.Status != hal.MotorOK {
 			state = d.code(r.Status)
 		}
-		f.data[0] |= state << 4
-		f.data[6] = byte(bus.Clamp(r.Temperature, 0, 255))
-		f.data[7] = f.data[6]
+		f.Data[0] |= state << 4
+		f.Data[6] = byte(bus.Clamp(r.Temperature, 0, 255))
+		f.Data[7] = f.Data[6]
 	}
 	return f
 }
 
+// plain reports whether f is of the only format that these motors use.
+func plain(f *can.Frame) bool { return !f.Extended && !f.Remote && !f.FD }
+
 // sender is the id of the motor that f is a reply from, or -1.
-func (d Dialect) sender(f *frame) int {
-	if f.size < 6 || d != MIT && f.size != 8 {
+func (d Dialect) sender(f *can.Frame) int {
+	if !plain(f) || f.Size < 6 || d != MIT && f.Size != 8 {
 		return -1
 	}
-	return int(f.data[0]) & d.MaxID()
+	return int(f.Data[0]) & d.MaxID()
 }
 
-func (d Dialect) decodeReply(f *frame, ranges Ranges) bus.Reading {
-	word := binary.BigEndian.Uint64(f.data[:])
+func (d Dialect) decodeReply(f *can.Frame, ranges Ranges) bus.Reading {
+	word := binary.BigEndian.Uint64(f.Data[:])
 	r := bus.Reading{
 		Position: unpack(word>>40, -ranges.Position, ranges.Position, 16),
 		Velocity: unpack(word>>28, -ranges.Velocity, ranges.Velocity, 12), Torque: unpack(word>>16, -ranges.Torque, ranges.Torque, 12),
 	}
 	switch d {
 	case CubeMars:
-		r.Temperature, r.Status = float32(f.data[6])-40, d.status(f.data[7])
+		r.Temperature, r.Status = float32(f.Data[6])-40, d.status(f.Data[7])
 	case Damiao:
-		r.Temperature, r.Status = float32(max(f.data[6], f.data[7])), d.status(f.data[0]>>4)
+		r.Temperature, r.Status = float32(max(f.Data[6], f.Data[7])), d.status(f.Data[0]>>4)
 	}
 	return r
 }

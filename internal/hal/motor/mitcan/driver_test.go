@@ -1,7 +1,6 @@
 package mitcan
 
 import (
-	"bytes"
 	"math"
 	"slices"
 	"testing"
@@ -9,8 +8,11 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/can"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/motor/bus/bustest"
+	"github.com/trotrt/trot/internal/hal/motor/canbus"
+	"github.com/trotrt/trot/internal/hal/motor/canbus/cantest"
 	"github.com/trotrt/trot/internal/hal/port"
 )
 
@@ -27,6 +29,8 @@ type burstMeter struct {
 	longest int
 }
 
+func (b *burstMeter) Due() time.Duration { return port.Due(b.Device) }
+
 func (b *burstMeter) Receive(now time.Duration, in, reply []byte) []byte {
 	b.longest = max(b.longest, len(in))
 	return b.Device.Receive(now, in, reply)
@@ -40,10 +44,11 @@ func TestAFullBusFitsTheAdaptersBuffer(t *testing.T) {
 		motors = append(motors, bus.Motor{Joint: i, ID: i + 1, Gear: 1})
 	}
 	settings := Settings{Dialect: Damiao, Ranges: slices.Repeat([]Ranges{{12.5, 30, 10}}, count)}
-	adapter := &burstMeter{Device: NewEmulator(bus.NewBench(stillPlant{}, d).Shafts(motors), settings)}
+	adapter := &burstMeter{Device: can.NewEmulator(can.Slcan, NewMotors(bus.NewBench(stillPlant{}, d).Shafts(motors), settings))}
 	var clk clock.Virtual
 	line := bus.Bus{
-		Dial: port.NewCable(&clk, adapter, Baud).Dial, Baud: Baud, Protocol: NewDriver(motors, settings), Motors: motors,
+		Dial: port.NewCable(&clk, adapter, can.Slcan.Baud).Dial, Baud: can.Slcan.Baud,
+		Protocol: canbus.NewLink(NewDriver(motors, settings), count, can.Slcan), Motors: motors,
 	}
 	r, err := bus.Open(&clk, bus.Config{
 		Description: d, Period: 20 * time.Millisecond, Buses: []bus.Bus{line}, IMU: levelIMU{}, Inspect: true,
@@ -57,7 +62,7 @@ func TestAFullBusFitsTheAdaptersBuffer(t *testing.T) {
 			t.Fatalf("%d replies were lost", s.LinkErrors)
 		}
 	}
-	if adapter.longest > 6*lineSize+len(startAdapter) {
+	if adapter.longest > 6*22+len(can.Slcan.Start(can.Standard)) {
 		t.Errorf("the adapter was sent %d bytes at once", adapter.longest)
 	}
 }
@@ -72,7 +77,8 @@ func (levelIMU) Latest(s *bus.Sample) error {
 func (levelIMU) Close() error { return nil }
 
 func TestARegistersValueIsNoReading(t *testing.T) {
-	d := NewDriver(bustest.Motors, Settings{Dialect: Damiao, Ranges: []Ranges{{12.5, 30, 10}, {12.5, 30, 10}}})
+	s := Settings{Dialect: Damiao, Ranges: []Ranges{{12.5, 30, 10}, {12.5, 30, 10}}}
+	d := canbus.NewLink(NewDriver(bustest.Motors, s), 2, can.Slcan)
 	for range 20 { // until it has given up asking
 		d.Poll(new(bus.Round), 0)
 		d.Decode([]byte("t0118017FFF7FF7FF1E1E\r"))
@@ -86,18 +92,18 @@ func TestARegistersValueIsNoReading(t *testing.T) {
 
 func TestTheMakersRegisterRequests(t *testing.T) {
 	settings := Settings{Damiao, []Ranges{{12.5, 30, 10}, {12.5, 30, 10}}, 100 * time.Millisecond}
-	d, e := NewDriver(bustest.Motors, settings), NewEmulator(bustest.Bench(t).Shafts(bustest.Motors), settings)
-	var sent []byte
+	d, motors := NewDriver(bustest.Motors, settings), NewMotors(bustest.Bench(t).Shafts(bustest.Motors), settings)
+	var sent []can.Frame
 	poll := func(d *Driver) {
+		talk := cantest.NewTalk(d, motors)
 		for range len(registers) {
-			e.burst = 0
-			sent = append(sent, bustest.Converse(d, e, func(r *bus.Round) { d.Poll(r, 0) })...)
+			sent = append(sent, talk.Poll()...)
 		}
 	}
 	poll(d)
-	e.Motors[0].Mode = 2 // such a motor is asked for bare readings
+	motors[0].Mode = 2 // such a motor is asked for bare readings
 	poll(NewDriver(bustest.Motors, settings))
-	e.Motors[0].Mode = mitMode
+	motors[0].Mode = mitMode
 
 	for _, v := range bustest.Vectors[struct {
 		Name     string
@@ -106,24 +112,24 @@ func TestTheMakersRegisterRequests(t *testing.T) {
 		Reply    bustest.Hex `json:"reply_hex"`
 		Value    float32
 	}](t, "corrections.json", "damiao") {
-		request := frame{id: registerID, size: 8, data: [8]byte(v.Hex)}
+		request := cantest.Frame(registerID, can.Standard, v.Hex)
 		if v.Hex[2] == writeRegister { // the driver changes no setting
-			e.Motors[0].Timeout = 0
-			e.Motors[0].hear(0, &request)
+			motors[0].Timeout = 0
+			motors[0].Hear(0, request)
 			ours := access{1, writeRegister, regTimeout, 2000}.frame(registerID)
-			if ours != request || e.Motors[0].Timeout != settings.Timeout {
-				t.Errorf("%s: made %+v, and set %v", v.Name, ours, e.Motors[0].Timeout)
+			if ours != request || motors[0].Timeout != settings.Timeout {
+				t.Errorf("%s: made %+v, and set %v", v.Name, ours, motors[0].Timeout)
 			}
 			continue
 		}
-		if !bytes.Contains(sent, request.append(nil)) {
+		if !slices.Contains(sent, request) {
 			t.Errorf("%s: never sent", v.Name)
 		}
 		if v.Reply == nil {
 			continue
 		}
-		reply, _ := e.Motors[0].hear(0, &request)
-		bustest.Same(t, v.Name, reply.data[:], v.Reply)
+		reply, _ := motors[0].Hear(0, request)
+		bustest.Same(t, v.Name, reply.Payload(), v.Reply)
 		got, _ := d.states[0].value(v.Register)
 		if v.Register >= regPositionRange && got != math.Float32bits(v.Value) ||
 			v.Register < regPositionRange && got != uint32(v.Value) {

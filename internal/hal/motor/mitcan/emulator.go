@@ -1,92 +1,139 @@
 package mitcan
 
 import (
+	"encoding/binary"
+	"math"
 	"time"
 
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/hal/can"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
-	"github.com/trotrt/trot/internal/hal/port"
 )
 
-// adapterBuffer is what a CANable holds: five USB packets. It drops the rest of a burst without a sign.
-const adapterBuffer = 5 * 64
+// Motor is one emulated motor. Its settings are its own, and need not be what the driver was told.
+type Motor struct {
+	Ranges  Ranges
+	Timeout time.Duration
+	// Mode is 1 for MIT frames. In any other, the motor ignores them.
+	Mode int
+	// HostID is the identifier of its replies.
+	HostID int
+	// HasRegisters says that it is a Damiao with firmware 5013 or later.
+	HasRegisters bool
 
-// Emulator is an slcan adapter that acknowledges nothing, and the motors behind it. It implements port.Device.
-type Emulator struct {
-	// Motors are in the order of their shafts.
-	Motors []*Motor
-
-	stream     bus.Stream
-	open, fast bool
-	ticked     time.Duration
-	burstAt    time.Duration
-	burst      int // the bytes taken at that time
+	shaft   *bus.Shaft
+	dialect Dialect
+	state   byte            // as Damiao reports it
+	lasting hal.MotorStatus // a Damiao's error, until it is cleared
+	heard   time.Duration
+	stopped bool // by its timeout
 }
 
-// NewEmulator starts with the adapter closed and the motors disabled. Each motor gets a copy of the settings.
-func NewEmulator(shafts []*bus.Shaft, settings Settings) *Emulator {
-	e := &Emulator{}
+// NewMotors start disabled. Each gets a copy of the settings.
+func NewMotors(shafts []*bus.Shaft, settings Settings) (motors []*Motor) {
 	for i, s := range shafts {
 		m := &Motor{shaft: s, dialect: settings.Dialect, Ranges: settings.Ranges[i], Timeout: settings.Timeout}
 		m.Mode = mitMode
 		if settings.Dialect == Damiao {
 			m.HostID, m.HasRegisters = 0x10+s.ID, true
 		}
-		e.Motors = append(e.Motors, m)
+		motors = append(motors, m)
 	}
-	return e
+	return motors
 }
 
-// splitLine finds the adapter's own commands besides frames.
-func splitLine(p []byte) int {
-	for _, command := range [...]string{"C\r", "S8\r", "O\r"} {
-		if bus.Starts(p, command) && len(p) < len(command) {
-			return bus.Partial
-		} else if bus.Starts(p, command) {
-			return len(command)
-		}
+// Hear implements can.Node.
+func (m *Motor) Hear(now time.Duration, f can.Frame) (can.Frame, bool) {
+	if f.Size != 8 || !plain(&f) {
+		return can.Frame{}, false
 	}
-	return splitFrame(p)
+	if int(f.ID) == m.shaft.ID && m.Mode == mitMode {
+		m.heard = now
+		m.obey(binary.BigEndian.Uint64(f.Data[:]))
+		return m.reading(now)
+	}
+	request := decodeAccess(&f)
+	if f.ID != registerID || request.motorID != m.shaft.ID || !m.HasRegisters {
+		return can.Frame{}, false
+	}
+	reading, awake := m.reading(now)
+	if request.action == askReading {
+		return reading, awake
+	}
+	if request.action == writeRegister && request.register == regTimeout && m.state != damiaoOn {
+		m.Timeout = time.Duration(request.value) * timeoutUnit
+	}
+	request.value = m.register(request.register)
+	return request.frame(m.HostID), awake && request.isReply()
 }
 
-// Receive implements port.Device.
-func (e *Emulator) Receive(now time.Duration, in, reply []byte) []byte {
-	e.stream.Feed(e.buffer(now, in), splitLine, func(line []byte) {
-		var f frame
-		switch {
-		case line[0] == 'S':
-			e.fast = e.fast || !e.open
-		case line[0] != 't':
-			e.open = line[0] == 'O'
-		case e.open && e.fast && f.decode(line) && f.size == 8:
-			for _, m := range e.Motors {
-				if answer, ok := m.hear(now, &f); ok {
-					reply = answer.append(reply)
-				}
-			}
-		}
-	})
-	return reply
+func (m *Motor) register(number byte) uint32 {
+	switch number {
+	case regHostID:
+		return uint32(m.HostID)
+	case regTimeout:
+		return uint32(m.Timeout / timeoutUnit)
+	case regMode:
+		return uint32(m.Mode)
+	case regPositionRange:
+		return math.Float32bits(m.Ranges.Position)
+	case regVelocityRange:
+		return math.Float32bits(m.Ranges.Velocity)
+	case regTorqueRange:
+		return math.Float32bits(m.Ranges.Torque)
+	}
+	return 0
 }
 
-// buffer is the part of in that the adapter has room for.
-func (e *Emulator) buffer(now time.Duration, in []byte) []byte {
-	// What piled up while the emulator itself was held up did not come at once.
-	if now-e.ticked > 2*port.TickPeriod {
-		return in
+func (m *Motor) obey(word uint64) {
+	if word == clearError {
+		m.lasting = hal.MotorOK
 	}
-	if now != e.burstAt {
-		e.burstAt, e.burst = now, 0
+	switch {
+	case word == clearError && m.state == damiaoLinkLost:
+		m.state = damiaoOff
+	case m.state == damiaoLinkLost, word == clearError, word == setZero:
+	case word == enable:
+		m.state = damiaoOn
+	case word == disable:
+		m.state = damiaoOff
+		m.shaft.Follow(bus.Target{})
+	case m.state == damiaoOn:
+		m.stopped = false
+		m.shaft.Follow(m.Ranges.decodeCommand(word))
 	}
-	in = in[:min(len(in), adapterBuffer-e.burst)]
-	e.burst += len(in)
-	return in
 }
 
-// Tick runs the motors' timeouts.
-func (e *Emulator) Tick(now time.Duration, out []byte) []byte {
-	e.ticked = now
-	for _, m := range e.Motors {
-		m.tick(now)
+func (m *Motor) reading(now time.Duration) (can.Frame, bool) {
+	r, ok := m.shaft.Sense(now)
+	if !ok {
+		return can.Frame{}, false
 	}
-	return out
+	if m.dialect == Damiao && r.Status != hal.MotorOK {
+		m.lasting = r.Status
+	} else if m.dialect == Damiao {
+		r.Status = m.lasting
+	}
+	f := m.dialect.replyFrame(m.shaft.ID, m.state, m.Ranges, r)
+	f.ID = uint32(m.HostID)
+	return f, true
+}
+
+// Tick implements can.Node.
+func (m *Motor) Tick(now time.Duration) (can.Frame, bool) {
+	m.runTimeout(now)
+	return can.Frame{}, false
+}
+
+// runTimeout acts on silence. The motor goes limp, and a Damiao stays so until its error is cleared.
+func (m *Motor) runTimeout(now time.Duration) {
+	if m.Timeout == 0 || m.state != damiaoOn || m.stopped || now-m.heard < m.Timeout {
+		return
+	}
+	m.shaft.Follow(bus.Target{})
+	m.shaft.Trip(now - m.heard)
+	m.stopped = true
+	if m.dialect == Damiao {
+		m.state = damiaoLinkLost
+	}
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"time"
+
+	"github.com/trotrt/trot/internal/hal/can"
 )
 
 // registerID is the identifier on which every Damiao motor hears requests for its settings.
@@ -36,17 +38,17 @@ type access struct {
 	value            uint32
 }
 
-func (a access) frame(canID int) frame {
-	f := frame{id: canID, size: 8, data: [8]byte{2: a.action, 3: a.register}}
-	binary.LittleEndian.PutUint16(f.data[:], uint16(a.motorID))
-	binary.LittleEndian.PutUint32(f.data[4:], a.value)
+func (a access) frame(canID int) can.Frame {
+	f := can.Frame{ID: uint32(canID), Size: 8, Data: [can.MaxSize]byte{2: a.action, 3: a.register}}
+	binary.LittleEndian.PutUint16(f.Data[:], uint16(a.motorID))
+	binary.LittleEndian.PutUint32(f.Data[4:], a.value)
 	return f
 }
 
-func decodeAccess(f *frame) access {
+func decodeAccess(f *can.Frame) access {
 	return access{
-		motorID: int(binary.LittleEndian.Uint16(f.data[:])), action: f.data[2], register: f.data[3],
-		value: binary.LittleEndian.Uint32(f.data[4:]),
+		motorID: int(binary.LittleEndian.Uint16(f.Data[:])), action: f.Data[2], register: f.Data[3],
+		value: binary.LittleEndian.Uint32(f.Data[4:]),
 	}
 }
 

@@ -25,6 +25,9 @@ func (d *Delayed) Receive(now time.Duration, in, reply []byte) []byte {
 	return d.pass(now, d.Device.Receive(now, in, nil), reply)
 }
 
+// Due implements port.Paced.
+func (d *Delayed) Due() time.Duration { return port.Due(d.Device) }
+
 // Tick implements port.Device.
 func (d *Delayed) Tick(now time.Duration, out []byte) []byte {
 	return d.pass(now, d.Device.Tick(now, nil), out)

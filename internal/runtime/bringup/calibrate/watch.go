@@ -54,7 +54,7 @@ func (w *watch) tick() error {
 	}
 	h := &w.robot.Hardware
 	for i, m := range h.Motors {
-		if s.Motor[i] == hal.MotorSilent || math.IsNaN(float64(s.Position[i]-s.Position[i])) {
+		if bus.Unheard(s.Motor[i]) || math.IsNaN(float64(s.Position[i]-s.Position[i])) {
 			return fmt.Errorf("the motor at %s gives no reading; check its power, its cable and its id", h.Address(m))
 		}
 	}

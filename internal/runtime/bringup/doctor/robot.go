@@ -116,7 +116,7 @@ func (e *exam) examineRobot(o hardware.Options) {
 func (e *exam) motors(s *survey) (all bool) {
 	h, limits, state := &e.robot.Hardware, &e.robot.Limits, s.last()
 	silent := func(m backend.Motor) bool {
-		return s.share(func(s *hal.State) bool { return s.Motor[m.Joint] == hal.MotorSilent }) > 0.5
+		return s.share(func(s *hal.State) bool { return bus.Unheard(s.Motor[m.Joint]) }) > 0.5
 	}
 	for i, j := range e.robot.Joints {
 		m, angle := h.Motors[i], state.Position[i]
@@ -128,6 +128,8 @@ func (e *exam) motors(s *survey) (all bool) {
 		traits := h.Traits(m)
 		showsTurn := traits.LosesTurns && !traits.Wraps
 		switch status := state.Motor[i]; {
+		case bus.LineFixes[status] != "":
+			e.fail("motor", bus.LineFixes[status], "%s is %v", name, status)
 		case !slices.ContainsFunc(h.Motors, func(o backend.Motor) bool { return o.Bus == m.Bus && !silent(o) }):
 			fix := "check the motors' power, the bus's wiring, and its port and baud rate\n" + traits.IfSilent
 			e.fail("motor", strings.TrimSpace(fix), "%s is silent, like all on its bus", name)

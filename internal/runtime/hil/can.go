@@ -1,0 +1,36 @@
+package hil
+
+import (
+	"time"
+
+	"github.com/trotrt/trot/internal/hal/can"
+)
+
+// trouble is what the fault does to a CAN bus, or zero.
+func (f *fault) trouble() can.Trouble {
+	switch f.kind {
+	case busOff:
+		return can.BusOff
+	case stalledQueue:
+		return can.Stalled
+	case secondProgram:
+		return can.SecondProgram
+	}
+	return 0
+}
+
+// troubleBuses gives each emulated CAN bus the faults that are on for it.
+func (p *plant) troubleBuses(now time.Duration) {
+	for _, line := range p.rig.Lines {
+		bus := line.CAN()
+		if bus == nil {
+			continue
+		}
+		applies := func(f *fault) bool { return f.trouble() != 0 && (f.line == "" || f.line == line.Name) }
+		var all can.Trouble
+		for _, f := range p.on(now, applies) {
+			all |= f.trouble()
+		}
+		bus.SetTrouble(all)
+	}
+}
