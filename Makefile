@@ -17,7 +17,7 @@ PACKAGES := deb-arm64 deb-arm deb-amd64
 platform = $(word $(1),$(subst -, ,$(basename $*)))
 
 # Go knows best what is out of date.
-.PHONY: dist clean fresh faults walks backends margins $(BINARIES) $(PACKAGES)
+.PHONY: dist clean fresh faults walks backends margins diagnoses $(BINARIES) $(PACKAGES)
 
 dist: $(BINARIES) $(PACKAGES)
 	cd dist && $(SHA256SUM) trot* >SHA256SUMS
@@ -49,6 +49,10 @@ backends:
 # Holds `trot evaluate` against where public policies fall in MuJoCo. It needs the reference data.
 margins:
 	go test ./cmd/trot -v -run TestMarginsAgreeWithMuJoCo -margins
+
+# Seeded logs of simulated robots, and the table of their true against their named causes.
+diagnoses:
+	go test ./internal/runtime/offline/diagnose -v -timeout 0 -run TestSweep -flawed 200 -healthy 50
 
 clean:
 	rm -rf dist

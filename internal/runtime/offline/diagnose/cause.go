@@ -35,6 +35,9 @@ var units = map[Kind]string{
 
 func (m *model) cause(f *finding) Cause {
 	c := Cause{Kind: f.kind, Unit: units[f.kind], Message: m.claim(f) + ": " + f.evidence + ".", Plots: f.plots}
+	if f.rival != nil {
+		c.Message += " This fits about as well: " + m.claim(f.rival) + "."
+	}
 	if f.joint != everyJoint {
 		c.Joint = new(m.joints[f.joint].Name)
 	}
@@ -59,7 +62,7 @@ func (m *model) name(joint int) string {
 
 // degrees gives whole ones, over -180 and up to 180.
 func degrees(angle float64) int {
-	d := int(math.Round(angle * 180 / math.Pi))
+	d := int(math.Round(angle * degreesPerRadian))
 	if d == -180 {
 		return 180
 	}
@@ -81,7 +84,7 @@ func (m *model) claim(f *finding) string {
 	case IMUDelay:
 		return fmt.Sprintf("The IMU's readings are %.0f ms older than the joints'", f.size*1000)
 	case Gain:
-		if f.flaws.joints[max(f.joint, 0)].kd != 1 {
+		if f.scalesKd() {
 			return fmt.Sprintf("%s has %s times the kp and kd that it is sent", joint, size)
 		}
 		return fmt.Sprintf("%s has %s times the kp that it is sent", joint, size)
@@ -99,7 +102,7 @@ func (m *model) claim(f *finding) string {
 		return strings.Join(pairs, ", ")
 	case IMUMounting:
 		turn := f.flaws.imu.mounting
-		return fmt.Sprintf("The IMU is turned from where robot.yaml has it, by %d° of roll, %d° of pitch and %d° of yaw",
+		return fmt.Sprintf("The IMU is turned from its stated mounting by %d° of roll, %d° of pitch and %d° of yaw",
 			degrees(turn.X), degrees(turn.Y), degrees(turn.Z))
 	case GyroScale:
 		return fmt.Sprintf("The gyro reads %s times the true rate", figure(f.size))

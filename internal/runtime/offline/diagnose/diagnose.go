@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/internal/hal/sim/flaw"
 	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
@@ -24,10 +25,15 @@ type Result struct {
 	// Causes has the likeliest first. It is empty, not nil, for a healthy run.
 	Causes    []Cause    `json:"causes"`
 	NotJudged []Unjudged `json:"not_judged"`
+	// Fault is the run's last fault, or else a refusal to stand up, in the controller's words. It may be "".
+	Fault string `json:"fault,omitempty"`
 	// Driven is how long the robot was standing up, standing or walking, and Judged how much of that was held to the
 	// laws of mechanics, in s.
 	Driven float64 `json:"driven_s"`
 	Judged float64 `json:"judged_s"`
+	// Measured is the simulator's flaws for a robot like this one, and Simulated their lines of robot.yaml.
+	Measured  flaw.Set `json:"-"`
+	Simulated []string `json:"simulated_flaws"`
 	// Randomise is what the next training run should cover.
 	Randomise []Range `json:"randomise"`
 }
@@ -66,17 +72,24 @@ func Run(log *record.Log, o Options) (*Result, error) {
 type Diagnosis struct {
 	model   *model
 	sampler *sampler
+	joints  []string
 }
 
 // New starts on a log with this header.
-func New(h *record.Header) *Diagnosis { return &Diagnosis{newModel(&h.Robot), newSampler(h)} }
+func New(h *record.Header) *Diagnosis {
+	return &Diagnosis{newModel(&h.Robot), newSampler(h), h.Robot.JointNames()}
+}
 
 // Observe takes the log's next tick.
 func (d *Diagnosis) Observe(t *record.Tick) { d.sampler.add(t) }
 
 // Finish judges what was observed. hardware is as in Options.
 func (d *Diagnosis) Finish(hardware *backend.Hardware) *Result {
-	result := &Result{Causes: []Cause{}, NotJudged: []Unjudged{}, Randomise: []Range{}, Driven: rounded(d.sampler.driven, 6)}
+	result := &Result{Causes: []Cause{}, NotJudged: []Unjudged{}, Simulated: []string{}, Randomise: []Range{}}
+	result.Driven = rounded(d.sampler.driven, 6)
+	if fault := d.sampler.fault; fault.Code != control.FaultNone {
+		result.Fault = fault.Code.String() + ": " + fault.Message()
+	}
 	var all []*examination
 	for _, x := range d.sampler.finish() {
 		e := examine(d.model, x, d.sampler.period)
@@ -84,11 +97,7 @@ func (d *Diagnosis) Finish(hardware *backend.Hardware) *Result {
 		result.Judged = rounded(result.Judged+e.judged, 4)
 	}
 	if len(all) == 0 {
-		reason := "the robot never began to stand up"
-		if fault := d.sampler.fault; fault.Code != control.FaultNone {
-			reason += " (" + fault.Message() + ")"
-		}
-		result.NotJudged = append(result.NotJudged, Unjudged{Kinds: Kinds(), Reason: reason})
+		result.NotJudged = append(result.NotJudged, Unjudged{Kinds: Kinds(), Reason: "the robot never began to stand up"})
 		return result
 	}
 	best := busiest(all)
@@ -102,6 +111,9 @@ func (d *Diagnosis) Finish(hardware *backend.Hardware) *Result {
 		result.Causes, findings = append(result.Causes, c), append(findings, f)
 	}
 	result.NotJudged = append(result.NotJudged, unjudged(all, findings)...)
+	measured, beyond := best.measured(findings)
+	result.Measured, result.NotJudged = measured, append(result.NotJudged, beyond...)
+	result.Simulated = append(result.Simulated, measured.Lines(d.joints)...)
 	result.Randomise = append(result.Randomise, best.ranges(findings)...)
 	return result
 }
@@ -163,7 +175,9 @@ func unjudged(all []*examination, findings []*finding) (list []Unjudged) {
 	}
 	var listed []Kind
 	for _, gap := range busiest(all).gaps {
-		kinds := slices.DeleteFunc(slices.Clone(gap.Kinds), func(k Kind) bool { return settled(k) || slices.Contains(listed, k) })
+		kinds := slices.DeleteFunc(slices.Clone(gap.Kinds), func(k Kind) bool {
+			return settled(k) || slices.Contains(listed, k)
+		})
 		if len(kinds) > 0 || len(gap.Kinds) == 0 {
 			list, listed = append(list, Unjudged{kinds, gap.Reason}), append(listed, kinds...)
 		}

@@ -10,12 +10,30 @@ var breaches = [laws]struct {
 	title, clause, unit string
 	per                 float64
 }{
-	forceLaw:    {"Force that the feet do not explain", "the feet's forces miss the robot's weight and acceleration by", "N", 1},
-	momentLaw:   {"Moment that the feet do not explain", "the moments of the feet's forces are out of balance by", "N·m", 1},
-	swingLaw:    {"Torque that a swinging leg's motion does not explain", "a swinging leg's torques and motion disagree by", "N·m", 1},
-	heightLaw:   {"Height of a foot that bears weight", "a foot that bears weight seems to be off the floor by", "mm", 1000},
-	slipLaw:     {"Speed of a foot that bears weight", "a foot that bears weight seems to slide at", "m/s", 1},
-	velocityLaw: {"Velocity by the legs, less that by the IMU", "the body's velocity by the legs and by the IMU differ by", "m/s", 1},
+	forceLaw: {
+		"Force that the feet do not explain",
+		"the feet's forces miss the robot's weight and acceleration by", "N", 1,
+	},
+	momentLaw: {
+		"Moment that the feet do not explain",
+		"the moments of the feet's forces are out of balance by", "N·m", 1,
+	},
+	swingLaw: {
+		"Torque that a swinging leg's motion does not explain",
+		"a swinging leg's torques and motion disagree by", "N·m", 1,
+	},
+	heightLaw: {
+		"Height of a foot that bears weight",
+		"a foot that bears weight seems to be off the floor by", "mm", 1000,
+	},
+	slipLaw: {
+		"Speed of a foot that bears weight",
+		"a foot that bears weight seems to slide at", "m/s", 1,
+	},
+	velocityLaw: {
+		"Velocity by the legs, less that by the IMU",
+		"the body's velocity by the legs and by the IMU differ by", "m/s", 1,
+	},
 }
 
 // signs are the laws that a kind of flaw breaks directly. It breaks the others too, but less tellingly.

@@ -17,6 +17,8 @@ type finding struct {
 	// evidence is a clause that says what was seen.
 	evidence string
 	plots    []Plot
+	// rival, unless nil, fits about as well.
+	rival *finding
 }
 
 // examination is the work on one excerpt, and its outcome.
@@ -54,7 +56,13 @@ func examine(m *model, x *excerpt, period float64) *examination {
 }
 
 func (e *examination) found(f *fit, evidence string, plots ...Plot) {
-	e.findings = append(e.findings, finding{f.kind, f.joint, f.pairs, f.size, f.flaws, evidence, plots})
+	found := f.finding()
+	found.evidence, found.plots = evidence, plots
+	e.findings = append(e.findings, found)
+}
+
+func (f *fit) finding() finding {
+	return finding{kind: f.kind, joint: f.joint, pairs: f.pairs, size: f.size, flaws: f.flaws}
 }
 
 // has reports whether a flaw has been named already.
@@ -69,3 +77,6 @@ func (e *examination) cannotJudge(reason string, kinds ...Kind) {
 func (e *examination) couldJudge(k Kind) bool {
 	return !slices.ContainsFunc(e.gaps, func(gap Unjudged) bool { return slices.Contains(gap.Kinds, k) })
 }
+
+// scalesKd reports whether a wrong gain is the damping's too.
+func (f *finding) scalesKd() bool { return f.flaws.joints[max(f.joint, 0)].kd != 1 }

@@ -76,7 +76,7 @@ type sampler struct {
 	ticks  int64
 	driven float64 // s
 	period float64 // s
-	// fault is the latest fault, or else the latest refusal.
+	// fault is the latest fault, or else the first refusal to stand up.
 	fault control.Fault
 }
 
@@ -90,7 +90,7 @@ func (s *sampler) add(t *record.Tick) {
 	mode := t.Out.Mode
 	if mode == control.ModeDamping {
 		s.fault = t.Out.Fault
-	} else if t.Out.Warning.Code != control.FaultNone && s.fault.Code == control.FaultNone {
+	} else if mode == control.ModePassive && s.fault.Code == control.FaultNone {
 		s.fault = t.Out.Warning
 	}
 	if mode != control.ModeStandingUp {
@@ -99,7 +99,12 @@ func (s *sampler) add(t *record.Tick) {
 	driven := mode == control.ModeStandingUp || mode == control.ModeStand || mode == control.ModePolicy
 	f := s.frameOf(t)
 	backward := len(s.pending) > 0 && f.time <= s.pending[len(s.pending)-1].time
-	if !driven || t.Lost > 0 || backward {
+	unbroken := len(s.pending) > 0 && t.Lost == 0 && !backward
+	if unbroken && mode == control.ModeDamping {
+		f.judged = false // but the state that made the fault may show a sensor's flaw
+		s.pending = append(s.pending, f)
+	}
+	if !driven || !unbroken {
 		s.flush(len(s.pending), mode == control.ModeDamping)
 	}
 	if !driven {

@@ -2,12 +2,12 @@ package diagnose
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 
 	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/runtime/backend"
+	"github.com/trotrt/trot/internal/yamlfile"
 )
 
 // fixer says what to do about each finding.
@@ -32,7 +32,7 @@ func (x *fixer) fix(f *finding) (advice string, lines []string) {
 	case WeakMotor:
 		return "Check the motor's current limit, supply and temperature. If that is all it has, train with this limit, " +
 				"and describe it:",
-			[]string{fmt.Sprintf("limits: {torque: {%s: %s}}", x.key(f.joint), figure(max(f.size, 0.01)))}
+			[]string{fmt.Sprintf("limits: {torque: {%s: %s}}", x.key(f.joint), figure(max(f.size, deadMotor)))}
 	case JointSign:
 		return x.rewire("Reverse its `direction` about the rest pose", f, f.joint)
 	case JointOffset:
@@ -46,11 +46,10 @@ func (x *fixer) fix(f *finding) (advice string, lines []string) {
 	case IMUMounting:
 		return x.remount(f.flaws.imu.mounting)
 	case GyroScale:
-		const perRadian = 180 / math.Pi
-		if math.Abs(f.size/perRadian-1) < 0.2 {
+		if f.size == degreesPerRadian {
 			return "It seems to be in degrees a second. Have the device send rad/s.", nil
 		}
-		if math.Abs(f.size*perRadian-1) < 0.2 {
+		if f.size == 1/degreesPerRadian {
 			return "It seems to be converted from degrees twice. Have the device send rad/s.", nil
 		}
 		return "Check that the device converts it with the range that the gyro is set to, and with the right sign.", nil
@@ -72,7 +71,7 @@ func (x *fixer) key(joint int) string {
 	if joint == everyJoint {
 		return `"*"`
 	}
-	return strconv.Quote(x.joints[joint].Name)
+	return yamlfile.Quote(x.joints[joint].Name)
 }
 
 // rewire gives each joint the motor, direction and zero that make its reading true.
@@ -99,7 +98,7 @@ func (x *fixer) rewire(advice string, f *finding, joints ...int) (string, []stri
 		if w.source != j {
 			name := strconv.Itoa(motor.Bus)
 			if x.hardware != nil && x.hardware.BusNames() != nil {
-				name = strconv.Quote(x.hardware.BusNames()[motor.Bus])
+				name = yamlfile.Quote(x.hardware.BusNames()[motor.Bus])
 			}
 			place = fmt.Sprintf("bus: %s, id: %d, ", name, motor.ID)
 		}
@@ -116,7 +115,7 @@ func (x *fixer) remount(by geom.Vec) (string, []string) {
 	if x.hardware == nil {
 		advice += " This is for a robot.yaml that had none; give --robot to start from yours:"
 	} else if x.hardware.Mounting != (bus.Mounting{}) {
-		turn = product(turn, geom.Q(x.hardware.Mounting))
+		turn = turn.Mul(geom.Q(x.hardware.Mounting))
 	}
 	a := geom.Widen(bus.Angles(turn.Narrow()))
 	line := fmt.Sprintf("hardware: {imu: {mounting_deg: [%d, %d, %d]}}", degrees(a.X), degrees(a.Y), degrees(a.Z))

@@ -11,8 +11,9 @@ import (
 const (
 	// minLoad is the share of the weight from which a foot's force is large enough to have a direction.
 	minLoad = 0.15
-	// minSlide is the share of model.speed, 0.1 m/s on a Go2, at which planted feet slide rather than roll or squash.
-	minSlide = 0.05
+	// minSlide is the share of model.speed, 0.12 m/s on a Go2, at which planted feet slide.
+	// Soft ones in MuJoCo creep at up to 0.11 m/s on a good floor.
+	minSlide = 0.06
 	// maxGrip is the most sideways force, over the normal one, on a floor that counts as slippery.
 	// Walking takes 0.2 to 0.4, and feet that slide under more are being dragged.
 	maxGrip = 0.25
@@ -41,7 +42,8 @@ func (r *replica) stances(h *flaws) (times, slides, grips []float64) {
 			normal += loads[k].force.Z
 		}
 		if len(planted) >= 2 {
-			times, slides, grips = append(times, r.steps[k].middle()), append(slides, slide), append(grips, sideways/normal)
+			times = append(times, r.steps[k].middle())
+			slides, grips = append(slides, slide), append(grips, sideways/normal)
 		}
 	}
 	return times, slides, grips

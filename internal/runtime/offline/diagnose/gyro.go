@@ -19,6 +19,8 @@ const (
 	minAgreement = 0.5
 )
 
+const degreesPerRadian = 180 / math.Pi
+
 // turn is how far the body turned over a span, by two accounts.
 type turn struct {
 	time, span         float64
@@ -67,7 +69,7 @@ func (e *examination) testGyro() {
 		spans += t.span * t.span
 	}
 	if len(turns) < minSteps || attitude < square(minTurning)*spans {
-		e.cannotJudge("the body hardly turned", GyroScale)
+		e.testStillGyro(turns)
 		return
 	}
 	scale := gyro / attitude
@@ -79,10 +81,39 @@ func (e *examination) testGyro() {
 		e.cannotJudge("the gyro and the attitude show different motions; check that they use the same axes", GyroScale)
 		return
 	}
-	e.known.imu.gyroScale = scale
+	// Near these factors one account is close to its noise, and the scale is in doubt by a tenth or two.
+	// But only a mistake of units makes them.
+	for _, mistake := range []float64{degreesPerRadian, 1 / degreesPerRadian} {
+		if math.Abs(scale/mistake-1) < 0.3 {
+			scale = mistake
+		}
+	}
 	rate := math.Sqrt(attitude / spans)
 	evidence := fmt.Sprintf("while the attitude turned at %.2g rad/s, the gyro read %.2g", rate, rate*scale)
-	e.found(&fit{suspect: &suspect{kind: GyroScale, joint: everyJoint}, size: scale, flaws: e.known}, evidence, gyroPlot(turns))
+	e.foundGyro(scale, evidence, turns)
+}
+
+// testStillGyro is for a body that hardly turned. A gyro in degrees makes a fault of its first twitch.
+func (e *examination) testStillGyro(turns []turn) {
+	var byGyro, byAttitude []float64
+	for _, t := range turns {
+		byGyro, byAttitude = append(byGyro, t.byGyro.Norm()/t.span), append(byAttitude, t.byAttitude.Norm()/t.span)
+	}
+	// The attitude must be alive, and the gyro quiet for most of the time, or it is a frozen attitude or a bias.
+	peak, alive := quantile(byGyro, 1), median(byAttitude) > 0
+	const stir = minTurning * degreesPerRadian / 2
+	if !e.excerpt.faulted || !alive || peak < stir || peak < 5*max(quantile(byGyro, 0.25), median(byAttitude)) {
+		e.cannotJudge("the body hardly turned", GyroScale)
+		return
+	}
+	e.foundGyro(degreesPerRadian, fmt.Sprintf("it read %.2g rad/s while the attitude kept still, which is too still to "+
+		"measure the factor, so this is the likeliest one", peak), turns)
+}
+
+func (e *examination) foundGyro(scale float64, evidence string, turns []turn) {
+	e.known.imu.gyroScale = scale
+	f := fit{suspect: &suspect{kind: GyroScale, joint: everyJoint}, size: scale, flaws: e.known}
+	e.found(&f, evidence, gyroPlot(turns))
 }
 
 // gyroPlot shows the axis that turned most.

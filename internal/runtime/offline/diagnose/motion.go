@@ -3,6 +3,7 @@ package diagnose
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 const (
@@ -10,11 +11,10 @@ const (
 	minSteps = 25
 	// maxFindings bounds the flaws that one test looks for, each with the ones before it undone.
 	maxFindings = 3
-	// finalists is how many suspects are fitted closely.
-	finalists = 6
 
-	// A cause must lower the misfit by minBenefit, and by minShare of it. Simulated sound robots score 3 to 9,
-	// and no suspect takes over 0.4 off that. What is left beside one flaw is rougher, so a further cause needs twice this.
+	// A cause must lower the misfit by minBenefit, and by minShare of it. Simulated sound robots score 1.5 to 7.
+	// Flaws of the sizes that every robot has take off a few tenths, and the least that matter about 1.
+	// What is left beside one flaw is rougher, so a further cause needs twice as much.
 	minBenefit = 0.8
 	minShare   = 0.08
 	// poorFit is a misfit that no sound robot on a floor was seen to reach.
@@ -72,7 +72,8 @@ func (e *examination) testMotion() {
 		return
 	}
 	if on == anyGround {
-		e.cannotJudge("the ground was not level, so a small offset or a slightly tilted IMU can be missed")
+		e.cannotJudge("the feet that bore weight were not level, as on uneven ground, so a small offset can be missed; " +
+			"if the floor was level, some joint's angle is wrong")
 		e.cannotJudge("uneven ground pushes the feet sideways", Slippery)
 	}
 	if !r.felt {
@@ -85,6 +86,10 @@ func (e *examination) testMotion() {
 	}
 	if !e.walked(r) {
 		e.cannotJudge("the legs hardly moved", CommandDelay, IMUDelay, JointFriction, Slippery)
+	}
+	if still := e.nearRest(r); still != nil {
+		names := strings.Join(still, ", ")
+		e.cannotJudge("these stayed near their rest angles, where a reversal changes nothing: "+names, JointSign)
 	}
 	if len(e.findings) == 0 && r.misfit(&e.known, on, nil) > poorFit {
 		e.cannotJudge("the motion fits the robot's description badly, and no known flaw explains that; " +
@@ -114,6 +119,8 @@ func (e *examination) searchEachGround(r *replica) ground {
 // the feet, and does not balance the forces better: that is a slope or a step, which no flaw of the robot's would do.
 func (e *examination) search(r *replica, on ground) bool {
 	cost := func(h *flaws) float64 { return r.misfit(h, on, nil) }
+	few := newReplica(e.model, e.excerpt, spread(r.steps), e.latency)
+	rough := func(h *flaws) float64 { return few.misfit(h, on, nil) }
 	suspects := e.suspects()
 	if on == hanging {
 		suspects = slices.DeleteFunc(suspects, func(s suspect) bool { return slices.Contains(byMotion, s.kind) })
@@ -123,13 +130,15 @@ func (e *examination) search(r *replica, on ground) bool {
 	for range maxFindings {
 		suspects = slices.DeleteFunc(suspects, func(s suspect) bool { return e.has(&s) })
 		// What settle fits could take up a part of any flaw, so the suspects are first ranked without it.
-		fits := rank(suspects, &e.known, cost, finalists)
-		for i := range fits {
-			fits[i].cost = e.settle(&fits[i].flaws, cost)
-		}
+		unsettled := cost(&e.known)
+		fits := rank(suspects, &e.known, rough, cost)
 		needed := max(minBenefit, minShare*now)
 		if len(e.findings) > 0 {
 			needed *= 2
+		}
+		fits = slices.DeleteFunc(fits, func(f fit) bool { return unsettled-f.cost < needed/2 })
+		for i := range fits {
+			fits[i].cost = e.settle(&fits[i].flaws, cost)
 		}
 		f := e.likeliest(fits, now)
 		if f == nil || e.benefit(f, now) < needed {
@@ -144,10 +153,14 @@ func (e *examination) search(r *replica, on ground) bool {
 		if e.matters(f) {
 			evidence, plot := r.evidence(f.kind, &settled, &f.flaws, on)
 			e.found(f, evidence, append([]Plot{plot}, sizePlot(f)...)...)
+			e.findings[len(e.findings)-1].rival = e.rival(f, fits, now)
 		}
 		e.known, settled, now = f.flaws, f.flaws, f.cost
 	}
 	e.known = settled
+	if e.known.delay < minCommandDelay { // too small to be a cause, but worth knowing
+		adjust(&e.known, now, &e.known.delay, 0, minCommandDelay, cost)
+	}
 	return true
 }
 
@@ -156,6 +169,12 @@ func (e *examination) benefit(f *fit, now float64) float64 {
 	benefit := now - f.cost
 	if f.kind == WeakMotor && f.joint == everyJoint {
 		benefit *= 0.8 // it fits as well as one weak motor, if the others were never asked for as much
+	}
+	if f.kind == Gain && f.flaws.joints[max(f.joint, 0)].kd != 1 {
+		benefit *= 0.7 // it mimics most flaws that sag, and gains unfairly from shrinking every error with the torques
+	}
+	if len(f.pairs) > 1 {
+		benefit *= 0.9 // on a symmetric robot, legs that are all swapped are an IMU that is turned round
 	}
 	if e.torqueObeys && (f.kind == Gain || f.kind == WeakMotor) {
 		benefit *= 0.5 // the motors say otherwise, though some report what they were asked for
@@ -170,7 +189,26 @@ func (e *examination) likeliest(fits []fit, now float64) (best *fit) {
 			best = f
 		}
 	}
+	// The discounts are for choosing between causes, and not between the forms of one.
+	for i := range fits {
+		f := &fits[i]
+		if best != nil && f.kind == Gain && best.kind == Gain && f.joint == best.joint && f.cost < best.cost {
+			best = f
+		}
+	}
 	return best
+}
+
+// rival is another flaw that explains the motion about as well as the best, or nil.
+func (e *examination) rival(best *fit, fits []fit, now float64) *finding {
+	others := slices.DeleteFunc(slices.Clone(fits), func(f fit) bool {
+		return f.kind == best.kind && f.joint == best.joint || !e.matters(&f)
+	})
+	f := e.likeliest(others, now)
+	if f == nil || e.benefit(f, now) < 0.85*e.benefit(best, now) {
+		return nil
+	}
+	return new(f.finding())
 }
 
 // support is the share of the robot's described weight that its feet usually carry.
@@ -195,4 +233,18 @@ func (e *examination) walked(r *replica) bool {
 		}
 	}
 	return steps >= minSteps/2
+}
+
+// nearRest names the joints that a reversal would move by less than the least offset that can be seen.
+func (e *examination) nearRest(r *replica) (names []string) {
+	for j, described := range e.joints {
+		var away []float64
+		for _, p := range r.paths[j] {
+			away = append(away, math.Abs(p.meanAngle-float64(described.Rest)))
+		}
+		if !described.Unbounded && 2*quantile(away, 0.9) < minAngle {
+			names = append(names, e.name(j))
+		}
+	}
+	return names
 }

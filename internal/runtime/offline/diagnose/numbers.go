@@ -42,16 +42,9 @@ func mix(a, b geom.Vec, share float64) geom.Vec { return a.Add(b.Sub(a).Scale(sh
 
 func dot(a, b geom.Quat) float64 { return a.W*b.W + a.X*b.X + a.Y*b.Y + a.Z*b.Z }
 
-// product is the rotation b, and then a.
-func product(a, b geom.Quat) geom.Quat {
-	u, v := geom.Vec{X: a.X, Y: a.Y, Z: a.Z}, geom.Vec{X: b.X, Y: b.Y, Z: b.Z}
-	w := v.Scale(a.W).Add(u.Scale(b.W)).Add(u.Cross(v))
-	return geom.Quat{W: a.W*b.W - u.Dot(v), X: w.X, Y: w.Y, Z: w.Z}
-}
-
 // turnBetween is the rotation from one attitude to another, as axis times angle in the body's axes.
 func turnBetween(from, to geom.Quat) geom.Vec {
-	q := product(geom.Quat{W: from.W, X: -from.X, Y: -from.Y, Z: -from.Z}, to)
+	q := geom.Quat{W: from.W, X: -from.X, Y: -from.Y, Z: -from.Z}.Mul(to)
 	axis := geom.Vec{X: q.X, Y: q.Y, Z: q.Z}
 	sine := axis.Norm()
 	if sine == 0 {

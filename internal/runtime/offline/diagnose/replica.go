@@ -145,7 +145,8 @@ func (r *replica) moveLimb(index int, h *flaws) {
 			}
 			w := &h.joints[link.joint].wiring
 			p := &r.paths[w.source][k]
-			axes[i] = motions[i].follow(parent, link, w.sign*p.meanAngle+w.shift, w.sign*p.meanSpeed, w.sign*p.acceleration)
+			angle := w.sign*p.meanAngle + w.shift
+			axes[i] = motions[i].follow(parent, link, angle, w.sign*p.meanSpeed, w.sign*p.acceleration)
 			needs[i] = motions[i].needs(link)
 		}
 		for i := len(l.links) - 1; i >= 0; i-- {

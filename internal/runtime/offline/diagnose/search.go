@@ -49,6 +49,7 @@ func scan(s *suspect, known *flaws, cost costFunc) fit {
 // refine looks between the sizes on either side of the best one.
 func (f *fit) refine(known *flaws, cost costFunc) {
 	if len(f.sizes) == 0 {
+		f.cost = cost(&f.flaws)
 		return
 	}
 	// The details that were fitted so far stay as they are.
@@ -85,15 +86,18 @@ func adjust(h *flaws, now float64, number *float64, lo, hi float64, cost costFun
 	return now
 }
 
-// rank fits every suspect, the best first. Only the first few are refined, and returned.
-func rank(suspects []suspect, known *flaws, cost costFunc, keep int) []fit {
+// finalists is how many suspects are fitted closely.
+const finalists = 6
+
+// rank tries every suspect by a rough cost, and returns the best few, fitted closely, in order.
+func rank(suspects []suspect, known *flaws, rough, cost costFunc) []fit {
 	fits := make([]fit, len(suspects))
 	for i := range suspects {
-		fits[i] = scan(&suspects[i], known, cost)
+		fits[i] = scan(&suspects[i], known, rough)
 	}
 	byCost := func(a, b fit) int { return cmp.Compare(a.cost, b.cost) }
 	slices.SortStableFunc(fits, byCost)
-	fits = fits[:min(keep, len(fits))]
+	fits = fits[:min(finalists, len(fits))]
 	for i := range fits {
 		f := &fits[i]
 		f.refine(known, cost)

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// stepTime, in s, is the least span over which accelerations are taken. Over less, the noise of the speeds swamps them.
+	// stepTime, in s, is the span over which accelerations are taken. Over less, the speeds' noise swamps them.
 	stepTime = 0.02
 	// instants is how often within a step the motors' law is worked out.
 	instants = 4
@@ -50,6 +50,22 @@ func stepsOf(x *excerpt, period float64, usable func(*frame) bool) (steps []step
 		steps = append(steps, s)
 	}
 	return steps
+}
+
+// spread picks enough steps to sort the suspects by: five stretches of a stride each, from first to last.
+func spread(steps []step) (few []step) {
+	const stretches, length = 5, 25
+	if len(steps) <= stretches*length {
+		return steps
+	}
+	for i := range stretches {
+		first := i * (len(steps) - length) / (stretches - 1)
+		for n, s := range steps[first : first+length] {
+			s.run = min(s.run, n)
+			few = append(few, s)
+		}
+	}
+	return few
 }
 
 func (s *step) path(joint int, j *hal.Joint) path {
@@ -117,6 +133,8 @@ func imuAt(frames []*frame, time float64) imuReading {
 		share = (time - a.time) / (b.time - a.time)
 	}
 	return imuReading{
-		mixAttitudes(a.attitude, b.attitude, share), mix(a.gyro, b.gyro, share), mix(a.acceleration, b.acceleration, share),
+		mixAttitudes(a.attitude, b.attitude, share),
+		mix(a.gyro, b.gyro, share),
+		mix(a.acceleration, b.acceleration, share),
 	}
 }

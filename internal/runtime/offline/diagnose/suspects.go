@@ -107,7 +107,9 @@ func (m *model) motorSuspects() (list []suspect) {
 	gains := []float64{0.1, 0.25, 0.45, 0.7, 1, 1.5, 2.3, 3.5, 6, 10, 20}
 	for j := everyJoint; j < len(m.joints); j++ {
 		list = append(list,
-			suspect{kind: Gain, joint: j, sizes: gains, add: m.toJoints(j, func(f *jointFlaws, size float64) { f.kp = size })},
+			suspect{kind: Gain, joint: j, sizes: gains, add: m.toJoints(j, func(f *jointFlaws, size float64) {
+				f.kp = size
+			})},
 			// A wrong gear ratio or torque constant scales the damping too.
 			suspect{kind: Gain, joint: j, sizes: gains, add: m.toJoints(j, func(f *jointFlaws, size float64) {
 				f.kp, f.kd = size, size

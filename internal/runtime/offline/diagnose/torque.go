@@ -52,7 +52,7 @@ func (e *examination) testTorque() {
 	before, h := len(e.findings), e.known
 	for range maxFindings + 1 { // one may go on the delay
 		now := e.torqueError(&h)
-		fits := rank(suspects, &h, e.torqueError, finalists)
+		fits := rank(suspects, &h, e.torqueError, e.torqueError)
 		f := e.likeliest(fits, now)
 		if f == nil || f.cost > 0.98*now {
 			break
@@ -115,8 +115,8 @@ func (e *examination) reportTorque(known *flaws, f *fit) bool {
 		return false
 	}
 	j := slices.Index(errorWithout, slices.Max(errorWithout))
-	evidence := fmt.Sprintf("the reported torque is %.2g N·m from what the commands ask for, and %.2g N·m with this allowed for",
-		total/ticks, errorWith/ticks)
+	evidence := fmt.Sprintf("the reported torque is %s N·m from what the commands ask for, "+
+		"and %s N·m with this allowed for", figure(total/ticks), figure(errorWith/ticks))
 	if f.kind == WeakMotor {
 		evidence = fmt.Sprintf("the reported torque follows the commands, but goes flat there in %.0f readings, "+
 			"where they ask for up to %.3g N·m", ticks, max(slices.Max(asked[j]), -slices.Min(asked[j])))

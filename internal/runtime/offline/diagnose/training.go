@@ -34,8 +34,8 @@ func (e *examination) ranges(findings []*finding) (list []Range) {
 			delay(string(f.kind), f.size)
 		case Gain:
 			cover("kp_factor", "", min(f.size, 1)/margin, max(f.size, 1)*margin)
-			if kd := f.flaws.joints[max(f.joint, 0)].kd; kd != 1 {
-				cover("kd_factor", "", min(kd, 1)/margin, max(kd, 1)*margin)
+			if f.scalesKd() {
+				cover("kd_factor", "", min(f.size, 1)/margin, max(f.size, 1)*margin)
 			}
 		case WeakMotor:
 			cover("torque_limit_factor", "", f.size/e.strongest(f.joint)/margin, 1)
