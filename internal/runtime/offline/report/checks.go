@@ -86,7 +86,7 @@ func (c *checks) checkVelocity() {
 		if a.missed < a.judged {
 			text += " for " + clock(a.missed) + " of its walk"
 		}
-		text += fmt.Sprintf(": it made %s %s %s (%s) when asked for %s",
+		text += fmt.Sprintf(": at worst it made %s %s %s (%s) when asked for %s",
 			fixed(made), words.unit, words.way, sources[i], fixed(commanded))
 		c.flag(t.Level, text, &jump{a.worstAt, velocitySignals})
 	}

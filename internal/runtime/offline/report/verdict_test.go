@@ -20,7 +20,7 @@ import (
 func TestAWalkThatGoesNowhere(t *testing.T) {
 	file := walk{edit: func(s *policy.Spec) { s.Action.Scale = []float32{0.001} }}.record(t)
 	expect(t, read(file), quick, "bad",
-		`did not follow the command: it made -?0\.0\d m/s forward \(true\) when asked for 0\.50`,
+		`did not follow the command: at worst it made -?0\.0\d m/s forward \(true\) when asked for 0\.50`,
 		`class="flagged bad"><span>Forward, true`)
 }
 
@@ -87,9 +87,10 @@ func TestAFallHasATime(t *testing.T) {
 		"The simulated robot fell at "+clock(*r.fell)+`.*data-signals="attitude tilt height"`,
 		"its body touched the ground", fmt.Sprintf(`"marks":\[%d\b`, r.slotOf(*r.fell)))
 
-	old := asReleased(read(file)).untimedFall()
-	if old.At == nil || (old.At.Time-*r.fell).Abs() > 300*time.Millisecond {
-		t.Errorf("it fell at %v, and without the truth: %s", *r.fell, old.Text)
+	old := newView(asReleased(read(file)))
+	at := old.Findings[0].At
+	if at == nil || (at.Time-*r.fell).Abs() > 300*time.Millisecond || len(old.Data.Marks) != 1 {
+		t.Errorf("it fell at %v, and without the truth: %v, marked at %v", *r.fell, old.Verdict, old.Data.Marks)
 	}
 }
 

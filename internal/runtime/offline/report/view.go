@@ -128,6 +128,9 @@ func newData(r *run, v *view) data {
 			out.Marks = append(out.Marks, r.slotOf(e.Elapsed))
 		}
 	}
+	if sim := r.summary().Sim; sim != nil && sim.Fell && r.fell == nil && r.sank != nil {
+		out.Marks = append(out.Marks, r.slotOf(*r.sank))
+	}
 	var clips []*series
 	for _, in := range r.incidents {
 		out.Marks, clips = append(out.Marks, in.slot), append(clips, in.clip)

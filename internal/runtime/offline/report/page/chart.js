@@ -88,9 +88,10 @@ class Chart {
     for (const limit of this.limits) stroke(g, [[Axes.LEFT, y(limit)], [width, y(limit)]], colour("faint"), 1);
     g.setLineDash([]);
     for (const slot of data.marks) stroke(g, [[this.x(slot), 0], [this.x(slot), floor]], colour("bad"), 1.5);
-    lines.forEach((runs, i) => {
+    // The first line is the target, which a wide band would bury, so it goes on top.
+    [...lines.keys()].map(i => (i + 1) % lines.length).forEach(i => {
       const pen = g.fillStyle = colour(this.lines[i].pen);
-      for (const run of runs) {
+      for (const run of lines[i]) {
         if (this.counts) {
           for (const p of run) if (p.high > 0) g.fillRect(p.x - 1, y(p.high), 2, y(0) - y(p.high));
           continue;
