@@ -4,11 +4,11 @@ const skeleton = new Skeleton(byId("skeleton"));
 const sections = new Map(); // the charts in each, by its id
 const charts = () => [...sections.values()].flat();
 
-// Fills a section with those of the named signals that the log has. brief titles a joint's chart by the joint alone.
-function fill(id, names, brief = false) {
-  const shown = names.map(name => signals.get(name)).filter(Boolean);
+const named = names => names.map(name => signals.get(name)).filter(Boolean);
+
+function fill(id, shown) {
   byId(id).replaceChildren();
-  sections.set(id, shown.map(signal => new Chart(byId(id), brief ? { ...signal, title: signal.joint } : signal)));
+  sections.set(id, shown.map(signal => new Chart(byId(id), signal)));
 }
 
 const VELOCITY = "velocity0 velocity1 velocity2", BODY = "attitude tilt height";
@@ -22,8 +22,7 @@ function putBesideRobot(names) {
   if (![...picker.options].some(option => option.value === names)) picker.add(Object.assign(linked, { value: names }));
   picker.value = names;
   // Where the log lacks a signal, a velocity takes its place.
-  const known = [...new Set(`${names} ${VELOCITY}`.split(" "))].filter(name => signals.has(name));
-  fill("beside", known.slice(0, 3));
+  fill("beside", named([...new Set(`${names} ${VELOCITY}`.split(" "))]).slice(0, 3));
 }
 
 function showJoints(tab) {
@@ -31,10 +30,11 @@ function showJoints(tab) {
     other.ariaPressed = other === tab;
     byId(`about-${other.dataset.joints}`).hidden = other !== tab;
   }
-  // A wheel has no position to speak of.
-  const nameOf = i => [`${tab.dataset.joints}${i}`, `speed${i}`].find(name => signals.has(name));
-  const names = data.robot.joints.map((_, i) => nameOf(i));
-  fill("joints", names, names.every(name => name.startsWith(tab.dataset.joints)));
+  fill("joints", data.robot.joints.map(({ name }, i) => {
+    const signal = signals.get(`${tab.dataset.joints}${i}`);
+    // A wheel has no position to speak of.
+    return signal ? { ...signal, title: name } : { ...signals.get(`speed${i}`), title: `${name} (rad/s)` };
+  }));
 }
 
 view.onZoom = () => {
@@ -85,7 +85,8 @@ addEventListener("resize", redraw);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
 
 putBesideRobot(data.signals);
-fill("body", `${VELOCITY} ${BODY}`.split(" "));
+fill("body", named(`${VELOCITY} ${BODY}`.split(" ")));
 showJoints(document.querySelector("[data-joints]"));
-fill("health", [...signals.keys()].filter(name => name in COUNTS || name in HEALTH || name.startsWith("external")));
+const externals = [...signals.keys()].filter(name => name.startsWith("external"));
+fill("health", named([...Object.keys(COUNTS), ...Object.keys(HEALTH), ...externals]));
 redraw();

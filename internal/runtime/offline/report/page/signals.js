@@ -26,7 +26,7 @@ data.robot.joints.forEach((joint, i) => {
   const add = (column, what, target, options) => {
     const label = `${target}${i}` in overview.columns ? "actual" : "";
     const lines = [{ column: `${target}${i}`, label: "sent" }, { column: `${column}${i}`, label }];
-    addSignal(`${column}${i}`, `${joint.name} ${what}`, lines, { ...options, joint: joint.name });
+    addSignal(`${column}${i}`, `${joint.name} ${what}`, lines, options);
   };
   const speed = joint.max_velocity_rad_s, torque = joint.max_torque_nm;
   add("position", "position (rad)", "target", { span: 0.1, limits: [joint.min_rad, joint.max_rad] });
