@@ -21,7 +21,7 @@ func init() {
 }
 
 type hilCmd struct {
-	Scenarios []string `arg:"" name:"scenario" help:"Scenario files. A folder stands for those in it and its sub-folders."`
+	Scenarios []string `arg:"" optional:"" name:"scenario" help:"Scenario files. A folder stands for those in it and its sub-folders."`
 	Robot     string   `placeholder:"R" help:"The robot, in place of the demo's."`
 	Policy    string   `placeholder:"P" help:"The policy, in place of the demo's."`
 	JUnit     string   `name:"junit" placeholder:"FILE" help:"Write the results as JUnit XML."`
@@ -37,6 +37,8 @@ type hilCmd struct {
 	FlatFloor bool   `help:"The floor is flat: find height scans from the legs."`
 	Yes       bool   `help:"Do not ask before moving a real robot."`
 
+	Conformance bool `help:"Play no scenario, but test the bridge firmware at --port against the serial protocol."`
+
 	Sweep string `placeholder:"delay|loss" help:"Find how much delay or frame loss each scenario survives."`
 	Runs  int    `default:"5" placeholder:"N" help:"Seeds for each level of a sweep (default 5)."`
 }
@@ -45,6 +47,10 @@ func (c *hilCmd) real() bool { return c.Port != "" || c.Hardware || c.Network !=
 
 func (c *hilCmd) Validate() error {
 	switch {
+	case c.Conformance:
+		return c.validateConformance()
+	case len(c.Scenarios) == 0:
+		return errors.New(`expected "<scenario> ...", or --conformance`)
 	case c.Runs < 1 || c.Runs > 1000:
 		return fmt.Errorf("--runs is %d, expected 1 to 1000", c.Runs)
 	case c.Sweep != "" && c.JUnit != "":
@@ -64,6 +70,9 @@ func (c *hilCmd) Validate() error {
 }
 
 func (c *hilCmd) Run(con *console) error {
+	if c.Conformance {
+		return c.conform(con)
+	}
 	defaults := hil.Defaults{Robot: c.Robot, Policy: c.Policy, Factory: c.Factory || c.Network != ""}
 	scenarios, err := hil.LoadAll(c.Scenarios, defaults)
 	if err != nil {
@@ -230,6 +239,10 @@ func (c *hilCmd) again(r *hil.Result) string {
 func (c *hilCmd) confirm(con *console) error {
 	con.notef("Robot %s on %s will stand up and walk with policy %s, and will collapse at each fault.\n"+
 		"Hang it up, and keep its power switch in reach. Ctrl-C sits it down; twice damps it.", c.Robot, cmp.Or(c.Port, c.Network, "its own ports"), c.Policy)
+	return c.awaitYes(con)
+}
+
+func (c *hilCmd) awaitYes(con *console) error {
 	if c.Yes {
 		return nil
 	}

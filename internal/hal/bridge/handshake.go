@@ -136,15 +136,16 @@ func (r *Robot) answer(f wire.Frame) error {
 		r.command.Request, r.deviceErrors = accept.Request, accept.LinkErrors
 		r.stage, r.refused = inSession, nil
 	case r.stage == configuring && f.Kind == wire.KindRefusal && refusal.Decode(f.Payload) == nil:
-		return r.explain(&refusal)
+		return r.config.Explain(r.info.Name, &refusal)
 	}
 	return nil
 }
 
-func (r *Robot) explain(m *wire.Refusal) error {
-	what := fmt.Sprintf("the device %q refuses the robot %q", r.info.Name, r.config.Description.Name)
-	if int(m.Joint) < r.joints {
-		what += fmt.Sprintf(": joint %d, %q", m.Joint+1, r.config.Description.Joints[m.Joint].Name)
+// Explain puts a device's refusal of this configuration in words.
+func (c Config) Explain(device string, m *wire.Refusal) error {
+	what := fmt.Sprintf("the device %q refuses the robot %q", device, c.Description.Name)
+	if int(m.Joint) < len(c.Description.Joints) {
+		what += fmt.Sprintf(": joint %d, %q", m.Joint+1, c.Description.Joints[m.Joint].Name)
 	}
 	text := safetext.Terminal(m.Text)
 	switch {

@@ -10,6 +10,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/imu/witmotion"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/hal/motor/m8010"
+	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
@@ -59,10 +60,19 @@ func (b *Bridge) lines(baud int) []Line {
 	return []Line{{Name: BridgeLine, Path: b.Port, Baud: cmp.Or(baud, b.Baud)}}
 }
 
-func (b *Bridge) open(o *opening) (hal.Robot, error) {
-	if err := o.checkReplyTimeout(b.ReplyTimeout); err != nil {
-		return nil, fmt.Errorf("the bridge: %w", err)
+// BridgeLink is what a driver would tell the robot's bridge, and the way to it, for a test of the bridge itself.
+func (h *Hardware) BridgeLink(d *hal.Description, source string, o Options) (bridge.Config, port.Dialer, error) {
+	b, is := h.Backend.(*Bridge)
+	if !is {
+		return bridge.Config{}, nil, fmt.Errorf("robot %s has no bridge, so nothing on it speaks the serial protocol", source)
 	}
+	o.Period = hal.WatchdogTimeout / 3 // the longest that a run may have
+	opening := h.opening(d, source, o)
+	c := b.config(opening)
+	return c, opening.dialer(BridgeLine, c.Baud), c.Check()
+}
+
+func (b *Bridge) config(o *opening) bridge.Config {
 	c := bridge.Config{
 		Description: o.description, Period: o.Period, Baud: cmp.Or(o.Baud, b.Baud),
 		Mounting: o.hardware.Mounting, MaxKp: b.MaxKp, MaxKd: b.MaxKd,
@@ -73,6 +83,14 @@ func (b *Bridge) open(o *opening) (hal.Robot, error) {
 			Bus: m.Bus, ID: m.ID, Reversed: m.Reversed, Gear: m.Gear, Zero: m.Zero,
 		})
 	}
+	return c
+}
+
+func (b *Bridge) open(o *opening) (hal.Robot, error) {
+	if err := o.checkReplyTimeout(b.ReplyTimeout); err != nil {
+		return nil, fmt.Errorf("the bridge: %w", err)
+	}
+	c := b.config(o)
 	r, err := bridge.Open(o.dialer(BridgeLine, c.Baud), o.Clock, c)
 	if err != nil {
 		return nil, err

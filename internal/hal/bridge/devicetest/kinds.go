@@ -84,3 +84,21 @@ func endStops(r *Rig) {
 	r.wantJoint("clear again", 0, 0, 0.5, 5)
 	r.Expect(hal.Limp, Limp, 0)
 }
+
+func torqueAndScaledGains(r *Rig) {
+	c := Command(hal.Active)
+	c.Torque[0], c.Torque[1] = 12.5, -23.7
+	c.Kp[2], c.Kd[2] = 20*0.3, 0.5*0.3
+	c.Kp[3], c.Kd[3], c.Torque[3] = 0, 0, 0.7
+	if err := r.Arm().Run(2, c); err != nil || !r.State.Armed {
+		r.Fatalf("%v, with faults %v", err, r.State.Faults)
+	}
+	got := &r.Plant.Command
+	for i := range 4 {
+		// The tolerances are a count on the motor's bus.
+		gains := Near(got.Kp[i], c.Kp[i], 0.032) && Near(got.Kd[i], c.Kd[i], 0.032)
+		if !gains || !Near(got.Torque[i], c.Torque[i], 0.04) {
+			r.Errorf("joint %d has torque %g, kp %g and kd %g", i, got.Torque[i], got.Kp[i], got.Kd[i])
+		}
+	}
+}

@@ -1,4 +1,5 @@
-// Package devicetest is the one set of tests that every device of the serial protocol must pass.
+// Package devicetest is the tests that Trot's own devices of the serial protocol must pass: the checks of package
+// conformance, with the motors in sight, and those that need the host's driver or a fault in the hardware.
 package devicetest
 
 import (
@@ -165,6 +166,14 @@ func (r *Rig) WantOutput(want Output) {
 		if !Near(c.Kp[i], gains[0], 0.04) || !Near(c.Kd[i], gains[1], 0.04) || want == Follows && !Near(c.Position[i], 0.75, 1e-3) {
 			r.Fatalf("joint %d has target %g, kp %g, kd %g; want it %s", i, c.Position[i], c.Kp[i], c.Kd[i], want)
 		}
+	}
+}
+
+func (r *Rig) want(armed bool, want Output, faults hal.Faults) {
+	r.Helper()
+	r.WantOutput(want)
+	if r.State.Armed != armed || r.State.Faults != faults {
+		r.Fatalf("armed %v with faults %v; want %v with %v", r.State.Armed, r.State.Faults, armed, faults)
 	}
 }
 

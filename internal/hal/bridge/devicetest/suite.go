@@ -3,30 +3,62 @@ package devicetest
 import (
 	"bytes"
 	"errors"
-	"math"
 	"testing"
 	"time"
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/hal/haltest"
+	"github.com/trotrt/trot/internal/hal/bridge/conformance"
 	"github.com/trotrt/trot/internal/hal/bridge/wire"
 )
 
 // Run tests the device that boot makes.
 func Run(t *testing.T, boot Boot) {
 	for name, test := range map[string]func(*Rig){
-		"arming": arming, "lost arming frame": lostArming, "late arming frame": lateArming, "watchdog": watchdog,
-		"trip while arming": tripWhileArming, "bad commands": badCommands, "motor error": motorError, "replay": replay,
-		"brief motor error": briefMotorError,
-		"garbage":           garbage, "unplug": unplug, "close": closing, "reset": func(r *Rig) { reset(r, boot) },
-		"when armed": whenArmed, "unknown drive": unknownDrive, "unused fields": unusedFields,
-		"spent request": spentRequest, "configure": configure, "torque and scaled gains": torqueAndScaledGains,
-		"end stops": endStops,
+		"arming": arming, "lost arming frame": lostArming, "late arming frame": lateArming,
+		"trip while arming": tripWhileArming, "motor error": motorError, "brief motor error": briefMotorError,
+		"link errors": linkErrors, "unplug": unplug, "close": closing, "reset": func(r *Rig) { reset(r, boot) },
+		"torque and scaled gains": torqueAndScaledGains, "end stops": endStops,
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, boot).Open()) })
 	}
 	t.Run("wheel", func(t *testing.T) { wheel(New(t, boot)) })
 	t.Run("contract of a robot", func(t *testing.T) { contract(t, boot) })
+	t.Run("conformance", func(t *testing.T) { conform(New(t, boot), "no arming in a fault") })
+	t.Run("conformance in a fault", func(t *testing.T) {
+		r := New(t, boot)
+		r.Plant.State.Motor[7] = hal.MotorTooHot
+		if report := r.conformance(); report.Failed+report.Warned > 0 || report.Armed {
+			t.Errorf("%+v", report)
+		}
+	})
+}
+
+// conformance makes the checks of package conformance, on a rig that is not open.
+func (r *Rig) conformance() *conformance.Report {
+	r.Helper()
+	conn, err := r.Cable.Dial()
+	if err != nil {
+		r.Fatal(err)
+	}
+	defer conn.Close()
+	report, err := conformance.Run(r.Context(), conformance.Options{
+		Conn: conn, Clock: &r.Clock, Config: r.Config, Motors: func() hal.Command { return r.Plant.Command },
+	})
+	if err != nil {
+		r.Fatal(err)
+	}
+	return report
+}
+
+// conform takes no warning, and no check that was not judged but the one named.
+func conform(r *Rig, except string) {
+	for _, result := range r.conformance().Results {
+		if result.Status != conformance.Passed && result.Name != except {
+			r.Errorf("%s: %s: %s", result.Name, result.Status, result.Reason)
+		}
+	}
+	r.WantOutput(SelfDamps)
 }
 
 // contract checks the host's driver and the device together.
@@ -81,20 +113,6 @@ func lateArming(r *Rig) {
 	r.Expect(hal.Active, SelfDamps, 0)
 }
 
-func watchdog(r *Rig) {
-	r.Arm().Tamper = dropCommands // polls do not feed it
-	_ = r.Run(3, Command(hal.Active))
-	r.Sleep(15 * time.Millisecond)
-	r.WantOutput(Follows)
-	r.Sleep(10 * time.Millisecond) // the last command arrived 4 ms into its tick
-	r.WantOutput(SelfDamps)
-	r.Tamper = nil
-	for _, drive := range []hal.Drive{hal.Active, hal.Damp, hal.Limp} {
-		r.Expect(drive, SelfDamps, hal.FaultWatchdog)
-	}
-	r.Arm()
-}
-
 // The host still repeats its request to arm when the device trips.
 func tripWhileArming(r *Rig) {
 	bad := Command(hal.Active)
@@ -102,37 +120,6 @@ func tripWhileArming(r *Rig) {
 	_ = r.Run(1, Command(hal.Active))
 	_ = r.Run(1, bad)
 	r.Expect(hal.Active, SelfDamps, hal.FaultCommand)
-}
-
-func badCommands(r *Rig) {
-	var c wire.Command
-	nan, inf := float32(math.NaN()), float32(math.Inf(1))
-	for _, field := range []struct {
-		value *float32
-		bad   []float32
-	}{
-		{&c.Position[11], []float32{nan, -inf, -1.001, 1.501}}, {&c.Velocity[0], []float32{nan, 31, -31}},
-		{&c.Kp[3], []float32{nan, -1, 501}}, {&c.Kd[4], []float32{nan, -1, 21}}, {&c.Torque[5], []float32{nan, inf, 24, -24}},
-	} {
-		for _, bad := range field.bad {
-			r.Arm().Tamper = func(f wire.Frame) []byte {
-				if f.Kind == wire.KindCommand && c.Decode(f.Payload, 12) == nil {
-					*field.value = bad
-					f.Payload = c.Append(nil, 12)
-				}
-				return pass(f)
-			}
-			_ = r.Run(1, Command(hal.Active))
-			r.WantOutput(SelfDamps)
-			r.Tamper = nil
-			r.Expect(hal.Active, SelfDamps, hal.FaultCommand)
-		}
-	}
-	edge := Command(hal.Active)
-	edge.Position[0], edge.Position[1], edge.Torque[2], edge.Velocity[3], edge.Kp[4], edge.Kd[5] = -1, 1.5, 23.7, -30, 500, 20
-	if err := r.Arm().Run(2, edge); err != nil || !r.State.Armed {
-		r.Errorf("a command at the limits: %v, faults %v", err, r.State.Faults)
-	}
 }
 
 func motorError(r *Rig) {
@@ -174,7 +161,8 @@ func briefMotorError(r *Rig) {
 	}
 }
 
-func replay(r *Rig) {
+// The host adds up what the device has counted.
+func linkErrors(r *Rig) {
 	var recording []byte
 	r.Tamper = func(f wire.Frame) []byte {
 		recording = f.Append(recording)
@@ -189,21 +177,6 @@ func replay(r *Rig) {
 	if r.Expect(hal.Limp, Limp, 0); before != 8 || r.State.LinkErrors != 16 {
 		r.Errorf("%d link errors, then %d", before, r.State.LinkErrors)
 	}
-}
-
-func garbage(r *Rig) {
-	r.Arm().Tamper = func(f wire.Frame) []byte {
-		return f.Append(wire.Frame{Kind: 0x55}.Append([]byte("\xff\x00noise")))
-	}
-	r.Expect(hal.Active, Follows, 0)
-	r.Tamper = func(f wire.Frame) []byte {
-		if f.Kind == wire.KindCommand {
-			f.Payload = f.Payload[1:]
-		}
-		return pass(f)
-	}
-	_ = r.Run(5, Command(hal.Active))
-	r.Expect(hal.Active, SelfDamps, hal.FaultWatchdog)
 }
 
 // reconnected runs Active through a lost session, which must not arm.
