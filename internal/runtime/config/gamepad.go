@@ -52,6 +52,11 @@ func readGamepadTimeout(n *yamlfile.Node, usual time.Duration) time.Duration {
 
 func readButtons(n *yamlfile.Node, buttons map[uint16]gamepad.Action) {
 	maps.DeleteFunc(buttons, func(_ uint16, a gamepad.Action) bool { return n.Get(gamepad.ActionNames[a]).Present() })
+	hold := n.Get(gamepad.ActionNames[gamepad.HoldToWalk])
+	holds := hold.Present() && (!hold.IsList() || len(hold.Items()) > 0)
+	if holds { // the default button would start a walk with nothing held
+		maps.DeleteFunc(buttons, func(_ uint16, a gamepad.Action) bool { return a == gamepad.Walk })
+	}
 	named := map[uint16]string{}
 	for action, name := range gamepad.ActionNames {
 		items := []*yamlfile.Node{n.Get(name)}
@@ -66,7 +71,10 @@ func readButtons(n *yamlfile.Node, buttons map[uint16]gamepad.Action) {
 			named[code], buttons[code] = name, gamepad.Action(action)
 		}
 	}
-	for action, name := range gamepad.ActionNames {
+	for action, name := range gamepad.ActionNames[:gamepad.HoldToWalk] {
+		if holds && gamepad.Action(action) == gamepad.Walk {
+			continue
+		}
 		// An empty list does without an action on purpose, but there is always a stop.
 		if !slices.Contains(slices.Collect(maps.Values(buttons)), gamepad.Action(action)) && (!n.Get(name).Present() || gamepad.Action(action) == gamepad.Stop) {
 			n.Fail("this leaves no button for %s; give it one", name)

@@ -37,6 +37,7 @@ type Desk struct {
 	pushed, took atomic.Uint32
 	stop         atomic.Bool
 	pauses       pauseWatch
+	hold         hold
 
 	ended atomic.Uint64 // the number of the last velocity command that the tick gave up
 
@@ -133,6 +134,8 @@ func (d *Desk) Poll(in *control.Input) {
 	} else if took != pushed {
 		in.Request = control.Request(d.queue[took%queueLength].Load())
 		d.took.Store(took + 1)
+	} else {
+		in.Request = d.hold.request(d.mode)
 	}
 
 	l := d.levels.Load()

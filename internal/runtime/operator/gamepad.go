@@ -46,10 +46,15 @@ func (g *Gamepad) Heard() {
 
 // Act does what a button stands for.
 func (g *Gamepad) Act(a gamepad.Action) {
-	if a == gamepad.NextPolicy {
+	switch a {
+	case gamepad.NextPolicy:
 		g.Desk.SelectNext()
-	} else if err := g.Desk.Request(buttonRequests[a]); err != nil {
-		g.Note(err.Error())
+	case gamepad.HoldToWalk, gamepad.LetGo:
+		g.Desk.HoldToWalk(a == gamepad.HoldToWalk)
+	default:
+		if err := g.Desk.Request(buttonRequests[a]); err != nil {
+			g.Note(err.Error())
+		}
 	}
 }
 

@@ -61,3 +61,29 @@ func TestASilentGamepadsCommandLapses(t *testing.T) {
 		t.Errorf("the lapse was counted %d times", n)
 	}
 }
+
+func TestHoldToWalk(t *testing.T) {
+	b := newBench(t, nil, session.Plan{})
+	pad := &operator.Gamepad{Desk: b.Desk}
+	for i, step := range []struct {
+		actions []gamepad.Action
+		wait    time.Duration
+		want    control.Mode
+	}{
+		{[]gamepad.Action{gamepad.HoldToWalk}, 100 * time.Millisecond, control.ModePassive},
+		{[]gamepad.Action{gamepad.LetGo}, 100 * time.Millisecond, control.ModePassive},
+		{[]gamepad.Action{gamepad.Stand, gamepad.HoldToWalk}, 4 * time.Second, control.ModePolicy},
+		{[]gamepad.Action{gamepad.LetGo}, 1500 * time.Millisecond, control.ModeStand},
+		{[]gamepad.Action{gamepad.HoldToWalk, gamepad.LetGo}, 100 * time.Millisecond, control.ModeStand},
+		{[]gamepad.Action{gamepad.HoldToWalk}, 100 * time.Millisecond, control.ModePolicy},
+		// One press starts one walk.
+		{[]gamepad.Action{gamepad.Stand}, 2 * time.Second, control.ModeStand},
+	} {
+		for _, a := range step.actions {
+			pad.Act(a)
+		}
+		if got := b.run(step.wait).Out.Mode; got != step.want {
+			t.Fatalf("step %d: the mode is %v, want %v", i, got, step.want)
+		}
+	}
+}

@@ -67,7 +67,7 @@ func state(changes ...event) (s State) {
 type log func(string)
 
 func (l log) Sticks(s [3]float32) { l(fmt.Sprintf("%.2f", s)) }
-func (l log) Act(a Action)        { l(ActionNames[a]) }
+func (l log) Act(a Action)        { l(append(slices.Clone(ActionNames), "let_go")[a]) }
 func (l log) Heard()              {}
 func (l log) Lost()               { l("lost") }
 func (l log) Note(string)         {}
@@ -172,4 +172,31 @@ func FuzzEvents(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestHoldToWalk(t *testing.T) {
+	press, release, forward := key("west", 1), key("west", 0), axis("left_y", -32768)
+	dropped := event{typeSync, syncDropped, 0}
+	for name, c := range map[string]struct {
+		states []State
+		events []event
+		want   string
+	}{
+		"sticks count only while it is held": {
+			nil, []event{forward, end, press, end, release, end}, "hold_to_walk [1.00 0.00 0.00] let_go [0.00 0.00 0.00]",
+		},
+		"an unplug lets go":    {nil, []event{press, end}, "hold_to_walk let_go"},
+		"a stop lets go":       {nil, []event{press, end, key("east", 1), end, key("east", 0), end}, "hold_to_walk stop let_go"},
+		"held when plugged in": {[]State{state(press)}, []event{forward, end}, ""},
+		"a lost release":       {[]State{state(), state()}, []event{press, end, dropped, end, forward, end}, "hold_to_walk let_go"},
+	} {
+		var got []string
+		layout := DefaultLayout()
+		layout.Buttons[Buttons["west"]] = HoldToWalk
+		device := &fake{io.NopCloser(bytes.NewReader(encode(nativeRecord, c.events...))), append(c.states, state())}
+		_ = listen(device, nativeRecord, &layout, log(func(s string) { got = append(got, s) }))
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: %q, want %q", name, got, c.want)
+		}
+	}
 }

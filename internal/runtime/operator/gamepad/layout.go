@@ -14,11 +14,14 @@ const (
 	Stop
 	Clear
 	NextPolicy
+	// HoldToWalk lasts until LetGo, which is no button's. If a layout has it, the sticks count only in between.
+	HoldToWalk
+	LetGo
 )
 
 // ActionNames are by Action, and StickNames in the order of Layout.Sticks.
 var (
-	ActionNames = []string{"stand", "walk", "sit", "stop", "clear", "next_policy"}
+	ActionNames = []string{"stand", "walk", "sit", "stop", "clear", "next_policy", "hold_to_walk"}
 	StickNames  = []string{"vx", "vy", "yaw_rate"}
 )
 

@@ -75,6 +75,7 @@ type pad struct {
 	now, reported State
 	sticks        [3]float32
 	centred       bool // ever; a trigger taken for a stick must not send the robot off
+	holding       bool // to walk
 }
 
 // listen runs until the device fails. record is the size of an event.
@@ -84,6 +85,7 @@ func listen(device Device, record int, layout *Layout, listener Listener) error 
 		return err
 	}
 	p.introduce()
+	defer p.hold(false)
 	r, event, dropped := bufio.NewReaderSize(device, 64*record), make([]byte, record), false
 	for {
 		if _, err := io.ReadFull(r, event); err != nil {
@@ -118,19 +120,21 @@ func (p *pad) resync() (err error) {
 }
 
 func (p *pad) report(witnessed bool) {
-	var pressed [NextPolicy + 1]bool
-	stopping := false
+	var pressed, held, mapped [HoldToWalk + 1]bool
 	for button, action := range p.Buttons {
-		held := p.now.held(button)
-		pressed[action] = pressed[action] || held && !p.reported.held(button)
-		stopping = stopping || held && action == Stop
+		mapped[action] = true
+		if p.now.held(button) {
+			held[action] = true
+			pressed[action] = pressed[action] || !p.reported.held(button)
+		}
 	}
 	p.reported = p.now
-	for i, is := range pressed {
-		if action := Action(i); is && (action == Stop || witnessed && !stopping) {
+	for i, is := range pressed[:HoldToWalk] {
+		if action := Action(i); is && (action == Stop || witnessed && !held[Stop]) {
 			p.listener.Act(action)
 		}
 	}
+	p.hold(held[HoldToWalk] && !held[Stop] && (p.holding || witnessed && pressed[HoldToWalk]))
 
 	var sticks [3]float32
 	for i, s := range p.Sticks {
@@ -145,8 +149,20 @@ func (p *pad) report(witnessed bool) {
 		p.centred = true
 		p.fitSticks()
 	}
+	if mapped[HoldToWalk] && !p.holding {
+		sticks = [3]float32{}
+	}
 	if p.centred && sticks != p.sticks {
 		p.sticks = sticks
 		p.listener.Sticks(sticks)
 	}
+}
+
+func (p *pad) hold(holding bool) {
+	if holding && !p.holding {
+		p.listener.Act(HoldToWalk)
+	} else if !holding && p.holding {
+		p.listener.Act(LetGo)
+	}
+	p.holding = holding
 }
