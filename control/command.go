@@ -52,12 +52,12 @@ func (c *Controller) setEffort(i int, e guard.Effort) {
 
 // effort is one joint's command, and the limits that acted on it.
 func (c *Controller) effort(i int, m guard.Motion) (e guard.Effort, byRange, byTorque bool) {
-	j, b := &c.joints[i], c.policies[c.active]
+	j, b := new(c.limited(i)), c.policies[c.active]
 	if !c.controlOf(i).Angular() {
 		return guard.Push(j, c.push(i), m, c.limits.MinEndStopDistance)
 	}
 	e.Kp, e.Kd = j.StandKp, j.StandKd
-	if c.follows(i) {
+	if c.follows(i) || c.phase == phaseJog {
 		e.Kp, e.Kd = b.kp[i], b.kd[i]
 	}
 	if !c.since(crossChecks) {

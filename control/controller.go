@@ -140,6 +140,10 @@ func (c *Controller) drive(t *tick, sensorFault Fault) Fault {
 		if fault := c.walk(t); fault.isSet() {
 			return fault
 		}
+	case c.phase == phaseJog:
+		if fault := c.jog(t); fault.isSet() {
+			return fault
+		}
 	default:
 		c.ramp()
 	}

@@ -39,6 +39,8 @@ const (
 	FaultJointStuck
 	FaultOverspeed      // only as a warning
 	FaultVelocityUnsure // only as a warning
+	FaultWrongWay
+	FaultWrongJoint
 )
 
 // In each format, 1 is Subject, 2 Value, 3 Limit and 4 Detail.
@@ -72,6 +74,8 @@ var faults = [...]struct{ name, format string }{
 	FaultJointStuck:       {"joint_stuck", "%[1]s moved by %.3[2]f rad in 2 s of walking, while its target moved by %.2[3]f"},
 	FaultOverspeed:        {"overspeed", "%[1]s moved at %.1[2]f rad/s; its limit is %.1[3]f"},
 	FaultVelocityUnsure:   {"velocity_unsure", "the feet are %.2[2]f m/s from the estimated velocity; the limit is %.2[3]f"},
+	FaultWrongWay:         {"wrong_way", "%[1]s moved by %+.2[2]f rad against its command"},
+	FaultWrongJoint:       {"wrong_joint", "%[1]s moved by %+.2[2]f rad, and is not the joint that is jogged"},
 }
 
 // String is the code's stable name.

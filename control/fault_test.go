@@ -51,7 +51,7 @@ func TestNames(t *testing.T) {
 		t.Errorf("the first unknown fault is %q", got)
 	}
 	got := append((control.RuleRange | control.RuleLate | 1<<15).Names(),
-		control.ModeDamping.String(), (control.ModeDamping + 1).String(), control.RequestSit.String())
+		control.ModeDamping.String(), (control.ModeJog + 1).String(), control.RequestSit.String())
 	if !slices.Equal(got, []string{"range_clamp", "late", "damping", "unknown", "sit"}) {
 		t.Errorf("got %q", got)
 	}

@@ -17,9 +17,10 @@ const (
 	ModePolicy
 	ModeSittingDown
 	ModeDamping // a fault, until it is cleared
+	ModeJog     // one joint moves slowly, the others hold, on the policy's gains and little torque
 )
 
-var modeNames = []string{"passive", "standing_up", "stand", "policy", "sitting_down", "damping"}
+var modeNames = []string{"passive", "standing_up", "stand", "policy", "sitting_down", "damping", "jog"}
 
 // String is the mode's stable name.
 func (m Mode) String() string { return nameOf(modeNames, m) }
@@ -30,14 +31,15 @@ type Request uint8
 // The requests. Logs store their numbers.
 const (
 	RequestNone  Request = iota
-	RequestStand         // from passive or policy
+	RequestStand         // from passive, jog or policy
 	RequestWalk          // from stand
-	RequestSit           // from standing up, stand or policy; ends in passive
+	RequestSit           // from jog, standing up, stand or policy; ends in passive
 	RequestStop          // from any mode: damp at once
 	RequestClear         // from damping to passive
+	RequestJog           // from passive
 )
 
-var requestNames = []string{"none", "stand", "walk", "sit", "stop", "clear"}
+var requestNames = []string{"none", "stand", "walk", "sit", "stop", "clear", "jog"}
 
 // String is the request's stable name.
 func (r Request) String() string { return nameOf(requestNames, r) }
@@ -80,6 +82,8 @@ type Input struct {
 	External []External
 	// SpoilAction makes this tick's action NaN, to test the rule against that.
 	SpoilAction bool
+	// JogJoint is the index of the joint that moves in ModeJog. Velocity[0] is then its share of Limits.JogSpeed.
+	JogJoint int
 }
 
 // External is the latest value of an external term.

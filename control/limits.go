@@ -43,6 +43,10 @@ type Limits struct {
 	MinClearance       float32 `json:"min_clearance_m"`
 	MinEndStopDistance float32 `json:"min_end_stop_distance_rad"` // nearer than this, no target lies past the range
 	MaxVelocityDoubt   float32 `json:"max_velocity_doubt_m_s"`
+
+	JogSpeed       float32 `json:"jog_speed_rad_s"`
+	JogTorqueShare float32 `json:"jog_torque_share"`  // of each joint's limit
+	MaxJogError    float32 `json:"max_jog_error_rad"` // how far a joint may move unasked in a jog
 }
 
 // The editions after the first.
@@ -83,6 +87,10 @@ func DefaultLimits() Limits {
 		MinClearance:       0.015, // what an attitude that is 2° off hides
 		MinEndStopDistance: 0.05,
 		MaxVelocityDoubt:   0.55, // healthy walks hold up to 0.3, on stairs
+
+		JogSpeed:       0.3,  // a foot then moves at about 0.1 m/s
+		JogTorqueShare: 0.25, // enough to lift a leg, and seldom the body
+		MaxJogError:    0.1,  // on the gains of `trot jog`, a leg's own weight bends a joint by up to 0.06
 	}
 }
 
@@ -130,6 +138,9 @@ func (l *Limits) Validate() error {
 			{"min_clearance_m", float64(l.MinClearance), -10, 1},
 			{"min_end_stop_distance_rad", float64(l.MinEndStopDistance), 0, 10},
 			{"max_velocity_doubt_m_s", float64(l.MaxVelocityDoubt), 0.01, 1},
+			{"jog_speed_rad_s", float64(l.JogSpeed), 0.01, 2},
+			{"jog_torque_share", float64(l.JogTorqueShare), 0.01, 1},
+			{"max_jog_error_rad", float64(l.MaxJogError), 0.01, 1},
 		}...)
 	}
 	for _, f := range thresholds {

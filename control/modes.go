@@ -21,6 +21,7 @@ const (
 	phaseSlow   // the policy stops: sitting straight from speed can flip the robot
 	phaseSettle // to the stand pose
 	phaseLower  // to the rest pose
+	phaseJog    // one joint follows the operator
 	phaseCount
 )
 
@@ -39,6 +40,8 @@ func (c *Controller) mode() Mode {
 		return ModePassive
 	case c.phase == phaseDamping:
 		return ModeDamping
+	case c.phase == phaseJog:
+		return ModeJog
 	case c.goal == phaseLower:
 		return ModeSittingDown
 	case c.phase == phaseHold:
@@ -68,6 +71,10 @@ func (c *Controller) obey(t *tick, sensorFault Fault) {
 		c.phase, c.fault = phasePassive, Fault{}
 	case request == RequestStand && c.phase == phasePassive:
 		c.arm(t, sensorFault)
+	case request == RequestJog && c.phase == phasePassive:
+		c.startJog(t, sensorFault)
+	case request == RequestStand && c.phase == phaseJog:
+		c.enter(phaseFold, &c.target)
 	case request == RequestStand && c.phase == phaseWalk:
 		c.enter(phaseSlow, &c.target)
 	case request == RequestWalk && c.phase == phaseHold && c.selected(t) == c.active:
@@ -121,6 +128,9 @@ func (c *Controller) sit() {
 		c.enter(phaseLower, &c.position)
 	case phaseWalk:
 		c.enter(phaseSlow, &c.target)
+	case phaseJog:
+		// A leg that was raised sinks, as after a clear.
+		c.phase, c.command.Drive = phasePassive, hal.Damp
 	}
 	c.goal = phaseLower
 }

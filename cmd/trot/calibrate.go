@@ -23,7 +23,10 @@ func init() {
 
 type calibrateCmd struct {
 	wiredRobot
-	Pose calibrate.Pose `enum:"rest,stand" default:"rest" help:"The pose that gives the zeros: rest, or stand for a robot in a jig."`
+	Pose  calibrate.Pose `enum:"rest,stand" default:"rest" help:"The pose that gives the zeros: rest, or stand for a robot in a jig."`
+	Joint string         `placeholder:"NAME" help:"Redo only this joint's zero and direction."`
+
+	joint int // its index
 }
 
 type calibrateResult struct {
@@ -44,6 +47,9 @@ func (c *calibrateCmd) Run(con *console) error {
 	if err == nil && robot.Hardware.IsFactory() {
 		con.printf("There is nothing to calibrate: a factory robot reports its joints and its IMU as its URDF has them.\n")
 		return con.report(calibrateResult{Robot: robot.Source, Changes: []calibrate.Change{}})
+	}
+	if err == nil && c.Joint != "" {
+		c.joint, err = findJoint(robot, c.Joint)
 	}
 	if err == nil {
 		err = calibrate.CheckFile(robot)
@@ -75,7 +81,7 @@ func (c *calibrateCmd) Run(con *console) error {
 }
 
 func (c *calibrateCmd) converse(guide *calibrate.Guide, say func(string), result *calibrateResult) error {
-	findings, err := guide.Measure(c.Pose)
+	findings, err := c.measure(guide)
 	if err != nil {
 		return err
 	}
@@ -102,6 +108,13 @@ func (c *calibrateCmd) converse(guide *calibrate.Guide, say func(string), result
 	result.Saved = true
 	say(fmt.Sprintf("Saved. The old file is %s.\nLay the robot in its rest pose, and check it: trot doctor --robot %s", result.Backup, shellWord(result.Robot)))
 	return nil
+}
+
+func (c *calibrateCmd) measure(guide *calibrate.Guide) (*calibrate.Findings, error) {
+	if c.Joint != "" {
+		return guide.MeasureJoint(c.Pose, c.joint)
+	}
+	return guide.Measure(c.Pose)
 }
 
 func listChanges(changes []calibrate.Change) string {

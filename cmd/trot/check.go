@@ -10,14 +10,17 @@ import (
 func init() { register[checkCmd]("check", "Find what can be known to be wrong before a motor moves.") }
 
 type checkCmd struct {
-	Path   string `arg:"" name:"policy" help:"A policy folder, or an ONNX file."`
-	Robot  string `placeholder:"R" help:"Check a policy against this robot too: a preset's name, a robot.yaml or a URDF."`
+	Path   string `arg:"" optional:"" name:"policy" help:"A policy folder, or an ONNX file."`
+	Robot  string `placeholder:"R" help:"A robot to check, alone or with the policy: a preset's name, a robot.yaml or a URDF."`
 	Golden string `placeholder:"FILE.npz" help:"Compare an ONNX file's outputs with those of these cases."`
 	modelFlags
 }
 
 func (c *checkCmd) Run(con *console) error {
-	if !isPolicy(c.Path) {
+	if c.Path == "" && c.Robot == "" {
+		return errors.New("give a policy folder, an ONNX file, or --robot; see `trot check --help`")
+	}
+	if c.Path != "" && !isPolicy(c.Path) {
 		if c.Robot != "" {
 			con.warnf("an ONNX file names no joints, so --robot checks nothing; make a policy folder with `trot import`, and check that")
 		}
@@ -25,6 +28,9 @@ func (c *checkCmd) Run(con *console) error {
 	}
 	if c.Golden != "" || len(c.Dim) > 0 || len(c.Keep) > 0 {
 		return errors.New("--golden, --dim and --keep are for an ONNX file; a policy states them in its policy.yaml")
+	}
+	if c.Path == "" {
+		return c.checkRobot(con)
 	}
 	return c.checkPolicy(con)
 }

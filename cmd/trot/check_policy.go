@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
@@ -51,16 +49,7 @@ func (c *checkCmd) checkPolicy(con *console) error {
 		verdict.print(con, "observations that the terms can give")
 		v.Networks, v.OK = append(v.Networks, verdict), v.OK && verdict.OK
 	}
-	for _, f := range v.Checks {
-		switch f.Level {
-		case preflight.Warning:
-			con.warnf("%s", f.Message)
-		case preflight.Failure:
-			con.printf("FAIL  %s\n", strings.NewReplacer("\n  ", "\n      ", "\n", "\n      ").Replace(f.Message))
-		default:
-			con.printf("ok    %s\n", f.Message)
-		}
-	}
+	printFindings(con, v.Checks)
 	if robot != nil && v.OK { // what has failed may be too slow, or not fit
 		v.Trial = trial.Walk(robot, p)
 		printTrial(con, v.Trial)

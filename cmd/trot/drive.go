@@ -108,18 +108,20 @@ func (f *driveFlags) drive(con *console, plan session.Plan) error {
 	}
 	keys := newKeyboard(con, s)
 	defer onSignals(con, sessionSignals(con, s, keys))()
-	if err := runToEnd(con, s, keys, result); err != nil {
+	if err := runToEnd(con, s, keys, walkStatus(s, keys), result); err != nil {
 		return err
 	}
 	return result.print(con)
 }
 
-func runToEnd(con *console, s *session.Session, keys *keyboard.Listener, result *runResult) (err error) {
+func runToEnd(
+	con *console, s *session.Session, keys *keyboard.Listener, status statusFunc, result *runResult,
+) (err error) {
 	if keys != nil {
 		keys.Start()
 		defer keys.Close()
 	}
-	shown := show(con, s, keys)
+	shown := show(con, s, status)
 	result.Summary, err = s.Run()
 	shown()
 	if errors.Is(err, session.ErrPanic) {

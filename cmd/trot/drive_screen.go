@@ -15,9 +15,20 @@ import (
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-// show prints a session's events, and keeps a status line if there is a terminal. keys may be nil.
+// statusFunc appends the status line.
+type statusFunc func(line []byte) []byte
+
+// walkStatus is nil off the clock. keys may be nil.
+func walkStatus(s *session.Session, keys *keyboard.Listener) statusFunc {
+	if s.Virtual() {
+		return nil
+	}
+	return func(line []byte) []byte { return appendStatus(line, s, keys != nil && keys.Heard()) }
+}
+
+// show prints a session's events, and keeps a status line if there is a terminal. status may be nil.
 // wait returns once the session has closed.
-func show(con *console, s *session.Session, keys *keyboard.Listener) (wait func()) {
+func show(con *console, s *session.Session, status statusFunc) (wait func()) {
 	done := spawn.Go(func() {
 		defer con.notes.SetStatus(nil)
 		refresh := time.NewTicker(200 * time.Millisecond)
@@ -31,8 +42,8 @@ func show(con *console, s *session.Session, keys *keyboard.Listener) (wait func(
 				}
 				printEvent(con, s, e)
 			case <-refresh.C:
-				if con.terminal != nil && !s.Virtual() {
-					line = appendStatus(line[:0], s, keys != nil && keys.Heard())
+				if con.terminal != nil && status != nil {
+					line = status(line[:0])
 					con.showStatus(line)
 				}
 			}

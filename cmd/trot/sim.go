@@ -30,6 +30,7 @@ type simCmd struct {
 	Network string `xor:"where" placeholder:"IFACE" help:"Serve a factory robot on this network interface, such as lo."`
 	As      string `enum:"robot,motors" default:"robot" help:"robot: what the host talks to. motors: the buses and IMU behind a bridge, for the real firmware to drive."`
 	ScanTo  string `placeholder:"SOCKET" help:"Measure the height scans that the run at this control socket takes, and send them to it."`
+	OnBox   bool   `help:"Prop the body up, so that the legs hang free for trot jog."`
 	worldFlags
 }
 
@@ -45,6 +46,9 @@ type simResult struct {
 func (c *simCmd) Validate() error {
 	if c.Link == "" && c.Network == "" {
 		return errors.New("missing flags: --link=PATH, or --network=IFACE for a factory robot")
+	}
+	if c.OnBox && (c.Scene != "" || c.hasTerrain()) {
+		return errors.New("--on-box is for the built-in flat floor; leave --scene and --terrain out")
 	}
 	return c.check()
 }
@@ -73,6 +77,9 @@ func (c *simCmd) Run(con *console) error {
 	rig, err := newRig(robot, world)
 	if err != nil {
 		return err
+	}
+	if c.OnBox {
+		world.PutOnBox()
 	}
 	server, err := rig.Listen(cmp.Or(c.Link, c.Network))
 	if err != nil {

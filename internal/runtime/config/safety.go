@@ -48,6 +48,9 @@ func readSafety(n *yamlfile.Node, l control.Limits) control.Limits {
 	number("min_travel_share", &l.MinTravelShare)
 	l.MinClearance = float32(key("min_clearance_m").FloatIn(-math.MaxFloat32, math.MaxFloat32, float64(l.MinClearance)))
 	number("min_end_stop_distance_rad", &l.MinEndStopDistance)
+	number("jog_speed_rad_s", &l.JogSpeed)
+	number("jog_torque_share", &l.JogTorqueShare)
+	number("max_jog_error_rad", &l.MaxJogError)
 	n.Keys(keys...)
 	if err := l.Validate(); err != nil {
 		n.Fail("%w", err)

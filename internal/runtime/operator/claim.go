@@ -10,16 +10,16 @@ type Claimable interface {
 	Claimed() (ours bool, err error)
 }
 
-// holdStand keeps a request to stand from the controller until the robot is ours, which takes seconds.
+// holdStand keeps a request to stand or jog from the controller until the robot is ours, which takes seconds.
 // A request to sit or to stop cancels it.
 func (p *Pilot) holdStand(in *control.Input) {
 	ours, err := p.Robot.Claimed()
 	switch {
 	case !p.claiming:
-		if in.Request != control.RequestStand || p.mode != control.ModePassive || ours {
+		if !arms(in.Request) || p.mode != control.ModePassive || ours {
 			return
 		}
-		p.claiming = true
+		p.claiming, p.held = true, in.Request
 		p.Robot.Claim()
 	case in.Request == control.RequestStop || in.Request == control.RequestSit:
 		p.claiming = false
@@ -27,7 +27,7 @@ func (p *Pilot) holdStand(in *control.Input) {
 		p.Robot.Withdraw()
 		return
 	case ours:
-		p.claiming, in.Request = false, control.RequestStand
+		p.claiming, in.Request = false, p.held
 		return
 	case err != nil:
 		p.claiming = false

@@ -39,7 +39,8 @@ type Pilot struct {
 	stood, engaged bool
 	ending, done   bool
 	refusal        control.Fault
-	claiming       bool // a request to stand is being held
+	claiming       bool // a request that arms is being held
+	held           control.Request
 	unclaimed      error
 }
 
@@ -68,13 +69,15 @@ func (p *Pilot) KeepPassive() (release func(), ok bool) {
 // Poll adds the pilot's request.
 func (p *Pilot) Poll(in *control.Input) {
 	p.steer(in)
-	if in.Request == control.RequestStand && !p.closeGate() {
+	if arms(in.Request) && !p.closeGate() {
 		in.Request, p.asked = control.RequestNone, control.RequestNone
 	}
 	if p.Robot != nil {
 		p.holdStand(in)
 	}
 }
+
+func arms(r control.Request) bool { return r == control.RequestStand || r == control.RequestJog }
 
 // closeGate bars KeepPassive, unless that has come first.
 func (p *Pilot) closeGate() bool {

@@ -46,6 +46,8 @@ type Header struct {
 	Terrain *Terrain `json:"terrain,omitempty"`
 	// HasTruth reports that each tick has the simulator's Truth.
 	HasTruth bool `json:"has_truth,omitempty"`
+	// NoPolicy reports a run of `trot jog`, whose only policy is a stand-in that never walks.
+	NoPolicy bool `json:"no_policy,omitempty"`
 	// OmitsIdle reports that only the end of each idle stretch was recorded.
 	OmitsIdle bool `json:"omits_idle,omitempty"`
 	// PrunableAs is the file name under which a later run may delete the log to meet its budget.
@@ -87,7 +89,7 @@ func newHeader(s *Subject) Header {
 	h := Header{
 		Format: Format, Numerics: fmath.Version, Version: "unknown", Platform: runtime.GOOS + "/" + runtime.GOARCH, Started: time.Now(),
 		Period: c.Period(), Robot: cfg.Robot, Limits: cfg.Limits, Extras: c.Extras(), Externals: c.Externals(),
-		Simulated: s.Simulated, VirtualTime: s.VirtualTime, Terrain: s.Terrain, HasTruth: s.Truth != nil,
+		Simulated: s.Simulated, VirtualTime: s.VirtualTime, Terrain: s.Terrain, NoPolicy: s.NoPolicy, HasTruth: s.Truth != nil,
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		h.Version = info.Main.Version

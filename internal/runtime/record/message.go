@@ -158,6 +158,7 @@ func (l *layout) input(c *mcap.CDR, in *control.Input) {
 		c.Bool("write_failed", &in.WriteFailed)
 		c.Bool("device_reset", &in.DeviceReset)
 		c.String("link_error", &in.LinkError)
+		visitInt(c, "jog_joint", &in.JogJoint)
 	}
 	l.state(c, &in.State)
 	if len(l.externals) > 0 {

@@ -70,8 +70,8 @@ type Subject struct {
 	// Controller was made from Config, and has not been stepped.
 	Config     control.Config
 	Controller *control.Controller
-	// Simulated and VirtualTime go into the Header.
-	Simulated, VirtualTime bool
+	// These go into the Header.
+	Simulated, VirtualTime, NoPolicy bool
 	// Terrain does too, and may be nil. With one, Place tells where the base is on it.
 	Terrain *Terrain
 	Place   func() [3]float32

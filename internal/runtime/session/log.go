@@ -16,7 +16,7 @@ func (s *Session) Record(o record.Options) (*record.Recorder, error) {
 func (s *Session) Subject() record.Subject {
 	subject := record.Subject{
 		Config: s.Control, Controller: s.Loop.Controller,
-		Simulated: s.World != nil, VirtualTime: s.Virtual(), Warn: s.Warn,
+		Simulated: s.World != nil, VirtualTime: s.Virtual(), NoPolicy: s.NoPolicy, Warn: s.Warn,
 	}
 	if o := s.worldOptions; !o.Terrain.IsFlat() {
 		subject.Terrain, subject.Place = &record.Terrain{Spec: o.Terrain, Seed: o.Seed}, s.world.Place

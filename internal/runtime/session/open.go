@@ -20,6 +20,8 @@ import (
 type Plan struct {
 	Robot    *config.Robot
 	Policies []*policy.Policy
+	// NoPolicy says that the only one is a stand-in, which gives the rate and the stand pose and never walks.
+	NoPolicy bool
 	// Connect reaches the robot, once every check that needs no device has passed.
 	Connect Connector
 	// TrueVelocity takes the base velocity from the device, which is then likely a simulator,
@@ -103,6 +105,9 @@ func (p *Plan) check() error {
 // arming is the run as the robot has turned out to be.
 func (p *Plan) arming(link *Link) preflight.Arming {
 	a := preflight.Arming{Robot: p.Robot, Policies: p.Policies, Signals: p.Robot.Signals}
+	if p.NoPolicy {
+		a.Policies = nil
+	}
 	if w := link.Wiring; w != nil {
 		a.Wired, a.Signals, a.Reading = true, w.Signals, w.Reading
 	}

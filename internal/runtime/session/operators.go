@@ -11,9 +11,18 @@ import (
 // FollowGamepad takes commands from a device, or from gamepad.Auto, until the session closes.
 // note must not wait for output. Call it before the session runs.
 func (s *Session) FollowGamepad(device string, note func(string)) error {
-	layout := s.Robot.Gamepad
-	listener := &operator.Gamepad{Desk: s.Desk, Notes: note, Range: s.VelocityRange, Timeout: layout.Timeout}
-	stop, err := gamepad.Follow(func() (gamepad.Device, error) { return gamepad.Open(device) }, layout, listener)
+	return s.FollowGamepadWith(device, s.Gamepad(note))
+}
+
+// Gamepad is the listener that FollowGamepad uses.
+func (s *Session) Gamepad(note func(string)) *operator.Gamepad {
+	return &operator.Gamepad{Desk: s.Desk, Notes: note, Range: s.VelocityRange, Timeout: s.Robot.Gamepad.Timeout}
+}
+
+// FollowGamepadWith is FollowGamepad for another listener.
+func (s *Session) FollowGamepadWith(device string, listener gamepad.Listener) error {
+	open := func() (gamepad.Device, error) { return gamepad.Open(device) }
+	stop, err := gamepad.Follow(open, s.Robot.Gamepad, listener)
 	if err != nil {
 		return err
 	}

@@ -66,6 +66,14 @@ func (f folding) Read(s *hal.State) error {
 
 func measure(t *testing.T, file, truth *config.Robot, slips ...string) (*calibrate.Findings, string, error) {
 	t.Helper()
+	whole := func(g *calibrate.Guide) (*calibrate.Findings, error) { return g.Measure(calibrate.Rest) }
+	return follow(t, whole, file, truth, slips...)
+}
+
+func follow(
+	t *testing.T, steps func(*calibrate.Guide) (*calibrate.Findings, error), file, truth *config.Robot, slips ...string,
+) (*calibrate.Findings, string, error) {
+	t.Helper()
 	if err := calibrate.CheckFile(file); err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +90,7 @@ func measure(t *testing.T, file, truth *config.Robot, slips ...string) (*calibra
 	if bridged {
 		device = folding{device, file}
 	}
-	f, err := calibrate.NewGuide(file, device, clk, period, p).Measure(calibrate.Rest)
+	f, err := steps(calibrate.NewGuide(file, device, clk, period, p))
 	if p.Driven {
 		t.Error("a motor was driven")
 	}

@@ -66,6 +66,9 @@ func (f *Findings) wanted(file *config.Robot) []setting {
 	old, h := &f.robot.Hardware, &file.Hardware
 	motors := slices.Clone(h.Motors)
 	for i := range motors {
+		if f.only != everyJoint && f.only != i {
+			continue
+		}
 		m, found := &motors[i], old.Motors[f.motor[i]]
 		shaft := f.posed.raw[f.motor[i]] * float64(found.Gear) * h.Traits(*m).Scale / old.Traits(found).Scale
 		m.Bus, m.ID, m.Reversed = found.Bus, found.ID, f.sign[i] < 0
@@ -78,6 +81,9 @@ func (f *Findings) wanted(file *config.Robot) []setting {
 		if m.Zero = float32(round(zero, 1e4)); math.Abs(off) < zeroError {
 			m.Zero = found.Zero
 		}
+	}
+	if f.only != everyJoint {
+		return settings(f.robot, motors, degrees(quat(h.Mounting).Mat()))
 	}
 	return settings(f.robot, motors, mountingAngles(f.forward, f.posed.up, old.Mounting))
 }

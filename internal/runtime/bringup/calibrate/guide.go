@@ -23,6 +23,7 @@ const (
 	// A second motor counts as moved at this share of the first's turn.
 	rivalShare = 0.4
 	maxTries   = 5
+	everyJoint = -1
 )
 
 // ErrStopped means that the user left.
@@ -55,6 +56,8 @@ type Findings struct {
 	motor   [hal.MaxJoints]int
 	sign    [hal.MaxJoints]float64
 	forward geom.Vec // in the IMU's axes
+	// only is the one joint that was measured, or everyJoint, which includes the IMU.
+	only int
 }
 
 // Ask says something, and keeps following the robot until a line is typed.
@@ -70,16 +73,11 @@ func (g *Guide) Ask(format string, args ...any) (string, error) {
 
 // Measure goes through all the steps. No motor is ever driven.
 func (g *Guide) Measure(pose Pose) (*Findings, error) {
-	if _, err := g.read(false); err != nil {
+	f, err := g.begin(pose)
+	if err != nil {
 		return nil, err
 	}
-	f := &Findings{robot: g.robot, angles: poseAngles(&g.robot.Description, pose)}
-	if _, err := g.Ask("Left, right, forward and backward are the robot's own. Ctrl-C leaves at any time, and changes nothing.\n" +
-		"The motors will now go limp. Lay the robot down or support it, and press Enter."); err != nil {
-		return nil, err
-	}
-	g.limp = true
-	err := g.try(func() (err error) {
+	err = g.try(func() (err error) {
 		how := map[Pose]string{Rest: "Lay the robot on the floor, with its body level and its legs folded", Stand: "Support the body level, with its legs as when standing"}[pose]
 		f.posed, err = g.after(true, "\nStep 1 of 3: the zeros. They will be as exact as this pose.\n%s:\n%s\nPress Enter.", how, describePose(&g.robot.Description, f.angles))
 		return err
@@ -89,9 +87,22 @@ func (g *Guide) Measure(pose Pose) (*Findings, error) {
 		err = g.try(func() error { return g.tilt(f) })
 	}
 	if err == nil {
-		err = g.findMotors(f)
+		const heading = "Step 3 of 3: the joints. To go back by one, type b before Enter."
+		err = g.findMotors(f, movements(&g.robot.Description), heading)
 	}
 	return f, err
+}
+
+// begin makes the motors limp, once the user is ready for that.
+func (g *Guide) begin(pose Pose) (*Findings, error) {
+	if _, err := g.read(false); err != nil {
+		return nil, err
+	}
+	_, err := g.Ask("Left, right, forward and backward are the robot's own. " +
+		"Ctrl-C leaves at any time, and changes nothing.\n" +
+		"The motors will now go limp. Lay the robot down or support it, and press Enter.")
+	g.limp = err == nil
+	return &Findings{robot: g.robot, angles: poseAngles(&g.robot.Description, pose), only: everyJoint}, err
 }
 
 // try repeats a step that went wrong.
@@ -153,14 +164,13 @@ func (g *Guide) afterMove(format string, args ...any) (reading, error) {
 	return g.read(false)
 }
 
-func (g *Guide) findMotors(f *Findings) error {
+func (g *Guide) findMotors(f *Findings, moves []movement, heading string) error {
 	var before reading
 	err := g.try(func() (err error) {
-		before, err = g.after(false, "\nStep 3 of 3: the joints. To go back by one, type b before Enter.\n"+
-			"Put the body on a box, with the legs hanging free and bent about as when standing. Press Enter.")
+		before, err = g.after(false, "\n%s\n"+
+			"Put the body on a box, with the legs hanging free and bent about as when standing. Press Enter.", heading)
 		return err
 	})
-	moves := movements(&g.robot.Description)
 	for n, again := 0, false; n < len(moves) && err == nil; {
 		err = g.try(func() (err error) {
 			if again {
@@ -206,6 +216,10 @@ func (g *Guide) findMotor(f *Findings, moves []movement, n int, before *reading)
 	if len(left) > 1 && turn(left[1]) > rivalShare*turn(most) {
 		return fmt.Errorf("several motors turned (%s by %.0f°, %s by %.0f°); move only this joint",
 			h.Address(h.Motors[most]), turn(most)/degree, h.Address(h.Motors[left[1]]), turn(left[1])/degree)
+	}
+	if f.only != everyJoint && most != m.joint {
+		return safetext.Errorf("the motor at %s turned, which the file gives to %s; if you did move the right joint, "+
+			"motors are swapped, so calibrate the whole robot", h.Address(h.Motors[most]), g.robot.Joints[most].Name)
 	}
 	sign := math.Copysign(1, m.sign*(now.angle[most]-before.angle[most]))
 	// A hand may well pass the limit that it moves toward, but not end up behind the other.

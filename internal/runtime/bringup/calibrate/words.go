@@ -96,7 +96,8 @@ func movements(d *hal.Description) (all []movement) {
 				room = v.X + v.Y*l.side
 			}
 			m := movement{joint: body.Joint, sign: math.Copysign(1, room)}
-			if m.words = l.describe(points, i, axis.Scale(m.sign)); m.words != "" {
+			m.words, _ = l.describe(points, i, axis.Scale(m.sign))
+			if m.words != "" {
 				all = append(all, m)
 			}
 		}
@@ -109,24 +110,47 @@ func movements(d *hal.Description) (all []movement) {
 	return all
 }
 
-// describe gives "" for a joint that moves no foot.
-func (l *leg) describe(points []geom.Vec, i int, axis geom.Vec) string {
+// Effect says what a joint's rising angle does near the stand pose, or is "" for one that moves no foot.
+func Effect(d *hal.Description, joint int) (effect string) {
+	for _, l := range findLegs(d) {
+		frames := stance.Frames(d, poseAngles(d, Stand))
+		for i, b := range l.bodies {
+			if d.Bodies[b].Joint == joint {
+				_, effect = l.describe(l.points(frames), i, frames[b].Rotation.Apply(geom.V(d.Bodies[b].Axis)))
+			}
+		}
+	}
+	return effect
+}
+
+func movementOf(d *hal.Description, joint int) movement {
+	all := movements(d)
+	return all[slices.IndexFunc(all, func(m movement) bool { return m.joint == joint })]
+}
+
+// describe puts a turn about an axis as an order and as an effect. Both are "" for a joint that moves no foot.
+func (l *leg) describe(points []geom.Vec, i int, axis geom.Vec) (order, effect string) {
 	knee, foot := len(points)-2, len(points)-1
 	reach := points[foot].Sub(points[0]).Norm()
 	moves := func(point int) geom.Vec { return axis.Cross(points[point].Sub(points[i])).Scale(1 / reach) }
+	both := func(order, effect, how string) (string, string) {
+		return fmt.Sprintf(order, l.name, how), fmt.Sprintf(effect, l.name, how)
+	}
+	const movesFoot = "moves the %s foot %s"
 	switch {
 	case i == knee && i > 0:
 		span := points[foot].Sub(points[i-1])
 		if opens := moves(foot).Dot(span) / span.Norm(); math.Abs(opens) > 0.1 {
-			return fmt.Sprintf("Hold the %s thigh still, and %s the knee", l.name, either(opens, "straighten", "bend"))
+			how := either(opens, "straighten", "bend")
+			return both("Hold the %s thigh still, and %s the knee", "%[2]ss the %[1]s knee", how)
 		}
-		return fmt.Sprintf("Hold the %s thigh still, and turn the knee so that the foot moves %s", l.name, l.way(moves(foot)))
+		return both("Hold the %s thigh still, and turn the knee so that the foot moves %s", movesFoot, l.way(moves(foot)))
 	case i == knee-1 && moves(knee).Norm() > 0.1:
-		return fmt.Sprintf("Swing the %s thigh so that the knee moves %s", l.name, l.way(moves(knee)))
+		return both("Swing the %s thigh so that the knee moves %s", "moves the %s knee %s", l.way(moves(knee)))
 	case moves(foot).Norm() > 0.1:
-		return fmt.Sprintf("Swing the whole %s leg so that the foot moves %s", l.name, l.way(moves(foot)))
+		return both("Swing the whole %s leg so that the foot moves %s", movesFoot, l.way(moves(foot)))
 	}
-	return ""
+	return "", ""
 }
 
 // describeTurn is for a joint that is no part of a leg's swing.

@@ -50,6 +50,9 @@ type Result struct {
 	// Omitted counts the idle ticks that a log with a budget left out.
 	Omitted int64  `json:"omitted_idle_ticks,omitempty"`
 	Other   *Other `json:"other_policy,omitempty"`
+
+	// noPolicy marks the log of a jog, and driven says that a tick which was compared drove the motors.
+	noPolicy, driven bool
 }
 
 // Cause is a reason why a replay does not match.
@@ -102,7 +105,12 @@ func Run(log *record.Log, o Options) (*Result, error) {
 	}
 	r.noteCondition(&log.Condition)
 	p.finish()
-	if r.PolicyTicks == 0 {
+	if log.NoPolicy && o.Policy == nil {
+		r.noPolicy = true
+		if !r.driven {
+			r.fail("unknown", "", "no tick on which the motors were driven was compared, so the replay shows nothing")
+		}
+	} else if r.PolicyTicks == 0 {
 		r.fail("unknown", "", "no tick on which a policy ran was compared, so the replay shows nothing about the policy")
 	}
 	r.Match = len(r.Causes) == 0
@@ -161,6 +169,8 @@ func (r *Result) Verdict() string {
 		how += ", the run's " + faults(r.Faults) + " included"
 	}
 	switch {
+	case r.Match && r.noPolicy:
+		return fmt.Sprintf("match: %d ticks, with no policy, agree %s", r.Ticks, how)
 	case r.Match:
 		return fmt.Sprintf("match: %d ticks, %d of them with the policy, agree %s", r.Ticks, r.PolicyTicks, how)
 	case r.Differing > 0:
@@ -174,7 +184,9 @@ func (r *Result) Verdict() string {
 // obstacle says why there is no match, where no tick differs. The Causes have the details.
 func (r *Result) obstacle() string {
 	switch {
-	case r.PolicyTicks == 0:
+	case r.noPolicy && !r.driven:
+		return "the motors were driven on none of them"
+	case !r.noPolicy && r.PolicyTicks == 0:
 		return "no policy ran on any of them"
 	case len(r.Damage) > 0:
 		return "the log is damaged"

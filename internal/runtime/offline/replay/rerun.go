@@ -2,6 +2,7 @@ package replay
 
 import (
 	"github.com/trotrt/trot/control"
+	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
@@ -62,6 +63,7 @@ func (p *rerun) play(t *record.Tick) {
 	if r.Ticks++; t.Out.Inferred && p.out.Inferred {
 		r.PolicyTicks++
 	}
+	r.driven = r.driven || t.Out.Command.Drive == hal.Active
 	c := &p.comparer
 	if c.compare(t.Out, &p.out); c.differs {
 		if r.Differing++; r.First == nil {

@@ -58,6 +58,9 @@ type Keys struct {
 	Base func() [3]float32
 	// Suspend is for Ctrl-Z.
 	Suspend func()
+	// Take sees each key first, and reports that it has dealt with it. Help then lists the keys.
+	Take func(key rune) bool
+	Help string
 
 	life      life
 	nextGripe time.Duration
@@ -69,6 +72,9 @@ func (k *Keys) Press(key rune) {
 		key += 'a' - 'A'
 	}
 	k.hear()
+	if k.Take != nil && k.Take(key) {
+		return
+	}
 	request, isRequest := requests[key]
 	nudge, isNudge := nudges[key]
 	// A level from before a change of mode must not send the robot off when it next walks.
@@ -100,10 +106,10 @@ func (k *Keys) holding() bool { return k.Level != [3]float32{} }
 func (k *Keys) nudge(axis int, sign float64) {
 	switch {
 	case !k.Walking():
-		k.gripe("speed keys work only while the robot walks: 1 stands it up, and then 2 walks")
+		k.Gripe("speed keys work only while the robot walks: 1 stands it up, and then 2 walks")
 		return
 	case k.life.behind:
-		k.gripe("speed keys are ignored until this terminal answers again")
+		k.Gripe("speed keys are ignored until this terminal answers again")
 		k.ask()
 		return
 	case !k.holding() && k.Base != nil:
@@ -119,8 +125,8 @@ func (k *Keys) nudge(axis int, sign float64) {
 // gripeEvery keeps a key that is held down from filling the screen.
 const gripeEvery = 2 * time.Second
 
-// gripe says why a key was ignored.
-func (k *Keys) gripe(note string) {
+// Gripe says why a key was ignored.
+func (k *Keys) Gripe(note string) {
 	if now := k.Now(); now >= k.nextGripe {
 		k.nextGripe = now + gripeEvery
 		k.Note(note)

@@ -1,6 +1,7 @@
 package keyboard
 
 import (
+	"cmp"
 	"io"
 	"sync/atomic"
 	"time"
@@ -102,7 +103,7 @@ func (l *Listener) step() {
 	}
 	if held && !l.old && !l.greeted {
 		l.greeted = true
-		l.keys.Note(Help)
+		l.keys.Note(cmp.Or(l.keys.Help, Help))
 	}
 	l.keys.Watch()
 }
@@ -115,6 +116,6 @@ func (l *Listener) take(key rune) {
 	case !l.old || key == ' ' || key == ctrlC:
 		l.keys.Press(key)
 	default:
-		l.keys.gripe("keys that were typed while this run was not listening are ignored")
+		l.keys.Gripe("keys that were typed while this run was not listening are ignored")
 	}
 }

@@ -1,0 +1,193 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/trotrt/trot/hal"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/bringup/jog"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/hardware"
+	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
+	"github.com/trotrt/trot/internal/runtime/session"
+	"github.com/trotrt/trot/internal/safetext"
+)
+
+func init() { register[jogCmd]("jog", "Move one joint slowly, or stand and sit, with no policy.") }
+
+type jogCmd struct {
+	Robot   string `required:"" placeholder:"R" help:"A preset's name, a robot.yaml, or a URDF (for --sim)."`
+	Port    string `xor:"where" placeholder:"TTY" help:"The robot's serial port, unless robot.yaml names its ports."`
+	Baud    int    `placeholder:"N" help:"That port's baud rate (default 921600)."`
+	Network string `xor:"where" placeholder:"IFACE" help:"The network interface that a factory robot is on, such as eth0."`
+	Sim     bool   `xor:"where" help:"Jog a simulated robot on a box. With no terminal and no gamepad, this implies --auto."`
+
+	Joint    string `placeholder:"NAME" help:"The joint to begin with."`
+	Auto     bool   `help:"Move each joint a little and back, then stand and sit. With --joint, move only that one."`
+	Priority int    `default:"80" help:"Real-time priority, 1 to 99. With 0: no real-time tuning at all."`
+	logFlags
+	gamepadFlags
+}
+
+type jogResult struct {
+	runResult
+	// Moves and Stood are those of --auto.
+	Moves []jog.Move `json:"moves"`
+	Stood bool       `json:"stood"`
+}
+
+func (c *jogCmd) Validate() error { return (&driveFlags{Priority: c.Priority}).Validate() }
+
+func (c *jogCmd) Run(con *console) error {
+	robot, err := loadRobotOn(con, c.Robot, c.Network)
+	if err != nil {
+		return err
+	}
+	first, err := c.firstJoint(robot)
+	if err != nil {
+		return err
+	}
+	if !c.Auto && !isTerminal(con.stdin) && c.Gamepad == "" {
+		if !c.Sim {
+			return errors.New("there is no terminal to take keys from; use one, or give --gamepad or --auto")
+		}
+		c.Auto = true
+	}
+	connect := session.OnHardware(hardware.Options{Port: c.Port, Baud: c.Baud, Network: c.Network})
+	if c.Sim {
+		noteFlaws(con, robot)
+		connect = jog.OnBox(sim.Options{Seed: 1})
+	}
+	plan, err := jog.Plan(robot, connect)
+	if err != nil {
+		return err
+	}
+	con.queue()
+	s, err := (&driveFlags{Priority: c.Priority, simulated: c.Sim}).open(con, plan)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	operator := jog.Attach(s, func(note string) { con.notef("%s", note) })
+	operator.Choose(first)
+	return c.jog(con, s, operator)
+}
+
+func (c *jogCmd) firstJoint(robot *config.Robot) (int, error) {
+	if c.Joint == "" {
+		return slices.IndexFunc(robot.Joints, func(j hal.Joint) bool { return !j.Unbounded }), nil
+	}
+	joint, err := findJoint(robot, c.Joint)
+	if err == nil && robot.Joints[joint].Unbounded {
+		err = safetext.Errorf("%s is a wheel, which stays braked in a jog", c.Joint)
+	}
+	return joint, err
+}
+
+// findJoint is for a --joint flag.
+func findJoint(robot *config.Robot, name string) (int, error) {
+	names := robot.JointNames()
+	if joint := slices.Index(names, name); joint >= 0 {
+		return joint, nil
+	}
+	return 0, fmt.Errorf("robot %s has no joint %q; did you mean %q?", robot.Source, name, safetext.Nearest(name, names))
+}
+
+func (c *jogCmd) jog(con *console, s *session.Session, operator *jog.Operator) error {
+	var tour *jog.Tour
+	if c.Auto {
+		tour = operator.Tour(c.Joint == "")
+	} else {
+		con.notef("%s", operator.Describe())
+	}
+	var keys *keyboard.Listener
+	if !c.Sim || !c.Auto {
+		mapping := keysFor(con, s)
+		operator.Keys(mapping)
+		keys = keyboard.NewListener(con.stdin, mapping)
+	}
+	if c.Gamepad != "" {
+		if err := s.FollowGamepadWith(string(c.Gamepad), operator.Gamepad()); err != nil {
+			return err
+		}
+	}
+	if c.Sim && !c.Auto {
+		s.Loop.Observers = append(s.Loop.Observers, &wallPacer{period: s.Period()})
+	}
+	result := jogResult{runResult: runResult{allowClearedStops: true}, Moves: []jog.Move{}}
+	if err := c.record(con, s, &result.runResult); err != nil {
+		return err
+	}
+	defer onSignals(con, sessionSignals(con, s, keys))()
+	var status statusFunc
+	if keys != nil {
+		status = func(line []byte) []byte { return appendJogStatus(line, s, operator.Joint(), keys.Heard()) }
+	}
+	if err := runToEnd(con, s, keys, status, &result.runResult); err != nil {
+		return err
+	}
+	if tour != nil {
+		result.Moves, result.Stood = tour.Moves, tour.Stood
+		if err := tour.Err(); err != nil {
+			result.Error = cmp.Or(result.Error, err.Error())
+		}
+	}
+	return result.print(con)
+}
+
+// wallPacer keeps a simulation from running faster than a person can follow.
+type wallPacer struct{ period, next time.Duration }
+
+func (p *wallPacer) Observe(*loop.Tick) {
+	var wall clock.Real
+	p.next = max(p.next+p.period, wall.Now())
+	wall.SleepUntil(p.next)
+}
+
+// appendJogStatus does not allocate, for the collector is off.
+func appendJogStatus(line []byte, s *session.Session, joint int, keysHeard bool) []byte {
+	status := s.Status()
+	line = strconv.AppendFloat(line, status.Time.Seconds(), 'f', 1, 64)
+	line = append(line, " s  "...)
+	line = append(line, status.Mode.String()...)
+	if !keysHeard {
+		line = append(line, "  KEYS NOT HEARD"...)
+	}
+	line = append(line, "  "...)
+	line = append(line, safetext.Line(s.Robot.Joints[joint].Name)...)
+	line = appendSpeeds(line, status.State.Position[joint:joint+1])
+	line = append(line, " rad  target"...)
+	line = appendSpeeds(line, status.Command.Position[joint:joint+1])
+	if status.State.Has&hal.HasTorque != 0 {
+		line = append(line, "  torque"...)
+		line = appendSpeeds(line, status.State.Torque[joint:joint+1])
+	}
+	return line
+}
+
+func (r *jogResult) print(con *console) error {
+	con.printf("\n")
+	for _, m := range r.Moves {
+		const degree = math.Pi / 180
+		remark := ""
+		if m.Moved/m.Asked < 0.5 {
+			remark = "; is it blocked?"
+		}
+		con.printf("%-17s moved %+.1f° of %+.1f°%s\n", safetext.Line(m.Joint), m.Moved/degree, m.Asked/degree, remark)
+	}
+	con.printf("ticks             %d (%d missed, %d link errors)\n", r.Ticks, r.MissedTicks, r.LinkErrors)
+	con.printf("result            %s\n", r.verdict())
+	r.printLog(con)
+	if err := con.report(r); err != nil || !r.failed() {
+		return err
+	}
+	return errFailed
+}

@@ -1,0 +1,24 @@
+package calibrate
+
+import "github.com/trotrt/trot/internal/safetext"
+
+// MeasureJoint finds the zero and the direction of one joint, as after a repair. All else stays as it is in the file.
+func (g *Guide) MeasureJoint(pose Pose, joint int) (*Findings, error) {
+	f, err := g.begin(pose)
+	if err != nil {
+		return nil, err
+	}
+	f.only = joint
+	d := &g.robot.Description
+	how := map[Pose]string{Rest: "with its legs folded", Stand: "with its legs as when standing"}[pose]
+	err = g.try(func() (err error) {
+		f.posed, err = g.after(true, "\nStep 1 of 2: the zero. It will be as exact as the pose of %s, "+
+			"and no other joint counts.\nHold the body level, %s:\n%s\nPress Enter.",
+			safetext.Line(d.Joints[joint].Name), how, describePose(d, f.angles))
+		return err
+	})
+	if err == nil {
+		err = g.findMotors(f, []movement{movementOf(d, joint)}, "Step 2 of 2: the direction.")
+	}
+	return f, err
+}
