@@ -9,7 +9,8 @@ import (
 
 func TestAPayloadMovesAsOneWrittenIntoTheScene(t *testing.T) {
 	const joint = `<freejoint name="root"/>`
-	written, err := open(t, joint, joint+`<body pos="0.2 -0.1 0.15"><inertial pos="0 0 0" mass="5" diaginertia="0 0 0"/></body>`)
+	const payload = `<body pos="0.2 -0.1 0.15"><inertial pos="0 0 0" mass="5" diaginertia="0 0 0"/></body>`
+	written, err := open(t, joint, joint+payload)
 	if err != nil {
 		t.Fatal(err)
 	}

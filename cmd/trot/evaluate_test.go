@@ -24,12 +24,14 @@ type evaluation struct {
 
 // A robot that falls at once has no margins to search for, so this is quick.
 func TestEvaluateARobotThatCannotWalk(t *testing.T) {
-	robot := saved(t, "robot.yaml", "format: 1\nbase: demo\nname: \"<b>\\\"rex\\e[2J\"\nsimulated_flaws: {payload_kg: 100}")
+	robot := saved(t, "robot.yaml", "format: 1\nbase: demo\nname: \"<b>\\\"rex\\e[2J\"\n"+
+		"simulated_flaws: {payload_kg: 100}")
 	page := filepath.Join(t.TempDir(), "page.html")
 	args := []string{"evaluate", demoPolicyFolder(t), "--robot", robot, "--seeds", "1", "-o", page}
 	out := trot(args...).expect(t, exitFailed, "even with nothing added", "payload_kg: 100", "Stairs (cm)")
 	text := string(must.Get(os.ReadFile(page)))
-	if strings.Contains(out.stdout, "\x1b") || strings.Contains(text, `<b>"rex`) || !strings.Contains(text, "&lt;b&gt;&#34;rex") {
+	if strings.Contains(out.stdout, "\x1b") || strings.Contains(text, `<b>"rex`) ||
+		!strings.Contains(text, "&lt;b&gt;&#34;rex") {
 		t.Error("the robot's name did not stay text")
 	}
 	trot(args...).expect(t, exitUsage, "page.html")

@@ -21,8 +21,8 @@ func TestFlawsActOnASimulatedRunAndStayOutOfItsLog(t *testing.T) {
 	walk := func(section string, status int, phrases ...string) *record.Log {
 		log := filepath.Join(t.TempDir(), "run.mcap")
 		robot := saved(t, "robot.yaml", "format: 1\nbase: demo\n"+section)
-		trot("run", demoPolicyFolder(t), "--robot", robot, "--sim", "--command", "0.5,0,0", "--duration", "3s", "--log", log).
-			expect(t, status, phrases...)
+		trot("run", demoPolicyFolder(t), "--robot", robot, "--sim", "--command", "0.5,0,0",
+			"--duration", "3s", "--log", log).expect(t, status, phrases...)
 		trot("replay", log).expect(t, exitOK, "bit for bit")
 		data := must.Get(os.ReadFile(log))
 		return must.Get(record.Read(bytes.NewReader(data), int64(len(data))))

@@ -23,7 +23,8 @@ func TestEffortIsTheWorkOfStandingUp(t *testing.T) {
 	if lift := 15.2 * 9.81 * (g.Truth().Position[2] - low); 2*effort.Power < lift || 2*effort.Power > 1.5*lift {
 		t.Errorf("the motors gave %.1f J, to lift the robot by %.1f", 2*effort.Power, lift)
 	}
-	if rms := effort.RMSTorque[knee]; !near(rms/float64(g.state.Torque[knee]), 1.2, 0.3) || effort.PeakTorque[knee] < rms {
+	rms := effort.RMSTorque[knee]
+	if !near(rms/float64(g.state.Torque[knee]), 1.2, 0.3) || effort.PeakTorque[knee] < rms {
 		t.Errorf("the knee gave %g N·m RMS and %g at most", rms, effort.PeakTorque[knee])
 	}
 }

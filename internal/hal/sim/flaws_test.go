@@ -30,7 +30,8 @@ func onBothEngines(t *testing.T, test func(t *testing.T, flawed func(flaw.Set) *
 			}
 			robot := load(t, "go2")
 			test(t, func(f flaw.Set) *rig {
-				g := &rig{World: must.Get(sim.Options{Scene: scene, Flaws: f}.Open(&robot.Description)), desc: &robot.Description}
+				world := must.Get(sim.Options{Scene: scene, Flaws: f}.Open(&robot.Description))
+				g := &rig{World: world, desc: &robot.Description}
 				t.Cleanup(func() { g.Close() })
 				g.wait(0)
 				return g
@@ -216,7 +217,8 @@ func TestBacklashLetsTheRotorTurnAlone(t *testing.T) {
 
 func TestTorqueFallsWithSpeed(t *testing.T) {
 	onBothEngines(t, func(t *testing.T, flawed func(flaw.Set) *rig) {
-		g := flawed(flaw.Set{NoLoadSpeed: flaw.PerJoint{thighName: 8}, FullTorqueSpeed: flaw.PerJoint{thighName: 3}}).throw()
+		curve := flaw.Set{NoLoadSpeed: flaw.PerJoint{thighName: 8}, FullTorqueSpeed: flaw.PerJoint{thighName: 3}}
+		g := flawed(curve).throw()
 		limit := float64(g.desc.Joints[thigh].MaxTorque)
 		for _, sign := range []float64{1, -1} {
 			for range 30 {

@@ -34,9 +34,12 @@ type Delay struct {
 func (s *subject) expectedDelay() Delay {
 	computer, stated := stepTime(s.Policy, s.Clock), s.Robot.Flaws.CommandDelay
 	link, err := s.linkDelay()
-	d := Delay{
-		Total: round((link + computer + stated).Seconds()), Computer: round(computer.Seconds()), Stated: stated.Seconds(),
+	total := link + computer + stated
+	if !s.Robot.Hardware.Stated {
+		// Against ideal motors a stated delay is all of it, the link's included. `trot diagnose` writes it so.
+		total = max(link+computer, stated)
 	}
+	d := Delay{Total: round(total.Seconds()), Computer: round(computer.Seconds()), Stated: stated.Seconds()}
 	if err != nil {
 		d.LinkUnknown = err.Error()
 	} else {
@@ -56,7 +59,8 @@ func stepTime(p *policy.Policy, clk clock.Clock) time.Duration {
 	return times[len(times)/2]
 }
 
-// linkDelay stands a sound robot up behind its own drivers and emulated devices. A file with no `hardware` has a bridge.
+// linkDelay stands a sound robot up behind its own drivers and emulated devices.
+// A file with no `hardware` has a bridge.
 func (s *subject) linkDelay() (time.Duration, error) {
 	if !s.Robot.OrderKnown && !s.Robot.Hardware.Stated {
 		return 0, errors.New("a bare URDF names no hardware")

@@ -95,7 +95,7 @@ type subject struct {
 // Run makes every walk. The same options give the same result, but for the time that this computer takes.
 func Run(candidates []Candidate, o Options) (*Result, error) {
 	if len(candidates) > MaxPolicies {
-		return nil, fmt.Errorf("there are %d policies, and %d at most can be compared at once", len(candidates), MaxPolicies)
+		return nil, fmt.Errorf("there are %d policies, and %d at most can be compared", len(candidates), MaxPolicies)
 	}
 	result := &Result{
 		Robot: o.Robot.Name, Flaws: o.Robot.Flaws.Lines(o.Robot.JointNames()), Scene: o.World.Scene,

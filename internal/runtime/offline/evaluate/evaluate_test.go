@@ -82,7 +82,8 @@ func TestASoundPolicysReport(t *testing.T) {
 	}
 	var page strings.Builder
 	must.Get(0, (&Result{Policies: []*Report{r, r}, Seeds: 1}).WritePage(&page))
-	if text := page.String(); strings.Count(text, "<svg") != 7 || strings.Contains(text, "NaN") || strings.Contains(text, "ZgotmplZ") {
+	text := page.String()
+	if strings.Count(text, "<svg") != 7 || strings.Contains(text, "NaN") || strings.Contains(text, "ZgotmplZ") {
 		t.Errorf("the page is broken:\n%s", text)
 	}
 }
@@ -90,8 +91,8 @@ func TestASoundPolicysReport(t *testing.T) {
 func TestCommandsSpanTheRange(t *testing.T) {
 	ranges := trainedRanges(must.Get(config.DemoPolicy()))
 	ranges[1][0], ranges[1][1] = 0, 0
-	commands := listCommands(0.5, ranges)
-	for _, want := range []command{{}, {ranges[0][0]}, {ranges[0][1]}, {0, 0, ranges[2][0]}, {ranges[0][1], 0, ranges[2][1]}} {
+	commands, ahead, turn := listCommands(0.5, ranges), ranges[0], ranges[2]
+	for _, want := range []command{{}, {ahead[0]}, {ahead[1]}, {0, 0, turn[0]}, {ahead[1], 0, turn[1]}} {
 		if !slices.Contains(commands, want) {
 			t.Errorf("%v lacks %v", commands, want)
 		}
@@ -107,6 +108,9 @@ func TestASlowerLinkHasMoreDelay(t *testing.T) {
 	// Nearly all of it is time on the wire.
 	if ratio := *slow.delay.Link / *quick.delay.Link; ratio < 1.6 || ratio > 2.1 {
 		t.Errorf("the links take %g and %g s", *quick.delay.Link, *slow.delay.Link)
+	}
+	if measured := demo(t, "simulated_flaws: {command_delay_s: 0.01}").delay; measured.Total != 0.01 {
+		t.Errorf("a delay that was measured against ideal motors counts as %+v", measured)
 	}
 	// A sweep's levels are the whole delay, of which emulated hardware brings its part along.
 	delays, walk := slow.axes[0], slow.trial(0)

@@ -48,7 +48,8 @@ func TestAMarginIsTheWorstSeeds(t *testing.T) {
 		searched([]grade{followed, missed, missed, missed}, 2),
 		searched([]grade{followed, followed, stopped, fell}, 2),
 	})
-	if *w.CommandLost != 0.8 || *w.Stopped != 0.6 || *w.Falls != 0.4 || w.FallsBySeed[0] != nil || *w.FallsBySeed[1] != 0.4 {
+	if *w.CommandLost != 0.8 || *w.Stopped != 0.6 || *w.Falls != 0.4 ||
+		w.FallsBySeed[0] != nil || *w.FallsBySeed[1] != 0.4 {
 		t.Errorf("got %+v", w)
 	}
 }

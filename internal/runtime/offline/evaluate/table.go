@@ -28,7 +28,8 @@ var velocityParts = [3]struct{ name, unit string }{{"Forward", "m/s"}, {"Sideway
 
 // Setting says what was simulated.
 func (r *Result) Setting() string {
-	text := fmt.Sprintf("%d walks of robot %s with %s, %d %s", r.Walks, r.Robot, r.Motors, r.Seeds, plural(r.Seeds, "seed"))
+	text := fmt.Sprintf("%d walks of robot %s with %s", r.Walks, r.Robot, r.Motors)
+	text += fmt.Sprintf(", %d %s", r.Seeds, plural(r.Seeds, "seed"))
 	if r.Scene != "" {
 		text += ", in " + r.Scene
 	}
@@ -72,7 +73,8 @@ func (r *Result) trackingTable() Table {
 			if p.Tracking.RMSError == nil {
 				return none
 			}
-			return fmt.Sprintf("%.2f over %.3g to %.3g", p.Tracking.RMSError[i], p.Tracking.Range[i][0], p.Tracking.Range[i][1])
+			span := p.Tracking.Range[i]
+			return fmt.Sprintf("%.2f over %.3g to %.3g", p.Tracking.RMSError[i], span[0], span[1])
 		}))
 	}
 	count := func(label string, walks func(Point) int) Row {
@@ -143,9 +145,9 @@ func (r *Result) delayTable() Table {
 		r.row("This computer", func(p *Report) string { return milliseconds(p.Delay.Computer) }),
 	}}
 	if r.Policies[0].Delay.Stated > 0 {
-		t.Rows = append(t.Rows, r.row("Its flaws", func(p *Report) string { return milliseconds(p.Delay.Stated) }))
+		t.Rows = append(t.Rows, r.row("Stated in robot.yaml", func(p *Report) string { return milliseconds(p.Delay.Stated) }))
 	}
-	t.Rows = append(t.Rows, r.row("In all", func(p *Report) string { return milliseconds(p.Delay.Total) }))
+	t.Rows = append(t.Rows, r.row("Expected", func(p *Report) string { return milliseconds(p.Delay.Total) }))
 	return t
 }
 
