@@ -28,6 +28,7 @@ type Robot struct {
 	config Config
 	joints int
 	wait   time.Duration // for a state
+	idler  port.Idler    // nil, or what uses that time
 	handshake
 
 	seq          uint16
@@ -198,7 +199,7 @@ func (r *Robot) receive(deadline time.Duration, late *int) (wire.Frame, error) {
 				return wire.Frame{}, hal.ErrTimeout
 			}
 		}
-		n, err := r.conn.Read(r.in[:], deadline)
+		n, err := port.ReadIdling(r.conn, r.in[:], deadline, r.idler)
 		if err != nil {
 			return wire.Frame{}, r.check(err)
 		}
