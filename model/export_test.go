@@ -54,3 +54,11 @@ func ReadTensor(encoded []byte) (shape []int, values []float32, err error) {
 	t := graph.Constants[graph.Outputs[0].ID]
 	return t.Shape, t.Data, nil
 }
+
+// PackedBytes is the memory of the weights that a run reads.
+func (m *Model) PackedBytes() (n int64) {
+	for _, w := range m.weights {
+		n += 4 * int64(len(w))
+	}
+	return n
+}

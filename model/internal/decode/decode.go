@@ -21,6 +21,26 @@ import (
 
 // File reads the model called name in fsys. Its external data comes from folder.
 func File(fsys fs.FS, name string, folder fs.FS) (*ir.Graph, error) {
+	data, err := readModel(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	r := newReader(folder)
+	if err := r.read(data); err != nil {
+		return nil, err
+	}
+	return r.g, nil
+}
+
+func readModel(fsys fs.FS, name string) ([]byte, error) {
+	data, err := readFile(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	return data, otherFormat(data)
+}
+
+func readFile(fsys fs.FS, name string) ([]byte, error) {
 	f, size, err := openRegular(fsys, name)
 	if err != nil {
 		return nil, err
@@ -33,10 +53,7 @@ func File(fsys fs.FS, name string, folder fs.FS) (*ir.Graph, error) {
 	if _, err := io.ReadFull(f, data); err != nil {
 		return nil, err
 	}
-	if err := otherFormat(data); err != nil {
-		return nil, err
-	}
-	return read(data, folder)
+	return data, nil
 }
 
 // openRegular looks before it opens, since opening a pipe would block.
@@ -71,27 +88,33 @@ type reader struct {
 	flat      flattened
 }
 
-func read(data []byte, folder fs.FS) (g *ir.Graph, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case refusal:
-			g, err = nil, r.error
-		default:
-			panic(r)
-		}
-	}()
-	g = &ir.Graph{Metadata: map[string]string{}, Names: []string{ir.Absent: ""}, Constants: map[ir.ID]*ir.Tensor{}}
-	r := reader{g: g, folder: folder, seen: map[string]bool{}, functions: map[functionKey]*function{}}
+func newReader(folder fs.FS) *reader {
+	g := &ir.Graph{Metadata: map[string]string{}, Names: []string{ir.Absent: ""}, Constants: map[ir.ID]*ir.Tensor{}}
+	return &reader{g: g, folder: folder, seen: map[string]bool{}, functions: map[functionKey]*function{}}
+}
+
+// recoverRefusal is deferred, and turns a refusal into an error.
+func recoverRefusal(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case refusal:
+		*err = r.error
+	default:
+		panic(r)
+	}
+}
+
+func (r *reader) read(data []byte) (err error) {
+	defer recoverRefusal(&err)
 	r.graph(r.model(data))
-	if err := r.flat.decode(g); err != nil {
-		return nil, err
+	if err := r.flat.decode(r.g); err != nil {
+		return err
 	}
 	for _, t := range r.tensors {
 		r.load(t)
-		g.Values += int64(len(t.Data))
+		r.g.Values += int64(len(t.Data))
 	}
-	return g, nil
+	return nil
 }
 
 // model reads all of a ModelProto but its graph, which it returns.

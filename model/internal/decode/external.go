@@ -25,10 +25,12 @@ func (p *place) set(key, value string) {
 	}
 }
 
+func (p *place) file() string { return path.Clean(strings.ReplaceAll(p.location, `\`, "/")) }
+
 // external reads the size bytes of a tensor from a file in the model's folder.
 func (r *reader) external(t *stored, size int) []byte {
 	tensor, file := ir.Quote(t.name), ir.Quote(t.place.location)
-	name := path.Clean(strings.ReplaceAll(t.place.location, `\`, "/"))
+	name := t.place.file()
 	if drive := len(name) > 1 && name[1] == ':'; drive || !fs.ValidPath(name) {
 		refusef("tensor %s has its external data in %s, a path that leaves the model's folder; save the model with its data beside it", tensor, file)
 	}

@@ -2,6 +2,8 @@
 
 package kernel
 
+import "github.com/x448/float16"
+
 //go:generate go run ./gen
 
 // eachBlock runs the elementwise loop with that code over n values, a positive
@@ -16,6 +18,11 @@ func eachBlock(code, n int, dst, a, b, c *float32, first, second float32)
 //
 //go:noescape
 func sumTile(shape, k int, y *float32, yStride int, start, x *float32, xStride int, w *float32, wStride, wStep int)
+
+// sumHalfTile is sumTile for one row of so many outputs, with weights in 16 bits.
+//
+//go:noescape
+func sumHalfTile(width, k int, y, start, x *float32, w *float16.Float16, wStride, wStep int)
 
 // slideTiles is sumTile for so many tiles of 8 or 16 columns, one below the other, with input i of
 // a row at taps[i]. If shape has ownInputs, that of column j is at taps[i]+j. If it has

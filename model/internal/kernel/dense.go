@@ -1,6 +1,10 @@
 package kernel
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/x448/float16"
+)
 
 const (
 	lanes   = 8               // the assembly works on multiples of this many outputs
@@ -20,11 +24,14 @@ type Matrix struct {
 	InStride, OutStride int
 }
 
+func (w Matrix) at(i, j int) float32 { return w.Data[i*w.InStride+j*w.OutStride] }
+
 // Dense is a layer y = act(x W + bias) with packed weights. Goroutines may share it.
 type Dense struct {
 	layout
 	act    Activation
 	packed []float32
+	halves []float16.Float16 // the weights in packed, if NewCompact stored them in 16 bits
 	// Each pass over a large layer starts at the end where the last one stopped,
 	// which is still in cache. The order of panels changes no result.
 	backwards atomic.Bool
@@ -49,6 +56,17 @@ func (l layout) stream() int {
 // restWidth is how wide the strips after the last whole panel are.
 func (l layout) restWidth() int { return min(strip, roundUp(l.out%panel, lanes)) }
 
+// weights is how many places there are for weights.
+func (l layout) weights() int { return streams*l.stream() + l.in*roundUp(l.out%panel, l.restWidth()) }
+
+// locate says where the panel of the outputs from first on begins, and how it lies, as in strips.
+func (l layout) locate(first int) (from, stride, step int) {
+	if first+panel <= l.out {
+		return first / streams * l.in, strip, l.stream()
+	}
+	return streams * l.stream(), l.restWidth(), l.in * strip
+}
+
 // PackedBytes is the memory that NewDense takes for such a layer, to within 2 KiB.
 func PackedBytes(in, out int) int64 {
 	l := layout{in, out}
@@ -58,7 +76,7 @@ func PackedBytes(in, out int) int64 {
 // NewDense copies w and bias, which is nil or has w.Out values.
 func NewDense(w Matrix, bias []float32, act Activation) *Dense {
 	d := &Dense{layout: layout{w.In, w.Out}, act: act}
-	d.packed = allocate(roundUp(d.out, strip) + streams*d.stream() + d.in*roundUp(d.out%panel, d.restWidth()))
+	d.packed = allocate(roundUp(d.out, strip) + d.weights())
 	if bias != nil {
 		copy(d.packed, bias[:d.out])
 	}
@@ -66,7 +84,7 @@ func NewDense(w Matrix, bias []float32, act Activation) *Dense {
 		to := d.panel(first - first%panel).strip(first % panel)
 		for i := range d.in {
 			for j := range min(strip, d.out-first) {
-				to.data[i*to.stride+j] = w.Data[i*w.InStride+(first+j)*w.OutStride]
+				to.data[i*to.stride+j] = w.at(i, first+j)
 			}
 		}
 	}
@@ -75,11 +93,8 @@ func NewDense(w Matrix, bias []float32, act Activation) *Dense {
 
 // panel is the weights of the outputs from first on.
 func (d *Dense) panel(first int) strips {
-	weights := d.packed[roundUp(d.out, strip):]
-	if first+panel <= d.out {
-		return strips{weights[first/streams*d.in:], strip, d.stream()}
-	}
-	return strips{weights[streams*d.stream():], d.restWidth(), d.in * strip}
+	from, stride, step := d.locate(first)
+	return strips{d.packed[roundUp(d.out, strip)+from:], stride, step}
 }
 
 // In is the number of inputs.
@@ -108,7 +123,12 @@ func (d *Dense) row(y, start, x []float32) {
 		}
 	}
 	for ; first >= 0 && first < d.out; first += step {
-		sumRow(y[first:min(first+panel, d.out)], start[first:], x, d.panel(first))
+		sums := y[first:min(first+panel, d.out)]
+		if d.halves != nil {
+			d.sumHalves(sums, start[first:], x, first)
+		} else {
+			sumRow(sums, start[first:], x, d.panel(first))
+		}
 	}
 	d.act.Apply(y, y)
 }
@@ -116,8 +136,10 @@ func (d *Dense) row(y, start, x []float32) {
 // ApplyRows is Apply for each r < rows, from x[r*xStride:] to y[r*yStride:].
 // Rows of x may overlap each other.
 func (d *Dense) ApplyRows(y []float32, yStride int, x []float32, xStride, rows int) {
-	if rows == 1 {
-		d.Apply(y, x)
+	if rows == 1 || d.halves != nil {
+		for r := range rows {
+			d.Apply(y[r*yStride:], x[r*xStride:])
+		}
 		return
 	}
 	for first := 0; first < d.out && rows > 0; first += panel {

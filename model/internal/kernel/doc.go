@@ -21,6 +21,9 @@
 // its channels last. [MatMul] multiplies two matrices that
 // are only known at run time.
 //
+// [NewCompact] stores weights in 16 bits if they lose nothing by it. They are widened as
+// they are read, so the sums are the same. [HalvesPay] says when that is faster.
+//
 // # Vectors
 //
 // [Activation.Apply], [Op.Apply] and its scalar forms, [Normalise], [Clip] and [Log]

@@ -18,6 +18,7 @@ func Refusef(format string, args ...any) { panic(Refusal{fmt.Errorf(format, args
 type Builder struct {
 	Program
 	layers     map[layerKey]*Layer
+	layerBytes *int64 // their sum, which each layer can see
 	transposed map[*Buffer]bool
 	makers     map[*Buffer]*Step
 	// What is left of each budget. They keep the time and memory of a load in proportion to the file.
@@ -29,6 +30,7 @@ type Builder struct {
 func NewBuilder(constants int64) *Builder {
 	return &Builder{
 		layers:     map[layerKey]*Layer{},
+		layerBytes: new(int64),
 		transposed: map[*Buffer]bool{},
 		makers:     map[*Buffer]*Step{},
 		foldWork:   64<<20 + 4*moveCost*constants,

@@ -13,6 +13,8 @@ type Layer struct {
 	layerKey
 	in, out int // of each group
 	packed  []*kernel.Dense
+	shared  bool   // several rows or windows share each load of a weight, so fetching them is not the limit
+	model   *int64 // the bytes of all the layers of its model
 }
 
 type layerKey struct {
@@ -27,7 +29,7 @@ func (b *Builder) layer(w, bias Value, outputsFirst bool) *Layer {
 	if l := b.layers[key]; l != nil {
 		return l
 	}
-	l := &Layer{layerKey: key, in: w.Shape[1], out: w.Shape[2]}
+	l := &Layer{layerKey: key, model: b.layerBytes, in: w.Shape[1], out: w.Shape[2]}
 	if outputsFirst {
 		l.in, l.out = l.out, l.in
 	}
@@ -35,6 +37,7 @@ func (b *Builder) layer(w, bias Value, outputsFirst bool) *Layer {
 	if b.packBytes -= int64(l.groups) * (kernel.PackedBytes(l.in, l.out) + overhead); b.packBytes < 0 {
 		Refusef("the weights, once packed, are over the size limit of %d MiB", ir.MaxWeightBytes>>20)
 	}
+	*b.layerBytes += 4 * int64(w.Len)
 	b.layers[key] = l
 	return l
 }
@@ -54,9 +57,13 @@ func (l *Layer) group(g int) (w kernel.Matrix, bias []float32) {
 // Pack returns the kernels' form of each group. It is made on the first call, which belongs to
 // the load, after every check: a refusal should not wait for it.
 func (l *Layer) Pack() []*kernel.Dense {
+	pack := kernel.NewDense
+	if !l.shared && kernel.HalvesPay(*l.model) {
+		pack = kernel.NewCompact
+	}
 	for g := len(l.packed); g < l.groups; g++ {
 		w, bias := l.group(g)
-		l.packed = append(l.packed, kernel.NewDense(w, bias, kernel.Activation{}))
+		l.packed = append(l.packed, pack(w, bias, kernel.Activation{}))
 	}
 	return l.packed
 }
@@ -84,6 +91,7 @@ type Dense struct {
 // has its outputs first. It adds the bias, which is known or absent. The result is [rows, groups × out].
 func (b *Builder) Grouped(x, w, bias Value, outputsFirst bool) Value {
 	l, rows := b.layer(w, bias, outputsFirst), x.Shape[1]
+	l.shared = l.shared || rows > 1
 	return b.emit(Dense{Layer: l, Rows: rows}, x.Type, ir.Shape{rows, l.groups * l.out}, x.Span)
 }
 

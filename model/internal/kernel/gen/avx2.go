@@ -6,9 +6,9 @@ type avx2 struct{ source }
 
 // avx2Weights is where vector v of a panel lies. No loop prefetches: with four
 // streams the hardware does it well, and hints made a cold pass slower.
-func avx2Weights(v int) string {
-	return fmt.Sprint(32*(v%2), []string{"(DX)", "(DX)(R12*1)", "(DX)(R12*2)", "(DX)(R13*1)"}[v/2])
-}
+func avx2Weights(v int) string { return fmt.Sprint(32*(v%2), avx2Streams[v/2]) }
+
+var avx2Streams = []string{"(DX)", "(DX)(R12*1)", "(DX)(R12*2)", "(DX)(R13*1)"}
 
 var avx2Names = map[opcode]string{
 	opAdd: "VADDPS", opSub: "VSUBPS", opMul: "VMULPS", opDiv: "VDIVPS",

@@ -4,10 +4,12 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,8 +26,8 @@ func TestAssemblyIsCurrent(t *testing.T) {
 }
 
 func TestWordsAreTheirMnemonics(t *testing.T) {
-	all := files()
-	words := regexp.MustCompile(`WORD \$(\w+) // (.*\n)`).FindAllStringSubmatch(all["each_arm64.s"]+all["slide_arm64.s"]+all["tile_arm64.s"], -1)
+	all := strings.Join(slices.Collect(maps.Values(files())), "")
+	words := regexp.MustCompile(`WORD \$(\w+) // (.*\n)`).FindAllStringSubmatch(all, -1)
 	var source strings.Builder
 	for _, w := range words {
 		source.WriteString(w[2])

@@ -103,3 +103,9 @@ func (m *neon) advanceBy(base, stride int) {
 func (m *neon) countDown(counter, n int) {
 	m.word(0xf1000000|int64(n<<10)|fields(counter, counter, 0), "subs x%d, x%[1]d, #%d", counter, n)
 }
+
+// widen turns the eight float16 values of a into float32 ones in d and the register after it.
+func (m *neon) widen(d, a int) {
+	m.word(0x0e217800|fields(d, a, 0), "fcvtl v%d.4s, v%d.4h", d, a)
+	m.word(0x4e217800|fields(d+1, a, 0), "fcvtl2 v%d.4s, v%d.8h", d+1, a)
+}
