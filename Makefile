@@ -17,7 +17,7 @@ PACKAGES := deb-arm64 deb-arm deb-amd64
 platform = $(word $(1),$(subst -, ,$(basename $*)))
 
 # Go knows best what is out of date.
-.PHONY: dist clean fresh faults walks backends margins diagnoses $(BINARIES) $(PACKAGES)
+.PHONY: dist clean fresh faults walks backends vcan margins diagnoses $(BINARIES) $(PACKAGES)
 
 dist: $(BINARIES) $(PACKAGES)
 	cd dist && $(SHA256SUM) trot* >SHA256SUMS
@@ -43,7 +43,7 @@ walks:
 	go test ./internal/runtime/bringup/trial -v -run TestMistakes -every-exchange
 
 backends:
-	go test ./internal/runtime/hil -v -timeout 0 -run TestEveryBackEnd -every-scenario
+	go test ./internal/runtime/hil -v -timeout 0 -run 'TestEveryBackEnd|TestEveryCAN' -every-scenario
 	TROT_EVERY_UDP_ROBOT=1 go test ./cmd/trot -v -count 1 -run OverUDP
 
 # Holds `trot evaluate` against where public policies fall in MuJoCo. It needs the reference data.
@@ -53,6 +53,10 @@ margins:
 # Seeded logs of simulated robots, and the table of their true against their named causes.
 diagnoses:
 	go test ./internal/runtime/offline/diagnose -v -timeout 0 -run TestSweep -flawed 200 -healthy 50
+
+# The real SocketCAN calls, in a small guest under QEMU.
+vcan:
+	internal/tools/vcan.sh
 
 clean:
 	rm -rf dist

@@ -101,7 +101,7 @@ func (m MotorStatus) String() string {
 	case MotorBusOff:
 		return "cut off, as its CAN interface is bus-off"
 	case MotorQueueStalled:
-		return "cut off, as its CAN interface has a stalled queue"
+		return "silent, as its CAN interface has a stalled queue"
 	case MotorContested:
 		return "on a CAN bus where a second program sends commands"
 	}

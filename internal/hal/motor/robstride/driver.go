@@ -48,14 +48,15 @@ type motor struct {
 	failed   bool            // that reading had a fault
 	reported hal.MotorStatus // in a frame of its own, until it is cleared
 	unread   int             // polls since a reading, up to mutePolls
-	pinged   int             // pings answered since then
+	pinged   bool            // it has answered a ping since the last poll
+	ignored  int             // polls in a row in which it did that and gave no reading, up to mutePolls
 }
 
 // mutePolls is how many targets a motor may ignore, while it answers pings, before it is taken to be disabled.
 // Whether a disabled motor answers a target is not confirmed.
 const mutePolls = 3
 
-func (m *motor) mute() bool { return m.pinged >= mutePolls && !m.wrongMode() }
+func (m *motor) mute() bool { return m.ignored == mutePolls && !m.wrongMode() }
 
 // NewDriver speaks to these motors.
 func NewDriver(motors []bus.Motor, settings Settings) *Driver {
@@ -99,7 +100,12 @@ func (d *Driver) PollWith(targets []bus.Target) {
 // Poll repeats the last command, as no request only reads. Until they are known, it asks for the motors' settings.
 func (d *Driver) Poll(r *canbus.Round) {
 	for i := range d.motors {
-		r.Send(i, d.next(&d.motors[i], true))
+		m := &d.motors[i]
+		if m.pinged && m.unread > 0 {
+			m.ignored = min(m.ignored+1, mutePolls)
+		}
+		m.pinged = false
+		r.Send(i, d.next(m, true))
 	}
 	for i := range d.motors {
 		m := &d.motors[i]
@@ -172,7 +178,7 @@ func (d *Driver) Decode(f can.Frame) (int, *bus.Reading) {
 	m := &d.motors[i]
 	switch kind := typeOf(&f); {
 	case kind == typePing && destinationOf(&f) == pingedID:
-		m.pinged = min(m.pinged+1, mutePolls)
+		m.pinged = true
 	case kind == typeRead:
 		p := decodeParameter(&f)
 		m.takeParameter(p)
@@ -200,8 +206,8 @@ func (d *Driver) takeFeedback(m *motor, f *can.Frame) *bus.Reading {
 	reading, state := m.model.decodeFeedback(f)
 	m.disabled, m.alive = state == stateDisabled, true
 	m.unread, m.unanswered = 0, 0
-	if !m.disabled {
-		m.pinged = 0
+	if !m.disabled || !m.mute() { // a mute one has answered a disable, which says nothing new
+		m.ignored = 0
 	}
 	reading.Status = cmp.Or(reading.Status, m.reported)
 	m.failed = reading.Status != hal.MotorOK

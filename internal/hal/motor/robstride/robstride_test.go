@@ -177,6 +177,21 @@ func TestAMotorLeftRunningIsNotAskedItsVersion(t *testing.T) {
 	}
 }
 
+// A queue that has stalled ends in such a flood.
+func TestAFloodOfAnswersToPingsDisablesNoMotor(t *testing.T) {
+	d := NewDriver(bustest.Motors, twoRS02)
+	talk := cantest.NewTalk(d, NewMotors(bustest.Bench(t).Shafts(bustest.Motors), twoRS02.Models, 0))
+	for range 10 {
+		talk.Poll()
+	}
+	for range 10 {
+		d.Decode(newFrame(typePing, 1, pingedID))
+	}
+	if sent := talk.Poll(); slices.Contains(sent, request(typeDisable, 1, "")) {
+		t.Error("it was taken for a motor that ignores targets")
+	}
+}
+
 func FuzzBus(f *testing.F) {
 	cantest.Fuzz(f, func() canbus.Protocol { return NewDriver(bustest.Motors, twoRS02) },
 		func(shafts []*bus.Shaft) []*Motor { return NewMotors(shafts, twoRS02.Models, 0) })
