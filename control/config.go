@@ -52,6 +52,7 @@ func New(cfg Config) (*Controller, error) {
 		encoders:   guard.NewEncoders(cfg.Robot.Joints),
 		travel:     guard.NewTravel(&cfg.Robot),
 	}
+	c.lateNetworks = guard.NewWindow(time.Second, period)
 	c.sensors = guard.NewSensors(c.joints, cfg.Limits.MaxJointSpeed)
 	for _, p := range cfg.Policies {
 		b, err := c.bind(p, &cfg.Robot)

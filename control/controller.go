@@ -61,6 +61,8 @@ type Controller struct {
 
 	speed  [hal.MaxJoints]float32 // the last good reading
 	braced bool                   // joints whose action is a speed or a torque have no fresh one, and stand
+
+	lateNetworks guard.Window
 }
 
 // tick is one call of Step.

@@ -41,6 +41,7 @@ const (
 	FaultVelocityUnsure // only as a warning
 	FaultWrongWay
 	FaultWrongJoint
+	FaultNetworkLate
 )
 
 // In each format, 1 is Subject, 2 Value, 3 Limit and 4 Detail.
@@ -76,6 +77,7 @@ var faults = [...]struct{ name, format string }{
 	FaultVelocityUnsure:   {"velocity_unsure", "the feet are %.2[2]f m/s from the estimated velocity; the limit is %.2[3]f"},
 	FaultWrongWay:         {"wrong_way", "%[1]s moved by %+.2[2]f rad against its command"},
 	FaultWrongJoint:       {"wrong_joint", "%[1]s moved by %+.2[2]f rad, and is not the joint that is jogged"},
+	FaultNetworkLate:      {"network_late", "network %[1]q is late, and the policy has waited for %.0[3]f ms of the last second"},
 }
 
 // String is the code's stable name.

@@ -84,6 +84,9 @@ type Input struct {
 	SpoilAction bool
 	// JogJoint is the index of the joint that moves in ModeJog. Velocity[0] is then its share of Limits.JogSpeed.
 	JogJoint int
+	// LateNetworks is the union of [policy.SlowNetwork.Late] over the policy in use. With every bit set,
+	// Step runs no slow network.
+	LateNetworks uint32
 }
 
 // External is the latest value of an external term.
@@ -136,11 +139,12 @@ const (
 	RuleSitDown                         // a warning made the robot sit
 	RuleFailedWrite                     // the previous command may not have gone out
 	RuleOverspeed                       // a joint moved faster than its limit
+	RuleNetworkLate                     // a slow network was late, and its old outputs held
 )
 
 var ruleNames = []string{
 	"bad_action", "range_clamp", "torque_clamp", "bad_state", "late", "velocity_clamp", "velocity_slew", "source_lost", "sit_down",
-	"failed_write", "overspeed",
+	"failed_write", "overspeed", "network_late",
 }
 
 // Names lists the stable names of the rules in the set, by rising bit.

@@ -47,6 +47,8 @@ type Limits struct {
 	JogSpeed       float32 `json:"jog_speed_rad_s"`
 	JogTorqueShare float32 `json:"jog_torque_share"`  // of each joint's limit
 	MaxJogError    float32 `json:"max_jog_error_rad"` // how far a joint may move unasked in a jog
+
+	MaxNetworkLate time.Duration `json:"max_network_late_ns"` // in a second, for all slow networks together
 }
 
 // The editions after the first.
@@ -91,6 +93,8 @@ func DefaultLimits() Limits {
 		JogSpeed:       0.3,  // a foot then moves at about 0.1 m/s
 		JogTorqueShare: 0.25, // enough to lift a leg, and seldom the body
 		MaxJogError:    0.1,  // on the gains of `trot jog`, a leg's own weight bends a joint by up to 0.06
+
+		MaxNetworkLate: 200 * time.Millisecond, // at MaxSpeed, the ground has then moved on by about a stride
 	}
 }
 
@@ -141,6 +145,7 @@ func (l *Limits) Validate() error {
 			{"jog_speed_rad_s", float64(l.JogSpeed), 0.01, 2},
 			{"jog_torque_share", float64(l.JogTorqueShare), 0.01, 1},
 			{"max_jog_error_rad", float64(l.MaxJogError), 0.01, 1},
+			{"max_network_late_s", l.MaxNetworkLate.Seconds(), 0, 0.9},
 		}...)
 	}
 	for _, f := range thresholds {

@@ -91,4 +91,5 @@ func (c *Controller) visit(s *snapshot.Codec) {
 	if c.estimator != nil {
 		c.estimator.Visit(s)
 	}
+	c.lateNetworks.Visit(s)
 }

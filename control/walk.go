@@ -17,6 +17,7 @@ const fadeTime = 500 * time.Millisecond
 func (c *Controller) startPolicy() {
 	c.policies[c.active].pipeline.Reset()
 	c.badActions.Reset()
+	c.lateNetworks.Reset()
 	c.travel.Reset()
 	c.collapsed = 0
 	c.braced = true // until the first good action, the targets are those of standing
@@ -32,13 +33,16 @@ func (c *Controller) walk(t *tick) Fault {
 	b, out := c.policies[c.active], t.out
 	c.steer(t)
 	c.observe(t, b)
-	b.pipeline.Infer()
+	late := b.pipeline.InferWithout(t.in.LateNetworks)
 	if t.in.SpoilAction {
 		b.pipeline.Action()[0] = float32(math.NaN())
 	}
 	out.Inferred = true
 	out.Commands, out.Observation, out.Action = b.readings.Commands, b.pipeline.Observation(), b.pipeline.Action()
 
+	if fault := c.countLateNetwork(t, late); fault.isSet() {
+		return fault
+	}
 	bad := c.judge(b)
 	c.badActions.Add(bad.isSet(), 1)
 	streak := c.badAction.Tick(bad.isSet(), c.period)

@@ -134,11 +134,7 @@ func (p *Pipeline) Commit(fade float32) {
 			p.targets[j] += vec.Lerp(spec.DefaultPose[j], p.now.Position[j], fade)
 		}
 	}
-	for i, n := range p.policy.networks {
-		for _, c := range n.carries {
-			copy(p.sessions[i].Input(c.input), p.sessions[i].Output(c.output))
-		}
-	}
+	p.commitNetworks()
 	copy(p.clocks, p.nextClocks)
 	p.commits++
 	p.ticks++

@@ -111,6 +111,9 @@ func (p *Policy) compileNetworks() error {
 	}
 	for i := range p.spec.Networks {
 		field, spec := fmt.Sprintf("networks[%d]", i), &p.spec.Networks[i]
+		if err := p.spec.validatePace(field, spec); err != nil {
+			return err
+		}
 		m, err := p.load(field, spec)
 		if err != nil {
 			return err
@@ -206,29 +209,66 @@ func (p *Policy) feed(field string, spec *Network, n *network, input int) error 
 }
 
 // Infer runs the networks on Observation, and leaves their result in Action.
-func (p *Pipeline) Infer() {
-	for i := range p.policy.networks {
-		s := p.sessions[i]
-		for _, f := range p.policy.networks[i].feeds {
-			copy(s.Input(f.input)[f.at:], p.view(f.from))
+func (p *Pipeline) Infer() { p.InferWithout(0) }
+
+// InferWithout is Infer, but if bit i of late is set and Spec.Networks[i] is slow, its old outputs stay in force.
+// It names a network whose new ones were due and so put off, or returns "".
+func (p *Pipeline) InferWithout(late uint32) (putOff string) {
+	for i, slow := range p.slow {
+		switch {
+		case slow == nil:
+			p.fillInputs(i)
+			p.sessions[i].Run()
+		case !slow.due():
+		case late&(1<<i) != 0:
+			putOff = p.policy.spec.Networks[i].Name
+		default:
+			slow.collect()
 		}
-		s.Run()
 	}
 	copy(p.raw, p.view(p.policy.action.from))
+	return putOff
+}
+
+func (p *Pipeline) fillInputs(network int) {
+	for _, f := range p.policy.networks[network].feeds {
+		copy(p.sessions[network].Input(f.input)[f.at:], p.view(f.from))
+	}
+}
+
+// commitNetworks passes the recurrent state on, and begins the slow networks' runs.
+func (p *Pipeline) commitNetworks() {
+	for i, s := range p.sessions {
+		if p.slow[i] != nil {
+			p.commitSlow(p.slow[i])
+			continue
+		}
+		for _, c := range p.policy.networks[i].carries {
+			copy(s.Input(c.input), s.Output(c.output))
+		}
+	}
+}
+
+// output is the one in force.
+func (p *Pipeline) output(network, output int) []float32 {
+	if slow := p.slow[network]; slow != nil {
+		return slow.held[output]
+	}
+	return p.sessions[network].Output(output)
 }
 
 func (p *Pipeline) view(s span) []float32 {
 	if s.network < 0 {
 		return p.observation[s.start:][:s.len]
 	}
-	return p.sessions[s.network].Output(s.output)[s.start:][:s.len]
+	return p.output(s.network, s.output)[s.start:][:s.len]
 }
 
 // Finite reports whether the action, the recurrent state and the observation are all finite.
 func (p *Pipeline) Finite() bool {
 	for i, n := range p.policy.networks {
 		for _, c := range n.carries {
-			if !allFinite(p.sessions[i].Output(c.output)) {
+			if !allFinite(p.output(i, c.output)) {
 				return false
 			}
 		}
@@ -244,9 +284,15 @@ func (p *Pipeline) Finite() bool {
 }
 
 // FirstNonFinite names the first node of the last Infer that went non-finite, and its network's file.
+// Of a slow network it names no node, since finding that would take longer than a tick has.
 func (p *Pipeline) FirstNonFinite() (file, node string) {
 	for i, s := range p.sessions {
-		if node := s.FirstNonFinite(); node != "" {
+		if slow := p.slow[i]; slow == nil {
+			node = s.FirstNonFinite()
+		} else if !slow.finite() {
+			node = "an output"
+		}
+		if node != "" {
 			return p.policy.spec.Networks[i].File, node
 		}
 	}

@@ -48,6 +48,7 @@ type Pipeline struct {
 	policy   *Policy
 	period   time.Duration
 	sessions []*model.Session
+	slow     []*SlowNetwork // nil for each network that runs within the tick
 
 	now              Readings
 	observation, raw []float32
@@ -73,15 +74,20 @@ func (p *Policy) NewPipeline() *Pipeline {
 	for _, g := range p.groups {
 		pipe.rings = append(pipe.rings, make([]float32, g.depth*g.frame))
 	}
-	for _, n := range p.networks {
+	pipe.slow = make([]*SlowNetwork, len(p.networks))
+	for i, n := range p.networks {
 		pipe.sessions = append(pipe.sessions, n.model.NewSession())
+		if p.spec.Networks[i].Slow() {
+			pipe.slow[i] = pipe.newSlowNetwork(i)
+		}
 	}
 	pipe.now.Position = p.spec.DefaultPose // for a Commit before the first Observe
 	pipe.Reset()
 	return pipe
 }
 
-// Reset forgets the history, the past actions, the clocks, the filter and the recurrent state.
+// Reset forgets the history, the past actions, the clocks, the filter, the recurrent state
+// and the slow networks' runs.
 func (p *Pipeline) Reset() {
 	p.ticks, p.commits = 0, 0
 	for _, ring := range p.rings {
@@ -93,6 +99,9 @@ func (p *Pipeline) Reset() {
 	for i, n := range p.policy.networks {
 		for _, c := range n.carries {
 			clear(p.sessions[i].Input(c.input))
+		}
+		if p.slow[i] != nil {
+			p.slow[i].reset()
 		}
 	}
 }
@@ -138,6 +147,9 @@ func (p *Pipeline) visit(c *snapshot.Codec) {
 	for i, n := range p.policy.networks {
 		for _, carry := range n.carries {
 			c.Floats(p.sessions[i].Input(carry.input))
+		}
+		if p.slow[i] != nil {
+			p.slow[i].visit(c)
 		}
 	}
 }

@@ -148,6 +148,11 @@ type Network struct {
 	Inputs map[string][]Source `json:"inputs"`
 	// State feeds an input with an output of the tick before, and with zeros after a reset.
 	State map[string]string `json:"state,omitempty"`
+	// Every, unless 0, makes it a slow network: it takes its inputs on the first tick and then once in so many.
+	// Its outputs are in force from Delay ticks later until the next ones are, and zeros before the first.
+	// A Delay of 0 means Every. Only committed ticks count, and State passes from one run to the next.
+	Every int `json:"every_ticks,omitempty"`
+	Delay int `json:"delay_ticks,omitempty"`
 }
 
 // Source is "OBSERVATION" or "NETWORK.OUTPUT", optionally followed by a slice such as "[0:12]".

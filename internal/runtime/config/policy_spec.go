@@ -144,7 +144,7 @@ func readControls(n *yamlfile.Node, joints []string) []policy.Control {
 }
 
 func readNetwork(n *yamlfile.Node) policy.Network {
-	n.Keys("name", "file", "golden", "dims", "inputs", "state")
+	n.Keys("name", "file", "golden", "dims", "inputs", "state", "every_ticks", "delay_ticks")
 	net := policy.Network{Name: n.Get("name").Text(), File: path.Clean(n.Get("file").Text()), Inputs: map[string][]policy.Source{}}
 	if golden := n.Get("golden"); golden.Present() {
 		net.Golden = path.Clean(golden.Text())
@@ -160,6 +160,7 @@ func readNetwork(n *yamlfile.Node) policy.Network {
 	}
 	net.State = readMap(n.Get("state"), (*yamlfile.Node).Text)
 	net.Dims = readMap(n.Get("dims"), func(d *yamlfile.Node) int { return d.Int(1, 1<<20) })
+	net.Every, net.Delay = n.Get("every_ticks").IntOr(1, 250, 0), n.Get("delay_ticks").IntOr(1, 250, 0)
 	return net
 }
 

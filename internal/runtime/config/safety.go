@@ -51,6 +51,7 @@ func readSafety(n *yamlfile.Node, l control.Limits) control.Limits {
 	number("jog_speed_rad_s", &l.JogSpeed)
 	number("jog_torque_share", &l.JogTorqueShare)
 	number("max_jog_error_rad", &l.MaxJogError)
+	span("max_network_late_s", &l.MaxNetworkLate)
 	n.Keys(keys...)
 	if err := l.Validate(); err != nil {
 		n.Fail("%w", err)

@@ -143,6 +143,12 @@ func (w *writer) network(n *policy.Network) {
 	if n.Golden != "" {
 		w.line("    golden: "+quote(n.Golden), "")
 	}
+	if n.Slow() {
+		w.line("    every_ticks: "+strconv.Itoa(n.Every), "")
+	}
+	if n.Delay != 0 {
+		w.line("    delay_ticks: "+strconv.Itoa(n.Delay), "")
+	}
 	var dims, inputs, state fields
 	for _, name := range slices.Sorted(maps.Keys(n.Dims)) {
 		dims.add(true, quote(name), strconv.Itoa(n.Dims[name]))

@@ -159,6 +159,7 @@ func (l *layout) input(c *mcap.CDR, in *control.Input) {
 		c.Bool("device_reset", &in.DeviceReset)
 		c.String("link_error", &in.LinkError)
 		visitInt(c, "jog_joint", &in.JogJoint)
+		mcap.Int(c, "late_networks", &in.LateNetworks)
 	}
 	l.state(c, &in.State)
 	if len(l.externals) > 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/realtime"
+	"github.com/trotrt/trot/internal/runtime/slow"
 	"github.com/trotrt/trot/internal/spawn"
 )
 
@@ -32,6 +33,7 @@ type Session struct {
 	stats   *loop.Stats
 	clamps  clamps
 	asked   *commanded
+	workers *slow.Workers // nil if the tick has no slow network, or runs them itself
 	closers []func() error
 
 	collections int // of garbage, during the run
@@ -52,6 +54,14 @@ func newSession(p Plan, link Link, cfg control.Config, controller *control.Contr
 		Controller: controller, Robot: link.Device, Clock: link.Clock,
 		Operators: []loop.Operator{s.Desk, s.pilot},
 		Observers: []loop.Observer{s.Desk, s.pilot, s.stats, s.clamps, s.asked, s.board},
+	}
+	// Virtual time would outrun any thread. There Step does the work, and nothing is ever late.
+	if !link.Virtual() {
+		s.workers = slow.New(controller, len(p.Policies))
+	}
+	if s.workers != nil {
+		s.Loop.Operators = append(s.Loop.Operators, s.workers)
+		s.Loop.Observers = slices.Insert(s.Loop.Observers, 0, loop.Observer(s.workers))
 	}
 	s.Desk.Preset(p.Command)
 	if link.Factory != nil {
@@ -90,6 +100,10 @@ func (s *Session) RunUntil(done func(*loop.Tick) bool) (err error) {
 	defer leave()
 	if warning != "" {
 		s.Warn(warning)
+	}
+	if s.workers != nil {
+		// Deferred before the recovery, so that damping does not wait for a run to end.
+		defer s.workers.Start()()
 	}
 	defer func() {
 		if r := recover(); r != nil {

@@ -38,7 +38,7 @@ func differ(a, b []float32) bool {
 func (f *Findings) constantAction(p *policy.Policy) {
 	spec, readings, random := p.Spec(), p.NewReadings(), rand.New(rand.NewPCG(1, 1))
 	still, shaken := p.NewPipeline(), p.NewPipeline()
-	for tick := range probeTicks {
+	for tick := range probeTicks + settlingTicks(p) {
 		still.Observe(readings)
 		shaken.Observe(readings)
 		for _, slot := range p.Layout() {

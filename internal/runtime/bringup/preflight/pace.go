@@ -34,21 +34,29 @@ func (f *Findings) pace(p *policy.Policy, clk clock.Clock, reading, maxDelay tim
 	default:
 		f.add("pace", OK, "on this computer policy %s leaves over half of its period free", name)
 	}
+	f.slowPace(p, clk)
 }
 
-// quickestStep stops at the first step that is quick enough, so a normal start pays for one. A stall of the machine
-// only ever adds time, so the quickest step is the policy's own; and no single one, however long, is the verdict.
+// quickestStep times a first tick, which leaves the slow networks out as the loop does.
 func quickestStep(p *policy.Policy, clk clock.Clock, enough time.Duration) time.Duration {
 	pipe, readings := p.NewPipeline(), p.NewReadings()
-	quickest, began := time.Duration(math.MaxInt64), clk.Now()
-	for n := 1; ; n++ {
-		start := clk.Now()
+	return quickest(func() {
 		pipe.Observe(readings)
 		pipe.Infer()
+	}, clk, enough)
+}
+
+// quickest stops at the first run that is quick enough, so a normal start pays for one. A stall of the machine
+// only ever adds time, so the quickest run is the true one; and no single one, however long, is the verdict.
+func quickest(run func(), clk clock.Clock, enough time.Duration) time.Duration {
+	least, began := time.Duration(math.MaxInt64), clk.Now()
+	for n := 1; ; n++ {
+		start := clk.Now()
+		run()
 		end := clk.Now()
-		quickest = min(quickest, end-start)
-		if quickest <= enough || n >= timingSteps || n > 1 && end-began >= timingTime {
-			return quickest
+		least = min(least, end-start)
+		if least <= enough || n >= timingSteps || n > 1 && end-began >= timingTime {
+			return least
 		}
 	}
 }

@@ -80,11 +80,16 @@ func stand(p *policy.Policy) (pipe *policy.Pipeline, problem string) {
 	pipe = p.NewPipeline()
 	pipe.Observe(p.NewReadings())
 	if pipe.Infer(); pipe.Finite() {
-		return pipe, ""
+		return pipe, standOn(p)
 	}
+	return pipe, nonFinite(pipe)
+}
+
+// nonFinite explains a standing robot's tick that is not finite.
+func nonFinite(pipe *policy.Pipeline) string {
 	file, node := pipe.FirstNonFinite()
 	if node == "" {
-		return pipe, "on a robot that stands still, the observation is not finite; is a scale far too large?"
+		return "on a robot that stands still, the observation is not finite; is a scale far too large?"
 	}
-	return pipe, fmt.Sprintf("on a robot that stands still, %s gives NaN or infinity, first at %s", file, node)
+	return fmt.Sprintf("on a robot that stands still, %s gives NaN or infinity, first at %s", file, node)
 }

@@ -60,6 +60,8 @@ var guides = map[control.FaultCode]guide{
 		"`battery_limit_v` suit it."},
 	control.FaultExternalStale: {"external_age@ external@ velocity0", "Supply that term more often than its " +
 		"`max_age_s`, with finite values, and begin before the walk does."},
+	control.FaultNetworkLate: {timingSignals, "A slow network did not finish within its `delay_ticks`. Stop other " +
+		"work on the computer, or use a smaller model. `trot bench` times it."},
 	control.FaultSignalMissing: {linkSignals, "Correct `sensors` in robot.yaml, or drop `--true-velocity`."},
 	control.FaultWatchdog: {timingSignals, "The host stalled, or its commands were lost on the way. `trot doctor` " +
 		"tests both the timing and the link."},

@@ -16,6 +16,7 @@ import (
 	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/internal/runtime/record"
 	"github.com/trotrt/trot/internal/runtime/session"
 )
@@ -53,9 +54,15 @@ type Run struct {
 
 // NewRun returns a run of the policies on the demo robot.
 func NewRun(policies ...*policy.Policy) *Run {
+	return NewRunOn(new(clock.Virtual), realtime.Options{}, policies...)
+}
+
+// NewRunOn is NewRun on any clock.
+func NewRunOn(clk clock.Clock, priority realtime.Options, policies ...*policy.Policy) *Run {
 	robot := must.Get(config.LoadRobot(config.Demo))
-	link := session.Link{Device: newPuppet(&robot.Description), Clock: new(clock.Virtual)}
-	r := &Run{Session: must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Given(link)}))}
+	link := session.Link{Device: newPuppet(&robot.Description), Clock: clk}
+	plan := session.Plan{Robot: robot, Policies: policies, Connect: session.Given(link), Realtime: priority}
+	r := &Run{Session: must.Get(session.Open(plan))}
 	r.Loop.Operators = append(r.Loop.Operators, r)
 	return r
 }
@@ -83,6 +90,9 @@ func (r *Run) Poll(in *control.Input) {
 		r.Script(r, in, r.walked)
 	}
 }
+
+// Observe keeps the operator informed. Add it to the loop's observers for a run that Ticks does not drive.
+func (r *Run) Observe(t *loop.Tick) { r.mode = t.Out.Mode }
 
 // Ticks runs that many ticks, and closes the session.
 func (r *Run) Ticks(t testing.TB, n int) {
