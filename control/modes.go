@@ -22,6 +22,7 @@ const (
 	phaseSettle // to the stand pose
 	phaseLower  // to the rest pose
 	phaseJog    // one joint follows the operator
+	phaseCatch  // to the stand pose at once, and then settle
 	phaseCount
 )
 
@@ -29,7 +30,11 @@ const (
 var lasts = [phaseCount]time.Duration{
 	phaseFold: time.Second, phaseRise: 2 * time.Second,
 	phaseSlow: 500 * time.Millisecond, phaseSettle: 500 * time.Millisecond, phaseLower: 2 * time.Second,
+	phaseCatch: 100 * time.Millisecond, // so quick that the legs take no weight while the feet move out
 }
+
+// narrowShare is how much of the stand pose's width a robot needs under it to stand without balancing.
+const narrowShare = 0.5
 
 func (p phase) driven() bool  { return p >= phaseFold }
 func (p phase) walking() bool { return p == phaseWalk || p == phaseSlow }
@@ -151,6 +156,11 @@ func (c *Controller) advance(t *tick) {
 	case phaseSlow:
 		c.active = c.selected(t)
 		c.enter(phaseSettle, &c.position)
+		if c.since(crossChecks) && c.standsNarrowly(t) {
+			c.phase = phaseCatch
+		}
+	case phaseCatch:
+		c.enter(phaseSettle, &c.target)
 	case phaseRise, phaseSettle:
 		if c.enter(c.goal, &c.target); c.goal == phaseHold {
 			t.out.Warning = c.checkObservation(t)
@@ -158,6 +168,16 @@ func (c *Controller) advance(t *tick) {
 	case phaseLower:
 		c.phase = phasePassive
 	}
+}
+
+// standsNarrowly reports whether the feet are nearly in a line, where some policies balance. Feet that then
+// slide apart under the robot's weight push it over.
+func (c *Controller) standsNarrowly(t *tick) bool {
+	if c.clearance == nil {
+		return false
+	}
+	usual := c.clearance.Margin(&c.policies[c.active].pose, vec.V{Z: -1})
+	return c.clearance.Margin(&c.position, t.down) < narrowShare*usual
 }
 
 // ramp sets the targets of every armed phase but the policy's.

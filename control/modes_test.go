@@ -293,3 +293,32 @@ func TestEachArmingStartsWithACleanRecord(t *testing.T) {
 		}
 	}
 }
+
+func TestFeetInALineMoveOutAtOnce(t *testing.T) {
+	// halfway is how many ticks after the policy lets go the hip's target is halfway to the stand pose.
+	halfway := func(roll float64, edits ...func(*control.Config)) (ticks int) {
+		r := newRig(t, append(edits, legged)...)
+		// Its legs do not turn sideways, so it leans until the feet of one side are under it.
+		r.in.State.Quaternion = [4]float32{float32(math.Cos(roll / 2)), float32(math.Sin(roll / 2))}
+		r.walk().wish(0, -1)
+		r.ticks(50)
+		for r.ask(control.RequestStand); r.out.Command.Kp[0] != 60; r.tick() {
+			r.expect(control.ModePolicy, control.FaultNone)
+		}
+		for ; r.out.Command.Position[0] < 0.375 && ticks < 100; ticks++ {
+			r.tick()
+		}
+		if r.ticks(40).Mode != control.ModeStand || r.ask(control.RequestWalk).Mode != control.ModePolicy {
+			t.Errorf("at a roll of %g, it does not stand and walk again", roll)
+		}
+		return ticks
+	}
+	for roll, want := range map[float64]int{0: 13, 0.1: 13, -0.1: 13, 0.2: 3, -0.2: 3} {
+		if got := halfway(roll); got != want {
+			t.Errorf("at a roll of %g: halfway after %d ticks, not %d", roll, got, want)
+		}
+	}
+	if got := halfway(0.2, firstEdition); got != 13 {
+		t.Errorf("the first edition is halfway after %d ticks", got)
+	}
+}

@@ -7,7 +7,7 @@ import (
 	"github.com/trotrt/trot/hal"
 )
 
-// Clearance finds how far the belly is above the lowest foot.
+// Clearance finds how far the belly is above the lowest foot, and how widely the feet stand.
 type Clearance struct {
 	legs  []leg
 	belly []hal.Sphere
@@ -38,4 +38,20 @@ func (c *Clearance) Over(least float32, q *[hal.MaxJoints]float32, down vec.V) b
 		}
 	}
 	return false
+}
+
+// Margin is how far, in metres, the base's origin can move sideways before it passes the feet of one side.
+func (c *Clearance) Margin(q *[hal.MaxJoints]float32, down vec.V) float32 {
+	left := vec.V{X: 1}.Cross(down)
+	var reach, feet [2]float32 // on the left, and on the right
+	for i := range c.legs {
+		l := &c.legs[i]
+		side, out := 0, l.place(q).Dot(left)
+		if len(l.links) > 0 && l.links[len(l.links)-1].offset.Y < 0 { // where the leg meets the base
+			side, out = 1, -out
+		}
+		reach[side] += out
+		feet[side]++
+	}
+	return min(reach[0]/max(feet[0], 1), reach[1]/max(feet[1], 1))
 }
