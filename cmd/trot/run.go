@@ -36,7 +36,7 @@ func (c *runCmd) Run(con *console) error {
 	if (c.hasTerrain() || c.Seed != nil) && !c.Sim {
 		return errors.New("--terrain and --seed need --sim; to serve a terrain on a port, use `trot sim --terrain`")
 	}
-	if err := c.worldFlags.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
 	if c.IdealMotors && !c.Sim {

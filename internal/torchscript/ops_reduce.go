@@ -78,7 +78,8 @@ func norm(c *call) any {
 // variance takes (t, unbiased), (t, axes, unbiased, keepdim), or the axes and then a named correction.
 func (c *call) variance() *tensor {
 	t := c.tensor(0)
-	axes, correction := upTo(len(t.shape)), 0.0
+	axes := upTo(len(t.shape))
+	var correction float64
 	if unbiased, ok := c.arg(1, "").(bool); ok {
 		correction = truth(unbiased)
 	} else {

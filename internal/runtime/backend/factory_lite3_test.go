@@ -24,7 +24,7 @@ func TestALite3IsTakenAndGivenBackAsItsMakersLibraryDoes(t *testing.T) {
 	w := newWire(t, udpRobot(t, "lite3"))
 	w.options.HandBack = true
 	r := w.arm()
-	w.drive(r, hal.Limp, 2*tickPeriod)
+	_, _ = w.drive(r, hal.Limp, 2*tickPeriod)
 	if err := r.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +54,7 @@ func TestALite3IsTakenAndGivenBackAsItsMakersLibraryDoes(t *testing.T) {
 func TestALite3IsNotHomedUntilItIsClaimed(t *testing.T) {
 	w := newWire(t, udpRobot(t, "lite3"))
 	r := w.open()
-	w.drive(r, hal.Active, time.Second)
+	_, _ = w.drive(r, hal.Active, time.Second)
 	if err := r.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -85,10 +85,10 @@ func TestALite3IsHomedOnceAndNotGivenBackUnasked(t *testing.T) {
 	w := newWire(t, udpRobot(t, "lite3"))
 	r := w.arm()
 	w.cut = true
-	w.drive(r, hal.Active, 1500*time.Millisecond)
+	_, _ = w.drive(r, hal.Active, 1500*time.Millisecond)
 	w.expectMotors(hal.Damp) // by itself
 	w.cut = false
-	w.drive(r, hal.Limp, 200*time.Millisecond)
+	_, _ = w.drive(r, hal.Limp, 200*time.Millisecond)
 	w.rearm(r)
 	if err := r.Close(); err != nil {
 		t.Fatal(err)

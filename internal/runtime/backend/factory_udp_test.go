@@ -127,8 +127,8 @@ func (w *wire) rearm(r *factory.Robot) {
 	if err := takeOver(r); err != nil {
 		w.t.Fatal(err)
 	}
-	w.drive(r, hal.Limp, tickPeriod)
-	w.drive(r, hal.Active, 2*tickPeriod)
+	_, _ = w.drive(r, hal.Limp, tickPeriod)
+	_, _ = w.drive(r, hal.Active, 2*tickPeriod)
 	w.expectMotors(hal.Active)
 }
 
@@ -229,7 +229,7 @@ func TestUDPCommandsAreRepeatedAndEndInDamping(t *testing.T) {
 	eachUDPRobot(t, func(t *testing.T, w *wire) {
 		r := w.arm()
 		w.sent = nil
-		w.drive(r, hal.Active, time.Second)
+		_, _ = w.drive(r, hal.Active, time.Second)
 		if len(w.sent) < 500 {
 			t.Errorf("%d commands in a second", len(w.sent))
 		}
@@ -250,7 +250,7 @@ func TestUDPRobotsComeBackFromALongUnplug(t *testing.T) {
 	eachUDPRobot(t, func(t *testing.T, w *wire) {
 		r := w.arm()
 		w.cut = true
-		w.drive(r, hal.Active, 2*time.Second)
+		_, _ = w.drive(r, hal.Active, 2*time.Second)
 		if ours, err := r.Claimed(); ours || err == nil {
 			t.Errorf("ours is %t: %v", ours, err)
 		}

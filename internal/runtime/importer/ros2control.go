@@ -27,7 +27,7 @@ type controller struct {
 // Those of robot_control.yaml come first, since a gazebo.yaml beside it repeats them for a simulator.
 func (d *draft) controllers(config *document, fits func(name string, parameters *yamlfile.Node) bool) []controller {
 	d.loadParameters(config)
-	var real, others []controller
+	var onRobot, others []controller
 	for _, doc := range where(d.documents, func(doc *document) bool { return doc.format == rosParameterFile }) {
 		for _, node := range doc.Entries() {
 			if !has(node, rosParameters) || !fits(node.Key(), node.Get(rosParameters)) {
@@ -35,13 +35,13 @@ func (d *draft) controllers(config *document, fits func(name string, parameters 
 			}
 			d.used = append(d.used, doc.path)
 			if c := (controller{node.Get(rosParameters), doc}); strings.EqualFold(stem(doc.path), "robot_control") {
-				real = append(real, c)
+				onRobot = append(onRobot, c)
 			} else {
 				others = append(others, c)
 			}
 		}
 	}
-	return append(real, others...)
+	return append(onRobot, others...)
 }
 
 // loadParameters adds the ROS 2 parameter files beside a config and one folder up, unless there is one already.

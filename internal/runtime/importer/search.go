@@ -67,7 +67,7 @@ func (f *found) walk(root string) {
 		case isFile(file) && !strings.HasPrefix(e.Name(), "."):
 			f.addFound(file)
 		}
-		return nil
+		return nil //nolint:nilerr // a folder that cannot be read is passed over
 	})
 }
 

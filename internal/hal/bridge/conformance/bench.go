@@ -89,7 +89,7 @@ func (b *bench) configure(m *wire.Configure) error {
 	f := b.offer(m.Append(nil))
 	var refusal wire.Refusal
 	switch {
-	case b.err != nil:
+	case b.err != nil: // the bench keeps that, and the check ends with it
 	case f.Kind == wire.KindAccept && b.accept.Decode(f.Payload) == nil:
 		b.session = m
 	case f.Kind == wire.KindRefusal && refusal.Decode(f.Payload) == nil:
@@ -98,7 +98,7 @@ func (b *bench) configure(m *wire.Configure) error {
 		b.failf("a configure was answered with kind %02x and %d bytes, which is no accept and no refusal",
 			byte(f.Kind), len(f.Payload))
 	}
-	return nil
+	return nil //nolint:nilerr // only a refusal is returned
 }
 
 // firstState waits for the sensors to start.

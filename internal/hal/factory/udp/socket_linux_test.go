@@ -48,8 +48,10 @@ func TestTheSocket(t *testing.T) {
 		// Nothing listens yet, so the robot's computer refuses each of these.
 		buffer := make([]byte, port.MaxDatagram)
 		allocations := testing.AllocsPerRun(20, func() {
-			if conn.Write(buffer[:600], 0) != nil || conn.Write(buffer[:600], 0) != nil {
-				t.Error("a refusal of one datagram fails the next")
+			for range 2 {
+				if conn.Write(buffer[:600], 0) != nil {
+					t.Error("a refusal of one datagram fails the next")
+				}
 			}
 			if _, err := conn.Read(buffer, 0); err == nil {
 				t.Error("something was read")
