@@ -57,28 +57,35 @@ func (b chipBus) choose(paths []string, name string) (busDevice, bool) {
 	return busDevice{}, false
 }
 
-// reach opens the device's file alone. periph's registries would need its host.Init, which can close standard input.
-func (u chipIMU) reach() (*chip.Registers, io.Closer, error) {
+// open finds the named device, and has its file alone opened. periph's registries would need its host.Init, which
+// can close standard input.
+func (b chipBus) open(name string, open func(busDevice) error) error {
+	found, _ := filepath.Glob(b.prefix + "*") // the pattern is sound
+	if found == nil {
+		return fmt.Errorf("this computer has no %s (%s*); switch it on, "+
+			"on a Raspberry Pi with `dtparam=%s=on` in config.txt or with raspi-config", b.kind, b.prefix, b.group)
+	}
+	device, ok := b.choose(found, name)
+	if !ok {
+		return fmt.Errorf("there is no %s %q; give one of %v as `bus` under hardware.imu", b.kind, name, found)
+	}
+	if err := open(device); err != nil {
+		return fmt.Errorf("cannot open the %s %s (%w); join the group that owns it (often %s), "+
+			"or give another of %v as `bus` under hardware.imu", b.kind, device.path, err, b.group, found)
+	}
+	return nil
+}
+
+func (u chipIMU) reach() (registers *chip.Registers, port io.Closer, err error) {
 	b, open := i2cBus, u.openI2C
 	if u.model.SPI {
 		b, open = spiBus, openSPI
 	}
-	found, _ := filepath.Glob(b.prefix + "*") // the pattern is sound
-	if found == nil {
-		return nil, nil, fmt.Errorf("this computer has no %s (%s*); switch it on, "+
-			"on a Raspberry Pi with `dtparam=%s=on` in config.txt or with raspi-config", b.kind, b.prefix, b.group)
-	}
-	device, ok := b.choose(found, u.bus)
-	if !ok {
-		return nil, nil, fmt.Errorf("there is no %s %q; give one of %v as `bus` under hardware.imu",
-			b.kind, u.bus, found)
-	}
-	registers, port, err := open(device)
-	if err != nil {
-		return nil, nil, fmt.Errorf("cannot open the %s %s (%w); join the group that owns it (often %s), "+
-			"or give another of %v as `bus` under hardware.imu", b.kind, device.path, err, b.group, found)
-	}
-	return registers, port, nil
+	err = b.open(u.bus, func(d busDevice) (err error) {
+		registers, port, err = open(d)
+		return err
+	})
+	return registers, port, err
 }
 
 func (u chipIMU) openI2C(d busDevice) (*chip.Registers, io.Closer, error) {

@@ -30,6 +30,7 @@ var protocols = []protocolRow{
 var imus = []imuRow{
 	{name: "witmotion", read: readWitMotion},
 	{name: "bno055", read: i2cChip(&bno055.Model, &bno055.Silicon, 0x28)},
+	{name: "bno085", read: readBNO085},
 	{name: "icm42688", read: spiChip(&icm42688.Model, &icm42688.Silicon)},
 	{name: "mpu6050", read: i2cChip(&mpu6050.Model, &mpu6050.Silicon, 0x68)},
 }

@@ -70,7 +70,7 @@ func (f *Feeder) Tick(now time.Duration, out []byte) []byte {
 type Feed struct {
 	port.Conn
 	clk    clock.Clock
-	fake   *Fake
+	feel   func(Motion) // nil if no chip is attached
 	stream bus.Stream
 	in     [1024]byte
 
@@ -81,17 +81,24 @@ type Feed struct {
 
 // NewFeed listens on conn, and has the fake, unless it is nil, feel what comes.
 func NewFeed(conn port.Conn, clk clock.Clock, fake *Fake) *Feed {
-	f := &Feed{Conn: conn, clk: clk, fake: fake, heard: clk.Now(), felt: clk.Now()}
+	f := &Feed{Conn: conn, clk: clk, heard: clk.Now(), felt: clk.Now()}
 	if fake != nil {
-		fake.Before = func() error {
-			// Until the first frame the chip answers, however slow the simulator is to start.
-			if f.drain(); f.last != (Motion{}) && clk.Now()-f.felt > chipSilence {
-				return errNoAnswer
-			}
-			return nil
-		}
+		fake.Before = f.Attach(fake.Feel)
 	}
 	return f
+}
+
+// Attach has an emulated chip feel what comes. The chip calls before at each transfer, and fails with its error.
+func (f *Feed) Attach(feel func(Motion)) (before func() error) {
+	f.feel = feel
+	return func() error {
+		f.drain()
+		// Until the first frame the chip answers, however slow the simulator is to start.
+		if f.last != (Motion{}) && f.clk.Now()-f.felt > chipSilence {
+			return errNoAnswer
+		}
+		return nil
+	}
 }
 
 // Pressed reports a stop since the last call.
@@ -133,13 +140,13 @@ func (f *Feed) take(frame []byte) {
 		v[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(frame[len(feedHeader)+1+4*i:])))
 		sum += v[i]
 	}
-	if f.fake == nil || flags&imuDead != 0 || sum-sum != 0 {
+	if f.feel == nil || flags&imuDead != 0 || sum-sum != 0 {
 		return
 	}
 	m := Motion{geom.V([3]float64(v[:3])), geom.V([3]float64(v[3:6])), geom.Quat{W: v[6], X: v[7], Y: v[8], Z: v[9]}}
 	// A plant that repeats itself while it turns is frozen, and the chip's noise freezes with it.
 	if m != f.last || m.Gyro.Norm() < 1e-4 {
-		f.fake.Feel(m)
+		f.feel(m)
 	}
 	f.last, f.felt = m, f.heard
 }
