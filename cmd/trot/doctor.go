@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -23,7 +24,7 @@ func init() {
 
 // wiredRobot is how doctor and calibrate are told of a robot.
 type wiredRobot struct {
-	Robot string `required:"" placeholder:"R" help:"A robot.yaml, or for doctor a preset's name."`
+	Robot string `placeholder:"R" help:"A robot.yaml, or for doctor a preset's name. Required, except with --scan."`
 	Port  string `xor:"where" placeholder:"TTY" help:"The robot's serial port, unless robot.yaml names its ports."`
 	Baud  int    `placeholder:"N" help:"A bridge's baud rate (default 921600)."`
 
@@ -31,9 +32,13 @@ type wiredRobot struct {
 }
 
 func (w *wiredRobot) load() (*config.Robot, error) {
+	if w.Robot == "" {
+		return nil, errors.New("missing flags: --robot=R; see `trot --help`")
+	}
 	robot, err := config.LoadRobotFor(w.Robot, w.Network != "")
 	if err == nil && !robot.OrderKnown {
-		err = fmt.Errorf("%s does not say how the robot is wired; write a robot.yaml that names the URDF and lists `joints` in the hardware's order", robot.Source)
+		err = fmt.Errorf("%s does not say how the robot is wired; "+
+			"`trot doctor --scan --robot` prints a robot.yaml for it", robot.Source)
 	}
 	return robot, err
 }
@@ -41,6 +46,8 @@ func (w *wiredRobot) load() (*config.Robot, error) {
 type doctorCmd struct {
 	Policy string `arg:"" optional:"" help:"A policy folder, to check as a run would (default: none, at 50 Hz)."`
 	wiredRobot
+	Scan  bool     `help:"Find what is on each port and CAN interface, or on those of --port A,B, and print it as YAML."`
+	Probe []string `placeholder:"NAME" help:"With --scan, also try protocols that switch motors off, such as m8010."`
 }
 
 type doctorResult struct {
@@ -50,6 +57,12 @@ type doctorResult struct {
 }
 
 func (c *doctorCmd) Run(con *console) error {
+	if c.Scan {
+		return c.scan(con)
+	}
+	if c.Probe != nil {
+		return errors.New("--probe needs --scan")
+	}
 	robot, err := c.load()
 	if err != nil {
 		return err

@@ -44,7 +44,8 @@ func setUp(fd int, path string, baud int) (warning string, err error) {
 	// A driver may pick another rate in silence. A UART bears about 3 % of difference.
 	if t, err := unix.IoctlGetTermios(fd, unix.TCGETS2); err == nil && t.Ospeed != 0 {
 		if got := int(t.Ospeed); max(got-baud, baud-got) > baud/33 {
-			return "", fmt.Errorf("asked for %d baud, but the adapter runs at %d; choose a rate that it supports", baud, got)
+			const format = "asked for %d baud, but the adapter runs at %d; choose a rate that it supports"
+			return "", &openError{fmt.Sprintf(format, baud, got), ErrBaud}
 		}
 	}
 	var st unix.Stat_t
@@ -66,6 +67,10 @@ func configure(path string, baud int) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	p, err := serial.Open(path, &serial.Mode{BaudRate: baud})
+	var refusal *serial.PortError
+	if errors.As(err, &refusal) && (refusal.Code() == serial.InvalidSpeed || refusal.Code() == serial.InvalidSerialPort) {
+		return &openError{fmt.Sprintf("setting %d baud: %v", baud, err), ErrBaud}
+	}
 	if err != nil {
 		return fmt.Errorf("setting %d baud: %w", baud, err)
 	}

@@ -13,13 +13,15 @@ type CANFamily struct {
 	Type, Dialect string
 	// RollCall is for canbus.Scan. It is nil if the motors answer nothing but commands.
 	RollCall *canbus.RollCall
+	// ByCommand then finds them, by switching them off.
+	ByCommand *canbus.RollCall
 }
 
 // CANFamilies has every CAN protocol. Those with FD frames come last, and suit only a bus with no classic node.
 var CANFamilies = []CANFamily{
-	{"robstride", "", robstride.RollCall},
-	{"mit_can", "damiao", mitcan.Damiao.RollCall()},
-	{"mit_can", "cubemars", mitcan.CubeMars.RollCall()},
-	{"mit_can", "mit", mitcan.MIT.RollCall()},
-	{"moteus", "", moteus.RollCall},
+	{"robstride", "", robstride.RollCall, nil},
+	{"mit_can", "damiao", mitcan.Damiao.RollCall(), nil},
+	{"mit_can", "cubemars", nil, mitcan.CubeMars.RollCallByCommand()},
+	{"mit_can", "mit", nil, mitcan.MIT.RollCallByCommand()},
+	{"moteus", "", moteus.RollCall, nil},
 }

@@ -147,6 +147,11 @@ func (files robotFiles) err() error {
 	return cmp.Or(files[len(files)-1].Err(), files[0].Err())
 }
 
+// IsURDF tells a bare URDF from a robot.yaml.
+func IsURDF(path string) bool {
+	return slices.Contains([]string{".urdf", ".xml", ".xacro"}, strings.ToLower(filepath.Ext(path)))
+}
+
 func openRobot(path string) (*robotFile, error) {
 	if slices.Contains(RobotPresets(), path) {
 		return openPreset(path)
@@ -160,12 +165,11 @@ func openRobot(path string) (*robotFile, error) {
 		path = filepath.Join(path, "robot.yaml")
 	}
 	f := &robotFile{source: path}
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".urdf", ".xml", ".xacro":
+	if IsURDF(path) {
 		f.bare = true
 		f.readURDF = func(string) (string, []byte, error) { return readURDFFile(path) }
 		f.Node, err = yamlfile.Parse(path, []byte("{format: 1, urdf: itself}"))
-	default:
+	} else {
 		f.readURDF = func(name string) (string, []byte, error) {
 			if !filepath.IsAbs(name) {
 				name = filepath.Join(filepath.Dir(path), name)

@@ -117,7 +117,7 @@ func newData(r *run, v *view) data {
 		Robot: log.Robot, MaxTilt: log.Limits.MaxTilt, Source: r.sampler.source,
 		Externals: externalsOf(&log.Header), Terrain: r.sampler.tile,
 	}
-	for m := range control.ModeDamping + 1 {
+	for m := range control.ModeJog + 1 {
 		out.Modes = append(out.Modes, m.String())
 	}
 	for _, c := range v.Causes {
