@@ -43,7 +43,8 @@ func (c *Controller) jog(t *tick) Fault {
 		}
 		if chosen && c.armed {
 			speed := guard.Clamp(t.in.Velocity[0], -1, 1, 0) * l.JogSpeed
-			target = guard.Slew(c.from[i], target+float32(speed*guard.Seconds(c.period)), float32(jogLead*l.MaxJogError))
+			target += float32(speed * guard.Seconds(c.period))
+			target = guard.Slew(c.from[i], target, float32(jogLead*l.MaxJogError))
 			c.target[i] = guard.Clamp(target, j.Min, j.Max, j.Rest)
 		}
 	}

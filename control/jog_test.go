@@ -53,7 +53,8 @@ func TestAJogWaitsForTheDeviceToArm(t *testing.T) {
 func TestAJogIsRefusedAsStandingIsAndBeginsOnlyFromPassive(t *testing.T) {
 	r := newRig(t)
 	r.in.State.Position[0] = 1.3
-	if out := r.ask(control.RequestJog); out.Mode != control.ModePassive || out.Warning.Code != control.FaultOutOfRange {
+	out := r.ask(control.RequestJog)
+	if out.Mode != control.ModePassive || out.Warning.Code != control.FaultOutOfRange {
 		t.Errorf("past its limit, the robot is in %v with the warning %v", out.Mode, out.Warning.Code)
 	}
 	r.in.State.Position[0] = 1.2 // within the margin, and further than a joint may stray

@@ -23,7 +23,7 @@ func init() {
 
 type calibrateCmd struct {
 	wiredRobot
-	Pose  calibrate.Pose `enum:"rest,stand" default:"rest" help:"The pose that gives the zeros: rest, or stand for a robot in a jig."`
+	Pose  calibrate.Pose `enum:"rest,stand" default:"rest" help:"The pose for the zeros: rest, or stand in a jig."`
 	Joint string         `placeholder:"NAME" help:"Redo only this joint's zero and direction."`
 
 	joint int // its index

@@ -11,7 +11,7 @@ func init() { register[checkCmd]("check", "Find what can be known to be wrong be
 
 type checkCmd struct {
 	Path   string `arg:"" optional:"" name:"policy" help:"A policy folder, or an ONNX file."`
-	Robot  string `placeholder:"R" help:"A robot to check, alone or with the policy: a preset's name, a robot.yaml or a URDF."`
+	Robot  string `placeholder:"R" help:"A robot to check, alone or with the policy: a preset, a robot.yaml or a URDF."`
 	Golden string `placeholder:"FILE.npz" help:"Compare an ONNX file's outputs with those of these cases."`
 	modelFlags
 }

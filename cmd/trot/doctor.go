@@ -46,7 +46,7 @@ func (w *wiredRobot) load() (*config.Robot, error) {
 type doctorCmd struct {
 	Policy string `arg:"" optional:"" help:"A policy folder, to check as a run would (default: none, at 50 Hz)."`
 	wiredRobot
-	Scan  bool     `help:"Find what is on each port and CAN interface, or on those of --port A,B, and print it as YAML."`
+	Scan  bool     `help:"Find what is on each port and CAN interface, or on --port A,B, and print it as YAML."`
 	Probe []string `placeholder:"NAME" help:"With --scan, also try protocols that switch motors off, such as m8010."`
 }
 

@@ -57,7 +57,8 @@ func (c *doctorCmd) scan(con *console) error {
 	} else {
 		con.notef("Nothing answered. Check the motors' power and the cables.")
 	}
-	result.OK = result.YAML != "" && !slices.ContainsFunc(result.Ports, func(f scan.Finding) bool { return f.Error != "" })
+	unscanned := func(f scan.Finding) bool { return f.Error != "" }
+	result.OK = result.YAML != "" && !slices.ContainsFunc(result.Ports, unscanned)
 	if err := con.report(result); err != nil || result.OK {
 		return err
 	}

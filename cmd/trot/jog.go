@@ -27,11 +27,12 @@ type jogCmd struct {
 	Robot   string `required:"" placeholder:"R" help:"A preset's name, a robot.yaml, or a URDF (for --sim)."`
 	Port    string `xor:"where" placeholder:"TTY" help:"The robot's serial port, unless robot.yaml names its ports."`
 	Baud    int    `placeholder:"N" help:"That port's baud rate (default 921600)."`
-	Network string `xor:"where" placeholder:"IFACE" help:"The network interface that a factory robot is on, such as eth0."`
-	Sim     bool   `xor:"where" help:"Jog a simulated robot on a box. With no terminal and no gamepad, this implies --auto."`
+	Network string `xor:"where" placeholder:"IFACE" help:"The network interface that a factory robot is on."`
+	Sim     bool   `xor:"where" help:"Jog a simulated robot on a box. With no terminal or gamepad, implies --auto."`
 
 	Joint    string `placeholder:"NAME" help:"The joint to begin with."`
 	Auto     bool   `help:"Move each joint a little and back, then stand and sit. With --joint, move only that one."`
+	HandBack bool   `help:"Start a factory robot's own controller again at the end. The robot then stands up."`
 	Priority int    `default:"80" help:"Real-time priority, 1 to 99. With 0: no real-time tuning at all."`
 	logFlags
 	gamepadFlags
@@ -61,7 +62,12 @@ func (c *jogCmd) Run(con *console) error {
 		}
 		c.Auto = true
 	}
-	connect := session.OnHardware(hardware.Options{Port: c.Port, Baud: c.Baud, Network: c.Network})
+	if c.HandBack && (c.Sim || !robot.Hardware.IsFactory()) {
+		return errors.New("--hand-back is for a factory robot on a network")
+	}
+	connect := session.OnHardware(hardware.Options{
+		Port: c.Port, Baud: c.Baud, Network: c.Network, HandBack: c.HandBack,
+	})
 	if c.Sim {
 		noteFlaws(con, robot)
 		connect = jog.OnBox(sim.Options{Seed: 1})
@@ -98,7 +104,8 @@ func findJoint(robot *config.Robot, name string) (int, error) {
 	if joint := slices.Index(names, name); joint >= 0 {
 		return joint, nil
 	}
-	return 0, fmt.Errorf("robot %s has no joint %q; did you mean %q?", robot.Source, name, safetext.Nearest(name, names))
+	return 0, fmt.Errorf("robot %s has no joint %q; did you mean %q?",
+		robot.Source, name, safetext.Nearest(name, names))
 }
 
 func (c *jogCmd) jog(con *console, s *session.Session, operator *jog.Operator) error {

@@ -12,7 +12,7 @@ func TestJogWithNoTerminal(t *testing.T) {
 	var result jogResult
 	trot("jog", "--robot", "demo", "--sim", "--joint", "RL_calf_joint", "--log", log, "--json").
 		expect(t, exitOK).decode(t, &result)
-	if len(result.Moves) != 1 || result.Moves[0].Joint != "RL_calf_joint" || result.Moves[0].Moved < 0.1 || result.Stood {
+	if m := result.Moves; len(m) != 1 || m[0].Joint != "RL_calf_joint" || m[0].Moved < 0.1 || result.Stood {
 		t.Errorf("%+v", result)
 	}
 	trot("replay", log).expect(t, exitOK, "with no policy, agree")

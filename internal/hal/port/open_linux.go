@@ -68,7 +68,8 @@ func configure(path string, baud int) error {
 	defer syscall.ForkLock.RUnlock()
 	p, err := serial.Open(path, &serial.Mode{BaudRate: baud})
 	var refusal *serial.PortError
-	if errors.As(err, &refusal) && (refusal.Code() == serial.InvalidSpeed || refusal.Code() == serial.InvalidSerialPort) {
+	if errors.As(err, &refusal) &&
+		(refusal.Code() == serial.InvalidSpeed || refusal.Code() == serial.InvalidSerialPort) {
 		return &openError{fmt.Sprintf("setting %d baud: %v", baud, err), ErrBaud}
 	}
 	if err != nil {

@@ -28,6 +28,14 @@ func TestGamepadSection(t *testing.T) {
 	if !l.YawChosen {
 		t.Error("the axis for yaw counts as a default")
 	}
+	south := gamepad.Buttons["south"]
+	l, err = read("buttons: {hold_to_walk: left_trigger}")
+	if _, walks := l.Buttons[south]; err != nil || walks || l.Buttons[0x138] != gamepad.HoldToWalk {
+		t.Errorf("with a button to hold: %+v, %v", l, err)
+	}
+	if l, err := read("buttons: {hold_to_walk: []}"); err != nil || l.Buttons[south] != gamepad.Walk {
+		t.Errorf("with none: %+v, %v", l, err)
+	}
 	for text, want := range map[string]time.Duration{
 		"dead_zone: 0.2": 3 * time.Second, "timeout_s: 1.5": 1500 * time.Millisecond, "timeout_s: none": 0,
 	} {

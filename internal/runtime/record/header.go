@@ -89,7 +89,8 @@ func newHeader(s *Subject) Header {
 	h := Header{
 		Format: Format, Numerics: fmath.Version, Version: "unknown", Platform: runtime.GOOS + "/" + runtime.GOARCH, Started: time.Now(),
 		Period: c.Period(), Robot: cfg.Robot, Limits: cfg.Limits, Extras: c.Extras(), Externals: c.Externals(),
-		Simulated: s.Simulated, VirtualTime: s.VirtualTime, Terrain: s.Terrain, NoPolicy: s.NoPolicy, HasTruth: s.Truth != nil,
+		Simulated: s.Simulated, VirtualTime: s.VirtualTime, Terrain: s.Terrain,
+		NoPolicy: s.NoPolicy, HasTruth: s.Truth != nil,
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		h.Version = info.Main.Version

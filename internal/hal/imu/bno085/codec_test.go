@@ -173,7 +173,8 @@ func FuzzTransfers(f *testing.F) {
 
 // FuzzReports wants no sample that cannot be true, at any step of the conversation.
 func FuzzReports(f *testing.F) {
-	f.Add(byte(channelReports), slices.Concat(levelPacket[headerSize:], []byte{idGyro, 9: 1}, []byte{idAcceleration, 9: 9}))
+	whole := slices.Concat(levelPacket[headerSize:], []byte{idGyro, 9: 1}, []byte{idAcceleration, 9: 9})
+	f.Add(byte(channelReports), whole)
 	f.Add(byte(channelControl), appendFeature(nil, idFeatureAnswer, idGyro, time.Millisecond))
 	f.Fuzz(func(t *testing.T, channel byte, body []byte) {
 		for step := range stepMeasure + 1 {

@@ -14,7 +14,7 @@ const (
 	// minByteGap is what the chip needs between bytes. It loses any that come sooner.
 	minByteGap   = 100 * time.Microsecond
 	emulatedRoom = 256
-	// stall is a gap between ticks that only a busy computer causes. Bytes that were written apart then arrive together.
+	// stall is a gap that only a busy computer causes. Bytes that were written apart then arrive together.
 	stall = 1500 * time.Microsecond
 )
 
@@ -81,7 +81,9 @@ func (u *UARTChip) feel(state *hal.State) {
 	}
 	truth := bus.Sample{Quaternion: state.Quaternion, Gyro: state.Gyro, Acceleration: state.Acceleration}
 	s := u.mounting.ToSensor(truth)
-	m := chip.Motion{Gyro: geom.Widen(s.Gyro), Acceleration: geom.Widen(s.Acceleration), Orientation: geom.Q(s.Quaternion)}
+	m := chip.Motion{
+		Gyro: geom.Widen(s.Gyro), Acceleration: geom.Widen(s.Acceleration), Orientation: geom.Q(s.Quaternion),
+	}
 	u.felt = !math.IsNaN(m.Gyro.Norm() + m.Acceleration.Norm() + dot(m.Orientation, m.Orientation))
 	// A plant that repeats itself while it turns is frozen, and the chip's noise freezes with it.
 	if u.felt && (truth != u.last || m.Gyro.Norm() < 1e-4) {

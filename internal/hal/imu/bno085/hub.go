@@ -93,8 +93,8 @@ func (h *hub) take(channel byte, body []byte, now time.Duration) {
 			h.restarted(now)
 		}
 	case channelControl:
-		for report, rest := cutReport(body, &controlSizes); report != nil; report, rest = cutReport(rest, &controlSizes) {
-			h.takeAnswer(report, now)
+		for r, rest := cutReport(body, &controlSizes); r != nil; r, rest = cutReport(rest, &controlSizes) {
+			h.takeAnswer(r, now)
 		}
 	case channelReports:
 		// Before the reset, the chip may still be streaming for an earlier program.

@@ -88,7 +88,8 @@ func OpenI2C(clk clock.Clock, bus i2c.Bus, address uint16, port io.Closer, o Opt
 }
 
 func newIMU(clk clock.Clock, l link, o Options) *IMU {
-	u := &IMU{Options: o, clk: clk, link: l, hub: newHub(clk.Now()), states: latest.New(func() state { return state{} })}
+	u := &IMU{Options: o, clk: clk, link: l, hub: newHub(clk.Now())}
+	u.states = latest.New(func() state { return state{} })
 	u.take = u.hub.take
 	return u
 }
@@ -122,7 +123,7 @@ func (u *IMU) judgeStart(s state) error {
 		return errors.New("the BNO085 answers, but does not start measuring; switch it off and on, " +
 			"and check that its supply is steady and its wires are short")
 	case s.slowest > slowInterval && u.Warn != nil:
-		u.Warn(fmt.Sprintf("the BNO085 grants a report only every %v, which delays the policy; expected 5 ms", s.slowest))
+		u.Warn(fmt.Sprintf("the BNO085 reports only every %v, which delays the policy; expected 5 ms", s.slowest))
 	}
 	return nil
 }
@@ -152,7 +153,8 @@ func (u *IMU) poll(mayWait bool) bool {
 	now := u.clk.Now()
 	sample, whole := u.hub.sampler.sample()
 	*u.states.Draft() = state{
-		sample: sample, measuring: whole && u.hub.measuring(now), gone: gone, heard: u.hub.heard, slowest: u.hub.slowest,
+		sample: sample, measuring: whole && u.hub.measuring(now), gone: gone,
+		heard: u.hub.heard, slowest: u.hub.slowest,
 	}
 	u.states.Publish()
 	return !gone

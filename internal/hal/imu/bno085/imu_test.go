@@ -214,7 +214,8 @@ func TestFlippedBitsGiveNoLargeError(t *testing.T) {
 		if age > 50*time.Millisecond {
 			t.Fatalf("a sample is %v old", age)
 		}
-		worstUp, worstRate, worstAcceleration = max(worstUp, up), max(worstRate, rate), max(worstAcceleration, acceleration)
+		worstUp, worstRate = max(worstUp, up), max(worstRate, rate)
+		worstAcceleration = max(worstAcceleration, acceleration)
 	}
 	// A flip in a low byte cannot be seen. It is 0.016 rad, 0.25 rad/s or 0.5 m/s².
 	if worstUp > 0.035 || worstRate > 0.4 || worstAcceleration > 0.8 || worstRate < 0.2 {

@@ -107,7 +107,8 @@ func (u *uart) feed(in []byte, at time.Duration, take packetFunc) {
 }
 
 func (u *uart) ifSilent() string {
-	return fmt.Sprintf("check its power and wiring, that PS1 is high and PS0 low, and that the adapter can do %d baud", Baud)
+	return fmt.Sprintf("check its power and wiring, that PS1 is high and PS0 low, "+
+		"and that the adapter can do %d baud", Baud)
 }
 
 func (u *uart) Close() error { return u.conn.Close() }

@@ -144,7 +144,8 @@ func (l *leg) describe(points []geom.Vec, i int, axis geom.Vec) (order, effect s
 			how := either(opens, "straighten", "bend")
 			return both("Hold the %s thigh still, and %s the knee", "%[2]ss the %[1]s knee", how)
 		}
-		return both("Hold the %s thigh still, and turn the knee so that the foot moves %s", movesFoot, l.way(moves(foot)))
+		return both("Hold the %s thigh still, and turn the knee so that the foot moves %s",
+			movesFoot, l.way(moves(foot)))
 	case i == knee-1 && moves(knee).Norm() > 0.1:
 		return both("Swing the %s thigh so that the knee moves %s", "moves the %s knee %s", l.way(moves(knee)))
 	case moves(foot).Norm() > 0.1:

@@ -42,7 +42,8 @@ func Plan(robot *config.Robot, connect session.Connector) (session.Plan, error) 
 }
 
 // reach is how far from its target a joint gets its whole torque, in units of max_jog_error_rad. The torque limit keeps
-// a command that near the reading, so a motor that mirrors its command goes only half as far, which must still be a fault.
+// a command that near the reading, so a motor that mirrors its command goes only half as far. That must
+// still be a fault.
 const reach = 2.5
 
 // gains are the stand gains, softened to that reach. A position servo takes none, and its torque is low only while

@@ -29,7 +29,7 @@ var Risks = []Risk{
 	{"m8010", "GO-M8010-6 motors answer only a command, which makes them limp"},
 	{"mit", "motors of this MIT dialect answer only a command, which switches them off"},
 	{"cubemars", "the same, for CubeMars motors in MIT mode"},
-	{"moteus", "its FD frames disturb a classic bus, so unless named it is tried only on an FD interface or an fdcanusb"},
+	{"moteus", "its FD frames disturb a classic bus, so it was tried only on FD interfaces and fdcanusb adapters"},
 }
 
 // probe is one way to ask who is on a line.

@@ -97,7 +97,8 @@ var fillIn = strings.NewReplacer(
 
 func onAdapter(carrier string) []string {
 	return []string{
-		"carrier: socketcan, port: can0", "carrier: " + carrier, "carrier: socketcan, port: can1", "carrier: " + carrier,
+		"carrier: socketcan, port: can0", "carrier: " + carrier,
+		"carrier: socketcan, port: can1", "carrier: " + carrier,
 	}
 }
 
@@ -202,13 +203,15 @@ func TestAnEchoIsNoDevice(t *testing.T) {
 func TestAPortThatCannotBeOpenedIsNamed(t *testing.T) {
 	s := Scanner{Dial: func(Port, int) (port.Conn, error) { return nil, errors.New("it is\nin use") }}
 	f := s.Scan(Port{Path: "busy"})
-	if text := f.String(); !strings.Contains(text, "in use") || strings.Contains(text, "\n") || Section([]Finding{f}, nil) != "" {
+	text := f.String()
+	if !strings.Contains(text, "in use") || strings.Contains(text, "\n") || Section([]Finding{f}, nil) != "" {
 		t.Errorf("found %q", text)
 	}
 }
 
 func TestMotorsAndJointsThatDoNotAddUp(t *testing.T) {
-	found := []Finding{{Path: "/dev/a", Device: &Device{Kind: Bus, Type: "dynamixel", Motors: []Motor{{ID: 1}, {ID: 2}}}}}
+	servos := &Device{Kind: Bus, Type: "dynamixel", Motors: []Motor{{ID: 1}, {ID: 2}}}
+	found := []Finding{{Path: "/dev/a", Device: servos}}
 	for want, joints := range map[string][]string{
 		"c: # FILL IN: no motor is left":          {"a", "b", "c"},
 		"No joint is left for {bus: bus0, id: 2}": {"a"},
@@ -246,7 +249,8 @@ func TestNamedPorts(t *testing.T) {
 		t.Skip(err)
 	}
 	want := []Port{{Path: "can0", CAN: true}, {Path: filepath.Join(folder, "legs"), Line: "legs"}}
-	if got := must.Get(NamedPorts(computer, []string{"can0", folder, "can0", device, folder})); !slices.Equal(got, want) {
+	got := must.Get(NamedPorts(computer, []string{"can0", folder, "can0", device, folder}))
+	if !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
 	}
 	for _, name := range []string{"eth0", "", t.TempDir()} {

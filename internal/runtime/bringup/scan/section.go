@@ -53,8 +53,10 @@ const (
 
 // unknowns are the settings of each type of bus that its owner must give.
 var unknowns = map[string][]string{
-	"robstride": {"model: # " + toFill + ", such as RS02: the motors do not tell it, and a wrong one rescales every command"},
-	"moteus":    {"pid_position: {kp: , kd: } # " + toFill + " from the controllers' servo.pid_position"},
+	"robstride": {
+		"model: # " + toFill + ", such as RS02: the motors do not tell it, and a wrong one rescales every command",
+	},
+	"moteus": {"pid_position: {kp: , kd: } # " + toFill + " from the controllers' servo.pid_position"},
 	"mit_can": {
 		"ranges: {position_rad: , velocity_rad_s: , torque_nm: } # " + toFill + " from the motors' settings",
 		"motor_timeout_s: # " + toFill + " from the motors' settings",
@@ -84,7 +86,8 @@ func Header(urdf string, joints []string) string {
 // `trot calibrate` then corrects. With no joints, it makes up names.
 func Section(findings []Finding, joints []string) string {
 	of := func(kind Kind) []Finding {
-		return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Device == nil || f.Device.Kind != kind })
+		other := func(f Finding) bool { return f.Device == nil || f.Device.Kind != kind }
+		return slices.DeleteFunc(slices.Clone(findings), other)
 	}
 	buses, imus, bridges := of(Bus), of(IMU), of(Bridge)
 	if len(buses)+len(imus)+len(bridges) == 0 {
@@ -93,7 +96,7 @@ func Section(findings []Finding, joints []string) string {
 	var w writer
 	w.line(0, "hardware:")
 	if len(buses) == 0 && len(bridges) > 0 {
-		w.line(1, "# The motors and the IMU behind a bridge cannot be seen from here; docs/buses.md has their defaults.")
+		w.line(1, "# What is behind a bridge cannot be seen from here; docs/buses.md has the defaults.")
 		w.line(1, "bridge: {port: %s, baud: %d}", yamlfile.Quote(bridges[0].Path), bridges[0].Device.Baud)
 		return w.String()
 	}

@@ -183,12 +183,17 @@ func TestHoldToWalk(t *testing.T) {
 		want   string
 	}{
 		"sticks count only while it is held": {
-			nil, []event{forward, end, press, end, release, end}, "hold_to_walk [1.00 0.00 0.00] let_go [0.00 0.00 0.00]",
+			nil, []event{forward, end, press, end, release, end},
+			"hold_to_walk [1.00 0.00 0.00] let_go [0.00 0.00 0.00]",
 		},
-		"an unplug lets go":    {nil, []event{press, end}, "hold_to_walk let_go"},
-		"a stop lets go":       {nil, []event{press, end, key("east", 1), end, key("east", 0), end}, "hold_to_walk stop let_go"},
+		"an unplug lets go": {nil, []event{press, end}, "hold_to_walk let_go"},
+		"a stop lets go": {
+			nil, []event{press, end, key("east", 1), end, key("east", 0), end}, "hold_to_walk stop let_go",
+		},
 		"held when plugged in": {[]State{state(press)}, []event{forward, end}, ""},
-		"a lost release":       {[]State{state(), state()}, []event{press, end, dropped, end, forward, end}, "hold_to_walk let_go"},
+		"a lost release": {
+			[]State{state(), state()}, []event{press, end, dropped, end, forward, end}, "hold_to_walk let_go",
+		},
 	} {
 		var got []string
 		layout := DefaultLayout()
