@@ -136,7 +136,11 @@ func (c *jogCmd) jog(con *console, s *session.Session, operator *jog.Operator) e
 	defer onSignals(con, sessionSignals(con, s, keys))()
 	var status statusFunc
 	if keys != nil {
-		status = func(line []byte) []byte { return appendJogStatus(line, s, operator.Joint(), keys.Heard()) }
+		names := s.Robot.JointNames()
+		for i := range names {
+			names[i] = safetext.Line(names[i])
+		}
+		status = func(line []byte) []byte { return appendJogStatus(line, s, names, operator.Joint(), keys.Heard()) }
 	}
 	if err := runToEnd(con, s, keys, status, &result.runResult); err != nil {
 		return err
@@ -160,7 +164,7 @@ func (p *wallPacer) Observe(*loop.Tick) {
 }
 
 // appendJogStatus does not allocate, for the collector is off.
-func appendJogStatus(line []byte, s *session.Session, joint int, keysHeard bool) []byte {
+func appendJogStatus(line []byte, s *session.Session, names []string, joint int, keysHeard bool) []byte {
 	status := s.Status()
 	line = strconv.AppendFloat(line, status.Time.Seconds(), 'f', 1, 64)
 	line = append(line, " s  "...)
@@ -169,7 +173,7 @@ func appendJogStatus(line []byte, s *session.Session, joint int, keysHeard bool)
 		line = append(line, "  KEYS NOT HEARD"...)
 	}
 	line = append(line, "  "...)
-	line = append(line, safetext.Line(s.Robot.Joints[joint].Name)...)
+	line = append(line, names[joint]...)
 	line = appendSpeeds(line, status.State.Position[joint:joint+1])
 	line = append(line, " rad  target"...)
 	line = appendSpeeds(line, status.Command.Position[joint:joint+1])

@@ -83,6 +83,10 @@ var guides = map[control.FaultCode]guide{
 		"robot.yaml is in the wrong unit."},
 	control.FaultVelocityUnsure: {velocitySignals, "Look for gains far above those of training, a slippery floor, " +
 		"a late or wrongly scaled IMU, and joint speeds in the wrong unit."},
+	control.FaultWrongWay: {jointSignals, "If nobody pushed the joint, its motor and its encoder disagree on the " +
+		"direction: calibrate the motor with its maker's tool."},
+	control.FaultWrongJoint: {jointSignals, "Look for two motors with one id, a belt or a linkage that couples two " +
+		"joints, and a leg that touches something."},
 }
 
 func guideTo(code control.FaultCode) guide {
