@@ -23,6 +23,7 @@ type driveFlags struct {
 	Priority int            `default:"80" help:"Real-time priority, 1 to 99. With 0: no real-time tuning at all."`
 	CPU      *int           `name:"cpu" placeholder:"N" help:"The CPU for the control thread (default: the last)."`
 
+	NoRehearsal       bool `help:"Do not warm the caches before each tick. That saves a little processor time, and adds delay."`
 	AllowClearedStops bool `help:"Exit 0 if the only faults were stops that an operator asked for and cleared."`
 	logFlags
 	gamepadFlags
@@ -66,7 +67,7 @@ func (f *driveFlags) defaultDuration() {
 
 // open completes the plan from the flags, and opens it.
 func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, error) {
-	plan.Auto = f.Auto
+	plan.Auto, plan.NoRehearsal = f.Auto, f.NoRehearsal
 	plan.Warn = func(w string) { con.warnf("%s", w) }
 	plan.Announce = func(text string) { con.notef("%s", text) }
 	plan.Realtime = realtime.Default

@@ -16,6 +16,14 @@ type Operator interface{ Poll(in *control.Input) }
 // Observer sees each tick once its command is out. It must not block, allocate, or keep the Tick.
 type Observer interface{ Observe(*Tick) }
 
+// Rehearser uses the time before a tick's state arrives. It must not allocate, or change what the tick does.
+type Rehearser interface {
+	// SleepUntil takes the place of the pacer's.
+	SleepUntil(pacer *clock.Pacer, due time.Duration)
+	// Arrived is told when the Read returned, and answers how early the state may have been there.
+	Arrived(now time.Duration) time.Duration
+}
+
 // Tick is what happened in one period.
 type Tick struct {
 	In  *control.Input
@@ -24,6 +32,8 @@ type Tick struct {
 	Missed int
 	// WakeLate and Delay, the time from sensing to commanding, are on the loop's clock. Step is always real time.
 	WakeLate, Delay, Step time.Duration
+	// Wait is from when the tick was due to the state's arrival, and Response from then to the command's departure.
+	Wait, Response time.Duration
 	// WriteFailed reports that the command may not have gone out.
 	WriteFailed bool
 }
@@ -35,6 +45,7 @@ type Loop struct {
 	Clock      clock.Clock
 	Operators  []Operator // polled in order
 	Observers  []Observer
+	Rehearser  Rehearser // may be nil
 
 	tick  Tick
 	pacer clock.Pacer
@@ -59,7 +70,11 @@ func (l *Loop) Start(joints []hal.Joint) {
 // Tick waits for the next deadline and runs one tick.
 func (l *Loop) Tick() *Tick {
 	t, in, period := &l.tick, l.tick.In, l.Controller.Period()
-	l.pacer.SleepUntil(l.next)
+	if l.Rehearser != nil {
+		l.Rehearser.SleepUntil(&l.pacer, l.next)
+	} else {
+		l.pacer.SleepUntil(l.next)
+	}
 	woke := l.Clock.Now()
 	t.WakeLate = max(woke-l.next, 0)
 	// Catching up would send a burst of commands, each for a time that has gone.
@@ -68,7 +83,12 @@ func (l *Loop) Tick() *Tick {
 	l.next = in.Time + period
 
 	sensed := woke
-	l.link.describe(in, l.Robot.Read(&in.State))
+	err := l.Robot.Read(&in.State)
+	arrived := l.Clock.Now()
+	if l.Rehearser != nil {
+		arrived = l.Rehearser.Arrived(arrived)
+	}
+	l.link.describe(in, err)
 	if in.Link == control.LinkOK {
 		sensed -= min(max(in.State.Age, 0), time.Hour)
 	}
@@ -87,7 +107,8 @@ func (l *Loop) Tick() *Tick {
 		_ = l.Robot.Write(&l.limp) // if this is lost, the Limp at the end of that disarms it
 	}
 	l.link.write = l.Robot.Write(&t.Out.Command)
-	t.Delay = l.Clock.Now() - sensed
+	sent := l.Clock.Now()
+	t.Delay, t.Wait, t.Response = sent-sensed, arrived-in.Time, sent-arrived
 	t.WriteFailed = l.link.write != nil
 	for _, o := range l.Observers {
 		o.Observe(t)

@@ -79,11 +79,13 @@ type Stats struct {
 	Counts
 	// Step covers only the ticks that ran the networks.
 	WakeLate, Step, Delay *Latency
+	// So does Response.
+	Response *Latency
 }
 
 // NewStats returns empty statistics.
 func NewStats() *Stats {
-	return &Stats{WakeLate: NewLatency(), Step: NewLatency(), Delay: NewLatency()}
+	return &Stats{WakeLate: NewLatency(), Step: NewLatency(), Delay: NewLatency(), Response: NewLatency()}
 }
 
 // Observe counts and times a tick.
@@ -95,5 +97,6 @@ func (s *Stats) Observe(t *Tick) {
 	}
 	if t.Out.Inferred {
 		s.Step.Add(t.Step)
+		s.Response.Add(t.Response)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/factory"
+	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/hardware"
@@ -38,6 +39,8 @@ type Wiring struct {
 	Signals hal.Signals
 	// Reading is how long one takes in real time, or zero.
 	Reading time.Duration
+	// Waiter is the driver, if it can lend out its wait for the state.
+	Waiter port.Waiter
 }
 
 // Simulator is what a session asks of a simulated robot; *sim.World is one.
@@ -92,6 +95,7 @@ func OpenHardware(robot *config.Robot, o hardware.Options) (Link, error) {
 		return Link{}, err
 	}
 	link := Link{Device: device, Clock: o.Clock, Wiring: &Wiring{Signals: hardware.Signals(device)}}
+	link.Wiring.Waiter, _ = device.(port.Waiter)
 	link.Factory, _ = device.(*factory.Robot)
 	if !link.Virtual() {
 		link.Wiring.Reading = quickestReading(device, o.Clock)

@@ -37,6 +37,8 @@ type Plan struct {
 	Command  [3]float32
 	// Realtime is ignored in virtual time.
 	Realtime realtime.Options
+	// NoRehearsal leaves the caches as the sleep between ticks does.
+	NoRehearsal bool
 	// Warn, which may be nil, hears of what does not stop the run. It is never called on the tick.
 	Warn func(string)
 	// Announce is like Warn, for what the operator should read when nothing is wrong. If it is nil, Warn hears that.
@@ -86,6 +88,9 @@ func Open(p Plan) (*Session, error) {
 	if scans := p.scanSource(floor, &link); scans != nil {
 		// Before the desk, so that a program which has once supplied a scan has taken it over for good.
 		s.Loop.Operators = slices.Insert(s.Loop.Operators, 0, scans)
+	}
+	if err := s.rehearse(); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	s.NotInForce = arming.NotInForce()
 	if len(s.NotInForce) > 0 && !link.Virtual() {

@@ -11,6 +11,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/operator"
 	"github.com/trotrt/trot/internal/runtime/realtime"
+	"github.com/trotrt/trot/internal/runtime/rehearse"
 	"github.com/trotrt/trot/internal/runtime/slow"
 	"github.com/trotrt/trot/internal/spawn"
 )
@@ -37,6 +38,8 @@ type Session struct {
 	closers []func() error
 
 	collections int // of garbage, during the run
+
+	rehearsal *rehearse.Rehearsal // or nil
 }
 
 func newSession(p Plan, link Link, cfg control.Config, controller *control.Controller) *Session {

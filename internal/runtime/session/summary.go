@@ -8,6 +8,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/loop"
+	"github.com/trotrt/trot/internal/runtime/rehearse"
 )
 
 // Summary is the result of a run, as `trot run --json` prints it.
@@ -35,6 +36,9 @@ type Summary struct {
 	WakeLate       loop.Percentiles `json:"wake_late_us"`
 	Step           loop.Percentiles `json:"step_us"`
 	SenseToCommand loop.Percentiles `json:"sense_to_command_us"`
+	// StateToCommand is the host's share of that, on the ticks that ran a policy.
+	StateToCommand loop.Percentiles `json:"state_to_command_us"`
+	Rehearsal      *rehearse.Counts `json:"rehearsal,omitempty"`
 	// Collections counts garbage collections, which a real-time run has only at its memory limit.
 	Collections int `json:"garbage_collections"`
 
@@ -72,6 +76,7 @@ func (s *Session) Summary() Summary {
 		Collections: s.collections, NotInForce: s.NotInForce, SimulatedMotors: s.SimulatedMotors(),
 		WakeLate: c.WakeLate.Percentiles(), Step: c.Step.Percentiles(), SenseToCommand: c.Delay.Percentiles(),
 	}
+	sum.StateToCommand, sum.Rehearsal = c.Response.Percentiles(), s.rehearsed()
 	sum.Cleared = s.board.fault.Code != control.FaultNone && s.board.now.Fault.Code == control.FaultNone
 	sum.onlyStops = s.board.onlyStops && s.pilot.Refusal().Code == control.FaultNone
 	if monitored, ok := s.Device.(port.Monitored); ok {

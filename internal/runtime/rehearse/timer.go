@@ -1,0 +1,84 @@
+package rehearse
+
+import (
+	"time"
+
+	"github.com/trotrt/trot/internal/clock"
+)
+
+const (
+	// wakeSlack covers a late wake-up: about the 99th percentile of an ordinary kernel.
+	wakeSlack = 100 * time.Microsecond
+	// longestLead keeps a tick clear of Go's preemption, for which clock.Pacer leaves it 5 ms.
+	longestLead = 3 * time.Millisecond
+	// longestSpin is a wait too short to sleep through: that would end late, and cool the caches again.
+	longestSpin = 2 * wakeSlack
+)
+
+// Timer repeats a piece of work up to a deadline, and begins no run that it expects to end later.
+type Timer struct {
+	clock  clock.Clock
+	period time.Duration
+	work   func()
+
+	cold window        // runs that followed a sleep
+	next time.Duration // what the next run should take
+	runs int           // since Begin
+}
+
+// NewTimer is for work that is due once a period. It runs none until it has been told of a few Cold runs.
+func NewTimer(c clock.Clock, period time.Duration, work func()) *Timer {
+	return &Timer{clock: c, period: period, work: work}
+}
+
+// Cold tells the timer how long the real work took with no rehearsal.
+func (t *Timer) Cold(took time.Duration) { t.cold.add(took) }
+
+// Begin starts a period's rehearsal. It returns how long before the deadline to wake, or 0 if no run would fit.
+func (t *Timer) Begin() (lead time.Duration) {
+	t.next, t.runs = t.cold.high(), 0
+	// The first run is cold, and the caches settle over the next two, which together take less.
+	// Three quarters of the period stay free for the tick itself and for other programs.
+	lead = min(wakeSlack+2*padded(t.next), t.period/4, longestLead)
+	if t.next == 0 || lead < wakeSlack+padded(t.next) {
+		return 0
+	}
+	return lead
+}
+
+// padded allows for a run that is slower than the one before.
+func padded(d time.Duration) time.Duration { return d + d/4 }
+
+// Disturbed says that other code is about to push some of the work out of the caches.
+func (t *Timer) Disturbed() { t.next = max(t.next, t.cold.high()/2) }
+
+// Runs counts those since Begin.
+func (t *Timer) Runs() int { return t.runs }
+
+// RunBefore does the work once if that should end by the deadline, and reports whether it did.
+func (t *Timer) RunBefore(deadline time.Duration) bool {
+	start := t.clock.Now()
+	if start+padded(t.next) > deadline {
+		return false
+	}
+	t.work()
+	t.next = t.clock.Now() - start
+	if t.runs == 0 {
+		t.cold.add(t.next)
+	}
+	t.runs++
+	return true
+}
+
+// SleepUntil returns at due, having spent the last lead before it on runs. lead is what Begin gave.
+func (t *Timer) SleepUntil(pacer *clock.Pacer, due, lead time.Duration) {
+	pacer.SleepUntil(due - lead)
+	for lead > 0 && t.RunBefore(due) {
+	}
+	_, live := t.clock.(clock.Real)
+	if !live || due-t.clock.Now() > longestSpin {
+		t.clock.SleepUntil(due)
+	}
+	for t.clock.Now() < due {
+	}
+}
