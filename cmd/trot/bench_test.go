@@ -18,6 +18,8 @@ func TestBench(t *testing.T) {
 		}
 	}
 	trot("bench", sumModel, "--runs", "3", "--rate", "1000").expect(t, exitOK, "3 runs at 1000 Hz")
+	trot("bench", sumModel, "--runs", "3", "--rate", "500", "--rehearse").expect(t, exitOK, "of them rehearsed")
+	trot("bench", sumModel, "--rehearse").expect(t, exitUsage, "--rehearse needs --rate")
 	for _, flag := range []string{"--runs=0", "--runs=2000000", "--rate=-1", "--rate=NaN", "--rate=1e9"} {
 		trot("bench", sumModel, flag).expect(t, exitUsage, "expected 1 to")
 	}

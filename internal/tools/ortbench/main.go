@@ -1,29 +1,31 @@
-// Command ortbench times Trot and ONNX Runtime in turns, in one process and on one
-// thread, and prints a Markdown table for each folder of models. Start it with run.sh.
+// Command ortbench times Trot, ONNX Runtime and XNNPACK in turns, in one process and on one
+// thread, and prints Markdown tables for each folder of models. Start it with run.sh.
 package main
 
 import (
 	"flag"
 	"fmt"
+	"io/fs"
 	"log"
-	"math"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	ort "github.com/yalue/onnxruntime_go"
 
-	"github.com/trotrt/trot/internal/clock"
-	"github.com/trotrt/trot/internal/runtime/offline/bench"
+	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/model"
 )
 
 var (
 	library   = flag.String("library", "", "path of libonnxruntime")
-	shared    = flag.String("shared", "", "the folder whose policies and models are timed by default")
-	runs      = flag.Int("runs", 10_000, "timed runs back to back")
-	pacedRuns = flag.Int("paced-runs", 150, "timed runs at the rate")
+	runs      = flag.Int("runs", 1000, "timed runs of each variant, back to back")
+	pacedRuns = flag.Int("paced-runs", 50, "timed runs of each variant at the rate")
 	rate      = flag.Float64("rate", 50, "rate of the paced runs, in Hz")
+	priority  = flag.Int("priority", realtime.Default.Priority, "real-time priority, on a CPU of its own; 0 for neither")
+	cpu       = flag.Int("cpu", realtime.Default.CPU, "that CPU; by default the last")
 )
 
 func main() {
@@ -32,6 +34,9 @@ func main() {
 	if *runs < 1 || *pacedRuns < 1 || !(*rate >= 1) {
 		log.Fatal("-runs, -paced-runs and -rate must be at least 1")
 	}
+	if flag.NArg() == 0 {
+		log.Fatal("name an ONNX file, or a folder that holds some")
+	}
 	ort.SetSharedLibraryPath(*library)
 	if err := ort.InitializeEnvironment(); err != nil {
 		log.Fatal(err)
@@ -39,14 +44,19 @@ func main() {
 	if err := ort.DisableTelemetry(); err != nil {
 		log.Fatal(err)
 	}
-	paths := flag.Args()
-	if len(paths) == 0 {
-		paths = []string{filepath.Join(*shared, "policies"), filepath.Join(*shared, "models")}
+	runtime.LockOSThread()
+	// The process ends with the benchmark, so none of this is undone.
+	realtime.AddProcessors()
+	if _, warning := realtime.Enter(realtime.Options{Priority: *priority, CPU: *cpu}); warning != "" {
+		log.Print(warning)
+	}
+	if !realtime.Ordinary() {
+		realtime.RaiseProcess()
 	}
 	fmt.Printf("Trot (%s) and ONNX Runtime %s on %s. Medians, in µs.\n", model.Kernel(), ort.GetVersion(), processor())
 	complete := true
-	for _, path := range paths {
-		complete = table(path) && complete
+	for _, path := range flag.Args() {
+		complete = compareAll(path) && complete
 	}
 	if !complete {
 		os.Exit(1)
@@ -63,75 +73,62 @@ func processor() string {
 	return "an unnamed CPU"
 }
 
-// find lists the models at path: the file itself, the policy.onnx in it or in each subfolder, or else its ONNX files.
-func find(path string) []string {
-	if strings.HasSuffix(path, ".onnx") {
-		return []string{path}
+// policyFile stands for its folder: the other models beside it are its helpers, and are not timed.
+const policyFile = "policy.onnx"
+
+// find lists the ONNX files at or below path.
+func find(path string) (files []string, err error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, err
 	}
-	for _, pattern := range []string{"policy.onnx", "*/policy.onnx", "*.onnx"} {
-		if files, _ := filepath.Glob(filepath.Join(path, pattern)); files != nil {
-			return files
+	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".onnx") {
+			files = append(files, filepath.Join(path, name))
 		}
+		return err
+	})
+	if err == nil && files == nil {
+		err = fmt.Errorf("%s holds no ONNX file", path)
 	}
-	return nil
+	all := slices.Clone(files)
+	return slices.DeleteFunc(files, func(file string) bool {
+		folder, name := filepath.Split(file)
+		below := filepath.Clean(folder) != filepath.Clean(path)
+		return below && name != policyFile && slices.Contains(all, folder+policyFile)
+	}), err
 }
 
-// table reports whether it could time every model.
-func table(path string) bool {
-	files := find(path)
-	if files == nil {
-		log.Printf("%s holds no ONNX model", path)
+// title names a model by its place in the folder that was asked for.
+func title(path, file string) string {
+	name, err := filepath.Rel(path, file)
+	if err != nil || name == "." {
+		return filepath.Base(file)
+	}
+	return strings.TrimSuffix(name, "/"+policyFile)
+}
+
+// compareAll reports whether it could time every model at path.
+func compareAll(path string) bool {
+	files, err := find(path)
+	if err != nil {
+		log.Print(err)
 		return false
 	}
-	fmt.Printf("\n| %s | Weights, KiB | Weight read | Trot | ORT | Ratio | Trot, %g Hz | ORT, %[2]g Hz | Ratio |\n", filepath.Base(path), *rate)
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
-	var timed, hotLogs, pacedLogs float64
-	for _, file := range files {
-		name := filepath.Base(file)
-		if name == "policy.onnx" {
-			name = filepath.Base(filepath.Dir(file))
-		}
+	var results []result
+	for i, file := range files {
+		name := title(path, file)
+		log.Printf("%d of %d: %q", i+1, len(files), name)
 		r, err := measure(file)
 		if err != nil {
-			log.Printf("%s: %v", name, err)
+			log.Printf("  left out: %v", err)
 			continue
 		}
-		fmt.Printf("| %s | %d | %.1f | %s | %s |\n", name, r.bytes/1024, r.read, r.hot, r.paced)
-		timed++
-		hotLogs += math.Log(r.hot.ratio())
-		pacedLogs += math.Log(r.paced.ratio())
+		r.name = name
+		results = append(results, r)
 	}
-	fmt.Printf("| **Geometric mean** | | | | | **%.2f** | | | **%.2f** |\n", math.Exp(hotLogs/timed), math.Exp(pacedLogs/timed))
-	return int(timed) == len(files)
-}
-
-type pair struct{ ours, theirs float64 }
-
-func (p pair) ratio() float64 { return p.theirs / p.ours }
-func (p pair) String() string { return fmt.Sprintf("%.1f | %.1f | %.2f", p.ours, p.theirs, p.ratio()) }
-
-type row struct {
-	bytes      int64
-	read       float64
-	hot, paced pair
-}
-
-func measure(file string) (r row, err error) {
-	m, err := model.Load(file)
-	if err != nil {
-		return r, err
+	if results != nil {
+		backToBack.print("Back to back", results, func(r result) medians { return r.backToBack })
+		paced.print(fmt.Sprintf("At %g Hz", *rate), results, func(r result) medians { return r.paced })
 	}
-	ours := bench.Session(m)
-	ours.Run()
-	theirs, err := openPeer(file, m, ours)
-	if err != nil {
-		return r, err
-	}
-	defer theirs.close()
-
-	t := bench.Schedule{Clock: clock.Real{}, Runs: *runs}.Time(ours.Run, theirs.run, m.ReadWeights)
-	r = row{bytes: m.Summary().WeightBytes, read: t[2].Percentile(50), hot: pair{t[0].Percentile(50), t[1].Percentile(50)}}
-	t = bench.Schedule{Clock: clock.Real{}, Runs: *pacedRuns, RateHz: *rate}.Time(ours.Run, theirs.run)
-	r.paced = pair{t[0].Percentile(50), t[1].Percentile(50)}
-	return r, theirs.agrees(m, ours)
+	return len(results) == len(files)
 }

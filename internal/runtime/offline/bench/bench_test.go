@@ -9,7 +9,7 @@ import (
 
 func TestPacedRunsAreTimedWithoutTheSleep(t *testing.T) {
 	var c clock.Virtual
-	work := func(d time.Duration) func() { return func() { c.SleepUntil(c.Now() + d) } }
+	work := func(d time.Duration) *Variant { return &Variant{Run: func() { c.SleepUntil(c.Now() + d) }} }
 	times := Schedule{Clock: &c, RateHz: 50, Runs: 25}.Time(work(10*time.Microsecond), work(30*time.Microsecond))
 	for i, want := range []float64{10, 30} {
 		if len(times[i]) != 25 || times[i].Percentile(0) != want || times[i].Percentile(100) != want {
@@ -18,6 +18,30 @@ func TestPacedRunsAreTimedWithoutTheSleep(t *testing.T) {
 	}
 	if elapsed := c.Now(); elapsed < time.Second || elapsed > time.Second+time.Millisecond {
 		t.Errorf("50 runs at 50 Hz took %v", elapsed)
+	}
+}
+
+func TestARehearsalIsNotTimedAndIsCountedOnlyIfItFits(t *testing.T) {
+	const cold, warm = 100 * time.Microsecond, 20 * time.Microsecond
+	for _, want := range []struct {
+		rate, median float64
+		rehearsed    int
+	}{{50, 20, 25}, {2000, 100, 0}} {
+		var c clock.Virtual
+		var last time.Duration
+		work := func() {
+			took := cold
+			if c.Now()-last < 2*warm {
+				took = warm
+			}
+			c.SleepUntil(c.Now() + took)
+			last = c.Now()
+		}
+		rehearsed := &Variant{Run: work, Rehearse: work}
+		times := Schedule{Clock: &c, RateHz: want.rate, Runs: 25}.Time(rehearsed, &Variant{Run: work})
+		if rehearsed.Rehearsed != want.rehearsed || times[0].Percentile(50) != want.median || times[1].Percentile(50) != 100 {
+			t.Errorf("at %g Hz, %d runs were rehearsed, and the times are %v", want.rate, rehearsed.Rehearsed, times)
+		}
 	}
 }
 

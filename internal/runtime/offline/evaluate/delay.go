@@ -52,10 +52,10 @@ func (s *subject) expectedDelay() Delay {
 func stepTime(p *policy.Policy, clk clock.Clock) time.Duration {
 	pipe, readings := p.NewPipeline(), p.NewReadings()
 	schedule := bench.Schedule{Clock: clk, RateHz: 1 / p.Period().Seconds(), Runs: timedSteps}
-	times := schedule.Time(func() {
+	times := schedule.Time(&bench.Variant{Run: func() {
 		pipe.Observe(readings)
 		pipe.Infer()
-	})[0]
+	}})[0]
 	return times[len(times)/2]
 }
 

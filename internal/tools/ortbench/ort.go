@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
@@ -11,9 +10,9 @@ import (
 	"github.com/trotrt/trot/model"
 )
 
-// peer is an ONNX Runtime session at its best for one thread: every graph
+// ortSession is an ONNX Runtime session at its best for one thread: every graph
 // optimisation on, and inputs and outputs bound once.
-type peer struct {
+type ortSession struct {
 	session *ort.DynamicAdvancedSession
 	binding *ort.IoBinding
 	outputs map[string]ort.Value
@@ -21,13 +20,13 @@ type peer struct {
 	err     error
 }
 
-// openPeer gives ONNX Runtime the inputs that s holds.
-func openPeer(file string, m *model.Model, s *model.Session) (*peer, error) {
+// openORT gives ONNX Runtime the inputs that s holds.
+func openORT(file string, m *model.Model, s *model.Session) (*ortSession, error) {
 	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, err
 	}
-	p := &peer{outputs: map[string]ort.Value{}}
+	p := &ortSession{outputs: map[string]ort.Value{}}
 	p.owned = append(p.owned, options)
 	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1),
 		options.SetGraphOptimizationLevel(ort.GraphOptimizationLevelEnableAll)); err != nil {
@@ -72,30 +71,27 @@ func openPeer(file string, m *model.Model, s *model.Session) (*peer, error) {
 	return p, err
 }
 
-func (p *peer) run() {
+func (p *ortSession) run() {
 	if err := p.session.RunWithBinding(p.binding); err != nil {
 		p.err = err
 	}
 }
 
 // agrees checks that both sides did the same work.
-func (p *peer) agrees(m *model.Model, s *model.Session) error {
+func (p *ortSession) agrees(m *model.Model, s *model.Session) error {
 	for i, port := range m.Outputs() {
 		t, ok := p.outputs[port.Name].(*ort.Tensor[float32])
 		if !ok {
 			continue
 		}
-		for j, want := range t.GetData() {
-			got := s.Output(i)[j]
-			if near := math.Abs(float64(got-want)) <= 2e-3*max(1, math.Abs(float64(want))); !near {
-				return fmt.Errorf("output %q, value %d: Trot has %g and ONNX Runtime %g", port.Name, j, got, want)
-			}
+		if err := compare(s.Output(i), t.GetData()); err != nil {
+			return fmt.Errorf("ONNX Runtime, output %q: %w", port.Name, err)
 		}
 	}
 	return p.err
 }
 
-func (p *peer) close() {
+func (p *ortSession) close() {
 	for _, o := range slices.Backward(p.owned) {
 		_ = o.Destroy() // the figures are already taken
 	}
