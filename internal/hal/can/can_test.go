@@ -148,7 +148,8 @@ func TestAnInterfacesSettings(t *testing.T) {
 	}](t, "socketcan.json", "link_info") {
 		var got Interface
 		got.readLinkInfo(v.Hex)
-		if got != (Interface{BitRate: v.Bitrate, State: v.State, RestartMillis: v.Restart}) || got.checkRates(false) != nil {
+		want := Interface{BitRate: v.Bitrate, State: v.State, RestartMillis: v.Restart}
+		if got != want || got.checkRates(false) != nil {
 			t.Errorf("got %+v", got)
 		}
 	}

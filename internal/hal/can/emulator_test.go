@@ -83,7 +83,9 @@ func TestABurstTakesItsFramesTimes(t *testing.T) {
 
 func TestTroubleOnEveryCarrier(t *testing.T) {
 	for _, c := range Carriers {
-		for trouble, want := range map[Trouble][2]int{0: {2, 2}, Stalled: {0, 2}, BusOff: {0, 0}, SecondProgram: {4, 4}} {
+		for trouble, want := range map[Trouble][2]int{
+			0: {2, 2}, Stalled: {0, 2}, BusOff: {0, 0}, SecondProgram: {4, 4},
+		} {
 			b := newBench(c)
 			b.SetTrouble(trouble)
 			b.send(c.Start(c.Takes), sample(c), sample(c))

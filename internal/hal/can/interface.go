@@ -12,7 +12,8 @@ import (
 // SocketOptions is what a protocol needs of a network interface.
 type SocketOptions struct {
 	FD bool
-	// Filters say which frames are read. They must pass the host's own, or there are no Sent events.
+	// Filters say which frames are read: none without any, and all with a zero Filter.
+	// They must pass the host's own, or there are no Sent events.
 	Filters []Filter
 }
 
@@ -99,7 +100,8 @@ func (i *Interface) checkRates(fd bool) error {
 	case differs(i.BitRate, BitRate):
 		return fmt.Errorf("runs at %d bit/s, expected %d; %s", i.BitRate, BitRate, SetUpAdvice(i.Name, fd))
 	case fd && differs(i.DataBitRate, DataBitRate):
-		return fmt.Errorf("sends data at %d bit/s, expected %d; %s", i.DataBitRate, DataBitRate, SetUpAdvice(i.Name, fd))
+		return fmt.Errorf("sends data at %d bit/s, expected %d; %s",
+			i.DataBitRate, DataBitRate, SetUpAdvice(i.Name, fd))
 	}
 	return nil
 }

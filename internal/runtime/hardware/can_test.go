@@ -53,7 +53,10 @@ func TestTroubleOnACANBusIsNamedAndSafe(t *testing.T) {
 		for _, c := range []struct {
 			trouble can.Trouble
 			status  hal.MotorStatus
-		}{{can.BusOff, hal.MotorBusOff}, {can.Stalled, hal.MotorQueueStalled}, {can.SecondProgram, hal.MotorContested}} {
+		}{
+			{can.BusOff, hal.MotorBusOff}, {can.Stalled, hal.MotorQueueStalled},
+			{can.SecondProgram, hal.MotorContested},
+		} {
 			if !tells && c.trouble != can.SecondProgram {
 				c.status = hal.MotorSilent
 			}
@@ -119,8 +122,9 @@ func TestAStalledQueueGainsNoStaleTargets(t *testing.T) {
 			r.Silence(joint, true)
 		}
 		r.runLate(3)
-		isProbe := func(f can.Frame) bool { return f.ID == 0x7FF }
-		stale := slices.DeleteFunc(queued, func(f can.Frame) bool { return isProbe(f) || slices.Contains(tap.frames, f) })
+		const damiaoProbe = 0x7FF
+		harmless := func(f can.Frame) bool { return f.ID == damiaoProbe || slices.Contains(tap.frames, f) }
+		stale := slices.DeleteFunc(queued, harmless)
 		// The round under way is six frames. These two dialects probe with a target, and obey after their timeout.
 		most, obeys := 6, r.kind == "mit" || r.kind == "cubemars"
 		if obeys {

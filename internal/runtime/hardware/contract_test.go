@@ -94,7 +94,8 @@ func TestCommandsReachThePlant(t *testing.T) {
 		if strings.HasPrefix(r.kind, "moteus") { // its target moves on at the target's speed
 			for i := range 12 {
 				got.Position[i] -= want.Velocity[i] * float32(period.Seconds()) * 3 / 4
-				near(t, "position", got.Position[i:], want.Position[i:i+1], 0.001+0.005*max(want.Velocity[i], -want.Velocity[i]))
+				speed := max(want.Velocity[i], -want.Velocity[i])
+				near(t, "position", got.Position[i:], want.Position[i:i+1], 0.001+0.005*speed)
 			}
 		} else {
 			near(t, "position", got.Position[:], want.Position[:], 0.001)

@@ -114,14 +114,17 @@ func TestVcanRefusals(t *testing.T) {
 	shell(t, "ip link set can0 up txqueuelen 2")
 	refused("can0", true, "takes no CAN FD frames")
 	refused("can0", false, "a queue of 2 frames")
-	if got := must.Get(can.Interfaces()); !slices.Equal(got, []can.Interface{{Name: "can0"}, {Name: "can1", FD: true}}) {
+	want := []can.Interface{{Name: "can0"}, {Name: "can1", FD: true}}
+	if got := must.Get(can.Interfaces()); !slices.Equal(got, want) {
 		t.Errorf("the interfaces are %+v", got)
 	}
 }
 
 func TestVcanFiltersAndAllocations(t *testing.T) {
 	addInterfaces(t)
-	filters := []can.Filter{{ID: 1, Mask: can.FlagExtended | 0x7FF}, {ID: can.FlagExtended | 0x300, Mask: can.FlagExtended | 0xFF00}}
+	filters := []can.Filter{
+		{ID: 1, Mask: can.FlagExtended | 0x7FF}, {ID: can.FlagExtended | 0x300, Mask: can.FlagExtended | 0xFF00},
+	}
 	conn, other := must.Get(can.Socket("can0", can.SocketOptions{FD: true, Filters: filters})()), newPeer(t, "can0")
 	defer conn.Close()
 	in := make([]byte, bus.MaxFrame)
@@ -131,7 +134,8 @@ func TestVcanFiltersAndAllocations(t *testing.T) {
 	} {
 		other.send(f)
 		n, err := conn.Read(in, clock.Real{}.Now()+100*time.Millisecond)
-		if got, _ := can.SocketCAN.ToHost.Parse(in[:max(n, 1)]); (err == nil) != f.Passes(filters) || err == nil && got != f {
+		got, _ := can.SocketCAN.ToHost.Parse(in[:max(n, 1)])
+		if (err == nil) != f.Passes(filters) || err == nil && got != f {
 			t.Errorf("%+v came as %+v, with %v", f, got, err)
 		}
 	}
@@ -153,8 +157,9 @@ func TestVcanBoundsAStalledQueue(t *testing.T) {
 	conn, other := must.Get(can.Socket("can0", can.SocketOptions{})()), newPeer(t, "can0")
 	defer conn.Close()
 	shell(t, "tc qdisc add dev can0 root plug limit 1000000")
+	out := can.SocketCAN.ToBus.Append(nil, can.Frame{ID: 1, Size: 8})
 	for range 300 {
-		if err := conn.Write(can.SocketCAN.ToBus.Append(nil, can.Frame{ID: 1, Size: 8}), 0); errors.Is(err, hal.ErrDisconnected) {
+		if err := conn.Write(out, 0); errors.Is(err, hal.ErrDisconnected) {
 			t.Fatal(err)
 		}
 	}

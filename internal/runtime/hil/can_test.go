@@ -11,14 +11,16 @@ import (
 	"github.com/trotrt/trot/internal/testenv"
 )
 
+const cyberGear = "CyberGear, motor_timeout_s: 0.1}"
+
 // canRobots are the examples, with the edits that put each motor on each carrier that suits it.
 var canRobots = map[string][]string{
 	"robstride on socketcan":     {"robstride"},
 	"robstride on slcan":         {"robstride", "socketcan", "slcan"},
 	"robstride on robstride_usb": {"robstride", "socketcan", "robstride_usb"},
-	"cybergear on socketcan":     {"robstride", "RS02}", "CyberGear, motor_timeout_s: 0.1}"},
-	"cybergear on slcan":         {"robstride", "RS02}", "CyberGear, motor_timeout_s: 0.1}", "socketcan", "slcan"},
-	"cybergear on robstride_usb": {"robstride", "RS02}", "CyberGear, motor_timeout_s: 0.1}", "socketcan", "robstride_usb"},
+	"cybergear on socketcan":     {"robstride", "RS02}", cyberGear},
+	"cybergear on slcan":         {"robstride", "RS02}", cyberGear, "socketcan", "slcan"},
+	"cybergear on robstride_usb": {"robstride", "RS02}", cyberGear, "socketcan", "robstride_usb"},
 	"moteus on socketcan":        {"moteus"},
 	"moteus on slcan":            {"moteus", "socketcan", "slcan"},
 	"moteus on fdcanusb":         {"moteus", "socketcan", "fdcanusb"},

@@ -44,7 +44,8 @@ func TestAFullBusFitsTheAdaptersBuffer(t *testing.T) {
 		motors = append(motors, bus.Motor{Joint: i, ID: i + 1, Gear: 1})
 	}
 	settings := Settings{Dialect: Damiao, Ranges: slices.Repeat([]Ranges{{12.5, 30, 10}}, count)}
-	adapter := &burstMeter{Device: can.NewEmulator(can.Slcan, NewMotors(bus.NewBench(stillPlant{}, d).Shafts(motors), settings))}
+	shafts := bus.NewBench(stillPlant{}, d).Shafts(motors)
+	adapter := &burstMeter{Device: can.NewEmulator(can.Slcan, NewMotors(shafts, settings))}
 	var clk clock.Virtual
 	line := bus.Bus{
 		Dial: port.NewCable(&clk, adapter, can.Slcan.Baud).Dial, Baud: can.Slcan.Baud,

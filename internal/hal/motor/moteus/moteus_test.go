@@ -113,13 +113,17 @@ func TestTheSDKsCommands(t *testing.T) {
 	}
 	for _, v := range vectors(t, "manual_commands") {
 		v.Resolution = "int16"
-		v.Inputs = map[string]*float64{"position": &v.Position, "velocity": &v.Velocity, "feedforward_torque": &v.Torque}
+		v.Inputs = map[string]*float64{
+			"position": &v.Position, "velocity": &v.Velocity, "feedforward_torque": &v.Torque,
+		}
 		checkInputs(t, v)
 	}
 }
 
 // The stored gains make a kp or kd of 1 a scale of 1.
-var settings = Settings{Gains: []Gains{{revolution, revolution}, {revolution, revolution}}, Timeout: 100 * time.Millisecond}
+var settings = Settings{
+	Gains: []Gains{{revolution, revolution}, {revolution, revolution}}, Timeout: 100 * time.Millisecond,
+}
 
 func TestTheDriversCommandSetsWhatTheSDKsDoes(t *testing.T) {
 	for _, v := range vectors(t, "no_acceleration_limit") {
@@ -130,7 +134,9 @@ func TestTheDriversCommandSetsWhatTheSDKsDoes(t *testing.T) {
 		input := func(name string) float32 { return float32(orNaN(v.Inputs[name])) }
 		d := NewDriver([]bus.Motor{{ID: v.ID}}, settings)
 		d.LimitTorque(0, input("maximum_torque"))
-		f := d.position(0, bus.Target{Position: input("position") * revolution, Kp: input("kp_scale"), Kd: input("kd_scale")})
+		f := d.position(0, bus.Target{
+			Position: input("position") * revolution, Kp: input("kp_scale"), Kd: input("kd_scale"),
+		})
 		ours, theirs := collect(&f, actionWrite), collect(&v.message().Frame, actionWrite)
 		for register, want := range theirs.values {
 			if theirs.has(register) && !(ours.has(register) && near(ours.values[register], want, 1e-4)) {

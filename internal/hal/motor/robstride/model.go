@@ -27,7 +27,10 @@ const (
 // Models follow the manuals. The maker's sample programs differ from those for the RS00, RS03, RS05 and RS06.
 var Models = []Model{
 	{Name: "RS00", Ranges: Ranges{12.57, 33, 14, 500, 5}, Reduction: 1, soundFrom: version{0, 0, 2, 6}, flaw: oldScale},
-	{Name: "RS01", Ranges: Ranges{12.57, 44, 17, 500, 5}, Reduction: 7.75, soundFrom: version{0, 1, 3, 4}, flaw: oldGains},
+	{
+		Name: "RS01", Ranges: Ranges{12.57, 44, 17, 500, 5}, Reduction: 7.75,
+		soundFrom: version{0, 1, 3, 4}, flaw: oldGains,
+	},
 	{Name: "RS02", Ranges: Ranges{12.57, 44, 17, 500, 5}, Reduction: 1, soundFrom: version{0, 2, 3, 6}, flaw: oldGains},
 	{Name: "RS03", Ranges: Ranges{12.57, 20, 60, 5000, 100}, Reduction: 1},
 	{Name: "RS04", Ranges: Ranges{12.57, 15, 120, 5000, 100}, Reduction: 1},

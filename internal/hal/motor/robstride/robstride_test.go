@@ -43,7 +43,8 @@ func (v vector) target() bus.Target {
 func (v vector) status() hal.MotorStatus {
 	return map[string]hal.MotorStatus{
 		"undervoltage": hal.MotorVoltage, "overvoltage": hal.MotorVoltage, "overcurrent": hal.MotorOvercurrent,
-		"heat": hal.MotorTooHot, "encoder": hal.MotorEncoder, "overload": hal.MotorOverload, "uncalibrated": hal.MotorOther,
+		"heat": hal.MotorTooHot, "encoder": hal.MotorEncoder, "overload": hal.MotorOverload,
+		"uncalibrated": hal.MotorOther,
 	}[strings.Join(v.Faults, "")]
 }
 
@@ -112,7 +113,7 @@ func TestTheMakersFeedback(t *testing.T) {
 		if i != 0 || r == nil || r.Status != v.status() || d.motors[0].disabled != (v.Mode == stateDisabled) {
 			t.Fatalf("%s: motor %d with %+v", v.Name, i, r)
 		}
-		bustest.Near(t, []float32{r.Position, r.Torque, r.Temperature}, slices.Delete(slices.Clone(v.Reading), 1, 2), 0.004)
+		bustest.Near(t, []float32{r.Position, r.Velocity, r.Torque, r.Temperature}, v.Reading, 0.004)
 		bustest.Near(t, []float32{r.Velocity}, v.Reading[1:2], 0.002)
 	}
 }
