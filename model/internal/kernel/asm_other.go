@@ -8,6 +8,8 @@ const vectorName, haveVector = "", false
 
 const haveHalves, halvesAbove = false, 0
 
+var wideHalves = false
+
 const noAssembly = "kernel: no assembly for this CPU"
 
 func eachBlock(_, _ int, _, _, _, _ *float32, _, _ float32) { panic(noAssembly) }

@@ -114,16 +114,20 @@ func (d *Dense) Accumulate(y, x []float32) { d.row(y, y, x) }
 
 func (d *Dense) row(y, start, x []float32) {
 	y, x = y[:d.out:len(y)], x[:d.in:len(x)]
-	first, step := 0, panel
-	if d.out > panel && len(d.packed) >= largeLayer {
+	size := panel
+	if d.halves != nil {
+		size = 2 * panel
+	}
+	first, step := 0, size
+	if d.out > size && len(d.packed) >= largeLayer {
 		backwards := d.backwards.Load()
 		d.backwards.Store(!backwards)
 		if backwards {
-			first, step = (d.out-1)&^(panel-1), -panel
+			first, step = (d.out-1)&^(size-1), -size
 		}
 	}
 	for ; first >= 0 && first < d.out; first += step {
-		sums := y[first:min(first+panel, d.out)]
+		sums := y[first:min(first+size, d.out)]
 		if d.halves != nil {
 			d.sumHalves(sums, start[first:], x, first)
 		} else {

@@ -7,6 +7,12 @@ import (
 	"github.com/x448/float16"
 )
 
+// In place of a width, these ask sumHalfTile for one or two whole panels in AVX-512.
+const (
+	widePanel = 1<<8 | panel
+	widePair  = 1<<8 | 2*panel
+)
+
 // HalvesPay reports whether a model with so many bytes of float32 weights runs faster with them in 16 bits.
 // Widening takes instructions, so it pays only where fetching the weights is what takes the time.
 func HalvesPay(modelBytes int64) bool { return vector && haveHalves && modelBytes > halvesAbove }
@@ -48,16 +54,23 @@ func (w Matrix) fitsHalves() bool {
 	return w.In > 0 && w.Out > 0
 }
 
-// sumHalves is sumRow for the outputs from first on, of a layer in 16 bits.
+// sumHalves is sumRow for up to two panels of the outputs from first on, of a layer in 16 bits.
 func (d *Dense) sumHalves(y, start, x []float32, first int) {
 	from, stride, step := d.locate(first)
 	w, width := d.halves[from:], roundUp(len(y), lanes)
 	switch {
+	case len(y) == 2*panel && vector && wideHalves:
+		sumHalfTile(widePair, len(x), &y[0], &start[:2*panel][0], &x[0], &w[0], stride, step)
+	case len(y) > panel:
+		d.sumHalves(y[:panel], start, x, first)
+		d.sumHalves(y[panel:], start[panel:], x, first+panel)
 	case !vector || !haveHalves:
 		copy(y, start)
 		for col := 0; col < len(y); col += strip {
 			accumulateHalves(y[col:min(col+strip, len(y))], x, w[col/strip*step:], stride)
 		}
+	case len(y) == panel && wideHalves:
+		sumHalfTile(widePanel, len(x), &y[0], &start[:panel][0], &x[0], &w[0], stride, step)
 	case len(y) == width:
 		sumHalfTile(width, len(x), &y[0], &start[:width][0], &x[0], &w[0], stride, step)
 	default:

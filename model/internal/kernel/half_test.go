@@ -15,8 +15,18 @@ func rounded(values []float32) []float32 {
 	return values
 }
 
+// everyWidth is bothPaths, and then AVX2 too on a CPU that would use AVX-512.
+func everyWidth(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
+	bothPaths(t, test)
+	if vector && wideHalves {
+		wideHalves = false
+		defer func() { wideHalves = true }()
+		t.Run("narrow", func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
+	}
+}
+
 func TestHalvesGiveTheSameBits(t *testing.T) {
-	bothPaths(t, func(t *testing.T, rng *rand.Rand) {
+	everyWidth(t, func(t *testing.T, rng *rand.Rand) {
 		fenceX, fenceY := fenced(t), fenced(t)
 		check := func(rows, in, out int, values func(int) []float32) {
 			w, bias := Matrix{rounded(values(in * out)), in, out, 1, in}, values(out)
@@ -43,7 +53,7 @@ func TestHalvesGiveTheSameBits(t *testing.T) {
 }
 
 func TestEveryHalfWidensExactly(t *testing.T) {
-	bothPaths(t, func(t *testing.T, _ *rand.Rand) {
+	everyWidth(t, func(t *testing.T, _ *rand.Rand) {
 		w, y := make([]float32, 1<<16), make([]float32, 1<<16)
 		for i := range w {
 			w[i] = float16.Frombits(uint16(i)).Float32()

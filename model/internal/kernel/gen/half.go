@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // halfWidths lists the one-row tiles over float16 weights, the most used first.
 var halfWidths = []int{64, 16, 8, 32, 24, 40, 48, 56}
@@ -18,37 +21,55 @@ func (m *avx2) halves() string {
 	m.ins("SHLQ $1, R10")
 	m.ins("SHLQ $1, R12")
 	m.ins("LEAQ (R12)(R12*2), R13")
+	m.ins("CMPQ AX, $const_widePanel")
+	m.ins("JEQ wide")
+	m.ins("CMPQ AX, $const_widePair")
+	m.ins("JEQ pair")
 	for _, width := range halfWidths {
 		m.ins("CMPQ AX, $%d", width)
 		m.ins("JEQ %s", halfLabel(width))
 	}
 	m.ins("UD2")
 	for _, width := range halfWidths {
-		m.half(width)
+		m.half(halfLabel(width), width/8, "Y", 8)
 	}
+	m.half("wide", 4, "Z", 16)
+	m.half("pair", 8, "Z", 16)
 	return m.finish(1)
 }
 
-// half keeps sums in Y0 to Y7, widened weights in Y8 to Y11 and the input in Y14.
-func (m *avx2) half(width int) {
-	vectors, label := width/8, halfLabel(width)
+// half works on vectors of so many lanes: Y registers, or the Z ones of AVX-512.
+// It keeps sums in 0 to 7, widened weights in 8 to 11 and the input in 14.
+func (m *avx2) half(label string, vectors int, kind string, lanes int) {
+	register := func(n int) string { return fmt.Sprint(kind, n) }
 	m.label(label)
 	for v := range vectors {
-		m.ins("VMOVUPS %d(BX), Y%d", 32*v, v)
+		m.ins("VMOVUPS %d(BX), %s", 4*lanes*v, register(v))
+	}
+	streams := avx2Streams
+	paired := vectors*lanes > 64
+	if paired { // the next panel follows this one in each stream
+		streams = slices.Concat(streams, []string{"(R8)", "(R8)(R12*1)", "(R8)(R12*2)", "(R8)(R13*1)"})
+		m.ins("MOVQ R10, R8")
+		m.ins("IMULQ CX, R8")
+		m.ins("ADDQ DX, R8")
 	}
 	m.ins("PCALIGN $64")
 	m.label(label + "loop")
-	m.ins("VBROADCASTSS (SI), Y14")
+	m.ins("VBROADCASTSS (SI), %s", register(14))
 	for v := range vectors {
-		m.ins("VCVTPH2PS %d%s, Y%d", 16*(v%2), avx2Streams[v/2], 8+v%4)
-		m.ins("VFMADD231PS Y%d, Y14, Y%d", 8+v%4, v)
+		m.ins("VCVTPH2PS %d%s, %s", 2*(v*lanes%16), streams[v*lanes/16], register(8+v%4))
+		m.ins("VFMADD231PS %s, %s, %s", register(8+v%4), register(14), register(v))
 	}
 	m.ins("ADDQ $4, SI")
 	m.ins("ADDQ R10, DX")
+	if paired {
+		m.ins("ADDQ R10, R8")
+	}
 	m.ins("DECQ CX")
 	m.ins("JNE %sloop", label)
 	for v := range vectors {
-		m.ins("VMOVUPS Y%d, %d(DI)", v, 32*v)
+		m.ins("VMOVUPS %s, %d(DI)", register(v), 4*lanes*v)
 	}
 	m.ret()
 }
