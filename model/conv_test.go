@@ -7,6 +7,7 @@ import (
 
 	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/onnxtest"
+	"github.com/trotrt/trot/model"
 )
 
 // TestImageSizedConvolutions has sizes that the stored cases are too small for: long lines of tiles,
@@ -50,5 +51,63 @@ func TestChannelsLastImageIsNeverTransposed(t *testing.T) {
 	g.Output("y", g.With("Transpose", attrs{"perm": []int{0, 2, 3, 1}}, y))
 	if steps := build(t, g).Summary().Steps; steps != 2 {
 		t.Errorf("%d steps, want only the division and the convolution", steps)
+	}
+}
+
+// A convolution writes its results inside the next one's padding. The plain plan copies them there.
+func TestPaddingBetweenConvolutionsIsNotCopied(t *testing.T) {
+	for _, c := range []struct {
+		side, groups, steps int
+		activation          string
+		pads                []int
+		filler              float32
+	}{
+		{1, 1, 2, "HardSwish", []int{1, 1, 1, 1}, 0},
+		{3, 48, 2, "Relu", []int{0, 2, 3, 0}, 0},
+		{3, 2, 2, "Sigmoid", []int{2, 0, 1, 0}, 0},
+		{2, 1, 2, "Identity", []int{0, 1, 0, 0}, 0},
+		{1, 1, 3, "Elu", []int{1, 1, 1, 1}, 0.5}, // only zeros are written in place
+	} {
+		g, image := onnxtest.New(), onnxtest.Random(1, 2*9*11*48, 2)
+		x := g.With("Transpose", attrs{"perm": []int{0, 3, 1, 2}}, g.Input("x", 2, 9, 11, 48))
+		x = g.Op(c.activation, g.With("Conv", attrs{"group": c.groups}, x, g.Random(1, 48, 48/c.groups, c.side, c.side)))
+		if c.filler == 0 {
+			x = g.With("Conv", attrs{"pads": c.pads, "group": 48}, x, g.Random(1, 48, 1, 3, 3))
+			g.Output("y", g.With("Transpose", attrs{"perm": []int{0, 2, 3, 1}}, x))
+		} else {
+			x = g.With("Transpose", attrs{"perm": []int{0, 2, 3, 1}}, x)
+			g.Output("y", g.Op("Neg", g.Op("Pad", x, g.Ints(0, 1, 1, 0, 0, 1, 1, 0), g.Scalar(c.filler))))
+		}
+		m := build(t, g)
+		if steps := m.Summary().Steps; steps != c.steps {
+			t.Errorf("%v: %d steps", c, steps)
+		}
+		s, plain := runOn(m, image), runOn(build(t, g, model.Plain()), image)
+		if err := s.CheckBounds(0.1); err != nil {
+			t.Errorf("%v: %v", c, err)
+		}
+		if !slices.EqualFunc(s.Output(0), plain.Output(0), fmath.Same) {
+			t.Errorf("%v: the two plans differ", c)
+		}
+	}
+}
+
+func TestBitsOfASeparableEncoder(t *testing.T) {
+	checkDigests(t, "testdata/separable.digest", func() []string {
+		s := runOn(build(t, onnxtest.Separable(29, 44)), onnxtest.Random(1, 29*44, 3))
+		if n := testing.AllocsPerRun(5, s.Run); n != 0 { // which also runs it on memory that is no longer zero
+			t.Errorf("%v allocations", n)
+		}
+		return []string{"separable " + digest(s.Output(0))}
+	})
+}
+
+func TestHardSwishIsOnePass(t *testing.T) {
+	g := onnxtest.New()
+	g.Output("y", g.Op("HardSwish", g.Input("x", 4)))
+	m := build(t, g)
+	got, want := runOn(m, []float32{-1.5, 0, 1.5, 4}).Output(0), []float32{-0.375, 0, 1.125, 4}
+	if steps := m.Summary().Steps; steps != 1 || !slices.Equal(got, want) {
+		t.Errorf("%d steps give %v; want one that gives %v", steps, got, want)
 	}
 }

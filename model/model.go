@@ -52,7 +52,7 @@ func (m *Model) Warnings() []string { return slices.Clone(m.warnings) }
 // The ONNX file is first.
 func (m *Model) Files() []string { return slices.Clone(m.files) }
 
-// Kernel names the inner loops in use: "avx2", "neon" or "portable".
+// Kernel names the inner loops in use: "avx2", "neon", "vfpv4" or "portable".
 func Kernel() string { return kernel.Name() }
 
 // Summary describes a model's make-up.

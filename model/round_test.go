@@ -82,7 +82,7 @@ func TestBitsOfRoundedModels(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if n := testing.AllocsPerRun(1, m.NewSession().Run); n != 0 {
+			if n := testing.AllocsPerRun(5, m.NewSession().Run); n != 0 {
 				t.Errorf("%s: %v allocations", name, n)
 			}
 			whole := mustLoad(t, onnx).PackedBytes()

@@ -1,7 +1,9 @@
 package onnxtest
 
 import (
+	"math"
 	"math/rand/v2"
+	"slices"
 )
 
 // Random is n values between -scale and scale, the same for a seed on every CPU.
@@ -59,4 +61,22 @@ func NaNAbove(index int, limit float32, widths ...int) *Graph {
 	watched := g.With("Gather", Attrs{"axis": 1}, obs, g.Ints(index))
 	trap := g.Named("trap", "Sqrt", g.Op("Sub", g.Scalar(limit), watched))
 	return g.Output("actions", g.Op("Add", g.Layers(obs, widths...), g.Op("Mul", trap, g.Scalar(0))))
+}
+
+// Separable is a small image encoder of depthwise-separable blocks with HardSwish, from "depth"
+// [1, 1, height, width] to "latent" [1, 32].
+func Separable(height, width int) *Graph {
+	g := New()
+	x, channels := g.Input("depth", 1, 1, height, width), 1
+	convolve := func(maps, side, stride, groups int) {
+		form := Attrs{"group": groups, "strides": []int{stride, stride}, "pads": slices.Repeat([]int{side / 2}, 4)}
+		weights := g.Random(3/float32(math.Sqrt(float64(channels/groups*side*side))), maps, channels/groups, side, side)
+		x, channels = g.Op("HardSwish", g.With("Conv", form, x, weights, g.Random(0.1, maps))), maps
+	}
+	convolve(16, 3, 2, 1)
+	for _, block := range []struct{ maps, stride int }{{32, 1}, {64, 2}, {64, 1}, {128, 2}} {
+		convolve(channels, 3, block.stride, channels)
+		convolve(block.maps, 1, 1, 1)
+	}
+	return g.Output("latent", g.Layers(g.Op("Flatten", g.Op("GlobalAveragePool", x)), channels, 32))
 }

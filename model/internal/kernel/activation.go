@@ -23,8 +23,10 @@ const (
 	Softplus
 	Mish // x Tanh(Softplus(x))
 	Erf
-	Gelu     // x (1 + Erf(x/√2)) / 2
-	GeluTanh // Gelu's approximation by Tanh
+	Gelu        // x (1 + Erf(x/√2)) / 2
+	GeluTanh    // Gelu's approximation by Tanh
+	HardSigmoid // Alpha x + Gamma, rounded at each step and limited to [0, 1]
+	HardSwish   // x HardSigmoid(x)
 	kinds
 )
 
@@ -90,8 +92,16 @@ func (a Activation) At(x float32) float32 {
 	case GeluTanh:
 		const c = math.Sqrt2 / math.SqrtPi
 		return float32(x * 0.5 * (1 + fmath.Tanh(x*fmath.FMA(x*x, 0.044715*c, c))))
+	case HardSigmoid:
+		return a.hardSigmoid(x)
+	case HardSwish:
+		return float32(x * a.hardSigmoid(x))
 	}
 	return x
+}
+
+func (a Activation) hardSigmoid(x float32) float32 {
+	return fmath.Clamp(float32(x*a.Alpha)+a.Gamma, 0, 1)
 }
 
 func elu(x, alpha float32) float32 {

@@ -5,7 +5,7 @@ const vectorName, haveVector = "neon", true
 
 const haveHalves = true
 
-var wideHalves = false
+var avx512 = false
 
 // halvesAbove is more than the caches of a Raspberry Pi 4 or 5 hold. By gen/mca.sh, widening makes the loop
 // up to three times as long, which is won back only from weights that come from main memory.

@@ -8,7 +8,7 @@ const vectorName, haveVector = "", false
 
 const haveHalves, halvesAbove = false, 0
 
-var wideHalves = false
+var avx512 = false
 
 const noAssembly = "kernel: no assembly for this CPU"
 
@@ -20,7 +20,7 @@ func sumTile(_, _ int, _ *float32, _ int, _, _ *float32, _ int, _ *float32, _, _
 
 func sumHalfTile(_, _ int, _, _, _ *float32, _ *float16.Float16, _, _ int) { panic(noAssembly) }
 
-func slideTiles(_, _ int, _ *float32, _ int, _, _ *float32, _ int, _ *float32, _ int, _ *int32, _ int) {
+func slideTiles(_, _ int, _ *float32, _ int, _, _ *float32, _ int, _ *float32, _ int, _ *int32, _, _ int) {
 	panic(noAssembly)
 }
 

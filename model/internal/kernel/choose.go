@@ -2,13 +2,20 @@ package kernel
 
 import "os"
 
-// vector is set while the assembly is in use.
-var vector = haveVector && os.Getenv("TROT_KERNEL") != "portable"
+var portable = os.Getenv("TROT_KERNEL") == "portable"
 
-// Name is "avx2", "neon" or "portable".
+var (
+	vector = haveVector && !portable // set while the vector assembly is in use
+	fused  = haveFused && !portable  // set while the Go kernels use the fused multiply-add of 32-bit ARM
+)
+
+// Name is "avx2", "neon", "vfpv4" or "portable".
 func Name() string {
-	if vector {
+	switch {
+	case vector:
 		return vectorName
+	case fused:
+		return "vfpv4"
 	}
 	return "portable"
 }
@@ -16,7 +23,7 @@ func Name() string {
 // UsePortable forces the Go kernels until restore is called. It is for tests,
 // and no kernel may be running at either call.
 func UsePortable() (restore func()) {
-	was := vector
-	vector = false
-	return func() { vector = was }
+	wasVector, wasFused := vector, fused
+	vector, fused = false, false
+	return func() { vector, fused = wasVector, wasFused }
 }

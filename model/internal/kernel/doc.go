@@ -1,6 +1,7 @@
 // Package kernel holds the inner loops of inference. Each exists in portable Go,
 // and in AVX2 and NEON assembly that is chosen at start-up. All three give the
-// same bits (NaNs count as equal), pass NaN on, and allocate nothing.
+// same bits (NaNs count as equal), pass NaN on, and allocate nothing. On 32-bit ARM
+// the Go ones call on the CPU's scalar fused multiply-add, if it has one.
 //
 // # Products
 //

@@ -41,6 +41,10 @@ TEXT ·eachBlock(SB), NOSPLIT, $0-56
 	BEQ eachGelu
 	CMP $const_GeluTanh, R0
 	BEQ eachGeluTanh
+	CMP $const_HardSigmoid, R0
+	BEQ eachHardSigmoid
+	CMP $const_HardSwish, R0
+	BEQ eachHardSwish
 	CMP $const_eachNormalise, R0
 	BEQ eachNormalise
 	CMP $const_eachClip, R0
@@ -2158,6 +2162,84 @@ eachGeluTanh:
 	WORD $0x91010063 // add x3, x3, #64
 	WORD $0x91010042 // add x2, x2, #64
 	BGT eachGeluTanh
+	RET
+
+eachHardSigmoid:
+	WORD $0xf1004021 // subs x1, x1, #16
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x3dc00c65 // ldr q5, [x3, #48]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x3dc02cc6 // ldr q6, [x6, #176]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4c8 // fcmgt v8.4s, v6.4s, v3.4s
+	WORD $0x6ea4e4c9 // fcmgt v9.4s, v6.4s, v4.4s
+	WORD $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
+	WORD $0x4e671c42 // bic v2.16b, v2.16b, v7.16b
+	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
+	WORD $0x4e691c84 // bic v4.16b, v4.16b, v9.16b
+	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
+	WORD $0x3dc028ca // ldr q10, [x6, #160]
+	WORD $0x4eaaf442 // fmin v2.4s, v2.4s, v10.4s
+	WORD $0x4eaaf463 // fmin v3.4s, v3.4s, v10.4s
+	WORD $0x4eaaf484 // fmin v4.4s, v4.4s, v10.4s
+	WORD $0x4eaaf4a5 // fmin v5.4s, v5.4s, v10.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800c45 // str q5, [x2, #48]
+	WORD $0x91010063 // add x3, x3, #64
+	WORD $0x91010042 // add x2, x2, #64
+	BGT eachHardSigmoid
+	RET
+
+eachHardSwish:
+	WORD $0xf1004021 // subs x1, x1, #16
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x3dc00c65 // ldr q5, [x3, #48]
+	WORD $0x6e20dc46 // fmul v6.4s, v2.4s, v0.4s
+	WORD $0x6e20dc67 // fmul v7.4s, v3.4s, v0.4s
+	WORD $0x6e20dc88 // fmul v8.4s, v4.4s, v0.4s
+	WORD $0x6e20dca9 // fmul v9.4s, v5.4s, v0.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e21d4e7 // fadd v7.4s, v7.4s, v1.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
+	WORD $0x3dc02cca // ldr q10, [x6, #176]
+	WORD $0x6ea6e54b // fcmgt v11.4s, v10.4s, v6.4s
+	WORD $0x6ea7e54c // fcmgt v12.4s, v10.4s, v7.4s
+	WORD $0x6ea8e54d // fcmgt v13.4s, v10.4s, v8.4s
+	WORD $0x6ea9e54a // fcmgt v10.4s, v10.4s, v9.4s
+	WORD $0x4e6b1cc6 // bic v6.16b, v6.16b, v11.16b
+	WORD $0x4e6c1ce7 // bic v7.16b, v7.16b, v12.16b
+	WORD $0x4e6d1d08 // bic v8.16b, v8.16b, v13.16b
+	WORD $0x4e6a1d29 // bic v9.16b, v9.16b, v10.16b
+	WORD $0x3dc028ce // ldr q14, [x6, #160]
+	WORD $0x4eaef4c6 // fmin v6.4s, v6.4s, v14.4s
+	WORD $0x4eaef4e7 // fmin v7.4s, v7.4s, v14.4s
+	WORD $0x4eaef508 // fmin v8.4s, v8.4s, v14.4s
+	WORD $0x4eaef529 // fmin v9.4s, v9.4s, v14.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800c45 // str q5, [x2, #48]
+	WORD $0x91010063 // add x3, x3, #64
+	WORD $0x91010042 // add x2, x2, #64
+	BGT eachHardSwish
 	RET
 
 eachNormalise:

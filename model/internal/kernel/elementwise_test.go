@@ -57,6 +57,8 @@ func TestActivationsMatchTheirDefinitions(t *testing.T) {
 		GeluTanh: func(x float64) float64 {
 			return x / 2 * (1 + math.Tanh(math.Sqrt(2/math.Pi)*(x+0.044715*x*x*x)))
 		},
+		HardSigmoid: func(x float64) float64 { return min(max(alpha*x+gamma, 0), 1) },
+		HardSwish:   func(x float64) float64 { return x * min(max(alpha*x+gamma, 0), 1) },
 	} {
 		for x := float32(-80); x < 80; x += 0.0371 {
 			got, want := float64(Activation{Kind(kind), alpha, gamma}.At(x)), define(float64(x))

@@ -59,7 +59,7 @@ func (d *Dense) sumHalves(y, start, x []float32, first int) {
 	from, stride, step := d.locate(first)
 	w, width := d.halves[from:], roundUp(len(y), lanes)
 	switch {
-	case len(y) == 2*panel && vector && wideHalves:
+	case len(y) == 2*panel && vector && avx512:
 		sumHalfTile(widePair, len(x), &y[0], &start[:2*panel][0], &x[0], &w[0], stride, step)
 	case len(y) > panel:
 		d.sumHalves(y[:panel], start, x, first)
@@ -69,7 +69,7 @@ func (d *Dense) sumHalves(y, start, x []float32, first int) {
 		for col := 0; col < len(y); col += strip {
 			accumulateHalves(y[col:min(col+strip, len(y))], x, w[col/strip*step:], stride)
 		}
-	case len(y) == panel && wideHalves:
+	case len(y) == panel && avx512:
 		sumHalfTile(widePanel, len(x), &y[0], &start[:panel][0], &x[0], &w[0], stride, step)
 	case len(y) == width:
 		sumHalfTile(width, len(x), &y[0], &start[:width][0], &x[0], &w[0], stride, step)

@@ -15,16 +15,6 @@ func rounded(values []float32) []float32 {
 	return values
 }
 
-// everyWidth is bothPaths, and then AVX2 too on a CPU that would use AVX-512.
-func everyWidth(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
-	bothPaths(t, test)
-	if vector && wideHalves {
-		wideHalves = false
-		defer func() { wideHalves = true }()
-		t.Run("narrow", func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
-	}
-}
-
 func TestHalvesGiveTheSameBits(t *testing.T) {
 	everyWidth(t, func(t *testing.T, rng *rand.Rand) {
 		fenceX, fenceY := fenced(t), fenced(t)

@@ -20,11 +20,21 @@ var (
 // bothPaths runs a test on the assembly, where there is any, and on portable Go.
 func bothPaths(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
 	run := func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) }
-	if vector {
+	if vector || fused {
 		t.Run(Name(), run)
 	}
 	defer UsePortable()()
 	t.Run(Name(), run)
+}
+
+// everyWidth is bothPaths, and then AVX2 too on a CPU that would use AVX-512.
+func everyWidth(t *testing.T, test func(t *testing.T, rng *rand.Rand)) {
+	bothPaths(t, test)
+	if vector && avx512 {
+		avx512 = false
+		defer func() { avx512 = true }()
+		t.Run("narrow", func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
+	}
 }
 
 func normal(rng *rand.Rand, n int) []float32 {

@@ -23,6 +23,9 @@ type strips struct {
 // strip is the strip that begins at output col.
 func (w strips) strip(col int) strided { return strided{w.data[col/strip*w.step:], w.stride} }
 
+// from is the strips from that of output col on.
+func (w strips) from(col int) strips { return strips{w.data[col/strip*w.step:], w.stride, w.step} }
+
 // readable is how many of k rows can be read width outputs wide. The assembly
 // reads whole vectors, which in a matrix with no padding would run past the end
 // in the last few rows. Those are left to Go.
@@ -69,7 +72,7 @@ func sumRows(y strided, start []float32, x strided, w strips, rows, k, n int) {
 		width, weights := roundUp(cols, lanes), w.strip(col)
 		safe := w.readable(k, col+width)
 		if cols == width && safe == k && k <= len(inOrder) {
-			slideLine(width, rows, strided{y.data[col:], y.stride}, start[col:], x, weights, inOrder[:k])
+			slideLine(width, rows, strided{y.data[col:], y.stride}, start[col:], x, w.from(col), inOrder[:k])
 			continue
 		}
 		for r := 0; r < rows; r += tileHeight(rows - r) {
@@ -132,6 +135,8 @@ func sumRow(y, start, x []float32, w strips) {
 
 // accumulate adds x[i] * w[i*stride+j] to y[j], for each i in turn. It is the reference for all products.
 func accumulate(y, x, w []float32, stride int) {
+	done := accumulateFused(y, x, w, stride)
+	y, w = y[done:], w[done:]
 	for ; len(y) >= 4; y, w = y[4:], w[4:] {
 		sums := (*[4]float32)(y)
 		for i := 0; i < len(x); i++ {

@@ -3,7 +3,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-TEXT ·slideTiles(SB), NOSPLIT, $0-88
+TEXT ·slideTiles(SB), NOSPLIT, $0-96
 	MOVD shape+0(FP), R0
 	MOVD k+8(FP), R1
 	MOVD y+16(FP), R2

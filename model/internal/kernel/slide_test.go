@@ -9,7 +9,7 @@ import (
 )
 
 func TestSlideAgreesWithItsDefinition(t *testing.T) {
-	bothPaths(t, func(t *testing.T, rng *rand.Rand) {
+	everyWidth(t, func(t *testing.T, rng *rand.Rand) {
 		source, target := fenced(t), fenced(t)
 		for round := range 400 {
 			draw := []func(*rand.Rand, int) []float32{normal, normal, wild}[round%3]

@@ -99,7 +99,7 @@ var activations = map[string]operator{
 }
 
 func (c *call) hardSigmoid(alpha, beta float32) value {
-	return c.Map(clipping(0, 1), c.add(c.mul(c.in[0], number(alpha)), number(beta)))
+	return c.Map(scaled(kernel.HardSigmoid, alpha, beta), c.in[0])
 }
 
 var functions = map[string]operator{

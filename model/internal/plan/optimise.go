@@ -83,12 +83,29 @@ func (r *rewriter) fuseSwish(s *prim.Step) {
 	}
 	for i, x := range s.In {
 		gate := r.source(s.In[1-i])
-		if f, ok := gate.Op.(*prim.Unary); ok && f.Act.Kind == kernel.Sigmoid && gate.In[0] == x {
-			const lowest = -1.2784645
-			s.Op, s.In = prim.Activation(kernel.Activation{Kind: kernel.Swish}, lowest), []prim.Span{x}
+		f, ok := gate.Op.(*prim.Unary)
+		if !ok || gate.In[0] != x {
+			continue
+		}
+		if swish := gated(f.Act); swish != nil {
+			s.Op, s.In = swish, []prim.Span{x}
 			return
 		}
 	}
+}
+
+// gated is x times the gate of x in one step, or nil.
+func gated(gate kernel.Activation) *prim.Unary {
+	switch {
+	case gate.Kind == kernel.Sigmoid:
+		const lowest = -1.2784645
+		return prim.Activation(kernel.Activation{Kind: kernel.Swish}, lowest)
+	case gate == kernel.Activation{Kind: kernel.HardSigmoid, Alpha: 1.0 / 6, Gamma: 0.5}:
+		const lowest = -1.5
+		gate.Kind = kernel.HardSwish
+		return prim.Activation(gate, lowest)
+	}
+	return nil
 }
 
 // fuseNormalise leaves the mean and deviation out of the weights that follow: folding them in
@@ -113,7 +130,7 @@ func elementwise(op prim.Op) bool {
 	return false
 }
 
-// fuseProducts has each product take on the bias and the activation that follow it.
+// fuseProducts has each product take on the bias, the activation and the padding that follow it.
 func fuseProducts(p prim.Program) prim.Program {
 	reads := map[*prim.Buffer]int{}
 	for _, s := range p.Steps {
@@ -136,20 +153,17 @@ func fuseProducts(p prim.Program) prim.Program {
 
 func absorb(product, next *prim.Step) bool {
 	i := slices.Index(next.In, product.Out.Whole())
-	if i < 0 || next.Out.Len != product.Out.Len {
+	if i < 0 {
 		return false
 	}
 	if conv, ok := product.Op.(prim.Convolution); ok {
-		f, ok := next.Op.(*prim.Unary)
-		if !ok || f.Act.Kind != kernel.Relu {
-			return false
+		if conv, ok = extend(conv, product.Out.Whole(), next); ok {
+			product.Op, product.Out = conv, next.Out
 		}
-		conv.Relu = true
-		product.Op, product.Out = conv, next.Out
-		return true
+		return ok
 	}
 	dense, ok := product.Op.(prim.Dense)
-	if !ok || dense.Then != nil {
+	if !ok || dense.Then != nil || next.Out.Len != product.Out.Len {
 		return false
 	}
 	switch f, unary := next.Op.(*prim.Unary); {
@@ -162,4 +176,23 @@ func absorb(product, next *prim.Step) bool {
 	}
 	product.Op, product.Out = dense, next.Out
 	return true
+}
+
+// extend has a convolution do the next step too, which reads its result.
+func extend(conv prim.Convolution, result prim.Span, next *prim.Step) (prim.Convolution, bool) {
+	switch op := next.Op.(type) {
+	case prim.Move:
+		return conv.Bordered(op, next.In, result)
+	case *prim.Unary:
+		if conv.Then != nil || conv.Starts != nil || op.Vector == nil {
+			break
+		}
+		if op.Act.Kind == kernel.Relu {
+			conv.Relu = true
+		} else {
+			conv.Then = op
+		}
+		return conv, true
+	}
+	return conv, false
 }

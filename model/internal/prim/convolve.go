@@ -17,7 +17,8 @@ type Grid struct {
 type Convolution struct {
 	*Layer
 	kernel.Windows
-	channels int // of each group
+	Then     *Unary // applied to the results, with its Vector
+	channels int    // of each group
 }
 
 // Convolve multiplies each window of x by the known w, which is [groups, out, taps], and adds the
@@ -30,7 +31,8 @@ func (b *Builder) Convolve(x Value, windows, taps Grid, channels int, w, bias Va
 // Depthwise is Convolve for one group, in which each output reads only its own channel. Outputs
 // beyond the channels read on into the next pixel, so x needs that many spare values at its end.
 func (b *Builder) Depthwise(x Value, windows, taps Grid, channels int, w, bias Value) Value {
-	return b.slide(x, windows, taps, Convolution{b.layer(w, bias, true), kernel.Windows{Depthwise: true}, channels})
+	c := Convolution{Layer: b.layer(w, bias, true), Windows: kernel.Windows{Depthwise: true}, channels: channels}
+	return b.slide(x, windows, taps, c)
 }
 
 func (b *Builder) slide(x Value, windows, taps Grid, c Convolution) Value {
@@ -59,18 +61,26 @@ func places(list []int32, from int, axes []axis) []int32 {
 
 // Bind implements Op.
 func (c Convolution) Bind(out []float32, in [][]float32) func() {
-	x, groups := in[0], c.Pack()
+	x, groups, finish := in[0], c.Pack(), c.finish(out)
 	return func() {
 		for g, packed := range groups {
 			packed.Slide(out[g*c.out:], len(groups)*c.out, x[g*c.channels:], &c.Windows)
 		}
+		finish()
 	}
 }
 
 // Bound implements Op.
 func (c Convolution) Bound(out []Interval, in [][]Interval) {
-	if c.boundSums(out, in[0]); c.Relu {
-		Activation(kernel.Activation{Kind: kernel.Relu}).Bound(out, [][]Interval{out})
+	results := out[:len(c.Lines)*c.Count*c.groups*c.out]
+	if c.boundSums(results, in[0]); c.Relu {
+		Activation(kernel.Activation{Kind: kernel.Relu}).Bound(results, [][]Interval{results})
+	}
+	if c.Then != nil {
+		c.Then.Bound(results, [][]Interval{results})
+	}
+	if c.Starts != nil {
+		c.spread(out)
 	}
 }
 

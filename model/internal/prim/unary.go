@@ -18,7 +18,7 @@ type Unary struct {
 
 // Activation is the Unary of a kernel.
 func Activation(act kernel.Activation, turns ...float32) *Unary {
-	exact := act.Kind == kernel.Relu || act.Kind == kernel.LeakyRelu
+	exact := act.Kind == kernel.Relu || act.Kind == kernel.LeakyRelu || act.Kind == kernel.HardSigmoid
 	return &Unary{At: act.At, Vector: act.Apply, Act: act, Turns: turns, Approx: !exact}
 }
 

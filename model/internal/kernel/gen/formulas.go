@@ -40,6 +40,8 @@ func formulas() []formula {
 			const c = math.Sqrt2 / math.SqrtPi
 			return gate(p, x, tanh(p, p.do(opMul, x, horner(p, p.do(opMul, x, x), 0.044715*c, c))))
 		}),
+		activation("HardSigmoid", hardSigmoid),
+		activation("HardSwish", func(p *program, x value) value { return p.do(opMul, x, hardSigmoid(p, x)) }),
 		{"Normalise", "const_eachNormalise", func(p *program, x value) value {
 			return p.do(opDiv, p.do(opSub, x, p.load(1)), p.load(2))
 		}},
@@ -123,6 +125,11 @@ func sigmoid(p *program, x value) value {
 	e := exp(p, p.do(opXor, x, p.bits(signBit)))
 	one := p.number(1)
 	return p.do(opDiv, one, p.do(opAdd, e, one))
+}
+
+func hardSigmoid(p *program, x value) value {
+	line := p.do(opAdd, p.do(opMul, x, first), second)
+	return p.with(opAtMost, p.do(opAndNot, line, p.with(opLess, line, 0)), 1)
 }
 
 func softplus(p *program, x value) value {

@@ -4,12 +4,10 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -26,13 +24,24 @@ func TestAssemblyIsCurrent(t *testing.T) {
 }
 
 func TestWordsAreTheirMnemonics(t *testing.T) {
-	all := strings.Join(slices.Collect(maps.Values(files())), "")
+	for suffix, triple := range map[string]string{"_arm64.s": "aarch64", "_arm.s": "armv8a"} {
+		var all strings.Builder
+		for name, text := range files() {
+			if strings.HasSuffix(name, suffix) {
+				all.WriteString(text)
+			}
+		}
+		checkWords(t, all.String(), triple)
+	}
+}
+
+func checkWords(t *testing.T, all, triple string) {
 	words := regexp.MustCompile(`WORD \$(\w+) // (.*\n)`).FindAllStringSubmatch(all, -1)
 	var source strings.Builder
 	for _, w := range words {
 		source.WriteString(w[2])
 	}
-	assemble := exec.Command(testenv.Tool(t, "llvm-mc-19"), "--triple=aarch64", "--show-encoding")
+	assemble := exec.Command(testenv.Tool(t, "llvm-mc-19"), "--triple="+triple, "--show-encoding")
 	assemble.Stdin = strings.NewReader(source.String())
 	listing, err := assemble.Output()
 	encodings := regexp.MustCompile(`\[0x(..),0x(..),0x(..),0x(..)\]`).FindAllStringSubmatch(string(listing), -1)

@@ -20,6 +20,7 @@ func files() map[string]string {
 	return map[string]string{
 		"each_amd64.s":  new(avx2).each(),
 		"each_arm64.s":  new(neon).each(),
+		"fused_arm.s":   new(vfp).sums(),
 		"half_amd64.s":  new(avx2).halves(),
 		"half_arm64.s":  new(neon).halves(),
 		"slide_amd64.s": new(avx2).slides(),

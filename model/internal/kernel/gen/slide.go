@@ -6,29 +6,38 @@ import "fmt"
 type slider struct {
 	tile
 	depthwise bool // each output has an input of its own
+	wide      bool // in AVX-512
 }
 
-func sliders() (all []slider) {
-	for _, cols := range []int{16, 8} {
+func sliders(wide bool, widths ...int) (all []slider) {
+	for _, cols := range widths {
 		for rows := 6; rows > 0; rows-- {
-			all = append(all, slider{tile{rows, cols}, false}, slider{tile{rows, cols}, true})
+			all = append(all, slider{tile{rows, cols}, false, wide}, slider{tile{rows, cols}, true, wide})
 		}
 	}
 	return all
 }
 
 func (s slider) label() string {
+	kind := "slide"
 	if s.depthwise {
-		return fmt.Sprintf("depthwise%dx%d", s.rows, s.cols)
+		kind = "depthwise"
 	}
-	return fmt.Sprintf("slide%dx%d", s.rows, s.cols)
+	if s.wide {
+		kind += "Wide"
+	}
+	return fmt.Sprintf("%s%dx%d", kind, s.rows, s.cols)
 }
 
 func (s slider) code() string {
+	code := fmt.Sprintf("%#x", s.tile.code())
 	if s.depthwise {
-		return fmt.Sprintf("(const_ownInputs+%#x)", s.tile.code())
+		code = "(const_ownInputs+" + code + ")"
 	}
-	return fmt.Sprintf("%#x", s.tile.code())
+	if s.wide {
+		code = "(const_wideTile+" + code + ")"
+	}
+	return code
 }
 
 // rectify applies Relu to the first n registers, and overwrites the two after them.
@@ -42,7 +51,7 @@ func rectify(m machine, n int) {
 }
 
 func (m *avx2) slides() string {
-	m.line("\nTEXT ·slideTiles(SB), NOSPLIT, $0-88")
+	m.line("\nTEXT ·slideTiles(SB), NOSPLIT, $0-96")
 	for _, arg := range []string{
 		"shape+0(FP), AX", "k+8(FP), CX", "y+16(FP), DI", "yStride+24(FP), R8", "start+32(FP), BX",
 		"x+40(FP), SI", "xStride+48(FP), R9", "wStride+64(FP), R10", "taps+72(FP), R12", "tiles+80(FP), R13",
@@ -52,23 +61,47 @@ func (m *avx2) slides() string {
 	m.ins("SHLQ $2, R10")
 	m.ins("LEAQ (R12)(CX*4), R12") // the end of the taps
 	m.ins("LEAQ (R9)(R9*2), R15")
+	m.ins("MOVQ wStep+88(FP), R14")
 	m.ins("ANDQ $~const_rectified, AX")
-	for _, s := range sliders() {
-		m.ins("CMPQ AX, $%s", s.code())
-		m.ins("JEQ %s", s.label())
-	}
-	m.ins("UD2")
-	for _, s := range sliders() {
+	narrow, wide := sliders(false, 16, 8), sliders(true, 32, 16)
+	m.ins("TESTQ $const_wideTile, AX")
+	m.ins("JNE wide")
+	m.choose(narrow)
+	m.label("wide")
+	m.choose(wide)
+	for _, s := range append(narrow, wide...) {
 		m.slide(s)
 	}
 	return m.finish(1)
 }
 
+func (m *avx2) choose(among []slider) {
+	for _, s := range among {
+		m.ins("CMPQ AX, $%s", s.code())
+		m.ins("JEQ %s", s.label())
+	}
+	m.ins("UD2")
+}
+
+// rectifyWide is rectify in AVX-512, where a comparison gives a mask register.
+func (m *avx2) rectifyWide(n int) {
+	m.ins("VPXORD Z%d, Z%[1]d, Z%[1]d", n)
+	for sum := range n {
+		m.ins("VCMPPS $0x16, Z%d, Z%d, K1", n, sum) // not less or equal, which NaN is too
+		m.ins("VMOVAPS.Z Z%d, K1, Z%[1]d", sum)
+	}
+}
+
 func (m *avx2) slide(s slider) {
-	vectors := s.cols / 8
+	kind, bytes, weights := "Y", 32, []string{avx2Weights(0), avx2Weights(1)}
+	if s.wide {
+		kind, bytes, weights = "Z", 64, []string{"(DX)", "(DX)(R14*4)"}
+	}
+	register := func(n int) string { return fmt.Sprint(kind, n) }
+	vectors := 4 * s.cols / bytes
 	m.label(s.label())
 	for sum := range s.rows * vectors {
-		m.ins("VMOVUPS %d(BX), Y%d", 32*(sum%vectors), sum)
+		m.ins("VMOVUPS %d(BX), %s", bytes*(sum%vectors), register(sum))
 	}
 	m.ins("MOVQ w+56(FP), DX")
 	m.ins("MOVQ k+8(FP), CX")
@@ -81,18 +114,18 @@ func (m *avx2) slide(s slider) {
 		m.ins("LEAQ (AX)(R15*4), R11")
 	}
 	for v := range vectors {
-		m.ins("VMOVUPS %s, Y%d", avx2Weights(v), 12+v)
+		m.ins("VMOVUPS %s, %s", weights[v], register(12+v))
 	}
 	for row, x := range []string{"(AX)", "(AX)(R9*4)", "(AX)(R9*8)", "(R11)", "(R11)(R9*4)", "(R11)(R9*8)"}[:s.rows] {
 		if !s.depthwise {
-			m.ins("VBROADCASTSS %s, Y%d", x, 14+row%2)
+			m.ins("VBROADCASTSS %s, %s", x, register(14+row%2))
 		}
 		for v := range vectors {
-			input := fmt.Sprintf("Y%d", 14+row%2)
+			input := register(14 + row%2)
 			if s.depthwise {
-				input = fmt.Sprint(32*v, x)
+				input = fmt.Sprint(bytes*v, x)
 			}
-			m.ins("VFMADD231PS %s, Y%d, Y%d", input, 12+v, row*vectors+v)
+			m.ins("VFMADD231PS %s, %s, %s", input, register(12+v), register(row*vectors+v))
 		}
 	}
 	m.ins("ADDQ R10, DX")
@@ -100,11 +133,15 @@ func (m *avx2) slide(s slider) {
 	m.ins("JNE %sloop", s.label())
 	m.ins("TESTQ $const_rectified, shape+0(FP)")
 	m.ins("JEQ %sstore", s.label())
-	rectify(m, s.rows*vectors)
+	if s.wide {
+		m.rectifyWide(s.rows * vectors)
+	} else {
+		rectify(m, s.rows*vectors)
+	}
 	m.label(s.label() + "store")
 	for row := range s.rows {
 		for v := range vectors {
-			m.ins("VMOVUPS Y%d, %d(DI)", row*vectors+v, 32*v)
+			m.ins("VMOVUPS %s, %d(DI)", register(row*vectors+v), bytes*v)
 		}
 		m.ins("LEAQ (DI)(R8*4), DI")
 	}
@@ -127,18 +164,18 @@ const (
 )
 
 func (m *neon) slides() string {
-	m.line("\nTEXT ·slideTiles(SB), NOSPLIT, $0-88")
+	m.line("\nTEXT ·slideTiles(SB), NOSPLIT, $0-96")
 	m.arguments("shape", "k", "y", "yStride", "start", "x", "xStride", "w", "wStride", "taps")
 	m.ins("MOVD tiles+80(FP), R%d", rTiles)
 	m.ins("LSL $2, R%d", rStride)
 	m.ins("AND $const_rectified, R0, R%d", rRectify)
 	m.ins("SUB R%d, R0", rRectify)
-	for _, s := range sliders() {
+	for _, s := range sliders(false, 16, 8) {
 		m.ins("CMP $%s, R0", s.code())
 		m.ins("BEQ %s", s.label())
 	}
 	m.ins("UNDEF")
-	for _, s := range sliders() {
+	for _, s := range sliders(false, 16, 8) {
 		m.slide(s)
 	}
 	return m.finish(1)
