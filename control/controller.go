@@ -102,6 +102,12 @@ func (c *Controller) Step(in *Input, out *Output) {
 	c.markTargets(out)
 }
 
+// Prepare does the part of the next Step's inference that depends only on the past, such as a history's share of a
+// first layer, and reports whether there is any. Calling it is optional: it changes no result, and does not allocate.
+func (c *Controller) Prepare() bool {
+	return c.phase.walking() && c.policies[c.active].pipeline.Prepare()
+}
+
 // keepTime returns the number of ticks missed since the last one.
 func (c *Controller) keepTime(now time.Duration) int {
 	gap := min(max(now-c.time, c.period), time.Hour)

@@ -62,3 +62,6 @@ func (m *Model) PackedBytes() (n int64) {
 	}
 	return n
 }
+
+// WipeFirstLayer zeroes that layer's packed weights and biases.
+func (m *Model) WipeFirstLayer() { clear(m.weights[0]) }

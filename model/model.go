@@ -11,7 +11,8 @@ import (
 
 // Model is a loaded network.
 type Model struct {
-	fast, plain     *plan.Plan // the plain one keeps every node apart, to explain what the fast one computes
+	fast, plain     *plan.Plan  // the plain one keeps every node apart, to explain what the fast one computes
+	early           *plan.Early // of the fast one; nil unless Knowing found some
 	inputs, outputs []Port
 	metadata        map[string]string
 	warnings, files []string

@@ -8,14 +8,15 @@ import (
 type Session struct {
 	model           *Model
 	inputs, outputs [][]float32
-	steps           []func()
+	steps, early    []func()
 	tracer          *plan.Tracer
 }
 
 // NewSession allocates all that running the model needs. The inputs start as zeros.
 func (m *Model) NewSession() *Session {
 	arena := make([]float32, m.arenaSize())
-	s := &Session{model: m, steps: m.fast.Bind(arena), tracer: plan.NewTracer(m.plain, arena)}
+	s := &Session{model: m, tracer: plan.NewTracer(m.plain, arena)}
+	s.steps, s.early = m.fast.BindEarly(arena, m.early)
 	for _, v := range m.fast.Inputs {
 		s.inputs = append(s.inputs, m.fast.Slice(arena, v.Span))
 	}

@@ -17,6 +17,9 @@ type network struct {
 	model   *model.Model
 	feeds   []feed
 	carries []carry
+
+	prepares bool // part of its work can be done before the state arrives
+	old      []oldPart
 }
 
 // span is part of the observations (network -1) or of a network's output.

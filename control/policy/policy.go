@@ -38,6 +38,7 @@ func New(spec Spec, fsys fs.FS) (*Policy, error) {
 		}
 	}
 	p.findNorms()
+	p.findEarly()
 	return p, nil
 }
 

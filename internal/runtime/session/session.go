@@ -122,6 +122,8 @@ func (s *Session) RunUntil(done func(*loop.Tick) bool) (err error) {
 	for {
 		tick := s.Loop.Tick()
 		helpers.Rethrow()
+		// Straight after the command, where it is furthest from delaying the next one.
+		s.Loop.Controller.Prepare()
 		if s.World != nil {
 			s.World.Measure(tick.Out.Mode == control.ModePolicy)
 			if err := s.World.Err(); err != nil {

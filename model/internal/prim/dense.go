@@ -103,6 +103,11 @@ func (d Dense) Bind(out []float32, in [][]float32) func() {
 		only := groups[0]
 		product = func() { only.Apply(out, x) }
 	}
+	return d.after(product, out, in)
+}
+
+// after adds to a product the sum and the activation that follow it.
+func (d Dense) after(product func(), out []float32, in [][]float32) func() {
 	if len(in) > 1 {
 		product = sequence(product, Add.Bind(out, [][]float32{out, in[1]}))
 	}
