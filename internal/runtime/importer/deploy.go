@@ -3,6 +3,7 @@ package importer
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -62,8 +63,20 @@ func (d *draft) deployJoints(doc *document) (names []string, motors []int, from 
 	} else if meta := d.metadata(); len(d.poweredJoints(meta)) == len(motors) {
 		stated, statedIn = d.poweredJoints(meta), meta.key("joint_names")
 	}
+	if stated == nil && d.Robot != nil && reordered(d.Robot.JointNames(), unitreeOrder()) && d.Robot.OrderKnown {
+		// A robot.yaml may list a Unitree's joints as its URDF does, but this file numbers them as the SDK does.
+		stated, statedIn = at(unitreeOrder(), motors), "Unitree's SDK"
+	}
 	names, from = d.nameIndexes(n, motors, stated, statedIn)
 	return names, motors, from
+}
+
+// unitreeOrder names a quadruped's motors by their numbers in Unitree's SDK.
+func unitreeOrder() (names []string) {
+	for leg := range strings.FieldsSeq(sdkLegs) {
+		names = append(names, leg+"_hip_joint", leg+"_thigh_joint", leg+"_calf_joint")
+	}
+	return names
 }
 
 func (d *draft) deployActions(doc *document) {

@@ -41,6 +41,16 @@ func TestDeploy(t *testing.T) {
 	says(t, r.Summary(), "0:3 (t-1) ... 3:6 (now)", "13:17")
 }
 
+func TestDeployNumbersAUnitreeAsItsSDKDoes(t *testing.T) {
+	sdk := unitreeOrder()
+	leftFirst := slices.Concat(sdk[3:6], sdk[:3], sdk[9:], sdk[6:9])
+	want := deployRun(t).must(t, Options{Robot: robotOf(sdk...)}).Policy.Spec().Joints
+	same(t, "joints", want, []string{"FR_calf_joint", "FR_hip_joint", "FL_hip_joint", "FR_thigh_joint"})
+	r := deployRun(t).must(t, Options{Robot: robotOf(leftFirst...)})
+	same(t, "joints of a robot in its URDF's order", r.Policy.Spec().Joints, want)
+	r.warned(t, "numbers its motors differently from Unitree's SDK")
+}
+
 func TestDeployNeedsNoEnv(t *testing.T) {
 	deployRun(t).with("params/env.yaml", "a: [1").must(t, Options{Robot: biped}).warned(t, "ignored", "env.yaml:1:")
 }
