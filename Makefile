@@ -17,7 +17,7 @@ PACKAGES := deb-arm64 deb-arm deb-amd64
 platform = $(word $(1),$(subst -, ,$(basename $*)))
 
 # Go knows best what is out of date.
-.PHONY: dist clean fresh faults walks backends vcan margins diagnoses $(BINARIES) $(PACKAGES)
+.PHONY: dist clean fresh faults walks backends vcan margins diagnoses guesses $(BINARIES) $(PACKAGES)
 
 dist: $(BINARIES) $(PACKAGES)
 	cd dist && $(SHA256SUM) trot* >SHA256SUMS
@@ -57,6 +57,10 @@ diagnoses:
 # The real SocketCAN calls, in a small guest under QEMU.
 vcan:
 	internal/tools/vcan.sh
+
+# The search of `trot import --guess`, on public policies; docs/import.md has the figures.
+guesses:
+	go test ./internal/runtime/importer/guess -v -timeout 0 -run Scrambled -scrambles 2 -bench Guess -benchtime 1x
 
 clean:
 	rm -rf dist

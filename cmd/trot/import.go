@@ -2,13 +2,16 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
+	"time"
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/bringup/trial"
 	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/importer"
+	"github.com/trotrt/trot/internal/runtime/importer/guess"
 )
 
 func init() {
@@ -27,6 +30,9 @@ type importCmd struct {
 	PhasePeriod float64   `placeholder:"S" help:"The period of a phase term, in seconds."`
 	Action      string    `placeholder:"OUTPUT" help:"The output that is the action, or a slice of it such as 'out[0:12]'."`
 	Force       bool      `help:"Replace the policy in DIR."`
+
+	Guess     bool          `help:"Where no file states the layout, search for it by trial walks on --robot."`
+	GuessTime time.Duration `placeholder:"D" help:"The most that --guess may take. Default: 150s."`
 }
 
 // importReport is what --json prints.
@@ -40,6 +46,7 @@ func (c *importCmd) Run(con *console) (err error) {
 	o := importer.Options{
 		Sources: c.Sources, Dir: c.Output, Force: c.Force, Preset: c.Preset,
 		RateHz: c.Rate, Kp: c.Kp, Kd: c.Kd, PhasePeriod: c.PhasePeriod, Action: c.Action,
+		Guess: c.Guess, GuessTime: c.GuessTime, GuessProgress: guessProgress(con),
 	}
 	for _, name := range c.Joints {
 		// As pasted from Python's print of a list.
@@ -59,6 +66,12 @@ func (c *importCmd) Run(con *console) (err error) {
 		con.printf("A preset assumes stock training. Compare these values with yours, and edit %s where they differ.\n", config.PolicyFile)
 	}
 	con.printf("\n%s\n", result.Summary())
+	if g := result.Guess; g != nil {
+		con.printf("This is the best guess of %d trial walks. Confidence in its terms and joint order is %s: %s.\n",
+			g.Walks, g.Confidence, g.Message)
+		con.printf("Compare it with the training code before it drives a robot, "+
+			"and delete each doubt in %s that you settle.\n", config.PolicyFile)
+	}
 	for _, w := range result.Warnings {
 		con.warnf("%s", w)
 	}
@@ -70,6 +83,21 @@ func (c *importCmd) Run(con *console) (err error) {
 		printTrial(con, report.Trial)
 	}
 	return con.report(report)
+}
+
+func guessProgress(con *console) func(guess.Progress) {
+	ticks := time.Tick(progressTime)
+	return func(p guess.Progress) {
+		select {
+		case <-ticks:
+			best := "none walks yet"
+			if p.Following > 0 {
+				best = fmt.Sprintf("the best follows the commands to within %.0f%%", 100*(1-p.Following))
+			}
+			con.notef("guessing: %d trial walks; %s", p.Walks, best)
+		default:
+		}
+	}
 }
 
 // keepsPace reports whether this computer runs the policy at its rate. If not, a trial walk could take minutes.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/atomicfile"
 	"github.com/trotrt/trot/internal/runtime/bringup/trial"
 	"github.com/trotrt/trot/internal/runtime/config"
@@ -50,7 +51,7 @@ func (d *draft) settle() *draft {
 		}
 		return best
 	}
-	why := "no trial walk confirmed it"
+	why := "no trial walk confirmed it, and --guess searches further"
 	if d.Robot == nil {
 		why = "with --robot, a trial walk may confirm it"
 	}
@@ -95,23 +96,28 @@ func combinations(assumptions []assumption) []choices {
 	return all
 }
 
-// headway builds the policy in a scratch folder, and walks it. What fails here, the import itself reports.
+// headway walks the policy. What fails here, the import itself reports.
 func (d *draft) headway() float64 {
+	p, err := d.rehearse()
+	if err != nil {
+		return 0
+	}
+	return trial.Headway(d.Robot, p)
+}
+
+// rehearse builds the policy in a scratch folder, and loads it.
+func (d *draft) rehearse() (*policy.Policy, error) {
 	dir := filepath.Join(os.TempDir(), "trot-import-"+rand.Text())
 	discard, err := atomicfile.Begin(dir, func() error { return os.Mkdir(dir, 0o700) })
 	if err != nil {
-		return 0
+		return nil, err
 	}
 	defer discard()
 	rehearsal := *d // its warnings come again when the folder is built in earnest
 	rehearsal.warnings = nil
 	text, _ := rehearsal.write()
-	if rehearsal.build(dir, text) != nil {
-		return 0
+	if err := rehearsal.build(dir, text); err != nil {
+		return nil, err
 	}
-	p, err := config.LoadPolicy(dir)
-	if err != nil {
-		return 0
-	}
-	return trial.Headway(d.Robot, p)
+	return config.LoadPolicy(dir)
 }

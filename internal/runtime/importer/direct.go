@@ -24,7 +24,7 @@ func (d *draft) readDirect(env *document) error {
 	}
 	if !has(robot, "init_state", "joint_pos") {
 		return fmt.Errorf("%s is from Isaac Lab's direct workflow, and describes no robot\n"+
-			"  write policy.yaml from the task's Python code (docs/policies.md)", env.path)
+			"  write policy.yaml from the task's Python code (docs/policies.md)\n  or else %s", env.path, tryGuess)
 	}
 	if err := d.openModels(false, ""); err != nil {
 		return err
@@ -83,6 +83,6 @@ func (d *draft) directObservation(env *document) {
 	d.doubtf("this policy cannot run yet: "+
 		"in Isaac Lab's direct workflow the observation, here %s, exists only in code; "+
 		"replace the term %s with those of the task's _get_observations, "+
-		"and compare `action` with its _pre_physics_step",
-		shape, unknownTerms)
+		"and compare `action` with its _pre_physics_step; or else %s",
+		shape, unknownTerms, tryGuess)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/control/terms"
+	"github.com/trotrt/trot/internal/runtime/importer/guess"
 	"github.com/trotrt/trot/internal/safetext"
 )
 
@@ -45,6 +46,7 @@ type draft struct {
 
 	assumptions []assumption
 	choices     choices
+	guessed     *guess.Result
 }
 
 func newDraft(o Options, f *found, c choices) *draft {

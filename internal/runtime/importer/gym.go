@@ -133,7 +133,8 @@ func (d *draft) gymObservation(doc *document) error {
 		return cmp.Or(doc.Err(), fmt.Errorf("%s does not record the observation's terms, "+
 			"and no usual set of them fits "+
 			"its num_obs and the %d inputs of %s\n  write policy.yaml from the deploy script (docs/policies.md); "+
-			"for legged_gym's height scan, use --preset legged-gym", doc.path, width, d.networks[0].path))
+			"for legged_gym's height scan, use --preset legged-gym\n  or else %s",
+			doc.path, width, d.networks[0].path, tryGuess))
 	}
 	d.spec.Observations = []policy.Observation{fitting[d.assume("observations.obs", names...)]}
 	d.from["clip"] = "legged_gym's"

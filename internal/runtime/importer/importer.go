@@ -10,9 +10,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/runtime/importer/guess"
 	"github.com/trotrt/trot/internal/safetext"
 )
 
@@ -32,6 +34,11 @@ type Options struct {
 	Kp, Kd      []float32 // one number, or one per joint
 	PhasePeriod float64   // seconds
 	Action      string    // an output's name, optionally with a slice
+
+	// Guess searches for what the source leaves open, for up to GuessTime; 0 is guess.DefaultLimit. It needs Robot.
+	Guess         bool
+	GuessTime     time.Duration
+	GuessProgress func(guess.Progress)
 }
 
 // Result is a finished import.
@@ -43,6 +50,8 @@ type Result struct {
 	Values   []Value  `json:"values"`
 	Layout   []Span   `json:"layout"`
 	Warnings []string `json:"warnings"`
+	// Guess is set if the layout was searched for.
+	Guess *guess.Result `json:"guess,omitempty"`
 }
 
 // Value is a setting as policy.yaml spells it, and where it came from.
@@ -61,11 +70,14 @@ func Import(o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := readDraft(o, found, nil)
+	read := settledDraft
+	if o.Guess {
+		read = guessDraft
+	}
+	d, err := read(o, found)
 	if err != nil {
 		return nil, err
 	}
-	d = d.settle()
 	text, values := d.write()
 	if err := d.install(text); err != nil {
 		return nil, err
@@ -74,19 +86,38 @@ func Import(o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Policy: p, Dir: o.Dir, Source: d.source, Values: values, Layout: layout(p), Warnings: d.warnings}, nil
+	return &Result{
+		Policy: p, Dir: o.Dir, Source: d.source, Values: values, Layout: layout(p),
+		Warnings: d.warnings, Guess: d.guessed,
+	}, nil
+}
+
+func settledDraft(o Options, f *found) (*draft, error) {
+	d, err := readDraft(o, f, nil)
+	if err != nil {
+		return nil, err
+	}
+	return d.settle(), nil
 }
 
 // readDraft reads the source into a draft that is ready to be written.
 func readDraft(o Options, f *found, c choices) (*draft, error) {
 	d := newDraft(o, f, c)
-	for _, stage := range []func() error{d.read, d.finish, d.wire} {
+	if err := d.read(); err != nil {
+		return nil, err
+	}
+	return d, d.complete()
+}
+
+// complete makes a draft that a reader has filled in ready to be written.
+func (d *draft) complete() error {
+	for _, stage := range []func() error{d.finish, d.wire} {
 		if err := stage(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	d.planCopies()
-	return d, nil
+	return nil
 }
 
 func (o *Options) validate() error {
@@ -98,6 +129,12 @@ func (o *Options) validate() error {
 		return fmt.Errorf("--rate is %g, expected the policy's rate in Hz, such as 50", o.RateHz)
 	case !positive(o.PhasePeriod) || o.PhasePeriod > maxPeriod.Seconds():
 		return fmt.Errorf("--phase-period is %g, expected the gait's period in seconds, such as 0.6", o.PhasePeriod)
+	case o.Guess && o.Preset != "":
+		return errors.New("--preset states the layout, and --guess searches for it; give one or the other")
+	case o.Guess && o.Robot == nil:
+		return errors.New("--guess finds the layout by trial walks, so it needs --robot, such as --robot go2")
+	case o.GuessTime < 0 || o.GuessTime > 0 && !o.Guess:
+		return fmt.Errorf("--guess-time is %v, expected a time such as 5m, together with --guess", o.GuessTime)
 	case o.Preset != "" && !slices.Contains(Presets(), o.Preset):
 		return safetext.Errorf("there is no preset %q; did you mean %q?\n  presets: %s",
 			o.Preset, safetext.Nearest(o.Preset, Presets()), list(Presets()))

@@ -148,7 +148,7 @@ func (d *draft) readPreset() error {
 		d.addTerm(&o, gymScan(), "legged_gym's stock grid")
 	}
 	s.Observations = []policy.Observation{o}
-	d.widthAdvice = "a preset fits only a policy trained with the framework's stock observation"
+	d.widthAdvice = "a preset fits only a policy trained with the framework's stock observation; " + tryGuess
 	if p.caveat != "" {
 		d.doubtf("%s", p.caveat)
 	}

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -186,6 +185,7 @@ func errNoConfig(what string, seen []*document) error {
 	}
 	readable := where(importers(), func(row importer) bool { return row.read != nil })
 	formats := each(readable, func(row importer) string { return string(row.format) })
-	return errors.New(what + "\n  Trot reads " + list(formats) + "\n" +
-		"  for a model with none of them, use --preset (" + list(Presets()) + "), or write policy.yaml (docs/policies.md)")
+	return fmt.Errorf("%s\n  Trot reads %s\n"+
+		"  for a model with none of them, use --preset (%s), or write policy.yaml (docs/policies.md)\n  or else %w",
+		what, list(formats), list(Presets()), errUnstated)
 }
