@@ -114,10 +114,12 @@ func printDiagnosis(con *console, r *diagnose.Result) {
 		}
 		con.printf("\n")
 	}
-	if len(r.Causes) == 0 {
-		con.printf("No cause found. ")
+	if r.Driven > 0 {
+		if len(r.Causes) == 0 {
+			con.printf("No cause found. ")
+		}
+		con.printf("The motion was judged over %.1f of the %.1f s for which the robot was driven.\n", r.Judged, r.Driven)
 	}
-	con.printf("The motion was judged over %.1f of the %.1f s for which the robot was driven.\n", r.Judged, r.Driven)
 	if r.Fault != "" {
 		con.printf("The run reported %s.\n", safetext.Line(r.Fault))
 	}

@@ -148,6 +148,15 @@ func TestUnevenGroundIsNoFlaw(t *testing.T) {
 	}
 }
 
+// At speed, MuJoCo's soft feet creep as fast as those of a slow walk slide.
+func TestCreepingFeetAreNoSlipperyFloor(t *testing.T) {
+	tr := drawTrial(t, loadWalker(t, "go2-robotlab"), Slippery, 1, true)
+	tr.size, tr.command = 0.4, [3]float32{1, 0, 0}
+	if r := diagnoseFile(t, tr.log(t)); len(r.Causes) > 0 {
+		t.Error(summary(r))
+	}
+}
+
 func TestARobotOnAStandShowsItsDelay(t *testing.T) {
 	tr := demoTrial(t, CommandDelay, 1)
 	tr.size = 0.03

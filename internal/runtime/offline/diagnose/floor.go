@@ -12,8 +12,10 @@ const (
 	// minLoad is the share of the weight from which a foot's force is large enough to have a direction.
 	minLoad = 0.15
 	// minSlide is the share of model.speed, 0.12 m/s on a Go2, at which planted feet slide.
-	// Soft ones in MuJoCo creep at up to 0.11 m/s on a good floor.
 	minSlide = 0.06
+	// Soft feet creep on a good floor too, in proportion to their sideways force over their load: in MuJoCo at up to
+	// 0.35 of model.speed times that ratio. Sliding must be faster than maxCreep times it.
+	maxCreep = 0.45
 	// maxGrip is the most sideways force, over the normal one, on a floor that counts as slippery.
 	// Walking takes 0.2 to 0.4, and feet that slide under more are being dragged.
 	maxGrip = 0.25
@@ -57,7 +59,7 @@ func (e *examination) testFloor(r *replica) {
 		return
 	}
 	slide, most := median(slides), quantile(grips, 0.9)
-	if slide < minSlide*e.speed || most > maxGrip {
+	if slide < max(minSlide, maxCreep*most)*e.speed || most > maxGrip {
 		return
 	}
 	// A foot that slides is at the limit of friction.
