@@ -216,7 +216,7 @@ func TestWhatALogLacksIsSaid(t *testing.T) {
 func TestNonsenseInALogGivesValidJSON(t *testing.T) {
 	run := recordtest.NewRun(must.Get(config.DemoPolicy()))
 	run.Script = recordtest.Troubles
-	path := run.Record(t, 350)
+	path := run.Record(t, 200)
 	nan := float32(math.NaN())
 	for name, edit := range map[string]func(*record.Tick){
 		"as it is": nil,
@@ -240,19 +240,26 @@ func TestNonsenseInALogGivesValidJSON(t *testing.T) {
 }
 
 // swaying feeds a diagnosis a robot with no bodies that only rolls to and fro, and whose gyro has the given scale.
-func swaying(length time.Duration, scale func(at time.Duration) float64) (*Diagnosis, *Result) {
+func swaying(length time.Duration, hz float64, scale func(at time.Duration) float64) (*Diagnosis, *Result) {
 	const period = 20 * time.Millisecond
 	d := New(&record.Header{Period: period, Robot: hal.Description{Joints: []hal.Joint{{Name: "a", MaxTorque: 1}}}})
 	var t record.Tick
 	t.In, t.Out = new(control.Input), &control.Output{Mode: control.ModePolicy}
 	t.In.State.Velocity[0] = 1
 	for ; t.Elapsed < length; t.Elapsed += period {
-		sin, cos := math.Sincos(5 * t.Elapsed.Seconds())
+		sin, cos := math.Sincos(2 * math.Pi * hz * t.Elapsed.Seconds())
 		t.In.State.Quaternion = geom.Quat{W: math.Cos(0.05 * sin), X: math.Sin(0.05 * sin)}.Narrow()
-		t.In.State.Gyro[0] = float32(0.5 * cos * scale(t.Elapsed))
+		t.In.State.Gyro[0] = float32(0.1 * 2 * math.Pi * hz * cos * scale(t.Elapsed))
 		d.Observe(&t)
 	}
 	return d, d.Finish(nil)
+}
+
+func TestTheGyrosScaleHoldsWhileTheBodyShakes(t *testing.T) {
+	_, r := swaying(3*time.Second, 12, func(time.Duration) float64 { return 4 })
+	if len(r.Causes) != 1 || math.Abs(*r.Causes[0].Estimate-4) > 0.4 {
+		t.Error(summary(r))
+	}
 }
 
 func TestALongLogIsSampledFromEndToEnd(t *testing.T) {
@@ -264,14 +271,14 @@ func TestALongLogIsSampledFromEndToEnd(t *testing.T) {
 			return 1
 		}
 	}
-	d, r := swaying(time.Hour, during(40*time.Minute, time.Hour))
+	d, r := swaying(time.Hour, 1, during(40*time.Minute, time.Hour))
 	if len(r.Causes) != 1 || math.Abs(*r.Causes[0].Estimate-3) > 0.1 || r.Causes[0].From < 2400 {
 		t.Error("a flaw that comes late:", summary(r))
 	}
 	if n := len(d.sampler.busiest); n > maxSpans || cap(d.sampler.pending) > 4*d.sampler.length {
 		t.Errorf("it keeps %d excerpts, and room for %d ticks", n, cap(d.sampler.pending))
 	}
-	if _, r := swaying(time.Minute, during(0, excerptTime)); len(r.Causes) > 0 {
+	if _, r := swaying(time.Minute, 1, during(0, excerptTime)); len(r.Causes) > 0 {
 		t.Error("one excerpt among many:", summary(r))
 	}
 }

@@ -50,6 +50,9 @@ func (e *examination) turns() (turns []turn) {
 		for i := range n {
 			t.byGyro = t.byGyro.Add(mix(inner[i].gyro, inner[i+1].gyro, 0.5).Scale(inner[i+1].time - inner[i].time))
 		}
+		// The trapezium rule loses a seventh of a shaking at 10 Hz. Euler and Maclaurin's end correction restores most.
+		slopes := outer[n+2].gyro.Sub(outer[n].gyro).Sub(outer[2].gyro.Sub(outer[0].gyro))
+		t.byGyro = t.byGyro.Sub(slopes.Scale(e.period / 24))
 		if t.span < 2*float64(n)*e.period {
 			turns = append(turns, t)
 		}
