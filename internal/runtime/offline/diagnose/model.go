@@ -40,7 +40,6 @@ type limb struct {
 }
 
 type foot struct {
-	name string
 	// links and joints are those that carry this foot and no other, from the hip down.
 	links, joints []int
 	center        geom.Vec
@@ -88,7 +87,7 @@ func newModel(d *hal.Description) *model {
 		}
 	}
 	for i, from := range d.Feet {
-		f := foot{name: from.Name, center: geom.V(from.Sphere.Center), radius: from.Sphere.Radius}
+		f := foot{center: geom.V(from.Sphere.Center), radius: from.Sphere.Radius}
 		f.wheel = d.Joints[d.Bodies[from.Body].Joint].Unbounded
 		for b := from.Body; b > 0 && carries[b] == 1; b = d.Bodies[b].Parent {
 			f.links, f.joints = slices.Insert(f.links, 0, linkOf[b]), slices.Insert(f.joints, 0, d.Bodies[b].Joint)
