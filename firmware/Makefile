@@ -24,7 +24,7 @@ all: host stm32
 host: $(BUILD)/trot-firmware
 bench: $(BUILD)/bench $(BUILD)/codec
 
-$(BUILD)/trot-firmware: host/main.c $(CORE) $(HEADERS) | $(BUILD)
+$(BUILD)/trot-firmware: $(wildcard host/*.[ch]) $(CORE) $(HEADERS) | $(BUILD)
 	$(CC) $(STRICT) $(filter %.c,$^) -o $@
 
 # Built every time, so that an image for another crystal is never left in place.

@@ -54,6 +54,7 @@ type board struct {
 	// sent sees all that the core sends, if it is set.
 	sent func(uart int, p []byte)
 
+	baud   int
 	inbox  [uarts][]byte
 	stdin  io.WriteCloser
 	stdout *bufio.Reader
@@ -110,9 +111,12 @@ func (b *board) settle(now time.Duration, toHost []byte) []byte {
 				more = more || len(b.inbox[uart]) > 0
 			}
 		}
+		b.baud = int(binary.NativeEndian.Uint32(b.read(4)))
 	}
 	return toHost
 }
+
+func (b *board) Baud() int { return b.baud }
 
 func (b *board) read(n int) []byte {
 	p := make([]byte, n)

@@ -82,8 +82,15 @@ func fuzz(r *devicetest.Rig, b *board) {
 		for range 4 {
 			command.Request++
 			send(wire.Kind(rng.IntN(6)|1), nil, rng.IntN(2) == 0)
-			send(wire.KindCommand, command.Append(nil, 12), true)
+			whole := command.Append(nil, 12)
+			send(wire.KindCommand, whole, rng.IntN(4) > 0)
+			var base wire.Base
+			base.Set(seq, whole)
+			whole[2+rng.IntN(12)] ^= 1 // so that some field is sent
+			short, _ := base.Shorten(nil, whole)
+			send(wire.KindShort, short, true)
 		}
+		send(wire.KindQuery+wire.Kind(rng.IntN(3)), wire.AppendBaud(nil, 4_000_000), true)
 		for uart, p := range [hostUART]string{"\xfd\xee", "\xfd\xee", "\xfd", "", "\x55\x51"} {
 			b.inbox[uart] = mutate(rng, []byte(p))
 		}

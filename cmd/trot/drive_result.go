@@ -39,6 +39,9 @@ func (r *runResult) print(con *console) error {
 	}
 	latency("state to command", r.StateToCommand)
 	latency("sense to command", r.SenseToCommand)
+	if r.SenseToDevice != nil {
+		latency("sense to device", *r.SenseToDevice)
+	}
 	var acted []string
 	for _, rule := range slices.Sorted(maps.Keys(r.Rules)) {
 		if n := r.Rules[rule]; n > 0 {

@@ -4,7 +4,11 @@
 #define SIGNALS 7 /* torque, temperature, acceleration */
 #define ROUGH_CLOCK 0x80
 #define CONFIG_SIZE(joints) (18u + 48u * (joints))
-#define COMMAND_SIZE(joints) (2u + 12u * (size_t)(joints))
+#define OFFERS_SHORT 1
+#define COMMAND_HEADER 2 /* drive and request number */
+#define SHORT_HEADER 5   /* those, the base's number, and the set of fields */
+
+enum { POSITION = 1, VELOCITY = 2, KP = 4, KD = 8, TORQUE = 16, ALL_FIELDS = 31 };
 
 typedef union {
     float value;
@@ -49,6 +53,16 @@ void wire_put_info(wire_writer *w, uint16_t watchdog_ms, bool rough_clock, const
     wire_put(w, rough_clock ? SIGNALS | ROUGH_CLOCK : SIGNALS, 1);
     wire_put(w, watchdog_ms, 2);
     put_text(w, name);
+}
+
+void wire_put_offer(wire_writer *w, const uint32_t *bauds, uint8_t n) {
+    uint8_t count = 0;
+    while (count < n && bauds[count] != 0)
+        count++;
+    wire_put(w, OFFERS_SHORT, 1);
+    wire_put(w, count, 1);
+    for (int i = 0; i < count; i++)
+        wire_put(w, bauds[i], 4);
 }
 
 void wire_put_accept(wire_writer *w, uint8_t request, uint16_t link_errors) {
@@ -115,18 +129,50 @@ bool wire_get_config(const wire_frame *frame, robot_config *c) {
     return true;
 }
 
-bool wire_get_command(const wire_frame *frame, robot_command *c, int joints) {
+bool wire_get_baud(const wire_frame *frame, uint32_t *baud) {
     const uint8_t *at = frame->payload;
-    if (frame->size != COMMAND_SIZE(joints) || *at > DRIVE_ARM)
+    if (frame->size != 4)
         return false;
-    c->drive = *at++;
-    c->request = *at++;
+    *baud = get(&at, 4);
+    return true;
+}
+
+static size_t joint_size(unsigned fields) {
+    size_t size = fields & POSITION ? 4 : 0;
+    for (unsigned field = VELOCITY; field <= TORQUE; field <<= 1)
+        size += fields & field ? 2 : 0;
+    return size;
+}
+
+bool wire_get_command(const wire_frame *frame, robot_command *c, int joints) {
+    const uint8_t *at = frame->payload + COMMAND_HEADER;
+    size_t header = COMMAND_HEADER;
+    unsigned fields = ALL_FIELDS;
+    if (frame->kind == WIRE_SHORT) {
+        header = SHORT_HEADER;
+        if (frame->size < header || !c->taken || get(&at, 2) != c->seq)
+            return false;
+        fields = *at++;
+    }
+    if (fields > ALL_FIELDS || frame->size != header + joint_size(fields) * (size_t)joints)
+        return false;
+    if (frame->payload[0] > DRIVE_ARM)
+        return false;
+    c->taken = true;
+    c->seq = frame->seq;
+    c->drive = frame->payload[0];
+    c->request = frame->payload[1];
     for (setpoint *s = c->joint; s < c->joint + joints; s++) {
-        s->position = get_f32(&at);
-        s->velocity = get_f16(&at);
-        s->kp = get_f16(&at);
-        s->kd = get_f16(&at);
-        s->torque = get_f16(&at);
+        if (fields & POSITION)
+            s->position = get_f32(&at);
+        if (fields & VELOCITY)
+            s->velocity = get_f16(&at);
+        if (fields & KP)
+            s->kp = get_f16(&at);
+        if (fields & KD)
+            s->kd = get_f16(&at);
+        if (fields & TORQUE)
+            s->torque = get_f16(&at);
     }
     return true;
 }

@@ -32,6 +32,8 @@ typedef struct {
 } setpoint;
 
 typedef struct {
+    bool taken;   /* in this session */
+    uint16_t seq; /* of its frame */
     uint8_t drive, request;
     setpoint joint[MAX_JOINTS];
 } robot_command;

@@ -101,6 +101,7 @@ static void configure(trot *t, const wire_frame *frame, bool resumed, micros now
     motors_remap(&t->motors, &t->config, &t->offered, resumed, now);
     t->config = t->offered;
     t->seq = frame->seq;
+    t->command.taken = false;
     keep_causes(t, false);
     t->ready = false; /* until the next step has looked at this map's motors */
     damp(t);
@@ -121,6 +122,28 @@ static void report(trot *t, micros now) {
     wire_put_state(&t->writer, &t->state, t->config.joints);
 }
 
+/* Answers the frames with which a host finds the fastest rate. Returns false for any other, or a malformed one. */
+static bool negotiate(trot *t, const wire_frame *frame, micros now) {
+    uint32_t baud;
+    if (frame->kind == WIRE_QUERY) {
+        wire_begin(&t->writer, WIRE_OFFER, frame->seq);
+        wire_put_offer(&t->writer, t->rate.offered, MAX_BAUDS);
+        return true;
+    }
+    if (frame->kind == WIRE_SWITCH && wire_get_baud(frame, &baud) && rate_switch(&t->rate, baud, now)) {
+        wire_begin(&t->writer, WIRE_SWITCHED, frame->seq);
+        wire_put(&t->writer, baud, 4);
+        return true;
+    }
+    if (frame->kind == WIRE_ECHO && frame->size <= WIRE_MAX_ECHO) {
+        wire_begin(&t->writer, WIRE_ECHOED, frame->seq);
+        for (size_t i = 0; i < frame->size; i++)
+            wire_put(&t->writer, frame->payload[i], 1);
+        return true;
+    }
+    return false;
+}
+
 /* Returns whether it has begun a reply. */
 static bool handle(trot *t, const wire_frame *frame, micros now) {
     uint16_t skipped = (uint16_t)(frame->seq - t->seq - 1);
@@ -137,7 +160,9 @@ static bool handle(trot *t, const wire_frame *frame, micros now) {
         configure(t, frame, resumed, now);
         return true;
     }
-    bool known = frame->kind == WIRE_POLL || frame->kind == WIRE_COMMAND;
+    if (negotiate(t, frame, now))
+        return true;
+    bool known = frame->kind == WIRE_POLL || frame->kind == WIRE_COMMAND || frame->kind == WIRE_SHORT;
     if (known && !t->in_session) {
         wire_begin(&t->writer, WIRE_NO_SESSION, frame->seq);
         return true;
@@ -148,7 +173,7 @@ static bool handle(trot *t, const wire_frame *frame, micros now) {
     }
     t->seq = frame->seq;
     t->missed = (uint16_t)(t->missed + skipped);
-    if (frame->kind == WIRE_COMMAND) {
+    if (frame->kind != WIRE_POLL) {
         obey(t, frame, now);
         return false;
     }
@@ -167,10 +192,14 @@ void trot_step(trot *t) {
     micros now = board_now();
     supervise(t, now);
     size_t n = board_read(UART_HOST, bytes, sizeof bytes);
-    for (size_t i = 0; i < n; i++)
-        if (wire_feed(&t->parser, bytes[i], &frame) && handle(t, &frame, now)) {
+    for (size_t i = 0; i < n; i++) {
+        bool sound = wire_feed(&t->parser, bytes[i], &frame);
+        rate_hear(&t->rate, sound, now);
+        if (sound && handle(t, &frame, now)) {
             wire_end(&t->writer);
             board_write(UART_HOST, t->writer.bytes, t->writer.size);
         }
+    }
+    rate_step(&t->rate, now);
     motors_send(&t->motors, &t->config, t->out, t->following, t->state.joint, now);
 }

@@ -4,10 +4,12 @@
 
 #include "imu.h"
 #include "motors.h"
+#include "rate.h"
 #include "wire.h"
 
 typedef struct {
     bool rough_clock; /* the board sets this if its oscillator is too inexact for a UART */
+    rate rate;        /* a board that offers no rates can ignore this */
 
     bool in_session;
     bool resuming;   /* the last frame said that the next configure is not an operator's */

@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "pty_baud.h"
 #include "trot.h"
 
 #define PASTE(a, b) a##b
@@ -25,6 +26,7 @@ static const char usage[] =
 /* The far end is a process too, and has to be scheduled. */
 const micros board_reply_timeout = 5000;
 
+static trot firmware = {.rate.offered = {4000000, 3000000, 2000000}};
 static struct pollfd uarts[UARTS];
 static volatile sig_atomic_t stop_open, quit;
 
@@ -34,11 +36,19 @@ micros board_now(void) {
     return (micros)t.tv_sec * 1000000 + t.tv_nsec / 1000;
 }
 
+/* A pty has no rate of its own, so this stands in for a UART that has switched to one which the host has not set. */
+static void garble_if_out_of_tune(uint8_t *bytes, size_t n) {
+    if (firmware.rate.baud != 0 && firmware.rate.baud != pty_baud(uarts[UART_HOST].fd))
+        memset(bytes, 0x80, n);
+}
+
 size_t board_read(int uart, uint8_t *bytes, size_t n) {
     struct pollfd *u = &uarts[uart];
     if (u->revents == 0)
         return 0;
     ssize_t got = read(u->fd, bytes, n);
+    if (got > 0 && uart == UART_HOST)
+        garble_if_out_of_tune(bytes, (size_t)got);
     if (got > 0)
         return (size_t)got;
     if (got == 0 || (errno != EAGAIN && errno != EINTR)) { /* unplugged: the core will find it silent */
@@ -102,7 +112,6 @@ static const char *open_host_port(void) {
 }
 
 int main(int argc, char **argv) {
-    static trot firmware;
     static const int signals[] = {SIGUSR1, SIGUSR2, SIGINT, SIGTERM, SIGHUP};
     if (argc == 2 && strcmp(argv[1], "--help") == 0) {
         fputs(usage, stdout);

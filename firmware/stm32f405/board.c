@@ -79,6 +79,8 @@ void board_run(void) {
     IWDG_PR = 0;    /* 32 kHz / 4 */
     IWDG_RLR = 160; /* 20 ms */
     firmware.rough_clock = !start_clock();
+    if (!firmware.rough_clock) /* each of these divides APB2_HZ */
+        firmware.rate = (rate){.offered = {4000000, 3000000, 2000000}};
     RCC_AHB1ENR |= 0xF; /* ports A to D */
     (void)RCC_AHB1ENR;  /* gives their clock time to start */
     pin_set_up(STOP_PIN, PIN_INPUT, 0);
@@ -86,6 +88,7 @@ void board_run(void) {
     for (;;) {
         trot_step(&firmware);
         uarts_pump();
+        uarts_tune_host(firmware.rate.baud);
         IWDG_KR = IWDG_FEED; /* here alone: no interrupt can hide a hang */
     }
 }

@@ -61,6 +61,7 @@ void pin_set_up(unsigned pin, uint32_t mode, uint32_t function);
 /* uart.c */
 void uarts_start(void);
 void uarts_pump(void);
+void uarts_tune_host(uint32_t baud);
 void on_uart(void);
 
 #endif

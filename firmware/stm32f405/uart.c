@@ -52,19 +52,36 @@ void on_uart(void) {
         push(&received[i], (uint8_t)uarts[i].regs->dr);
 }
 
+/* The UART is off meanwhile, since its oversampling may change. */
+static void set_baud(const struct uart *u, uint32_t baud) {
+    uint32_t divisor = (u->bus_hz + baud / 2) / baud;
+    u->regs->cr1 = 0;
+    u->regs->cr1 = divisor < 16 ? CR1_OVER8 : 0;
+    u->regs->brr = divisor < 16 ? divisor / 8 << 4 | divisor % 8 : divisor;
+    u->regs->cr1 |= CR1_UE | CR1_TE | CR1_RE | CR1_RXNEIE;
+}
+
+/* Changes the host line's rate once its last byte has left. 0 is the starting rate. */
+void uarts_tune_host(uint32_t baud) {
+    static uint32_t current;
+    const struct uart *u = &uarts[UART_HOST];
+    ring *r = &queued[UART_HOST - BUSES];
+    if (baud == current || r->in != r->out || !(u->regs->sr & SR_TC))
+        return;
+    set_baud(u, baud != 0 ? baud : u->baud);
+    current = baud;
+}
+
 void uarts_start(void) {
     for (uint8_t i = 0; i < UARTS; i++) {
         const struct uart *u = &uarts[i];
         volatile uint32_t *enable = u->bus_hz == APB1_HZ ? &RCC_APB1ENR : &RCC_APB2ENR;
-        uint32_t divisor = (u->bus_hz + u->baud / 2) / u->baud;
         *enable |= BIT(u->clock_bit);
         pin_set_up(u->tx, PIN_ALTERNATE, u->function);
         pin_set_up(u->rx, PIN_ALTERNATE, u->function);
         if (i < BUSES)
             pin_set_up(DRIVE_PIN(i), PIN_OUTPUT, 0);
-        u->regs->cr1 = divisor < 16 ? CR1_OVER8 : 0;
-        u->regs->brr = divisor < 16 ? divisor / 8 << 4 | divisor % 8 : divisor;
-        u->regs->cr1 |= CR1_UE | CR1_TE | CR1_RE | CR1_RXNEIE;
+        set_baud(u, u->baud);
         uart_of_irq[u->irq] = i;
         NVIC_ISER(u->irq / 32u) = BIT(u->irq % 32);
     }

@@ -1,6 +1,7 @@
 /* The core on a board whose time and pins are given on standard input, so that tests are deterministic.
  * In: the time (8 bytes), the stop pin (1), and for each UART a length (2) and what has arrived.
- * Out: for each UART a length and what was sent. Numbers are in the machine's byte order. */
+ * Out: for each UART a length and what was sent, and then the host line's rate (4).
+ * Numbers are in the machine's byte order. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -37,7 +38,7 @@ static void take(void *to, size_t n) {
 }
 
 int main(void) {
-    static trot firmware;
+    static trot firmware = {.rate.offered = {4000000, 3000000, 2000000}};
     for (;;) {
         take(&now, sizeof now);
         take(&stop_open, 1);
@@ -56,6 +57,7 @@ int main(void) {
             fwrite(&out[i].size, 2, 1, stdout);
             fwrite(out[i].bytes, 1, out[i].size, stdout);
         }
+        fwrite(&firmware.rate.baud, 4, 1, stdout);
         fflush(stdout);
     }
 }

@@ -16,10 +16,11 @@ import (
 
 // Defaults of Config and Motor.
 const (
-	DefaultBaud  = 921600
-	DefaultGear  = 6.33
-	DefaultMaxKp = 500
-	DefaultMaxKd = 20
+	DefaultBaud    = 921600
+	DefaultMaxBaud = 4_000_000
+	DefaultGear    = 6.33
+	DefaultMaxKp   = 500
+	DefaultMaxKd   = 20
 )
 
 // Config is what the host knows of the link and tells the device.
@@ -29,6 +30,8 @@ type Config struct {
 	Period time.Duration
 	// Baud must be the rate that the Dialer sets. Zero means DefaultBaud.
 	Baud int
+	// MaxBaud is the fastest rate to which the line may be raised from there. Zero leaves it at Baud.
+	MaxBaud int
 	// Motors has one entry per joint, in the Description's order. Nil means UsualMotors.
 	Motors []Motor
 	// Mounting turns the IMU's axes into the body's: w, x, y, z. Zero means that they agree.
@@ -97,7 +100,7 @@ func (c Config) Message() (*wire.Configure, error) {
 	if err := c.Description.Validate(); err != nil {
 		return nil, err
 	}
-	if _, err := c.readWait(c.Description.Signals, hal.WatchdogTimeout); err != nil {
+	if _, err := c.readWait(c.Description.Signals, hal.WatchdogTimeout, c.topBaud()); err != nil {
 		return nil, err
 	}
 	joints, motors := c.Description.Joints, c.Motors
@@ -136,10 +139,9 @@ func (c Config) Message() (*wire.Configure, error) {
 }
 
 // readWait is how long a Read may take, or an error if the period suits neither the watchdog nor the wire.
-func (c Config) readWait(signals hal.Signals, watchdog time.Duration) (time.Duration, error) {
-	baud := cmp.Or(c.Baud, DefaultBaud)
-	if c.Period <= 0 || baud < 0 {
-		return 0, fmt.Errorf("the period (%v) and the baud rate (%d) must be positive", c.Period, baud)
+func (c Config) readWait(signals hal.Signals, watchdog time.Duration, baud int) (time.Duration, error) {
+	if c.Period <= 0 || c.Baud < 0 {
+		return 0, fmt.Errorf("the period (%v) and the baud rate (%d) must be positive", c.Period, c.startBaud())
 	}
 	if c.Period > watchdog/3 {
 		return 0, fmt.Errorf("a period of %v is over a third of the device's %v watchdog; run at %.0f Hz or more",

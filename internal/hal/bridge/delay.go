@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -20,8 +19,19 @@ const (
 
 // Links says how the states have fared since Open. The delay is measured only if the Config is Patient.
 func (r *Robot) Links() []port.Health {
-	return []port.Health{{Line: "bridge", Delay: r.delay, Replies: r.replies}}
+	read, write := wire.CycleSize(r.joints, r.info.Signals)
+	if r.offer.ShortCommands {
+		write = wire.ShortSize(r.joints)
+	}
+	path := port.Path{Reading: r.wireTime(read - wire.FrameSize(0)), Waiting: r.delay, Command: r.wireTime(write)}
+	return []port.Health{{Line: "bridge", Delay: r.delay, Replies: r.replies, Baud: r.rate.baud, Path: path}}
 }
+
+// Transit implements port.Timed. The device counts a state's age from the poll's arrival, so the poll's time on the
+// wire comes off. An adapter's latency on the way out delays the poll and the command alike, and so is accounted for.
+func (r *Robot) Transit() time.Duration { return r.transit }
+
+func (r *Robot) wireTime(bytes int) time.Duration { return port.WireTime(bytes, r.rate.baud) }
 
 // measureDelay finds how long a state takes, and how much of that is beyond its bytes. Both are 0 if none comes.
 func (r *Robot) measureDelay() (delay, total time.Duration) {
@@ -39,7 +49,7 @@ func (r *Robot) measureDelay() (delay, total time.Duration) {
 	slices.Sort(times)
 	total = times[len(times)/2]
 	size, _ := wire.CycleSize(r.joints, r.info.Signals)
-	return max(0, total-port.WireTime(size, cmp.Or(r.config.Baud, DefaultBaud))), total
+	return max(0, total-r.wireTime(size)), total
 }
 
 // explainNoState tells a device whose states are late from one that has none.

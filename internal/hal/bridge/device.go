@@ -36,9 +36,11 @@ type Device struct {
 	info    wire.Info
 	parser  wire.Parser
 	payload []byte
+	rate    deviceRate
 
 	limits      []wire.Joint // nil outside a session
 	seq         uint16
+	base        wire.Base
 	request     uint8
 	missed      uint32 // lost, repeated and malformed frames
 	plantErrors uint32
@@ -84,6 +86,7 @@ func (d *Device) Armed() bool { return d.latch.Armed() }
 // Tick runs the watchdog, and watches an armed plant between polls.
 func (d *Device) Tick(now time.Duration, out []byte) []byte {
 	d.watchdog(now)
+	d.rate.fallBack(now)
 	if d.Armed() && d.sense() && d.drive == hal.Active {
 		before := d.fenced
 		if d.fence(); d.fenced != before {
@@ -97,7 +100,9 @@ func (d *Device) Tick(now time.Duration, out []byte) []byte {
 func (d *Device) Receive(now time.Duration, in, reply []byte) []byte {
 	d.watchdog(now)
 	for _, b := range in {
+		d.rate.doubt(now)
 		if f, ok := d.parser.Feed(b); ok {
+			d.rate.doubted = false
 			if kind, payload := d.handle(now, f); kind != 0 {
 				reply = wire.Frame{Kind: kind, Seq: f.Seq, Payload: payload}.Append(reply)
 			}
@@ -115,7 +120,14 @@ func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
 	case f.Kind == wire.KindConfigure:
 		return d.startSession(f)
 	case f.Kind == wire.KindResume: // it matters only to motors that lose their turns
-	case f.Kind != wire.KindPoll && f.Kind != wire.KindCommand:
+	case f.Kind == wire.KindQuery:
+		offer := wire.Offer{ShortCommands: true, Bauds: deviceBauds}
+		return wire.KindOffer, offer.Append(d.payload)
+	case f.Kind == wire.KindSwitch:
+		return d.switchRate(now, f.Payload)
+	case f.Kind == wire.KindEcho && len(f.Payload) <= wire.MaxEcho:
+		return wire.KindEchoed, f.Payload
+	case f.Kind != wire.KindPoll && f.Kind != wire.KindCommand && f.Kind != wire.KindShort:
 		d.missed++
 	case d.limits == nil:
 		return wire.KindNoSession, nil
@@ -124,8 +136,8 @@ func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
 	default:
 		d.seq = f.Seq
 		d.missed += uint32(ahead - 1)
-		if f.Kind == wire.KindCommand {
-			d.obey(now, f.Payload)
+		if f.Kind != wire.KindPoll {
+			d.obey(now, f)
 		} else if d.sense() {
 			s := &d.state
 			s.Has &= d.info.Signals
@@ -141,9 +153,24 @@ func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
 	return 0, nil
 }
 
-func (d *Device) obey(now time.Duration, payload []byte) {
+// takeCommand reads a whole or a short command, and keeps a well-formed one as the next base.
+func (d *Device) takeCommand(f wire.Frame) (err error) {
+	whole := f.Payload
+	if f.Kind == wire.KindShort {
+		if whole, err = d.base.Expand(d.payload, f.Payload); err != nil {
+			return err
+		}
+	}
+	if err := d.command.Decode(whole, len(d.limits)); err != nil {
+		return err
+	}
+	d.base.Set(f.Seq, whole)
+	return nil
+}
+
+func (d *Device) obey(now time.Duration, f wire.Frame) {
 	c := &d.command
-	if c.Decode(payload, len(d.limits)) != nil {
+	if d.takeCommand(f) != nil {
 		d.missed++
 		return
 	}

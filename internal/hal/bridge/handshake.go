@@ -1,14 +1,13 @@
 package bridge
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/bridge/wire"
-	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/safetext"
 )
 
@@ -21,7 +20,9 @@ const (
 type stage uint8
 
 const (
-	greeting stage = iota
+	greeting  stage = iota
+	switching       // to a faster rate
+	trying          // whether the line carries it
 	configuring
 	inSession
 )
@@ -30,23 +31,36 @@ const (
 type handshake struct {
 	stage     stage
 	retryAt   time.Duration
+	awaiting  bool   // a frame of this stage is unanswered
 	configure []byte // the payload
 	info      wire.Info
+	offer     wire.Offer // empty for a device that has made none
+	rate      rate
 	refused   error // why this device cannot be used
 	heard     bool  // any bytes at all
 	resuming  bool  // Open is over, so no operator stands behind a new session
 	wasReset  bool  // the device forgot the last session
 }
 
+// enter makes a stage's first frame due.
+func (r *Robot) enter(s stage) {
+	r.stage, r.retryAt, r.awaiting, r.rate.count = s, 0, false, 0
+	if s == greeting {
+		r.slowDown()
+	}
+}
+
 func (r *Robot) endSession() {
-	r.stage, r.retryAt, r.refused, r.wasReset = greeting, 0, nil, false
+	r.enter(greeting)
+	r.refused, r.wasReset = nil, false
+	r.short.base.Forget()
 	r.trigger.Reset()
 	r.armUntil, r.unanswered = 0, 0
 }
 
 func (r *Robot) firstState() error {
 	var state hal.State
-	for end := r.clk.Now() + openTimeout; r.clk.Now() < end; {
+	for end := r.clk.Now() + openTimeout; r.clk.Now() < end+r.rate.spent; {
 		if r.Read(&state) == nil {
 			return nil
 		}
@@ -55,7 +69,7 @@ func (r *Robot) firstState() error {
 		}
 		r.clk.SleepUntil(r.clk.Now() + time.Millisecond)
 	}
-	baud := cmp.Or(r.config.Baud, DefaultBaud)
+	baud := r.config.startBaud()
 	switch {
 	case r.info.Version != 0:
 		return r.explainNoState()
@@ -68,7 +82,17 @@ func (r *Robot) firstState() error {
 // shakeHands goes as far as it can by the deadline. It always returns an ErrDisconnected.
 func (r *Robot) shakeHands(deadline time.Duration) error {
 	for late := 0; r.stage != inSession && r.request(deadline) == nil; {
-		f, err := r.receive(deadline, &late)
+		f, err := r.receive(min(deadline, r.retryAt), &late)
+		if errors.Is(err, hal.ErrTimeout) && r.clk.Now() >= r.retryAt {
+			// Only now, after a look at what has come: a stall of this computer is not the line's fault.
+			if r.rateFailed() {
+				r.abandonRate()
+			}
+			r.awaiting = false
+			if r.clk.Now() < deadline {
+				continue
+			}
+		}
 		if err != nil {
 			break
 		}
@@ -76,13 +100,20 @@ func (r *Robot) shakeHands(deadline time.Duration) error {
 			continue
 		}
 		if err := r.answer(f); err != nil {
-			r.stage, r.refused = greeting, err
+			r.refuse(err)
 		}
 	}
 	if r.refused != nil {
 		return errors.Join(r.whyNoSession(), r.refused)
 	}
 	return r.whyNoSession()
+}
+
+// refuse starts again after a pause, and gives every rate another chance.
+func (r *Robot) refuse(why error) {
+	r.enter(greeting)
+	r.refused, r.retryAt = why, r.clk.Now()+retryPeriod
+	r.rate.ceiling = r.config.topBaud()
 }
 
 func (r *Robot) whyNoSession() error {
@@ -95,15 +126,33 @@ func (r *Robot) whyNoSession() error {
 // request sends the stage's frame when that is due.
 func (r *Robot) request(deadline time.Duration) error {
 	now := r.clk.Now()
-	if now < r.retryAt {
+	if r.awaiting || now < r.retryAt {
 		return nil
 	}
-	r.retryAt = now + retryPeriod
-	if r.stage == greeting {
-		return r.send(wire.KindHello, nil, deadline)
+	r.retryAt, r.awaiting = now+retryPeriod, true
+	switch r.stage {
+	case greeting:
+		return r.sendHello(deadline)
+	case switching:
+		r.rate.count++
+		return r.send(wire.KindSwitch, wire.AppendBaud(r.payload, r.rate.wanted), deadline)
+	case trying:
+		return r.send(wire.KindEcho, echoPayload(r.payload), deadline)
+	default:
+		r.retryAt += r.wireTime(len(r.configure))
+		return r.sendConfigure(deadline)
 	}
-	r.retryAt += port.WireTime(len(r.configure), cmp.Or(r.config.Baud, DefaultBaud))
-	return r.sendConfigure(deadline)
+}
+
+// sendHello puts a query first, under the same number. An offer then comes before the info or not at all,
+// so a device that knows no query costs no wait.
+func (r *Robot) sendHello(deadline time.Duration) error {
+	r.offer = wire.Offer{}
+	if err := r.send(wire.KindQuery, nil, deadline); err != nil {
+		return err
+	}
+	r.seq--
+	return r.send(wire.KindHello, nil, deadline)
 }
 
 // sendConfigure marks all but those of Open, which alone vouch that the robot lies in its rest pose.
@@ -118,26 +167,51 @@ func (r *Robot) sendConfigure(deadline time.Duration) error {
 
 func (r *Robot) answer(f wire.Frame) error {
 	var (
+		offer   wire.Offer
 		info    wire.Info
 		accept  wire.Accept
 		refusal wire.Refusal
 	)
 	switch {
+	case r.stage == greeting && f.Kind == wire.KindOffer && offer.Decode(f.Payload) == nil:
+		r.offer = offer
 	case r.stage == greeting && f.Kind == wire.KindInfo && info.Decode(f.Payload) == nil:
 		if info.Version != wire.Version {
 			return fmt.Errorf("the device speaks protocol version %d and this program version %d; flash the firmware that came with it", info.Version, wire.Version)
 		}
-		wait, err := r.config.readWait(info.Signals, info.Watchdog)
-		if err != nil {
-			return err
+		r.info, r.rate.wanted = info, r.chooseBaud()
+		if r.rate.wanted == 0 {
+			return r.settleRate()
 		}
-		r.info, r.wait, r.stage, r.retryAt = info, wait, configuring, 0
+		r.enter(switching)
+	case r.stage == switching && f.Kind == wire.KindSwitched:
+		r.beginTrial()
+	case r.stage == trying && f.Kind == wire.KindEchoed && bytes.Equal(f.Payload, echoPayload(r.payload)):
+		r.rate.count++
+		r.retryAt, r.awaiting = 0, false
+		if r.rate.count == trialEchoes {
+			return r.settleRate()
+		}
 	case r.stage == configuring && f.Kind == wire.KindAccept && accept.Decode(f.Payload) == nil:
 		r.command.Request, r.deviceErrors = accept.Request, accept.LinkErrors
 		r.stage, r.refused = inSession, nil
 	case r.stage == configuring && f.Kind == wire.KindRefusal && refusal.Decode(f.Payload) == nil:
 		return r.config.Explain(r.info.Name, &refusal)
 	}
+	return nil
+}
+
+// settleRate goes on to the configure, if the rate that has been reached suits the period.
+func (r *Robot) settleRate() error {
+	wait, err := r.config.readWait(r.info.Signals, r.info.Watchdog, r.rate.baud)
+	if err != nil && r.rate.baud < r.config.topBaud() {
+		return fmt.Errorf("%w; the device, the adapter or the line allows no faster rate", err)
+	}
+	if err != nil {
+		return err
+	}
+	r.wait = wait
+	r.enter(configuring)
 	return nil
 }
 

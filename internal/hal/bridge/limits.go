@@ -37,6 +37,7 @@ func (d *Device) startSession(f wire.Frame) (wire.Kind, []byte) {
 		d.trip(0)
 	}
 	d.limits = nil
+	d.base.Forget()
 	var m wire.Configure
 	refusal := &wire.Refusal{Reason: wire.Other, Joint: wire.NoJoint, Text: "the configuration is malformed"}
 	if m.Decode(f.Payload) == nil {

@@ -36,8 +36,11 @@ type Robot struct {
 	in           [1024]byte
 	unread       []byte // of in
 	payload, out []byte
+	lineFreeAt   time.Duration // when the last byte that was sent arrives
 
-	command      wire.Command      // the last one given
+	command      wire.Command // the last one given
+	short        shortener
+	transit      time.Duration
 	trigger      interlock.Trigger // sees only the commands of this session
 	armUntil     time.Duration
 	unanswered   int    // polls in a row
@@ -61,7 +64,8 @@ func Open(dial port.Dialer, clk clock.Clock, config Config) (*Robot, error) {
 		conn: conn, clk: clk, config: config, joints: len(message.Joints), wait: config.Period / 2,
 		payload: make([]byte, 0, wire.MaxPayload), out: make([]byte, 0, wire.MaxFrame),
 	}
-	r.configure = message.Append(nil)
+	r.configure, r.short.buffer = message.Append(nil), make([]byte, 0, wire.MaxPayload)
+	r.rate = rate{baud: config.startBaud(), ceiling: config.topBaud()}
 	if err := r.firstState(); err != nil {
 		conn.Close()
 		return nil, err
@@ -72,6 +76,9 @@ func Open(dial port.Dialer, clk clock.Clock, config Config) (*Robot, error) {
 	}
 	r.linkErrors, r.parser.Damaged, r.replies = 0, 0, port.Replies{}
 	r.resuming = true
+	if warning := r.rateWarning(); warning != "" && config.Warn != nil {
+		config.Warn(warning)
+	}
 	if r.info.RoughClock && config.Warn != nil {
 		config.Warn("the bridge's crystal did not start, and its internal oscillator drifts too far " +
 			"for a UART as it warms; repair the board before the robot walks")
@@ -97,6 +104,9 @@ func (r *Robot) Read(s *hal.State) error {
 		// Even when that succeeds: the caller must learn that the session was lost.
 		return r.shakeHands(start + r.wait)
 	}
+	if r.shouldSearch() {
+		return r.search(s, start+r.wait)
+	}
 	if !r.config.Patient {
 		return r.poll(s, start+r.wait)
 	}
@@ -109,6 +119,7 @@ func (r *Robot) Read(s *hal.State) error {
 
 func (r *Robot) poll(s *hal.State, deadline time.Duration) error {
 	damagedBefore := r.parser.Damaged
+	r.rate.unheard++
 	err := r.send(wire.KindPoll, nil, deadline)
 	for late := 0; err == nil; {
 		var f wire.Frame
@@ -124,6 +135,8 @@ func (r *Robot) poll(s *hal.State, deadline time.Duration) error {
 			r.wasReset = true
 			return hal.ErrReset
 		case f.Kind == wire.KindState && wire.DecodeState(f.Payload, s, r.joints) == nil:
+			r.lineFreeAt = 0 // the poll has arrived, and so has all before it
+			r.short.heard(uint16(s.LinkErrors) != r.deviceErrors)
 			r.linkErrors += uint32(uint16(s.LinkErrors) - r.deviceErrors)
 			r.deviceErrors, r.unanswered = uint16(s.LinkErrors), 0
 			s.LinkErrors = r.linkErrors + r.parser.Damaged
@@ -161,7 +174,13 @@ func (r *Robot) Write(c *hal.Command) error {
 	if r.stage != inSession {
 		return r.whyNoSession()
 	}
-	return r.send(wire.KindCommand, r.command.Append(r.payload, r.joints), now+r.config.Period/4)
+	kind, payload := wire.KindCommand, r.command.Append(r.payload, r.joints)
+	if r.offer.ShortCommands {
+		kind, payload = r.short.pack(r.seq+1, payload)
+	}
+	err := r.send(kind, payload, now+r.config.Period/4)
+	r.transit = r.lineFreeAt - r.clk.Now() - r.wireTime(wire.FrameSize(0))
+	return err
 }
 
 // Close leaves a device that is not limp damped and disarmed, without waiting for its watchdog.
@@ -175,13 +194,17 @@ func (r *Robot) Close() error {
 		// Only a configure disarms a device and keeps it damping.
 		_ = r.sendConfigure(r.clk.Now() + hal.WatchdogTimeout)
 	}
+	r.restoreRate()
 	r.endSession()
 	return r.conn.Close()
 }
 
 func (r *Robot) send(kind wire.Kind, payload []byte, deadline time.Duration) error {
 	r.seq++
-	return r.check(r.conn.Write(wire.Frame{Kind: kind, Seq: r.seq, Payload: payload}.Append(r.out), deadline))
+	frame := wire.Frame{Kind: kind, Seq: r.seq, Payload: payload}.Append(r.out)
+	err := r.conn.Write(frame, deadline)
+	r.lineFreeAt = max(r.lineFreeAt, r.clk.Now()) + r.wireTime(len(frame))
+	return r.check(err)
 }
 
 // receive returns the next sound frame. late counts the caller's reads past the deadline.
@@ -189,7 +212,7 @@ func (r *Robot) receive(deadline time.Duration, late *int) (wire.Frame, error) {
 	for {
 		for i, b := range r.unread {
 			if f, ok := r.parser.Feed(b); ok {
-				r.unread = r.unread[i+1:]
+				r.unread, r.rate.unheard = r.unread[i+1:], 0
 				return f, nil
 			}
 		}

@@ -1,6 +1,7 @@
 package port
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -8,26 +9,38 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 )
 
+// noRate is one at which no byte is sent.
+const noRate = 0
+
 // deliveriesPerTick sets how late bytes can reach the device while the host sleeps outside Read.
 const deliveriesPerTick = 4
 
 // Cable is a full-duplex line to a Device in virtual time. What is sent in one
 // piece arrives in one piece, when its last byte would.
+// Bytes that are sent at one rate and heard at another are garbage.
 type Cable struct {
-	clk              *clock.Virtual
-	dev              Device
-	toDevice, toHost queue
-	in, out          []byte
-	unplugged        bool
-	conn             *cableConn // the one that works, if any
+	// Carries is the fastest rate at which bytes arrive sound, and Adapter the fastest that the host can set.
+	// Zero is no limit.
+	Carries, Adapter int
+
+	startBaud, hostBaud int
+	clk                 *clock.Virtual
+	dev                 Device
+	toDevice, toHost    queue
+	in, out             []byte
+	unplugged           bool
+	conn                *cableConn // the one that works, if any
 }
 
-// NewCable connects dev, which ticks from now on. The baud rate must be positive.
+// NewCable connects dev, which ticks from now on. Both ends start at baud, which must be positive.
 func NewCable(clk *clock.Virtual, dev Device, baud int) *Cable {
 	c := &Cable{clk: clk, dev: dev, in: make([]byte, bufferSize), out: make([]byte, 0, bufferSize)}
-	c.toDevice.baud, c.toHost.baud = baud, baud
+	c.startBaud, c.hostBaud = baud, baud
 	clk.Every(TickPeriod/deliveriesPerTick, c.deliver)
-	clk.Every(TickPeriod, func(now time.Duration) { c.answer(now, c.dev.Tick(now, c.out)) })
+	clk.Every(TickPeriod, func(now time.Duration) {
+		baud := c.deviceBaud()
+		c.answer(now, c.dev.Tick(now, c.out), baud)
+	})
 	if paced, ok := dev.(Paced); ok {
 		// Its times hold even while the host waits on another cable.
 		clk.At(func() time.Duration { return min(paced.Due(), c.toDevice.next()) }, c.deliver)
@@ -44,7 +57,7 @@ func (c *Cable) Dial() (Conn, error) {
 		return nil, errors.New("the cable is in use")
 	}
 	c.toHost.clear()
-	c.conn = &cableConn{c}
+	c.conn, c.hostBaud = &cableConn{c}, c.startBaud
 	return c.conn, nil
 }
 
@@ -57,15 +70,26 @@ func (c *Cable) Unplug() {
 // Plug lets Dial succeed again.
 func (c *Cable) Plug() { c.unplugged = false }
 
+func (c *Cable) deviceBaud() int { return cmp.Or(Baud(c.dev), c.startBaud) }
+
+// heardAt is the rate of the bytes that are sound to an end which listens at baud.
+func (c *Cable) heardAt(baud int) int {
+	if c.Carries != 0 && baud > c.Carries {
+		return noRate
+	}
+	return baud
+}
+
 func (c *Cable) deliver(now time.Duration) {
-	if n := c.toDevice.take(now, c.in); n > 0 || Due(c.dev) <= now {
-		c.answer(now, c.dev.Receive(now, c.in[:n], c.out))
+	baud := c.deviceBaud()
+	if n := c.toDevice.take(now, c.in, c.heardAt(baud)); n > 0 || Due(c.dev) <= now {
+		c.answer(now, c.dev.Receive(now, c.in[:n], c.out), baud)
 	}
 }
 
-func (c *Cable) answer(now time.Duration, p []byte) {
+func (c *Cable) answer(now time.Duration, p []byte, baud int) {
 	if c.conn != nil {
-		c.toHost.put(now, p) // the rest is lost, as when nobody reads a port
+		c.toHost.put(now, p, baud) // the rest is lost, as when nobody reads a port
 	}
 	c.out = p[:0]
 }
@@ -87,7 +111,7 @@ type cableConn struct{ cable *Cable }
 
 func (h *cableConn) Read(p []byte, deadline time.Duration) (int, error) {
 	for c := h.cable; c.conn == h; {
-		if n := c.toHost.take(c.clk.Now(), p); n > 0 || len(p) == 0 {
+		if n := c.toHost.take(c.clk.Now(), p, c.heardAt(c.hostBaud)); n > 0 || len(p) == 0 {
 			return n, nil
 		}
 		if !c.wait(deadline) {
@@ -99,7 +123,7 @@ func (h *cableConn) Read(p []byte, deadline time.Duration) (int, error) {
 
 func (h *cableConn) Write(p []byte, deadline time.Duration) error {
 	for c := h.cable; c.conn == h; {
-		if p = p[c.toDevice.put(c.clk.Now(), p):]; len(p) == 0 {
+		if p = p[c.toDevice.put(c.clk.Now(), p, c.hostBaud):]; len(p) == 0 {
 			return nil
 		}
 		if !c.wait(deadline) {
@@ -107,6 +131,20 @@ func (h *cableConn) Write(p []byte, deadline time.Duration) error {
 		}
 	}
 	return hal.ErrDisconnected
+}
+
+// SetBaud implements Tunable.
+func (h *cableConn) SetBaud(baud int) error {
+	c := h.cable
+	if c.conn != h {
+		return hal.ErrDisconnected
+	}
+	if c.Adapter != 0 && baud > c.Adapter {
+		return errFixedRate
+	}
+	c.hostBaud = baud
+	c.toDevice.spoil(c.clk.Now())
+	return nil
 }
 
 // Close lets the bytes under way arrive.
@@ -117,9 +155,9 @@ func (h *cableConn) Close() error {
 	return nil
 }
 
-// queue is one direction of a Cable: a ring of bytes, each with its time of arrival.
+// queue is one direction of a Cable: a ring of bytes, each with its rate and its time of arrival.
 type queue struct {
-	baud    int
+	baud    [bufferSize]int32
 	data    [bufferSize]byte
 	due     [bufferSize]time.Duration
 	head, n int
@@ -128,20 +166,32 @@ type queue struct {
 
 func (q *queue) clear() { q.n, q.idle = 0, 0 }
 
-func (q *queue) put(now time.Duration, p []byte) int {
+func (q *queue) put(now time.Duration, p []byte, baud int) int {
 	p = p[:min(len(p), bufferSize-q.n)]
-	q.idle = max(q.idle, now) + WireTime(len(p), q.baud)
+	q.idle = max(q.idle, now) + WireTime(len(p), baud)
 	for _, b := range p {
 		i := (q.head + q.n) % bufferSize
-		q.data[i], q.due[i] = b, q.idle
+		q.data[i], q.baud[i], q.due[i] = b, int32(baud), q.idle
 		q.n++
 	}
 	return len(p)
 }
 
-func (q *queue) take(now time.Duration, p []byte) (n int) {
+// spoil garbles the bytes that are still under way.
+func (q *queue) spoil(now time.Duration) {
+	for k := range q.n {
+		if i := (q.head + k) % bufferSize; q.due[i] > now {
+			q.data[i] = garble(q.data[i])
+		}
+	}
+}
+
+func (q *queue) take(now time.Duration, p []byte, baud int) (n int) {
 	for ; n < len(p) && q.n > 0 && q.due[q.head] <= now; n++ {
 		p[n] = q.data[q.head]
+		if int(q.baud[q.head]) != baud {
+			p[n] = garble(p[n])
+		}
 		q.head, q.n = (q.head+1)%bufferSize, q.n-1
 	}
 	return n

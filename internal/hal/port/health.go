@@ -26,7 +26,19 @@ type Health struct {
 	// Delay is what an exchange took beyond its bytes' time on the wire, when the line was opened.
 	Delay time.Duration
 	Replies
+	// Baud is its rate now, or zero for a line that is not a UART's.
+	Baud int
+	Path Path
 }
+
+// Path is what a line adds to the time from the sensors' sample to the command's arrival.
+type Path struct {
+	// Reading and Command are on the wire, and Waiting is all else: adapters, and the device's own work.
+	Reading, Waiting, Command time.Duration
+}
+
+// Total adds the parts up.
+func (p Path) Total() time.Duration { return p.Reading + p.Waiting + p.Command }
 
 // Total adds up the lines' counts.
 func Total(links []Health) (total Replies) {
@@ -41,6 +53,13 @@ func Total(links []Health) (total Replies) {
 // Monitored is a robot that knows how its lines do. Links is for the goroutine that reads the robot, and allocates.
 type Monitored interface {
 	Links() []Health
+}
+
+// Timed is a robot that knows when its commands reach the device.
+type Timed interface {
+	// Transit is what the time from a Read's start, less State.Age, to the end of the last Write lacks of the time
+	// from the sensors' sample to that command's arrival. It may be negative. It does not allocate.
+	Transit() time.Duration
 }
 
 // NotableDelay is the least Health.Delay that is worth naming: half a frame of full-speed USB.

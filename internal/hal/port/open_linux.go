@@ -41,12 +41,8 @@ func setUp(fd int, path string, baud int) (warning string, err error) {
 	if err := configure(path, baud); err != nil {
 		return "", err
 	}
-	// A driver may pick another rate in silence. A UART bears about 3 % of difference.
-	if t, err := unix.IoctlGetTermios(fd, unix.TCGETS2); err == nil && t.Ospeed != 0 {
-		if got := int(t.Ospeed); max(got-baud, baud-got) > baud/33 {
-			const format = "asked for %d baud, but the adapter runs at %d; choose a rate that it supports"
-			return "", &openError{fmt.Sprintf(format, baud, got), ErrBaud}
-		}
+	if err := checkBaud(fd, baud); err != nil {
+		return "", err
 	}
 	var st unix.Stat_t
 	if err := unix.Fstat(fd, &st); err != nil {

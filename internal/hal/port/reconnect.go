@@ -50,6 +50,14 @@ func (r *reconnecting) Write(p []byte, deadline time.Duration) error {
 	return r.check(r.conn.Write(p, deadline))
 }
 
+// SetBaud implements Tunable. A line that is dialled again is at the Dialer's rate.
+func (r *reconnecting) SetBaud(baud int) error {
+	if r.conn == nil {
+		return hal.ErrDisconnected
+	}
+	return SetBaud(r.conn, baud)
+}
+
 func (r *reconnecting) check(err error) error {
 	if errors.Is(err, hal.ErrDisconnected) {
 		lost := r.conn

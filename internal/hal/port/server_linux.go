@@ -94,7 +94,7 @@ func (s *Server) Run(ctx context.Context, advance func(now time.Duration)) error
 				continue
 			}
 			if n, err := unix.Read(e.fd, in); n > 0 {
-				out = e.send(e.dev.Receive(now, in[:n], out))
+				out = e.send(e.dev.Receive(now, e.hear(in[:n]), out))
 			} else if !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
 				return fmt.Errorf("pty %s was hung up", e.slave.Name())
 			}

@@ -20,6 +20,8 @@ const bridgeKey = "bridge"
 type Bridge struct {
 	Port string // may be empty
 	Baud int
+	// MaxBaud is zero for the default.
+	MaxBaud int
 	// MaxKp and MaxKd are zero for the defaults.
 	MaxKp, MaxKd float32
 	// ReplyTimeout is zero for the default.
@@ -27,12 +29,13 @@ type Bridge struct {
 }
 
 func readBridge(n *yamlfile.Node, joints []string) (Backend, []Motor) {
-	own := n.Get(bridgeKey).Keys("port", "baud", "max_kp", "max_kd", "reply_timeout_s")
+	own := n.Get(bridgeKey).Keys("port", "baud", "max_baud", "max_kp", "max_kd", "reply_timeout_s")
 	b := &Bridge{
-		Port:  optionalText(own.Get("port")),
-		Baud:  own.Get("baud").IntOr(minBaud, maxBaud, bridge.DefaultBaud),
-		MaxKp: float32(own.Get("max_kp").FloatIn(1e-3, 1e6, 0)),
-		MaxKd: float32(own.Get("max_kd").FloatIn(1e-3, 1e6, 0)),
+		Port:    optionalText(own.Get("port")),
+		Baud:    own.Get("baud").IntOr(minBaud, maxBaud, bridge.DefaultBaud),
+		MaxBaud: own.Get("max_baud").IntOr(minBaud, maxBaud, 0),
+		MaxKp:   float32(own.Get("max_kp").FloatIn(1e-3, 1e6, 0)),
+		MaxKd:   float32(own.Get("max_kd").FloatIn(1e-3, 1e6, 0)),
 
 		ReplyTimeout: readReplyTimeout(own),
 	}
@@ -75,6 +78,7 @@ func (h *Hardware) BridgeLink(d *hal.Description, source string, o Options) (bri
 func (b *Bridge) config(o *opening) bridge.Config {
 	c := bridge.Config{
 		Description: o.description, Period: o.Period, Baud: cmp.Or(o.Baud, b.Baud),
+		MaxBaud:  cmp.Or(b.MaxBaud, bridge.DefaultMaxBaud),
 		Mounting: o.hardware.Mounting, MaxKp: b.MaxKp, MaxKd: b.MaxKd,
 		ReplyTimeout: b.ReplyTimeout, Patient: o.Inspect, Warn: o.Warn,
 	}

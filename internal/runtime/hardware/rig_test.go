@@ -80,6 +80,8 @@ type noisy struct {
 	change func([]byte) []byte
 }
 
+func (n *noisy) Baud() int { return port.Baud(n.Device) }
+
 func (n *noisy) pass(p []byte) []byte {
 	if n.change == nil {
 		return p

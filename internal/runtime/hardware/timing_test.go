@@ -51,6 +51,8 @@ func TestLateLostAndDamagedRepliesAreCountedApart(t *testing.T) {
 // garbled sends other bytes for its replies, between their first and their last.
 type garbled struct{ port.Device }
 
+func (g garbled) Baud() int { return port.Baud(g.Device) }
+
 func (g garbled) Due() time.Duration { return port.Due(g.Device) }
 
 func (g garbled) Receive(now time.Duration, in, reply []byte) []byte {

@@ -116,6 +116,9 @@ func (l *line) flipBit(p []byte) {
 	p[bit/8] ^= 1 << (bit % 8)
 }
 
+// SetBaud implements port.Tunable.
+func (l *line) SetBaud(baud int) error { return port.SetBaud(l.Conn, baud) }
+
 func (l *line) check(err error) error {
 	l.lost = l.lost || errors.Is(err, hal.ErrDisconnected)
 	return err

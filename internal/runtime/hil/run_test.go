@@ -66,7 +66,7 @@ func TestEveryFalseExpectationFails(t *testing.T) {
 		{"{within_s: 1, exited: true}", "expected exited true"},
 		{"{command: {vx: {max: 0.1}}}", "expected command vx at most 0.1 until 1 s, found 0.12 at 0.04 s"},
 		{"{max_tilt_rad: 0.0001}", "expected max_tilt_rad 0.0001"},
-		{"{max_latency_s: 0.001}", "expected max_latency_s 0.001"},
+		{"{max_latency_s: 0.0001}", "expected max_latency_s 0.0001"},
 		{"{safe: false}", "found true at 0.50"},
 		{"{within_s: 1, fell: true}", "expected fell true"},
 		{"{speed: {vy: [1, 2]}}", "expected a mean vy of 1 to 2"},

@@ -40,6 +40,7 @@ type Session struct {
 	collections int // of garbage, during the run
 
 	rehearsal *rehearse.Rehearsal // or nil
+	arrivals  *arrivals           // nil if the device cannot time them
 }
 
 func newSession(p Plan, link Link, cfg control.Config, controller *control.Controller) *Session {
@@ -67,6 +68,7 @@ func newSession(p Plan, link Link, cfg control.Config, controller *control.Contr
 		s.Loop.Observers = slices.Insert(s.Loop.Observers, 0, loop.Observer(s.workers))
 	}
 	s.Desk.Preset(p.Command)
+	s.timeArrivals()
 	if link.Factory != nil {
 		s.attendFactory()
 	}

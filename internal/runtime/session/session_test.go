@@ -39,13 +39,24 @@ type bench struct {
 type tap struct {
 	port.Device
 	parser    wire.Parser
+	base      wire.Base
 	last      wire.Command
+	whole     [wire.MaxPayload]byte
 	nonFinite int
 }
 
+func (t *tap) Baud() int { return port.Baud(t.Device) }
+
 func (t *tap) Receive(now time.Duration, in, reply []byte) []byte {
 	for _, b := range in {
-		if f, ok := t.parser.Feed(b); ok && f.Kind == wire.KindCommand && (t.last.Decode(f.Payload, 12) != nil || !t.last.Finite(12)) {
+		f, _ := t.parser.Feed(b)
+		if f.Kind == wire.KindShort {
+			f.Payload, _ = t.base.Expand(t.whole[:], f.Payload) // Decode refuses what this does
+		} else if f.Kind != wire.KindCommand {
+			continue
+		}
+		t.base.Set(f.Seq, f.Payload)
+		if t.last.Decode(f.Payload, 12) != nil || !t.last.Finite(12) {
 			t.nonFinite++
 		}
 	}

@@ -39,6 +39,8 @@ type Summary struct {
 	// StateToCommand is the host's share of that, on the ticks that ran a policy.
 	StateToCommand loop.Percentiles `json:"state_to_command_us"`
 	Rehearsal      *rehearse.Counts `json:"rehearsal,omitempty"`
+	// SenseToDevice goes on until the command has crossed the wire. It is nil for a robot that cannot know that.
+	SenseToDevice *loop.Percentiles `json:"sense_to_device_us,omitempty"`
 	// Collections counts garbage collections, which a real-time run has only at its memory limit.
 	Collections int `json:"garbage_collections"`
 
@@ -82,6 +84,9 @@ func (s *Session) Summary() Summary {
 	if monitored, ok := s.Device.(port.Monitored); ok {
 		replies := port.Total(monitored.Links())
 		sum.Replies = &replies
+	}
+	if s.arrivals != nil {
+		sum.SenseToDevice = new(s.arrivals.times.Percentiles())
 	}
 	sum.Constraints = s.clamps.constraints(s.Control.Robot.Joints, s.Policies)
 	if s.World != nil {

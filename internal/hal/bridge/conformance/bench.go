@@ -50,6 +50,7 @@ type bench struct {
 	motors func() hal.Command // or nil
 
 	info    wire.Info
+	offered wire.Offer
 	accept  wire.Accept
 	session *wire.Configure // the last that was accepted
 	state   hal.State

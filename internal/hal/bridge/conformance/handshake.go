@@ -21,6 +21,8 @@ func hello(b *bench) {
 		b.failf("the device speaks version %d; expected %d", b.info.Version, wire.Version)
 	case b.info.Watchdog <= 0 || b.info.Watchdog > hal.WatchdogTimeout:
 		b.failf("the device states a watchdog timeout of %v; expected %v", b.info.Watchdog, hal.WatchdogTimeout)
+	default:
+		b.query()
 	}
 }
 

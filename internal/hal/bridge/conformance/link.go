@@ -127,14 +127,21 @@ func (l *link) reply(after string) wire.Frame {
 func (l *link) insist(request func(), wait time.Duration) (wire.Frame, bool) {
 	for end := l.clk.Now() + openTime; l.err == nil && l.clk.Now() < end; {
 		request()
-		deadline := l.clk.Now() + wait
-		for f, ok := l.receive(deadline); ok; f, ok = l.receive(deadline) {
-			if f.Seq == l.seq {
-				return f, true
-			}
-			if l.clk.Now() >= end {
-				break
-			}
+		if f, ok := l.await(l.clk.Now() + wait); ok {
+			return f, true
+		}
+	}
+	return wire.Frame{}, false
+}
+
+// await gives the reply to the last request. A flood of others does not hold it for long past the deadline.
+func (l *link) await(deadline time.Duration) (wire.Frame, bool) {
+	for f, ok := l.receive(deadline); ok; f, ok = l.receive(deadline) {
+		if f.Seq == l.seq {
+			return f, true
+		}
+		if l.clk.Now() >= deadline+replyTime {
+			break
 		}
 	}
 	return wire.Frame{}, false

@@ -18,6 +18,8 @@ const (
 	inTick      = "A tick"
 	inArming    = "Arming and damping"
 	inLimits    = "Limits"
+	inRates     = "A faster rate"
+	inShort     = "Short commands"
 )
 
 type traits uint8
@@ -29,6 +31,9 @@ const (
 	arms
 	// clarified is a rule that the protocol's first text left open. A device that breaks it is only warned of.
 	clarified
+	// ofRates and ofShort are checks that are left out unless the device offers faster rates, or short commands.
+	ofRates
+	ofShort
 )
 
 type check struct {
@@ -69,6 +74,12 @@ var checks = []check{
 	{"unused fields", inLimits, arms, unusedFields},
 	{"unused fields are finite", inLimits, arms | clarified, unusedFieldsAreFinite},
 	{"limits while disarmed", inLimits, clarified, limitsWhileDisarmed},
+	{"echo", inRates, ofRates, echo},
+	{"switch of rate", inRates, ofRates, switchRates},
+	{"fall back", inRates, ofRates, fallBack},
+	{"short commands", inShort, arms | ofShort, shortCommands},
+	{"limits of short commands", inShort, arms | ofShort, shortLimits},
+	{"short command after a loss", inShort, arms | ofShort, shortAfterALoss},
 	{"configure disarms", inHandshake, arms, configureDisarms},
 }
 
@@ -99,13 +110,18 @@ const tries = 4
 // Run makes every check, or those before ctx ends, and leaves the device disarmed. Its error says that the robot
 // does not suit the device or the line, in which case nothing was armed.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	message, err := o.Config.Message()
+	unraised := o.Config
+	unraised.MaxBaud = 0 // most checks are made at the starting rate, which must therefore be fast enough
+	message, err := unraised.Message()
 	if err != nil {
 		return nil, err
 	}
 	b := &bench{link: link{ctx: ctx, conn: o.Conn, clk: o.Clock}, config: o.Config, robot: message, motors: o.Motors}
 	report := &Report{Unseen: unseen}
 	for _, c := range checks {
+		if !b.offers(c.traits) {
+			continue
+		}
 		start := b.clk.Now()
 		result := b.judge(c)
 		if b.unsuited != nil {

@@ -95,6 +95,9 @@ func (r *Rig) Receive(now time.Duration, in, reply []byte) []byte {
 	return r.release(reply)
 }
 
+// Baud is the device's.
+func (r *Rig) Baud() int { return port.Baud(r.Device) }
+
 // Tick ticks the device.
 func (r *Rig) Tick(now time.Duration, out []byte) []byte {
 	r.held = r.Device.Tick(now, r.held)

@@ -22,6 +22,7 @@ func Run(t *testing.T, boot Boot) {
 	} {
 		t.Run(name, func(t *testing.T) { test(New(t, boot).Open()) })
 	}
+	runFaster(t, boot)
 	t.Run("wheel", func(t *testing.T) { wheel(New(t, boot)) })
 	t.Run("contract of a robot", func(t *testing.T) { contract(t, boot) })
 	t.Run("conformance", func(t *testing.T) { conform(New(t, boot), "no arming in a fault") })
@@ -76,7 +77,7 @@ func contract(t *testing.T, boot Boot) {
 func pass(f wire.Frame) []byte { return f.Append(nil) }
 
 func dropCommands(f wire.Frame) []byte {
-	if f.Kind == wire.KindCommand {
+	if f.Kind == wire.KindCommand || f.Kind == wire.KindShort {
 		return nil
 	}
 	return pass(f)

@@ -8,24 +8,31 @@ import (
 	"hash/crc32"
 )
 
-// Version changes with any change to a message's layout or meaning.
+// Version changes with any change to a message's layout or meaning. New kinds are announced in an Offer instead.
 const Version = 1
 
 // Kind says which message a frame holds. Those from the device have the top bit set.
 type Kind uint8
 
-// The kinds. Hello, Poll, Resume and NoSession have no payload.
+// The kinds. Hello, Poll, Resume, Query and NoSession have no payload.
 const (
 	KindHello     Kind = 0x01
 	KindConfigure Kind = 0x02
 	KindPoll      Kind = 0x03
 	KindCommand   Kind = 0x04
 	KindResume    Kind = 0x05
+	KindQuery     Kind = 0x06
+	KindSwitch    Kind = 0x07
+	KindEcho      Kind = 0x08
+	KindShort     Kind = 0x09
 	KindInfo      Kind = 0x81
 	KindAccept    Kind = 0x82
 	KindState     Kind = 0x83
 	KindRefusal   Kind = 0x84
 	KindNoSession Kind = 0x85
+	KindOffer     Kind = 0x86
+	KindSwitched  Kind = 0x87
+	KindEchoed    Kind = 0x88
 )
 
 const (

@@ -39,6 +39,8 @@ type line struct {
 	size    int           // of each awaited reply
 	owed    Set           // counted as lost, and may yet come
 	replies port.Replies
+	path    port.Path
+	arrival time.Duration // of the last request, at its motor
 	// trailing are the last replies to a command. Nothing waits for them, so they have until the next round ends.
 	trailing Set
 }
@@ -93,6 +95,7 @@ func (l *line) send(step int, now time.Duration) {
 		spare = max(spare, minPatience) // the round is better late than given up
 	}
 	l.required = e.required
+	l.arrival = now + port.WireTime(e.to-e.from, l.Baud) + l.delay/2 // half of an exchange's delay is on the way out
 	l.deadline = now + l.expectedTime(step, step+1) + min(spare, max(minPatience, spare/time.Duration(steps-step)))
 	l.awaited, l.size, l.stream.Skipped = e.awaited, e.replySize, 0
 	for i := range l.motors {

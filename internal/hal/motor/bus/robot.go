@@ -37,6 +37,7 @@ type Robot struct {
 	drive       hal.Drive // what the motors were last told
 	written     bool      // they were told anything at all
 	lastCommand time.Duration
+	transit     time.Duration // of the last command, after its Write
 	damp        hal.Command
 	wasLimp     bool // the host's last command
 	notices     notices
@@ -211,6 +212,7 @@ func (r *Robot) send(c *hal.Command) bool {
 		l.end += time.Duration(len(l.round.exchanges)) * l.delay
 	}
 	r.exchange()
+	r.transit = max(r.lastArrival(), start) - r.clk.Now()
 	return r.up()
 }
 

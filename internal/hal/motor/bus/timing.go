@@ -20,9 +20,24 @@ const (
 // Links says how each bus's replies have fared since Open.
 func (r *Robot) Links() (links []port.Health) {
 	for _, l := range r.lines {
-		links = append(links, port.Health{Line: l.Name, Delay: l.delay, Replies: l.replies})
+		health := port.Health{Line: l.Name, Delay: l.delay, Replies: l.replies, Path: l.path}
+		if l.traits.FixedRate == "" {
+			health.Baud = l.Baud
+		}
+		links = append(links, health)
 	}
 	return links
+}
+
+// Transit implements port.Timed, for the last motor to get its command.
+func (r *Robot) Transit() time.Duration { return r.transit }
+
+// lastArrival is when the last request of the rounds under way reaches its motor.
+func (r *Robot) lastArrival() (at time.Duration) {
+	for _, l := range r.lines {
+		at = max(at, l.arrival)
+	}
+	return at
 }
 
 // measureDelay finds what each exchange takes beyond its bytes, as through a USB adapter.
@@ -68,7 +83,9 @@ func (r *Robot) checkTiming() (problems []error) {
 				l.delay = min(l.delay, r.measureDelay(l))
 			}
 		}
-		poll, _ := l.cycle()
+		poll, both := l.cycle()
+		onWire := l.wireTime(0, len(l.round.exchanges))
+		l.path = port.Path{Reading: onWire, Waiting: poll - onWire, Command: both - poll}
 		usual = max(usual, poll+period/4)
 	}
 	for _, l := range r.lines {

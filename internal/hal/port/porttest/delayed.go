@@ -28,6 +28,9 @@ func (d *Delayed) Receive(now time.Duration, in, reply []byte) []byte {
 // Due implements port.Paced.
 func (d *Delayed) Due() time.Duration { return port.Due(d.Device) }
 
+// Baud implements port.Switching.
+func (d *Delayed) Baud() int { return port.Baud(d.Device) }
+
 // Tick implements port.Device.
 func (d *Delayed) Tick(now time.Duration, out []byte) []byte {
 	return d.pass(now, d.Device.Tick(now, nil), out)

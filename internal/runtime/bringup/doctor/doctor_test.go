@@ -61,6 +61,8 @@ func (t tap) Receive(now time.Duration, in, reply []byte) []byte {
 	return t.Device.Receive(now, in, reply)
 }
 
+func (t tap) Baud() int { return port.Baud(t.Device) }
+
 const governor = "sys/devices/system/cpu/cpufreq/policy4/scaling_governor"
 
 func newPatient(t *testing.T, example string, edit func(*backend.Direct)) *patient {
@@ -147,7 +149,7 @@ func TestASoundRobotPassesAndIsOnlyRead(t *testing.T) {
 		}
 		var parser wire.Parser
 		for _, b := range p.sent[backend.BridgeLine] {
-			if f, ok := parser.Feed(b); ok && f.Kind == wire.KindCommand {
+			if f, ok := parser.Feed(b); ok && (f.Kind == wire.KindCommand || f.Kind == wire.KindShort) {
 				t.Fatal("the bridge was sent a command")
 			}
 		}
@@ -170,7 +172,7 @@ func TestEachFaultIsNamedOnceWithItsFix(t *testing.T) {
 		{"bridge", nil, func(p *patient) { p.file(governor, "ondemand\n") }, "warning governor*ondemand*echo performance"},
 		{"bridge", nil, func(p *patient) { p.file("proc/self/limits", "Max realtime priority 0 0\n") }, "warning realtime*priority 80*lock memory*limits.conf"},
 		{"bridge", nil, func(p *patient) { p.o.Dial, p.robot.Hardware.Backend.(*backend.Bridge).Port = nil, "" }, "fail port*no port*--port"},
-		{"bridge", nil, func(p *patient) { p.o.Period = time.Millisecond }, "fail link*too slow*baud"},
+		{"bridge", nil, func(p *patient) { p.o.Period = time.Millisecond / 2 }, "fail link*too slow*baud"},
 		{"bridge", nil, func(p *patient) { p.rig.Silence(4, true) }, "fail motor*FL_thigh_joint (bus 1, id 1) is silent*cable"},
 		{"bridge", nil, func(p *patient) { p.state.Faults = hal.FaultEmergencyStop }, "fail emergency_stop*release"},
 		{"bridge", nil, func(p *patient) { p.state.Voltage = 0 }, "fail battery*0 V*cannot be true"},

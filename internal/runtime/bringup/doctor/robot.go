@@ -104,6 +104,7 @@ func (e *exam) examineRobot(o hardware.Options) {
 		e.network(shipped)
 	} else if answering {
 		e.cycle(&s, o.Period)
+		e.path(&s)
 		e.arming.Reading = s.reads[len(s.reads)/2]
 		e.replies(&s)
 	}

@@ -1,7 +1,9 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/trotrt/trot/internal/hal/port"
@@ -48,6 +50,27 @@ func (e *exam) cycle(s *survey, period time.Duration) {
 	default:
 		e.ok("cycle", "%s%s", text, s.delay())
 	}
+}
+
+// path breaks down the time from the sensors' sample to the command's arrival, on the line where that is longest.
+func (e *exam) path(s *survey) {
+	if s.links == nil {
+		return
+	}
+	l := slices.MaxFunc(s.links, func(a, b port.Health) int { return cmp.Compare(a.Path.Total(), b.Path.Total()) })
+	var ages []time.Duration
+	for i := range s.states {
+		ages = append(ages, s.states[i].Age)
+	}
+	slices.Sort(ages)
+	age, line := ages[len(ages)/2], safetext.Sprintf("line %s", l.Line)
+	if l.Baud != 0 {
+		line += fmt.Sprintf(" at %d baud", l.Baud)
+	}
+	ms := func(d time.Duration) float64 { return d.Seconds() * 1e3 }
+	e.ok("delay", "%.2f ms from sensing to the device, plus the policy's step: the sample's age %.2f, "+
+		"the reading on the wire %.2f, adapter and device %.2f, the command on the wire %.2f (%s)",
+		ms(age+l.Path.Total()), ms(age), ms(l.Path.Reading), ms(l.Path.Waiting), ms(l.Path.Command), line)
 }
 
 // replies judges the late, the lost and the damaged apart, since each has another cure.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trotrt/trot/internal/clock"
 	"github.com/trotrt/trot/internal/hal/port/porttest"
+	"github.com/trotrt/trot/internal/runtime/bringup/doctor"
 )
 
 func TestASlowAdapterIsMeasuredAndTheWiringIsNotBlamed(t *testing.T) {
@@ -25,6 +26,25 @@ func TestASlowAdapterIsMeasuredAndTheWiringIsNotBlamed(t *testing.T) {
 		blamed := strings.Contains(troubles, "connectors") || strings.Contains(troubles, "silent")
 		if blamed || !regexp.MustCompile(want).MatchString(troubles) {
 			t.Errorf("%s: want %s, got:\n%s", example, want, troubles)
+		}
+	}
+}
+
+func TestTheDelayIsBrokenDown(t *testing.T) {
+	for example, want := range map[string]string{
+		// At 4 Mbaud, the 131 bytes of a bare state and the 63 of a short command.
+		"bridge":    `reading on the wire 0\.33, .* command on the wire 0\.16 \(line bridge at 4000000 baud\)`,
+		"dynamixel": `reading on the wire [01]\.[1-9].* \(line legs at 3000000 baud\)`,
+	} {
+		p := newPatient(t, example, nil)
+		var got string
+		for _, c := range doctor.Examine(p.root, p.robot, p.o, p.user) {
+			if c.Check == "delay" {
+				got = c.Message
+			}
+		}
+		if !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%s: want %s, got %q", example, want, got)
 		}
 	}
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/hal/bridge/wire"
+	"github.com/trotrt/trot/internal/hal/port"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/backend"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/loop"
@@ -110,7 +113,15 @@ func (w *stopwatch) connect(p *session.Plan) (session.Link, error) {
 		return session.Link{}, err
 	}
 	w.clock.Every(session.EmulatedStep, w.AdvanceTo)
-	options := hardware.Options{Period: p.Period(), Clock: w.clock, Dial: rig.Connect(w.clock).Dial}
+	cables := rig.Connect(w.clock)
+	// Nothing says that such a bridge can go faster, so it keeps its starting rate, if that will do.
+	if line, ok := cables[backend.BridgeLine].(*port.Cable); ok && !p.Robot.Hardware.Stated {
+		read, write := wire.CycleSize(w.joints, ^hal.Signals(0))
+		if baud := rig.Lines[0].Baud; port.WireTime(read+write, baud) <= p.Period() {
+			line.Adapter = baud
+		}
+	}
+	options := hardware.Options{Period: p.Period(), Clock: w.clock, Dial: cables.Dial}
 	link, err := session.OpenHardware(p.Robot, options)
 	link.World = w.World
 	return link, err

@@ -104,7 +104,7 @@ func TestCommandsSpanTheRange(t *testing.T) {
 
 func TestASlowerLinkHasMoreDelay(t *testing.T) {
 	quick := demo(t, "")
-	slow := demo(t, "hardware: {bridge: {baud: 460800}}\nsimulated_flaws: {command_delay_s: 0.01}")
+	slow := demo(t, "hardware: {bridge: {baud: 460800, max_baud: 460800}}\nsimulated_flaws: {command_delay_s: 0.01}")
 	// Nearly all of it is time on the wire.
 	if ratio := *slow.delay.Link / *quick.delay.Link; ratio < 1.6 || ratio > 2.1 {
 		t.Errorf("the links take %g and %g s", *quick.delay.Link, *slow.delay.Link)
