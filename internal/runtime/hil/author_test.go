@@ -209,6 +209,9 @@ func (a *author) fail(onset float64) (within float64) {
 		second, its := a.lasting()
 		after := a.between(0, min(within, 0.1))
 		a.add(onset+after, "inject: %s", second)
+		if strings.HasPrefix(second, "stall") {
+			its += tickTime // it begins after the tick, which the first fault may keep waiting for its state
+		}
 		// Commands that are on their way keep the watchdog quiet until they have arrived.
 		within = max(within, after+its+min(a.delay, watchdog))
 	}
