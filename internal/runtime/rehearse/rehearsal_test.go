@@ -294,6 +294,9 @@ func TestTheSpareRunsNoSlowNetwork(t *testing.T) {
 			putOff++
 		}
 	}
+	if n := m.Controller.Warm(); n != 1 {
+		t.Errorf("warming the real controller runs %d networks, and only one is not slow", n)
+	}
 	if putOff != 5 || m.inferences != m.runs {
 		t.Errorf("the spare put off %d runs of 5, and %d of its %d steps inferred", putOff, m.inferences, m.runs)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/loop"
 )
 
-// spare repeats the real controller's last tick. Of the real one it only ever takes snapshots.
+// spare repeats the real controller's last tick. Of the real one it calls only what changes no result.
 //
 // It repeats that tick, from the snapshot before it, because a made-up next one could fail a check of the
 // sensors and never reach the networks.
@@ -45,9 +45,10 @@ func (s *spare) follow(t *loop.Tick) {
 }
 
 func (s *spare) step() {
-	// Taking the same snapshot again brings the real controller's own memory into the caches.
-	s.after = s.original.AppendState(s.after[:0])
 	if s.twin.RestoreState(s.before) == nil {
 		s.twin.Step(&s.in, &s.out)
 	}
+	// The twin has warmed the code and the weights. These two reach the memory that is the real controller's own.
+	s.after = s.original.AppendState(s.after[:0])
+	s.original.Warm()
 }

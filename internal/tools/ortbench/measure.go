@@ -46,14 +46,13 @@ func measure(file string) (r result, err error) {
 	}
 	defer theirs.close()
 	variants := map[string]*bench.Variant{
-		trot:          {Run: ours.Run},
-		trotAgain:     {Run: ours.Run},
-		trotHalf:      {Run: oursHalf.Run},
-		trotRehearsed: {Run: ours.Run, Rehearse: bench.Session(m).Run},
-		halfRehearsed: {Run: oursHalf.Run, Rehearse: bench.Session(half).Run},
-		weightRead:    {Run: m.ReadWeights},
-		onnxRuntime:   {Run: theirs.run},
-		// Its own session, which suits it better than a spare: that warms its working memory too.
+		trot:             {Run: ours.Run},
+		trotAgain:        {Run: ours.Run},
+		trotHalf:         {Run: oursHalf.Run},
+		trotRehearsed:    {Run: ours.Run, Rehearse: bench.Rehearsal(m, ours)},
+		halfRehearsed:    {Run: oursHalf.Run, Rehearse: bench.Rehearsal(half, oursHalf)},
+		weightRead:       {Run: m.ReadWeights},
+		onnxRuntime:      {Run: theirs.run},
 		runtimeRehearsed: {Run: theirs.run, Rehearse: theirs.run},
 	}
 	plain, err := openIfPlain(file, m, ours)

@@ -25,12 +25,11 @@ type Result struct {
 }
 
 // Measure times m on fixed, non-zero input, beside a loop that only reads its weights.
-// If rehearsed, a spare session runs before each timed run, as the control loop's spare controller does.
 func Measure(m *model.Model, schedule Schedule, rehearsed bool) Result {
 	s := Session(m)
 	inference, read := &Variant{Run: s.Run}, &Variant{Run: m.ReadWeights}
 	if rehearsed {
-		inference.Rehearse, read.Rehearse = Session(m).Run, m.ReadWeights
+		inference.Rehearse, read.Rehearse = Rehearsal(m, s), m.ReadWeights
 	}
 	times := schedule.Time(inference, read)
 	return Result{
@@ -39,6 +38,15 @@ func Measure(m *model.Model, schedule Schedule, rehearsed bool) Result {
 		AllocsPerRun: allocations(s.Run, min(schedule.Runs, 100)),
 		WeightRead:   times[1].Percentile(50), WeightBytes: m.Summary().WeightBytes,
 		RehearsedRuns: inference.Rehearsed,
+	}
+}
+
+// Rehearsal is the networks' part of one in the control loop: a run of a spare session, and then one of s itself.
+func Rehearsal(m *model.Model, s *model.Session) func() {
+	spare := Session(m)
+	return func() {
+		spare.Run()
+		s.Run()
 	}
 }
 
