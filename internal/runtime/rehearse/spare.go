@@ -42,6 +42,10 @@ func (s *spare) follow(t *loop.Tick) {
 	s.in = *t.In
 	// Step would otherwise run a slow network itself, since no thread has done that for the twin.
 	s.in.LateNetworks = math.MaxUint32
+	// The real step finds its old inputs summed. So must the twin, or it would fill the caches with their weights.
+	if s.ready() && s.twin.RestoreState(s.before) == nil {
+		s.twin.Prepare()
+	}
 }
 
 func (s *spare) step() {
