@@ -35,7 +35,7 @@ func (r *runResult) print(con *console) error {
 	latency("wake-up late", r.WakeLate)
 	latency("step", r.Step)
 	if r.Rehearsal != nil && r.Rehearsal.Ticks > 0 {
-		con.printf("rehearsed         %d ticks (on %d the state came early)\n", r.Rehearsal.Ticks, r.Rehearsal.Overruns)
+		con.printf("rehearsed         %d ticks (%d overran)\n", r.Rehearsal.Ticks, r.Rehearsal.Overruns)
 	}
 	latency("state to command", r.StateToCommand)
 	latency("sense to command", r.SenseToCommand)

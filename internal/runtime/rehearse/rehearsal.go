@@ -32,7 +32,7 @@ type Rehearsal struct {
 type Counts struct {
 	// Ticks were rehearsed.
 	Ticks int64 `json:"ticks"`
-	// Overruns are those of them whose state came during a run, and waited for its end.
+	// Overruns are runs that were still going when their tick fell due or its state came.
 	Overruns int64 `json:"overruns"`
 	// Pays is the verdict of the last trial.
 	Pays bool `json:"pays"`
@@ -68,7 +68,9 @@ func (r *Rehearsal) SleepUntil(pacer *clock.Pacer, due time.Duration) {
 	if wait >= lead {
 		pacer.SleepUntil(due)
 	} else {
-		r.timer.SleepUntil(pacer, due, lead)
+		if r.timer.SleepUntil(pacer, due, lead) {
+			r.counts.Overruns++
+		}
 		r.timer.Disturbed() // by the system call that polls
 	}
 	if wait > 0 {

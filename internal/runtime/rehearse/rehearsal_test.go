@@ -302,6 +302,15 @@ func TestTheSpareRunsNoSlowNetwork(t *testing.T) {
 	}
 }
 
+func TestARunThatStallsIntoItsTickIsCounted(t *testing.T) {
+	m := newMachine(t, oneJoint(nil), keepsWait, 0)
+	m.run(2 * firstVerdict)
+	m.cold = 400 * us
+	if got := m.Tick(); got.WakeLate == 0 || m.rehearsal.Counts().Overruns != 1 {
+		t.Errorf("%+v after %+v", m.rehearsal.Counts(), got)
+	}
+}
+
 func TestTrialsBecomeRare(t *testing.T) {
 	trial, plain := newTrial(), 0
 	const ticks = 100_000
