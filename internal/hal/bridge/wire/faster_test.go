@@ -96,3 +96,13 @@ func FuzzShortAndOffer(f *testing.F) {
 		}
 	})
 }
+
+func TestTheNumbersOfTheProtocol(t *testing.T) {
+	kinds := []Kind{KindQuery, KindSwitch, KindEcho, KindShort, KindOffer, KindSwitched, KindEchoed}
+	if !reflect.DeepEqual(kinds, []Kind{6, 7, 8, 9, 0x86, 0x87, 0x88}) {
+		t.Errorf("the kinds are % x", kinds)
+	}
+	if MaxEcho != 256 || SwitchTime.Microseconds() != 2000 || FallBackAfter.Milliseconds() != 150 {
+		t.Errorf("%d bytes, %v and %v", MaxEcho, SwitchTime, FallBackAfter)
+	}
+}
