@@ -29,6 +29,7 @@ type importCmd struct {
 	Kd          []float32 `placeholder:"N" help:"Damping: one number, or one per joint."`
 	PhasePeriod float64   `placeholder:"S" help:"The period of a phase term, in seconds."`
 	Action      string    `placeholder:"OUTPUT" help:"The output that is the action, or a slice of it such as 'out[0:12]'."`
+	Float16     bool      `name:"float16" help:"Round the weights in DIR to 16 bits, which is faster, and report how far that moves a joint target."`
 	Force       bool      `help:"Replace the policy in DIR."`
 
 	Guess     bool          `help:"Where no file states the layout, search for it by trial walks on --robot."`
@@ -44,7 +45,7 @@ type importReport struct {
 func (c *importCmd) Run(con *console) (err error) {
 	defer cleanUpOnSignals()()
 	o := importer.Options{
-		Sources: c.Sources, Dir: c.Output, Force: c.Force, Preset: c.Preset,
+		Sources: c.Sources, Dir: c.Output, Force: c.Force, Preset: c.Preset, Float16: c.Float16,
 		RateHz: c.Rate, Kp: c.Kp, Kd: c.Kd, PhasePeriod: c.PhasePeriod, Action: c.Action,
 		Guess: c.Guess, GuessTime: c.GuessTime, GuessProgress: guessProgress(con),
 	}
@@ -62,6 +63,9 @@ func (c *importCmd) Run(con *console) (err error) {
 		return err
 	}
 	con.printf("Imported %s into %s\n", result.Source, result.Dir)
+	if result.Float16 != nil {
+		con.printf("%s\n", result.Float16)
+	}
 	if c.Preset != "" {
 		con.printf("A preset assumes stock training. Compare these values with yours, and edit %s where they differ.\n", config.PolicyFile)
 	}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -53,6 +54,9 @@ func (d *draft) planCopies() {
 			}
 		}
 		d.from[fileKey(spec)] = d.origin(n)
+		if d.Float16 {
+			d.from[fileKey(spec)] = cmp.Or(d.origin(n), "from "+d.shortPath(n.path)) + "; weights rounded to float16"
+		}
 		if spec.Golden != "" {
 			spec.Golden = path.Join(sub, spec.Golden)
 		}

@@ -29,6 +29,7 @@ type draft struct {
 	// from says where a value came from, by its key in policy.yaml; see termKey for terms.
 	from     map[string]string
 	warnings []string
+	rounding *Rounding // what Float16 did
 
 	networks []*network // in the order in which they run
 	// inputs names the input that each observation feeds. If nil, all feed one input, end to end.

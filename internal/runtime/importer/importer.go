@@ -27,6 +27,8 @@ type Options struct {
 	Force  bool
 	Preset string
 	Robot  *config.Robot
+	// Float16 rounds the weights of the folder's own models.
+	Float16 bool
 
 	// The rest supplies what the source lacks, or overrides it.
 	Joints      []string // in the order of the training simulator
@@ -45,6 +47,8 @@ type Options struct {
 type Result struct {
 	Policy *policy.Policy `json:"-"` // loaded from Dir
 	Dir    string         `json:"dir"`
+	// Float16 is set if the weights were rounded.
+	Float16 *Rounding `json:"float16,omitempty"`
 	// Source names the format and the file, or the preset.
 	Source   string   `json:"source"`
 	Values   []Value  `json:"values"`
@@ -88,7 +92,7 @@ func Import(o Options) (*Result, error) {
 	}
 	return &Result{
 		Policy: p, Dir: o.Dir, Source: d.source, Values: values, Layout: layout(p),
-		Warnings: d.warnings, Guess: d.guessed,
+		Warnings: d.warnings, Guess: d.guessed, Float16: d.rounding,
 	}, nil
 }
 

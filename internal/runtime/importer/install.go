@@ -107,6 +107,11 @@ func (d *draft) build(dir, text string) error {
 	if err != nil {
 		return d.explain(dir, err)
 	}
+	if d.Float16 {
+		if p, err = d.roundWeights(dir, p); err != nil {
+			return err
+		}
+	}
 	warnings, err := preflight.Start(p)
 	d.warnings = append(d.warnings, warnings...)
 	if err != nil {
