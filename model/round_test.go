@@ -94,3 +94,17 @@ func TestBitsOfRoundedModels(t *testing.T) {
 		return lines
 	})
 }
+
+// Weights in 16 bits cannot slide, so those that a folded step has packed must be packed again.
+func TestFoldedWeightsCanStillSlide(t *testing.T) {
+	const channels = 128
+	ones := func(n int) []float32 { return slices.Repeat([]float32{1}, n) }
+	g := onnxtest.New()
+	w := g.Floats(ones(channels*channels), channels, channels, 1)
+	folded := g.Op("Conv", g.Floats(ones(channels), 1, channels, 1), w)
+	g.Output("y", g.Op("Add", folded, g.Op("Conv", g.Input("x", 1, channels, 2), w)))
+	got := runOn(build(t, g), ones(2*channels)).Output(0)
+	if slices.Min(got) != 2*channels || slices.Max(got) != 2*channels {
+		t.Errorf("got %v, want %d throughout", got, 2*channels)
+	}
+}

@@ -55,6 +55,7 @@ func (w Matrix) fitsHalves() bool {
 }
 
 // sumHalves is sumRow for up to two panels of the outputs from first on, of a layer in 16 bits.
+// For two, x must be all of the inputs, since their number says where the second panel lies.
 func (d *Dense) sumHalves(y, start, x []float32, first int) {
 	from, stride, step := d.locate(first)
 	w, width := d.halves[from:], roundUp(len(y), lanes)

@@ -38,7 +38,7 @@ func (b *Builder) Depthwise(x Value, windows, taps Grid, channels int, w, bias V
 func (b *Builder) slide(x Value, windows, taps Grid, c Convolution) Value {
 	shape := ir.Shape{checked(windows.Shape), c.groups * c.out}
 	checked(shape)
-	c.shared = true
+	c.share()
 	axes := coalesce(windows.Shape, windows.Strides)
 	if c.Count = 1; len(axes) > 0 {
 		last := len(axes) - 1

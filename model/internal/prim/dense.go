@@ -54,6 +54,13 @@ func (l *Layer) group(g int) (w kernel.Matrix, bias []float32) {
 	return w, bias
 }
 
+// share keeps the weights in 32 bits, though folding a constant may have packed them in 16 already.
+func (l *Layer) share() {
+	if !l.shared {
+		l.shared, l.packed = true, nil
+	}
+}
+
 // Pack returns the kernels' form of each group. It is made on the first call, which belongs to
 // the load, after every check: a refusal should not wait for it.
 func (l *Layer) Pack() []*kernel.Dense {
@@ -91,7 +98,9 @@ type Dense struct {
 // has its outputs first. It adds the bias, which is known or absent. The result is [rows, groups × out].
 func (b *Builder) Grouped(x, w, bias Value, outputsFirst bool) Value {
 	l, rows := b.layer(w, bias, outputsFirst), x.Shape[1]
-	l.shared = l.shared || rows > 1
+	if rows > 1 {
+		l.share()
+	}
 	return b.emit(Dense{Layer: l, Rows: rows}, x.Type, ir.Shape{rows, l.groups * l.out}, x.Span)
 }
 
