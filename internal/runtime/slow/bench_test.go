@@ -20,7 +20,7 @@ import (
 
 // lasting deepens an encoder, whose dense layer holds 20 MB, until its quickest run takes so long.
 func lasting(image policy.Image, want time.Duration, hidden []int) (p *policy.Policy, took time.Duration) {
-	for depth := 4; took < want; depth++ {
+	for depth := 2; took < want; depth++ {
 		p, took = seeing(image, encoder(image, 32, depth), hidden...), time.Hour
 		session := p.Model(0).NewSession()
 		for range 8 {

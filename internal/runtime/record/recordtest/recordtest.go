@@ -62,6 +62,9 @@ func NewRunOn(clk clock.Clock, priority realtime.Options, policies ...*policy.Po
 	robot := must.Get(config.LoadRobot(config.Demo))
 	link := session.Link{Device: newPuppet(&robot.Description), Clock: clk}
 	plan := session.Plan{Robot: robot, Policies: policies, Connect: session.Given(link), Realtime: priority}
+	// A rehearsal repeats until a deadline, which never comes on a clock that only sleeping moves.
+	_, live := clk.(clock.Real)
+	plan.NoRehearsal = !live
 	r := &Run{Session: must.Get(session.Open(plan))}
 	r.Loop.Operators = append(r.Loop.Operators, r)
 	return r
