@@ -267,7 +267,7 @@ func TestAStepThatDoesNotFitIsNeverRehearsed(t *testing.T) {
 func TestAnEarlyStateIsCountedAndThenExpected(t *testing.T) {
 	m := newMachine(t, oneJoint(nil), lendsWait, 2000*us)
 	m.run(2 * firstVerdict)
-	m.wait = 1610 * us
+	m.wait = 1605 * us
 	got := m.Tick()
 	if m.rehearsal.Counts().Overruns != 1 || got.Wait > m.wait || got.Delay > m.wait+2*m.warm {
 		t.Errorf("%+v after %+v", m.rehearsal.Counts(), got)
@@ -305,7 +305,7 @@ func TestTheSpareRunsNoSlowNetwork(t *testing.T) {
 func TestARunThatStallsIntoItsTickIsCounted(t *testing.T) {
 	m := newMachine(t, oneJoint(nil), keepsWait, 0)
 	m.run(2 * firstVerdict)
-	m.cold = 400 * us
+	m.cold = 600 * us
 	if got := m.Tick(); got.WakeLate == 0 || m.rehearsal.Counts().Overruns != 1 {
 		t.Errorf("%+v after %+v", m.rehearsal.Counts(), got)
 	}

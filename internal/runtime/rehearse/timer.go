@@ -9,6 +9,8 @@ import (
 const (
 	// wakeSlack covers a late wake-up: about the 99th percentile of an ordinary kernel.
 	wakeSlack = 100 * time.Microsecond
+	// hiccup is what an interrupt, or a neighbour in the caches, often adds to a run of any length.
+	hiccup = 30 * time.Microsecond
 	// longestLead keeps a tick clear of Go's preemption, for which clock.Pacer leaves it 5 ms.
 	longestLead = 3 * time.Millisecond
 	// longestSpin is a wait too short to sleep through: that would end late, and cool the caches again.
@@ -47,7 +49,7 @@ func (t *Timer) Begin() (lead time.Duration) {
 }
 
 // padded allows for a run that is slower than the one before.
-func padded(d time.Duration) time.Duration { return d + d/4 }
+func padded(d time.Duration) time.Duration { return d + d/4 + hiccup }
 
 // Disturbed says that other code is about to push some of the work out of the caches.
 func (t *Timer) Disturbed() { t.next = max(t.next, t.cold.high()/2) }

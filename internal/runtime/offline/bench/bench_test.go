@@ -31,7 +31,7 @@ func TestARehearsalIsNotTimedAndIsCountedOnlyIfItFits(t *testing.T) {
 		var last time.Duration
 		work := func() {
 			took := cold
-			if c.Now()-last < 2*warm {
+			if c.Now()-last < cold {
 				took = warm
 			}
 			c.SleepUntil(c.Now() + took)
