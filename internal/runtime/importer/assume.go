@@ -97,27 +97,28 @@ func combinations(assumptions []assumption) []choices {
 }
 
 // headway walks the policy. What fails here, the import itself reports.
-func (d *draft) headway() float64 {
-	p, err := d.rehearse()
-	if err != nil {
-		return 0
-	}
-	return trial.Headway(d.Robot, p)
+func (d *draft) headway() (headway float64) {
+	_ = d.rehearse(func(p *policy.Policy) { headway = trial.Headway(d.Robot, p) })
+	return headway
 }
 
-// rehearse builds the policy in a scratch folder, and loads it.
-func (d *draft) rehearse() (*policy.Policy, error) {
+// rehearse builds the policy in a scratch folder, which lasts while use runs: a run reads the golden file there.
+func (d *draft) rehearse(use func(*policy.Policy)) error {
 	dir := filepath.Join(os.TempDir(), "trot-import-"+rand.Text())
 	discard, err := atomicfile.Begin(dir, func() error { return os.Mkdir(dir, 0o700) })
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer discard()
 	rehearsal := *d // its warnings come again when the folder is built in earnest
 	rehearsal.warnings = nil
 	text, _ := rehearsal.write()
 	if err := rehearsal.build(dir, text); err != nil {
-		return nil, err
+		return err
 	}
-	return config.LoadPolicy(dir)
+	p, err := config.LoadPolicy(dir)
+	if err == nil {
+		use(p)
+	}
+	return err
 }

@@ -17,7 +17,7 @@ import (
 
 const (
 	tryGuess = "--guess with --robot searches for the layout by trial walks"
-	// guessedHeadway is the trial.Headway that a guess must make in a real run, with its safety rules and estimator.
+	// guessedHeadway is the trial.Headway that a guess must make in a run.
 	guessedHeadway = 0.3
 	usualRate      = 50 // Hz
 	maxHintFiles   = 50
@@ -35,7 +35,7 @@ func guessDraft(o Options, f *found) (*draft, error) {
 	stated, unread := readDraft(o, f, nil)
 	if unread == nil {
 		stated = stated.settle()
-		_, unread = stated.rehearse()
+		unread = stated.rehearse(func(*policy.Policy) {})
 		if unread == nil && !stated.leavesOpen() {
 			stated.warnf("--guess was not needed, since %s gives the layout", stated.source)
 			return stated, nil
@@ -95,19 +95,20 @@ func (d *draft) search(hints guess.Hints) error {
 	}
 	found, err := guess.Search(guess.Options{
 		Robot: &d.Robot.Description, Network: bare, Hints: hints, Limit: d.GuessTime, Progress: d.GuessProgress,
-		Given: guess.Given{Joints: d.Joints, RateHz: d.RateHz, Kp: d.Kp, Kd: d.Kd, PhasePeriod: d.PhasePeriod},
+		Confirm: d.walksInARun,
+		Given:   guess.Given{Joints: d.Joints, RateHz: d.RateHz, Kp: d.Kp, Kd: d.Kd, PhasePeriod: d.PhasePeriod},
 	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", safetext.Line(file), err)
 	}
-	if err := d.take(found); err != nil {
-		return err
-	}
-	if d.headway() < guessedHeadway {
-		return safetext.Errorf("%s: %w\n  the best of %d trial walks then failed to follow the command in a full run",
-			file, guess.ErrNothingWalks, found.Walks)
-	}
-	return nil
+	return d.take(found)
+}
+
+// walksInARun tries a candidate as it would be written, with the robot's safety rules and the velocity estimator.
+func (d *draft) walksInARun(spec policy.Spec) bool {
+	try := newDraft(d.Options, d.found, nil)
+	try.spec, try.networks = spec, d.networks
+	return try.complete() == nil && try.headway() >= guessedHeadway
 }
 
 // bareNetwork wires the model to one observation of its width. It finds all that would stop the import later,
@@ -141,7 +142,9 @@ func (d *draft) bareNetwork() (*policy.Policy, error) {
 	if _, err := bare.checkDir(); err != nil {
 		return nil, err
 	}
-	return bare.rehearse()
+	var loaded *policy.Policy // its models are in memory
+	err = bare.rehearse(func(p *policy.Policy) { loaded = p })
+	return loaded, err
 }
 
 // hintFiles are the configs that the import found, and the Python files that lie with them or with the model.

@@ -25,6 +25,8 @@ type Options struct {
 	Given   Given
 	Hints   Hints
 	Limit   time.Duration
+	// Confirm, if set, has the last word on a candidate, which it gets as in Result.Spec.
+	Confirm func(policy.Spec) bool
 	// Progress is called now and then, on the caller's goroutine.
 	Progress func(Progress)
 }
@@ -98,6 +100,13 @@ func searchNetwork(o Options, open func() network) (*Result, error) {
 	}
 	if !found {
 		return nil, s.failure(o.Limit)
+	}
+	if o.Confirm != nil {
+		best, found = s.confirmed(best, o.Confirm)
+	}
+	if !found {
+		return nil, fmt.Errorf("%w\n  the best of %d trial walks then failed to follow the command in a full run",
+			ErrNothingWalks, s.walks())
 	}
 	return s.verdict(best), nil
 }

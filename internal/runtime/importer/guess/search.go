@@ -91,13 +91,13 @@ func (s *search) run() (best candidate, found bool) {
 // restart keeps a candidate's layout and joint order, and draws all else afresh.
 func (s *search) restart(like candidate) {
 	if fresh := s.draw(secondOpinion, &like); fresh != nil {
-		s.improve(s.ranked(fresh)[0])
+		s.improve(s.ranked(fresh, short)[0])
 	}
 }
 
 func (s *search) explore() {
 	for i, r := range rounds {
-		s.drawn = s.ranked(append(s.drawn, s.draw(r, nil)...))
+		s.drawn = s.ranked(append(s.drawn, s.draw(r, nil)...), short)
 		for range r.improved {
 			s.improve(s.nextStart())
 			if s.following() >= walksWell || s.stopped() {
@@ -188,11 +188,11 @@ func (s *search) draw(r round, like *candidate) (batch []candidate) {
 	return batch
 }
 
-// ranked sorts candidates by their merit on the short course.
-func (s *search) ranked(candidates []candidate) []candidate {
+// ranked sorts candidates by their merit on a course.
+func (s *search) ranked(candidates []candidate, over course) []candidate {
 	merits := map[candidate]float64{}
 	for _, c := range candidates {
-		merits[c] = s.merit(c, short)
+		merits[c] = s.merit(c, over)
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(merits[b], merits[a]) })
 	return candidates

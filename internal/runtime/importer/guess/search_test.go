@@ -159,6 +159,29 @@ func plainPolicy(folder string, joints []string, history policy.History, terms .
 	return must.Get(policy.New(s, os.DirFS(folder)))
 }
 
+func TestARunHasTheLastWord(t *testing.T) {
+	sp := spaceOf("go2", Options{}, flat(45, 12))
+	s := newSearch(t.Context(), sp, func() network { return nil }, nil)
+	var best, twin, softer, otherOrder candidate
+	best[kp], twin[kp], softer[kp], otherOrder[kp] = 5, 5, 4, 3
+	twin[splay], otherOrder[orderSetting] = 1, 1
+	s.finalists = []candidate{best, twin, otherOrder, softer}
+	for i, c := range s.finalists {
+		s.walked[long][c] = outcome{following: 0.9, score: 0.9 - 0.2*float64(i)}
+	}
+	tries := 0
+	got, found := s.confirmed(best, func(spec policy.Spec) bool {
+		tries++
+		return spec.Kp[0] != sp.spec(best).Kp[0]
+	})
+	if !found || got != softer || tries != 2 {
+		t.Errorf("got %v and %v after %d runs, want %v after 2", got, found, tries, softer)
+	}
+	if _, found := s.confirmed(best, func(policy.Spec) bool { return false }); found {
+		t.Error("a candidate was found, though none passed")
+	}
+}
+
 func TestAnUntrainedNetworkDoesNotWalk(t *testing.T) {
 	all := rounds
 	defer func() { rounds = all }()

@@ -162,7 +162,7 @@ var rows = [settingCount]row{
 		options: append([]option{{words: "the robot's own"}}, values(0.03, 3.5, 0.1, 3.5)...),
 	},
 	rate:        {key: "rate_hz", format: "%g", options: values(50, 0, 100, 4)},
-	clamped:     {key: "action.beyond_range", options: either("torque", "clamp", 2), fine: true},
+	clamped:     {key: "action.beyond_range", options: either("torque", "clamp", 4), fine: true},
 	splay:       {key: poseKey, format: "hips %+g outward", options: shifts[:5], fine: true},
 	frontThighs: {key: poseKey, format: "front thighs %+g", options: shifts, fine: true},
 	rearThighs:  {key: poseKey, format: "rear thighs %+g", options: shifts, fine: true},

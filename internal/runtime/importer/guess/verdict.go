@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/trotrt/trot/control/policy"
 )
 
 const (
@@ -14,6 +16,30 @@ const (
 	clearlyWorse = 0.08
 	mostListed   = 4 // for one setting
 )
+
+// confirmed is the best candidate that passes, of those with the layout and joint order of the very best.
+// Bare physics has no estimator and no safety rule, so gains that do well there can fail in a run.
+func (s *search) confirmed(best candidate, passes func(policy.Spec) bool) (c candidate, found bool) {
+	const mostTries = 12
+	var failed []candidate
+	for _, c := range s.ranked(slices.Clone(s.finalists), long) {
+		alike := func(other candidate) bool {
+			return c[kp] == other[kp] && c[actionScale] == other[actionScale] && c[armature] == other[armature]
+		}
+		if c[layoutSetting] != best[layoutSetting] || c[orderSetting] != best[orderSetting] ||
+			s.walked[long][c].following < walksAtAll || slices.ContainsFunc(failed, alike) {
+			continue
+		}
+		if passes(s.spec(c)) {
+			return c, true
+		}
+		failed = append(failed, c)
+		if len(failed) == mostTries || s.ctx.Err() != nil {
+			break
+		}
+	}
+	return best, false
+}
 
 func (s *search) verdict(best candidate) *Result {
 	// The last sweep may have ended before it tried every change to this very candidate.

@@ -1,0 +1,26 @@
+package importer
+
+import (
+	"testing"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/must"
+	"github.com/trotrt/trot/internal/runtime/config"
+	"github.com/trotrt/trot/internal/testenv"
+)
+
+// The folder has a golden file too, which each trial run reads.
+func TestGuessTakesWhatTheMetadataStates(t *testing.T) {
+	r, err := Import(Options{
+		Sources: []string{testenv.Shared(t, "policies", "anymalc-mjlab")}, Dir: t.TempDir(), Guess: true,
+		Robot: must.Get(config.LoadRobot(testenv.Shared(t, "robots", "anymalc", "anymalc.urdf"))),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := r.Policy.Spec()
+	guesses := where(s.Doubts, func(d policy.Doubt) bool { return d.Guessed != "" })
+	if r.Guess != nil || s.RateHz != 50 || len(guesses) != 1 || guesses[0].Guessed != "rate_hz" {
+		t.Errorf("want only the rate guessed, with no search; got %g Hz, %v and %+v", s.RateHz, guesses, r.Guess)
+	}
+}
