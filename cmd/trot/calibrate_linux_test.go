@@ -106,9 +106,9 @@ func TestCalibrateFindsTheWiringAndThePolicyThenWalks(t *testing.T) {
 
 func TestCalibrateThroughTheFirmware(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "trot-firmware")
-	core, _ := filepath.Glob(filepath.Join(testenv.Root(t), "firmware", "core", "*.c"))
-	args := append(core, "-O1", "-I", filepath.Dir(core[0]), filepath.Join(testenv.Root(t), "firmware", "host", "main.c"), "-o", binary)
-	if out, err := exec.CommandContext(t.Context(), testenv.Tool(t, "gcc"), args...).CombinedOutput(); err != nil {
+	testenv.Tool(t, "gcc")
+	args := []string{"-C", filepath.Join(testenv.Root(t), "firmware"), "host", "BUILD=" + filepath.Dir(binary)}
+	if out, err := exec.CommandContext(t.Context(), testenv.Tool(t, "make"), args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	w := newWorkshop(t, "bridge")
