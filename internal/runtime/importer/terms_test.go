@@ -128,6 +128,10 @@ func noteFields(v reflect.Value, set map[string]bool) {
 
 func TestEveryFieldOfASpecSurvivesYAML(t *testing.T) {
 	spec := sampleSpec(each(terms.All(), func(row terms.Row) policy.Term { return sampleTerm(row, true) })...)
+	slow := spec.Networks[0]
+	slow.Name, slow.Every, slow.Delay = "encoder", 5, 3
+	spec.Networks[0].Inputs = map[string][]policy.Source{"obs": {"encoder.actions[0:1]", "sparse[0:1]"}}
+	spec.Networks = []policy.Network{slow, spec.Networks[0]}
 	set := map[string]bool{}
 	noteFields(reflect.ValueOf(spec), set)
 	for _, name := range slices.Sorted(maps.Keys(set)) {
