@@ -20,9 +20,10 @@ says() {
 }
 
 (cd "$dist" && sha256sum --check --quiet SHA256SUMS && [ "$(wc -l <SHA256SUMS)" = 8 ])
+# The robot's binary is smaller than ONNX Runtime's library alone.
+[ "$(stat -c %s "$dist/trot-linux-arm64")" -lt 25000000 ]
 for pair in arm64:arm64 arm:armhf amd64:amd64; do
   binary=$dist/trot-linux-${pair%:*} arch=${pair#*:}
-  [ "$(stat -c %s "$binary")" -lt 25000000 ]
   says "statically linked" file "$binary"
   says ", stripped" file "$binary"
   dpkg-deb --raw-extract "$dist"/trot_*_"$arch".deb "$arch"
