@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -72,6 +73,18 @@ func newDirector(r *Runner, sc *Scenario, k *link, s *session.Session) *director
 func (d *director) Poll(in *control.Input) {
 	in.SpoilAction = d.has(d.timeOf(in.Time), ofKind(nanAction))
 	d.withhold(in)
+	d.delayNetworks(in)
+}
+
+// delayNetworks calls every slow network late while that fault lasts, and takes that back afterwards.
+func (d *director) delayNetworks(in *control.Input) {
+	const every = math.MaxUint32
+	switch {
+	case d.has(d.timeOf(in.Time), ofKind(lateNetwork)):
+		in.LateNetworks = every
+	case in.LateNetworks == every:
+		in.LateNetworks = 0
+	}
 }
 
 // after takes each tick, prepares the next, and reports whether the run is over.

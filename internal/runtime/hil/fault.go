@@ -27,6 +27,7 @@ const (
 	slowHost
 	failedWrite
 	nanAction
+	lateNetwork
 	nanSensor
 	wrongSensor
 	offsetSensor
@@ -65,6 +66,7 @@ var kinds = [...]struct {
 	slowHost:          {"slow_host", []string{"delay_s"}},
 	failedWrite:       {"failed_write", nil},
 	nanAction:         {"nan_action", nil},
+	lateNetwork:       {"late_network", nil},
 	nanSensor:         {"nan_sensor", []string{"sensor", "joint"}},
 	wrongSensor:       {"wrong_sensor", []string{"sensor", "joint", "value"}},
 	offsetSensor:      {"offset_sensor", []string{"sensor", "joint", "value"}},

@@ -120,6 +120,10 @@ func (l *layout) tick(c *mcap.CDR, t *Tick) {
 	mcap.Int(c, "sense_to_command_ns", &t.Delay)
 	visitInt(c, "missed_before", &t.Missed)
 	c.Bool("write_failed", &t.WriteFailed)
+	if l.since(2) {
+		mcap.Int(c, "wait_for_state_ns", &t.Wait)
+		mcap.Int(c, "state_to_command_ns", &t.Response)
+	}
 	c.End()
 	l.input(c, t.In)
 	l.output(c, t.Out)

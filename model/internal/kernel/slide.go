@@ -44,7 +44,8 @@ func (d *Dense) Slide(y []float32, yStride int, x []float32, at *Windows) {
 	}
 	_ = y[at.start(len(at.Lines)-1, yStride)+(at.Count-1)*yStride+roundUp(d.out, lanes)-1]
 	_ = x[int(slices.Max(at.Lines))+(at.Count-1)*at.Step+int(slices.Max(taps))+own*(roundUp(d.out, lanes)-1)]
-	for col, cols := 0, 0; col < d.out; col += cols {
+	var cols int
+	for col := 0; col < d.out; col += cols {
 		var form int
 		cols, form = nextColumns(d.out - col)
 		w, bias := d.panel(col-col%panel).from(col%panel), d.packed[col:col+cols]
