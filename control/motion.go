@@ -9,6 +9,8 @@ const (
 	collapseTime = 300 * time.Millisecond
 	// Healthy walks pass a joint's rated speed as a leg swings, but never for this share of a second at twice that.
 	overspeedShare = 0.2
+	// About how far a foot is from the body's middle, which makes a rate of turn the speed of a foot.
+	turningRadius = 0.25 // m
 )
 
 // checkMotion holds the rules on how the legs move. It returns a fault, or else may sit the robot down.
@@ -26,7 +28,7 @@ func (c *Controller) checkMotion(t *tick) Fault {
 	if !c.travel.Add(st, &c.command, c.period) {
 		return Fault{}
 	}
-	stuck, found := c.travel.Verdict(c.limits.MinTravelShare)
+	stuck, found := c.travel.Verdict(c.leastTravel())
 	if !found {
 		return Fault{}
 	}
@@ -37,6 +39,17 @@ func (c *Controller) checkMotion(t *tick) Fault {
 	// Little parts a slipping jam from a healthy joint, and a false stop drops the robot.
 	c.sitFor(t, fault)
 	return Fault{}
+}
+
+// leastTravel is the share of the other legs' travel under which a joint looks jammed. A robot that mostly turns or
+// steps sideways may pivot on one stiff leg, so none does then.
+func (c *Controller) leastTravel() float32 {
+	size := func(v float32) float32 { return max(v, -v) }
+	forward, sideways, turn := size(c.velocity[0]), size(c.velocity[1]), size(c.velocity[2])
+	if forward < sideways+float32(turningRadius*turn) {
+		return 0
+	}
+	return c.limits.MinTravelShare
 }
 
 // checkSpeeds counts ticks with a joint over its speed limit, names the first, and sits a robot that is often far over.

@@ -87,6 +87,18 @@ func TestAKneeThatStaysPut(t *testing.T) {
 	r.expectAfter(174, control.ModeSittingDown, control.FaultJointStuck)
 	r.expectMessage(r.out.Warning, "knee moved by 0.020 rad")
 
+	// A stiff leg may be a pivot, unless the robot mostly goes forward or back.
+	for velocity, mode := range map[[3]float32]control.Mode{
+		{0, 0.2, 0}: control.ModePolicy, {0.1, 0, -0.5}: control.ModePolicy, {-0.3, -0.2, 0.5}: control.ModePolicy,
+		{0.4, 0.2, 0.5}: control.ModeSittingDown, {-0.4, -0.2, -0.5}: control.ModeSittingDown,
+	} {
+		r = newRig(t, legged).stand()
+		r.spoil, r.in.Velocity = trotting(0.05), velocity
+		r.ask(control.RequestWalk)
+		r.ticks(180)
+		r.expect(mode, control.FaultNone)
+	}
+
 	r = newRig(t, legged).stand()
 	r.spoil = trotting(0)
 	r.ask(control.RequestWalk)
