@@ -207,6 +207,9 @@ func (a *author) fail(onset float64) (within float64) {
 	if a.IntN(4) == 0 {
 		// One fault may hide another, but not for longer than it takes itself.
 		second, its := a.lasting()
+		if strings.HasPrefix(entry, "offset") && strings.HasPrefix(second, "offset") {
+			return within // they might cancel
+		}
 		after := a.between(0, min(within, 0.1))
 		a.add(onset+after, "inject: %s", second)
 		if strings.HasPrefix(second, "stall") {

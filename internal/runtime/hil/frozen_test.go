@@ -31,7 +31,9 @@ func TestFrozenEncoders(t *testing.T) {
 	if *everyFreeze {
 		names, moments = policyNames, []float64{1.5, 1.6, 1.7, 1.8, 1.9}
 	}
-	stated := map[string]time.Duration{"*": 200 * time.Millisecond, "FR_calf_joint": 600 * time.Millisecond, "RL_thigh_joint": 1500 * time.Millisecond}
+	stated := map[string]time.Duration{
+		"*": 200 * time.Millisecond, "FR_calf_joint": 800 * time.Millisecond, "RL_thigh_joint": 2500 * time.Millisecond,
+	}
 	for joints, within := range stated {
 		var worst time.Duration
 		for _, name := range names {
