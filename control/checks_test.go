@@ -27,7 +27,8 @@ func TestFailedWrites(t *testing.T) {
 func scattered(every int, spoil func(*control.Input)) func(*control.Input) {
 	n := 0
 	return func(in *control.Input) {
-		if n++; n%every == 0 {
+		n++
+		if n%every == 0 {
 			spoil(in)
 		}
 	}
@@ -113,11 +114,13 @@ func TestTimesThatAreJustInTime(t *testing.T) {
 		shift time.Duration
 		rules control.Rules
 	}{{4 * period / 10, 0}, {6 * period / 10, control.RuleLate}, {-time.Minute, 0}, {0, 0}} {
-		if r.in.Time += c.shift; r.tick().Rules != c.rules {
+		r.in.Time += c.shift
+		if r.tick().Rules != c.rules {
 			t.Errorf("a tick that is off by %v: rules %v", c.shift, r.out.Rules.Names())
 		}
 	}
-	if r.in.Delay++; r.tick().Rules != control.RuleLate {
+	r.in.Delay++
+	if r.tick().Rules != control.RuleLate {
 		t.Error("a slow tick is not counted")
 	}
 }

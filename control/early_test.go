@@ -19,7 +19,8 @@ func TestOnlyAWalkWithAHistoryIsPrepared(t *testing.T) {
 	if r.stand().c.Prepare() {
 		t.Error("standing runs no network")
 	}
-	if r.ask(control.RequestWalk); !r.c.Prepare() {
+	r.ask(control.RequestWalk)
+	if !r.c.Prepare() {
 		t.Error("a history is not prepared")
 	}
 	if newRig(t).walk().c.Prepare() {

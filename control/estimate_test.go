@@ -21,7 +21,8 @@ func TestWithNoTorqueSensorTheEstimateTakesTheCommandsTorque(t *testing.T) {
 	st.Has = hal.HasTorque
 	st.Torque[0] = cmd.Kp[0]*(cmd.Position[0]-0.6) - cmd.Kd[0]*0.5 + cmd.Torque[0]
 	st.Torque[1] = cmd.Kp[1]*(cmd.Position[1]-0.6) + cmd.Kd[1]*0.75
-	if r.spoiled(1, moving); got == 0 || !near(got/r.c.FootForce(0), 1) {
+	r.spoiled(1, moving)
+	if got == 0 || !near(got/r.c.FootForce(0), 1) {
 		t.Errorf("the foot presses with %g N, and by a sensor with %g", got, r.c.FootForce(0))
 	}
 }

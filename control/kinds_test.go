@@ -142,7 +142,8 @@ func TestALegThatFollowsASpeedOrATorque(t *testing.T) {
 		r.expectKnee("with no state, at speed", order{position: 0.3, kp: 60 / 1.05, kd: 3 / 1.05})
 
 		r.spoiled(1, kneeAt(0.6))
-		if r.spoiled(1, kneeAt(0.97)); r.out.RangeClamped != 1<<knee {
+		r.spoiled(1, kneeAt(0.97))
+		if r.out.RangeClamped != 1<<knee {
 			t.Errorf("at the end stop the clamped joints are %b", r.out.RangeClamped)
 		}
 		r.expectKnee("at the end stop", order{position: 0.97, kd: 0.5})
@@ -159,7 +160,8 @@ func TestWithNoTorqueSensorTheEstimateTakesASpeedsTorque(t *testing.T) {
 	r.tick()
 	got := r.c.FootForce(0)
 	st.Has, st.Torque[knee] = hal.HasTorque, 0.5*-8
-	if r.tick(); got == 0 || !near(got/r.c.FootForce(0), 1) {
+	r.tick()
+	if got == 0 || !near(got/r.c.FootForce(0), 1) {
 		t.Errorf("the foot presses with %g N, and by a sensor with %g", got, r.c.FootForce(0))
 	}
 }
@@ -245,7 +247,8 @@ func TestNoKindAllocates(t *testing.T) {
 			r.wish(200, 0)
 			r.tick()
 		})
-		if r.expect(control.ModePolicy, control.FaultNone); allocations != 0 {
+		r.expect(control.ModePolicy, control.FaultNone)
+		if allocations != 0 {
 			t.Errorf("%g allocations", allocations)
 		}
 	}

@@ -83,7 +83,8 @@ func (c *Controller) obey(t *tick, sensorFault Fault) {
 	case request == RequestStand && c.phase == phaseWalk:
 		c.enter(phaseSlow, &c.target)
 	case request == RequestWalk && c.phase == phaseHold && c.selected(t) == c.active:
-		if t.out.Warning = c.checkExternals(t.in); !t.out.Warning.isSet() {
+		t.out.Warning = c.checkExternals(t.in)
+		if !t.out.Warning.isSet() {
 			c.startPolicy()
 		}
 	case request == RequestSit:
@@ -110,7 +111,8 @@ func (c *Controller) selected(t *tick) int {
 }
 
 func (c *Controller) arm(t *tick, sensorFault Fault) {
-	if t.out.Warning = c.checkArming(t, sensorFault); t.out.Warning.isSet() {
+	t.out.Warning = c.checkArming(t, sensorFault)
+	if t.out.Warning.isSet() {
 		return
 	}
 	if c.fullVoltage == 0 && t.in.State.Has&hal.HasVoltage != 0 {
@@ -162,7 +164,8 @@ func (c *Controller) advance(t *tick) {
 	case phaseCatch:
 		c.enter(phaseSettle, &c.target)
 	case phaseRise, phaseSettle:
-		if c.enter(c.goal, &c.target); c.goal == phaseHold {
+		c.enter(c.goal, &c.target)
+		if c.goal == phaseHold {
 			t.out.Warning = c.checkObservation(t)
 		}
 	case phaseLower:

@@ -23,7 +23,8 @@ func TestARoundTrip(t *testing.T) {
 	r.expectTargets(0.8, -1) // from the measured pose, within the limits
 	r.ticks(50)
 	r.expectTargets(-0.5, -0.5)
-	if r.ask(control.RequestWalk); r.until(control.ModeStand) > 105 || r.out.Command.Kp[0] != 60 {
+	r.ask(control.RequestWalk)
+	if r.until(control.ModeStand) > 105 || r.out.Command.Kp[0] != 60 {
 		t.Errorf("standing took too long, or kp is %g", r.out.Command.Kp[0])
 	}
 	r.ticks(200)
@@ -193,7 +194,8 @@ func TestSelectingAPolicy(t *testing.T) {
 	two := running(t, unchanged, func(s *policy.Spec) { s.DefaultPose = []float32{0, 0} })
 	r := newRig(t, two)
 	for _, c := range [][2]int{{1, 1}, {2, 1}, {-1, 1}, {0, 0}} {
-		if r.in.Policy = c[0]; r.tick().Policy != c[1] {
+		r.in.Policy = c[0]
+		if r.tick().Policy != c[1] {
 			t.Errorf("asking for %d while passive gives %d", c[0], r.out.Policy)
 		}
 	}
@@ -206,7 +208,8 @@ func TestSelectingAPolicy(t *testing.T) {
 	// The change is made as the gait ends, so the robot goes straight to the new pose.
 	r.ask(control.RequestWalk)
 	r.in.Policy = 0
-	if r.until(control.ModeStandingUp); r.out.Policy != 0 {
+	r.until(control.ModeStandingUp)
+	if r.out.Policy != 0 {
 		t.Errorf("settling for policy %d", r.out.Policy)
 	}
 

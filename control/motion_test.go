@@ -27,7 +27,8 @@ func TestAJointOverItsSpeedLimitIsCountedAndNamedOnce(t *testing.T) {
 	r.expectMessage(r.out.Warning, "hip")
 
 	r = newRig(t, slowJoints, firstEdition).stand()
-	if r.in.State.Velocity[0] = 1; r.ticks(50).Rules != 0 {
+	r.in.State.Velocity[0] = 1
+	if r.ticks(50).Rules != 0 {
 		t.Error("the first edition minds a joint's speed")
 	}
 }

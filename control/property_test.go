@@ -83,7 +83,8 @@ func TestASnapshotHoldsEverything(t *testing.T) {
 			twin.c.Step(in, &twin.out)
 		}
 		for i := range 300 {
-			if r.tick(); !bytes.Equal(r.c.AppendState(nil), twin.c.AppendState(nil)) ||
+			r.tick()
+			if !bytes.Equal(r.c.AppendState(nil), twin.c.AppendState(nil)) ||
 				r.out.Command != twin.out.Command || r.out.Rules != twin.out.Rules {
 				t.Fatalf("seed %d: tick %d differs after a restore", seed, i)
 			}
@@ -113,7 +114,8 @@ func TestStepDoesNotAllocate(t *testing.T) {
 		r.ticks(3)
 		r.c.AppendState(snapshot)
 	})
-	if r.expect(control.ModeDamping, control.FaultNonFiniteAction); allocations != 0 {
+	r.expect(control.ModeDamping, control.FaultNonFiniteAction)
+	if allocations != 0 {
 		t.Errorf("%g allocations", allocations)
 	}
 }

@@ -137,7 +137,8 @@ func newRig(t testing.TB, edits ...func(*control.Config)) *rig {
 }
 
 func (r *rig) tick() *control.Output {
-	if r.count++; r.count > 30_000 {
+	r.count++
+	if r.count > 30_000 {
 		r.Fatalf("still in %v after more ticks than any test needs", r.out.Mode)
 	}
 	r.in.Time += r.c.Period()
@@ -147,7 +148,8 @@ func (r *rig) tick() *control.Output {
 	}
 	r.c.Step(&r.sent, &r.out)
 	r.in.Request = control.RequestNone
-	if r.in.State.Armed = r.out.Command.Drive == hal.Active; r.in.State.Armed {
+	r.in.State.Armed = r.out.Command.Drive == hal.Active
+	if r.in.State.Armed {
 		r.in.State.Position = r.out.Command.Position
 	}
 	return &r.out

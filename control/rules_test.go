@@ -64,7 +64,8 @@ func TestLastingTroubleEndsInDamping(t *testing.T) {
 			if n := r.until(control.ModeDamping); n != c.ticks {
 				t.Errorf("damped on tick %d, want %d", n, c.ticks)
 			}
-			if r.expect(control.ModeDamping, c.code); !strings.Contains(r.out.Fault.Message(), c.says) {
+			r.expect(control.ModeDamping, c.code)
+			if !strings.Contains(r.out.Fault.Message(), c.says) {
 				t.Errorf("the message is %q", r.out.Fault.Message())
 			}
 		})
@@ -149,14 +150,16 @@ func TestTargetsAreClampedWithoutAFault(t *testing.T) {
 	r.wish(0, 7)
 	out := r.ticks(200)
 	r.expect(control.ModePolicy, control.FaultNone)
-	if r.expectTargets(1, 0.25); out.RangeClamped != 1 || out.Target[0] != 2.25 || out.Rules != control.RuleRange {
+	r.expectTargets(1, 0.25)
+	if out.RangeClamped != 1 || out.Target[0] != 2.25 || out.Rules != control.RuleRange {
 		t.Errorf("clamped %b from %g, by rules %v", out.RangeClamped, out.Target[0], out.Rules.Names())
 	}
 
 	weak := newRig(t, func(c *control.Config) { c.Robot.Joints[1].MaxTorque = 5 }).walk()
 	weak.wish(2, 0)
 	weak.spoil = func(in *control.Input) { in.State.Position[1] = 0.25 } // jammed
-	if weak.tick(); weak.out.TorqueClamped != 2 {
+	weak.tick()
+	if weak.out.TorqueClamped != 2 {
 		t.Errorf("torque-clamped joints: %b", weak.out.TorqueClamped)
 	}
 	weak.expectTargets(0.5, 0.5)
@@ -171,7 +174,8 @@ func TestAWarningLevelSitsDown(t *testing.T) {
 	} {
 		r := newRig(t).walk()
 		r.spoil = spoil
-		if r.until(control.ModeSittingDown); r.out.Warning.Code != code || r.out.Rules&control.RuleSitDown == 0 {
+		r.until(control.ModeSittingDown)
+		if r.out.Warning.Code != code || r.out.Rules&control.RuleSitDown == 0 {
 			t.Errorf("sat down with warning %v", r.out.Warning.Code)
 		}
 		r.until(control.ModePassive)

@@ -53,7 +53,8 @@ func (c *Controller) walk(t *tick) Fault {
 		fatal := streak >= c.limits.BadActionTime || c.badActions.Count() >= c.limits.BadActionsPerSec
 		// Finding the node runs the model again, so the ticks in between go without.
 		if bad.Code == FaultNonFiniteAction && (fatal || streak == c.period) {
-			if bad.Detail, bad.Subject = b.pipeline.FirstNonFinite(); bad.Subject == "" {
+			bad.Detail, bad.Subject = b.pipeline.FirstNonFinite()
+			if bad.Subject == "" {
 				bad.Subject = "the action itself"
 			}
 		}
@@ -124,7 +125,8 @@ func (c *Controller) observe(t *tick, b *binding) {
 	}
 	r.Quaternion, r.Gyro, r.Acceleration, r.LinearVelocity = t.quaternion, st.Gyro, st.Acceleration, t.out.Estimate
 	for k, i := range b.feet {
-		if r.FootForce[k] = st.FootForce[i]; b.needs&hal.HasFootForce == 0 {
+		r.FootForce[k] = st.FootForce[i]
+		if b.needs&hal.HasFootForce == 0 {
 			r.FootForce[k] = c.estimator.Force[i]
 		}
 	}

@@ -114,7 +114,8 @@ func TestAStandingRobotIsScoredAgainstTheNormaliser(t *testing.T) {
 		// What the policy did in an earlier walk is not held against it.
 		r.ask(control.RequestWalk)
 		r.ask(control.RequestStand)
-		if r.until(control.ModeStand); r.out.Warning.Code != want {
+		r.until(control.ModeStand)
+		if r.out.Warning.Code != want {
 			t.Errorf("after a walk, sagging by %g rad: %s", sag, r.out.Warning.Message())
 		}
 		// One that only passes through the pose on its way down is not.

@@ -52,7 +52,8 @@ func TestCore(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d lines of the core ran", lines); lines == 0 {
+	t.Logf("%d lines of the core ran", lines)
+	if lines == 0 {
 		t.Error("gcov counted nothing")
 	}
 }
@@ -167,7 +168,8 @@ func emergencyStop(r *devicetest.Rig, b *board) {
 
 func silentMotor(r *devicetest.Rig, b *board) {
 	b.Silence(11, true)
-	if r.Open().Expect(hal.Active, devicetest.SelfDamps, hal.FaultMotor); r.State.Motor[11] != hal.MotorSilent {
+	r.Open().Expect(hal.Active, devicetest.SelfDamps, hal.FaultMotor)
+	if r.State.Motor[11] != hal.MotorSilent {
 		r.Errorf("statuses %v", r.State.Motor)
 	}
 	b.Silence(11, false)
@@ -183,12 +185,14 @@ func silentMotor(r *devicetest.Rig, b *board) {
 func imuFails(r *devicetest.Rig, _ *board) {
 	s := &r.Plant.State
 	lasts(r.Open().Arm(), hal.FaultIMU, 55*time.Millisecond, func(on bool) {
-		if s.Faults = 0; on {
+		s.Faults = 0
+		if on {
 			s.Faults = hal.FaultIMU
 		}
 	})
 	lasts(r, hal.FaultIMU, 210*time.Millisecond, func(on bool) {
-		if s.Gyro[0] = 0; on {
+		s.Gyro[0] = 0
+		if on {
 			s.Gyro[0] = 1 // with nothing else changing, the emulator freezes
 		}
 	})
@@ -203,7 +207,8 @@ func turns(r *devicetest.Rig, b *board) {
 		}
 	}
 	*position = 0.9 // too near to half a rotor turn from rest
-	if r.Open().Expect(hal.Active, devicetest.SelfDamps, hal.FaultMotor); r.State.Motor[2] != hal.MotorEncoder {
+	r.Open().Expect(hal.Active, devicetest.SelfDamps, hal.FaultMotor)
+	if r.State.Motor[2] != hal.MotorEncoder {
 		r.Errorf("statuses %v", r.State.Motor)
 	}
 	*position = 0.25

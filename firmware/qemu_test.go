@@ -121,7 +121,8 @@ func TestImageInQEMU(t *testing.T) {
 	}
 	defer func() {
 		_ = cmd.Process.Kill()
-		if _ = cmd.Wait(); log.Len() > 0 {
+		_ = cmd.Wait()
+		if log.Len() > 0 {
 			t.Log(&log)
 		}
 	}()
@@ -168,17 +169,20 @@ func TestImageInQEMU(t *testing.T) {
 	}
 	h.ask(wire.KindPoll, nil, wire.KindNoSession)
 	h.ask(wire.KindConfigure, must.Get(r.Config.Message()).Append(nil), wire.KindAccept)
-	if poll(); state.Armed || state.Faults != 0 || !devicetest.Near(state.Position[8], 0.5, 1e-3) || !devicetest.Near(state.Acceleration[2], 9.81, 0.03) {
+	poll()
+	if state.Armed || state.Faults != 0 || !devicetest.Near(state.Position[8], 0.5, 1e-3) || !devicetest.Near(state.Acceleration[2], 9.81, 0.03) {
 		t.Fatalf("at rest: %+v", state)
 	}
 
-	if arm(); !poll().Armed {
+	arm()
+	if !poll().Armed {
 		t.Fatalf("not armed: %v", state.Faults)
 	}
 	bad := command
 	bad.Position[4] = float32(math.NaN())
 	h.send(wire.KindCommand, bad.Append(nil, 9))
-	if motors(0, 3); poll().Armed || state.Faults&hal.FaultCommand == 0 {
+	motors(0, 3)
+	if poll().Armed || state.Faults&hal.FaultCommand == 0 {
 		t.Fatalf("after a NaN: armed %v, faults %v", state.Armed, state.Faults)
 	}
 

@@ -114,7 +114,8 @@ func runSuites(t *testing.T, root fs.FS, suites ...string) {
 
 func nodeTest(t *testing.T, root fs.FS, dir string) (outcome string) {
 	c, unreadable := readCase(root, dir)
-	if c.relative, c.floor = 1e-3, 1e-6; slices.ContainsFunc(operatorsOf(c), func(op string) bool { return !slices.Contains(ops.Names(), op) }) {
+	c.relative, c.floor = 1e-3, 1e-6
+	if slices.ContainsFunc(operatorsOf(c), func(op string) bool { return !slices.Contains(ops.Names(), op) }) {
 		return "skipped: " + refusals[0][1]
 	}
 	if strings.Contains(dir, "BFLOAT16") {
@@ -142,7 +143,8 @@ func TestGeneratedCases(t *testing.T) {
 	eachCase(t, cmp.Or(*casesFlag, generatedCases), func(name string, c onnxCase) {
 		used := operatorsOf(c)
 		untested = slices.DeleteFunc(untested, func(op string) bool { return slices.Contains(used, op) })
-		if c.relative, c.floor = 1e-4, 2e-5; strings.Contains(name, "float16") {
+		c.relative, c.floor = 1e-4, 2e-5
+		if strings.Contains(name, "float16") {
 			c.relative, c.floor = 2e-3, 2e-3
 		}
 		t.Run(name, func(t *testing.T) {

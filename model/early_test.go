@@ -80,7 +80,8 @@ func TestRunGoesOnFromWhatWasPrepared(t *testing.T) {
 	want := slices.Clone(s.Output(0))
 	s.Prepare()
 	m.WipeFirstLayer()
-	if s.Run(); !slices.Equal(s.Output(0), want) {
+	s.Run()
+	if !slices.Equal(s.Output(0), want) {
 		t.Errorf("the old inputs were summed again: got %v, want %v", s.Output(0), want)
 	}
 }

@@ -126,7 +126,8 @@ func TestExternalData(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if expectOutput(t, runOn(m), 0, 2, 3); !slices.Equal(m.Files(), []string{"m.onnx", "data/w"}) {
+		expectOutput(t, runOn(m), 0, 2, 3)
+		if !slices.Equal(m.Files(), []string{"m.onnx", "data/w"}) {
 			t.Errorf("files are %q", m.Files())
 		}
 	}

@@ -133,7 +133,8 @@ func TestLimitsComeBeforeAllocation(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		_, err := loadBytes(file)
 		runtime.ReadMemStats(&after)
-		if expectError(t, err, c.phrase); after.TotalAlloc-before.TotalAlloc > 32<<20 {
+		expectError(t, err, c.phrase)
+		if after.TotalAlloc-before.TotalAlloc > 32<<20 {
 			t.Errorf("%s: allocated %d MiB first", c.phrase, (after.TotalAlloc-before.TotalAlloc)>>20)
 		}
 	}

@@ -19,7 +19,8 @@ func TestOptions(t *testing.T) {
 	s := runOn(m, []float32{1, 2, 3, 4})
 	expectOutput(t, s, 0, 4)
 	expectOutput(t, s, 1, -1, -2, -3, -4)
-	if m.Inputs()[0].Shape[0] = 9; !slices.Equal(m.Inputs()[0].Shape, []int{2, 2}) {
+	m.Inputs()[0].Shape[0] = 9
+	if !slices.Equal(m.Inputs()[0].Shape, []int{2, 2}) {
 		t.Errorf("inputs are %v", m.Inputs())
 	}
 	for phrase, option := range map[string]model.Option{

@@ -99,7 +99,8 @@ func checkDigests(t *testing.T, file string, lines func() []string) {
 			}
 		}
 	}
-	if compare(); model.Kernel() != "portable" && !testing.Short() {
+	compare()
+	if model.Kernel() != "portable" && !testing.Short() {
 		defer kernel.UsePortable()()
 		compare()
 	}

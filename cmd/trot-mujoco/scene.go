@@ -89,7 +89,8 @@ func (s *scene) observe() {
 			continue
 		}
 		var force [6]C.mjtNum
-		if C.mj_contactForce(s.m, s.d, C.int(i), &force[0]); foot >= 0 {
+		C.mj_contactForce(s.m, s.d, C.int(i), &force[0])
+		if foot >= 0 {
 			out.FootForce[foot] += float64(force[0])
 		} else if force[0] > 0 {
 			out.BaseTouches = true

@@ -83,7 +83,8 @@ func TestPushAndTorqueLimit(t *testing.T) {
 	if err := s.Step(&cmd, 0.001); err != nil || state.Torque[0] != -20 || math.Abs(state.Linear.Z-1.99) > 0.001 {
 		t.Errorf("%g N·m at %v: %v", state.Torque[0], state.Linear, err)
 	}
-	if state.Linear.Z = 1e30; s.Step(&cmd, 0.001) == nil {
+	state.Linear.Z = 1e30
+	if s.Step(&cmd, 0.001) == nil {
 		t.Error("a divergence went unreported")
 	}
 }

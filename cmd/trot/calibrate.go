@@ -66,7 +66,8 @@ func (c *calibrateCmd) Run(con *console) error {
 	}
 	defer device.Close()
 	say := func(text string) {
-		if con.printf("%s\n", text); con.json {
+		con.printf("%s\n", text)
+		if con.json {
 			con.notef("%s", text)
 		}
 	}
@@ -86,11 +87,13 @@ func (c *calibrateCmd) converse(guide *calibrate.Guide, say func(string), result
 		return err
 	}
 	draft, err := findings.Draft()
-	if result.Changes = draft.Changes; err == nil && len(draft.Changes) == 0 {
+	result.Changes = draft.Changes
+	if err == nil && len(draft.Changes) == 0 {
 		say("\nThe file agrees with the robot. There is nothing to change.")
 		return nil
 	}
-	if say(listChanges(draft.Changes)); err != nil {
+	say(listChanges(draft.Changes))
+	if err != nil {
 		return fmt.Errorf("%w\n  enter the values above by hand", err)
 	}
 	// One Enter too many must not throw the work away.

@@ -32,7 +32,8 @@ type workshop struct {
 }
 
 func (w *workshop) Write(p []byte) (int, error) {
-	if w.printed.Write(p); bytes.Contains(p, []byte("ress Enter")) {
+	w.printed.Write(p)
+	if bytes.Contains(p, []byte("ress Enter")) {
 		w.prompts <- string(p)
 	}
 	return len(p), nil
@@ -57,7 +58,8 @@ func newWorkshop(t *testing.T, example string) *workshop {
 		_, err = server.Add(rig.Lines[i].Device, filepath.Join(w.ports, rig.Lines[i].Name))
 	}
 	keys, keyboard, pipeErr := os.Pipe()
-	if w.keys = keys; err != nil || pipeErr != nil {
+	w.keys = keys
+	if err != nil || pipeErr != nil {
 		t.Fatal(err, pipeErr)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -66,7 +68,8 @@ func newWorkshop(t *testing.T, example string) *workshop {
 		ended <- server.Run(ctx, func(now time.Duration) {
 			if len(w.prompts) > 0 {
 				prompt := <-w.prompts
-				if answer = "\n"; strings.Contains(prompt, "Save this") {
+				answer = "\n"
+				if strings.Contains(prompt, "Save this") {
 					answer = "y\n"
 				}
 				hand.Hear(prompt)
@@ -78,7 +81,8 @@ func newWorkshop(t *testing.T, example string) *workshop {
 		})
 	}()
 	t.Cleanup(func() {
-		if cancel(); <-ended != nil || server.Close() != nil || keyboard.Close() != nil || hand.Driven {
+		cancel()
+		if <-ended != nil || server.Close() != nil || keyboard.Close() != nil || hand.Driven {
 			t.Error("the ptys failed, or a motor was driven")
 		}
 	})

@@ -26,7 +26,8 @@ func (c *demoCmd) Run(con *console) error {
 	if err != nil {
 		return err
 	}
-	if c.Auto = c.Auto || !c.Manual; c.Auto {
+	c.Auto = c.Auto || !c.Manual
+	if c.Auto {
 		c.defaultDuration()
 		if c.Command == nil {
 			c.Command = &velocity{0.4, 0, 0}

@@ -23,7 +23,8 @@ func (d *gamepadDevice) Decode(ctx *kong.DecodeContext) error {
 	*d = gamepad.Auto
 	next := ctx.Scan.Peek()
 	if word, _ := next.Value.(string); next.Type == kong.FlagValueToken || word == gamepad.Auto || strings.HasPrefix(word, "/dev/") {
-		if ctx.Scan.Pop(); word != "" {
+		ctx.Scan.Pop()
+		if word != "" {
 			*d = gamepadDevice(word)
 		}
 	}

@@ -66,7 +66,8 @@ func (r *logResult) printLog(con *console) {
 		return
 	}
 	con.printf("log               %s\n", r.Log)
-	if r.LogError = r.recorder.Problem(); r.LogError != "" {
+	r.LogError = r.recorder.Problem()
+	if r.LogError != "" {
 		con.printf("                  incomplete: %s\n", r.LogError)
 	}
 	con.printf("  replay it       trot replay %[1]s\n  view it         trot report %[1]s\n", shellWord(r.Log))

@@ -164,8 +164,10 @@ func (c *hilCmd) sweep(con *console, runner *hil.Runner, scenarios []*hil.Scenar
 			con.printf("%s survives %d %s of %s, and fails at %d %[3]s\n",
 				safetext.Line(w.Scenario), *w.Survives, w.Unit, c.Sweep, *w.FailsAt)
 		}
-		if sweeps = append(sweeps, w); w.Failure != nil {
-			if w.Failure.Reproduce = c.again(w.Failure); w.Inject != "" {
+		sweeps = append(sweeps, w)
+		if w.Failure != nil {
+			w.Failure.Reproduce = c.again(w.Failure)
+			if w.Inject != "" {
 				w.Failure.Reproduce += "  # with " + w.Inject + " last in its timeline"
 			}
 			printNotes(con, w.Failure.Notes())

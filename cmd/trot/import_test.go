@@ -41,7 +41,8 @@ func TestPublishedPoliciesWalkAsImported(t *testing.T) {
 				return got.Sim.Mean
 			}
 			speed, yawRate := walk("0.5,0,0")[0], walk("0.5,0,0.5")[2]
-			if t.Logf("%.2f m/s, %.2f rad/s", speed, yawRate); math.Abs(speed-c.speed) > 0.1 || math.Abs(yawRate-c.yawRate) > 0.15 {
+			t.Logf("%.2f m/s, %.2f rad/s", speed, yawRate)
+			if math.Abs(speed-c.speed) > 0.1 || math.Abs(yawRate-c.yawRate) > 0.15 {
 				t.Errorf("want %.2f m/s and %.2f rad/s", c.speed, c.yawRate)
 			}
 		})
@@ -87,10 +88,12 @@ func TestCheckPolicy(t *testing.T) {
 	}
 	edited("    terms:\n", "    terms:\n      - {term: linear_velocity}\n").expect(t, exitUsage, "without linear_velocity")
 	var got policyVerdict
-	if edited("kd: 0.5", "kd: 0").expect(t, exitOK, "nothing damps").decode(t, &got); !got.OK || !got.Networks[0].ProvedFinite {
+	edited("kd: 0.5", "kd: 0").expect(t, exitOK, "nothing damps").decode(t, &got)
+	if !got.OK || !got.Networks[0].ProvedFinite {
 		t.Errorf("got %+v", got)
 	}
-	if edited("-1.5", "1.5").expect(t, exitFailed, "outside its limits").decode(t, &got); got.OK {
+	edited("-1.5", "1.5").expect(t, exitFailed, "outside its limits").decode(t, &got)
+	if got.OK {
 		t.Errorf("got %+v", got)
 	}
 }

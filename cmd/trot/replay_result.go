@@ -64,7 +64,8 @@ func printReplays(con *console, outcomes []replay.Outcome) error {
 			matched++
 		}
 	}
-	if sum.Match = matched == len(outcomes); unread != nil {
+	sum.Match = matched == len(outcomes)
+	if unread != nil {
 		sum.Error = unread.Error()
 	}
 	var err error

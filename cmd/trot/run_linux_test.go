@@ -57,7 +57,8 @@ func (r *running) await(t *testing.T, phrase string) {
 	t.Helper()
 	for r.lines.Scan() {
 		line := r.lines.Text() + "\n"
-		if r.seen.WriteString(line); phrase != "" && strings.Contains(line, phrase) {
+		r.seen.WriteString(line)
+		if phrase != "" && strings.Contains(line, phrase) {
 			return
 		}
 		if m := faultLine.FindStringSubmatch(line); m != nil && m[1] != "stopped" && phrase != "" {

@@ -173,7 +173,8 @@ action: {from: last.y, scale: 1}`)
 		tick(pipe, r, 1, 10)
 		r.Velocity[1] = float32(math.Inf(1))
 		pipe.Observe(r)
-		if pipe.Infer(); pipe.Finite() {
+		pipe.Infer()
+		if pipe.Finite() {
 			t.Error("an infinite state passes")
 		}
 		tick(pipe, r, 2, 20)
@@ -232,7 +233,8 @@ action: {from: n.next, scale: 1, clip: [[0, 1], [0, 2]]}`)
 		pipe := p.NewPipeline()
 		pipe.Observe(p.NewReadings())
 		pipe.Infer()
-		if pipe.Commit(1); len(pipe.Targets()) != len(p.Spec().Joints) {
+		pipe.Commit(1)
+		if len(pipe.Targets()) != len(p.Spec().Joints) {
 			t.Errorf("%d targets", len(pipe.Targets()))
 		}
 	})

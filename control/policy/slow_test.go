@@ -127,7 +127,8 @@ func TestGivenOutputsAreNotComputedAgain(t *testing.T) {
 	}
 	session.Output(0)[0] = 42
 	slow.Give(session)
-	if show(pipe, 2, 0); pipe.Action()[0] != 42 {
+	show(pipe, 2, 0)
+	if pipe.Action()[0] != 42 {
 		t.Errorf("the action is %v", pipe.Action())
 	}
 }

@@ -47,7 +47,8 @@ func numbered(n int) []string {
 func indexes(field, what string, names, all []string) ([]int, error) {
 	out := make([]int, len(names))
 	for i, name := range names {
-		if out[i] = slices.Index(all, name); out[i] < 0 {
+		out[i] = slices.Index(all, name)
+		if out[i] < 0 {
 			return nil, errorAt(field, "there is no %s %q; did you mean %q?", what, name, safetext.Nearest(name, all))
 		}
 	}

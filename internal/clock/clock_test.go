@@ -22,7 +22,8 @@ func TestRealNeverWakesEarly(t *testing.T) {
 	var c Real
 	for range 5 {
 		deadline := c.Now() + 300*time.Microsecond
-		if c.SleepUntil(deadline); c.Now() < deadline {
+		c.SleepUntil(deadline)
+		if c.Now() < deadline {
 			t.Fatalf("woke %v early", deadline-c.Now())
 		}
 	}

@@ -69,7 +69,8 @@ func (c *CDR) Begin(name, kind string) {
 	if s := c.schema; s != nil {
 		c.declare(kind, name)
 		text := new(strings.Builder)
-		if s.open = append(s.open, text); !slices.Contains(s.names, kind) {
+		s.open = append(s.open, text)
+		if !slices.Contains(s.names, kind) {
 			s.names, s.texts = append(s.names, kind), append(s.texts, text)
 		}
 	}
@@ -92,7 +93,8 @@ func (c *CDR) next(n, align int) []byte {
 		return c.bytes[at:]
 	}
 	at := c.at + (len(cdrHeader)-c.at)&(align-1)
-	if c.short = c.short || n > len(c.bytes)-at; c.short {
+	c.short = c.short || n > len(c.bytes)-at
+	if c.short {
 		return nil
 	}
 	c.at = at + n
@@ -140,7 +142,8 @@ func (c *CDR) Bool(name string, v *bool) {
 	if *v {
 		b = 1
 	}
-	if integer(c, &b); c.decoding {
+	integer(c, &b)
+	if c.decoding {
 		*v = b != 0
 	}
 }
@@ -170,7 +173,8 @@ func (c *CDR) floats(values []float32) {
 // count walks the length of a sequence, which must fit in what is left of the message.
 func (c *CDR) count(n, elementSize int) int {
 	count := uint32(n)
-	if integer(c, &count); c.decoding && uint64(count)*uint64(elementSize) > uint64(len(c.bytes)-c.at) {
+	integer(c, &count)
+	if c.decoding && uint64(count)*uint64(elementSize) > uint64(len(c.bytes)-c.at) {
 		c.short, count = true, 0
 	}
 	return int(count)

@@ -23,7 +23,8 @@ func sample(t testing.TB) (file []byte, records []Record) {
 	for i := range 12 {
 		r := Record{Channel: uint16(1 + i%5/4), Data: fmt.Appendf(nil, "message %d.", i)}
 		_ = w.Message(r.Channel, uint64(1000+i), r.Data)
-		if records = append(records, r); i%3 == 2 {
+		records = append(records, r)
+		if i%3 == 2 {
 			_ = w.Flush()
 		}
 	}
@@ -157,12 +158,14 @@ func TestCDR(t *testing.T) {
 	var c CDR
 	in, out := message{true, -2, "ab", 7, float32(math.Inf(1)), []float32{1}, []byte{9}}, message{}
 	c.Encode(bytes.Repeat([]byte{0xaa}, 100))
-	if in.visit(&c); string(c.Encoded()) != encoded {
+	in.visit(&c)
+	if string(c.Encoded()) != encoded {
 		t.Errorf("encoded as %q", c.Encoded())
 	}
 	for size := range len(encoded) + 1 {
 		c.Decode([]byte(encoded[:size]))
-		if out.visit(&c); (c.Err() == nil) != (size == len(encoded)) {
+		out.visit(&c)
+		if (c.Err() == nil) != (size == len(encoded)) {
 			t.Errorf("decoding %d bytes: %v", size, c.Err())
 		}
 	}

@@ -77,7 +77,8 @@ func (r *Reader) dropZeroTail() {
 	for end > 0 && r.err == nil {
 		from := max(end-block, 0)
 		kept := len(bytes.TrimRight(r.peek(from, int(end-from)), "\x00"))
-		if end = from + int64(kept); kept > 0 {
+		end = from + int64(kept)
+		if kept > 0 {
 			break
 		}
 	}
@@ -148,7 +149,8 @@ func (r *Reader) nextMessage() (Record, bool) {
 			break
 		}
 		offset := r.chunkOffset + int64(r.next)
-		if r.next += len(record); isMessage(record) && le.Uint16(record[prefixSize:]) != 0 {
+		r.next += len(record)
+		if isMessage(record) && le.Uint16(record[prefixSize:]) != 0 {
 			return Record{Channel: le.Uint16(record[prefixSize:]), Data: record[messageHead:], Offset: offset, Unchecked: r.unchecked}, true
 		}
 	}
@@ -169,7 +171,8 @@ func (r *Reader) findChunk(from int64) {
 		}
 	}
 	if r.err == nil {
-		if r.offset, r.err = r.size, ErrCut; r.closed {
+		r.offset, r.err = r.size, ErrCut
+		if r.closed {
 			r.err = io.EOF
 		}
 	}

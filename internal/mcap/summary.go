@@ -30,7 +30,8 @@ const (
 )
 
 func (w *Writer) noteChunk(size int) {
-	if w.chunks++; w.chunks == 1 {
+	w.chunks++
+	if w.chunks == 1 {
 		w.start = w.first
 	}
 	w.end = w.last
@@ -68,7 +69,8 @@ func (w *Writer) writeSummary() {
 	var offsets fields
 	group := func(op byte, write func()) {
 		from := w.offset
-		if write(); w.offset > from {
+		write()
+		if w.offset > from {
 			offsets = offsets.record(opSummaryOffset, fields{op}.u64(from).u64(w.offset-from))
 		}
 	}

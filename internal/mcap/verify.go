@@ -109,7 +109,8 @@ func (r *Reader) readChunk(head []byte) (problem string) {
 	r.chunkOffset, r.next = r.offset+chunkHead, 0
 	r.chunk = r.readInto(r.chunk, r.chunkOffset, int(size))
 	r.offset, r.sum = r.chunkOffset+int64(len(r.chunk)), checksum(checksum(r.sum, head), r.chunk)
-	if r.unchecked = len(r.chunk) < int(size); r.unchecked {
+	r.unchecked = len(r.chunk) < int(size)
+	if r.unchecked {
 		return r.cut()
 	}
 	if checksum(0, r.chunk) != sum {
@@ -121,7 +122,8 @@ func (r *Reader) readChunk(head []byte) (problem string) {
 		if !whole {
 			return badLengths
 		}
-		if rest = rest[len(record):]; isMessage(record) {
+		rest = rest[len(record):]
+		if isMessage(record) {
 			earliest, latest = min(earliest, messageTime(record)), max(latest, messageTime(record))
 		}
 	}
@@ -160,7 +162,8 @@ func (r *Reader) readAttachment(length uint64) (record Record, problem string) {
 	name, at := textAt(head, 8+8)
 	_, at = textAt(head, at) // the media type
 	record.Name = name
-	if at += 8; at > min(length, maxHead) {
+	at += 8
+	if at > min(length, maxHead) {
 		return Record{}, badLengths
 	} else if at > uint64(len(head)) {
 		return Record{}, r.cut()

@@ -85,7 +85,8 @@ func (w *Writer) Message(channel uint16, time uint64, data []byte) error {
 	if w.err != nil {
 		return w.err
 	}
-	if w.pending++; w.pending == 1 {
+	w.pending++
+	if w.pending == 1 {
 		w.first = time
 	}
 	w.last = time

@@ -88,7 +88,8 @@ func Begin[T Number](w *Writer, name string, shape ...int) (err error) {
 
 // Append adds values to the current array, in row-major order.
 func Append[T Number](w *Writer, values ...T) error {
-	if w.missing -= int64(len(values)); w.missing < 0 || w.dtype != dtypeOf[T]() {
+	w.missing -= int64(len(values))
+	if w.missing < 0 || w.dtype != dtypeOf[T]() {
 		return fmt.Errorf("array %q was given too many values, or values of another type", w.name)
 	}
 	for chunk := range slices.Chunk(values, 4096) {

@@ -98,7 +98,8 @@ func (b *builder) build(from ast.Node, where *place, depth int) *Node {
 		return n
 	}
 	n.at = *from.GetToken().Position
-	if b.nodes++; b.nodes > maxNodes || depth > MaxDepth {
+	b.nodes++
+	if b.nodes > maxNodes || depth > MaxDepth {
 		n.Fail("over the limit of %d values or %d levels", maxNodes, MaxDepth)
 	}
 	if b.file.err != nil {

@@ -60,7 +60,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"{left_hipp: 1}", each, `did you mean "left_hip"`},
 	} {
 		root := parse(t, "v: "+c.value)
-		if c.read(root.Get("v")); root.Err() == nil || !strings.Contains(root.Err().Error(), c.want) {
+		c.read(root.Get("v"))
+		if root.Err() == nil || !strings.Contains(root.Err().Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.value, root.Err(), c.want)
 		}
 	}

@@ -78,7 +78,8 @@ func TestAnEndedContextSitsTheRobotDown(t *testing.T) {
 	run, err := deploy.Open(deploy.Options{
 		Policies: []*policy.Policy{demo}, Robot: "demo", Sim: true, Auto: true,
 		OnTick: func(_ *control.Input, out *control.Output) {
-			if modes = slices.Compact(append(modes, out.Mode)); out.Mode == control.ModePolicy {
+			modes = slices.Compact(append(modes, out.Mode))
+			if out.Mode == control.ModePolicy {
 				cancel()
 			}
 		},

@@ -31,7 +31,8 @@ func copyState(t *testing.T, from, to func(*snapshot.Codec)) {
 	var c snapshot.Codec
 	from(&c)
 	c.Restoring = true
-	if to(&c); c.Err() != nil {
+	to(&c)
+	if c.Err() != nil {
 		t.Fatal(c.Err())
 	}
 }

@@ -38,7 +38,8 @@ func TestOneSignalOfTheIMUThatRepeats(t *testing.T) {
 				what = p.Frozen(c.read(now), c.walking, period)
 				return what != ""
 			})
-			if expectTime(t, c.name, got, c.after, period); what != c.want {
+			expectTime(t, c.name, got, c.after, period)
+			if what != c.want {
 				t.Errorf("%s, every %v: got %q", c.name, period, what)
 			}
 			expectRestored(t, &p, &Repeats{})

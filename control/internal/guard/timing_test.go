@@ -26,16 +26,19 @@ func TestWindow(t *testing.T) {
 		mostly   bool
 	}{{true, 2, 2, false}, {true, 1, 3, true}, {false, 1, 3, true}, {false, 1, 2, false},
 		{true, math.MaxInt32, 4, true}, {false, 3, 1, false}} {
-		if w.Add(c.marked, c.n); w.Count() != c.count || w.Mostly() != c.mostly {
+		w.Add(c.marked, c.n)
+		if w.Count() != c.count || w.Mostly() != c.mostly {
 			t.Errorf("step %d: count %d, mostly %t", i, w.Count(), w.Mostly())
 		}
 	}
 	restored := NewWindow(4*tick, tick)
 	copyState(t, w.Visit, restored.Visit)
-	if restored.Add(true, 1); restored.Count() != 1 {
+	restored.Add(true, 1)
+	if restored.Count() != 1 {
 		t.Errorf("the restored window counts %d: its oldest mark should have made room", restored.Count())
 	}
-	if w.Reset(); w.Count() != 0 {
+	w.Reset()
+	if w.Count() != 0 {
 		t.Errorf("%d marks outlive a reset", w.Count())
 	}
 }
@@ -54,7 +57,8 @@ func TestABreakTakesBackTwiceItsLength(t *testing.T) {
 
 func TestAWindowsShare(t *testing.T) {
 	w := NewWindow(4*tick, tick)
-	if w.Add(true, 3); w.Share() != 0.75 {
+	w.Add(true, 3)
+	if w.Share() != 0.75 {
 		t.Errorf("three of four is %g", w.Share())
 	}
 	restored := NewWindow(4*tick, tick)

@@ -93,7 +93,8 @@ func TestAJointThatStaysPut(t *testing.T) {
 			s.moved[7] = [...]float32{0.6, 0.01, 0.01, 0.01, 0.01, 0.01}[part%6]
 		}, sound, 0},
 		{"one step to catch a shove", func(s *stride, part int) {
-			if s.moved[7] = 0; part != 2 {
+			s.moved[7] = 0
+			if part != 2 {
 				s.moved = [10]float32{1: 0.01}
 			}
 		}, sound, 0},

@@ -91,7 +91,8 @@ func TestAWheelsSpeedMayChangeFast(t *testing.T) {
 			!c.jumped && doubt.What != "" {
 			t.Errorf("%s: %+v", c.name, doubt)
 		}
-		if st.Velocity[1] = 50; e.Jump(st, &sent, tick, tick, Jumps{0.5, 40}).What == "" {
+		st.Velocity[1] = 50
+		if e.Jump(st, &sent, tick, tick, Jumps{0.5, 40}).What == "" {
 			t.Errorf("%s hides a leg's jump", c.name)
 		}
 	}

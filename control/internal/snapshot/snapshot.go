@@ -57,7 +57,8 @@ func Int[T ~int | ~int64 | ~uint8 | ~uint64](c *Codec, values ...*T) {
 
 // Below visits a number that indexes something, and refuses one outside [0, limit).
 func Below[T ~int | ~int64 | ~uint8](c *Codec, v *T, limit T) {
-	if Int(c, v); *v < 0 || *v >= limit {
+	Int(c, v)
+	if *v < 0 || *v >= limit {
 		*v, c.bad = 0, true
 	}
 }
@@ -96,7 +97,8 @@ func (c *Codec) Floats(slices ...[]float32) {
 // Text visits a string. Only restoring allocates.
 func (c *Codec) Text(v *string) {
 	n := len(*v)
-	if Below(c, &n, math.MaxInt32); c.Restoring {
+	Below(c, &n, math.MaxInt32)
+	if c.Restoring {
 		*v = string(c.take(n))
 	} else {
 		c.Bytes = append(c.Bytes, *v...)

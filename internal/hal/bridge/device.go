@@ -89,7 +89,8 @@ func (d *Device) Tick(now time.Duration, out []byte) []byte {
 	d.rate.fallBack(now)
 	if d.Armed() && d.sense() && d.drive == hal.Active {
 		before := d.fenced
-		if d.fence(); d.fenced != before {
+		d.fence()
+		if d.fenced != before {
 			d.write(&d.fenced)
 		}
 	}

@@ -22,10 +22,12 @@ func TestADeviceThatKnowsNoQueryGetsOnlyTheFirstKinds(t *testing.T) {
 		}
 		return f.Append(nil)
 	}
-	if r.Open(); r.Clock.Now() > 20*time.Millisecond {
+	r.Open()
+	if r.Clock.Now() > 20*time.Millisecond {
 		t.Errorf("opening took %v", r.Clock.Now())
 	}
-	if r.Arm().Host.Close(); r.State.LinkErrors != 0 {
+	r.Arm().Host.Close()
+	if r.State.LinkErrors != 0 {
 		t.Errorf("%d link errors", r.State.LinkErrors)
 	}
 	r.Sleep(devicetest.Period)
@@ -63,7 +65,8 @@ func TestTransitCompletesTheTimeFromSampleToArrival(t *testing.T) {
 		r.Open().Arm()
 		var sampled, arrived time.Duration
 		r.Tamper = func(f wire.Frame) []byte {
-			if arrived = r.Clock.Now(); f.Kind == wire.KindPoll {
+			arrived = r.Clock.Now()
+			if f.Kind == wire.KindPoll {
 				sampled = arrived - time.Millisecond
 			}
 			return f.Append(nil)

@@ -68,7 +68,8 @@ func (d *Device) judge(m *wire.Configure) (refusal *wire.Refusal) {
 	check("the number of joints", float32(len(m.Joints)), float32(len(d.names)), float32(len(d.names)))
 	for i := 0; refusal == nil && i < len(m.Joints); i++ {
 		j := &m.Joints[i]
-		if joint = uint8(i); j.Name != wire.NameHash(d.names[i]) {
+		joint = uint8(i)
+		if j.Name != wire.NameHash(d.names[i]) {
 			return &wire.Refusal{Reason: wire.WrongName, Joint: joint, Text: d.names[i]}
 		}
 		check("the lower limit", j.Min, -huge, huge)

@@ -218,7 +218,8 @@ func (r *Robot) receive(deadline time.Duration, late *int) (wire.Frame, error) {
 		}
 		r.unread = nil
 		if r.clk.Now() >= deadline {
-			if *late++; *late > lateReads {
+			*late++
+			if *late > lateReads {
 				return wire.Frame{}, hal.ErrTimeout
 			}
 		}

@@ -53,7 +53,8 @@ func (s *Server) Add(dev Device, link string) (string, error) {
 		s.ends = s.ends[:len(s.ends)-1]
 		return "", errors.Join(err, e.close())
 	}
-	if e.link = link; link != "" {
+	e.link = link
+	if link != "" {
 		return link, nil
 	}
 	return slave.Name(), nil

@@ -65,11 +65,13 @@ func TestLateCommands(t *testing.T) {
 		g := flawed(flaw.Set{CommandDelay: 25 * time.Millisecond})
 		g.drive(knee, 1, 20*time.Millisecond)
 		for i, want := range []float32{0, 0, 0, 0, 0, 1} { // in steps of 1 ms
-			if g.drive(knee, 2, time.Millisecond); g.state.Torque[knee] != want || !g.state.Armed {
+			g.drive(knee, 2, time.Millisecond)
+			if g.state.Torque[knee] != want || !g.state.Armed {
 				t.Errorf("after %d ms the torque is %g, want %g", 21+i, g.state.Torque[knee], want)
 			}
 		}
-		if g.wait(20 * time.Millisecond); !near(g.state.Torque[knee], 2, 1e-5) {
+		g.wait(20 * time.Millisecond)
+		if !near(g.state.Torque[knee], 2, 1e-5) {
 			t.Errorf("the second command gives %g N·m", g.state.Torque[knee])
 		}
 	})
@@ -128,7 +130,8 @@ func TestGainAndAWeakMotor(t *testing.T) {
 		if got := g.state.Torque[hip] / asked(hip); !near(got, 0.5, 0.1) {
 			t.Errorf("the hip gives %g of its torque", got)
 		}
-		if g.drive(knee, 20, 2*time.Millisecond); !near(g.state.Torque[knee], 4, 1e-4) {
+		g.drive(knee, 20, 2*time.Millisecond)
+		if !near(g.state.Torque[knee], 4, 1e-4) {
 			t.Errorf("the knee gives %g N·m", g.state.Torque[knee])
 		}
 	})
@@ -166,7 +169,8 @@ func TestJointFrictionHoldsAWeakerTorque(t *testing.T) {
 		g := flawed(flaw.Set{JointFriction: flaw.PerJoint{thighName: 3}}).throw()
 		g.drive(thigh, 2.5, 100*time.Millisecond)
 		held := g.state.Velocity[thigh]
-		if g.drive(thigh, 4, 100*time.Millisecond); held > 0.5 || g.state.Velocity[thigh] < 2 {
+		g.drive(thigh, 4, 100*time.Millisecond)
+		if held > 0.5 || g.state.Velocity[thigh] < 2 {
 			t.Errorf("it turns at %g rad/s, and then at %g", held, g.state.Velocity[thigh])
 		}
 	})
@@ -209,7 +213,8 @@ func TestBacklashLetsTheRotorTurnAlone(t *testing.T) {
 		if speed := g.state.Velocity[thigh]; !near(speed, 0.5*0.02/g.desc.Joints[thigh].Armature, 0.1) {
 			t.Errorf("the free rotor turns at %g rad/s", speed)
 		}
-		if g.wait(130 * time.Millisecond); !near(g.state.Position[thigh]-from, 0.1, 0.01) {
+		g.wait(130 * time.Millisecond)
+		if !near(g.state.Position[thigh]-from, 0.1, 0.01) {
 			t.Errorf("the play is %g rad", g.state.Position[thigh]-from)
 		}
 	})

@@ -49,7 +49,8 @@ func (k *walk) add(s *physics.State, body *geom.Mat, step time.Duration) {
 		k.since = 0
 		return
 	}
-	if k.since += step; k.since > RunUp {
+	k.since += step
+	if k.since > RunUp {
 		v := body.Undo(s.Linear)
 		v.Z = body.Undo(s.Angular).Z
 		k.travel = k.travel.Add(v.Scale(step.Seconds()))

@@ -106,7 +106,8 @@ func (w *World) AdvanceTo(now time.Duration) {
 			return
 		}
 		w.now += step
-		if w.err = w.move(step.Seconds()); w.err == nil {
+		w.err = w.move(step.Seconds())
+		if w.err == nil {
 			w.observe(step)
 		}
 	}

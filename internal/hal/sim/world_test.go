@@ -120,7 +120,8 @@ func TestRefusesNonFiniteCommands(t *testing.T) {
 	if err := g.Write(&bad); !errors.Is(err, hal.ErrNotFinite) {
 		t.Fatal(err)
 	}
-	if g.AdvanceTo(g.now + time.Second); !(g.Truth().Position[2] > 0.28) {
+	g.AdvanceTo(g.now + time.Second)
+	if !(g.Truth().Position[2] > 0.28) {
 		t.Errorf("the last good command was not held: %+v", g.Truth())
 	}
 }
@@ -167,7 +168,8 @@ func TestRaggedIntervals(t *testing.T) {
 	g := start(t, load(t, "go2"), "")
 	g.Push([3]float64{0, 0, -1})
 	g.wait(2 * time.Microsecond)
-	if g.wait(tick); !near(g.Truth().LinearVelocity[2], 0, 0.2) {
+	g.wait(tick)
+	if !near(g.Truth().LinearVelocity[2], 0, 0.2) {
 		t.Errorf("after an impact within a short step it moves at %v", g.Truth().LinearVelocity)
 	}
 }
@@ -180,13 +182,15 @@ func TestFell(t *testing.T) {
 		t.Error("standing counts as a fall")
 	}
 	g.cmd.Drive = hal.Limp
-	if g.wait(time.Second); !g.Summary().Fell {
+	g.wait(time.Second)
+	if !g.Summary().Fell {
 		t.Error("collapsing during a walk is no fall")
 	}
 
 	g = start(t, load(t, "go2"), "").standUp()
 	g.Push([3]float64{0, 3, 0})
-	if g.wait(time.Second); !g.Truth().Fell || g.Truth().Tilt < 1 {
+	g.wait(time.Second)
+	if !g.Truth().Fell || g.Truth().Tilt < 1 {
 		t.Errorf("a hard push left %+v", g.Truth())
 	}
 }

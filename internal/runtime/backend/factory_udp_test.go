@@ -286,7 +286,8 @@ func TestUDPRobotsRunWithoutAllocating(t *testing.T) {
 		w.recording = false
 		c, s, count := w.command, hal.State{}, 0
 		w.hear = func(p []byte) []byte {
-			if count++; count%10 == 0 {
+			count++
+			if count%10 == 0 {
 				return p[:len(p)/2]
 			}
 			return p

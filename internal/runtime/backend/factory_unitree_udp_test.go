@@ -48,7 +48,8 @@ func TestAStandingGo1IsAskedOnceAndLeftAlone(t *testing.T) {
 	w.stand()
 	_, err := hardware.Open(w.robot, w.options)
 	expectWords(t, err, "something else drives it", "low-level mode")
-	if w.expectOnlyDamping(); len(w.sent) != 1 {
+	w.expectOnlyDamping()
+	if len(w.sent) != 1 {
 		t.Errorf("%d commands were sent", len(w.sent))
 	}
 }
@@ -80,7 +81,8 @@ func TestAGo1sLostAnswersAreCounted(t *testing.T) {
 	w := newWire(t, udpRobot(t, "go1"))
 	r, answers := w.arm(), 0
 	w.hear = func(p []byte) []byte {
-		if answers++; answers <= 500 && answers%10 == 0 {
+		answers++
+		if answers <= 500 && answers%10 == 0 {
 			return nil
 		}
 		return p

@@ -75,7 +75,8 @@ func readClips(n *yamlfile.Node, joints []string) []policy.Range {
 	}
 	out := make([]policy.Range, len(joints))
 	for i, each := range n.Each(joints) {
-		if out[i] = (policy.Range{-math.MaxFloat32, math.MaxFloat32}); each.Present() {
+		out[i] = (policy.Range{-math.MaxFloat32, math.MaxFloat32})
+		if each.Present() {
 			out[i] = *readClip(each)
 		}
 	}

@@ -34,7 +34,8 @@ func (r *Robot) describe(files robotFiles) error {
 			return err
 		}
 		r.Name, r.Doubts = cmp.Or(model.Name, r.Name), model.Doubts
-		if r.takeBody(model, order, files.get("feet")); files.err() == nil && stance.OnItsSide(&r.Description) {
+		r.takeBody(model, order, files.get("feet"))
+		if files.err() == nil && stance.OnItsSide(&r.Description) {
 			return fmt.Errorf("%s: the robot lies on its side in the frame of link %q, which must be x forward, y left, z up\n"+
 				"  add a root link, with a fixed joint whose <origin rpy> turns the robot upright", path, r.Bodies[0].Name)
 		}

@@ -122,7 +122,8 @@ func TestRobotWithoutURDF(t *testing.T) {
 	if len(r.Joints) != 2 || r.Joints[1] != want || r.Bodies != nil || !r.OrderKnown {
 		t.Errorf("%+v", r)
 	}
-	if r.StandAt([]float32{0, -9}); r.Joints[1].Stand != -2.7 || r.Joints[1].Rest != -2.6 {
+	r.StandAt([]float32{0, -9})
+	if r.Joints[1].Stand != -2.7 || r.Joints[1].Rest != -2.6 {
 		t.Errorf("after StandAt: %+v", r.Joints[1])
 	}
 }
@@ -189,7 +190,8 @@ func FuzzRobot(f *testing.F) {
 			t.Fatal(err)
 		}
 		if r, err := LoadRobot(dir); err == nil {
-			if r.StandAt(make([]float32, len(r.Joints))); r.Validate() != nil {
+			r.StandAt(make([]float32, len(r.Joints)))
+			if r.Validate() != nil {
 				t.Fatal(r.Validate())
 			}
 		}

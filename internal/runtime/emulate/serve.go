@@ -34,7 +34,8 @@ func (s *Server) Serve(ctx context.Context, world *sim.World, each func()) error
 	defer cancel()
 	start := clock.Real{}.Now()
 	err := s.listener.Run(ctx, func(now time.Duration) {
-		if world.AdvanceTo(now - start); world.Err() != nil {
+		world.AdvanceTo(now - start)
+		if world.Err() != nil {
 			cancel()
 		}
 		if each != nil {

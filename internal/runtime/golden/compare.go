@@ -84,7 +84,8 @@ func compare(m *model.Model, f *npz.File, path string) (*Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.Cases = got.Shape[0]; want.Shape[0] != r.Cases {
+		r.Cases = got.Shape[0]
+		if want.Shape[0] != r.Cases {
 			return nil, fmt.Errorf("%s: array %q has %d cases, but the inputs have %d", path, want.Name, want.Shape[0], r.Cases)
 		}
 		pairs = append(pairs, [2]npz.Array{got, want})

@@ -36,7 +36,8 @@ func infer(m *model.Model, f *npz.File, path string) ([]npz.Array, error) {
 		if slices.ContainsFunc(outputs, func(a npz.Array) bool { return a.Name == port.Name }) {
 			continue
 		}
-		if total += int64(cases) * int64(len(s.Output(i))); total > npz.MaxValues {
+		total += int64(cases) * int64(len(s.Output(i)))
+		if total > npz.MaxValues {
 			return nil, fmt.Errorf("%s: %d cases give over %d output values; split the file", path, cases, npz.MaxValues)
 		}
 		shape := append([]int{cases}, port.Shape...)

@@ -106,12 +106,14 @@ func TestCommandsReachThePlant(t *testing.T) {
 			near(t, "kd", got.Kd[:], want.Kd[:], 0.016)
 			near(t, "torque", got.Torque[:], want.Torque[:], 0.03)
 		}
-		if r.run(1, hal.Damp); !r.Safe() || slices.Max(got.Kp[:]) != 0 || slices.Min(got.Kd[:12]) < 0.48 {
+		r.run(1, hal.Damp)
+		if !r.Safe() || slices.Max(got.Kp[:]) != 0 || slices.Min(got.Kd[:12]) < 0.48 {
 			t.Errorf("not damping: %+v", got)
 		}
 		r.run(2, hal.Active)
 		r.expect(true, 0)
-		if r.run(2, hal.Limp); r.state.Armed || got.Drive == hal.Active || !r.servos() && got.Drive != hal.Limp {
+		r.run(2, hal.Limp)
+		if r.state.Armed || got.Drive == hal.Active || !r.servos() && got.Drive != hal.Limp {
 			t.Errorf("not limp: %+v", got)
 		}
 	})
@@ -136,7 +138,8 @@ func TestBadCommands(t *testing.T) {
 		before := r.plant.command
 		r.command.Position[0], r.command.Torque[11] = 0.5, float32(math.NaN())
 		err := r.Write(&r.command)
-		if r.clock.SleepUntil(r.clock.Now() + 3*time.Millisecond); !errors.Is(err, hal.ErrNotFinite) || r.plant.command != before {
+		r.clock.SleepUntil(r.clock.Now() + 3*time.Millisecond)
+		if !errors.Is(err, hal.ErrNotFinite) || r.plant.command != before {
 			t.Errorf("a NaN gave %v and %+v", err, r.plant.command)
 		}
 	})
@@ -148,13 +151,15 @@ func TestASilentMotor(t *testing.T) {
 			r.arm()
 			r.Silence(joint, true)
 			r.run(1, hal.Active)
-			if r.expect(true, 0); r.state.Age < period/2 || r.state.LinkErrors == 0 {
+			r.expect(true, 0)
+			if r.state.Age < period/2 || r.state.LinkErrors == 0 {
 				t.Fatalf("after one miss the age is %v, with %d link errors", r.state.Age, r.state.LinkErrors)
 			}
 			r.run(2, hal.Active)
 			r.expect(false, hal.FaultMotor)
 			var want [hal.MaxJoints]hal.MotorStatus
-			if want[joint] = hal.MotorSilent; r.state.Motor != want {
+			want[joint] = hal.MotorSilent
+			if r.state.Motor != want {
 				t.Fatalf("joint %d is silent, but the motors are %v", joint, r.state.Motor[:12])
 			}
 			r.run(1, hal.Limp)
@@ -185,7 +190,8 @@ func TestAMotorsOwnError(t *testing.T) {
 			}
 			r.run(1, hal.Active)
 			r.expect(false, hal.FaultMotor)
-			if r.run(13, hal.Active); r.state.Motor != r.plant.state.Motor {
+			r.run(13, hal.Active)
+			if r.state.Motor != r.plant.state.Motor {
 				t.Errorf("want one %v, got %v", status, r.state.Motor[:12])
 			}
 			r.plant.state.Motor[10] = hal.MotorOK
@@ -226,7 +232,8 @@ func TestAHostThatStalls(t *testing.T) {
 		if s := r.Stats(); r.Safe() != own || (s.WatchdogTrips == 1) != own || s.DampedAfter > hal.WatchdogTimeout+time.Millisecond {
 			t.Errorf("safe is %t, with %+v", r.Safe(), s)
 		}
-		if r.run(14, hal.Active); r.state.Armed || r.state.Faults != hal.FaultWatchdog || !r.Safe() {
+		r.run(14, hal.Active)
+		if r.state.Armed || r.state.Faults != hal.FaultWatchdog || !r.Safe() {
 			t.Errorf("armed %t, faults %v, safe %t", r.state.Armed, r.state.Faults, r.Safe())
 		}
 		r.arm()
@@ -279,7 +286,8 @@ func TestNoiseOnTheLines(t *testing.T) {
 				n.change = nil
 			}
 			r.run(2, hal.Active)
-			if r.expect(true, 0); r.state.Age > 5*time.Millisecond {
+			r.expect(true, 0)
+			if r.state.Age > 5*time.Millisecond {
 				t.Fatalf("round %d: the state is still %v old", round, r.state.Age)
 			}
 			near(t, "position", r.state.Position[:], r.plant.state.Position[:], 0.001)

@@ -118,7 +118,8 @@ func TestServosThatDropOutAreCaught(t *testing.T) {
 		for i := 0; r.state.Armed && i < 14; i++ {
 			r.run(1, hal.Active)
 		}
-		if r.expect(false, hal.FaultMotor); r.state.Motor[5] != hal.MotorOther {
+		r.expect(false, hal.FaultMotor)
+		if r.state.Motor[5] != hal.MotorOther {
 			t.Errorf("%s: motors %v", name, r.state.Motor[:12])
 		}
 	}
@@ -155,7 +156,8 @@ func TestLostTurns(t *testing.T) {
 	mentions(t, r.open(hardware.Options{}).warnings, `"FR_thigh_joint" (bus "fr", id 1) is too far from its rest angle`)
 	r.run(1, hal.Limp)
 	r.run(2, hal.Active)
-	if r.expect(false, hal.FaultMotor); r.state.Motor[1] != hal.MotorEncoder {
+	r.expect(false, hal.FaultMotor)
+	if r.state.Motor[1] != hal.MotorEncoder {
 		t.Errorf("the motor is %v", r.state.Motor[1])
 	}
 	*thigh -= 0.4 * rotorTurn
@@ -184,7 +186,8 @@ type sensor struct {
 func (s *sensor) Latest(out *bus.Sample) error {
 	s.At, s.Quaternion[0] = s.r.clock.Now(), 1
 	s.Acceleration[0] += 0.001
-	if *out = s.Sample; s.change != nil {
+	*out = s.Sample
+	if s.change != nil {
 		s.change(out)
 	}
 	return nil
@@ -220,7 +223,8 @@ func TestSensorFaults(t *testing.T) {
 	r.run(1, hal.Limp)
 	r.run(2, hal.Active)
 	r.expect(false, hal.FaultEmergencyStop)
-	if r.Close(); s.closed != 2 {
+	r.Close()
+	if s.closed != 2 {
 		t.Errorf("%d of 2 sensors were closed", s.closed)
 	}
 }

@@ -47,7 +47,8 @@ func TestAttitudeWhileWalking(t *testing.T) {
 				got := geom.Q(q).Mat()
 				want := geom.Quat{W: truth[0], X: truth[1], Y: truth[2], Z: truth[3]}.Mat()
 				worst = max(worst, got.Z.Sub(want.Z).Norm()*180/math.Pi)
-				if yaw = math.Atan2(got.Y.X, got.X.X) - math.Atan2(want.Y.X, want.X.X); tick.Out.Mode != control.ModePolicy {
+				yaw = math.Atan2(got.Y.X, got.X.X) - math.Atan2(want.Y.X, want.X.X)
+				if tick.Out.Mode != control.ModePolicy {
 					firstYaw = yaw
 					return tick.Out.Mode == control.ModeDamping || clk.Now() > time.Minute
 				}

@@ -109,7 +109,8 @@ func (d *director) after(t *loop.Tick) bool {
 	case starting:
 		d.approach(t, next)
 	case playing:
-		if d.ticks = append(d.ticks, d.last); d.last.exited || d.last.at >= d.duration {
+		d.ticks = append(d.ticks, d.last)
+		if d.last.exited || d.last.at >= d.duration {
 			if d.last.exited || !d.runner.real() {
 				return true
 			}
@@ -159,7 +160,8 @@ func (d *director) approach(t *loop.Tick, next time.Duration) {
 	case mode == control.ModePassive:
 		d.request(control.RequestStand)
 	case mode == control.ModeStand:
-		if d.stood += d.period; d.stood > standTime {
+		d.stood += d.period
+		if d.stood > standTime {
 			d.request(control.RequestWalk)
 		}
 	}
@@ -203,12 +205,14 @@ func (d *director) give(o *order) {
 	case verbSignal:
 		d.session.Quit()
 	case verbDisconnect:
-		if d.client = nil; d.source != nil {
+		d.client = nil
+		if d.source != nil {
 			d.source.Close()
 		}
 	case verbCommand:
 		var timeout time.Duration
-		if d.client = nil; o.socket {
+		d.client = nil
+		if o.socket {
 			d.client, timeout = o, operator.Deadman
 		}
 		d.source = d.session.Desk.NewSource(timeout)

@@ -165,7 +165,8 @@ func (s *schedule) on(t time.Duration, wanted func(*fault) bool) iter.Seq2[int, 
 	return func(yield func(int, *fault) bool) {
 		for i := range s.faults {
 			if f := &s.faults[i]; f.left(t) > 0 && wanted(f) {
-				if s.acted[i].Store(true); !yield(i, f) {
+				s.acted[i].Store(true)
+				if !yield(i, f) {
 					return
 				}
 			}

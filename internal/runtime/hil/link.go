@@ -61,7 +61,8 @@ func (k *link) deliver(limit time.Duration) time.Duration {
 		if p.due > now {
 			return min(p.due, limit)
 		}
-		if k.late = k.late[1:]; !p.to.lost {
+		k.late = k.late[1:]
+		if !p.to.lost {
 			_ = p.to.Conn.Write(p.bytes, now) // the driver learns of a loss at its next call
 		}
 	}
@@ -179,7 +180,8 @@ func (l *line) Read(p []byte, deadline time.Duration) (int, error) {
 			first := &l.arrived[0]
 			if first.due <= k.clock.Now() {
 				n := copy(p, first.bytes)
-				if first.bytes = first.bytes[n:]; len(first.bytes) == 0 {
+				first.bytes = first.bytes[n:]
+				if len(first.bytes) == 0 {
 					l.arrived = l.arrived[1:]
 				}
 				return n, nil
@@ -206,7 +208,8 @@ func (l *line) receive(p []byte) bool {
 		l.endReply()
 	}
 	if !l.replied {
-		if l.replied, l.reply = true, l.draw(toHost); l.reply.corrupt {
+		l.replied, l.reply = true, l.draw(toHost)
+		if l.reply.corrupt {
 			l.flipBit(p)
 		}
 	}

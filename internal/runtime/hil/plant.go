@@ -115,7 +115,8 @@ func (p *plant) step() {
 		}
 	}
 	for j := range p.joints {
-		if p.brake(j, jammed[j]); silent[j] != p.silent[j] {
+		p.brake(j, jammed[j])
+		if silent[j] != p.silent[j] {
 			p.rig.Silence(j, silent[j])
 		}
 	}
@@ -124,7 +125,8 @@ func (p *plant) step() {
 	if stopped != p.stopped && p.setStop != nil {
 		err = cmp.Or(err, p.setStop(stopped))
 	}
-	if p.silent, p.stopped = silent, stopped; err != nil {
+	p.silent, p.stopped = silent, stopped
+	if err != nil {
 		p.err.Store(new(err))
 	}
 

@@ -93,7 +93,8 @@ func (r *Runner) worldFor(s *Scenario, seed int) sim.Options {
 }
 
 func (r *Runner) play(s *Scenario, seed int) (o outcome) {
-	if o.refusal = s.badPolicy; o.refusal != nil {
+	o.refusal = s.badPolicy
+	if o.refusal != nil {
 		return o
 	}
 	plan := session.Plan{Robot: s.robot, Policies: []*policy.Policy{s.policy}, Realtime: realtime.Default, Warn: r.Warn}
@@ -104,7 +105,8 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 	}
 	var stage *stage
 	plan.Connect = func(p *session.Plan) (session.Link, error) {
-		if stage, o.err = r.setUp(r.newLink(s, seed), p, r.worldFor(s, seed)); o.err != nil {
+		stage, o.err = r.setUp(r.newLink(s, seed), p, r.worldFor(s, seed))
+		if o.err != nil {
 			return session.Link{}, o.err
 		}
 		if s.noisy && stage.plant != nil {
@@ -120,7 +122,8 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 		o.refusal = err
 		return o
 	}
-	if o.skip = s.lacks(stage.device); o.skip != "" || s.refusal != "" {
+	o.skip = s.lacks(stage.device)
+	if o.skip != "" || s.refusal != "" {
 		o.err = run.Close()
 		return o
 	}
@@ -185,7 +188,8 @@ func (r *Runner) direct(s *Scenario, stage *stage, run *session.Session, o *outc
 	for err == nil && d.act == playing && stage.plant != nil && d.now() < s.duration && !r.Interrupted() {
 		d.clock.SleepUntil(d.clock.Now() + d.period)
 	}
-	if o.ticks, o.stop = d.ticks, d.stop; r.Interrupted() && d.act == playing {
+	o.ticks, o.stop = d.ticks, d.stop
+	if r.Interrupted() && d.act == playing {
 		o.stop = interrupted
 	}
 	if d.breach != "" {

@@ -148,7 +148,8 @@ func (s *Scenario) readRefusal(root *yamlfile.Node) {
 	if !refused.Present() {
 		return
 	}
-	if s.refusal = strings.TrimSpace(refused.Text()); s.refusal == "" || s.refusal == "true" || s.refusal == "false" {
+	s.refusal = strings.TrimSpace(refused.Text())
+	if s.refusal == "" || s.refusal == "true" || s.refusal == "false" {
 		refused.Fail("give some words of the refusal, so that no other error can pass for it")
 	}
 	for _, key := range []string{"start", "duration_s", "timeline", "expect"} {

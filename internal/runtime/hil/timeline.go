@@ -48,7 +48,8 @@ func (s *Scenario) readEvent(n *yamlfile.Node) {
 		for i, v := range n.Get("command").Floats(len(o.velocity)) {
 			o.velocity[i] = float32(v)
 		}
-		if o.repeats = n.Get("for_s").Seconds(0, maxDuration, maxDuration); !o.socket && n.Get("for_s").Present() {
+		o.repeats = n.Get("for_s").Seconds(0, maxDuration, maxDuration)
+		if !o.socket && n.Get("for_s").Present() {
 			n.Get("for_s").Fail("a held command stands until the next; this is for `source: socket`")
 		}
 		s.orders = append(s.orders, o)
@@ -87,10 +88,12 @@ func (s *Scenario) readFault(n *yamlfile.Node, at time.Duration) fault {
 	}
 
 	f.length = n.Get("for_s").Seconds(time.Millisecond, maxDuration, forever)
-	if f.every = n.Get("every_s").Seconds(time.Millisecond, maxDuration, 0); f.every != 0 && f.every <= f.length {
+	f.every = n.Get("every_s").Seconds(time.Millisecond, maxDuration, 0)
+	if f.every != 0 && f.every <= f.length {
 		n.Get("every_s").Fail("a fault that repeats needs a `for_s` that is shorter than this")
 	}
-	if f.rate = n.Get("rate").FloatIn(math.Inf(-1), math.Inf(1), 1); f.rate <= 0 || f.rate > 1 {
+	f.rate = n.Get("rate").FloatIn(math.Inf(-1), math.Inf(1), 1)
+	if f.rate <= 0 || f.rate > 1 {
 		n.Get("rate").Fail("found %g, expected a share above 0, up to 1; 5%% is 0.05", f.rate)
 	}
 	f.delay = need("delay_s").Seconds(0, maxDelay, 0)

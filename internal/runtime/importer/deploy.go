@@ -53,7 +53,8 @@ func (d *draft) readDeploy(doc *document) error {
 // deployJoints gives the joints in the policy's order, and their hardware indexes.
 func (d *draft) deployJoints(doc *document) (names []string, motors []int, from string) {
 	n := doc.Get("joint_ids_map")
-	if motors = indexes(n); doc.Err() != nil {
+	motors = indexes(n)
+	if doc.Err() != nil {
 		return nil, nil, ""
 	}
 	var stated []string

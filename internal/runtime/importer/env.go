@@ -139,7 +139,8 @@ func (d *draft) envParams(env *document, k *skeleton, t *policy.Term, function s
 		d.readRanges(env, params.Get("command_name"))
 	case policy.LastAction:
 		if n := params.Get("action_name"); n.Present() {
-			if t.Of = d.actions[n.Text()]; t.Of == nil {
+			t.Of = d.actions[n.Text()]
+			if t.Of == nil {
 				n.Fail("%q is not an action that can be imported", n.Text())
 			}
 		}

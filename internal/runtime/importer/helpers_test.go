@@ -106,7 +106,8 @@ func contents(t testing.TB, dir string) files {
 func (f files) try(t testing.TB, o Options) (*Result, error) {
 	t.Helper()
 	dir := f.save(t)
-	if o.Sources = each(o.Sources, func(name string) string { return filepath.Join(dir, name) }); len(o.Sources) == 0 {
+	o.Sources = each(o.Sources, func(name string) string { return filepath.Join(dir, name) })
+	if len(o.Sources) == 0 {
 		o.Sources = []string{dir}
 	}
 	if o.Dir == "" {

@@ -135,7 +135,8 @@ func (d *draft) metadataTerms(m *metadata) {
 		}
 		if t.Kind == policy.Phase {
 			d.restPhase(&t, true)
-			if t.Period = d.flagPeriod(); t.Period == 0 {
+			t.Period = d.flagPeriod()
+			if t.Period == 0 {
 				m.fail("observation_names", "the period of %q is not in the metadata; give it with --phase-period, or put the run's env.yaml beside the model", name)
 			}
 		}
@@ -144,7 +145,8 @@ func (d *draft) metadataTerms(m *metadata) {
 			t.Clip = (*policy.Range)(r)
 		}
 		if frames := m.ofTerm("history_length", i, 1); frames != nil {
-			if t.Frames = int(min(max(frames[0], 0), maxFrames)); float32(t.Frames) != frames[0] {
+			t.Frames = int(min(max(frames[0], 0), maxFrames))
+			if float32(t.Frames) != frames[0] {
 				m.fail("observation_terms_history_length", "found %g, expected a whole number from 0 to %d", frames[0], maxFrames)
 			}
 		}

@@ -111,7 +111,8 @@ func (p *Pilot) steer(in *control.Input) {
 // Observe follows the modes.
 func (p *Pilot) Observe(t *loop.Tick) {
 	span := time.Duration(t.Missed+1) * p.Period
-	if p.inMode += span; t.Out.Mode != p.mode {
+	p.inMode += span
+	if t.Out.Mode != p.mode {
 		p.mode, p.inMode = t.Out.Mode, 0
 	}
 	p.stood = p.stood || p.mode != control.ModePassive

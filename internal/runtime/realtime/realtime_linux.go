@@ -24,7 +24,8 @@ func Enter(o Options) (leave func(), warning string) {
 			undo = append(undo, back)
 			return true
 		}
-		if denied = append(denied, fmt.Sprintf("%s (%v)", name, err)); errors.Is(err, unix.EPERM) {
+		denied = append(denied, fmt.Sprintf("%s (%v)", name, err))
+		if errors.Is(err, unix.EPERM) {
 			fix = "\n  to allow it, give this user `rtprio 90` and `memlock unlimited` in /etc/security/limits.conf"
 		}
 		return false
@@ -92,7 +93,8 @@ func isolate(o Options) (func(), error) {
 		}
 	}
 	rest := all
-	if rest.Clear(cpu); rest.Count() == 0 {
+	rest.Clear(cpu)
+	if rest.Count() == 0 {
 		return nil, errors.New("there is only one")
 	}
 	one.Set(cpu)

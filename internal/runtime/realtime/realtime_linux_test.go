@@ -50,7 +50,8 @@ func TestACPUThatIsNotThere(t *testing.T) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	leave, warning := Enter(Options{Priority: 10, CPU: 1 << 20})
-	if leave(); !strings.Contains(warning, "CPU 1048576") {
+	leave()
+	if !strings.Contains(warning, "CPU 1048576") {
 		t.Errorf("the warning is %q", warning)
 	}
 }

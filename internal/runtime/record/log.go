@@ -206,18 +206,21 @@ func (l *Log) decode(r mcap.Record) (isTick bool, err error) {
 		if isTick = err == nil; isTick {
 			t.Omitted = l.omittedBefore(t)
 			t.Lost, t.Snapshot = l.skipTo(t.Index), nil
-			if l.next++; l.snapshot.tick == t.Index {
+			l.next++
+			if l.snapshot.tick == t.Index {
 				t.Snapshot = l.snapshot.state
 			}
 		}
 	case r.Channel == snapshotChannel:
-		if visitSnapshot(c, &l.snapshot); c.Err() != nil {
+		visitSnapshot(c, &l.snapshot)
+		if c.Err() != nil {
 			err, l.snapshot.tick = c.Err(), -1
 		}
 	case r.Name == endName:
 		end := new(End)
 		if err = json.Unmarshal(r.Data, end); err == nil {
-			if l.End = end; end.Stopped == "" {
+			l.End = end
+			if end.Stopped == "" {
 				l.skipTo(end.Ticks)
 			}
 		}
@@ -246,7 +249,8 @@ func (l *Log) skipTo(index int64) (lost int64) {
 	if index <= l.next {
 		return 0
 	}
-	if lost = index - l.next; len(l.Gaps) < maxListed {
+	lost = index - l.next
+	if len(l.Gaps) < maxListed {
 		l.Gaps = append(l.Gaps, Gap{l.next, lost})
 	}
 	l.Lost, l.next = l.Lost+lost, index

@@ -139,7 +139,8 @@ func sizeOfTick(cfg *control.Config, h *Header) int {
 
 // Observe copies a tick into the ring. If that is full, the tick is lost, and the next that fits says so.
 func (r *Recorder) Observe(t *loop.Tick) {
-	if r.tick.Index = r.counts.ticks.Add(1) - 1; r.tick.Index == 0 {
+	r.tick.Index = r.counts.ticks.Add(1) - 1
+	if r.tick.Index == 0 {
 		r.start = t.In.Time
 	}
 	if r.writer.stopped.Load() {
@@ -168,7 +169,8 @@ func (r *Recorder) Observe(t *loop.Tick) {
 		r.nextSnapshot = 0
 		return
 	}
-	if r.tick.Lost = 0; r.tick.Elapsed < r.nextSnapshot {
+	r.tick.Lost = 0
+	if r.tick.Elapsed < r.nextSnapshot {
 		return
 	}
 	r.snapshot = snapshot{r.tick.Index + 1, r.controller.AppendState(r.snapshot.state[:0])}

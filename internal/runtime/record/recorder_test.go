@@ -126,7 +126,8 @@ func TestPowerCutLosesUnderASecond(t *testing.T) {
 			mu.Lock()
 			defer mu.Unlock()
 			var safe int64
-			if tick++; synced != nil {
+			tick++
+			if synced != nil {
 				_ = read(synced).Each(func(t *record.Tick) error { safe = t.Index; return nil })
 			}
 			if tick-safe >= 50 {
@@ -142,7 +143,8 @@ func TestHungDiskDoesNotHoldTheProgram(t *testing.T) {
 		release := make(chan error)
 		defer close(release)
 		run, recorder, _ := onDisk(&record.Disk{OnSync: func() error { return <-release }})
-		if run.Ticks(t, 10); !strings.Contains(recorder.Problem(), "has not answered") {
+		run.Ticks(t, 10)
+		if !strings.Contains(recorder.Problem(), "has not answered") {
 			t.Errorf("the problem is %q", recorder.Problem())
 		}
 	})
@@ -222,7 +224,8 @@ func BenchmarkObserve(b *testing.B) {
 	recorder := must.Get(run.Session.Record(record.Options{Dir: b.TempDir()}))
 	tick := 0
 	run.Loop.Observers = append(run.Loop.Observers, observer(func(t *loop.Tick) {
-		if tick++; tick < 200 {
+		tick++
+		if tick < 200 {
 			return
 		}
 		b.ReportAllocs()

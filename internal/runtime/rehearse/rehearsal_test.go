@@ -230,7 +230,8 @@ func TestItSwitchesItselfOffAndOnAgain(t *testing.T) {
 	m.warm = 95 * us
 	m.run(firstVerdict)
 	tried := m.runs
-	if m.run(shortestHold - 1); tried == 0 || m.runs != tried || m.rehearsal.Counts().Pays {
+	m.run(shortestHold - 1)
+	if tried == 0 || m.runs != tried || m.rehearsal.Counts().Pays {
 		t.Errorf("with nothing to gain, %d runs became %d", tried, m.runs)
 	}
 	m.warm = 20 * us
@@ -238,7 +239,8 @@ func TestItSwitchesItselfOffAndOnAgain(t *testing.T) {
 		t.Errorf("with much to gain, the response takes %v", got.Response)
 	}
 	m.warm = m.cold
-	if m.run(shortestHold + trialTicks); m.rehearsal.Counts().Pays {
+	m.run(shortestHold + trialTicks)
+	if m.rehearsal.Counts().Pays {
 		t.Error("it stays on once the gain has gone")
 	}
 }
@@ -259,7 +261,8 @@ func TestItSwitchesItselfOffIfItHoldsTheStateUp(t *testing.T) {
 func TestAStepThatDoesNotFitIsNeverRehearsed(t *testing.T) {
 	m := newMachine(t, oneJoint(nil), lendsWait, 2000*us)
 	m.cold = 2500 * us
-	if m.run(2 * firstVerdict); m.runs != 0 {
+	m.run(2 * firstVerdict)
+	if m.runs != 0 {
 		t.Errorf("%d runs", m.runs)
 	}
 }

@@ -30,7 +30,8 @@ func TestAGamepadDrivesAndIsUnplugged(t *testing.T) {
 	b.expect(t, control.ModePolicy, control.FaultNone)
 	pad.Sticks([3]float32{-1, 0, 0.5})
 	velocity([3]float32{-0.2, 0, 0.5})
-	if pad.Act(gamepad.Stop); b.run(20*time.Millisecond).Out.Mode != control.ModeDamping {
+	pad.Act(gamepad.Stop)
+	if b.run(20*time.Millisecond).Out.Mode != control.ModeDamping {
 		t.Error("the stop button did not damp")
 	}
 }

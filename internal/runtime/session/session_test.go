@@ -148,7 +148,8 @@ func TestAfterAnUnplugTheOperatorDecides(t *testing.T) {
 	b.run(time.Second)
 	b.cable.Plug()
 	b.run(2 * time.Second)
-	if b.expect(t, control.ModeDamping, control.FaultLinkLost); b.Status().Link != control.LinkOK || b.Status().State.Armed {
+	b.expect(t, control.ModeDamping, control.FaultLinkLost)
+	if b.Status().Link != control.LinkOK || b.Status().State.Armed {
 		t.Error("the link should be back, and the device disarmed")
 	}
 	_ = b.Desk.Request(control.RequestClear)
@@ -180,7 +181,8 @@ func TestAPanicDamps(t *testing.T) {
 	b.run(5 * time.Second)
 	b.Loop.Operators = append(b.Loop.Operators, poll(func(*control.Input) { panic("oops") }))
 	err := b.RunUntil(func(*loop.Tick) bool { return true })
-	if b.clock.SleepUntil(b.clock.Now() + 10*time.Millisecond); !errors.Is(err, session.ErrPanic) || b.tap.last.Drive != hal.Damp {
+	b.clock.SleepUntil(b.clock.Now() + 10*time.Millisecond)
+	if !errors.Is(err, session.ErrPanic) || b.tap.last.Drive != hal.Damp {
 		t.Errorf("error %v, drive %d", err, b.tap.last.Drive)
 	}
 }

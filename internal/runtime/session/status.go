@@ -90,7 +90,8 @@ func (b *board) Observe(t *loop.Tick) {
 	}
 
 	s.Time, s.Mode, s.Policy, s.Fault = e.Time, out.Mode, out.Policy, out.Fault
-	if s.Link = t.In.Link; s.Link == control.LinkOK {
+	s.Link = t.In.Link
+	if s.Link == control.LinkOK {
 		s.State = t.In.State
 	}
 	s.Command, s.Velocity, s.Estimate = out.Command, out.Velocity, out.Estimate

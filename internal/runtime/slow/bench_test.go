@@ -53,7 +53,8 @@ func BenchmarkEncoderBesideTheTick(b *testing.B) {
 			return false
 		}
 		times[chosen] = append(times[chosen], t.WakeLate+t.Delay)
-		if walked++; walked%turn == 0 {
+		walked++
+		if walked%turn == 0 {
 			chosen = (chosen + 1) % len(times)
 		}
 		return walked%(turn*len(times)) == 0 && !b.Loop()

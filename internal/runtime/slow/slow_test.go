@@ -146,7 +146,8 @@ func TestARunWithWorkersReplaysBitForBit(t *testing.T) {
 			restored = append(restored, c)
 		}
 		for i, c := range restored {
-			if c.Step(tick.In, &out); out.Command != tick.Out.Command || out.Rules != tick.Out.Rules {
+			c.Step(tick.In, &out)
+			if out.Command != tick.Out.Command || out.Rules != tick.Out.Rules {
 				t.Fatalf("from snapshot %d, tick %d differs", i, tick.Index)
 			}
 		}
@@ -174,7 +175,8 @@ func TestNothingAllocates(t *testing.T) {
 	run, ticks := threaded(t, never), 0
 	run.Loop.Observers = append(run.Loop.Observers, run)
 	err := run.RunUntil(func(tick *loop.Tick) bool {
-		if ticks++; ticks < 250 {
+		ticks++
+		if ticks < 250 {
 			return false
 		}
 		allocations := testing.AllocsPerRun(10, func() {

@@ -33,7 +33,8 @@ func (f *flattened) charge(inputs, outputs []string, attrs []attribute) {
 		refusef("the model is over the limit of %d operands and attributes", ir.MaxEdges)
 	}
 	for _, name := range slices.Concat(inputs, outputs) {
-		if f.names += len(name); f.names > ir.MaxGraphBytes {
+		f.names += len(name)
+		if f.names > ir.MaxGraphBytes {
 			refusef("the names of values are over the limit of %d MiB", ir.MaxGraphBytes>>20)
 		}
 	}
@@ -66,7 +67,8 @@ func (f *flattened) add(n *ir.Node, inputs, outputs []ir.ID, attrs []attribute) 
 
 // decode has onnx-go fill in the nodes.
 func (f *flattened) decode(g *ir.Graph) error {
-	if g.Nodes = f.nodes; len(f.nodes) == 0 {
+	g.Nodes = f.nodes
+	if len(f.nodes) == 0 {
 		return nil // onnx-go refuses a graph that only passes values through
 	}
 	for _, p := range g.Outputs {

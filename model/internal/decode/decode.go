@@ -171,7 +171,8 @@ func opset(f field, otherwise int) int {
 func standard(domain string) bool { return domain == "" || domain == "ai.onnx" }
 
 func count(n *int, limit int, what string) {
-	if *n++; *n > limit {
+	*n++
+	if *n > limit {
 		refusef("the model is over the limit of %d %s", limit, what)
 	}
 }
@@ -215,7 +216,8 @@ func (r *reader) graph(data []byte) {
 // port reads a ValueInfoProto.
 func (r *reader) port(s *scope, data []byte) ir.Port {
 	p := ir.Port{Name: string(last(data, valueName))}
-	if p.ID = r.id(s, p.Name); p.ID == ir.Absent {
+	p.ID = r.id(s, p.Name)
+	if p.ID == ir.Absent {
 		refusef("an input or output has no name")
 	}
 	for f := range fields(last(last(data, valueType), typeTensor)) {

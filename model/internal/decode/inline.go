@@ -219,7 +219,8 @@ func (r *reader) call(outer *scope, at *ir.Node, fn *function, inputs, outputs [
 		s.attrs[a.name] = a
 	}
 	for i, name := range fn.inputs {
-		if s.ids[name] = ir.Absent; i < len(inputs) {
+		s.ids[name] = ir.Absent
+		if i < len(inputs) {
 			s.ids[name] = inputs[i]
 		}
 	}

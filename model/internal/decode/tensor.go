@@ -37,7 +37,8 @@ func (r *reader) tensor(data []byte, sparse bool) *stored {
 	if err := t.Shape.Check(); err != nil {
 		refusef("tensor %s: %w", ir.Quote(t.name), err)
 	}
-	if r.weights += int64(t.Shape.Len()) * int64(max(4, t.Type.Bytes())); r.weights > ir.MaxWeightBytes {
+	r.weights += int64(t.Shape.Len()) * int64(max(4, t.Type.Bytes()))
+	if r.weights > ir.MaxWeightBytes {
 		refusef("with tensor %s, the weights are over the size limit of %d MiB", ir.Quote(t.name), ir.MaxWeightBytes>>20)
 	}
 	r.tensors = append(r.tensors, t)
@@ -134,7 +135,8 @@ func (t *stored) fromList() {
 			continue
 		}
 		for bits := range f.numbers(typ) {
-			if got++; got <= want {
+			got++
+			if got <= want {
 				t.Data = append(t.Data, convert(t.Type, bits))
 			}
 		}

@@ -76,7 +76,8 @@ func (f field) numbers(typ protowire.Type) iter.Seq[uint64] {
 		}
 		for rest := f.data; len(rest) > 0; {
 			v, n := number(rest, typ)
-			if rest = rest[n:]; !yield(v) {
+			rest = rest[n:]
+			if !yield(v) {
 				return
 			}
 		}

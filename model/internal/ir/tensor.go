@@ -86,7 +86,8 @@ func (s Shape) Check() error {
 		if d < 0 {
 			return fmt.Errorf("shape %v has a negative size", s)
 		}
-		if n *= int64(min(max(d, 1), MaxElements+1)); n > MaxElements {
+		n *= int64(min(max(d, 1), MaxElements+1))
+		if n > MaxElements {
 			return fmt.Errorf("shape %v is over the size limit of %d MiB", s, MaxWorkBytes>>20)
 		}
 	}

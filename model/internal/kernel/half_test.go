@@ -50,7 +50,8 @@ func TestEveryHalfWidensExactly(t *testing.T) {
 		}
 		d := NewCompact(Matrix{w, 1, len(w), 0, 1}, slices.Repeat(specials[1:2], len(w)), Activation{}) // adds to -0
 		d.Apply(y, []float32{1})
-		if expectSame(t, y, w, "widened"); d.halves == nil {
+		expectSame(t, y, w, "widened")
+		if d.halves == nil {
 			t.Error("they were stored in 32 bits")
 		}
 	})

@@ -28,7 +28,8 @@ func Log(dst, x []float32) {
 		r2 := float64(r * r)
 		rest := float64(r*(1.0/3)) - 0.5 - float64(r2*0.25)
 		y := float64(float64(exponent)*math.Ln2) + near.log + r + float64(r2*rest)
-		if dst[i] = float32(y - doubt); dst[i] != float32(y+doubt) || bits < leastNormal || bits >= infinity {
+		dst[i] = float32(y - doubt)
+		if dst[i] != float32(y+doubt) || bits < leastNormal || bits >= infinity {
 			dst[i] = fmath.Log(v)
 		}
 	}

@@ -57,7 +57,8 @@ func (d *Dense) Slide(y []float32, yStride int, x []float32, at *Windows) {
 			}
 			for n := range at.Count {
 				sums := out.from(n, 0)[:len(bias)]
-				if copy(sums, bias); at.Depthwise {
+				copy(sums, bias)
+				if at.Depthwise {
 					accumulateOwn(sums, in.from(n, 0), w.strip(0), taps)
 				} else {
 					accumulateTaps(sums, in.from(n, 0), w.strip(0), taps)

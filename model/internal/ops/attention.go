@@ -89,7 +89,8 @@ func (c *call) withMasks(scores value) value {
 // heads is an input as [batch, heads, time, features].
 func (c *call) heads(i int, count string) value {
 	x, n := c.in[i], c.integer(count, 0)
-	if wantRank("input", x, 3, 4); x.Rank() == 4 {
+	wantRank("input", x, 3, 4)
+	if x.Rank() == 4 {
 		return x
 	}
 	if n < 1 || x.Shape[2]%n != 0 {

@@ -71,7 +71,8 @@ func (v convolution) widen(x value, axis int) value {
 // widened is the weights and the bias, with whole vectors of outputs in each of so many groups.
 func (v convolution) widened(groups int) (w, bias value) {
 	maps := v.groups * v.weights.Shape[1] / groups
-	if w = v.widen(v.weights.Reshape(groups, maps, v.weights.Shape[2]), 1); v.bias.Given() {
+	w = v.widen(v.weights.Reshape(groups, maps, v.weights.Shape[2]), 1)
+	if v.bias.Given() {
 		bias = v.widen(v.bias.Reshape(groups, maps), 1)
 	}
 	if !w.Known() || bias.Given() && !bias.Known() {

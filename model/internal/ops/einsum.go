@@ -31,7 +31,8 @@ func einsum(c *call) value {
 		if n := x.Rank() + len("...") - len(parts[i]); strings.Contains(parts[i], "...") {
 			spread = max(spread, n)
 		}
-		if parts[i] = spell(parts[i], x.Rank()+len("...")-len(parts[i])); len(parts[i]) != x.Rank() {
+		parts[i] = spell(parts[i], x.Rank()+len("...")-len(parts[i]))
+		if len(parts[i]) != x.Rank() {
 			prim.Refusef("its equation %s does not fit its input of %v", ir.Quote(equation), x.Shape)
 		}
 	}

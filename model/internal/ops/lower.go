@@ -162,7 +162,8 @@ func (l *lowering) operand(id ir.ID, takesInf bool) value {
 	if !v.Given() {
 		prim.Refusef("reads %s, an extra output of an operator that is only supported for inference", ir.Quote(l.g.Names[id]))
 	}
-	if supported(v.Type); v.Known() {
+	supported(v.Type)
+	if v.Known() {
 		l.checkFinite(v, l.g.Names[id], takesInf)
 	}
 	return v

@@ -53,7 +53,8 @@ func (c *call) trailingAxes() []int {
 func (c *call) standardise(x value, axes []int) (y, deviation value) {
 	epsilon := c.float("epsilon", 1e-5)
 	deviation = c.Map(sqrt, c.add(c.mean(c.mul(x, x), axes), number(epsilon)))
-	if y = c.div(x, deviation); epsilon >= tiny {
+	y = c.div(x, deviation)
+	if epsilon >= tiny {
 		most := 2 * fmath.Sqrt(float32(x.Shape[axes[0]:].Len())) // twice, for rounding
 		c.Within(y, -most, most)
 	}
@@ -67,7 +68,8 @@ func (c *call) groupNorm(groups int, eachChannel bool) value {
 		prim.Refusef("cannot divide the channels of %v into %d groups", x.Shape, groups)
 	}
 	y, axes := x.Reshape(x.Shape[0], groups, x.Shape[1:].Len()/groups), []int{2}
-	if y, _ = c.standardise(c.sub(y, c.mean(y, axes)), axes); eachChannel {
+	y, _ = c.standardise(c.sub(y, c.mean(y, axes)), axes)
+	if eachChannel {
 		y = y.Reshape(x.Shape...)
 	}
 	wantShape("scale", c.in[1], y.Shape[1])

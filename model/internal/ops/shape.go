@@ -70,7 +70,8 @@ func reshape(c *call) value {
 		}
 	}
 	if rest := slices.Index(shape, -1); rest >= 0 {
-		if shape[rest] = 1; shape.Check() != nil || shape.Len() == 0 || x.Len%shape.Len() != 0 {
+		shape[rest] = 1
+		if shape.Check() != nil || shape.Len() == 0 || x.Len%shape.Len() != 0 {
 			prim.Refusef("cannot reshape the %d values of %v to %v", x.Len, x.Shape, asked)
 		}
 		shape[rest] = x.Len / shape.Len()

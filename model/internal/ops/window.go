@@ -127,7 +127,8 @@ func maxPool(c *call) value {
 	for i, n := range w.kernel {
 		windows, taps := w.steps(x)
 		shape, strides, at := x.Shape.With(1+i, w.out[i]), x.Shape.Strides(), 2+i
-		if strides[1+i] = windows[i]; i == len(w.kernel)-1 {
+		strides[1+i] = windows[i]
+		if i == len(w.kernel)-1 {
 			at = 0
 		}
 		all := c.Strided(x, 0, slices.Insert(slices.Clone(shape), at, n), slices.Insert(strides, at, taps[i]))

@@ -35,7 +35,8 @@ func Prove(p *Plan, inputs [][]prim.Interval) (outputs [][]prim.Interval, doubt 
 		for i, span := range s.In {
 			in[i] = intervals(span)
 		}
-		if s.Op.Bound(out, in); s.Within != nil {
+		s.Op.Bound(out, in)
+		if s.Within != nil {
 			for i, v := range out {
 				out[i] = v.Clamp(*s.Within)
 			}

@@ -39,13 +39,15 @@ func Search(p *Plan, inputs [][]prim.Interval, doubt Doubt) *Failure {
 			for i, limit := range s.limits {
 				s.x[i] = g.value(limit)
 			}
-			if s.try(nil); s.node != "" {
+			s.try(nil)
+			if s.node != "" {
 				return s.failure(g.kind)
 			}
 		}
 	}
 	for _, aim := range aims {
-		if s.climb(aim, tries/4); s.node != "" {
+		s.climb(aim, tries/4)
+		if s.node != "" {
 			return s.failure("an input found by search")
 		}
 	}
@@ -101,7 +103,8 @@ func (s *search) try(aim func(float32) float32) (score float32) {
 		in := s.plan.Slice(s.arena, v.Span)
 		for i := range in {
 			s.x[at] = fmath.Clamp(s.x[at], s.limits[at].Lo, s.limits[at].Hi)
-			if in[i] = s.x[at]; !v.Type.IsFloat() {
+			in[i] = s.x[at]
+			if !v.Type.IsFloat() {
 				in[i] = float32(math.RoundToEven(float64(in[i])))
 			}
 			at++

@@ -56,7 +56,8 @@ func Broadcast(x, y ir.Shape) ir.Shape {
 		if m != n && m != 1 && n != 1 {
 			Refusef("cannot combine %v with %v: axis %d has %d against %d, and sizes must be equal or 1", x, y, i, m, n)
 		}
-		if shape[i] = m; m == 1 {
+		shape[i] = m
+		if m == 1 {
 			shape[i] = n
 		}
 	}
@@ -66,7 +67,8 @@ func Broadcast(x, y ir.Shape) ir.Shape {
 
 // alignedAxis is the size of axis i once s has been given leading axes up to rank.
 func alignedAxis(s ir.Shape, i, rank int) int {
-	if i -= rank - len(s); i >= 0 {
+	i -= rank - len(s)
+	if i >= 0 {
 		return s[i]
 	}
 	return 1

@@ -40,7 +40,8 @@ func (b *Builder) slide(x Value, windows, taps Grid, c Convolution) Value {
 	checked(shape)
 	c.share()
 	axes := coalesce(windows.Shape, windows.Strides)
-	if c.Count = 1; len(axes) > 0 {
+	c.Count = 1
+	if len(axes) > 0 {
 		last := len(axes) - 1
 		c.Count, c.Step, axes = axes[last].n, axes[last].stride, axes[:last]
 	}
@@ -73,7 +74,8 @@ func (c Convolution) Bind(out []float32, in [][]float32) func() {
 // Bound implements Op.
 func (c Convolution) Bound(out []Interval, in [][]Interval) {
 	results := out[:len(c.Lines)*c.Count*c.groups*c.out]
-	if c.boundSums(results, in[0]); c.Relu {
+	c.boundSums(results, in[0])
+	if c.Relu {
 		Activation(kernel.Activation{Kind: kernel.Relu}).Bound(results, [][]Interval{results})
 	}
 	if c.Then != nil {

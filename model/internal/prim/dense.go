@@ -34,7 +34,8 @@ func (b *Builder) layer(w, bias Value, outputsFirst bool) *Layer {
 		l.in, l.out = l.out, l.in
 	}
 	const overhead = 128 // of a group, besides its weights
-	if b.packBytes -= int64(l.groups) * (kernel.PackedBytes(l.in, l.out) + overhead); b.packBytes < 0 {
+	b.packBytes -= int64(l.groups) * (kernel.PackedBytes(l.in, l.out) + overhead)
+	if b.packBytes < 0 {
 		Refusef("the weights, once packed, are over the size limit of %d MiB", ir.MaxWeightBytes>>20)
 	}
 	*b.layerBytes += 4 * int64(w.Len)

@@ -92,7 +92,8 @@ func (m *Mover) View() (Span, bool) {
 // move makes a value of the runs that collect adds.
 func (b *Builder) move(t ir.Type, shape ir.Shape, collect func(*Mover)) Value {
 	m := Mover{budget: &b.moves}
-	if m.spend(0, 1); checked(shape) == 0 {
+	m.spend(0, 1)
+	if checked(shape) == 0 {
 		return Constant(t, shape, nil)
 	}
 	collect(&m)

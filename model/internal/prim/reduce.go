@@ -154,7 +154,8 @@ func (a argMax) of(x []float32) float32 {
 }
 
 func (a argMax) Bound(out []Interval, in [][]Interval) {
-	if fill(out, Interval{0, float32(a.n - 1)}); slices.ContainsFunc(in[0], Interval.MayBeNaN) {
+	fill(out, Interval{0, float32(a.n - 1)})
+	if slices.ContainsFunc(in[0], Interval.MayBeNaN) {
 		fill(out, unknown)
 	}
 }

@@ -22,7 +22,8 @@ func (where) Bind(out []float32, in [][]float32) func() {
 	condition, x, y := in[0], in[1], in[2]
 	return func() {
 		for i, c := range condition {
-			if out[i] = y[i]; c != 0 {
+			out[i] = y[i]
+			if c != 0 {
 				out[i] = x[i]
 			}
 		}
@@ -75,7 +76,8 @@ func (l lookup) Bind(out []float32, in [][]float32) func() {
 		for o := range l.outer {
 			for _, index := range indices {
 				row := rest[:l.inner]
-				if rest = rest[l.inner:]; l.valid(index) {
+				rest = rest[l.inner:]
+				if l.valid(index) {
 					copy(row, x[(o*l.n+l.position(index))*l.inner:])
 				} else {
 					fill(row, NaN)

@@ -69,7 +69,8 @@ func findLegs(d *hal.Description, angles []float64) []leg {
 		}
 		up = up.Scale(1 / up.Norm())
 		forward := up.Cross(normal)
-		if l.hipSign = 1; forward.X < 0 {
+		l.hipSign = 1
+		if forward.X < 0 {
 			forward, l.hipSign = forward.Scale(-1), -1
 		}
 		l.kneeSign = math.Copysign(1, l.hipSign*normal.Dot(axis(d, frames, knee)))

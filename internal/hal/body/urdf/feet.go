@@ -88,7 +88,8 @@ func (l *link) foot() hal.Foot {
 	if len(l.hull) == 0 {
 		return f
 	}
-	if f.Sphere = farthest(l.hull); f.Sphere.Radius > 0 {
+	f.Sphere = farthest(l.hull)
+	if f.Sphere.Radius > 0 {
 		return f
 	}
 	var sum geom.Vec

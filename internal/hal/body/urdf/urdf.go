@@ -143,7 +143,8 @@ func uniqueNames(elements []*element) []string {
 // merge adds a link, which stands at a frame of a body, and all below it.
 func (t *tree) merge(l *element, body int, at *geom.Frame) {
 	hull := readHull(l, at)
-	if t.points += len(hull); t.points > maxHull {
+	t.points += len(hull)
+	if t.points > maxHull {
 		l.fail("the collision shapes have over %d corners and spheres in all; simplify them", maxHull)
 		return
 	}

@@ -52,7 +52,8 @@ func underAMillisecond(r *Rig) {
 		r.Errorf("the target is %g, with %d link errors", got, r.State.LinkErrors)
 	}
 	r.Host.Close()
-	if r.Sleep(5 * time.Millisecond); r.Baud() != 0 {
+	r.Sleep(5 * time.Millisecond)
+	if r.Baud() != 0 {
 		r.Errorf("the device was left at %d baud", r.Baud())
 	}
 	r.WantOutput(SelfDamps)
@@ -123,7 +124,8 @@ func killedHost(r *Rig) {
 
 func pausedHost(r *Rig) {
 	r.Open().Sleep(time.Second)
-	if r.Arm().wantBaud(4e6); r.State.LinkErrors != 0 {
+	r.Arm().wantBaud(4e6)
+	if r.State.LinkErrors != 0 {
 		r.Errorf("%d link errors", r.State.LinkErrors)
 	}
 }
@@ -188,7 +190,8 @@ func noOldGains(r *Rig) {
 		}
 		r.Delay = rng.IntN(12) == 0 // the state is lost to this tick, and comes in the next
 		_ = r.Run(1, c)
-		if lostInARow++; !arrived {
+		lostInARow++
+		if !arrived {
 			continue
 		}
 		lostInARow = 0

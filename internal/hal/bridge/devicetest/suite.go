@@ -147,10 +147,12 @@ func briefMotorError(r *Rig) {
 		r.Sleep(5 * time.Millisecond)
 	}
 	blip()
-	if r.Expect(hal.Active, SelfDamps, hal.FaultMotor); r.State.Motor != [hal.MaxJoints]hal.MotorStatus{7: hal.MotorOvercurrent} {
+	r.Expect(hal.Active, SelfDamps, hal.FaultMotor)
+	if r.State.Motor != [hal.MaxJoints]hal.MotorStatus{7: hal.MotorOvercurrent} {
 		r.Errorf("statuses %v", r.State.Motor)
 	}
-	if r.Expect(hal.Damp, SelfDamps, 0); r.State.Motor[7] != hal.MotorOK {
+	r.Expect(hal.Damp, SelfDamps, 0)
+	if r.State.Motor[7] != hal.MotorOK {
 		r.Errorf("the status is still %v once the host has reacted", r.State.Motor[7])
 	}
 
@@ -175,7 +177,8 @@ func linkErrors(r *Rig) {
 	r.Device.Receive(r.Clock.Now(), recording, nil)
 	r.Sleep(Period)
 	r.WantOutput(Limp)
-	if r.Expect(hal.Limp, Limp, 0); before != 8 || r.State.LinkErrors != 16 {
+	r.Expect(hal.Limp, Limp, 0)
+	if before != 8 || r.State.LinkErrors != 16 {
 		r.Errorf("%d link errors, then %d", before, r.State.LinkErrors)
 	}
 }

@@ -98,7 +98,8 @@ func (f *Firmware) run(cmd *exec.Cmd, started chan<- error, port chan<- string) 
 		err = cmd.Start()
 	}
 	f.process = cmd.Process
-	if started <- err; err != nil {
+	started <- err
+	if err != nil {
 		return
 	}
 	lines := bufio.NewScanner(stdout)

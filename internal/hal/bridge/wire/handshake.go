@@ -35,7 +35,8 @@ func (m *Info) Append(dst []byte) []byte {
 // Decode reads the payload of KindInfo. Of another version it reads the number alone.
 func (m *Info) Decode(payload []byte) error {
 	r := reader{rest: payload}
-	if *m = (Info{Version: r.u8()}); m.Version != Version && !r.short {
+	*m = (Info{Version: r.u8()})
+	if m.Version != Version && !r.short {
 		return nil
 	}
 	m.Signals, m.Watchdog, m.Name = hal.Signals(r.u8()), time.Duration(r.u16())*time.Millisecond, r.text()
@@ -88,7 +89,8 @@ func (m *Configure) Append(dst []byte) []byte {
 // Decode reads the payload of KindConfigure. Of another version it reads the number alone.
 func (m *Configure) Decode(payload []byte) error {
 	r := reader{rest: payload}
-	if *m = (Configure{Version: r.u8()}); m.Version != Version && !r.short {
+	*m = (Configure{Version: r.u8()})
+	if m.Version != Version && !r.short {
 		return nil
 	}
 	m.Joints = make([]Joint, r.u8())

@@ -78,7 +78,8 @@ func TestSlowTurnsAreNotTakenForBias(t *testing.T) {
 
 func TestItSettlesOnlyAtRest(t *testing.T) {
 	b := newBody(geom.Quat{W: 1})
-	if b.move(5, trotting); b.Settled() {
+	b.move(5, trotting)
+	if b.Settled() {
 		t.Error("settled while moving")
 	}
 	b.move(1.5, still)

@@ -29,7 +29,8 @@ type rest struct {
 func (r *rest) add(gyro, acceleration geom.Vec, dt float64) bool {
 	r.gyros.add(gyro)
 	r.accelerations.add(acceleration)
-	if r.elapsed += dt; r.elapsed < window {
+	r.elapsed += dt
+	if r.elapsed < window {
 		return false
 	}
 	g, gScatter := r.gyros.result()

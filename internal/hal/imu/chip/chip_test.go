@@ -156,7 +156,8 @@ func TestAFrozenChipRepeatsItselfAndALostOneComesBack(t *testing.T) {
 		b.after(20*time.Millisecond, u)
 		b.frozen = true
 		first, later := b.after(20*time.Millisecond, u), b.after(300*time.Millisecond, u)
-		if later.At = first.At; later != first {
+		later.At = first.At
+		if later != first {
 			t.Errorf("a frozen chip went from %v to %v", first, later)
 		}
 		b.frozen, b.motion.Gyro.Z, b.Table = false, 0, b.PowerOn
@@ -236,7 +237,8 @@ type bytesConn struct {
 
 func (c *bytesConn) Read(p []byte, _ time.Duration) (int, error) {
 	n := copy(p, c.data)
-	if c.data = c.data[n:]; n == 0 {
+	c.data = c.data[n:]
+	if n == 0 {
 		return 0, hal.ErrTimeout
 	}
 	return n, nil

@@ -187,7 +187,8 @@ func (m *Motion) sample() bus.Sample {
 
 // Latest gives the newest sample, with the gyro's bias taken off.
 func (u *IMU) Latest(s *bus.Sample) error {
-	if *s = *u.samples.Load(); s.Quaternion == [4]float32{} {
+	*s = *u.samples.Load()
+	if s.Quaternion == [4]float32{} {
 		return hal.ErrTimeout
 	}
 	return nil

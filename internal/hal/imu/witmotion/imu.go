@@ -143,7 +143,8 @@ func (u *IMU) drain() error {
 				u.values[kind], u.at[kind], u.frames[kind] = v, at, min(u.frames[kind]+1, backlog)
 			}
 		})
-		if total += n; total >= backlog {
+		total += n
+		if total >= backlog {
 			u.at = before
 		}
 	}

@@ -48,7 +48,8 @@ type tuned struct {
 }
 
 func (d *tuned) Receive(now time.Duration, in, reply []byte) []byte {
-	if d.heard += len(in); d.baud != d.hostBaud {
+	d.heard += len(in)
+	if d.baud != d.hostBaud {
 		return reply
 	}
 	if d.unlocked && string(in) == "\xFF\xAA\x04\x06\x00" {

@@ -59,7 +59,8 @@ func (a *attitude) report(s *hal.State, silentPolls int, period time.Duration) e
 	}
 	a.misses, a.unchanged = min(a.misses+1, silentPolls), a.unchanged+period
 	if err == nil && (!a.known || a.next.At > a.last.At) && a.next.plausible() {
-		if a.last.At = a.next.At; a.last != a.next {
+		a.last.At = a.next.At
+		if a.last != a.next {
 			a.unchanged = 0
 		}
 		a.last, a.known, a.misses = a.next, true, 0

@@ -101,7 +101,8 @@ func TestHeightsCrossThePipe(t *testing.T) {
 		points[i] = [2]float64{2 + 0.03*float64(i), -0.01 * float64(i)}
 	}
 	ask := func() { err = errors.Join(err, remote.Heights(points, heights), remote.Step(&hal.Command{}, 0.002)) }
-	if ask(); err != nil {
+	ask()
+	if err != nil {
 		t.Fatal(err)
 	}
 	for i, p := range points {

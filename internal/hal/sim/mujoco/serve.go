@@ -34,7 +34,8 @@ func Serve(in io.Reader, out io.Writer, load Loader) error {
 	l := newLink(joints, scene.State())
 	var cmd hal.Command
 	for err == nil {
-		if l.touches = 0; l.state.BaseTouches {
+		l.touches = 0
+		if l.state.BaseTouches {
 			l.touches = 1
 		}
 		if err = l.send(out, l.reply); err != nil {

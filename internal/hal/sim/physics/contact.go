@@ -88,7 +88,8 @@ func (e *Engine) solveContacts(touching []*contact) {
 		was := c.impulse
 		z := was.Z - e.speedAfter(&c.z)*c.liftInertia
 		if z <= 0 {
-			if z = 0; was.Z == 0 {
+			z = 0
+			if was.Z == 0 {
 				continue
 			}
 		}

@@ -53,7 +53,8 @@ func TestWheelsRollWithNoSlipOrBump(t *testing.T) {
 	run(t, e, driveAt(2), 1, 0.002)
 	from, turned := s.Position.X, s.Angle[0]
 	for range 2000 {
-		if run(t, e, driveAt(2), 0.002, 0.002); math.Abs(s.Position.Z-wheelRadius) > 1e-5 {
+		run(t, e, driveAt(2), 0.002, 0.002)
+		if math.Abs(s.Position.Z-wheelRadius) > 1e-5 {
 			t.Fatalf("the axles are %g m high", s.Position.Z)
 		}
 	}
@@ -77,7 +78,8 @@ func TestFrictionHoldsOnASlope(t *testing.T) {
 	e, s := on(sled(), "slope:0.8")
 	placeOnSlope(s, 0.8, 0)
 	from := s.Position
-	if run(t, e, &hal.Command{}, 1, 0.002); s.Position.Sub(from).Norm() > 0.001 || !s.BaseTouches {
+	run(t, e, &hal.Command{}, 1, 0.002)
+	if s.Position.Sub(from).Norm() > 0.001 || !s.BaseTouches {
 		t.Errorf("it slid from %v to %v", from, s.Position)
 	}
 }

@@ -78,7 +78,8 @@ func NewOn(d *hal.Description, ground terrain.Ground) (*Engine, error) {
 	}
 	e := &Engine{joints: append([]hal.Joint(nil), d.Joints...), bodies: newBodies(d), ground: ground}
 	e.friction = floorFriction
-	if _, e.level = ground.(terrain.Floor); !e.level {
+	_, e.level = ground.(terrain.Floor)
+	if !e.level {
 		addRods(e.bodies, d)
 	}
 	e.touching = make([]*contact, 0, contactsPerBody*len(e.bodies))
@@ -153,7 +154,8 @@ func (e *Engine) Step(cmd *hal.Command, dt float64) error {
 	for range iterations {
 		e.unrest = 0
 		e.solveJoints()
-		if e.solveContacts(touching); e.unrest < converged*dt {
+		e.solveContacts(touching)
+		if e.unrest < converged*dt {
 			break
 		}
 	}

@@ -129,7 +129,8 @@ func (h *hills) Tile() Tile {
 	for _, offset := range offsets {
 		x := h.middle + offset
 		before, after := h.Height(x-hair, 0), h.Height(x+hair, 0)
-		if line(x, before); math.Abs(after-before) > 10*hair {
+		line(x, before)
+		if math.Abs(after-before) > 10*hair {
 			line(x, after)
 		}
 	}

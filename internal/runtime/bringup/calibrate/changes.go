@@ -78,7 +78,8 @@ func (f *Findings) wanted(file *config.Robot) []setting {
 		if turn := rotorTurn(*m); old.Traits(found).LosesTurns {
 			zero, off = zero-turn*math.Floor(zero/turn), math.Remainder(off, turn)
 		}
-		if m.Zero = float32(round(zero, 1e4)); math.Abs(off) < zeroError {
+		m.Zero = float32(round(zero, 1e4))
+		if math.Abs(off) < zeroError {
 			m.Zero = found.Zero
 		}
 	}

@@ -181,7 +181,8 @@ func (g *Guide) findMotors(f *Findings, moves []movement, heading string) error 
 			again = true
 			return g.findMotor(f, moves, n, &before)
 		})
-		if n, again = n+1, false; errors.Is(err, errBack) {
+		n, again = n+1, false
+		if errors.Is(err, errBack) {
 			n, again, err = max(n-2, 0), true, nil
 		}
 	}

@@ -45,7 +45,8 @@ func degrees(m geom.Mat) (angles [3]float64) {
 		roll, yaw = 0, math.Atan2(-m.X.Y, m.Y.Y)
 	}
 	for i, a := range []float64{roll, pitch, yaw} {
-		if angles[i] = round(a/degree, 10); angles[i] == -180 {
+		angles[i] = round(a/degree, 10)
+		if angles[i] == -180 {
 			angles[i] = 180
 		}
 	}

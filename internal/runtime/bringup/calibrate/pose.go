@@ -36,7 +36,8 @@ func describePose(d *hal.Description, angles []float64) string {
 		if points := l.points(stance.Frames(d, angles)); len(points) >= 3 {
 			p := points[len(points)-3:]
 			text := fmt.Sprintf("the thigh (hip to knee) points %s;\n    the shank (knee to foot) points %s", l.heading(p[1].Sub(p[0])), l.heading(p[2].Sub(p[1])))
-			if names[text] = append(names[text], l.name); len(names[text]) == 1 {
+			names[text] = append(names[text], l.name)
+			if len(names[text]) == 1 {
 				lines = append(lines, text)
 			}
 			for _, b := range l.bodies {

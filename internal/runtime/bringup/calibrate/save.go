@@ -76,7 +76,8 @@ func (f *Findings) Draft() (*Draft, error) {
 			return d, fmt.Errorf("%s has other joints or buses than when the calibration began", d.path)
 		}
 		wanted, has := f.wanted(file), stated(file)
-		if d.Changes = f.changes(wanted); slices.EqualFunc(wanted, has, agree) {
+		d.Changes = f.changes(wanted)
+		if slices.EqualFunc(wanted, has, agree) {
 			return d, nil
 		}
 		// A bridge's default motors hold only while the file lists none.

@@ -24,7 +24,8 @@ func standOn(p *policy.Policy) (problem string) {
 	pipe, readings := p.NewPipeline(), p.NewReadings()
 	for range ticks {
 		pipe.Observe(readings)
-		if pipe.Infer(); !pipe.Finite() {
+		pipe.Infer()
+		if !pipe.Finite() {
 			return nonFinite(pipe)
 		}
 		// With no share for the action: the robot does not move, and a policy that saw it act might wind up.

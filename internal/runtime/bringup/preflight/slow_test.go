@@ -31,14 +31,16 @@ func TestASlowNetworkHasItsDelayToRunIn(t *testing.T) {
 		}
 	}
 	var f Findings
-	if f.pace(p, new(clock.Virtual), 0, 20*ms); len(f) != 2 {
+	f.pace(p, new(clock.Virtual), 0, 20*ms)
+	if len(f) != 2 {
 		t.Errorf("the tick and the network should each have a verdict: %v", f)
 	}
 }
 
 func TestChecksWaitForASlowNetwork(t *testing.T) {
 	var f Findings
-	if f.constantAction(behind(t, onnxtest.Dense(5, 5))); len(f) != 0 {
+	f.constantAction(behind(t, onnxtest.Dense(5, 5)))
+	if len(f) != 0 {
 		t.Errorf("a sound policy: %v", f)
 	}
 	_, err := Start(behind(t, onnxtest.NaNAbove(2, -2, 5, 5)))

@@ -79,7 +79,8 @@ func verify(p *policy.Policy, network int) (*golden.Report, error) {
 func stand(p *policy.Policy) (pipe *policy.Pipeline, problem string) {
 	pipe = p.NewPipeline()
 	pipe.Observe(p.NewReadings())
-	if pipe.Infer(); pipe.Finite() {
+	pipe.Infer()
+	if pipe.Finite() {
 		return pipe, standOn(p)
 	}
 	return pipe, nonFinite(pipe)

@@ -48,7 +48,8 @@ func ReadTrace(name string, r io.Reader) (*Trace, error) {
 	for err == nil && text.Scan() {
 		// Old Mac line ends too.
 		for line := range strings.SplitSeq(text.Text(), "\r") {
-			if p.line++; err == nil {
+			p.line++
+			if err == nil {
 				err = p.take(line)
 			}
 		}
@@ -134,7 +135,8 @@ func (p *parser) findHeader(line string) error {
 			names, best, p.separator = cells, known, separator
 		}
 	}
-	if p.titles++; names == nil && p.titles > maxTitleRows {
+	p.titles++
+	if names == nil && p.titles > maxTitleRows {
 		return p.noHeader()
 	}
 	for i, name := range names {
@@ -157,7 +159,8 @@ func (p *parser) row(cells []string) error {
 	if slices.ContainsFunc(cells[n:], filled) || slices.ContainsFunc(p.header[n:], filled) {
 		return p.fail("the row has %d cells and the header %d; is the file cut off, or are decimal commas unquoted?", len(cells), len(p.header))
 	}
-	if p.count += n; p.count > maxValues {
+	p.count += n
+	if p.count > maxValues {
 		return p.fail("over the limit of %d values; a few hundred ticks are enough", maxValues)
 	}
 	for i, column := range p.header[:n] {

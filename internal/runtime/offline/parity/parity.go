@@ -92,7 +92,8 @@ func Check(p *policy.Policy, trace *Trace, tol float64) (*Result, error) {
 	if len(c.Checked) == 0 && len(c.Causes) == 0 {
 		return nil, fmt.Errorf("%s has nothing to compare: it needs obs, action or target columns, and the columns that they are computed from", trace.name)
 	}
-	if c.Match = len(c.Causes) == 0; !c.Match && trace.coarse {
+	c.Match = len(c.Causes) == 0
+	if !c.Match && trace.coarse {
 		c.note("no number in the trace has over 4 decimals, and rounding alone can exceed the tolerance; save it with all its digits")
 	}
 	return &c.Result, nil
@@ -121,7 +122,8 @@ func (c *checker) noteOddities(trace *Trace) {
 // arrangeObservation puts the obs columns in the pipeline's order, or drops them if they are too many or too few.
 func (c *checker) arrangeObservation() {
 	columns, order := c.theirs.obs, InputOrder(c.policy)
-	if c.theirs.obs = nil; len(columns) == len(order) {
+	c.theirs.obs = nil
+	if len(columns) == len(order) {
 		c.theirs.obs = make(table, len(order))
 		for i, at := range order {
 			c.theirs.obs[at] = columns[i]
@@ -146,7 +148,8 @@ func (c *checker) run() {
 		c.theirs.read(tick, r)
 		pipe.Observe(r)
 		c.ours.obs.set(tick, pipe.Observation())
-		if c.theirs.obs.get(tick, pipe.Observation()); c.inferred {
+		c.theirs.obs.get(tick, pipe.Observation())
+		if c.inferred {
 			c.infer(pipe)
 			c.ours.action.set(tick, pipe.Action())
 		}

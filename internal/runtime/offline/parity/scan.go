@@ -37,7 +37,8 @@ func (c *checker) checkScan(o *policy.Observation, t *policy.Term, theirs table)
 		return
 	}
 	stretched := c.scanScale(e.Name, t, s)
-	if findings = append(findings, stretched...); stretched == nil {
+	findings = append(findings, stretched...)
+	if stretched == nil {
 		findings = append(findings, c.scanOffset(e.Name, &t.Grid, r)...)
 	}
 	b := &block{name: string(t.Kind)}

@@ -108,7 +108,8 @@ func pass[T npz.Number](x *arrays, name string, appendRow func([]T, *record.Tick
 		return
 	}
 	log, err := x.log.Again()
-	if x.err = errors.Join(err, npz.Begin[T](x.archive, name, shape...)); x.err != nil {
+	x.err = errors.Join(err, npz.Begin[T](x.archive, name, shape...))
+	if x.err != nil {
 		return
 	}
 	var batch []T

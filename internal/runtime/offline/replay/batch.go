@@ -47,7 +47,8 @@ func (b *Batch) Run() []Outcome {
 				o, start := &outcomes[i], time.Now()
 				o.Path = b.Paths[i]
 				o.Result, o.Err = b.replay(o.Path)
-				if o.Took = time.Since(start); b.Done != nil {
+				o.Took = time.Since(start)
+				if b.Done != nil {
 					b.Done(o)
 				}
 			}

@@ -94,7 +94,8 @@ func Run(log *record.Log, o Options) (*Result, error) {
 				r.Faults++
 			}
 			mode, r.Seconds = t.Out.Mode, (t.Elapsed + log.Period).Seconds()
-			if p.play(t); o.Observe != nil {
+			p.play(t)
+			if o.Observe != nil {
 				o.Observe(t)
 			}
 			return nil

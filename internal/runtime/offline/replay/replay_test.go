@@ -48,7 +48,8 @@ func TestTroubledRunReplaysExactly(t *testing.T) {
 	var faults []string
 	var rules control.Rules
 	r := must.Get(Run(read(troubled(t, rt.TroubledTicks)), Options{Observe: func(t *record.Tick) {
-		if rules |= t.Out.Rules; t.Out.Fault.Code != control.FaultNone {
+		rules |= t.Out.Rules
+		if t.Out.Fault.Code != control.FaultNone {
 			faults = append(faults, t.Out.Fault.Code.String())
 		}
 	}}))
@@ -142,7 +143,8 @@ func TestEachFieldIsCompared(t *testing.T) {
 	} {
 		run, tick := rt.NewRun(rt.Recurrent()), 0
 		run.Loop.Observers = append(run.Loop.Observers, observer(func(t *loop.Tick) {
-			if tick++; tick == 160 {
+			tick++
+			if tick == 160 {
 				spoil(t.Out)
 			}
 		}))
@@ -160,7 +162,8 @@ func TestDamageIsSkippedAndFails(t *testing.T) {
 	file := troubled(t, rt.TroubledTicks)
 	file[len(file)/2] ^= 0x10
 	r := must.Get(Run(read(file), Options{}))
-	if expect(t, r, false, "damaged at byte", "resumed from a snapshot"); r.Differing != 0 || r.Ticks < 700 {
+	expect(t, r, false, "damaged at byte", "resumed from a snapshot")
+	if r.Differing != 0 || r.Ticks < 700 {
 		t.Errorf("%+v", r)
 	}
 	var before int64
@@ -196,7 +199,8 @@ func TestOtherPolicy(t *testing.T) {
 		return r
 	}
 	same := try(rt.Recurrent())
-	if expect(t, same, true); same.Other.BadActions != (Counts{4, 4}) || same.Other.Joints[2].TorqueClamps != (Counts{1, 1}) {
+	expect(t, same, true)
+	if same.Other.BadActions != (Counts{4, 4}) || same.Other.Joints[2].TorqueClamps != (Counts{1, 1}) {
 		t.Errorf("%+v", same.Other)
 	}
 

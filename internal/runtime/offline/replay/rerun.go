@@ -50,7 +50,8 @@ func (p *rerun) play(t *record.Tick) {
 	p.adrift = p.adrift || t.Omitted > 0 // which is no gap, and comes with its snapshot
 	// Under a tolerance, every snapshot keeps small differences from feeding on themselves.
 	if t.Snapshot != nil && p.badSnapshot == nil && (p.adrift || !r.Exact) {
-		if p.badSnapshot = p.controller.RestoreState(t.Snapshot); p.badSnapshot == nil && resumes {
+		p.badSnapshot = p.controller.RestoreState(t.Snapshot)
+		if p.badSnapshot == nil && resumes {
 			p.resumed++
 		}
 		p.adrift = p.badSnapshot != nil
@@ -60,13 +61,16 @@ func (p *rerun) play(t *record.Tick) {
 		return
 	}
 	p.controller.Step(t.In, &p.out)
-	if r.Ticks++; t.Out.Inferred && p.out.Inferred {
+	r.Ticks++
+	if t.Out.Inferred && p.out.Inferred {
 		r.PolicyTicks++
 	}
 	r.driven = r.driven || t.Out.Command.Drive == hal.Active
 	c := &p.comparer
-	if c.compare(t.Out, &p.out); c.differs {
-		if r.Differing++; r.First == nil {
+	c.compare(t.Out, &p.out)
+	if c.differs {
+		r.Differing++
+		if r.First == nil {
 			r.differ(t, c.first)
 		}
 	}

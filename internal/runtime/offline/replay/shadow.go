@@ -51,7 +51,8 @@ func newShadow(log *record.Log, o Options, r *Result) (*shadow, error) {
 	}
 	s := &shadow{tally: newTally(log, o, r), controller: controller, in: controller.NewInput()}
 	for _, name := range controller.Extras() {
-		if s.extras = append(s.extras, slices.Index(log.Extras, name)); !slices.Contains(log.Extras, name) {
+		s.extras = append(s.extras, slices.Index(log.Extras, name))
+		if !slices.Contains(log.Extras, name) {
 			r.notef("the log has no command %q, so that stays at its default", name)
 		}
 	}
@@ -80,7 +81,8 @@ func (s *shadow) standUp(robot *hal.Description) error {
 		in.State.Position[i] = j.Rest
 	}
 	for ; in.Time < time.Minute; in.Time += s.controller.Period() {
-		if s.controller.Step(in, &s.out); s.out.Mode == control.ModeStand {
+		s.controller.Step(in, &s.out)
+		if s.out.Mode == control.ModeStand {
 			s.standing, s.stoodAt = s.controller.AppendState(nil), in.Time
 			return nil
 		}
@@ -104,7 +106,8 @@ func (s *shadow) play(t *record.Tick) {
 			return
 		}
 		// The logged policy's memory fits a policy of the same shape. Any other starts afresh.
-		if s.running = s.controller.RestoreState(t.Snapshot) == nil; !s.running {
+		s.running = s.controller.RestoreState(t.Snapshot) == nil
+		if !s.running {
 			s.resets++
 		}
 		s.adrift, s.shift = false, 0

@@ -62,7 +62,8 @@ type tally struct {
 }
 
 func newTally(log *record.Log, o Options, r *Result) tally {
-	if r.Tolerance = DefaultTolerance; o.Tolerance != nil {
+	r.Tolerance = DefaultTolerance
+	if o.Tolerance != nil {
 		r.Tolerance = *o.Tolerance
 	}
 	r.Other = &Other{Name: o.Policy.Spec().Name, Faults: []Fault{}}
@@ -91,7 +92,8 @@ func (y *tally) add(t *record.Tick, other *control.Output) {
 		f = y.addTargets(logged, other)
 	}
 	if f != nil {
-		if r.Differing++; r.First == nil {
+		r.Differing++
+		if r.First == nil {
 			r.differ(t, f)
 		}
 	}
@@ -123,7 +125,8 @@ func (y *tally) addTargets(logged, other *control.Output) *finding {
 			y.gains = safetext.Sprintf("%s has kp %g and kd %g in the log, and kp %g and kd %g with this policy", j.Name, a.Kp[i], a.Kd[i], b.Kp[i], b.Kd[i])
 		}
 	}
-	if r.MaxAbsError = max(r.MaxAbsError, worstError); worstError <= r.Tolerance {
+	r.MaxAbsError = max(r.MaxAbsError, worstError)
+	if worstError <= r.Tolerance {
 		return nil
 	}
 	return &finding{"unknown", "target", "target." + r.Other.Joints[worst].Name, fmt.Sprint(logged.Target[worst]), fmt.Sprint(other.Target[worst])}

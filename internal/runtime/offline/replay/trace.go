@@ -46,7 +46,8 @@ func WriteTrace(w io.Writer, log *record.Log, stretch int) (Trace, error) {
 		}
 		if !inside || t.Out.Policy != active {
 			inside, active = true, t.Out.Policy
-			if trace.Stretches++; trace.Stretches == stretch {
+			trace.Stretches++
+			if trace.Stretches == stretch {
 				rows = newTracer(cfg, active, controller.Externals())
 				_ = out.Write(rows.header()) // Error has it
 			}
@@ -57,7 +58,8 @@ func WriteTrace(w io.Writer, log *record.Log, stretch int) (Trace, error) {
 		}
 		return nil
 	})
-	if out.Flush(); err == nil && trace.Rows == 0 {
+	out.Flush()
+	if err == nil && trace.Rows == 0 {
 		err = fmt.Errorf("there is no stretch %d of policy mode with a good tick to export; the log enters a policy %d time(s)", stretch, trace.Stretches)
 	}
 	if err != nil {
@@ -158,7 +160,8 @@ func (x *tracer) step(t *record.Tick) bool {
 	}
 	x.readContacts(t.Out.Observation)
 	x.pipeline.Observe(r)
-	if x.pipeline.Infer(); !x.pipeline.Finite() {
+	x.pipeline.Infer()
+	if !x.pipeline.Finite() {
 		return false
 	}
 	x.pipeline.Commit(1)
@@ -175,7 +178,8 @@ func (x *tracer) readContacts(observation []float32) {
 		for i, foot := range term.Of {
 			touching := observation[s.Start+i]/pick(term.Scale, i, 1)-pick(term.Offset, i, 0) > 0.5
 			force := &x.readings.FootForce[slices.Index(x.feet, foot)]
-			if *force = -math.MaxFloat32; touching {
+			*force = -math.MaxFloat32
+			if touching {
 				*force = math.MaxFloat32
 			}
 		}

@@ -74,7 +74,8 @@ func (s *series) merge(into, row []float32) {
 func (s *series) halve() {
 	n := s.rows()
 	for i := 0; i < n; i += 2 {
-		if copy(s.row(i/2), s.row(i)); i+1 < n {
+		copy(s.row(i/2), s.row(i))
+		if i+1 < n {
 			s.merge(s.row(i/2), s.row(i+1))
 		}
 	}

@@ -55,7 +55,8 @@ func serve(ctx context.Context, device Device, layout *Layout, listener Listener
 	listener.Note("gamepad connected: " + device.Name())
 	keep := context.AfterFunc(ctx, func() { device.Close() })
 	err := listen(device, nativeRecord, layout, listener)
-	if listener.Lost(); keep() {
+	listener.Lost()
+	if keep() {
 		device.Close()
 		listener.Note(fmt.Sprintf("gamepad lost (%v); its command is zero until it is back", err))
 	}

@@ -140,7 +140,8 @@ func (p *pad) report(witnessed bool) {
 	for i, s := range p.Sticks {
 		at := p.now.Axes[s.Axis].position()
 		if beyond := (max(at, -at) - p.DeadZone) / (1 - p.DeadZone); beyond > 0 && !s.Off {
-			if sticks[i] = beyond; at > 0 != s.Reversed {
+			sticks[i] = beyond
+			if at > 0 != s.Reversed {
 				sticks[i] = -beyond
 			}
 		}

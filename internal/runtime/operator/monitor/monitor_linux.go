@@ -150,7 +150,8 @@ func (m *model) poll() {
 		m.note = ""
 	}
 	if m.client == nil {
-		if m.client, m.lost = socket.Dial(m.path); m.lost != nil {
+		m.client, m.lost = socket.Dial(m.path)
+		if m.lost != nil {
 			return
 		}
 		m.path = m.client.Path // never move on to another robot
@@ -161,7 +162,8 @@ func (m *model) poll() {
 		m.lose(err)
 		return
 	}
-	if m.status = status; before == nil || status.Ticks != before.Ticks {
+	m.status = status
+	if before == nil || status.Ticks != before.Ticks {
 		m.ticked = m.now()
 	}
 	m.stalled = m.now().Sub(m.ticked) > stallTime

@@ -49,7 +49,8 @@ func (f *fake) serve(l net.Listener) {
 		var r socket.Request
 		for d := json.NewDecoder(conn); d.Decode(&r) == nil; r = (socket.Request{}) {
 			f.mu.Lock()
-			if f.conn = conn; r.Op != "status" {
+			f.conn = conn
+			if r.Op != "status" {
 				f.heard = append(f.heard, strings.TrimSuffix(fmt.Sprint(r.Op, r.Value), "[]"))
 			}
 			_ = json.NewEncoder(conn).Encode(struct {

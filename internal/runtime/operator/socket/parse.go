@@ -66,7 +66,8 @@ func (p *parser) request() (r request) {
 			p.failAt(start, wantKey)
 		}
 	}
-	if p.skipSpace(); p.at < len(p.line) {
+	p.skipSpace()
+	if p.at < len(p.line) {
 		p.failAt(p.at, wantObject)
 	}
 	return r

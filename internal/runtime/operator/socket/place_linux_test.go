@@ -42,7 +42,8 @@ func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 	first := must.Get(listen(path))
 	os.Remove(path)
 	second := must.Get(listen(path))
-	if first.close(); must.Get(os.Stat(path)).Mode().Type() != os.ModeSocket {
+	first.close()
+	if must.Get(os.Stat(path)).Mode().Type() != os.ModeSocket {
 		t.Error("the first took the second's file")
 	}
 	second.close()

@@ -68,7 +68,8 @@ func TestPoliciesAndExtras(t *testing.T) {
 		{`{"op":"policy","name":"demo#2"}`, "demo#2"}, {` { "name" : "h\u00f6\"p", "op" : "policy" }` + "\r", `hö"p`}, {`{"op":"next_policy"}`, "demo"},
 	} {
 		c.do(step[0])
-		if c.run(0); c.status().Policy != step[1] {
+		c.run(0)
+		if c.status().Policy != step[1] {
 			t.Errorf("after %s, the policy is %q", step[0], c.status().Policy)
 		}
 	}

@@ -34,7 +34,8 @@ func (w *timing) Observe(t *loop.Tick) {
 	if w.now.wakeLate.count == 0 {
 		w.start = t.In.Time
 	}
-	if w.now.span = t.In.Time - w.start; w.now.span >= time.Second {
+	w.now.span = t.In.Time - w.start
+	if w.now.span >= time.Second {
 		*w.last.Draft() = w.now
 		w.last.Publish()
 		w.start, w.now = t.In.Time, second{}

@@ -25,7 +25,8 @@ import (
 // 47 values at 50 Hz, unless edit, which may be nil, changes that.
 func Policy(model *onnxtest.Graph, edit func(*policy.Spec)) *policy.Policy {
 	spec := must.Get(config.DemoPolicy()).Spec()
-	if spec.Name = "test"; edit != nil {
+	spec.Name = "test"
+	if edit != nil {
 		edit(&spec)
 	}
 	return must.Get(policy.New(spec, model.FS(spec.Networks[0].File)))

@@ -97,7 +97,8 @@ func (h *Hand) Advance(now time.Duration) (still bool) {
 		h.angles[i] += min(max(goal-h.angles[i], -speed*dt), speed*dt)
 	}
 	left := h.tilt.Sub(geom.Vec{X: h.body.X, Y: h.body.Y, Z: h.body.Z}.Scale(2))
-	if h.turn = (geom.Vec{}); left.Norm() > 0.001 {
+	h.turn = (geom.Vec{})
+	if left.Norm() > 0.001 {
 		h.turn = left.Scale(min(20, speed/left.Norm()))
 		h.body = h.body.Turned(h.turn.Scale(dt))
 	}

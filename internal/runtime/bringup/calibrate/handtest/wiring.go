@@ -46,7 +46,8 @@ func Agree(t testing.TB, file, truth *config.Robot) {
 		if h.Traits(want).LosesTurns {
 			off = math.Remainder(off, want.Turn()/float64(want.Gear))
 		}
-		if got.Zero = want.Zero; got != want || math.Abs(off) > Slop+0.012 {
+		got.Zero = want.Zero
+		if got != want || math.Abs(off) > Slop+0.012 {
 			t.Errorf("%s is %+v with its zero off by %.3f, want %+v", truth.Joints[i].Name, got, off, want)
 		}
 	}
