@@ -1,8 +1,18 @@
 version: "2"
 linters:
   default: standard
-  enable: [copyloopvar, errorlint, misspell, nilerr, predeclared, unconvert, usestdlibvars, wastedassign]
+  enable: [copyloopvar, errorlint, gocritic, lll, misspell, nilerr, predeclared, unconvert, usestdlibvars, wastedassign]
   settings:
+    gocritic:
+      disable-all: true
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          rules: ${base-path}/internal/houserules/ruleguard.go
+          failOn: all
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       ignore-rules: [ba]
   exclusions:

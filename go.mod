@@ -14,6 +14,7 @@ require (
 	github.com/dlclark/regexp2 v1.11.5
 	github.com/goccy/go-yaml v1.19.2
 	github.com/owulveryck/onnx-go v0.5.0
+	github.com/quasilyte/go-ruleguard/dsl v0.3.23
 	github.com/warthog618/go-gpiocdev v0.10.0
 	github.com/x448/float16 v0.8.4
 	go.bug.st/serial v1.8.0
