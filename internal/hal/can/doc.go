@@ -6,4 +6,8 @@
 //
 // An [Emulator] is the far end of such a line: the adapter, its queue, and a bus on which each frame takes its true
 // time. Emulated motors stand on it as a [Node] each.
+//
+// The emulator is as awkward as the devices. Stuff bits count toward a frame's time, the lowest identifier wins the
+// bus, an adapter drops what its buffer cannot hold, and a stalled queue keeps its frames and later sends them all.
+// `trot sim` serves a SocketCAN bus on a pty, as it does the others.
 package can

@@ -1,8 +1,3 @@
-// Package attitude finds which way is up from a gyro and an accelerometer.
-//
-// A walking robot's accelerometer seldom points up, but its velocity stays
-// bounded. So the filter integrates the horizontal acceleration, and takes a
-// velocity that keeps growing for a tilt. Nothing corrects yaw.
 package attitude
 
 import (

@@ -1,5 +1,3 @@
-// Package chip is what IMUs on I2C and SPI share: their registers, a poller that
-// keeps them off the control thread, and a fake on periph's interfaces.
 package chip
 
 import (

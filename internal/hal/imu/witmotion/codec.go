@@ -1,4 +1,3 @@
-// Package witmotion reads and emulates a WitMotion IMU on a serial line.
 package witmotion
 
 import (

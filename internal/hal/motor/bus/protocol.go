@@ -1,5 +1,3 @@
-// Package bus is what the motor buses share: a hal.Robot that runs several of them
-// side by side with an IMU, and the bench on which their emulators stand.
 package bus
 
 import (

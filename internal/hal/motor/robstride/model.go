@@ -1,4 +1,3 @@
-// Package robstride drives and emulates RobStride's motors and Xiaomi's CyberGear, in their own CAN protocol.
 package robstride
 
 // Ranges are the ends of a motor's scales, in rad, rad/s, N·m, N·m/rad and N·m·s/rad.

@@ -1,5 +1,3 @@
-// Package servo is what chains of position servos share. They have tables of
-// registers, which one packet writes in all of them, or asks all of them to read out in turn.
 package servo
 
 import (

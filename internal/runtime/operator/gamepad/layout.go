@@ -1,4 +1,3 @@
-// Package gamepad reads a gamepad through Linux's evdev.
 package gamepad
 
 import "time"

@@ -7,4 +7,8 @@
 //
 // names.go has the names of topics and types, messages.go their encodings, and graph.go the message by which the
 // node appears in ROS's tools. problems.go counts and explains what was refused.
+//
+// ROS's tools refuse a topic with two types, so the node subscribes to cmd_vel with the type that it sees being
+// published, and with Twist until then. The mode topic has a socket apart from cmd_vel and the external terms, so a
+// flood on those cannot hold up a stop. Each of the three sockets gets about a fifth of a CPU at most.
 package ros2
