@@ -5,6 +5,13 @@
 // joint of the other legs. On the way out, Limit keeps a joint's command within its range and its torque,
 // and Push does that for a joint which is asked for a speed or a torque.
 //
+// No single signal is believed, since a sensor that has failed often still gives numbers that could be true.
+// For the same reason a limit only takes effort away: one that steered toward a wrong reading would kick the joint.
+//
+// A position target is a way to ask for torque, and a policy with a soft kp asks for angles that its joints never
+// near. Clamping those breaks its gait. So Reach lets a target lie past the range while the joint itself is far from
+// the end stop. At the stop, the command is what a clamp gives.
+//
 // Every comparison is written so that NaN takes the safe branch. What is wrong is named with strings
 // made beforehand, so as not to allocate.
 package guard
