@@ -1,5 +1,3 @@
-// Package record is the flight recorder, and reads its logs back. A log is an MCAP file
-// that holds the configuration, the models, and every input and output of every tick.
 package record
 
 import (
