@@ -33,7 +33,7 @@ fresh:
 	mkdir -p dist
 	rm -f dist/*.deb dist/SHA256SUMS
 
-# Long sweeps of the safety rules, in virtual time; docs/hil.md says what they hold the robot to.
+# Long sweeps of the safety rules, in virtual time; docs/evidence.md says what they hold the robot to.
 RUNS ?= 100000
 faults:
 	go test ./internal/runtime/hil -v -timeout 0 -run TestRandomFaults -runs $(RUNS)

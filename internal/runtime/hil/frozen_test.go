@@ -25,7 +25,7 @@ func freeze(t *testing.T, who, joints string, speed, at float64) time.Duration {
 	return 0
 }
 
-// The times that docs/hil.md states. Run it with -v for the worst of each kind.
+// The times that docs/evidence.md states. Run it with -v for the worst of each kind.
 func TestFrozenEncoders(t *testing.T) {
 	names, moments := []string{config.Demo}, []float64{1.5}
 	if *everyFreeze {
