@@ -1,5 +1,3 @@
-// Package estimate finds the base's velocity, which no motor bus reports. A Kalman filter with one variance
-// predicts it from the accelerometer, and corrects it by the feet that carry weight and stand still.
 package estimate
 
 import (

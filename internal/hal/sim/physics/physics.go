@@ -1,8 +1,3 @@
-// Package physics moves a floating tree of rigid bodies on a ground that stands still.
-//
-// A step builds the joint-space mass matrix, factors it along the tree, and finds the
-// impulses of motors, joint friction, end stops and contacts together by Gauss-Seidel.
-// The velocities are the base's linear and angular ones, in the world's axes, and then one per body.
 package physics
 
 import (
