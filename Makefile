@@ -58,7 +58,7 @@ diagnoses:
 vcan:
 	internal/tools/vcan.sh
 
-# The search of `trot import --guess`, on public policies; docs/import.md has the figures.
+# The search of `trot import --guess`, on public policies; docs/evidence.md has the figures.
 guesses:
 	go test ./internal/runtime/importer/guess -v -timeout 0 -run Scrambled -scrambles 2 -bench Guess -benchtime 1x
 

@@ -80,7 +80,7 @@ func operatorsOf(c onnxCase) (names []string) {
 	return names
 }
 
-// TestONNXNodeTests has each operator at opset 17 or before. It logs the counts that docs/models.md gives.
+// TestONNXNodeTests has each operator at opset 17 or before. It logs the counts in docs/evidence.md.
 func TestONNXNodeTests(t *testing.T) {
 	root := testenv.Path(t, "/usr/share/libonnx-testdata/data", "Debian's libonnx-testdata")
 	runSuites(t, os.DirFS(root), "node", "pytorch-converted", "pytorch-operator")
