@@ -6,7 +6,7 @@ import (
 	"github.com/trotrt/trot/internal/safetext"
 )
 
-// docs/import.md states these limits.
+// docs/models.md states these limits.
 const (
 	maxTextBytes = 4 << 20    // of each pickle, and of all the code; an LSTM's code has 10 kB
 	maxValues    = 64 << 20   // of a tensor, and of all the weights: the engine's 256 MiB
