@@ -9,10 +9,15 @@ import (
 	"github.com/trotrt/trot/internal/runtime/loop"
 )
 
+// longestHoldOn bounds the slices of one wait. It covers the jitter of a UART or a pty. That of a USB adapter is
+// longer, and not worth the processor's time.
+const longestHoldOn = 500 * time.Microsecond
+
 // Rehearsal is a loop's Rehearser and one of its Observers. Its methods belong to the loop's goroutine.
 //
 // Where the driver lends out its wait for the state, the runs end just before the state is expected.
 // Where it does not, or that wait is too short, they begin before the tick is due.
+// After the last run, slices of the weights keep those in the cache until the state comes.
 type Rehearsal struct {
 	clock  clock.Clock
 	spare  *spare
@@ -20,12 +25,17 @@ type Rehearsal struct {
 	trial  trial
 	counts Counts
 
+	weights []*Weights // by policy
+	policy  int        // that of the last tick
+
 	lent  bool   // the driver calls Work
 	waits window // from when each tick was due to its state's arrival
 
 	// Of the tick under way.
-	due, end time.Duration // of the next Work, and of the last run
-	running  time.Duration // when a run began, until the line has been found empty after it; else port.Never
+	due       time.Duration // of the next Work
+	runsEnd   time.Duration
+	slicesEnd time.Duration
+	running   time.Duration // when a run began, until the line has been found empty after it; else port.Never
 }
 
 // Counts say what a Rehearsal has done.
@@ -44,10 +54,11 @@ func New(c *control.Controller, cfg control.Config, clk clock.Clock, driver port
 	if err != nil {
 		return nil, err
 	}
-	r := &Rehearsal{
-		clock: clk, spare: s, timer: NewTimer(clk, c.Period(), s.step), trial: newTrial(),
-		lent: driver != nil, due: port.Never, running: port.Never,
+	r := &Rehearsal{clock: clk, spare: s, trial: newTrial(), lent: driver != nil, due: port.Never, running: port.Never}
+	for _, p := range cfg.Policies {
+		r.weights = append(r.weights, tickWeights(p))
 	}
+	r.timer = NewTimer(clk, c.Period(), s.step, func() { r.weights[r.policy].ReadSlice() })
 	if r.lent {
 		driver.WhileWaiting(r)
 	}
@@ -73,10 +84,18 @@ func (r *Rehearsal) SleepUntil(pacer *clock.Pacer, due time.Duration) {
 		}
 		r.timer.Disturbed() // by the system call that polls
 	}
-	if wait > 0 {
-		r.end = due + wait
-		r.due = r.end - lead
+	if r.lent {
+		r.planWait(due, wait, lead)
 	}
+}
+
+// planWait shares out the wait for the state: runs while that surely has not come, and slices while it usually does.
+func (r *Rehearsal) planWait(due, sure, lead time.Duration) {
+	r.runsEnd = due + sure
+	r.due = r.runsEnd - lead
+	// Plain ticks give the usual wait, for the reason that sureWait gives.
+	usual := due + r.trial.without.wait.high()
+	r.slicesEnd = min(usual+longestSlice, r.runsEnd+min(longestHoldOn, r.timer.period/4))
 }
 
 // sureWait is how long after a tick is due its state will surely not have come.
@@ -87,17 +106,21 @@ func (r *Rehearsal) sureWait() time.Duration {
 	// Plain ticks bound it: if runs held the state up, each longer wait would otherwise make room for more of them.
 	shortest := min(r.waits.least(), r.trial.without.wait.least())
 	// A wait includes waking and reading the state, and the next one may be the shortest yet.
-	return shortest - max(shortest/8, wakeSlack)
+	return max(shortest-max(shortest/8, wakeSlack), 0)
 }
 
 // Due is when the driver should next call Work.
 func (r *Rehearsal) Due() time.Duration { return r.due }
 
-// Work runs the step once at most, so that the driver looks for the state between any two runs.
+// Work does one run or one slice at most, so that the driver looks for the state between any two.
 func (r *Rehearsal) Work() {
 	r.running = r.clock.Now()
-	if !r.timer.RunBefore(r.end) {
-		r.due, r.running = port.Never, port.Never
+	if r.timer.RunBefore(r.runsEnd) {
+		return
+	}
+	r.running = port.Never
+	if !r.timer.SliceBefore(r.slicesEnd) {
+		r.due = port.Never
 	}
 }
 
@@ -114,6 +137,7 @@ func (r *Rehearsal) Arrived(now time.Duration) time.Duration {
 
 // Observe learns from a tick, and keeps it to be repeated.
 func (r *Rehearsal) Observe(t *loop.Tick) {
+	r.policy = t.Out.Policy
 	if r.timer.Runs() > 0 {
 		r.counts.Ticks++
 	} else if t.Out.Inferred {

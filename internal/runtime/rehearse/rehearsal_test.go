@@ -28,10 +28,13 @@ type machine struct {
 	noise     *rand.Rand
 
 	cold, warm time.Duration // what a step takes
+	slice      time.Duration // what a slice of the weights takes
 	wait       time.Duration // from the poll to the state
 	crowded    bool          // whatever delivers the state needs the core that the rehearsal has
 
 	arrival, stepped, took time.Duration
+	sliced                 time.Duration // when the last slice ended
+	slices                 int
 	runs, inferences       int // of the spare
 	armed, spoil           bool
 	request                control.Request
@@ -92,6 +95,13 @@ func newMachine(t *testing.T, cfg control.Config, kind driverKind, wait time.Dur
 			if m.crowded {
 				m.arrival = max(m.arrival, m.Clock.Now()+m.wait)
 			}
+		}
+		readSlice := r.timer.slice
+		r.timer.slice = func() {
+			readSlice()
+			m.Clock.SleepUntil(m.Clock.Now() + m.slice)
+			m.sliced = m.Clock.Now()
+			m.slices++
 		}
 		m.rehearsal, m.Rehearser, m.Observers = r, r, []loop.Observer{m, r}
 	}
@@ -198,6 +208,38 @@ func TestTheStepIsWarmAndNothingIsLater(t *testing.T) {
 	}
 }
 
+func TestSlicesGoOnUntilTheStateComes(t *testing.T) {
+	for _, c := range []struct {
+		kind driverKind
+		wait time.Duration
+	}{{keepsWait, 0}, {lendsWait, 50 * us}, {lendsWait, 250 * us}, {lendsWait, 2000 * us}} {
+		m := newMachine(t, oneJoint(nil), c.kind, c.wait)
+		m.slice = 3 * us
+		m.run(firstVerdict)
+		for range 2 * windowSize {
+			got := m.Tick()
+			gap := m.arrival - m.sliced
+			if gap > longestSlice || got.WakeLate != 0 || got.Wait+got.Response > c.wait+m.slice+m.warm {
+				t.Fatalf("driver %d, wait %v: the last slice ended %v before the state: %+v", c.kind, c.wait, gap, got)
+			}
+		}
+		if counts := m.rehearsal.Counts(); counts.Overruns != 0 {
+			t.Errorf("driver %d, wait %v: %+v", c.kind, c.wait, counts)
+		}
+	}
+}
+
+func TestSlicesStopWhenTheStateIsOverdue(t *testing.T) {
+	m := newMachine(t, oneJoint(nil), lendsWait, 250*us)
+	m.slice = 3 * us
+	m.run(firstVerdict)
+	m.wait = 5000 * us
+	got := m.Tick()
+	if lasted := m.sliced - got.In.Time; lasted < 240*us || lasted > 250*us+longestSlice {
+		t.Errorf("they went on for %v", lasted)
+	}
+}
+
 func TestNoBitChanges(t *testing.T) {
 	cfg := oneJoint(nil)
 	plain, rehearsed := newMachine(t, cfg, unrehearsed, 250*us), newMachine(t, cfg, lendsWait, 250*us)
@@ -297,6 +339,9 @@ func TestTheSpareRunsNoSlowNetwork(t *testing.T) {
 			putOff++
 		}
 	}
+	if n := len(m.rehearsal.weights[0].models); n != 1 {
+		t.Errorf("the slices cover %d networks, and only one is not slow", n)
+	}
 	if n := m.Controller.Warm(); n != 1 {
 		t.Errorf("warming the real controller runs %d networks, and only one is not slow", n)
 	}
@@ -332,7 +377,8 @@ func TestTrialsBecomeRare(t *testing.T) {
 
 func TestNothingIsAllocated(t *testing.T) {
 	m := newMachine(t, oneJoint(nil), lendsWait, 250*us)
-	if n := testing.AllocsPerRun(5, func() { m.run(shortestHold) }); n != 0 || m.inferences == 0 {
-		t.Errorf("%g allocations, with %d runs", n, m.inferences)
+	m.slice = 3 * us
+	if n := testing.AllocsPerRun(5, func() { m.run(shortestHold) }); n != 0 || m.inferences == 0 || m.slices == 0 {
+		t.Errorf("%g allocations, with %d runs and %d slices", n, m.inferences, m.slices)
 	}
 }

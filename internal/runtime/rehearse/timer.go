@@ -13,15 +13,19 @@ const (
 	hiccup = 30 * time.Microsecond
 	// longestLead keeps a tick clear of Go's preemption, for which clock.Pacer leaves it 5 ms.
 	longestLead = 3 * time.Millisecond
+	// longestSlice is what a slice of the weights takes if it comes from the memory of a slow board.
+	longestSlice = 10 * time.Microsecond
 	// longestSpin is a wait too short to sleep through: that would end late, and cool the caches again.
 	longestSpin = 2 * wakeSlack
 )
 
 // Timer repeats a piece of work up to a deadline, and begins no run that it expects to end later.
+// That leaves a gap in which the caches would cool again, so it fills the gap with slices, which are far shorter.
 type Timer struct {
 	clock  clock.Clock
 	period time.Duration
 	work   func()
+	slice  func()
 
 	cold window        // runs that followed a sleep
 	next time.Duration // what the next run should take
@@ -29,8 +33,8 @@ type Timer struct {
 }
 
 // NewTimer is for work that is due once a period. It runs none until it has been told of a few Cold runs.
-func NewTimer(c clock.Clock, period time.Duration, work func()) *Timer {
-	return &Timer{clock: c, period: period, work: work}
+func NewTimer(c clock.Clock, period time.Duration, work, slice func()) *Timer {
+	return &Timer{clock: c, period: period, work: work, slice: slice}
 }
 
 // Cold tells the timer how long the real work took with no rehearsal.
@@ -72,12 +76,25 @@ func (t *Timer) RunBefore(deadline time.Duration) bool {
 	return true
 }
 
+// SliceBefore does one slice if that should end by the deadline, and reports whether to go on with another.
+func (t *Timer) SliceBefore(deadline time.Duration) bool {
+	start := t.clock.Now()
+	if t.runs == 0 || start+longestSlice > deadline {
+		return false
+	}
+	t.slice()
+	// On a virtual clock, slices that take no time would never reach the deadline.
+	return t.clock.Now() > start
+}
+
 // SleepUntil returns at due, having spent the last lead before it on runs. lead is what Begin gave.
 // It reports whether a run took so much longer than expected that it ended after due.
 func (t *Timer) SleepUntil(pacer *clock.Pacer, due, lead time.Duration) (overran bool) {
 	pacer.SleepUntil(due - lead)
 	for lead > 0 && t.RunBefore(due) {
 		overran = t.clock.Now() > due
+	}
+	for t.SliceBefore(due) {
 	}
 	_, live := t.clock.(clock.Real)
 	if !live || due-t.clock.Now() > longestSpin {

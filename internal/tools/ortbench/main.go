@@ -15,6 +15,7 @@ import (
 
 	ort "github.com/yalue/onnxruntime_go"
 
+	"github.com/trotrt/trot/internal/onnxtest"
 	"github.com/trotrt/trot/internal/runtime/realtime"
 	"github.com/trotrt/trot/model"
 )
@@ -24,7 +25,8 @@ var (
 	runs      = flag.Int("runs", 1000, "timed runs of each variant, back to back")
 	pacedRuns = flag.Int("paced-runs", 50, "timed runs of each variant at the rate")
 	rate      = flag.Float64("rate", 50, "rate of the paced runs, in Hz")
-	priority  = flag.Int("priority", realtime.Default.Priority, "real-time priority, on a CPU of its own; 0 for neither")
+	priority  = flag.Int("priority", realtime.Default.Priority, "real-time priority, on its own CPU; 0 for neither")
+	separable = flag.Bool("separable", false, "also time a small depthwise-separable image encoder")
 	cpu       = flag.Int("cpu", realtime.Default.CPU, "that CPU; by default the last")
 )
 
@@ -34,7 +36,7 @@ func main() {
 	if *runs < 1 || *pacedRuns < 1 || !(*rate >= 1) {
 		log.Fatal("-runs, -paced-runs and -rate must be at least 1")
 	}
-	if flag.NArg() == 0 {
+	if flag.NArg() == 0 && !*separable {
 		log.Fatal("name an ONNX file, or a folder that holds some")
 	}
 	ort.SetSharedLibraryPath(*library)
@@ -57,6 +59,9 @@ func main() {
 	complete := true
 	for _, path := range flag.Args() {
 		complete = compareAll(path) && complete
+	}
+	if *separable {
+		complete = compareSeparable() && complete
 	}
 	if !complete {
 		os.Exit(1)
@@ -105,6 +110,22 @@ func title(path, file string) string {
 		return filepath.Base(file)
 	}
 	return strings.TrimSuffix(name, "/"+policyFile)
+}
+
+// compareSeparable is compareAll for an encoder of our own, on an image of the size that parkour policies see.
+func compareSeparable() bool {
+	folder, err := os.MkdirTemp("", "ortbench")
+	if err != nil {
+		log.Print(err)
+		return false
+	}
+	defer os.RemoveAll(folder)
+	file := filepath.Join(folder, "separable.onnx")
+	if err := os.WriteFile(file, onnxtest.Separable(58, 87).Bytes(), 0o600); err != nil {
+		log.Print(err)
+		return false
+	}
+	return compareAll(file)
 }
 
 // compareAll reports whether it could time every model at path.

@@ -46,14 +46,15 @@ func measure(file string) (r result, err error) {
 	}
 	defer theirs.close()
 	variants := map[string]*bench.Variant{
-		trot:             {Run: ours.Run},
-		trotAgain:        {Run: ours.Run},
-		trotHalf:         {Run: oursHalf.Run},
-		trotRehearsed:    {Run: ours.Run, Rehearse: bench.Rehearsal(m, ours)},
-		halfRehearsed:    {Run: oursHalf.Run, Rehearse: bench.Rehearsal(half, oursHalf)},
-		weightRead:       {Run: m.ReadWeights},
-		onnxRuntime:      {Run: theirs.run},
-		runtimeRehearsed: {Run: theirs.run, Rehearse: theirs.run},
+		trot:          {Run: ours.Run},
+		trotAgain:     {Run: ours.Run},
+		trotHalf:      {Run: oursHalf.Run},
+		trotRehearsed: bench.Rehearsed(m, ours),
+		halfRehearsed: bench.Rehearsed(half, oursHalf),
+		weightRead:    {Run: m.ReadWeights},
+		onnxRuntime:   {Run: theirs.run},
+		// Its weights cannot be read in slices. Whole runs may end late, but they leave it as warm as it can be.
+		runtimeRehearsed: {Run: theirs.run, Rehearse: theirs.run, Slice: theirs.run},
 	}
 	plain, err := openIfPlain(file, m, ours)
 	if err != nil {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Compares Trot with ONNX Runtime and XNNPACK, and prints the tables of docs/performance.md.
+# Compares Trot with ONNX Runtime and XNNPACK, and prints the tables of docs/evidence.md.
 # Usage: run.sh [FLAG...] FOLDER|MODEL.onnx...; -help lists the flags.
 # Needs Go, a C compiler, npm, and Debian's libxnnpack-dev and libpthreadpool-dev.
 set -euo pipefail

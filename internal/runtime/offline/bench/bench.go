@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/rehearse"
 	"github.com/trotrt/trot/model"
 )
 
@@ -29,7 +30,8 @@ func Measure(m *model.Model, schedule Schedule, rehearsed bool) Result {
 	s := Session(m)
 	inference, read := &Variant{Run: s.Run}, &Variant{Run: m.ReadWeights}
 	if rehearsed {
-		inference.Rehearse, read.Rehearse = Rehearsal(m, s), m.ReadWeights
+		inference = Rehearsed(m, s)
+		read.Rehearse, read.Slice = m.ReadWeights, inference.Slice
 	}
 	times := schedule.Time(inference, read)
 	return Result{
@@ -41,13 +43,15 @@ func Measure(m *model.Model, schedule Schedule, rehearsed bool) Result {
 	}
 }
 
-// Rehearsal is the networks' part of one in the control loop: a run of a spare session, and then one of s itself.
-func Rehearsal(m *model.Model, s *model.Session) func() {
+// Rehearsed runs s after the networks' part of the control loop's rehearsal: runs of a spare session and of s itself,
+// and then slices of the weights.
+func Rehearsed(m *model.Model, s *model.Session) *Variant {
 	spare := Session(m)
-	return func() {
+	both := func() {
 		spare.Run()
 		s.Run()
 	}
+	return &Variant{Run: s.Run, Rehearse: both, Slice: rehearse.NewWeights(m).ReadSlice}
 }
 
 // Session is a session of m whose inputs are the same values in (-1, 1) every time.

@@ -37,7 +37,7 @@ func TestARehearsalIsNotTimedAndIsCountedOnlyIfItFits(t *testing.T) {
 			c.SleepUntil(c.Now() + took)
 			last = c.Now()
 		}
-		rehearsed := &Variant{Run: work, Rehearse: work}
+		rehearsed := &Variant{Run: work, Rehearse: work, Slice: func() {}}
 		times := Schedule{Clock: &c, RateHz: want.rate, Runs: 25}.Time(rehearsed, &Variant{Run: work})
 		if rehearsed.Rehearsed != want.rehearsed || times[0].Percentile(50) != want.median || times[1].Percentile(50) != 100 {
 			t.Errorf("at %g Hz, %d runs were rehearsed, and the times are %v", want.rate, rehearsed.Rehearsed, times)

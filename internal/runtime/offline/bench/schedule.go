@@ -22,6 +22,8 @@ type Variant struct {
 	Run func()
 	// Rehearse, unless nil, is repeated untimed until each paced run is due.
 	Rehearse func()
+	// Slice goes with Rehearse, and is repeated in the time that is too short for another of those.
+	Slice func()
 	// Rehearsed counts the timed runs before which there was time for that.
 	Rehearsed int
 
@@ -80,7 +82,7 @@ func (s Schedule) prepare(v *Variant, pacer *clock.Pacer) {
 	if v.Rehearse == nil || s.RateHz == 0 {
 		return
 	}
-	v.timer = rehearse.NewTimer(s.Clock, s.period(), v.Rehearse)
+	v.timer = rehearse.NewTimer(s.Clock, s.period(), v.Rehearse, v.Slice)
 	for range coldRuns {
 		pacer.SleepUntil(s.Clock.Now() + s.period())
 		v.timer.Cold(s.timed(v.Rehearse))
