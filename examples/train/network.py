@@ -1,5 +1,8 @@
 """The policy network: its shape, its left-right symmetry and its export."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -7,7 +10,9 @@ from torch import Tensor, nn
 import robot
 from robot import Array
 
-OBSERVATIONS, HIDDEN = 47, 128
+OBSERVATIONS = 47  # as World.observe lays them out
+HIDDEN = 128  # a wider network makes the binary larger, since the policy is built into it
+SAMPLE_RUN = Path(__file__).resolve().parents[1] / "run"
 
 # The robot's mirror image: left and right legs swap, and the gait is half a period on.
 JOINT_SWAP = np.array([3, 4, 5, 0, 1, 2, 9, 10, 11, 6, 7, 8])
@@ -48,13 +53,15 @@ def mirrored_actions(actions: Array) -> Tensor:
 
 
 def export(net: nn.Module) -> None:
-    """Write policy.onnx for one observation at a time."""
+    """Write the built-in policy.onnx, for one observation at a time, and the sample run's copy of it."""
+    builtin = robot.BUILTIN / "policies/demo/policy.onnx"
     torch.onnx.export(
         net.eval(),
         (torch.zeros(1, OBSERVATIONS),),
-        str(robot.BUILTIN / "policies/demo/policy.onnx"),
+        str(builtin),
         input_names=["obs"],
         output_names=["actions"],
         opset_version=17,
         dynamo=False,  # the newer exporter stores stack traces, with local paths, in the file
     )
+    shutil.copyfile(builtin, SAMPLE_RUN / "exported/policy.onnx")

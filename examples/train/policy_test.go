@@ -2,9 +2,11 @@
 package train_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"testing"
 	"time"
 
@@ -169,6 +171,22 @@ func TestFollowsAMinuteOfChangingCommands(t *testing.T) {
 				w.world.Measure(false)
 				w.reach(control.RequestSit, control.ModePassive)
 			})
+		}
+	}
+}
+
+func TestTheGuidesUseTheDemosFiles(t *testing.T) {
+	const builtin = "../../internal/runtime/config/builtin/"
+	for sample, original := range map[string]string{
+		"../run/exported/policy.onnx": builtin + "policies/demo/policy.onnx",
+		"../dog/dog.urdf":             builtin + "robots/demo/demo.urdf",
+	} {
+		got, err := os.ReadFile(sample)
+		must(t, err)
+		want, err := os.ReadFile(original)
+		must(t, err)
+		if !bytes.Equal(got, want) {
+			t.Errorf("%s differs from %s; copy it again", sample, original)
 		}
 	}
 }
