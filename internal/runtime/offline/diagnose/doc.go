@@ -9,5 +9,12 @@
 //     at several sizes (search.go), and the one that lowers the score most is the cause;
 //   - the floor's grip, if nothing else was found (floor.go).
 //
-// What enough excerpts agree on becomes a Cause, in words (cause.go) and with its fix (fix.go).
+// The motion needs no torque or foot sensors. Inverse dynamics give the torque that each joint needed, and what its
+// motor's command did not supply must have come from the floor. On a sound robot those foot forces carry the body,
+// their moments balance, and each foot is either free of force or still on the floor. Thresholds scale with the
+// robot's weight and the length of its legs. The first half of standing up is left out, and so are ticks with the
+// belly on the floor or a large tilt, since a fall fits every flaw.
+//
+// What enough excerpts agree on becomes a Cause, in words (cause.go) and with its fix (fix.go). A cause must show in
+// two excerpts, in half of the walking, or just before a fault.
 package diagnose
