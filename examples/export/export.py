@@ -26,10 +26,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-CASES = 8
-OPSET = 17
+CASES = 8  # ticks in the golden file: several, so that recurrent state is checked too
+OPSET = 17  # one that both Trot and older versions of PyTorch know
 TOLERANCE = 1e-4  # as Trot's, relative to the largest output
 GOLDEN = "golden.npz"
+ZIP_WINDOW = 128 << 10  # bytes searched at each end of a damaged file; a zip's last record lies within 64 KiB
 
 
 class ExportError(Exception):
@@ -44,7 +45,7 @@ class Network:
     state: list[str]  # the buffers that a call changes: hidden state, then cell state
 
 
-def diagnose(path: Path) -> str | None:
+def describe_damage(path: Path) -> str | None:
     """Say what a file is, if it is not sound TorchScript. PyTorch gives one message for them all."""
     data = path.read_bytes()
     checkpoint = (
@@ -67,10 +68,10 @@ def diagnose(path: Path) -> str | None:
             return checkpoint
         if archive.testzip() is None:
             return None
-    head = data[: 128 << 10]
-    if head.count("\ufffd".encode()) > 2:
+    head = data[:ZIP_WINDOW]
+    if head.count("\ufffd".encode()) > 2:  # a text decoder put these in place of bytes; one or two can be chance
         return mangled
-    if b"PK\x05\x06" not in data[-(128 << 10) : -18]:  # a zip's last record, which has 22 bytes
+    if b"PK\x05\x06" not in data[-ZIP_WINDOW:-18]:  # a zip's last record, which has 22 bytes
         return "truncated: its end is missing; copy or download it again"
     if data.decode(errors="ignore").encode() == data or data.count(b"\n") == data.count(b"\r\n"):
         return mangled
@@ -78,10 +79,11 @@ def diagnose(path: Path) -> str | None:
 
 
 def load(path: Path, width: int | None) -> Network:
+    """Open a TorchScript file, and find its input's width and its recurrent state."""
     if not path.is_file():
         raise ExportError(f"{path} is not a file")
     try:
-        kind = diagnose(path)
+        kind = describe_damage(path)
     except OSError as error:
         raise ExportError(f"cannot read {path}: {error.strerror}") from error
     if kind:
@@ -91,6 +93,7 @@ def load(path: Path, width: int | None) -> Network:
     except (RuntimeError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ExportError(f"PyTorch {torch.__version__} cannot load {path} as TorchScript: {cause}") from error
+
     width = find_width(path, module, width)
     before = {name: b.clone() for name, b in module.named_buffers()}
     module(torch.randn(1, width))

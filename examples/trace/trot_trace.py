@@ -22,7 +22,9 @@ from typing import Any
 class TraceWriter:
     """Writes one row per policy tick. It never replaces a file."""
 
-    def __init__(self, path: str | Path, joints: Sequence[str], dt: float, action_joints: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, path: str | Path, joints: Sequence[str], dt: float, action_joints: Sequence[str] | None = None
+    ) -> None:
         """joints is the order of q and dq; action_joints that of target, if it differs."""
         self._names: dict[str, Sequence[str] | None] = {
             "quat": "wxyz",

@@ -11,7 +11,13 @@ import network
 from robot import Array
 from world import World
 
-ROUNDS, ROBOTS, TICKS, UPDATES, BATCH = 14, 128, 200, 2000, 256
+# These sizes trade the quality of the fit against the time that training takes on one core.
+ROUNDS = 14
+ROBOTS = 128  # walked in each round
+TICKS = 200  # for which each of them walks
+UPDATES = 2000  # gradient steps in each round
+BATCH = 256
+COMMAND_TICKS = 70  # so that a walk has three commands, and the changes between them
 
 type Expert = Callable[[World, Array], Array]
 
@@ -21,7 +27,7 @@ def collect(net: nn.Module, expert: Expert, w: World, share: float) -> tuple[Ten
     seen, labels = [], []
     jitter = w.rng.uniform(0, 0.25, (w.n, 1)) * (w.rng.random((w.n, 1)) < 0.6)
     for tick in range(TICKS):
-        if tick % 70 == 0:
+        if tick % COMMAND_TICKS == 0:
             w.draw_commands()
         obs = w.observe()
         label = expert(w, obs)
@@ -42,8 +48,11 @@ def imitate(model: mujoco.MjModel, expert: Expert) -> nn.Module:
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, ROUNDS * UPDATES)
     x, y = torch.empty(0, network.OBSERVATIONS), torch.empty(0, 12)
     for n in range(ROUNDS):
-        new_x, new_y = collect(net, expert, World(model, ROBOTS, 100 + n, 0.5), min(n / 2, 1))
+        world = World(model, ROBOTS, seed=100 + n, push_m_s=0.5)
+        # The expert drives the first round, and the network takes over by the third.
+        new_x, new_y = collect(net, expert, world, share=min(n / 2, 1))
         x, y = torch.cat([x, new_x]), torch.cat([y, new_y])
+
         for rows in torch.randint(len(x), (UPDATES, BATCH)):
             loss = nn.functional.smooth_l1_loss(net(x[rows]), y[rows], beta=0.05)
             optimiser.zero_grad()

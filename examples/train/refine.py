@@ -10,10 +10,18 @@ import teacher
 from robot import Array
 from world import World
 
-ITERATIONS, CRITIC_WARMUP, ROBOTS, TICKS = 330, 12, 128, 40
-EPOCHS, BATCH, CLIP, TARGET_KL = 3, 1280, 0.2, 0.02
-GAMMA, LAMBDA, SIGMA = 0.96, 0.9, 0.2
-PRIVILEGED = 10
+ITERATIONS = 330
+CRITIC_WARMUP = 12  # iterations before the actor learns, so that an untrained critic cannot spoil it
+ROBOTS = 128
+TICKS = 40  # of a rollout: two gait periods
+EPOCHS = 3
+BATCH = 1280
+CLIP = 0.2  # PPO's usual limit on the probability ratio
+TARGET_KL = 0.02  # how far one update should move the policy
+GAMMA = 0.96  # the discount, which looks about half a second ahead
+LAMBDA = 0.9  # of generalised advantage estimation
+SIGMA = 0.2  # the exploration noise on each action
+PRIVILEGED = 10  # the number of values that critic_input adds
 
 
 def reward(w: World, action_change: Array) -> Array:
@@ -21,12 +29,12 @@ def reward(w: World, action_change: Array) -> Array:
     s = w.truth
     swing = np.sin(2 * np.pi * (w.phase + teacher.DIAGONAL))
     lift = 0.8 * teacher.LIFT_M * np.maximum(swing, 0) * teacher.step_share(w.command)
-    terms = [
+    terms = [  # each a weight, and an error that it squares
         (12, s.velocity[:, :2] - w.command[:, :2]),
         (1.5, s.gyro[:, 2:] - w.command[:, 2:]),
-        (15, s.gravity[:, :2]),
-        (0.08, s.gyro[:, :2]),
-        (1, s.velocity[:, 2:]),
+        (15, s.gravity[:, :2]),  # tilt
+        (0.08, s.gyro[:, :2]),  # rocking
+        (1, s.velocity[:, 2:]),  # bouncing
         (250, s.foot_height - lift),
         (0.02, action_change),
         (0.001, s.dq),
@@ -55,18 +63,21 @@ def rollout(net: nn.Module, critic: nn.Module, gait: teacher.Gait, w: World) -> 
         w.step(action)
         rewards.append(reward(w, w.last_action - before))
         alive.append(alive[-1] & w.upright)
+
     obs, state, mean, action, label, command = (np.array(c) for c in zip(*rows, strict=True))
     states = np.concatenate([state, [critic_input(w, w.observe())]])
     value = network.act(critic, states)[..., 0] * alive
     advantage = np.zeros_like(value)
     for t in reversed(range(TICKS)):
-        surprise = (1 - GAMMA) * rewards[t] + GAMMA * value[t + 1] - value[t]
-        advantage[t] = surprise + GAMMA * LAMBDA * advantage[t + 1] * alive[t + 1]
+        td_error = (1 - GAMMA) * rewards[t] + GAMMA * value[t + 1] - value[t]
+        advantage[t] = td_error + GAMMA * LAMBDA * advantage[t + 1] * alive[t + 1]
+
     keep = np.array(alive[:-1])
-    gain = advantage[:-1][keep]
+    advantage = advantage[:-1][keep]
+    returns = value[:-1][keep] + advantage
     # Staying near the teacher keeps the gait a trot, and the robot still at zero command.
     anchor = 0.3 + 5 * (1 - teacher.step_share(command[keep])[:, 0])
-    shared = [state[keep], value[:-1][keep] + gain, (gain - gain.mean()) / gain.std(), anchor]
+    shared = [state[keep], returns, (advantage - advantage.mean()) / advantage.std(), anchor]
     return [
         network.mirrored_obs(obs[keep]),
         *(network.mirrored_actions(a[keep]) for a in (action - mean, label)),
@@ -86,8 +97,8 @@ def update(
             mean = net(obs[i])
             log_ratio = (noise[i] ** 2 - (old[i] + noise[i] - mean) ** 2).sum(1) / (2 * SIGMA**2)
             ratio = log_ratio.exp()
-            gain = torch.min(ratio * advantage[i], ratio.clamp(1 - CLIP, 1 + CLIP) * advantage[i])
-            loss = (anchor[i] * ((mean - label[i]) ** 2).mean(1) - gain).mean()
+            surrogate = torch.min(ratio * advantage[i], ratio.clamp(1 - CLIP, 1 + CLIP) * advantage[i])
+            loss = (anchor[i] * ((mean - label[i]) ** 2).mean(1) - surrogate).mean()
             loss += ((critic(state[i])[:, 0] - value[i]) ** 2).mean()
             optimiser.zero_grad()
             torch.autograd.backward(loss)
@@ -103,16 +114,18 @@ def refine(model: mujoco.MjModel, gait: teacher.Gait, net: nn.Module) -> None:
     critic = network.mlp(network.OBSERVATIONS + PRIVILEGED, 1)
     optimiser = torch.optim.Adam(net.parameters(), lr=0.0, fused=True)
     optimiser.add_param_group({"params": critic.parameters(), "lr": 1e-3})
-    actor, rate = optimiser.param_groups[0], 5e-5
+    actor = optimiser.param_groups[0]
+    rate = 5e-5
     for n in range(ITERATIONS):
         if n % 6 == 0:
-            w = World(model, ROBOTS, 1000 + n, 0.5)
+            w = World(model, ROBOTS, seed=1000 + n, push_m_s=0.5)
         if n % 2 == 0:
             w.draw_commands()
         columns = rollout(net, critic, gait, w)
         kl = update(net, critic, optimiser, columns)
         if n >= CRITIC_WARMUP:
             target = TARGET_KL * min(1, 4 * (1 - n / ITERATIONS))
-            actor["lr"] = rate = min(rate * (1.15 if kl < target else 0.8), 1e-3)
+            rate = min(rate * (1.15 if kl < target else 0.8), 1e-3)
+            actor["lr"] = rate
         if n % 12 == 11:
             print(f"iteration {n}: value {columns[4].mean():.3f}, rate {rate:.1e}", flush=True)

@@ -11,8 +11,8 @@ type Array = NDArray[np.float64]
 BUILTIN = Path(__file__).resolve().parents[2] / "internal/runtime/config/builtin"
 
 TICK_S = 0.02
-SUBSTEPS = 4
-PERIOD_S = 0.4
+SUBSTEPS = 4  # steps of the physics in a tick
+PERIOD_S = 0.4  # of the gait
 KP, KD = 25.0, 0.6
 ACTION_SCALE = 0.25
 GYRO_SCALE, JOINT_SPEED_SCALE = 0.25, 0.05
@@ -23,6 +23,7 @@ COMMAND_RANGE = np.array([0.6, 0.3, 1.0])
 DEFAULT_POSE = np.tile([0.0, 0.8, -1.6], 4)
 FRONT = np.array([1.0, 1.0, -1.0, -1.0])
 LEFT = np.array([-1.0, 1.0, -1.0, 1.0])
+# These lengths are those of demo.urdf, in metres. LINK is a thigh or a calf.
 HIP_X, HIP_Y, THIGH_Y, LINK = 0.15, 0.07, 0.05, 0.15
 LEG_HEIGHT = 2 * LINK * np.cos(0.8)
 FOOT_RADIUS = 0.018

@@ -8,7 +8,8 @@ import numpy as np
 from robot import Array
 from world import World
 
-SETTLE_TICKS, MEASURE_TICKS = 30, 40
+SETTLE_TICKS = 30  # for the command to slew to its goal
+MEASURE_TICKS = 40  # two whole gait periods, so that the sway averages out
 
 
 class Score(NamedTuple):

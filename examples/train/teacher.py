@@ -8,8 +8,8 @@ import robot
 from robot import FRONT, LEFT, Array
 from world import World
 
-LIFT_M = 0.04
-DIAGONAL = np.array([0.0, 0.5, 0.5, 0.0])
+LIFT_M = 0.04  # how high a swinging foot rises
+DIAGONAL = np.array([0.0, 0.5, 0.5, 0.0])  # each leg's phase: in a trot, diagonal legs move together
 FOOT_X = FRONT * robot.HIP_X
 FOOT_Y = LEFT * (robot.HIP_Y + robot.THIGH_Y)
 
@@ -40,16 +40,19 @@ def step_share(command: Array) -> Array:
 
 
 def _pose(g: Gait, w: World, phase: Array) -> Array:
+    """Return the joint angles that the trot asks for at this phase."""
     s, command = w.truth, w.command
     stepping = step_share(command)
 
-    p = (phase + DIAGONAL) % 1
-    swing = np.minimum(p / g.swing, 1)
-    stance = np.maximum(p - g.swing, 0) / (1 - g.swing)
+    # swing and stance each go from 0 to 1 in their part of the period.
+    leg_phase = (phase + DIAGONAL) % 1
+    swing = np.minimum(leg_phase / g.swing, 1)
+    stance = np.maximum(leg_phase - g.swing, 0) / (1 - g.swing)
     sweep = (-0.5 * np.cos(np.pi * swing) - stance) * (1 - g.swing) * robot.PERIOD_S
     lift = np.sin(np.pi * swing) * stepping
     reach = 0.5 - 0.5 * np.cos(np.pi * swing) - stance
 
+    # Place each foot for the command, corrected by the errors of velocity and attitude.
     vx, vy, yaw = np.hsplit(command, 3)
     error = np.clip(command[:, :2] - s.velocity[:, :2], -0.6, 0.6) * stepping
     ex, ey = np.hsplit(error, 2)

@@ -29,14 +29,16 @@ def walk_or_stand(walker: nn.Module, gait: teacher.Gait, w: World, obs: Array) -
 
 def report(stage: str, model: mujoco.MjModel, net: nn.Module) -> None:
     """Score a stage, always on the same robots, none of which it trained on."""
-    trial = World(model, 100, 999, 0.4)
-    print(f"{stage}:", score.run(trial, lambda w: network.act(net, w.observe()), 4))
+    trial = World(model, n=100, seed=999, push_m_s=0.4)
+    print(f"{stage}:", score.run(trial, lambda w: network.act(net, w.observe()), commands=4))
 
 
 def main() -> None:
     """Run the three stages."""
     torch.set_num_threads(1)
-    model, gait = robot.build_model(), teacher.Gait(**json.loads(GAIT_FILE.read_text()))
+    model = robot.build_model()
+    gait = teacher.Gait(**json.loads(GAIT_FILE.read_text()))
+
     walker = imitate(model, lambda w, _: teacher.act(gait, w))
     report("imitated", model, walker)
     refine(model, gait, walker)

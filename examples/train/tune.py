@@ -13,13 +13,18 @@ from teacher import Gait
 from world import World
 
 GAIT_FILE = Path(__file__).with_name("gait.json")
-GENERATIONS, POPULATION, ELITE, ROBOTS = 18, 24, 6, 20
+GENERATIONS = 18
+POPULATION = 24  # gaits in a generation, drawn in mirrored pairs about the mean
+ELITE = 6  # the best of them, towards which the next generation moves
+ROBOTS = 20  # on which each gait is scored
+# The first generation's standard deviation for each parameter.
 SPREAD = Gait(0.03, 0.15, 0.15, 0.15, 0.25, 0.15, 0.03, 0.03, 0.25, 0.012, 0.008, 0.02, 0.8, 0.4)
 
 
 def main() -> None:
     """Search from the default gait."""
-    rng, model = np.random.default_rng(0), robot.build_model()
+    rng = np.random.default_rng(0)
+    model = robot.build_model()
     mean, spread = np.array(Gait()), np.array(SPREAD)
     for generation in range(GENERATIONS):
         offsets = rng.normal(size=(POPULATION // 2, len(mean))) * spread

@@ -9,6 +9,7 @@ import numpy as np
 import robot
 from robot import Array
 
+# Trot's defaults, so that the policy trains on the actions and commands that it will meet.
 FADE_S = 0.5
 COMMAND_SLEW = np.array([2.0, 2.0, 4.0])  # per second
 
@@ -29,8 +30,13 @@ class World:
     """One episode for n robots. The same seed gives the same robots, commands and pushes."""
 
     def __init__(self, model: mujoco.MjModel, n: int, seed: int, push_m_s: float) -> None:
-        self.rng = rng = np.random.default_rng(seed)
-        self.n, self.push_m_s, self.tick = n, push_m_s, 0
+        rng = np.random.default_rng(seed)
+        self.rng = rng
+        self.n = n
+        self.push_m_s = push_m_s
+        self.tick = 0
+
+        # README.md lists these ranges. The delay is in steps of the physics.
         stiffness = np.exp(rng.uniform(np.log(0.55), np.log(3.3), n))
         self.kp = robot.KP * stiffness
         self.kd = robot.KD * stiffness ** rng.uniform(0.3, 1, n) * rng.uniform(0.75, 1.4, n)
@@ -38,12 +44,14 @@ class World:
         self.noise = rng.uniform(0, 1, (n, 1))
         self.tilt_bias = rng.normal(0, 0.02, (n, 3)) * self.noise
         self.joint_bias = rng.normal(0, 0.01, (n, 12)) * self.noise
+
         self.feet = np.flatnonzero(np.isclose(model.geom_size[:, 0], robot.FOOT_RADIUS))
         self.models = [self._vary(model, i) for i in range(n)]
         self.data = [mujoco.MjData(m) for m in self.models]
         for d in self.data:
             d.qpos[2] = robot.LEG_HEIGHT + robot.FOOT_RADIUS
             d.qpos[7:] = d.ctrl[:] = robot.DEFAULT_POSE
+
         self.command = np.zeros((n, 3))
         self.goal = np.zeros((n, 3))
         self.last_action = np.zeros((n, 12))
@@ -114,16 +122,20 @@ class World:
         """Advance one tick, fading the action in and slewing the command as Trot does."""
         rng = self.rng
         self.tick += 1
+        # Now and then a robot holds its action for three ticks, as when states are lost.
         self.held = np.where(rng.random(self.n) < 0.003, 3, np.maximum(self.held - 1, 0))
         faded = action * min(1, self.tick * robot.TICK_S / FADE_S)
         self.last_action = np.where(self.held[:, None] > 0, self.last_action, faded)
         targets = robot.DEFAULT_POSE + robot.ACTION_SCALE * self.last_action
+
+        # A push changes the velocity and the spin of the body, about every 2.5 s.
         for i in np.flatnonzero(rng.random(self.n) < 0.008):
             self.data[i].qvel[:6] += rng.uniform(-1, 1, 6) * self.push_m_s * [1, 1, 0, 2, 2, 2]
         for m, d, target, delay in zip(self.models, self.data, targets, self.delay, strict=True):
             mujoco.mj_step(m, d, delay)
             d.ctrl[:] = target
             mujoco.mj_step(m, d, robot.SUBSTEPS - delay)
+
         limit = COMMAND_SLEW * robot.TICK_S
         self.command += np.clip(self.goal - self.command, -limit, limit)
         self.truth = self._measure()
