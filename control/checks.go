@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// Enabling torque on a chain of servos takes a few bus cycles.
+	// A device has this long to arm, since enabling torque on a chain of servos takes a few bus cycles.
 	armingTime = 200 * time.Millisecond
-	// A battery sags at every footfall, and a thermometer can glitch.
+	// A hot motor or a low battery must last this long: a battery sags at every footfall, and a thermometer can glitch.
 	healthTime = 200 * time.Millisecond
 	// A lithium cell is full at 4.2 V, nearly spent at 80% of that, and harmed below 70%.
 	batteryWarnShare, batteryLimitShare = 0.8, 0.7
@@ -20,33 +20,49 @@ const (
 
 // checkLink holds the rules that need no good state.
 func (c *Controller) checkLink(t *tick) Fault {
-	in, st := t.in, &t.in.State
+	in := t.in
 	if in.Link == LinkDown {
 		return c.linkLost(in)
 	}
 	if in.Link == LinkOK {
-		if fault := c.deviceFault(st); fault.isSet() {
+		if fault := c.deviceFault(&in.State); fault.isSet() {
 			return fault
 		}
-		c.armed = c.armed || st.Armed
-		span := c.span(t)
-		// Ticks that were missed before the device was asked to arm are no delay of its own.
-		if c.since(crossChecks) && c.command.Drive != hal.Active {
-			span = c.period
-		}
-		if waited := c.unarmed.Tick(!st.Armed, span); !st.Armed && (c.armed || waited > armingTime) {
-			return disarmedBy(st.Faults)
+		if fault := c.checkArmed(t); fault.isSet() {
+			return fault
 		}
 	}
-	if c.since(crossChecks) {
+	if c.hasEdition(crossCheckEdition) {
 		if in.WriteFailed {
 			t.out.Rules |= RuleFailedWrite
 		}
-		if c.persists(t, in.WriteFailed, &c.badWrite, &c.badWrites) {
+		if c.cannotRideOut(t, in.WriteFailed, &c.badWrites) {
 			return Fault{Code: FaultCommandFailed, Detail: in.LinkError}
 		}
 	}
-	slow := in.Delay > c.limits.MaxDelay
+	return c.checkLateness(t)
+}
+
+// checkArmed finds a device that has disarmed itself, or that takes too long to arm.
+func (c *Controller) checkArmed(t *tick) Fault {
+	st := &t.in.State
+	c.armed = c.armed || st.Armed
+
+	elapsed := c.sinceLastTick(t)
+	// Ticks that were missed before the device was asked to arm are no delay of its own.
+	if c.hasEdition(crossCheckEdition) && c.command.Drive != hal.Active {
+		elapsed = c.period
+	}
+	waited := c.unarmed.Tick(!st.Armed, elapsed)
+	if !st.Armed && (c.armed || waited > armingTime) {
+		return disarmedBy(st.Faults)
+	}
+	return Fault{}
+}
+
+// checkLateness counts missed and slow ticks, and returns a fault once most of the recent ones are.
+func (c *Controller) checkLateness(t *tick) Fault {
+	slow := t.in.Delay > c.limits.MaxDelay
 	if slow || t.missed > 0 {
 		t.out.Rules |= RuleLate
 	}
@@ -58,13 +74,14 @@ func (c *Controller) checkLink(t *tick) Fault {
 	return Fault{}
 }
 
-// persists counts a tick, and reports whether it is a bad one that can no longer be ridden out:
-// bad ones have lasted too long, or come too often.
-func (c *Controller) persists(t *tick, bad bool, streak *guard.Streak, window *guard.Window) bool {
-	window.Add(false, t.missed)
-	window.Add(bad, 1)
-	often := bad && c.since(crossChecks) && window.Share() > c.limits.MaxBadShare
-	return streak.Tick(bad, c.period) > c.limits.HoldTime || often
+// cannotRideOut counts a tick, and reports whether it is a bad one that must become a fault,
+// because bad ones have lasted too long or come too often.
+func (c *Controller) cannotRideOut(t *tick, bad bool, ticks *badTicks) bool {
+	ticks.recent.Add(false, t.missed)
+	ticks.recent.Add(bad, 1)
+	tooOften := bad && c.hasEdition(crossCheckEdition) && ticks.recent.Share() > c.limits.MaxBadShare
+	tooLong := ticks.streak.Tick(bad, c.period) > c.limits.HoldTime
+	return tooLong || tooOften
 }
 
 func (c *Controller) linkLost(in *Input) Fault {
@@ -74,6 +91,7 @@ func (c *Controller) linkLost(in *Input) Fault {
 	return Fault{Code: FaultLinkLost, Detail: in.LinkError}
 }
 
+// disarmedBy is the fault of a device that is not armed, by the reason that it gives.
 func disarmedBy(faults hal.Faults) Fault {
 	switch {
 	case faults&hal.FaultCommand != 0:
@@ -86,19 +104,21 @@ func disarmedBy(faults hal.Faults) Fault {
 
 // checkBody holds the rules on a good state.
 func (c *Controller) checkBody(t *tick) Fault {
-	if fault := checkTilt(t.down, c.limits.MaxTilt); fault.isSet() {
+	st, limits := &t.in.State, &c.limits
+	if fault := checkTilt(t.down, limits.MaxTilt); fault.isSet() {
 		return fault
 	}
-	st, l := &t.in.State, &c.limits
-	limit := c.checkHealth(st, l.TemperatureLimit, l.BatteryLimit, batteryLimitShare)
-	if c.health[1].Tick(limit.isSet(), c.span(t)) >= healthTime {
-		return limit
+
+	fault := c.checkHealth(st, limits.TemperatureLimit, limits.BatteryLimit, batteryLimitShare)
+	if c.pastLimit.Tick(fault.isSet(), c.sinceLastTick(t)) >= healthTime {
+		return fault
 	}
-	warning := c.checkHealth(st, l.TemperatureWarn, l.BatteryWarn, batteryWarnShare)
-	if c.health[0].Tick(warning.isSet(), c.span(t)) >= healthTime {
+	warning := c.checkHealth(st, limits.TemperatureWarn, limits.BatteryWarn, batteryWarnShare)
+	if c.pastWarning.Tick(warning.isSet(), c.sinceLastTick(t)) >= healthTime {
 		c.sitFor(t, warning)
 	}
-	if c.since(crossChecks) {
+
+	if c.hasEdition(crossCheckEdition) {
 		return c.checkMotion(t)
 	}
 	return Fault{}
@@ -106,13 +126,15 @@ func (c *Controller) checkBody(t *tick) Fault {
 
 func checkTilt(down vec.V, limit float32) Fault {
 	sideways := vec.V{X: down.X, Y: down.Y}
-	if tilt := fmath.Atan2(fmath.Sqrt(sideways.Dot(sideways)), -down.Z); !(tilt <= limit) {
+	tilt := fmath.Atan2(sideways.Length(), -down.Z)
+	if !(tilt <= limit) {
 		return Fault{Code: FaultTilt, Value: tilt, Limit: limit}
 	}
 	return Fault{}
 }
 
-// checkHealth compares with one level. A voltage of 0 stands for a share of that at the first arming.
+// checkHealth finds a motor that has reached temperature, or a battery that is under voltage.
+// A voltage of 0 stands for the given share of the one at the first arming.
 func (c *Controller) checkHealth(st *hal.State, temperature, voltage, share float32) Fault {
 	for i := range c.joints {
 		if st.Has&hal.HasTemperature != 0 && st.Temperature[i] >= temperature {
@@ -130,7 +152,7 @@ func (c *Controller) checkHealth(st *hal.State, temperature, voltage, share floa
 
 // checkArming returns why the robot may not stand up.
 func (c *Controller) checkArming(t *tick, sensorFault Fault) Fault {
-	st, l := &t.in.State, &c.limits
+	st, limits := &t.in.State, &c.limits
 	if fault := c.deviceFault(st); t.in.Link == LinkOK && fault.isSet() {
 		return fault
 	}
@@ -138,13 +160,33 @@ func (c *Controller) checkArming(t *tick, sensorFault Fault) Fault {
 		return sensorFault
 	}
 	for i := range c.joints {
-		j, q := &c.joints[i], st.Position[i]
-		if nearest := guard.Clamp(q, j.Min, j.Max, 0); !guard.Within(q-nearest, l.ArmMargin) {
-			return Fault{Code: FaultOutOfRange, Subject: j.Name, Value: q, Limit: nearest}
+		j, angle := &c.joints[i], st.Position[i]
+		nearest := guard.Clamp(angle, j.Min, j.Max, 0)
+		if !guard.Within(angle-nearest, limits.ArmMargin) {
+			return Fault{Code: FaultOutOfRange, Subject: j.Name, Value: angle, Limit: nearest}
 		}
 	}
-	if fault := checkTilt(t.down, min(l.ArmTilt, l.MaxTilt)); fault.isSet() {
+	if fault := checkTilt(t.down, min(limits.ArmTilt, limits.MaxTilt)); fault.isSet() {
 		return fault
 	}
-	return c.checkHealth(st, l.TemperatureWarn, l.BatteryWarn, batteryWarnShare)
+	return c.checkHealth(st, limits.TemperatureWarn, limits.BatteryWarn, batteryWarnShare)
+}
+
+// deviceFault is what the device itself reports as wrong right now.
+func (c *Controller) deviceFault(st *hal.State) Fault {
+	if st.Faults&hal.FaultEmergencyStop != 0 {
+		return Fault{Code: FaultEmergencyStop}
+	}
+	for i := range c.joints {
+		if st.Motor[i] != hal.MotorOK {
+			return Fault{Code: FaultMotor, Subject: c.joints[i].Name, Detail: st.Motor[i].String()}
+		}
+	}
+	switch {
+	case st.Faults&hal.FaultMotor != 0:
+		return Fault{Code: FaultMotor, Subject: "a motor", Detail: hal.MotorOther.String()}
+	case st.Faults&hal.FaultIMU != 0:
+		return Fault{Code: FaultIMU}
+	}
+	return Fault{}
 }

@@ -12,19 +12,19 @@ const (
 	// Angles tell that, where speeds are too noisy.
 	stillTravel = 0.05 // rad
 	stillTime   = 500 * time.Millisecond
-	// A driver that saturates reports a little under its limit.
-	strainShare = 0.98
+	// A motor driver that saturates reports a little under its limit, so this share of the limit counts as all of it.
+	saturationShare = 0.98
 )
 
-// limit turns the targets into the command.
-func (c *Controller) limit(t *tick) (fault Fault) {
-	st, cmd := &t.in.State, &c.command
-	cmd.Drive = hal.Active
+// limitCommand turns the targets into the command. It returns the fault of a joint that stays at its torque limit.
+func (c *Controller) limitCommand(t *tick) (fault Fault) {
+	st := &t.in.State
+	c.command.Drive = hal.Active
 	for i := range c.joints {
 		j := &c.joints[i]
-		m := guard.Motion{Angle: st.Position[i], Speed: st.Velocity[i], Before: t.before[i]}
-		e, byRange, byTorque := c.effort(i, m)
-		c.setEffort(i, e)
+		motion := guard.Motion{Angle: st.Position[i], Speed: st.Velocity[i], Before: t.before[i]}
+		effort, byRange, byTorque := c.effort(i, motion)
+		c.setEffort(i, effort)
 		if byRange {
 			t.out.Rules |= RuleRange
 			t.out.RangeClamped |= 1 << i
@@ -33,39 +33,50 @@ func (c *Controller) limit(t *tick) (fault Fault) {
 			t.out.Rules |= RuleTorque
 			t.out.TorqueClamped |= 1 << i
 		}
-		straining := byTorque || st.Has&hal.HasTorque != 0 && !guard.Within(st.Torque[i], strainShare*j.MaxTorque)
-		count := c.saturated[i].Tick
-		if c.since(crossChecks) {
-			count = c.saturated[i].Leak
-		}
-		if count(straining, c.span(t)) >= c.limits.TorqueLimitTime {
+
+		measuredAtLimit := st.Has&hal.HasTorque != 0 && !guard.Within(st.Torque[i], saturationShare*j.MaxTorque)
+		if c.countSaturation(t, i, byTorque || measuredAtLimit) >= c.limits.TorqueLimitTime {
 			fault = Fault{Code: FaultTorqueLimit, Subject: j.Name, Limit: guard.Seconds(c.limits.TorqueLimitTime)}
 		}
 	}
 	return fault
 }
 
+// countSaturation returns how long a joint has been at its torque limit. In edition 0, any break starts that afresh.
+func (c *Controller) countSaturation(t *tick, i int, saturated bool) time.Duration {
+	if c.hasEdition(crossCheckEdition) {
+		return c.saturated[i].Leak(saturated, c.sinceLastTick(t))
+	}
+	return c.saturated[i].Tick(saturated, c.sinceLastTick(t))
+}
+
 func (c *Controller) setEffort(i int, e guard.Effort) {
-	cmd := &c.command
-	cmd.Position[i], cmd.Velocity[i], cmd.Kp[i], cmd.Kd[i], cmd.Torque[i] = e.Position, e.Speed, e.Kp, e.Kd, e.Torque
+	c.command.Position[i] = e.Position
+	c.command.Velocity[i] = e.Speed
+	c.command.Kp[i] = e.Kp
+	c.command.Kd[i] = e.Kd
+	c.command.Torque[i] = e.Torque
 }
 
 // effort is one joint's command, and the limits that acted on it.
 func (c *Controller) effort(i int, m guard.Motion) (e guard.Effort, byRange, byTorque bool) {
-	j, b := new(c.limited(i)), c.policies[c.active]
+	j := new(c.limitedJoint(i))
+	b := c.policies[c.active]
 	if !c.controlOf(i).Angular() {
-		return guard.Push(j, c.push(i), m, c.limits.MinEndStopDistance)
+		return guard.Push(j, c.speedOrTorque(i), m, c.limits.MinEndStopDistance)
 	}
+
 	e.Kp, e.Kd = j.StandKp, j.StandKd
-	if c.follows(i) || c.phase == phaseJog {
+	if c.followsPolicy(i) || c.phase == phaseJog {
 		e.Kp, e.Kd = b.kp[i], b.kd[i]
 	}
-	if !c.since(crossChecks) {
+	if !c.hasEdition(crossCheckEdition) {
 		e.Position, byRange, byTorque = guard.Target(j, c.target[i], e.Kp, e.Kd, m.Angle, m.Speed)
 		return e, byRange, byTorque
 	}
+
 	lo, hi := j.Min, j.Max
-	if c.follows(i) && b.spec.Action.TorqueBeyondRange {
+	if c.followsPolicy(i) && b.spec.Action.TorqueBeyondRange {
 		lo, hi = guard.Reach(j, m, c.limits.MinEndStopDistance)
 	}
 	target := guard.Clamp(c.target[i], lo, hi, j.Stand)
@@ -73,24 +84,26 @@ func (c *Controller) effort(i int, m guard.Motion) (e guard.Effort, byRange, byT
 	return e, target != c.target[i], byTorque
 }
 
-// hold repeats the last command, which also keeps the device's watchdog quiet. With no state, no joint is known
-// to be clear of its end stops, so no torque or speed is repeated.
-func (c *Controller) hold() {
+// holdCommand repeats the last command, which also keeps the device's watchdog quiet. With no state, no joint is
+// known to be clear of its end stops, so no torque or speed is repeated.
+func (c *Controller) holdCommand() {
 	c.brace()
 	for i := range c.joints {
 		c.command.Torque[i] = 0
-		if c.phase.walking() && !c.follows(i) {
-			e, _, _ := c.effort(i, guard.Motion{Angle: c.position[i], Speed: c.speed[i], Before: c.position[i]})
-			c.setEffort(i, e)
+		if c.phase.walking() && !c.followsPolicy(i) {
+			lastSeen := guard.Motion{Angle: c.position[i], Speed: c.speed[i], Before: c.position[i]}
+			effort, _, _ := c.effort(i, lastSeen)
+			c.setEffort(i, effort)
 		}
 	}
 }
 
 // release makes a command that does not drive the motors.
 func (c *Controller) release(drive hal.Drive) {
-	c.command, c.velocity = hal.Command{Drive: drive}, [3]float32{}
+	c.command = hal.Command{Drive: drive}
+	c.velocity = [3]float32{}
 	for i := range c.joints {
-		c.target[i] = c.here(i)
+		c.target[i] = c.holdTarget(i)
 		c.command.Position[i] = c.target[i]
 		if drive == hal.Damp {
 			c.command.Kd[i] = c.joints[i].DampKd
@@ -98,19 +111,20 @@ func (c *Controller) release(drive hal.Drive) {
 	}
 }
 
-// idleDrive is that of the passive and the damping mode. A robot that went limp on
+// idleDrive chooses between limp and damped motors in the passive and the damping mode. A robot that went limp on
 // its way down would fall freely, so damping outlasts a clear until it lies still.
 func (c *Controller) idleDrive(sensorFault Fault) hal.Drive {
 	damping := c.command.Drive == hal.Damp
 	moved := !damping || sensorFault.isSet()
 	for i := range c.joints {
-		moved = moved || !guard.Within(c.position[i]-c.lay[i], stillTravel)
+		moved = moved || !guard.Within(c.position[i]-c.stillPose[i], stillTravel)
 	}
 	if moved {
-		c.lay = c.position
+		c.stillPose = c.position
 	}
 	still := c.still.Tick(!moved, c.period) >= stillTime
-	if c.phase == phaseDamping || c.since(crossChecks) && damping && !still {
+	sinking := c.hasEdition(crossCheckEdition) && damping && !still
+	if c.phase == phaseDamping || sinking {
 		return hal.Damp
 	}
 	return hal.Limp

@@ -1,9 +1,6 @@
 package control
 
-import (
-	"github.com/trotrt/trot/hal"
-	"github.com/trotrt/trot/internal/safetext"
-)
+import "github.com/trotrt/trot/internal/safetext"
 
 // FaultCode says what went wrong. docs/faults.md has a section for each.
 type FaultCode uint8
@@ -44,7 +41,8 @@ const (
 	FaultNetworkLate
 )
 
-// In each format, 1 is Subject, 2 Value, 3 Limit and 4 Detail.
+// faults has each code's stable name, and the format of its message. In a format, 1 is Subject, 2 Value, 3 Limit and
+// 4 Detail. One that needs none of them ends in %.0[1]s, which prints nothing, so that fmt reports no extra arguments.
 var faults = [...]struct{ name, format string }{
 	FaultNone:             {"none", "no fault%.0[1]s"},
 	FaultNonFiniteAction:  {"non_finite_action", "the policy gave NaN or infinity, first at %[1]s%[4]s"},
@@ -69,15 +67,19 @@ var faults = [...]struct{ name, format string }{
 	FaultCommandRefused:   {"command_refused", "the device refused a command as out of its limits%.0[1]s"},
 	FaultDisarmed:         {"device_disarmed", "the device did not arm, or did not stay armed%.0[1]s"},
 	FaultOutOfRange:       {"joint_out_of_range", "%[1]s reads %.2[2]f rad, too far past its limit of %.2[3]f"},
-	FaultOutlier:          {"observation_outlier", "standing, %[1]s is %.1[2]f standard deviations from what the policy saw in training"},
-	FaultCommandFailed:    {"command_failed", "commands cannot be sent to the robot%[4]s"},
-	FaultCollapsed:        {"collapsed", "the robot's belly is as low as its feet%.0[1]s"},
-	FaultJointStuck:       {"joint_stuck", "%[1]s moved by %.3[2]f rad in 2 s of walking, while its target moved by %.2[3]f"},
-	FaultOverspeed:        {"overspeed", "%[1]s moved at %.1[2]f rad/s; its limit is %.1[3]f"},
-	FaultVelocityUnsure:   {"velocity_unsure", "the feet are %.2[2]f m/s from the estimated velocity; the limit is %.2[3]f"},
-	FaultWrongWay:         {"wrong_way", "%[1]s moved by %+.2[2]f rad against its command"},
-	FaultWrongJoint:       {"wrong_joint", "%[1]s moved by %+.2[2]f rad, and is not the joint that is jogged"},
-	FaultNetworkLate:      {"network_late", "network %[1]q is late, and the policy has waited for %.0[3]f ms of the last second"},
+	FaultOutlier: {"observation_outlier",
+		"standing, %[1]s is %.1[2]f standard deviations from what the policy saw in training"},
+	FaultCommandFailed: {"command_failed", "commands cannot be sent to the robot%[4]s"},
+	FaultCollapsed:     {"collapsed", "the robot's belly is as low as its feet%.0[1]s"},
+	FaultJointStuck: {"joint_stuck",
+		"%[1]s moved by %.3[2]f rad in 2 s of walking, while its target moved by %.2[3]f"},
+	FaultOverspeed: {"overspeed", "%[1]s moved at %.1[2]f rad/s; its limit is %.1[3]f"},
+	FaultVelocityUnsure: {"velocity_unsure",
+		"the feet are %.2[2]f m/s from the estimated velocity; the limit is %.2[3]f"},
+	FaultWrongWay:   {"wrong_way", "%[1]s moved by %+.2[2]f rad against its command"},
+	FaultWrongJoint: {"wrong_joint", "%[1]s moved by %+.2[2]f rad, and is not the joint that is jogged"},
+	FaultNetworkLate: {"network_late",
+		"network %[1]q is late, and the policy has waited for %.0[3]f ms of the last second"},
 }
 
 // String is the code's stable name.
@@ -117,22 +119,3 @@ func (f Fault) Message() string {
 }
 
 func (f *Fault) isSet() bool { return f.Code != FaultNone }
-
-// deviceFault is what the device itself reports as wrong right now.
-func (c *Controller) deviceFault(st *hal.State) Fault {
-	if st.Faults&hal.FaultEmergencyStop != 0 {
-		return Fault{Code: FaultEmergencyStop}
-	}
-	for i := range c.joints {
-		if st.Motor[i] != hal.MotorOK {
-			return Fault{Code: FaultMotor, Subject: c.joints[i].Name, Detail: st.Motor[i].String()}
-		}
-	}
-	switch {
-	case st.Faults&hal.FaultMotor != 0:
-		return Fault{Code: FaultMotor, Subject: "a motor", Detail: hal.MotorOther.String()}
-	case st.Faults&hal.FaultIMU != 0:
-		return Fault{Code: FaultIMU}
-	}
-	return Fault{}
-}

@@ -143,8 +143,8 @@ const (
 )
 
 var ruleNames = []string{
-	"bad_action", "range_clamp", "torque_clamp", "bad_state", "late", "velocity_clamp", "velocity_slew", "source_lost", "sit_down",
-	"failed_write", "overspeed", "network_late",
+	"bad_action", "range_clamp", "torque_clamp", "bad_state", "late", "velocity_clamp", "velocity_slew",
+	"source_lost", "sit_down", "failed_write", "overspeed", "network_late",
 }
 
 // Names lists the stable names of the rules in the set, by rising bit.

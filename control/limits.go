@@ -53,37 +53,42 @@ type Limits struct {
 
 // The editions after the first.
 const (
-	// crossChecks checks signals against each other, counts bad ticks over a window, and has limits that add no torque.
-	crossChecks   = 1
-	latestEdition = crossChecks
+	// crossCheckEdition checks signals against each other, counts bad ticks over a window,
+	// and has limits that add no torque.
+	crossCheckEdition = 1
+	latestEdition     = crossCheckEdition
 )
 
 // DefaultLimits let every stock policy walk.
 func DefaultLimits() Limits {
 	return Limits{
-		Edition:          latestEdition,
-		MaxAction:        100, // walking policies stay under 10
-		BadActionTime:    60 * time.Millisecond,
-		BadActionsPerSec: 10,
-		TorqueLimitTime:  2 * time.Second,
-		HoldTime:         60 * time.Millisecond, // a trotting robot survives this; a stride it does not
-		MaxStateAge:      50 * time.Millisecond,
-		MaxJointSpeed:    100,                   // walking reaches 27
-		MaxDelay:         20 * time.Millisecond, // policies begin to fall here
-		LateWindow:       time.Second,
-		MaxTilt:          1,
-		ArmTilt:          0.5,
-		ArmMargin:        0.25, // a limp robot rests up to 0.12 rad past its limits
-		TemperatureWarn:  70,
-		TemperatureLimit: 80, // motors cut out by themselves at 80 to 90
-		MaxSpeed:         1,
-		MaxAcceleration:  2,
-		MaxYawRateChange: 4,
+		Edition: latestEdition,
 
-		MaxBadShare:        0.3, // a link that loses a tenth of its frames each way stays under this
-		MaxAngleJump:       0.5, // footfalls reach 0.2
-		MaxSpeedJump:       40,  // and 25
-		MaxAttitudeError:   0.2,
+		MaxAction:        100,                   // walking policies stay under 10
+		BadActionTime:    60 * time.Millisecond, // the targets hold meanwhile, so this is as HoldTime
+		BadActionsPerSec: 10,                    // a fifth of the ticks at 50 Hz
+		TorqueLimitTime:  2 * time.Second,       // far longer than a footfall or a stumble lasts
+
+		HoldTime:      60 * time.Millisecond, // a trotting robot survives this, but not a whole stride
+		MaxStateAge:   50 * time.Millisecond, // over a period at the slowest rate
+		MaxJointSpeed: 100,                   // walking reaches 27
+		MaxDelay:      20 * time.Millisecond, // policies begin to fall here
+		LateWindow:    time.Second,           // so that one short stall of the computer is no fault
+
+		MaxTilt:          1,    // 57°, which is a fall and not a slope
+		ArmTilt:          0.5,  // lets a robot stand up on a slope, but not from its side
+		ArmMargin:        0.25, // a limp robot rests up to 0.12 rad past its limits
+		TemperatureWarn:  70,   // leaves room to sit down before the limit
+		TemperatureLimit: 80,   // motors cut out by themselves at 80 to 90
+
+		MaxSpeed:         1, // a brisk walk, for a first run
+		MaxAcceleration:  2, // from rest to MaxSpeed in half a second
+		MaxYawRateChange: 4, // from rest to 1 rad/s in a quarter of a second
+
+		MaxBadShare:        0.3,   // a link that loses a tenth of its frames each way stays under this
+		MaxAngleJump:       0.5,   // footfalls reach 0.2
+		MaxSpeedJump:       40,    // footfalls reach 25
+		MaxAttitudeError:   0.2,   // less would catch a frozen attitude sooner, and take more sound IMUs for wrong
 		MaxOverspeed:       2,     // walks pass the rated speed by a third
 		MinTravelShare:     0.14,  // jammed joints make up to 0.12, and healthy ones seldom dip under 0.2
 		MinClearance:       0.015, // what an attitude that is 2° off hides
@@ -101,15 +106,30 @@ func DefaultLimits() Limits {
 // Validate reports the first threshold that makes no sense, by its key in robot.yaml.
 func (l *Limits) Validate() error {
 	if l.Edition < 0 || l.Edition > latestEdition {
-		return fmt.Errorf("the safety rules are of edition %d, and this version knows 0 to %d; use a later version", l.Edition, latestEdition)
+		return fmt.Errorf("the safety rules are of edition %d, and this version knows 0 to %d; use a later version",
+			l.Edition, latestEdition)
 	}
 	if l.BatteryLimit > 0 && l.BatteryWarn == 0 {
 		return errors.New("battery_limit_v needs a battery_warn_v that is at least as high")
 	}
-	type threshold struct {
-		key       string
-		v, lo, hi float64
+	for _, t := range l.thresholds() {
+		// The bounds are compared as float32, which most of the fields are.
+		value := float32(t.value)
+		if !(value >= float32(t.lo) && value <= float32(t.hi)) {
+			return fmt.Errorf("%s is %g, expected %g to %g", t.key, value, t.lo, t.hi)
+		}
 	}
+	return nil
+}
+
+// threshold is a setting's key in robot.yaml, its value, and the range in which it makes sense.
+type threshold struct {
+	key           string
+	value, lo, hi float64
+}
+
+// thresholds lists the settings of this edition.
+func (l *Limits) thresholds() []threshold {
 	thresholds := []threshold{
 		{"max_action", float64(l.MaxAction), 0.1, 1e6},
 		{"bad_action_s", l.BadActionTime.Seconds(), 0, 1},
@@ -131,7 +151,7 @@ func (l *Limits) Validate() error {
 		{"max_acceleration_m_s2", float64(l.MaxAcceleration), 0.1, 1000},
 		{"max_yaw_acceleration_rad_s2", float64(l.MaxYawRateChange), 0.1, 1000},
 	}
-	if l.Edition >= crossChecks {
+	if l.Edition >= crossCheckEdition {
 		thresholds = append(thresholds, []threshold{
 			{"max_bad_share", float64(l.MaxBadShare), 0.1, 1},
 			{"max_angle_jump_rad", float64(l.MaxAngleJump), 0.01, 100},
@@ -148,11 +168,5 @@ func (l *Limits) Validate() error {
 			{"max_network_late_s", l.MaxNetworkLate.Seconds(), 0, 0.9},
 		}...)
 	}
-	for _, f := range thresholds {
-		// The bounds are compared as float32, which most of the fields are.
-		if v := float32(f.v); !(v >= float32(f.lo) && v <= float32(f.hi)) {
-			return fmt.Errorf("%s is %g, expected %g to %g", f.key, v, f.lo, f.hi)
-		}
-	}
-	return nil
+	return thresholds
 }

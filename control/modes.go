@@ -8,7 +8,11 @@ import (
 	"github.com/trotrt/trot/hal"
 )
 
-// phase is a step within a mode.
+// phase is a step within a mode. Snapshots store the numbers, so a new one goes last. The usual path is
+//
+//	passive → fold → rise → hold → walk → slow → settle → lower → passive
+//
+// where settle leads back to hold instead if the robot is to stand.
 type phase uint8
 
 const (
@@ -26,17 +30,23 @@ const (
 	phaseCount
 )
 
-// lasts is how long each timed phase takes. The others end only on a request.
-var lasts = [phaseCount]time.Duration{
-	phaseFold: time.Second, phaseRise: 2 * time.Second,
-	phaseSlow: 500 * time.Millisecond, phaseSettle: 500 * time.Millisecond, phaseLower: 2 * time.Second,
-	phaseCatch: 100 * time.Millisecond, // so quick that the legs take no weight while the feet move out
+// phaseTimes is how long each timed phase takes. The others end only on a request.
+var phaseTimes = [phaseCount]time.Duration{
+	phaseFold:   time.Second,
+	phaseRise:   2 * time.Second,
+	phaseSlow:   500 * time.Millisecond, // stepping in place, once the velocity command has reached zero
+	phaseSettle: 500 * time.Millisecond,
+	phaseLower:  2 * time.Second,
+	phaseCatch:  100 * time.Millisecond, // so quick that the legs take no weight while the feet move out
 }
 
 // narrowShare is how much of the stand pose's width a robot needs under it to stand without balancing.
 const narrowShare = 0.5
 
-func (p phase) driven() bool  { return p >= phaseFold }
+// driven reports whether the motors follow targets, as they do in every phase but passive and damping.
+func (p phase) driven() bool { return p >= phaseFold }
+
+// walking reports whether the policy runs.
 func (p phase) walking() bool { return p == phaseWalk || p == phaseSlow }
 
 func (c *Controller) mode() Mode {
@@ -54,22 +64,25 @@ func (c *Controller) mode() Mode {
 	case c.phase.walking():
 		return ModePolicy
 	}
-	// Settling too: stand means that a request to walk will be heard.
+	// Settling counts as standing up, since ModeStand promises that a request to walk will be heard.
 	return ModeStandingUp
 }
 
 // enter starts a phase, whose ramp leaves from the given pose.
 func (c *Controller) enter(p phase, from *[hal.MaxJoints]float32) {
-	c.phase, c.elapsed, c.from = p, 0, *from
+	c.phase = p
+	c.inPhase = 0
+	c.from = *from
 	for i := range c.joints {
 		j := &c.joints[i]
 		c.from[i] = guard.Clamp(c.from[i], j.Min, j.Max, j.Rest)
 	}
 }
 
-// obey applies the operator's request. sensorFault is what is wrong with this tick's state.
-func (c *Controller) obey(t *tick, sensorFault Fault) {
-	switch request := t.in.Request; {
+// applyRequest applies the operator's request. sensorFault is what is wrong with this tick's state.
+func (c *Controller) applyRequest(t *tick, sensorFault Fault) {
+	request := t.in.Request
+	switch {
 	case request == RequestStop:
 		c.damp(Fault{Code: FaultStopped})
 	case request == RequestClear && c.phase == phaseDamping:
@@ -82,7 +95,7 @@ func (c *Controller) obey(t *tick, sensorFault Fault) {
 		c.enter(phaseFold, &c.target)
 	case request == RequestStand && c.phase == phaseWalk:
 		c.enter(phaseSlow, &c.target)
-	case request == RequestWalk && c.phase == phaseHold && c.selected(t) == c.active:
+	case request == RequestWalk && c.phase == phaseHold && c.selectedPolicy(t) == c.active:
 		t.out.Warning = c.checkExternals(t.in)
 		if !t.out.Warning.isSet() {
 			c.startPolicy()
@@ -90,26 +103,35 @@ func (c *Controller) obey(t *tick, sensorFault Fault) {
 	case request == RequestSit:
 		c.sit()
 	}
-	if chosen := c.selected(t); chosen != c.active {
-		switch c.phase {
-		case phasePassive, phaseDamping, phaseFold:
-			c.active = chosen
-		case phaseWalk:
-			c.enter(phaseSlow, &c.target)
-		case phaseHold:
-			c.active = chosen
-			c.enter(phaseSettle, &c.target)
-		}
+	c.switchPolicy(t)
+}
+
+// switchPolicy takes up the policy that the operator selects. A robot that walks first comes to a stand.
+func (c *Controller) switchPolicy(t *tick) {
+	selected := c.selectedPolicy(t)
+	if selected == c.active {
+		return
+	}
+	switch c.phase {
+	case phasePassive, phaseDamping, phaseFold:
+		c.active = selected
+	case phaseWalk:
+		c.enter(phaseSlow, &c.target)
+	case phaseHold:
+		c.active = selected
+		c.enter(phaseSettle, &c.target)
 	}
 }
 
-func (c *Controller) selected(t *tick) int {
+// selectedPolicy is the one that the input names, or the one in use if there is no such policy.
+func (c *Controller) selectedPolicy(t *tick) int {
 	if p := t.in.Policy; p >= 0 && p < len(c.policies) {
 		return p
 	}
 	return c.active
 }
 
+// arm begins to stand up, or leaves the robot passive with the reason as the tick's warning.
 func (c *Controller) arm(t *tick, sensorFault Fault) {
 	t.out.Warning = c.checkArming(t, sensorFault)
 	if t.out.Warning.isSet() {
@@ -118,17 +140,21 @@ func (c *Controller) arm(t *tick, sensorFault Fault) {
 	if c.fullVoltage == 0 && t.in.State.Has&hal.HasVoltage != 0 {
 		c.fullVoltage = t.in.State.Voltage
 	}
-	c.goal, c.armed = phaseHold, false
-	c.badState, c.badWrite, c.unarmed = 0, 0, 0
-	clear(c.health[:])
-	clear(c.saturated[:])
+
+	// Nothing that the rules counted before this arming is held against it.
+	c.badStates.reset()
+	c.badWrites.reset()
 	c.late.Reset()
-	c.badStates.Reset()
-	c.badWrites.Reset()
 	c.overspeed.Reset()
+	c.unarmed, c.pastWarning, c.pastLimit = 0, 0, 0
+	clear(c.saturated[:])
+
+	c.armed = false
+	c.goal = phaseHold
 	c.enter(phaseFold, &c.position)
 }
 
+// sit starts the way down. A robot that is slowing or settling finishes that first.
 func (c *Controller) sit() {
 	switch c.phase {
 	case phaseFold, phaseRise, phaseHold:
@@ -136,29 +162,31 @@ func (c *Controller) sit() {
 	case phaseWalk:
 		c.enter(phaseSlow, &c.target)
 	case phaseJog:
-		// A leg that was raised sinks, as after a clear.
-		c.phase, c.command.Drive = phasePassive, hal.Damp
+		// A leg that was raised sinks under damping, as after a clear.
+		c.phase = phasePassive
+		c.command.Drive = hal.Damp
 	}
 	c.goal = phaseLower
 }
 
-// advance moves time on within the phase, and to the next phase when it is over.
-func (c *Controller) advance(t *tick) {
+// advancePhase moves time on within the phase, and to the next phase when it is over.
+func (c *Controller) advancePhase(t *tick) {
+	// The time of stepping in place counts only from when the velocity command is zero.
 	if c.phase == phaseSlow && c.velocity != [3]float32{} {
 		return
 	}
-	if c.elapsed < lasts[c.phase] {
+	if c.inPhase < phaseTimes[c.phase] {
 		// Missed ticks stretch a ramp, so that it never jumps.
-		c.elapsed += c.period
+		c.inPhase += c.period
 		return
 	}
 	switch c.phase {
 	case phaseFold:
 		c.enter(phaseRise, &c.target)
 	case phaseSlow:
-		c.active = c.selected(t)
+		c.active = c.selectedPolicy(t)
 		c.enter(phaseSettle, &c.position)
-		if c.since(crossChecks) && c.standsNarrowly(t) {
+		if c.hasEdition(crossCheckEdition) && c.standsNarrowly(t) {
 			c.phase = phaseCatch
 		}
 	case phaseCatch:
@@ -186,9 +214,9 @@ func (c *Controller) standsNarrowly(t *tick) bool {
 // ramp sets the targets of every armed phase but the policy's.
 func (c *Controller) ramp() {
 	progress := float32(1)
-	if total := lasts[c.phase]; c.elapsed < total {
-		// Smoothstep: no jerk at either end.
-		x := float32(float64(c.elapsed) / float64(total))
+	if total := phaseTimes[c.phase]; c.inPhase < total {
+		// This is a smoothstep, whose speed is zero at both ends.
+		x := float32(float64(c.inPhase) / float64(total))
 		progress = float32(x*x) * (3 - float32(2*x))
 	}
 	for i := range c.joints {
@@ -198,7 +226,7 @@ func (c *Controller) ramp() {
 		}
 		c.target[i] = vec.Lerp(c.from[i], to, progress)
 		if c.joints[i].Unbounded {
-			c.target[i] = 0 // a speed
+			c.target[i] = 0 // a wheel's target is a speed
 		}
 	}
 }

@@ -14,8 +14,10 @@ import (
 func TestARoundTrip(t *testing.T) {
 	r := newRig(t)
 	r.in.State.Position[0], r.in.State.Position[1] = 0.8, -1.1
-	for _, early := range []control.Request{control.RequestNone, control.RequestWalk, control.RequestSit, control.RequestClear} {
-		if out := r.ask(early); out.Mode != control.ModePassive || out.Command.Drive != hal.Limp || out.Command.Kp[0] != 0 {
+	tooEarly := []control.Request{control.RequestNone, control.RequestWalk, control.RequestSit, control.RequestClear}
+	for _, early := range tooEarly {
+		out := r.ask(early)
+		if out.Mode != control.ModePassive || out.Command.Drive != hal.Limp || out.Command.Kp[0] != 0 {
 			t.Fatalf("%v while passive gives %v", early, out.Mode)
 		}
 	}
@@ -94,7 +96,8 @@ func TestSwitchingLeadsThroughStand(t *testing.T) {
 func TestAFaultLatchesUntilCleared(t *testing.T) {
 	r := newRig(t).walk()
 	r.ask(control.RequestStop)
-	for _, request := range []control.Request{control.RequestNone, control.RequestStand, control.RequestWalk, control.RequestSit} {
+	ignored := []control.Request{control.RequestNone, control.RequestStand, control.RequestWalk, control.RequestSit}
+	for _, request := range ignored {
 		cmd := r.ask(request).Command
 		r.expect(control.ModeDamping, control.FaultStopped)
 		if cmd.Drive != hal.Damp || cmd.Kp != [hal.MaxJoints]float32{} || cmd.Kd[0] != 2 || cmd.Kd[1] != 2 {
@@ -115,11 +118,15 @@ func TestArmingIsRefused(t *testing.T) {
 		control.FaultHotMotor:         func(in *control.Input) { in.State.Temperature[0] = 71 },
 		control.FaultStateMissing:     func(in *control.Input) { in.Link = control.LinkTimeout },
 		control.FaultStateImplausible: func(in *control.Input) { in.State.Quaternion[0] = 0 },
-		control.FaultNone:             func(in *control.Input) { in.State.Position[1], in.State.Faults = 1.12, hal.FaultWatchdog },
+		control.FaultNone: func(in *control.Input) {
+			in.State.Position[1] = 1.12
+			in.State.Faults = hal.FaultWatchdog
+		},
 	} {
 		r := newRig(t)
 		r.spoil = spoil
-		if out := r.ask(control.RequestStand); out.Warning.Code != want || (out.Mode == control.ModePassive) == (want == control.FaultNone) {
+		out := r.ask(control.RequestStand)
+		if out.Warning.Code != want || (out.Mode == control.ModePassive) == (want == control.FaultNone) {
 			t.Errorf("want %v, got %v in %v", want, out.Warning.Code, out.Mode)
 		}
 	}

@@ -2,14 +2,17 @@ package control
 
 import (
 	"time"
+
+	"github.com/trotrt/trot/internal/fmath"
 )
 
 const (
 	// A belly that touches down at the bottom of a stride is up again sooner than this.
 	collapseTime = 300 * time.Millisecond
-	// Healthy walks pass a joint's rated speed as a leg swings, but never for this share of a second at twice that.
+	// The robot sits down if a joint is far over its rated speed for this share of a second. Healthy walks pass
+	// that speed as a leg swings, but not by so much for so long.
 	overspeedShare = 0.2
-	// About how far a foot is from the body's middle, which makes a rate of turn the speed of a foot.
+	// This is about how far a foot is from the body's middle. It turns a yaw rate into the speed of a foot.
 	turningRadius = 0.25 // m
 )
 
@@ -20,15 +23,25 @@ func (c *Controller) checkMotion(t *tick) Fault {
 	if !c.phase.walking() {
 		return Fault{}
 	}
-	st := &t.in.State
-	down := c.clearance != nil && !c.clearance.Over(c.limits.MinClearance, &st.Position, t.down)
-	if c.collapsed.Leak(down, c.span(t)) >= collapseTime {
+	if c.hasCollapsed(t) {
 		return Fault{Code: FaultCollapsed}
 	}
-	if !c.travel.Add(st, &c.command, c.period) {
+	return c.checkTravel(t)
+}
+
+// hasCollapsed reports whether, by the legs' angles, the belly has stayed as low as the feet.
+func (c *Controller) hasCollapsed(t *tick) bool {
+	low := c.clearance != nil && !c.clearance.Over(c.limits.MinClearance, &t.in.State.Position, t.down)
+	return c.collapsed.Leak(low, c.sinceLastTick(t)) >= collapseTime
+}
+
+// checkTravel returns the fault of a joint that does not move at all, and sits the robot down for one that hardly does.
+func (c *Controller) checkTravel(t *tick) Fault {
+	verdictDue := c.travel.Add(&t.in.State, &c.command, c.period)
+	if !verdictDue {
 		return Fault{}
 	}
-	stuck, found := c.travel.Verdict(c.leastTravel())
+	stuck, found := c.travel.Verdict(c.minTravelShare())
 	if !found {
 		return Fault{}
 	}
@@ -36,16 +49,15 @@ func (c *Controller) checkMotion(t *tick) Fault {
 	if stuck.Dead {
 		return fault
 	}
-	// Little parts a slipping jam from a healthy joint, and a false stop drops the robot.
+	// A jam that slips is hard to tell from a healthy joint, and a false fault would drop the robot.
 	c.sitFor(t, fault)
 	return Fault{}
 }
 
-// leastTravel is the share of the other legs' travel under which a joint looks jammed. A robot that mostly turns or
-// steps sideways may pivot on one stiff leg, so none does then.
-func (c *Controller) leastTravel() float32 {
-	size := func(v float32) float32 { return max(v, -v) }
-	forward, sideways, turn := size(c.velocity[0]), size(c.velocity[1]), size(c.velocity[2])
+// minTravelShare is the share of the other legs' travel under which a joint looks jammed. A robot that mostly turns
+// or steps sideways may pivot on one stiff leg, so the share is then 0.
+func (c *Controller) minTravelShare() float32 {
+	forward, sideways, turn := fmath.Abs(c.velocity[0]), fmath.Abs(c.velocity[1]), fmath.Abs(c.velocity[2])
 	if forward < sideways+float32(turningRadius*turn) {
 		return 0
 	}
@@ -57,12 +69,14 @@ func (c *Controller) checkSpeeds(t *tick) {
 	var fastest Fault
 	worst := float32(1)
 	for i := range c.joints {
-		j, speed := &c.joints[i], t.in.State.Velocity[i]
-		speed = max(speed, -speed)
+		j := &c.joints[i]
+		speed := fmath.Abs(t.in.State.Velocity[i])
 		if ratio := speed / j.MaxVelocity; ratio > worst {
-			worst, fastest = ratio, Fault{Code: FaultOverspeed, Subject: j.Name, Value: speed, Limit: j.MaxVelocity}
+			worst = ratio
+			fastest = Fault{Code: FaultOverspeed, Subject: j.Name, Value: speed, Limit: j.MaxVelocity}
 		}
 	}
+
 	far := worst > c.limits.MaxOverspeed
 	c.overspeed.Add(false, t.missed)
 	c.overspeed.Add(far, 1)
@@ -70,8 +84,9 @@ func (c *Controller) checkSpeeds(t *tick) {
 		return
 	}
 	t.out.Rules |= RuleOverspeed
-	if !c.namedFastest && !t.out.Warning.isSet() {
-		c.namedFastest, t.out.Warning = true, fastest
+	if !c.overspeedWarned && !t.out.Warning.isSet() {
+		c.overspeedWarned = true
+		t.out.Warning = fastest
 	}
 	if far && c.overspeed.Share() >= overspeedShare {
 		c.sitFor(t, fastest)

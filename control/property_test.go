@@ -13,12 +13,16 @@ import (
 
 // chaos replaces a random share of an input with arbitrary bits, and asks for random modes.
 func chaos(rng *rand.Rand, share float64) func(*control.Input) {
-	awkward := []float32{nan, float32(math.Inf(1)), float32(math.Inf(-1)), math.MaxFloat32, -math.MaxFloat32, 1e-45, 99, -99, poison}
+	inf := float32(math.Inf(1))
+	awkward := []float32{nan, inf, -inf, math.MaxFloat32, -math.MaxFloat32, 1e-45, 99, -99, poison}
 	scramble := func(lists ...[]float32) {
 		for _, values := range lists {
 			for i := range values {
 				if rng.Float64() < share {
-					values[i] = []float32{math.Float32frombits(rng.Uint32()), awkward[rng.IntN(len(awkward))], rng.Float32()}[rng.IntN(3)]
+					choices := []float32{
+						math.Float32frombits(rng.Uint32()), awkward[rng.IntN(len(awkward))], rng.Float32(),
+					}
+					values[i] = choices[rng.IntN(len(choices))]
 				}
 			}
 		}
@@ -30,7 +34,10 @@ func chaos(rng *rand.Rand, share float64) func(*control.Input) {
 		scramble(st.Position[:], st.Velocity[:], st.Torque[:], st.Temperature[:], st.Quaternion[:], st.Gyro[:],
 			st.Acceleration[:], in.Velocity[:], in.Extra, in.External[0].Values)
 		if rng.Float64() < share/4 {
-			in.Time, in.Delay, st.Age, in.Policy = time.Duration(rng.Uint64()), time.Duration(rng.Uint64()), time.Duration(rng.Uint64()), int(rng.Int32())-1<<30
+			in.Time = time.Duration(rng.Uint64())
+			in.Delay = time.Duration(rng.Uint64())
+			st.Age = time.Duration(rng.Uint64())
+			in.Policy = int(rng.Int32()) - 1<<30
 		}
 		if rng.IntN(60) == 0 {
 			in.Request = control.Request(rng.IntN(7))
@@ -58,7 +65,8 @@ func TestAnyBitsGiveASafeCommand(t *testing.T) {
 				inferred++
 			}
 			for i, j := range robot.Joints {
-				if !cmd.Finite(hal.MaxJoints) || cmd.Position[i] < j.Min || cmd.Position[i] > j.Max || cmd.Kp[i] < 0 || cmd.Kd[i] < 0 {
+				outOfRange := cmd.Position[i] < j.Min || cmd.Position[i] > j.Max
+				if !cmd.Finite(hal.MaxJoints) || outOfRange || cmd.Kp[i] < 0 || cmd.Kd[i] < 0 {
 					t.Fatalf("seed %d: %+v", seed, cmd)
 				}
 			}

@@ -19,7 +19,10 @@ const period = 20 * time.Millisecond
 // twoJoints is a robot with no legs described.
 func twoJoints() hal.Description {
 	joint := func(name string) hal.Joint {
-		return hal.Joint{Name: name, Min: -1, Max: 1, MaxTorque: 100, MaxVelocity: 30, Rest: -0.5, StandKp: 60, StandKd: 3, DampKd: 2}
+		return hal.Joint{
+			Name: name, Min: -1, Max: 1, MaxTorque: 100, MaxVelocity: 30,
+			Rest: -0.5, StandKp: 60, StandKd: 3, DampKd: 2,
+		}
 	}
 	return hal.Description{Name: "two", Joints: []hal.Joint{joint("hip"), joint("knee")}}
 }
@@ -83,13 +86,22 @@ func echoSpec() policy.Spec {
 	return policy.Spec{
 		Name: "echo", RateHz: 50, Joints: []string{"knee", "hip"},
 		DefaultPose: []float32{0.25, 0.5}, Kp: []float32{20, 30}, Kd: []float32{0.5, 1},
-		Commands: append(policy.VelocityCommands(), policy.Command{Name: "height", Range: policy.Range{0, 2}, Default: 1}),
+		Commands: append(policy.VelocityCommands(),
+			policy.Command{Name: "height", Range: policy.Range{0, 2}, Default: 1}),
 		Observations: []policy.Observation{
-			{Name: "wish", Terms: []policy.Term{{Kind: policy.ExternalTerm, External: policy.External{Name: "wish", Size: 2, MaxAge: time.Second}}}},
+			{Name: "wish", Terms: []policy.Term{{
+				Kind:     policy.ExternalTerm,
+				External: policy.External{Name: "wish", Size: 2, MaxAge: time.Second},
+			}}},
 			{Name: "rest", Terms: []policy.Term{{Kind: policy.LastAction}, {Kind: policy.Phase, Period: time.Second}}},
 		},
-		Networks: []policy.Network{{Name: "net", File: "echo.onnx", Inputs: map[string][]policy.Source{"x": {"wish"}}, State: map[string]string{"sum": "next"}}},
-		Action:   policy.Action{From: "net.y", Scale: []float32{0.25}},
+		Networks: []policy.Network{{
+			Name:   "net",
+			File:   "echo.onnx",
+			Inputs: map[string][]policy.Source{"x": {"wish"}},
+			State:  map[string]string{"sum": "next"},
+		}},
+		Action: policy.Action{From: "net.y", Scale: []float32{0.25}},
 	}
 }
 
@@ -116,7 +128,11 @@ type rig struct {
 
 func newRig(t testing.TB, edits ...func(*control.Config)) *rig {
 	t.Helper()
-	cfg := control.Config{Robot: twoJoints(), Limits: control.DefaultLimits(), Policies: []*policy.Policy{build(t, echoSpec())}}
+	cfg := control.Config{
+		Robot:    twoJoints(),
+		Limits:   control.DefaultLimits(),
+		Policies: []*policy.Policy{build(t, echoSpec())},
+	}
 	for _, edit := range edits {
 		edit(&cfg)
 	}
@@ -125,7 +141,11 @@ func newRig(t testing.TB, edits ...func(*control.Config)) *rig {
 		t.Fatal(err)
 	}
 	r := &rig{TB: t, c: c, in: c.NewInput()}
-	r.in.State = hal.State{Has: hal.HasTorque | hal.HasTemperature | hal.HasVoltage, Quaternion: [4]float32{1}, Voltage: 25}
+	r.in.State = hal.State{
+		Has:        hal.HasTorque | hal.HasTemperature | hal.HasVoltage,
+		Quaternion: [4]float32{1},
+		Voltage:    25,
+	}
 	r.in.State.Has |= cfg.Robot.Signals
 	for i, j := range cfg.Robot.Joints {
 		r.in.State.Position[i] = min(max(0, j.Min), j.Max)
@@ -244,7 +264,8 @@ func (r *rig) wish(knee, hip float32) { copy(r.in.External[0].Values, []float32{
 func (r *rig) expect(mode control.Mode, fault control.FaultCode) {
 	r.Helper()
 	if r.out.Mode != mode || r.out.Fault.Code != fault {
-		r.Fatalf("in %v with %v (%s), want %v with %v", r.out.Mode, r.out.Fault.Code, r.out.Fault.Message(), mode, fault)
+		got := r.out.Fault
+		r.Fatalf("in %v with %v (%s), want %v with %v", r.out.Mode, got.Code, got.Message(), mode, fault)
 	}
 }
 

@@ -40,22 +40,35 @@ func TestLastingTroubleEndsInDamping(t *testing.T) {
 		{control.FaultTorqueLimit, 100, "knee", func(in *control.Input) { in.State.Torque[1] = -99 }},
 		{control.FaultStateMissing, 4, "does not answer", func(in *control.Input) { in.Link = control.LinkTimeout }},
 		{control.FaultStateStale, 4, "51 ms", func(in *control.Input) { in.State.Age = 51 * time.Millisecond }},
-		{control.FaultStateImplausible, 4, "speed of knee is 3e+15", func(in *control.Input) { in.State.Velocity[1] = 3e15 }},
+		{control.FaultStateImplausible, 4, "speed of knee is 3e+15", func(in *control.Input) {
+			in.State.Velocity[1] = 3e15
+		}},
 		{control.FaultStateImplausible, 4, "gyro is NaN", func(in *control.Input) { in.State.Gyro[0] = nan }},
 		{control.FaultStateFrozen, 6, "IMU", func(in *control.Input) { in.State.Velocity[0] = 5 }},
 		{control.FaultLinkLost, 1, "port", func(in *control.Input) { in.Link = control.LinkDown }},
 		{control.FaultLate, 26, "20 ms", func(in *control.Input) { in.Delay = 21 * time.Millisecond }},
 		{control.FaultTilt, 11, "1.05 rad", tipping(4.77)},
-		{control.FaultStateImplausible, 4, "jumped", func(in *control.Input) { in.State.Quaternion = [4]float32{0.866, 0, 0.5, 0} }},
+		{control.FaultStateImplausible, 4, "jumped", func(in *control.Input) {
+			in.State.Quaternion = [4]float32{0.866, 0, 0.5, 0}
+		}},
 		{control.FaultMotor, 1, "knee is silent", func(in *control.Input) { in.State.Motor[1] = hal.MotorSilent }},
 		{control.FaultIMU, 1, "IMU", func(in *control.Input) { in.State.Faults = hal.FaultIMU }},
-		{control.FaultEmergencyStop, 1, "pressed", func(in *control.Input) { in.State.Faults, in.State.Gyro[0] = hal.FaultEmergencyStop, nan }},
+		{control.FaultEmergencyStop, 1, "pressed", func(in *control.Input) {
+			in.State.Faults = hal.FaultEmergencyStop
+			in.State.Gyro[0] = nan
+		}},
 		{control.FaultHotMotor, 10, "hip is at 85", func(in *control.Input) { in.State.Temperature[0] = 85 }},
 		{control.FaultLowBattery, 10, "threshold is 17.5", func(in *control.Input) { in.State.Voltage = 17 }},
-		{control.FaultExternalStale, 1, `"wish"`, func(in *control.Input) { in.External[0].Age = 1001 * time.Millisecond }},
+		{control.FaultExternalStale, 1, `"wish"`, func(in *control.Input) {
+			in.External[0].Age = 1001 * time.Millisecond
+		}},
 		{control.FaultExternalStale, 1, `"wish"`, func(in *control.Input) { in.External[0].Values[0] = nan }},
-		{control.FaultWatchdog, 1, "by itself", func(in *control.Input) { in.State.Armed, in.State.Faults = false, hal.FaultWatchdog }},
-		{control.FaultCommandRefused, 1, "refused", func(in *control.Input) { in.State.Armed, in.State.Faults = false, hal.FaultCommand }},
+		{control.FaultWatchdog, 1, "by itself", func(in *control.Input) {
+			in.State.Armed, in.State.Faults = false, hal.FaultWatchdog
+		}},
+		{control.FaultCommandRefused, 1, "refused", func(in *control.Input) {
+			in.State.Armed, in.State.Faults = false, hal.FaultCommand
+		}},
 		{control.FaultDisarmed, 1, "armed", func(in *control.Input) { in.State.Armed = false }},
 	} {
 		t.Run(c.code.String(), func(t *testing.T) {
@@ -188,7 +201,9 @@ func TestAWarningLevelSitsDown(t *testing.T) {
 func TestCommandsAreLimited(t *testing.T) {
 	r := newRig(t, func(c *control.Config) { c.Limits.MaxSpeed = 0.5 }).walk()
 	r.in.Velocity, r.in.Extra[0] = [3]float32{9, 0, -9}, 7
-	if out := r.tick(); !slices.Equal(out.Commands, []float32{0.04, 0, -0.08, 2}) || out.Rules != control.RuleVelocityClamp|control.RuleVelocitySlew {
+	out := r.tick()
+	const bothLimits = control.RuleVelocityClamp | control.RuleVelocitySlew
+	if !slices.Equal(out.Commands, []float32{0.04, 0, -0.08, 2}) || out.Rules != bothLimits {
 		t.Errorf("after one tick the commands are %g, by rules %v", out.Commands, out.Rules.Names())
 	}
 	if got := r.ticks(50).Velocity; got != [3]float32{0.5, 0, -1} {
@@ -207,7 +222,8 @@ func TestCommandsAreLimited(t *testing.T) {
 func TestWalkingWaitsForExternalTerms(t *testing.T) {
 	r := newRig(t).stand()
 	r.in.External[0].Age = -1
-	if out := r.ask(control.RequestWalk); out.Mode != control.ModeStand || out.Warning.Code != control.FaultExternalStale {
+	out := r.ask(control.RequestWalk)
+	if out.Mode != control.ModeStand || out.Warning.Code != control.FaultExternalStale {
 		t.Errorf("in %v with warning %v", out.Mode, out.Warning.Code)
 	}
 }

@@ -21,6 +21,7 @@ func (c *Controller) sense(t *tick) Fault {
 	if fault := c.checkReadings(t); fault.isSet() {
 		return fault
 	}
+
 	norm := vec.Norm(st.Quaternion)
 	for i, v := range st.Quaternion {
 		t.quaternion[i] = v / norm
@@ -32,6 +33,8 @@ func (c *Controller) sense(t *tick) Fault {
 	if lacks := c.policies[c.active].needs &^ st.Has; lacks != 0 {
 		return Fault{Code: FaultSignalMissing, Subject: signalName(lacks)}
 	}
+
+	// The state is good.
 	t.before = c.position
 	copy(c.position[:len(c.joints)], st.Position[:])
 	copy(c.speed[:len(c.joints)], st.Velocity[:])
@@ -56,8 +59,8 @@ func (c *Controller) checkReadings(t *tick) Fault {
 	if what, value := c.sensors.Implausible(st); what != "" {
 		return Fault{Code: FaultStateImplausible, Subject: what, Value: value}
 	}
-	// Whatever measured it has power.
-	if c.since(crossChecks) && st.Has&hal.HasVoltage != 0 && st.Voltage <= 0 {
+	// A voltage of 0 cannot be true, since whatever measured it has power.
+	if c.hasEdition(crossCheckEdition) && st.Has&hal.HasVoltage != 0 && st.Voltage <= 0 {
 		return Fault{Code: FaultStateImplausible, Subject: "the voltage", Value: st.Voltage}
 	}
 	return Fault{}
@@ -65,27 +68,41 @@ func (c *Controller) checkReadings(t *tick) Fault {
 
 // crossCheck holds the rules by which no single signal is believed.
 func (c *Controller) crossCheck(t *tick) Fault {
-	st, walking, patience := &t.in.State, c.phase.walking(), c.limits.MaxStateAge
-	frozen := c.sensors.FrozenIMU(st, walking, c.period, patience)
-	if !c.since(crossChecks) {
-		return frozenFault(cmp.Or(frozen, c.sensors.FrozenAngle(st, c.period, patience)))
-	}
-	imu := guard.ReadIMU(st, t.down, c.signals)
-	frozenAngle, slipping := c.encoders.Follow(st, walking, c.period, patience)
-	frozen = cmp.Or(frozen, frozenAngle, c.repeats.Frozen(imu, walking, c.period))
+	st := &t.in.State
+	walking := c.phase.walking()
+	// A reading may repeat for as long as a state may be old.
+	maxRepeat := c.limits.MaxStateAge
 
-	gap := max(c.time-c.trusted, c.period)
-	jump := c.encoders.Jump(st, &c.command, gap, c.period, guard.Jumps{Angle: c.limits.MaxAngleJump, Speed: c.limits.MaxSpeedJump})
+	frozenIMU := c.sensors.FrozenIMU(st, walking, c.period, maxRepeat)
+	if !c.hasEdition(crossCheckEdition) {
+		frozenAngle := c.sensors.FrozenAngle(st, c.period, maxRepeat)
+		return frozenFault(cmp.Or(frozenIMU, frozenAngle))
+	}
+
+	// These follow every state, whether or not it is trusted.
+	imu := guard.ReadIMU(st, t.down, c.signals)
+	frozenAngle, slipping := c.encoders.Follow(st, walking, c.period, maxRepeat)
+	frozenSignal := c.repeats.Frozen(imu, walking, c.period)
+	frozen := cmp.Or(frozenIMU, frozenAngle, frozenSignal)
+
+	// These compare the state with the last one that was trusted.
+	gap := max(c.time-c.trustedTime, c.period)
+	maxJumps := guard.Jumps{Angle: c.limits.MaxAngleJump, Speed: c.limits.MaxSpeedJump}
+	jump := c.encoders.Jump(st, &c.command, gap, c.period, maxJumps)
 	attitude, disagreement := c.attitude.Next(imu, gap, c.period, c.limits.MaxAttitudeError)
-	if !c.trusting || !c.phase.driven() && gap > unseenTime {
-		attitude, jump, disagreement = guard.StartAttitude(imu), guard.Doubt{}, guard.Doubt{}
+	mayHaveBeenCarried := !c.phase.driven() && gap > unseenTime
+	if !c.hasTrusted || mayHaveBeenCarried {
+		attitude = guard.StartAttitude(imu)
+		jump, disagreement = guard.Doubt{}, guard.Doubt{}
 	}
 	fault := cmp.Or(doubtFault(jump), frozenFault(frozen), doubtFault(slipping), doubtFault(disagreement))
 
 	// While the motors are driven, a jump never becomes what the next state is judged by.
 	if !fault.isSet() || !c.phase.driven() {
 		c.encoders.Trust(st)
-		c.attitude, c.trusted, c.trusting = attitude, c.time, true
+		c.attitude = attitude
+		c.trustedTime = c.time
+		c.hasTrusted = true
 	}
 	return fault
 }

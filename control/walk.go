@@ -11,17 +11,18 @@ import (
 	"github.com/trotrt/trot/internal/fmath"
 )
 
-// The action fades in, not the gains: fading those doubles the torque.
+// A policy takes over from standing within this time. Its action fades in, since fading its gains doubles the torque.
 const fadeTime = 500 * time.Millisecond
 
 func (c *Controller) startPolicy() {
 	c.policies[c.active].pipeline.Reset()
-	c.badActions.Reset()
+	c.badActions.reset()
 	c.lateNetworks.Reset()
 	c.travel.Reset()
 	c.collapsed = 0
 	c.braced = true // until the first good action, the targets are those of standing
-	c.badAction, c.fade, c.velocity = 0, 0, [3]float32{}
+	c.fade = 0
+	c.velocity = [3]float32{}
 	c.enter(phaseWalk, &c.target)
 }
 
@@ -30,44 +31,29 @@ func (c *Controller) walk(t *tick) Fault {
 	if fault := c.checkExternals(t.in); fault.isSet() {
 		return fault
 	}
-	b, out := c.policies[c.active], t.out
-	c.steer(t)
+
+	b := c.policies[c.active]
+	c.limitVelocity(t)
 	c.observe(t, b)
-	late := b.pipeline.InferWithout(t.in.LateNetworks)
+	lateNetwork := b.pipeline.InferWithout(t.in.LateNetworks)
 	if t.in.SpoilAction {
 		b.pipeline.Action()[0] = float32(math.NaN())
 	}
-	out.Inferred = true
-	out.Commands, out.Observation, out.Action = b.readings.Commands, b.pipeline.Observation(), b.pipeline.Action()
+	t.out.Inferred = true
+	t.out.Commands = b.readings.Commands
+	t.out.Observation = b.pipeline.Observation()
+	t.out.Action = b.pipeline.Action()
 
-	if fault := c.countLateNetwork(t, late); fault.isSet() {
+	if fault := c.countLateNetwork(t, lateNetwork); fault.isSet() {
 		return fault
 	}
-	bad := c.judge(b)
-	c.badActions.Add(bad.isSet(), 1)
-	streak := c.badAction.Tick(bad.isSet(), c.period)
+	bad := c.checkAction(b)
+	c.badActions.recent.Add(bad.isSet(), 1)
+	streak := c.badActions.streak.Tick(bad.isSet(), c.period)
 	if bad.isSet() {
-		out.Rules |= RuleBadAction
-		b.pipeline.Skip(1)
-		c.brace()
-		fatal := streak >= c.limits.BadActionTime || c.badActions.Count() >= c.limits.BadActionsPerSec
-		// Finding the node runs the model again, so the ticks in between go without.
-		if bad.Code == FaultNonFiniteAction && (fatal || streak == c.period) {
-			bad.Detail, bad.Subject = b.pipeline.FirstNonFinite()
-			if bad.Subject == "" {
-				bad.Subject = "the action itself"
-			}
-		}
-		if fatal {
-			return bad
-		}
-		// Why the robot sits down is said only once, and matters more.
-		sitting := c.since(crossChecks) && out.Rules&RuleSitDown != 0
-		if streak == c.period && !sitting {
-			out.Warning = bad
-		}
-		return Fault{}
+		return c.dropAction(t, bad, streak)
 	}
+
 	c.fade = min(c.fade+c.period, fadeTime)
 	b.pipeline.Commit(c.fadedIn())
 	for _, k := range b.driven {
@@ -77,11 +63,40 @@ func (c *Controller) walk(t *tick) Fault {
 	return Fault{}
 }
 
+// dropAction keeps a bad action from the joints and from the policy's past. Actions have now been bad for streak.
+// The first of them is a warning, and too many are a fault.
+func (c *Controller) dropAction(t *tick, bad Fault, streak time.Duration) Fault {
+	pipeline := c.policies[c.active].pipeline
+	t.out.Rules |= RuleBadAction
+	pipeline.Skip(1)
+	c.brace()
+
+	first := streak == c.period
+	fatal := streak >= c.limits.BadActionTime || c.badActions.recent.Count() >= c.limits.BadActionsPerSec
+	// Finding the node runs the model again, so the ticks in between go without.
+	if bad.Code == FaultNonFiniteAction && (fatal || first) {
+		bad.Detail, bad.Subject = pipeline.FirstNonFinite()
+		if bad.Subject == "" {
+			bad.Subject = "the action itself"
+		}
+	}
+	if fatal {
+		return bad
+	}
+
+	// A tick has one warning. Why the robot sits down is said only once, and matters more.
+	sitting := c.hasEdition(crossCheckEdition) && t.out.Rules&RuleSitDown != 0
+	if first && !sitting {
+		t.out.Warning = bad
+	}
+	return Fault{}
+}
+
 // fadedIn is the policy's share of the command, from 0 to 1.
 func (c *Controller) fadedIn() float32 { return float32(c.fade) / float32(fadeTime) }
 
-// judge looks at the action before any clip could hide what is wrong with it.
-func (c *Controller) judge(b *binding) Fault {
+// checkAction looks at the action before any clip could hide what is wrong with it.
+func (c *Controller) checkAction(b *binding) Fault {
 	if !b.pipeline.Finite() {
 		return Fault{Code: FaultNonFiniteAction}
 	}
@@ -93,37 +108,45 @@ func (c *Controller) judge(b *binding) Fault {
 	return Fault{}
 }
 
-// steer limits the velocity command.
-func (c *Controller) steer(t *tick) {
-	asked, ranges, l := t.in.Velocity, &c.policies[c.active].ranges, &c.limits
+// limitVelocity holds the velocity command to the policy's ranges, the speed cap and the accelerations.
+func (c *Controller) limitVelocity(t *tick) {
+	ranges, limits := &c.policies[c.active].ranges, &c.limits
+	asked := t.in.Velocity
 	if c.phase == phaseSlow {
 		asked = [3]float32{}
 	}
-	var want [3]float32
+
+	var clamped [3]float32
 	for i, v := range asked {
-		want[i] = guard.Velocity(v, ranges[i][0], ranges[i][1])
+		clamped[i] = guard.Velocity(v, ranges[i][0], ranges[i][1])
 	}
-	planar := vec.V{X: want[0], Y: want[1]}
-	if speed := fmath.Sqrt(planar.Dot(planar)); speed > l.MaxSpeed {
-		want[0], want[1] = want[0]*(l.MaxSpeed/speed), want[1]*(l.MaxSpeed/speed)
+	planar := vec.V{X: clamped[0], Y: clamped[1]}
+	if speed := planar.Length(); speed > limits.MaxSpeed {
+		clamped[0] *= limits.MaxSpeed / speed
+		clamped[1] *= limits.MaxSpeed / speed
 	}
-	for i, rate := range [3]float32{l.MaxAcceleration, l.MaxAcceleration, l.MaxYawRateChange} {
-		c.velocity[i] = guard.Slew(c.velocity[i], want[i], float32(rate*guard.Seconds(c.period)))
-	}
-	if want != asked {
+	if clamped != asked {
 		t.out.Rules |= RuleVelocityClamp
 	}
-	if c.velocity != want {
+
+	for i, rate := range [3]float32{limits.MaxAcceleration, limits.MaxAcceleration, limits.MaxYawRateChange} {
+		c.velocity[i] = guard.Slew(c.velocity[i], clamped[i], float32(rate*guard.Seconds(c.period)))
+	}
+	if c.velocity != clamped {
 		t.out.Rules |= RuleVelocitySlew
 	}
 }
 
+// observe gives the policy this tick's readings, in its own order.
 func (c *Controller) observe(t *tick, b *binding) {
 	st, r := &t.in.State, b.readings
 	for k, i := range b.joints {
 		r.Position[k], r.Velocity[k] = st.Position[i], st.Velocity[i]
 	}
-	r.Quaternion, r.Gyro, r.Acceleration, r.LinearVelocity = t.quaternion, st.Gyro, st.Acceleration, t.out.Estimate
+	r.Quaternion = t.quaternion
+	r.Gyro = st.Gyro
+	r.Acceleration = st.Acceleration
+	r.LinearVelocity = t.out.Estimate
 	for k, i := range b.feet {
 		r.FootForce[k] = st.FootForce[i]
 		if b.needs&hal.HasFootForce == 0 {
@@ -131,7 +154,9 @@ func (c *Controller) observe(t *tick, b *binding) {
 		}
 	}
 	for k, i := range b.commands {
-		switch command, extra := &b.spec.Commands[k], i-len(c.velocity); {
+		command := &b.spec.Commands[k]
+		extra := i - len(c.velocity)
+		switch {
 		case extra < 0:
 			r.Commands[k] = c.velocity[i]
 		case extra < len(t.in.Extra):

@@ -23,7 +23,8 @@ type action struct {
 }
 
 func (p *Policy) compileAction() (err error) {
-	spec, a, names := &p.spec.Action, &p.action, p.spec.ActionJoints()
+	spec, a := &p.spec.Action, &p.action
+	names := p.spec.ActionJoints()
 	if err := distinct("action.joints", names); err != nil {
 		return err
 	}
@@ -52,7 +53,7 @@ func (p *Policy) compileAction() (err error) {
 		return errorAt("action.blend", "found %g, expected 0 to 1", spec.Blend)
 	}
 	if spec.Blend != 0 {
-		p.delays = max(p.delays, 2)
+		p.delays = max(p.delays, 2) // this tick's action, and the one before
 	}
 	return p.findRest()
 }
@@ -79,7 +80,9 @@ func (p *Policy) findRest() error {
 		if a.scale[i] != 0 {
 			neutral = (scaled - a.offset[i]) / a.scale[i]
 		}
-		a.control, a.rest, a.neutral = append(a.control, controls[j]), append(a.rest, rest), append(a.neutral, neutral)
+		a.control = append(a.control, controls[j])
+		a.rest = append(a.rest, rest)
+		a.neutral = append(a.neutral, neutral)
 	}
 	return nil
 }
@@ -88,6 +91,7 @@ func (r Range) halves() (middle, half float32) {
 	return float32((r[0] + r[1]) / 2), float32((r[1] - r[0]) / 2)
 }
 
+// ranges checks that there is one range for each of n joints. With none given, no joint is clipped.
 func ranges(field string, given []Range, n int) ([]Range, error) {
 	if len(given) == 0 {
 		return slices.Repeat([]Range{unclipped}, n), nil
@@ -103,16 +107,19 @@ func ranges(field string, given []Range, n int) ([]Range, error) {
 	return given, nil
 }
 
+// bindAction finds the action among the networks' outputs.
 func (p *Policy) bindAction() (err error) {
 	a, from := &p.action, p.spec.Action.From
-	if a.from, err = p.resolve("action.from", from); err != nil || a.from.len == len(a.joints) {
+	a.from, err = p.resolve("action.from", from)
+	if err != nil || a.from.len == len(a.joints) {
 		return err
 	}
 	hint := "list the joints that it drives in `action.joints`"
 	if a.from.len > len(a.joints) {
 		hint = "if the mean comes first and sigma second, take a slice, as in NETWORK.OUTPUT[0:12]"
 	}
-	return errorAt("action.from", "%s has %d values, but the action drives %d joints\n  %s", from, a.from.len, len(a.joints), hint)
+	return errorAt("action.from", "%s has %d values, but the action drives %d joints\n  %s",
+		from, a.from.len, len(a.joints), hint)
 }
 
 // Commit turns Action into Targets, and makes this tick part of the past. A fade

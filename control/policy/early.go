@@ -31,9 +31,10 @@ func (p *Policy) findEarly() {
 	}
 }
 
+// oldParts lists what a network reads of the observations' history.
 func (p *Policy) oldParts(n *network) (parts []oldPart) {
 	for _, f := range n.feeds {
-		if f.from.network >= 0 {
+		if f.from.network != observations {
 			continue
 		}
 		for g := range p.groups {
@@ -61,8 +62,9 @@ func (p *Pipeline) Prepare() (worked bool) {
 		}
 		for _, part := range n.old {
 			g := &p.policy.groups[part.group]
-			row := (int(p.commits%int64(g.depth)) - part.age + g.depth) % g.depth
-			copy(p.sessions[i].Input(part.input)[part.at:][:part.len], p.rings[part.group][row*g.frame+part.from:])
+			row := (p.head(g) - part.age + g.depth) % g.depth
+			values := p.rings[part.group][row*g.frame+part.from:][:part.len]
+			copy(p.sessions[i].Input(part.input)[part.at:], values)
 		}
 		p.sessions[i].Prepare()
 		worked = true

@@ -8,12 +8,15 @@ import (
 
 // widthHint guesses why an observation is not as wide as the input that it feeds.
 func (p *Policy) widthHint(g *group, want int) string {
-	if frames := want / g.frame; want%g.frame == 0 {
+	if want%g.frame == 0 {
+		frames := want / g.frame
 		if frames == 1 {
 			return fmt.Sprintf("one frame is %d values: was the policy trained without history?", want)
 		}
-		return fmt.Sprintf("%d is %d x %d: was the policy trained with `history: {frames: %d}`?", want, frames, g.frame, frames)
+		return fmt.Sprintf("%d is %d x %d: was the policy trained with `history: {frames: %d}`?",
+			want, frames, g.frame, frames)
 	}
+
 	gap, each := want-g.len, ""
 	if frames := g.len / g.frame; frames > 1 && gap%frames == 0 {
 		gap, each = gap/frames, " in each frame"
@@ -30,9 +33,11 @@ func (p *Policy) widthHint(g *group, want int) string {
 			suspects = []string{string(LinearVelocity)}
 		}
 		if suspects != nil {
-			return fmt.Sprintf("that is %d too many%s: was it trained without %s?", -gap, each, strings.Join(suspects, " or "))
+			return fmt.Sprintf("that is %d too many%s: was it trained without %s?",
+				-gap, each, strings.Join(suspects, " or "))
 		}
 	}
+
 	for _, r := range table {
 		kind := Kind(r.Name)
 		has := slices.ContainsFunc(g.terms, func(t term) bool { return t.Kind == kind })
@@ -44,7 +49,7 @@ func (p *Policy) widthHint(g *group, want int) string {
 	switch {
 	case suspects != nil:
 		return fmt.Sprintf("that is %d too few%s: was it trained with %s?", gap, each, strings.Join(suspects, " or "))
-	case gap == heightScan || gap == heightScan+3:
+	case gap == heightScan || gap == heightScan+3: // the linear velocity may be missing too
 		return fmt.Sprintf("a stock height scan is %d values: was it trained on rough terrain? That "+
 			"needs a `height_scan` term", heightScan)
 	}

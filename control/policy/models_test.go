@@ -13,7 +13,8 @@ func testModels() fstest.MapFS {
 	files := g.Output("next", g.Op("Add", g.Input("x", 1, 2), g.Input("sum", 1, 1, 2))).FS("sum2.onnx")
 	for _, n := range []int{2, 5, 12} {
 		g := onnxtest.New()
-		files[fmt.Sprintf("copy%d.onnx", n)] = &fstest.MapFile{Data: g.Output("y", g.Op("Identity", g.Input("x", 1, n))).Bytes()}
+		copied := g.Op("Identity", g.Input("x", 1, n))
+		files[fmt.Sprintf("copy%d.onnx", n)] = &fstest.MapFile{Data: g.Output("y", copied).Bytes()}
 	}
 	return files
 }

@@ -22,14 +22,19 @@ type network struct {
 	old      []oldPart
 }
 
-// span is part of the observations (network -1) or of a network's output.
+// span is part of a network's output, or of the observations.
 type span struct{ network, output, start, len int }
 
+// observations is the network of a span that lies in the observations.
+const observations = -1
+
+// feed copies a span to a place in one of a network's inputs.
 type feed struct {
 	from      span
 	input, at int
 }
 
+// carry is recurrent state: an output that becomes an input of the next run.
 type carry struct{ input, output int }
 
 var slicePattern = regexp.MustCompile(`^(.*)\[(\d{0,9}):(\d{0,9})\]$`)
@@ -64,11 +69,13 @@ func (p *Policy) resolve(field string, source Source) (span, error) {
 	var names []string
 	var spans []span
 	for _, g := range p.groups {
-		names, spans = append(names, g.Name), append(spans, span{-1, 0, g.start, g.len})
+		names = append(names, g.Name)
+		spans = append(spans, span{network: observations, start: g.start, len: g.len})
 	}
 	for i, n := range p.networks {
 		for j, port := range n.model.Outputs() {
-			names, spans = append(names, p.spec.Networks[i].Name+"."+port.Name), append(spans, span{i, j, 0, port.Len()})
+			names = append(names, p.spec.Networks[i].Name+"."+port.Name)
+			spans = append(spans, span{network: i, output: j, len: port.Len()})
 		}
 	}
 	found, err := indexes(field, "observation or output of an earlier network called", []string{name}, names)
@@ -139,8 +146,8 @@ func (p *Policy) load(field string, spec *Network) (*model.Model, error) {
 	}
 	outputs := p.spec.wanted(spec)
 	if len(outputs) == len(spec.State) && !p.spec.reads(spec.Name) {
-		return nil, errorAt(field, "nothing reads network %q; name an output as %s.OUTPUT in `action.from` or in a later network's inputs",
-			spec.Name, spec.Name)
+		return nil, errorAt(field, "nothing reads network %q; "+
+			"name an output as %s.OUTPUT in `action.from` or in a later network's inputs", spec.Name, spec.Name)
 	}
 	options := []model.Option{model.WithOutputs(outputs...)}
 	for name, size := range spec.Dims {
@@ -156,6 +163,7 @@ func (p *Policy) load(field string, spec *Network) (*model.Model, error) {
 // reads reports whether the action or any network takes an output of the named network.
 func (s *Spec) reads(name string) bool { return len(s.wanted(&Network{Name: name})) > 0 }
 
+// wire gives each of a network's inputs its sources, or the output that it carries over.
 func (p *Policy) wire(field string, spec *Network, n *network) error {
 	inputs, outputs := n.model.Inputs(), n.model.Outputs()
 	named := append(slices.Sorted(maps.Keys(spec.Inputs)), slices.Sorted(maps.Keys(spec.State))...)
@@ -169,7 +177,8 @@ func (p *Policy) wire(field string, spec *Network, n *network) error {
 		if name, ok := spec.State[in.Name]; ok {
 			out := slices.Index(portNames(outputs), name)
 			if outputs[out].Len() != in.Len() {
-				return errorAt(field+".state."+in.Name, "output %q has shape %v, which does not fit input %q of shape %v",
+				return errorAt(field+".state."+in.Name,
+					"output %q has shape %v, which does not fit input %q of shape %v",
 					name, outputs[out].Shape, in.Name, in.Shape)
 			}
 			n.carries = append(n.carries, carry{i, out})
@@ -180,6 +189,7 @@ func (p *Policy) wire(field string, spec *Network, n *network) error {
 	return nil
 }
 
+// feed wires one input to its sources, which together must fill it.
 func (p *Policy) feed(field string, spec *Network, n *network, input int) error {
 	in := n.model.Inputs()[input]
 	sources := spec.Inputs[in.Name]
@@ -187,8 +197,8 @@ func (p *Policy) feed(field string, spec *Network, n *network, input int) error 
 		return nil
 	}
 	if len(sources) == 0 {
-		return errorAt(field, "nothing feeds input %q %v of %s\n  add it to `inputs`, or to `state` if it is recurrent state",
-			in.Name, in.Shape, spec.File)
+		return errorAt(field, "nothing feeds input %q %v of %s\n"+
+			"  add it to `inputs`, or to `state` if it is recurrent state", in.Name, in.Shape, spec.File)
 	}
 	field += ".inputs." + in.Name
 	at := 0
@@ -203,101 +213,12 @@ func (p *Policy) feed(field string, spec *Network, n *network, input int) error 
 	if at == in.Len() {
 		return nil
 	}
-	if i := slices.IndexFunc(p.groups, func(g group) bool { return g.Name == string(sources[0]) }); i >= 0 && len(sources) == 1 {
+
+	i := slices.IndexFunc(p.groups, func(g group) bool { return g.Name == string(sources[0]) })
+	if i >= 0 && len(sources) == 1 {
 		g := &p.groups[i]
 		return errorAt("observations."+g.Name, "observation %q has %d values, but input %q of %s takes %d\n  %s",
 			g.Name, at, in.Name, spec.File, in.Len(), p.widthHint(g, in.Len()))
 	}
 	return errorAt(field, "%v give %d values, but input %q of %s takes %d", sources, at, in.Name, spec.File, in.Len())
-}
-
-// Infer runs the networks on Observation, and leaves their result in Action.
-func (p *Pipeline) Infer() { p.InferWithout(0) }
-
-// InferWithout is Infer, but if bit i of late is set and Spec.Networks[i] is slow, its old outputs stay in force.
-// It names a network whose new ones were due and so put off, or returns "".
-func (p *Pipeline) InferWithout(late uint32) (putOff string) {
-	for i, slow := range p.slow {
-		switch {
-		case slow == nil:
-			p.fillInputs(i)
-			p.sessions[i].Run()
-		case !slow.due():
-		case late&(1<<i) != 0:
-			putOff = p.policy.spec.Networks[i].Name
-		default:
-			slow.collect()
-		}
-	}
-	copy(p.raw, p.view(p.policy.action.from))
-	return putOff
-}
-
-func (p *Pipeline) fillInputs(network int) {
-	for _, f := range p.policy.networks[network].feeds {
-		copy(p.sessions[network].Input(f.input)[f.at:], p.view(f.from))
-	}
-}
-
-// commitNetworks passes the recurrent state on, and begins the slow networks' runs.
-func (p *Pipeline) commitNetworks() {
-	for i, s := range p.sessions {
-		if p.slow[i] != nil {
-			p.commitSlow(p.slow[i])
-			continue
-		}
-		for _, c := range p.policy.networks[i].carries {
-			copy(s.Input(c.input), s.Output(c.output))
-		}
-	}
-}
-
-// output is the one in force.
-func (p *Pipeline) output(network, output int) []float32 {
-	if slow := p.slow[network]; slow != nil {
-		return slow.held[output]
-	}
-	return p.sessions[network].Output(output)
-}
-
-func (p *Pipeline) view(s span) []float32 {
-	if s.network < 0 {
-		return p.observation[s.start:][:s.len]
-	}
-	return p.output(s.network, s.output)[s.start:][:s.len]
-}
-
-// Finite reports whether the action, the recurrent state and the observation are all finite.
-func (p *Pipeline) Finite() bool {
-	for i, n := range p.policy.networks {
-		for _, c := range n.carries {
-			if !allFinite(p.output(i, c.output)) {
-				return false
-			}
-		}
-	}
-	// A network can squash an infinity that would then live on in the history.
-	for i := range p.policy.groups {
-		g := &p.policy.groups[i]
-		if !allFinite(p.rings[i][int(p.commits%int64(g.depth))*g.frame:][:g.frame]) {
-			return false
-		}
-	}
-	return allFinite(p.raw)
-}
-
-// FirstNonFinite names the first node of the last Infer that went non-finite, and its network's file.
-// Of a slow network it names no node, since finding that would take longer than a tick has.
-func (p *Pipeline) FirstNonFinite() (file, node string) {
-	for i, s := range p.sessions {
-		if slow := p.slow[i]; slow == nil {
-			node = s.FirstNonFinite()
-		} else if !slow.finite() {
-			node = "an output"
-		}
-		if node != "" {
-			return p.policy.spec.Networks[i].File, node
-		}
-	}
-	return "", ""
 }

@@ -16,6 +16,7 @@ type group struct {
 	start, len int // in Pipeline.Observation
 }
 
+// move copies part of the frame that is age ticks old to its place in Pipeline.Observation.
 type move struct{ age, from, to, len int }
 
 func (p *Policy) compileObservations() error {
@@ -56,7 +57,8 @@ func (p *Policy) compileGroup(field string, o *Observation) error {
 		g.frame += t.len
 		g.depth = max(g.depth, slices.Max(ages)+1)
 		if int64(p.width)+int64(g.frame)*int64(max(g.depth, len(ages))) > maxValues {
-			return errorAt(field, "the observations and their history hold over %d values, which is the limit", maxValues)
+			return errorAt(field, "the observations and their history hold over %d values, which is the limit",
+				maxValues)
 		}
 		g.terms = append(g.terms, t)
 		for _, age := range ages {
@@ -77,6 +79,7 @@ func (p *Policy) compileGroup(field string, o *Observation) error {
 	return o.Clip.validate(field + ".clip")
 }
 
+// addMove joins a move to the last one where it can.
 func (g *group) addMove(m move) {
 	if n := len(g.moves); n > 0 {
 		if last := &g.moves[n-1]; last.age == m.age && last.from+last.len == m.from {
@@ -91,8 +94,10 @@ func (g *group) addMove(m move) {
 func (h *History) ages(field string, termFrames int) ([]int, error) {
 	if len(h.Ages) > 0 {
 		sorted := slices.Compact(slices.Sorted(slices.Values(h.Ages)))
-		if termFrames != 0 || h.Frames != 0 || len(sorted) != len(h.Ages) || sorted[0] < 0 || sorted[len(sorted)-1] >= maxFrames {
-			return nil, errorAt(field, "history ages must differ, lie from 0 to %d, and come without `frames`", maxFrames-1)
+		inRange := sorted[0] >= 0 && sorted[len(sorted)-1] < maxFrames
+		if termFrames != 0 || h.Frames != 0 || len(sorted) != len(h.Ages) || !inRange {
+			return nil, errorAt(field, "history ages must differ, lie from 0 to %d, and come without `frames`",
+				maxFrames-1)
 		}
 		return h.Ages, nil
 	}
@@ -131,7 +136,7 @@ func (p *Pipeline) Observe(r *Readings) {
 	for i := range p.policy.groups {
 		g, ring := &p.policy.groups[i], p.rings[i]
 		// The new frame replaces one that has aged out, so a tick that is never committed leaves no trace.
-		head := int(p.commits % int64(g.depth))
+		head := p.head(g)
 		frame := ring[head*g.frame:][:g.frame]
 		for j := range g.terms {
 			t := &g.terms[j]
@@ -152,7 +157,10 @@ func (p *Pipeline) Observe(r *Readings) {
 	}
 }
 
-// fillPast makes up the frames before the first, which is at the start of a ring that holds zeros otherwise.
+// head is the row of a group's ring that this tick's frame goes in.
+func (p *Pipeline) head(g *group) int { return int(p.commits % int64(g.depth)) }
+
+// fillPast makes up the frames before the first. That one is at the start of the ring, and the rest holds zeros.
 func (g *group) fillPast(ring []float32) {
 	for at := g.frame; at < len(ring); at += g.frame {
 		if g.History.FillFirst {

@@ -19,7 +19,7 @@ func (p *Policy) findNorms() {
 	for _, n := range p.networks {
 		for _, f := range n.feeds {
 			mean, std, ok := n.model.Normalizer(f.input)
-			if !ok || f.from.network >= 0 {
+			if !ok || f.from.network != observations {
 				continue
 			}
 			for _, s := range p.slots {
@@ -27,7 +27,8 @@ func (p *Policy) findNorms() {
 				if s.Age != 0 || t.row.Reads&(terms.Commands|terms.Clock|terms.External) != 0 {
 					continue
 				}
-				for at := max(s.Start, f.from.start); at < min(s.Start+s.Len, f.from.start+f.from.len); at++ {
+				start, end := max(s.Start, f.from.start), min(s.Start+s.Len, f.from.start+f.from.len)
+				for at := start; at < end; at++ {
 					i := f.at + at - f.from.start
 					p.norms = append(p.norms, norm{at, mean[i], std[i], t.name + " " + t.elements[at-s.Start]})
 				}

@@ -50,13 +50,15 @@ type Pipeline struct {
 	sessions []*model.Session
 	slow     []*SlowNetwork // nil for each network that runs within the tick
 
+	// These are of this tick alone.
 	now              Readings
 	observation, raw []float32
 	nextClocks       []gaitClock
 
-	ticks, commits  int64 // since the reset; ticks counts the skipped ones too
-	rings           [][]float32
-	past            []float32 // actions as fed back, newest first
+	// These last from tick to tick.
+	ticks, commits  int64       // since the reset; ticks counts the skipped ones too
+	rings           [][]float32 // each observation's frames
+	past            []float32   // actions as fed back, newest first
 	smooth, targets []float32
 	clocks          []gaitClock
 }
@@ -65,11 +67,15 @@ type Pipeline struct {
 func (p *Policy) NewPipeline() *Pipeline {
 	actions := len(p.action.joints)
 	pipe := &Pipeline{
-		policy: p, period: p.Period(),
-		observation: make([]float32, p.width), raw: make([]float32, actions),
-		past: make([]float32, p.delays*actions), smooth: make([]float32, actions),
-		targets: make([]float32, len(p.spec.Joints)),
-		clocks:  make([]gaitClock, p.clocks), nextClocks: make([]gaitClock, p.clocks),
+		policy:      p,
+		period:      p.Period(),
+		observation: make([]float32, p.width),
+		raw:         make([]float32, actions),
+		past:        make([]float32, p.delays*actions),
+		smooth:      make([]float32, actions),
+		targets:     make([]float32, len(p.spec.Joints)),
+		clocks:      make([]gaitClock, p.clocks),
+		nextClocks:  make([]gaitClock, p.clocks),
 	}
 	for _, g := range p.groups {
 		pipe.rings = append(pipe.rings, make([]float32, g.depth*g.frame))

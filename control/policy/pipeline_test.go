@@ -18,7 +18,8 @@ rate_hz: 50
 joints: [a, b]
 default_pose: [0.5, -1]
 gains: {kp: 20, kd: 1}
-commands: [{name: vx}, {name: f, default: 3}, {name: p, default: 0.5}, {name: zero, default: 0}, {name: d, default: 0.5}]
+commands: [{name: vx}, {name: f, default: 3}, {name: p, default: 0.5}, {name: zero, default: 0},
+  {name: d, default: 0.5}]
 `
 
 func load(text string) (*policy.Policy, error) {
@@ -81,7 +82,9 @@ func TestTerms(t *testing.T) {
 	} {
 		pipe, r := start(t, "{terms: [{term: "+term+"}]}", "scale: 1")
 		r.Quaternion = [4]float32{0.96593, 0, 0.25882, 0} // 30° nose down
-		r.Gyro, r.LinearVelocity, r.Position, r.Commands[0] = [3]float32{1, 2, 3}, [3]float32{4, 5, 6}, []float32{1, 2}, 0.25
+		r.Gyro, r.LinearVelocity = [3]float32{1, 2, 3}, [3]float32{4, 5, 6}
+		r.Position = []float32{1, 2}
+		r.Commands[0] = 0.25
 		r.FootForce, r.External = []float32{5, 6}, [][]float32{{1, 2}}
 		near(t, term, tick(pipe, r, 7, 8), want...)
 	}
@@ -142,14 +145,16 @@ func TestFadeStartsFromTheDefaultPose(t *testing.T) {
 }
 
 func TestEarlierActions(t *testing.T) {
-	pipe, r := start(t, "{terms: [{term: last_action}, {term: last_action, delay: 1, joints: [b]}]}", "scale: 1, clip: 5")
+	const lastActions = "{terms: [{term: last_action}, {term: last_action, delay: 1, joints: [b]}]}"
+	pipe, r := start(t, lastActions, "scale: 1, clip: 5")
 	near(t, "first", tick(pipe, r, 1, 9), 0, 0, 0)
 	near(t, "second", tick(pipe, r, 3, 4), 1, 5, 0)
 	near(t, "third", tick(pipe, r, 0, 0), 3, 4, 5)
 }
 
 func TestClocksDoNotDrift(t *testing.T) {
-	pipe, r := start(t, "{terms: [{term: phase, period_s: 0.8}, {term: gait_clock, commands: [f, p, zero, zero, d]}]}", "scale: 1")
+	const clocks = "{terms: [{term: phase, period_s: 0.8}, {term: gait_clock, commands: [f, p, zero, zero, d]}]}"
+	pipe, r := start(t, clocks, "scale: 1")
 	first := slices.Clone(tick(pipe, r))
 	for range 24*time.Hour/time.Second - 1 {
 		pipe.Skip(49)
@@ -189,13 +194,17 @@ func TestMistakesAreExplained(t *testing.T) {
 networks: [{name: net, file: copy2.onnx, inputs: {x: obs}}]
 action: {from: net.y, scale: 1}`
 	for _, c := range [][3]string{
-		{"copy2", "copy12", `policy.yaml:8:3: observation "obs" has 2 values, but input "x" of copy12.onnx takes 12` +
+		{"copy2", "copy12", `policy.yaml:9:3: observation "obs" has 2 values, but input "x" of copy12.onnx takes 12` +
 			"\n  12 is 6 x 2: was the policy trained with `history: {frames: 6}`?"},
 		{"joint_velocity}", "joint_velocity}, {term: linear_velocity}", "without linear_velocity"},
 		{"]}\nnet", "], history: {frames: 4}}\nnet", "without history"},
 		{"copy2", "copy5", "3 too few: was it trained with linear_velocity"},
 		{"copy2", "sum2", `no output "y"`},
-		{"copy2.onnx, inputs: {x: obs}}]\naction: {from: net.y", "sum2.onnx, inputs: {x: obs}}]\naction: {from: net.next", `nothing feeds input "sum"`},
+		{
+			"copy2.onnx, inputs: {x: obs}}]\naction: {from: net.y",
+			"sum2.onnx, inputs: {x: obs}}]\naction: {from: net.next",
+			`nothing feeds input "sum"`,
+		},
 		{"copy2", "../copy2", "inside its folder"},
 		{"copy2", "absent", "absent.onnx"},
 		{"{x: obs}", "{obs: obs}", `did you mean "x"`},
@@ -222,7 +231,8 @@ action: {from: net.y, scale: 1}`
 }
 
 func FuzzPolicyFile(f *testing.F) {
-	f.Add(head + `observations: {o: {terms: [{term: last_action, delay: 2, frames: 1}], history: {frames: 2, fill: first}}}
+	f.Add(head + `observations:
+  o: {terms: [{term: last_action, delay: 2, frames: 1}], history: {frames: 2, fill: first}}
 networks: [{name: n, file: sum2.onnx, inputs: {x: ["o[0:2]"]}, state: {sum: next}}]
 action: {from: n.next, scale: 1, clip: [[0, 1], [0, 2]]}`)
 	f.Fuzz(func(t *testing.T, text string) {

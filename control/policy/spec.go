@@ -1,5 +1,3 @@
-// Package policy turns sensor readings into joint targets as training did:
-// observation terms, history, networks, and action scaling. It applies no safety rule.
 package policy
 
 import "time"
@@ -49,7 +47,11 @@ type Command struct {
 // VelocityCommands are the three that every policy takes unless it says
 // otherwise, with the ranges that apply where training's are unknown.
 func VelocityCommands() []Command {
-	return []Command{{Name: "vx", Range: Range{-1, 1}}, {Name: "vy", Range: Range{-0.5, 0.5}}, {Name: "yaw_rate", Range: Range{-1, 1}}}
+	return []Command{
+		{Name: "vx", Range: Range{-1, 1}},
+		{Name: "vy", Range: Range{-0.5, 0.5}},
+		{Name: "yaw_rate", Range: Range{-1, 1}},
+	}
 }
 
 // Observation is a named vector that networks can take as input.
@@ -113,7 +115,7 @@ type Term struct {
 	Delay     int           `json:"delay,omitempty"`       // LastAction: ticks further back than the last
 	Period    time.Duration `json:"period_ns,omitempty"`   // Phase
 	StartTick int           `json:"start_tick,omitempty"`  // Phase, Sawtooth: the number of the first tick
-	ZeroBelow float32       `json:"zero_below,omitempty"`  // Phase: both values are 0 while the velocity command is shorter than this
+	ZeroBelow float32       `json:"zero_below,omitempty"`  // Phase: 0, 0 while the velocity command is shorter
 	Pacing    bool          `json:"pacing,omitempty"`      // GaitClock: swap the two middle feet
 	WLast     bool          `json:"w_last,omitempty"`      // Quaternion: x, y, z, w
 	Threshold float32       `json:"threshold_n,omitempty"` // FootContact: the force that counts as touching

@@ -69,10 +69,11 @@ func (t *Term) Supplied() (e External, ok bool) {
 	return e, true
 }
 
-// product is a × b, or some number over maxSupplied if that is.
+// product is a × b, or maxSupplied + 1 if that is less. It cannot overflow.
 func product(a, b int) int {
 	const tooMany = maxSupplied + 1
-	return int(min(int64(min(max(a, 0), tooMany))*int64(min(max(b, 0), tooMany)), tooMany))
+	bounded := func(n int) int64 { return int64(min(max(n, 0), tooMany)) }
+	return int(min(bounded(a)*bounded(b), tooMany))
 }
 
 func suppliedElements(_ *Spec, t *Term) []string {
@@ -89,7 +90,8 @@ func bindExternal(p *Policy, field string, t *term) error {
 	t.place = slices.IndexFunc(p.externals, func(o External) bool { return o.Name == e.Name })
 	if t.place < 0 {
 		t.place = len(p.externals)
-		p.externals, p.suppliedTo = append(p.externals, e), append(p.suppliedTo, t.Term)
+		p.externals = append(p.externals, e)
+		p.suppliedTo = append(p.suppliedTo, t.Term)
 		return nil
 	}
 	if p.externals[t.place] != e {

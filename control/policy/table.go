@@ -27,13 +27,15 @@ const (
 	unitLength = 1.001
 	// The range of a duration in policy.yaml, in seconds.
 	millisecond, hour = 0.001, 3600
+	// maxStartTick is far more ticks than a gait's cycle has, and keeps a clock's nanoseconds from overflowing.
+	maxStartTick = 1 << 20
 )
 
 var table = []row{
 	{
 		Row:      terms.Row{Name: string(LinearVelocity), Reads: terms.LinearVelocity},
 		elements: named("x", "y", "z"),
-		bounds:   within(20),
+		bounds:   within(20), // m/s, far faster than a legged robot runs
 		read:     func(p *Pipeline, _ *term, out []float32) { copy(out, p.now.LinearVelocity[:]) },
 		stock:    true,
 	},
@@ -62,7 +64,7 @@ var table = []row{
 	{
 		Row: terms.Row{Name: string(Phase), Reads: terms.Clock, Keys: []terms.Key{
 			{Name: "period_s", Field: "Period", Required: true, Min: millisecond, Max: hour},
-			{Name: "start_tick", Field: "StartTick", Max: 1 << 20},
+			{Name: "start_tick", Field: "StartTick", Max: maxStartTick},
 			{Name: "zero_below", Field: "ZeroBelow", Max: 100, Reads: terms.Commands},
 		}},
 		elements: named("sin", "cos"),
@@ -106,7 +108,7 @@ var table = []row{
 	{
 		Row:      terms.Row{Name: string(JointVelocity), Reads: terms.Velocity, Of: terms.OfJoints},
 		elements: chosenFrom((*Spec).jointNames),
-		bounds:   within(100),
+		bounds:   within(100), // the controller's default for a speed that cannot be true
 		bind:     bindJoints,
 		read:     func(p *Pipeline, t *term, out []float32) { gather(out, p.now.Velocity, t.index) },
 		stock:    true,
@@ -130,7 +132,7 @@ var table = []row{
 		Row: terms.Row{Name: string(Sawtooth), Reads: terms.Clock, Keys: []terms.Key{
 			{Name: "frequency_hz", Field: "Frequency", Required: true, Min: 1.0 / hour, Max: maxRateHz},
 			{Name: "phases", Field: "Phases", Required: true},
-			{Name: "start_tick", Field: "StartTick", Max: 1 << 20},
+			{Name: "start_tick", Field: "StartTick", Max: maxStartTick},
 			{Name: "rest_below", Field: "RestBelow", Max: 100, Reads: terms.Commands},
 			{Name: "rest", Field: "Rest", Min: -terms.Wide, Max: terms.Wide},
 		}},
@@ -166,7 +168,7 @@ var table = []row{
 	{
 		Row: terms.Row{Name: string(ExternalTerm), Reads: terms.External, Keys: []terms.Key{
 			{Name: "name", Field: "External.Name", Required: true},
-			{Name: "size", Field: "External.Size", Required: true, Min: 1, Max: 1 << 16},
+			{Name: "size", Field: "External.Size", Required: true, Min: 1, Max: maxSupplied},
 			maxAgeKey,
 		}},
 		elements: suppliedElements,

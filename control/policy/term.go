@@ -54,8 +54,8 @@ func gather(out, from []float32, index []int) {
 	}
 }
 
-// shape offsets, scales and clips a term's values in place.
-func (t *term) shape(values []float32, last *Range) {
+// shape offsets, scales and clips a term's values in place. The observation's own clip, if any, comes last.
+func (t *term) shape(values []float32, groupClip *Range) {
 	for i, v := range values {
 		v += t.offset[i]
 		if t.Clip != nil && t.ClipFirst {
@@ -65,8 +65,8 @@ func (t *term) shape(values []float32, last *Range) {
 		if t.Clip != nil && !t.ClipFirst {
 			v = t.Clip.clamp(v)
 		}
-		if last != nil {
-			v = last.clamp(v)
+		if groupClip != nil {
+			v = groupClip.clamp(v)
 		}
 		values[i] = v
 	}

@@ -92,7 +92,8 @@ func bindGaitClock(p *Policy, field string, t *term) (err error) {
 func readGaitClock(p *Pipeline, t *term, out []float32) {
 	var c [5]float32
 	gather(c[:], p.now.Commands, t.index)
-	frequency, phase, offset, bound, stance := float64(c[0]), float64(c[1]), float64(c[2]), float64(c[3]), float64(c[4])
+	frequency, stance := float64(c[0]), float64(c[4])
+	phase, offset, bound := float64(c[1]), float64(c[2]), float64(c[3])
 
 	last := p.clocks[t.place]
 	elapsed := float64(time.Duration(p.ticks+1-last.ticks)*p.period) / 1e9

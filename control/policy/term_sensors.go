@@ -41,7 +41,8 @@ func readEulerAngles(p *Pipeline, t *term, out []float32) {
 	w, x, y, z := q[0], q[1], q[2], q[3]
 	down := vec.Down(q)
 	// The body's x axis, seen from above.
-	forwardX, forwardY := 1-float32(2*(float32(y*y)+float32(z*z))), float32(2*(float32(w*z)+float32(x*y)))
+	forwardX := 1 - float32(2*(float32(y*y)+float32(z*z)))
+	forwardY := float32(2 * (float32(w*z) + float32(x*y)))
 	angles := [3]float32{
 		fmath.Atan2(-down.Y, -down.Z),
 		// Not an arcsine, whose argument can round to over 1.

@@ -10,7 +10,8 @@ import (
 	"github.com/trotrt/trot/internal/safetext"
 )
 
-// Limits of one policy.
+// The limits of one policy. The lowest rate keeps a period within a third of a device's watchdog. The others are far
+// beyond any known policy, and keep a mistyped file from taking all the memory or overflowing the arithmetic.
 const (
 	minRateHz, maxRateHz = 30, 1000
 	maxCommands          = 64
@@ -66,7 +67,7 @@ func distinct(field string, names []string) error {
 	return nil
 }
 
-// spread widens no number (fallback) or one number to n.
+// spread makes n numbers of n, of one, or of none, in which case each is fallback.
 func spread(field string, values []float32, n int, fallback float32) ([]float32, error) {
 	switch {
 	case !allFinite(values):
@@ -81,6 +82,7 @@ func spread(field string, values []float32, n int, fallback float32) ([]float32,
 	return nil, errorAt(field, "found %d numbers, expected 1 or %d", len(values), n)
 }
 
+// allFinite needs no branch for each value: v - v is 0 for a finite v, and NaN for any other.
 func allFinite(values []float32) bool {
 	var sum float32
 	for _, v := range values {
@@ -98,7 +100,8 @@ func (r *Range) validate(field string) error {
 
 func (s *Spec) validate() error {
 	if !(s.RateHz >= minRateHz && s.RateHz <= maxRateHz) {
-		return errorAt("rate_hz", "found %g, expected %d to %d; at a lower rate a period is over a third of the device's watchdog", s.RateHz, minRateHz, maxRateHz)
+		return errorAt("rate_hz", "found %g, expected %d to %d; "+
+			"at a lower rate a period is over a third of the device's watchdog", s.RateHz, minRateHz, maxRateHz)
 	}
 	n := len(s.Joints)
 	if n < 1 || n > hal.MaxJoints {

@@ -107,7 +107,8 @@ networks:
              joint_positions: q, joint_velocities: dq, last_actions: a}
 action: {from: n.actions_output, joints: [j0, j1, j2, j3, j4, j5, j6, j7, j8, j9, j10, j11], scale: 1, offset: 0}`,
 			func(h *byHand, r *policy.Readings) []float32 {
-				h.kept = h.run("policy.onnx", r.LinearVelocity[:], r.Gyro[:], []float32{0, 0, -1}, r.Commands, r.Position, r.Velocity, h.kept["actions_output"])
+				h.kept = h.run("policy.onnx", r.LinearVelocity[:], r.Gyro[:], []float32{0, 0, -1}, r.Commands,
+					r.Position, r.Velocity, h.kept["actions_output"])
 				return h.kept["actions_output"]
 			}},
 	} {
@@ -117,7 +118,8 @@ action: {from: n.actions_output, joints: [j0, j1, j2, j3, j4, j5, j6, j7, j8, j9
 			for i := range c.joints {
 				joints = append(joints, fmt.Sprint("j", i))
 			}
-			text := "format: 1\nrate_hz: 50\ndefault_pose: 0.1\ngains: {kp: 1, kd: 1}\njoints: [" + strings.Join(joints, ", ") + "]\n" + c.yaml
+			text := "format: 1\nrate_hz: 50\ndefault_pose: 0.1\ngains: {kp: 1, kd: 1}\n" +
+				"joints: [" + strings.Join(joints, ", ") + "]\n" + c.yaml
 			root, err := yamlfile.Parse("policy.yaml", []byte(text))
 			if err != nil {
 				t.Fatal(err)
@@ -128,7 +130,8 @@ action: {from: n.actions_output, joints: [j0, j1, j2, j3, j4, j5, j6, j7, j8, j9
 			}
 			pipe, r, seed := p.NewPipeline(), p.NewReadings(), uint64(0)
 			for range 4 {
-				for _, values := range append([][]float32{r.Position, r.Velocity, r.Commands, r.Gyro[:], r.LinearVelocity[:]}, r.External...) {
+				readings := [][]float32{r.Position, r.Velocity, r.Commands, r.Gyro[:], r.LinearVelocity[:]}
+				for _, values := range append(readings, r.External...) {
 					seed++
 					copy(values, onnxtest.Random(seed, len(values), 1))
 				}

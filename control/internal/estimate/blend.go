@@ -20,10 +20,13 @@ const (
 // Logs replay through it, so its results must keep their bits. It never has a Doubt.
 func (e *Estimator) Blend(st *hal.State, torque *[hal.MaxJoints]float32, down vec.V, elapsed time.Duration) {
 	dt := float32(min(elapsed, hal.WatchdogTimeout)) / 1e9
-	v, lag := e.Velocity, float32(0)
+	v := e.Velocity
+	var lag float32
 	if st.Has&hal.HasAcceleration != 0 {
-		change := vec.Of(st.Acceleration).Add(down.Scale(gravity)).Sub(vec.Of(st.Gyro).Cross(v))
-		v, lag = v.Add(change.Scale(dt)), blendTime
+		acceleration := vec.Of(st.Acceleration).Add(down.Scale(gravity))
+		turning := vec.Of(st.Gyro).Cross(v)
+		v = v.Add(acceleration.Sub(turning).Scale(dt))
+		lag = blendTime
 	}
 
 	var sum vec.V
@@ -32,9 +35,12 @@ func (e *Estimator) Blend(st *hal.State, torque *[hal.MaxJoints]float32, down ve
 		velocity, force := e.legs[i].measure(st, torque, down, down)
 		e.Force[i] = max(force, 0)
 		share := max(force/e.weight-swingShare, 0)
-		sum, load = sum.Add(velocity.Scale(share)), load+share
+		sum = sum.Add(velocity.Scale(share))
+		load += share
 	}
+
 	// With no foot down the estimate leaks to zero, so that a robot that lies or hangs does not drift away.
+	// The leak ends at a quarter of the robot's weight, and the feet are trusted in full from half of it.
 	const leak = 0.01
 	measured := sum.Scale(1 / (load + float32(leak*max(1-float32(4*load), 0))))
 	trust := float32(min(float32(2*load)+leak, 1) * dt)

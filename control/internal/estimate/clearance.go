@@ -46,9 +46,11 @@ func (c *Clearance) Margin(q *[hal.MaxJoints]float32, down vec.V) float32 {
 	var reach, feet [2]float32 // on the left, and on the right
 	for i := range c.legs {
 		l := &c.legs[i]
-		side, out := 0, l.place(q).Dot(left)
-		if len(l.links) > 0 && l.links[len(l.links)-1].offset.Y < 0 { // where the leg meets the base
-			side, out = 1, -out
+		side := 0
+		out := l.place(q).Dot(left)
+		if l.onRight() {
+			side = 1
+			out = -out
 		}
 		reach[side] += out
 		feet[side]++

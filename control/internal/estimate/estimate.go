@@ -72,7 +72,7 @@ type Estimator struct {
 type footing struct {
 	velocity vec.V   // the base's, if the foot stands still
 	load     float32 // the share of the robot's weight that it seems to bear
-	at       vec.V
+	at       vec.V   // where it is, in the base frame
 }
 
 // New returns nil for a robot whose legs, wheels or mass are not described.
@@ -85,7 +85,8 @@ func New(d *hal.Description) *Estimator {
 		if hasBareAxle(d, foot) {
 			return nil
 		}
-		e.legs, e.wheeled = append(e.legs, newLeg(d, foot)), e.wheeled || foot.Wheel
+		e.legs = append(e.legs, newLeg(d, foot))
+		e.wheeled = e.wheeled || foot.Wheel
 	}
 	if len(e.legs) == 0 || !(e.weight > 0) {
 		return nil
@@ -96,8 +97,8 @@ func New(d *hal.Description) *Estimator {
 // Update takes a plausible state, the joint torques, the direction of gravity, and the time since the last update.
 func (e *Estimator) Update(st *hal.State, torque *[hal.MaxJoints]float32, down vec.V, elapsed time.Duration) {
 	dt := float32(min(elapsed, hal.WatchdogTimeout)) / 1e9
-	var room [hal.MaxFeet]footing
-	feet := room[:len(e.legs)]
+	var buffer [hal.MaxFeet]footing
+	feet := buffer[:len(e.legs)]
 	var support float32
 	into := e.intoGround(down)
 	for i := range feet {
@@ -118,6 +119,7 @@ func (e *Estimator) Update(st *hal.State, torque *[hal.MaxJoints]float32, down v
 	e.support = vec.Lerp(e.support, support, fresh)
 	e.Doubt = vec.Lerp(e.Doubt, e.disagreement(feet), fresh)
 
+	// The sum is finite only if all its parts are. If one is not, the filter starts afresh.
 	if !fmath.Finite(e.Velocity.Dot(e.Velocity) + e.variance + e.support + e.Doubt + e.lean.Dot(e.lean)) {
 		*e = Estimator{legs: e.legs, weight: e.weight, wheeled: e.wheeled}
 	}
@@ -153,6 +155,7 @@ func (e *Estimator) correct(feet []footing, change vec.V, dt float32) {
 		pull = pull.Add(miss.Scale(trust))
 		total += trust
 	}
+
 	gain := e.variance * pace
 	shrink := 1 + float32(gain*total)
 	e.Velocity = e.Velocity.Add(pull.Scale(gain / shrink))

@@ -35,7 +35,8 @@ func roll(ground string, lacks hal.Signals) (rms, distance float64) {
 			}
 		}
 		e.Update(&st, &st.Torque, vec.Down(st.Quaternion), period)
-		if off := e.Velocity.Sub(vec.Of(st.LinearVelocity)); tick >= standing {
+		if tick >= standing {
+			off := e.Velocity.Sub(vec.Of(st.LinearVelocity))
 			rms += float64(off.Dot(off)) / (ticks - standing)
 		}
 		must.Get(0, world.Write(&cmd))

@@ -14,11 +14,12 @@ type leg struct {
 	at     vec.V // as last measured: a foot's centre, or where a wheel touches
 }
 
+// link is a joint, and where it sits on the body above it.
 type link struct {
 	joint        int
 	offset, axis vec.V
 	rotation     vec.M
-	rotated      bool
+	rotated      bool // rotation is not the identity
 	// This tick's joint axis and the foot's speed per unit of joint speed, in the base frame.
 	spin, lever vec.V
 }
@@ -26,15 +27,21 @@ type link struct {
 func newLeg(d *hal.Description, foot hal.Foot) leg {
 	l := leg{center: vec.Of(foot.Sphere.Center), radius: float32(foot.Sphere.Radius), wheel: foot.Wheel}
 	for b := foot.Body; b > 0; b = d.Bodies[b].Parent {
-		body, r := &d.Bodies[b], &d.Bodies[b].Origin.Rotation
+		body := &d.Bodies[b]
+		r := &body.Origin.Rotation
 		l.links = append(l.links, link{
-			joint: body.Joint, offset: vec.Of(body.Origin.Position), axis: vec.Of(body.Axis),
+			joint:    body.Joint,
+			offset:   vec.Of(body.Origin.Position),
+			axis:     vec.Of(body.Axis),
 			rotation: vec.M{X: vec.Of(r[0]), Y: vec.Of(r[1]), Z: vec.Of(r[2])},
 			rotated:  *r != [3][3]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
 		})
 	}
 	return l
 }
+
+// onRight reports whether the leg meets the base to the right of its middle.
+func (l *leg) onRight() bool { return len(l.links) > 0 && l.links[len(l.links)-1].offset.Y < 0 }
 
 // place returns the foot's centre in the base frame, and leaves the Jacobian in the links.
 func (l *leg) place(q *[hal.MaxJoints]float32) vec.V {
@@ -68,9 +75,11 @@ func (l *leg) measure(st *hal.State, torque *[hal.MaxJoints]float32, down, into 
 		foot = foot.Add(l.toRim(into))
 	}
 	l.at = foot
+
 	gyro := vec.Of(st.Gyro)
 	speed, spin := gyro.Cross(foot), gyro
-	// Least squares suits a leg of any length; the diagonal keeps a straight knee solvable.
+	// The force comes from the torques by least squares, which suits a leg of any length.
+	// A small diagonal keeps a straight knee solvable.
 	const stiffening = 1e-5 // m²
 	normal := vec.M{X: vec.V{X: stiffening}, Y: vec.V{Y: stiffening}, Z: vec.V{Z: stiffening}}
 	var moment vec.V

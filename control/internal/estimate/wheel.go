@@ -46,12 +46,14 @@ func (e *Estimator) learnLean(feet []footing, down vec.V, dt float32) {
 	var total float32
 	weight := func(f footing) float32 { return min(f.load, leanLoad) }
 	for _, f := range feet {
-		middle, total = middle.Add(f.at.Scale(weight(f))), total+weight(f)
+		middle = middle.Add(f.at.Scale(weight(f)))
+		total += weight(f)
 	}
 	if total == 0 {
 		return
 	}
 	middle = middle.Scale(1 / total)
+
 	into := e.intoGround(down)
 	var misfit vec.V
 	scatter := float32(1e-4) // m²; one wheel alone has none
@@ -60,5 +62,6 @@ func (e *Estimator) learnLean(feet []footing, down vec.V, dt float32) {
 		misfit = misfit.Add(arm.Scale(weight(f) * arm.Dot(into)))
 		scatter += float32(weight(f) * arm.Dot(arm))
 	}
-	e.lean = into.Sub(misfit.Scale(dt / (dt + leanTime) / scatter)).Sub(down).Capped(steepest)
+	step := misfit.Scale(dt / (dt + leanTime) / scatter)
+	e.lean = into.Sub(step).Sub(down).Capped(steepest)
 }

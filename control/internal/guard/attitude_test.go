@@ -76,7 +76,7 @@ func TestAnAttitudeAgainstTheOtherSensors(t *testing.T) {
 	}
 	// felt is that for an accelerometer which is off by so many g.
 	felt := func(off float64) time.Duration {
-		return time.Duration(-float64(gravityMemory) * math.Log(1-roughness*attitudeError/off))
+		return time.Duration(-float64(gravityMemory) * math.Log(1-accelerometerSlack*attitudeError/off))
 	}
 	blow := func(s float32) Reading {
 		r := pitched(0, 0).feeling(0)
@@ -124,7 +124,9 @@ func TestAnAttitudeThatComesLessOftenThanTheTicks(t *testing.T) {
 	const period = time.Millisecond
 	rocking := func(tick int) Reading {
 		const swing, pace = 0.4, 2 * math.Pi / 1000
-		return pitched(float32(swing*math.Sin(pace*float64(tick/10*10))), float32(swing*pace*1000*math.Cos(pace*float64(tick))))
+		angle := swing * math.Sin(pace*float64(tick/10*10))
+		rate := swing * pace * 1000 * math.Cos(pace*float64(tick))
+		return pitched(float32(angle), float32(rate))
 	}
 	a := StartAttitude(rocking(0))
 	for tick := 1; tick < 3000; tick++ {

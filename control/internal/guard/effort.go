@@ -27,11 +27,14 @@ func Reach(j *hal.Joint, m Motion, margin float32) (lo, hi float32) {
 
 // room is how far a joint will soon be from each end stop, less the margin. It is never negative.
 func room(j *hal.Joint, m Motion, margin float32) (below, above float32) {
-	left := func(distance, closing float32) float32 {
-		return Clamp(distance-margin-float32(max(closing, 0)*lookAhead), 0, j.Max-j.Min, 0)
+	left := func(distance, closingSpeed float32) float32 {
+		travel := float32(max(closingSpeed, 0) * lookAhead)
+		return Clamp(distance-margin-travel, 0, j.Max-j.Min, 0)
 	}
 	// One wrong reading must not open the way, so the nearer of the two counts.
-	return left(min(m.Angle, m.Before)-j.Min, -m.Speed), left(j.Max-max(m.Angle, m.Before), m.Speed)
+	below = left(min(m.Angle, m.Before)-j.Min, -m.Speed)
+	above = left(j.Max-max(m.Angle, m.Before), m.Speed)
+	return below, above
 }
 
 // Limit makes a command whose Position is in the joint's range, and whose torque is within the joint's limit.
@@ -42,6 +45,7 @@ func Limit(j *hal.Joint, target, kp, kd float32, m Motion) (e Effort, limited bo
 	eased := ease(j, target, kp, drag, m.Angle)
 	// The target gives way toward the joint, and no further than both readings agree on.
 	eased = Clamp(eased, min(target, max(m.Angle, m.Before)), max(target, min(m.Angle, m.Before)), target)
+	// Nor does it leave the range, or go further out of it, because of that.
 	eased = Clamp(eased, min(target, j.Min), max(target, j.Max), target)
 
 	e = Effort{Position: Clamp(eased, j.Min, j.Max, j.Stand), Kp: kp, Kd: kd}
@@ -51,9 +55,14 @@ func Limit(j *hal.Joint, target, kp, kd float32, m Motion) (e Effort, limited bo
 		return e, eased != target
 	}
 	// Lower gains give less torque wherever the joint truly is.
-	share := Clamp(j.MaxTorque/max(torque, -torque), 0, 1, 1)
-	e.Kp, e.Kd, e.Torque = kp*share, kd*share, e.Torque*share
-	return e, true
+	return e.scaledTo(j.MaxTorque, torque), true
+}
+
+// scaledTo lowers the gains and the feed-forward of a command that gives torque, until it gives maxTorque.
+func (e Effort) scaledTo(maxTorque, torque float32) Effort {
+	share := Clamp(maxTorque/max(torque, -torque), 0, 1, 1)
+	e.Kp, e.Kd, e.Torque = e.Kp*share, e.Kd*share, e.Torque*share
+	return e
 }
 
 // ease is the nearest target at which the torque at angle q is within the joint's limit.

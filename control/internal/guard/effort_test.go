@@ -29,8 +29,8 @@ func TestLimit(t *testing.T) {
 		{"the angle reads too high", 0, Motion{Angle: 2}, Effort{0, 5, 0.5, 0, 0}, true},
 		{"the angle reads too low", 1, Motion{Angle: -1, Before: 1}, Effort{1, 5, 0.5, 0, 0}, true},
 		{"the speed reads too high", 0, steadily(0, 20), Effort{0, 5, 0.5, 0, 0}, true},
-		{"a wrong angle scales the feed-forward too", 2.25, Motion{Angle: 0.25, Before: 2.25}, Effort{2, 5, 0.5, 1.25, 0},
-			true},
+		{"a wrong angle scales the feed-forward too", 2.25, Motion{Angle: 0.25, Before: 2.25},
+			Effort{2, 5, 0.5, 1.25, 0}, true},
 		{"forced past its stop", 2, steadily(3, 0), Effort{2, 10, 1, 0, 0}, true},
 	} {
 		if got, limited := Limit(&joints()[0], c.target, 20, 2, c.m); got != c.want || limited != c.limited {

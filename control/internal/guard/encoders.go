@@ -10,9 +10,9 @@ import (
 const (
 	// The travel that a joint's speeds imply is forgotten over this time, so that noise and bias do not add up.
 	travelMemory = 300 * time.Millisecond
-	// An angle that repeats is frozen once its speeds imply this much travel, and what their noise could feign.
+	// An angle that repeats is frozen once its speeds imply this much travel, beyond what their noise could explain.
 	frozenTravel = 0.08 // rad
-	// That is this many times the mean noise: six deviations of the implied travel at the slowest rate.
+	// Noise explains this many times its mean size, which is six deviations of the implied travel at the slowest rate.
 	noiseTravel = 0.53 // s
 	// The joint must also have read as moving for this long lately, so that a glitch on a still joint is ridden out.
 	movingTime   = 0.065 // s
@@ -20,6 +20,8 @@ const (
 	// The noise is learnt while no policy runs. Until one does, the worst is assumed.
 	worstNoise  = 1.2 // rad/s
 	noiseMemory = 500 * time.Millisecond
+	// A faster reading is no noise, and is learnt as this one.
+	maxNoiseSample = 3 * worstNoise
 	// A speed disagrees with its angle once it implies this much travel that did not happen.
 	// Footfalls between two readings account for up to 0.4.
 	maxSlip = 1 // rad
@@ -54,10 +56,12 @@ func NewEncoders(joints []hal.Joint) *Encoders {
 
 // Follow takes each plausible state. It names an angle that has repeated itself for longer than patience
 // although its speed says that it moves, and a speed that has gone on disagreeing with its angle.
-func (e *Encoders) Follow(st *hal.State, walking bool, period, patience time.Duration) (frozen string, slipping Doubt) {
+func (e *Encoders) Follow(
+	st *hal.State, walking bool, period, maxRepeat time.Duration,
+) (frozen string, slipping Doubt) {
 	for i := range e.joints {
 		j := &e.joints[i]
-		j.follow(st.Position[i], st.Velocity[i], walking, period, patience)
+		j.follow(st.Position[i], st.Velocity[i], walking, period, maxRepeat)
 		if !Within(st.Position[i], coarseAngle) && e.limits[i].Unbounded {
 			continue
 		}
@@ -71,7 +75,8 @@ func (e *Encoders) Follow(st *hal.State, walking bool, period, patience time.Dur
 	return frozen, slipping
 }
 
-func (j *encoder) follow(angle, speed float32, walking bool, period, patience time.Duration) {
+// follow takes one joint's reading, and updates its slip and whether it is frozen.
+func (j *encoder) follow(angle, speed float32, walking bool, period, maxRepeat time.Duration) {
 	dt := Seconds(period)
 	unexplained := float32((speed+j.lastSpeed)/2*dt) - (angle - j.lastAngle)
 	j.slip = fade(j.slip, period, travelMemory) + Clamp(unexplained, -maxSlipRate*dt, maxSlipRate*dt, 0)
@@ -84,19 +89,22 @@ func (j *encoder) follow(angle, speed float32, walking bool, period, patience ti
 		j.implied, j.moving, j.frozen = 0, 0, false
 		return
 	}
+
 	noise := j.noise
 	if !walking {
-		size := min(max(speed, -speed), 3*worstNoise)
+		size := min(max(speed, -speed), maxNoiseSample)
 		j.noise = size + fade(j.noise-size, period, noiseMemory)
 		noise = worstNoise
 	}
+
 	// Noise cancels, and motion does not.
 	j.implied = fade(j.implied, period, travelMemory) + float32(Clamp(speed, -maxSlipRate, maxSlipRate, 0)*dt)
 	j.moving = fade(j.moving, period, movingMemory)
 	if !Within(speed, movingSpeed) {
 		j.moving += dt
 	}
-	if lasted > patience && j.moving > movingTime && !Within(j.implied, frozenTravel+float32(noiseTravel*noise)) {
+	shouldHaveMoved := j.moving > movingTime && !Within(j.implied, frozenTravel+float32(noiseTravel*noise))
+	if lasted > maxRepeat && shouldHaveMoved {
 		j.frozen = true
 	}
 }
@@ -104,27 +112,30 @@ func (j *encoder) follow(angle, speed float32, walking bool, period, patience ti
 // Jumps are the largest changes from one tick to the next that are believed.
 type Jumps struct{ Angle, Speed float32 }
 
-// Jump names a reading that cannot follow from the last trusted state, which is gap old. sent is the command since then.
-func (e *Encoders) Jump(st *hal.State, sent *hal.Command, gap, period time.Duration, most Jumps) Doubt {
+// Jump names a reading that cannot follow from the last trusted state, which is gap old.
+// sent is the command since then.
+func (e *Encoders) Jump(st *hal.State, sent *hal.Command, gap, period time.Duration, limit Jumps) Doubt {
 	// Across a gap a joint may also have overshot its target. This stays below a jump, however long the gap.
-	overshoot := float32(most.Angle * (1 - Seconds(period)/Seconds(gap)))
+	overshoot := float32(limit.Angle * (1 - Seconds(period)/Seconds(gap)))
 	for i := range e.joints {
 		j, angle, speed := &e.joints[i], st.Position[i], st.Velocity[i]
 		if e.limits[i].Unbounded {
 			// Many motors wrap a wheel's angle, so it may jump. Follow still holds it against the speed.
-			if !j.wheelMayReach(speed, sent.Velocity[i], sent.Torque[i], most.Speed) {
+			if !j.wheelMayReach(speed, sent.Velocity[i], sent.Torque[i], limit.Speed) {
 				return Doubt{e.labels[i].speed, speed, "it jumped"}
 			}
 			continue
 		}
+
 		// A foot that strikes a stair stops its knee dead, from any speed.
-		if !Within(speed-j.trustedSpeed, most.Speed) && !Within(speed, clearlyMoving) {
+		if !Within(speed-j.trustedSpeed, limit.Speed) && !Within(speed, clearlyMoving) {
 			return Doubt{e.labels[i].speed, speed, "it jumped"}
 		}
+
 		predicted := j.trustedAngle + float32((j.trustedSpeed+speed)/2*Seconds(gap))
-		// An angle on the way to where the joint was sent needs no other witness.
+		// An angle on the way to where the joint was sent is believed, whatever the speeds predict.
 		onTheWay := Clamp(angle, min(j.trustedAngle, sent.Position[i]), max(j.trustedAngle, sent.Position[i]), 0)
-		if !Within(angle-predicted, most.Angle) && !Within(angle-onTheWay, overshoot) {
+		if !Within(angle-predicted, limit.Angle) && !Within(angle-onTheWay, overshoot) {
 			return Doubt{e.labels[i].angle, angle, "it jumped"}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/trotrt/trot/hal"
 )
 
-const patience = 50 * time.Millisecond
+const maxRepeat = 50 * time.Millisecond
 
 // addsUp is when a steady rate, summed over travelMemory, comes to the given travel.
 func addsUp(rate, travel float64) time.Duration {
@@ -41,13 +41,13 @@ func TestAnAngleThatRepeatsWhileItsSpeedSaysItMoves(t *testing.T) {
 			e, st := NewEncoders(joints()), kneeAt(0, c.noise)
 			stood := firstTime(period, func(float32) bool {
 				st.Velocity[1] *= -1
-				frozen, _ := e.Follow(st, false, period, patience)
+				frozen, _ := e.Follow(st, false, period, maxRepeat)
 				return frozen != ""
 			})
 			expectTime(t, c.name+", standing", stood, never, period)
 			st.Velocity[1] = c.speed
 			got := firstTime(period, func(float32) bool {
-				frozen, _ := e.Follow(st, c.walking, period, patience)
+				frozen, _ := e.Follow(st, c.walking, period, maxRepeat)
 				return frozen == "the angle of knee"
 			})
 			expectTime(t, c.name, got, c.after, period)
@@ -93,7 +93,7 @@ func TestASpeedThatItsAngleDoesNotBearOut(t *testing.T) {
 		for _, period := range periods {
 			e, doubt := NewEncoders(joints()), Doubt{}
 			got := firstTime(period, func(now float32) bool {
-				_, doubt = e.Follow(kneeAt(c.moves*now, c.reads), true, period, patience)
+				_, doubt = e.Follow(kneeAt(c.moves*now, c.reads), true, period, maxRepeat)
 				return doubt.What != ""
 			})
 			// The first tick counts only half of the speed.
@@ -144,7 +144,7 @@ func TestEncodersAreRestored(t *testing.T) {
 	e, st := NewEncoders(joints()), kneeAt(1, 9)
 	e.Trust(st)
 	for range 20 {
-		e.Follow(st, false, tick, patience)
+		e.Follow(st, false, tick, maxRepeat)
 	}
 	expectRestored(t, e, NewEncoders(joints()))
 }
@@ -152,11 +152,11 @@ func TestEncodersAreRestored(t *testing.T) {
 func TestNeitherMotionNorOneSpikeIsLearntAsNoise(t *testing.T) {
 	e := NewEncoders(joints())
 	for i := range 50 {
-		e.Follow(kneeAt(0.06*float32(i-49), 3), false, tick, patience)
+		e.Follow(kneeAt(0.06*float32(i-49), 3), false, tick, maxRepeat)
 	}
-	e.Follow(kneeAt(0, -3), false, tick, patience)
+	e.Follow(kneeAt(0, -3), false, tick, maxRepeat)
 	got := firstTime(tick, func(float32) bool {
-		frozen, _ := e.Follow(kneeAt(0, 1.1), true, tick, patience)
+		frozen, _ := e.Follow(kneeAt(0, 1.1), true, tick, maxRepeat)
 		return frozen != ""
 	})
 	if got > 500*time.Millisecond {
@@ -171,7 +171,7 @@ func TestGlitchesThatAreFarApartDoNotAddUp(t *testing.T) {
 		if i%50 == 0 {
 			st.Velocity[1] = 30
 		}
-		if frozen, _ := e.Follow(st, true, tick, patience); frozen != "" {
+		if frozen, _ := e.Follow(st, true, tick, maxRepeat); frozen != "" {
 			t.Fatalf("frozen on tick %d", i)
 		}
 	}

@@ -19,7 +19,10 @@ var (
 const tick = 20 * time.Millisecond
 
 func joints() []hal.Joint {
-	return []hal.Joint{{Name: "hip", Min: -1, Max: 2, MaxTorque: 10, Stand: 0.5}, {Name: "knee", Min: -2, Max: -1, MaxTorque: 10, Stand: -1.5}}
+	return []hal.Joint{
+		{Name: "hip", Min: -1, Max: 2, MaxTorque: 10, Stand: 0.5},
+		{Name: "knee", Min: -2, Max: -1, MaxTorque: 10, Stand: -1.5},
+	}
 }
 
 func goodState() *hal.State {

@@ -1,7 +1,5 @@
 package guard
 
-import "github.com/trotrt/trot/hal"
-
 // Within reports whether v is a number from -limit to limit.
 func Within(v, limit float32) bool { return v >= -limit && v <= limit }
 
@@ -11,14 +9,6 @@ func Clamp(v, lo, hi, fallback float32) float32 {
 		v = fallback
 	}
 	return min(max(v, lo), hi)
-}
-
-// Target is Limit as the first edition of the rules had it, which logs of that time need. It moves the target
-// until the torque predicted at angle q and speed dq is within the limit, and so turns a wrong reading into a kick.
-func Target(j *hal.Joint, target, kp, kd, q, dq float32) (safe float32, byRange, byTorque bool) {
-	ranged := Clamp(target, j.Min, j.Max, j.Stand)
-	eased := ease(j, ranged, kp, float32(kd*dq), q)
-	return Clamp(eased, j.Min, j.Max, ranged), ranged != target, eased != ranged
 }
 
 // Velocity limits one axis of the velocity command to [lo, hi]. Zero is always

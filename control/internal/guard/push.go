@@ -20,6 +20,7 @@ func Push(j *hal.Joint, want Effort, m Motion, margin float32) (e Effort, byRang
 		rated = max(rated, 0)
 	}
 	e.Torque = rated
+
 	if !j.Unbounded {
 		below, above := room(j, m, margin)
 		e.Speed = Clamp(e.Speed, -below/approachTime, above/approachTime, 0)
@@ -27,16 +28,15 @@ func Push(j *hal.Joint, want Effort, m Motion, margin float32) (e Effort, byRang
 		stiffness := maxLead * nominalKp(j)
 		e.Torque = Clamp(e.Torque, -below*stiffness, above*stiffness, 0)
 	}
-	byRange, byTorque = e.Speed != want.Speed || e.Torque != rated, rated != want.Torque
+	byRange = e.Speed != want.Speed || e.Torque != rated
+	byTorque = rated != want.Torque
 
 	torque := float32(e.Kp*(e.Position-m.Angle)) + float32(e.Kd*(e.Speed-m.Speed)) + e.Torque
 	if Within(torque, rounding*j.MaxTorque) {
 		return e, byRange, byTorque
 	}
 	// Moving a speed toward the reading would drive a wheel on, so the gains give way instead.
-	share := Clamp(j.MaxTorque/max(torque, -torque), 0, 1, 1)
-	e.Kp, e.Kd, e.Torque = e.Kp*share, e.Kd*share, e.Torque*share
-	return e, byRange, true
+	return e.scaledTo(j.MaxTorque, torque), byRange, true
 }
 
 // nominalKp is as stiff as position policies usually are: an error of 1 rad takes all of the joint's torque.

@@ -39,7 +39,12 @@ type jointLabels struct{ angle, speed, torque, temperature string }
 func labelJoints(joints []hal.Joint) (labels []jointLabels) {
 	for _, j := range joints {
 		of := " of " + j.Name
-		labels = append(labels, jointLabels{"the angle" + of, "the speed" + of, "the torque" + of, "the temperature" + of})
+		labels = append(labels, jointLabels{
+			angle:       "the angle" + of,
+			speed:       "the speed" + of,
+			torque:      "the torque" + of,
+			temperature: "the temperature" + of,
+		})
 	}
 	return labels
 }
@@ -50,13 +55,14 @@ type Sensors struct {
 	labels        []jointLabels
 	maxJointSpeed float32
 
+	// The last readings, and for how long each has repeated.
 	position [hal.MaxJoints]float32
-	imu      [10]float32
 	stuck    [hal.MaxJoints]Streak
+	imu      [10]float32 // the quaternion, the gyro and the acceleration
 	imuStuck Streak
 }
 
-// NewSensors takes joint speeds beyond maxJointSpeed for nonsense.
+// NewSensors takes a joint speed beyond maxJointSpeed to be implausible.
 func NewSensors(joints []hal.Joint, maxJointSpeed float32) *Sensors {
 	return &Sensors{joints: joints, labels: labelJoints(joints), maxJointSpeed: maxJointSpeed}
 }
@@ -82,6 +88,7 @@ func (s *Sensors) Implausible(st *hal.State) (what string, value float32) {
 			return s.labels[i].temperature, v
 		}
 	}
+
 	if norm := vec.Norm(st.Quaternion); !Within(norm-1, maxNormError) {
 		return "the length of the quaternion", norm
 	}
@@ -103,6 +110,7 @@ func (s *Sensors) Implausible(st *hal.State) (what string, value float32) {
 	return "", 0
 }
 
+// beyond returns the first value that is not within the limit, if the state has that signal. Every state has signal 0.
 func beyond(st *hal.State, signal hal.Signals, values []float32, limit float32) (float32, bool) {
 	for _, v := range values {
 		if st.Has&signal == signal && !Within(v, limit) {
@@ -110,25 +118,6 @@ func beyond(st *hal.State, signal hal.Signals, values []float32, limit float32) 
 		}
 	}
 	return 0, false
-}
-
-// FrozenAngle is Encoders.Follow as the first edition of the rules had it, which logs of that time need.
-// It counts the ticks on which an angle repeats while its speed is high, and so takes noise for motion.
-func (s *Sensors) FrozenAngle(st *hal.State, period, limit time.Duration) (what string) {
-	for i := range s.joints {
-		// Slow ticks take back what fast ones counted, or a noisy speed would add up on a joint at rest.
-		// Only a new angle takes back the verdict, since holding the command slows the joint.
-		if same := st.Position[i] == s.position[i]; !same || !Within(st.Velocity[i], clearlyMoving) {
-			s.stuck[i].Tick(same, period)
-		} else if time.Duration(s.stuck[i]) <= limit {
-			s.stuck[i] = max(s.stuck[i]-Streak(period), 0)
-		}
-		if time.Duration(s.stuck[i]) > limit && what == "" {
-			what = s.labels[i].angle
-		}
-	}
-	s.position = st.Position
-	return what
 }
 
 // FrozenIMU takes each plausible state, and names the IMU once all of it has repeated itself for longer than limit
@@ -146,7 +135,8 @@ func (s *Sensors) FrozenIMU(st *hal.State, walking bool, period, limit time.Dura
 		copy(imu[7:], st.Acceleration[:])
 	}
 	// A pause between steps neither counts nor clears.
-	if same := walking && imu == s.imu; moving || !same {
+	same := walking && imu == s.imu
+	if moving || !same {
 		s.imuStuck.Tick(same, period)
 	}
 	s.imu = imu

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -13,11 +14,11 @@ const (
 	// Travel is judged over 2 s, which holds a few strides of any gait, and anew after each part of that.
 	partTime, parts = 500 * time.Millisecond, 4
 	// A target or a joint that covers this much in every part is clearly at work.
-	sweep = 0.15 // rad
+	workingTravel = 0.15 // rad
 	// A joint of a robot that steps covers 0.02 rad or more, and an encoder's noise 0.003.
 	deadTravel = 0.005 // rad
-	// Hips move little in a straight walk, so this is enough of a witness against one that is dead.
-	stir = 0.025 // rad
+	// Hips move little in a straight walk, so a still joint is taken for dead once its target and its peers cover this.
+	witnessTravel = 0.025 // rad
 	// A jammed joint also covers less than this share of what its target does.
 	jammedFollowing = 0.3
 	// A robot that shuffles on the spot may keep one knee stiff, so its peers must cover this much.
@@ -27,15 +28,15 @@ const (
 	// A healthy leg may sit out a few steps, so it must look jammed at this many verdicts in a row.
 	jammedVerdicts = 4
 	// A wheel that covers this much in every part clearly rolls. That is 2 rad/s.
-	rolling = 1 // rad
+	rollingTravel = 1 // rad
 )
 
-// Travel finds a joint that stays put in a walk. Its target alone is no witness, since a loaded joint
-// may stand still while that sweeps. So it is compared with the same joint of the other legs.
+// Travel finds a joint that stays put in a walk. Its target alone proves nothing, since a loaded joint
+// may stand still while that sweeps. So it is compared with its peers, the same joint of the other legs.
 type Travel struct {
 	joints          []hal.Joint
 	peers           [][]int     // by joint
-	mate            map[int]int // by joint, its neighbour in the leg; a hip has none
+	neighbour       map[int]int // by joint, its neighbour in the leg; a hip has none
 	angles, targets []extent
 	turning         extent // of the body's rate
 	elapsed         time.Duration
@@ -79,9 +80,16 @@ func (e *extent) total() (sum float32) {
 func NewTravel(robot *hal.Description) *Travel {
 	n := len(robot.Joints)
 	t := &Travel{
-		joints: robot.Joints, peers: make([][]int, n), mate: map[int]int{}, rolled: make([]float32, n),
-		angles: make([]extent, n), targets: make([]extent, n), lagged: make([]int, n),
+		joints:    robot.Joints,
+		peers:     make([][]int, n),
+		neighbour: map[int]int{},
+		angles:    make([]extent, n),
+		targets:   make([]extent, n),
+		lagged:    make([]int, n),
+		rolled:    make([]float32, n),
 	}
+
+	// A joint's level is its place in its leg, from 1 at the foot. It stays 0 for a joint of no leg.
 	const wheelLevel = -1
 	level := make([]int, n)
 	for _, foot := range robot.Feet {
@@ -96,9 +104,10 @@ func NewTravel(robot *hal.Description) *Travel {
 			level[joint] = len(leg)
 		}
 		for k := range len(leg) - 1 {
-			t.mate[leg[k]] = leg[max(k-1, 1-k)] // the one below, or for the lowest the one above
+			t.neighbour[leg[k]] = leg[max(k-1, 1-k)] // the one below, or for the lowest the one above
 		}
 	}
+
 	for i := range n {
 		for other := range n {
 			if other != i && level[i] != 0 && level[other] == level[i] {
@@ -157,31 +166,31 @@ type Stuck struct {
 	Dead bool
 }
 
-// Verdict is for each time that Add has one. It returns the joint that moved least,
+// Verdict must be called once each time that Add returns true. It returns the joint that moved least,
 // of those that are dead or go on moving less than share as far as their peers.
 func (t *Travel) Verdict(share float32) (worst Stuck, found bool) {
-	stepping, allDead := false, t.turning.steady() > turningRate
+	stepping := false
+	// Where every joint reads still, only the body's rocking shows that the robot walks.
+	allDead := t.turning.steady() > turningRate
 	for i := range t.angles {
-		stepping = stepping || !t.joints[i].Unbounded && t.angles[i].steady() > sweep
-		// Where every joint reads still, the body's rocking is the witness.
+		stepping = stepping || !t.joints[i].Unbounded && t.angles[i].steady() > workingTravel
 		allDead = allDead && t.angles[i].size() < deadTravel
 	}
+
 	for i := range t.angles {
 		s := Stuck{Joint: i, Moved: t.angles[i].size(), Asked: t.targets[i].steady()}
-		peers := t.peersMoved(i, (*extent).steady)
-		moved := t.angles[i].total()
-		lags := moved < share*t.peersMoved(i, (*extent).total) && moved < jammedFollowing*t.targets[i].total()
-		if t.joints[i].Unbounded {
-			// Friction holds a wheel that is asked for little, so a still one is never taken for dead.
-			lags = lags && s.Asked > rolling && t.othersRoll(i)
-		} else {
-			s.Dead = s.Moved < deadTravel && s.Asked > stir && (allDead || stepping && peers > stir)
-			lags = lags && s.Asked > sweep && peers > fullStep && t.legSteps(i)
+		// Friction holds a wheel that is asked for little, so a still one is never taken for dead.
+		if !t.joints[i].Unbounded {
+			othersMove := stepping && t.peersMoved(i, (*extent).steady) > witnessTravel
+			s.Dead = s.Moved < deadTravel && s.Asked > witnessTravel && (allDead || othersMove)
 		}
-		t.lagged[i]++
-		if !lags {
+
+		if t.looksJammed(i, share) {
+			t.lagged[i]++
+		} else {
 			t.lagged[i] = 0
 		}
+
 		stuck := s.Dead || t.lagged[i] >= jammedVerdicts
 		if stuck && (!found || s.Moved < worst.Moved) {
 			worst, found = s, true
@@ -190,33 +199,49 @@ func (t *Travel) Verdict(share float32) (worst Stuck, found bool) {
 	return worst, found
 }
 
+// looksJammed reports whether a joint lags both its peers and its target, while it is clearly asked to move.
+func (t *Travel) looksJammed(joint int, share float32) bool {
+	moved := t.angles[joint].total()
+	lagsPeers := moved < share*t.peersMoved(joint, (*extent).total)
+	lagsTarget := moved < jammedFollowing*t.targets[joint].total()
+	if !lagsPeers || !lagsTarget {
+		return false
+	}
+	asked := t.targets[joint].steady()
+	if t.joints[joint].Unbounded {
+		return asked > rollingTravel && t.othersRoll(joint)
+	}
+	return asked > workingTravel && t.peersMoved(joint, (*extent).steady) > fullStep && t.legSteps(joint)
+}
+
 // legSteps reports whether the rest of a joint's leg moves as the other legs do. A robot may rest on one leg for a
 // while, and in a turn or a side step its hips share the work unevenly. Neither is a jam.
 func (t *Travel) legSteps(joint int) bool {
-	mate, found := t.mate[joint]
-	return found && t.angles[mate].total() >= steppingShare*t.peersMoved(mate, (*extent).total)
+	neighbour, found := t.neighbour[joint]
+	return found && t.angles[neighbour].total() >= steppingShare*t.peersMoved(neighbour, (*extent).total)
 }
 
 // othersRoll reports whether all other wheels turn. A robot that pivots holds both wheels of a side still.
 func (t *Travel) othersRoll(wheel int) bool {
-	return !slices.ContainsFunc(t.peers[wheel], func(peer int) bool { return t.angles[peer].steady() <= rolling })
+	still := func(peer int) bool { return t.angles[peer].steady() <= rollingTravel }
+	return !slices.ContainsFunc(t.peers[wheel], still)
 }
 
 // peersMoved is the median, so that one wild leg, or a second stuck one, does not decide.
 func (t *Travel) peersMoved(joint int, measure func(*extent) float32) float32 {
-	var room [hal.MaxJoints]float32
-	moved := room[:0]
+	var buffer [hal.MaxJoints]float32
+	moved := buffer[:0]
 	for _, peer := range t.peers[joint] {
 		moved = append(moved, measure(&t.angles[peer]))
 	}
 	slices.Sort(moved)
-	return room[len(moved)/2]
+	return buffer[len(moved)/2]
 }
 
 // Visit saves or restores what is remembered.
 func (t *Travel) Visit(c *snapshot.Codec) {
 	snapshot.Int(c, &t.elapsed)
-	snapshot.Below(c, &t.filled, 1<<31-1)
+	snapshot.Below(c, &t.filled, math.MaxInt32)
 	c.Floats(t.turning.lo[:], t.turning.hi[:], t.rolled)
 	for i := range t.angles {
 		snapshot.Int(c, &t.lagged[i])

@@ -162,7 +162,7 @@ func TestAKneeAndAThighAreEachOthersWitness(t *testing.T) {
 		Joints: make([]hal.Joint, 3), Feet: []hal.Foot{{Body: 3}},
 		Bodies: []hal.Body{{Parent: -1, Joint: -1}, {Joint: hip}, {Parent: 1, Joint: thigh}, {Parent: 2, Joint: knee}},
 	}
-	if got := NewTravel(leg).mate; !maps.Equal(got, map[int]int{knee: thigh, thigh: knee}) {
+	if got := NewTravel(leg).neighbour; !maps.Equal(got, map[int]int{knee: thigh, thigh: knee}) {
 		t.Errorf("got %v", got)
 	}
 }

@@ -12,7 +12,7 @@ import (
 type Codec struct {
 	Bytes     []byte
 	Restoring bool
-	bad       bool
+	bad       bool // the bytes ran out, or a value was out of its range
 	ended     bool // an older snapshot has run out where Added allows it
 }
 
@@ -30,6 +30,7 @@ func (c *Codec) Added() {
 	c.ended = c.Restoring && len(c.Bytes) == 0
 }
 
+// take removes the next n bytes. If there are too few, it returns zeros, enough for any number.
 func (c *Codec) take(n int) []byte {
 	if n > len(c.Bytes) {
 		c.bad = c.bad || !c.ended
@@ -40,6 +41,7 @@ func (c *Codec) take(n int) []byte {
 	return b
 }
 
+// word saves v and returns it, or returns the value that is restored in its place.
 func (c *Codec) word(v uint64) uint64 {
 	if c.Restoring {
 		return binary.LittleEndian.Uint64(c.take(8))

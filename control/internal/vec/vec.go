@@ -111,7 +111,9 @@ func Lerp(a, b, t float32) float32 {
 // SinCos is good to 1e-5 within a few turns, which is enough for a leg, and much cheaper than fmath.
 func SinCos(angle float32) (sin, cos float32) {
 	const turn = 2 * math.Pi
-	half := float32((angle - float32(turn*float32(math.Floor(float64(angle/turn+0.5))))) / 2)
+	turns := float32(math.Floor(float64(angle/turn + 0.5)))
+	// The Taylor series are of half the angle, where they converge quickly. The double-angle formulas undo that.
+	half := float32((angle - float32(turn*turns)) / 2)
 	square := float32(half * half)
 	series := func(sum, next float32) float32 { return float32(sum*square) + next }
 	s := float32(half * series(series(series(series(1./362880, -1./5040), 1./120), -1./6), 1))

@@ -10,39 +10,39 @@ import (
 // This file holds what differs for a joint whose action is a speed or a torque. An angle is safe to hold, since the
 // joint comes to rest there. A speed or a torque is not, so such a joint stands whenever it has no fresh action.
 
-// standing is how a joint is driven when no policy drives it: a wheel is braked, and any other holds an angle.
-func standing(j *hal.Joint) policy.Control {
+// standingControl is how a joint is driven when no policy drives it: a wheel is braked, and any other holds an angle.
+func standingControl(j *hal.Joint) policy.Control {
 	if j.Unbounded {
 		return policy.SpeedControl
 	}
 	return policy.PositionControl
 }
 
-// follows reports whether a joint's target and gains are the policy's.
-func (c *Controller) follows(i int) bool {
+// followsPolicy reports whether a joint's target and gains are the policy's.
+func (c *Controller) followsPolicy(i int) bool {
 	return c.phase.walking() && (!c.braced || c.policies[c.active].control[i].Angular())
 }
 
 // controlOf says what a joint's target is at present.
 func (c *Controller) controlOf(i int) policy.Control {
-	if c.follows(i) {
+	if c.followsPolicy(i) {
 		return c.policies[c.active].control[i]
 	}
-	return standing(&c.joints[i])
+	return standingControl(&c.joints[i])
 }
 
 // brace makes the joints that follow a speed or a torque stand where they are, until the next good action.
 func (c *Controller) brace() {
 	for i := range c.joints {
 		if !c.controlOf(i).Angular() {
-			c.target[i] = c.here(i)
+			c.target[i] = c.holdTarget(i)
 		}
 	}
 	c.braced = true
 }
 
-// here is the target that keeps a standing joint where it is: its angle, or a speed of 0 for a wheel.
-func (c *Controller) here(i int) float32 {
+// holdTarget is the target that keeps a standing joint where it is: its angle, or a speed of 0 for a wheel.
+func (c *Controller) holdTarget(i int) float32 {
 	j := &c.joints[i]
 	if j.Unbounded {
 		return 0
@@ -50,13 +50,14 @@ func (c *Controller) here(i int) float32 {
 	return guard.Clamp(c.position[i], j.Min, j.Max, j.Rest)
 }
 
-// push is the command, before its limits, of a joint whose target is a speed or a torque.
-func (c *Controller) push(i int) guard.Effort {
+// speedOrTorque is the command, before its limits, of a joint whose target is a speed or a torque.
+func (c *Controller) speedOrTorque(i int) guard.Effort {
 	j, b := &c.joints[i], c.policies[c.active]
-	if !c.follows(i) {
+	if !c.followsPolicy(i) {
 		return guard.Effort{Kd: j.StandKd}
 	}
-	e := guard.Effort{Position: c.here(i), Kd: vec.Lerp(j.StandKd, b.kd[i], c.fadedIn())}
+
+	e := guard.Effort{Position: c.holdTarget(i), Kd: vec.Lerp(j.StandKd, b.kd[i], c.fadedIn())}
 	if b.control[i] == policy.SpeedControl {
 		e.Speed = c.target[i]
 	} else {
@@ -64,7 +65,8 @@ func (c *Controller) push(i int) guard.Effort {
 	}
 	// A faded action bears only part of the weight, so the stand's spring fades out as it fades in.
 	if c.fade < fadeTime && !j.Unbounded {
-		e.Position, e.Kp = guard.Clamp(b.pose[i], j.Min, j.Max, j.Stand), (1-c.fadedIn())*j.StandKp
+		e.Position = guard.Clamp(b.pose[i], j.Min, j.Max, j.Stand)
+		e.Kp = (1 - c.fadedIn()) * j.StandKp
 	}
 	return e
 }
