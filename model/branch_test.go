@@ -77,7 +77,9 @@ func TestBadBranchesAreNamed(t *testing.T) {
 		{"its condition is [2]", func(g *onnxtest.Graph, x string) string {
 			return branch(g, "choice", g.Op("Shape", x), nest(0), nest(0))
 		}},
-		{"a cycle", func(g *onnxtest.Graph, _ string) string { return branch(g, "choice", "choice", nest(0), nest(0)) }},
+		{"a cycle", func(g *onnxtest.Graph, _ string) string {
+			return branch(g, "choice", "choice", nest(0), nest(0))
+		}},
 		{"lacks a then_branch", func(g *onnxtest.Graph, x string) string { return g.Op("If", x) }},
 		{"32 nested branches", func(g *onnxtest.Graph, _ string) string { return nest(33)(g) }},
 	} {

@@ -100,7 +100,8 @@ func (c onnxCase) run(file []byte, opts ...model.Option) (*model.Model, *model.S
 	}
 	s := m.NewSession()
 	for i, port := range m.Inputs() {
-		copy(s.Input(i), c.inputs[slices.IndexFunc(c.inputs, func(in sample) bool { return in.name == port.Name })].values)
+		given := slices.IndexFunc(c.inputs, func(in sample) bool { return in.name == port.Name })
+		copy(s.Input(i), c.inputs[given].values)
 	}
 	s.Run()
 	return m, s, nil

@@ -17,6 +17,7 @@ type Range struct{ Min, Max []float32 }
 // Ranges bounds inputs by name. One that is left out lies within ±100, as far as its type allows.
 type Ranges map[string]Range
 
+// defaultRange is far beyond what a scaled observation or a recurrent state reaches.
 const defaultRange = 100
 
 // Prove carries the ranges through the graph. It returns "" if that proves every output finite
@@ -52,6 +53,7 @@ func (m *Model) FindFailure(ranges Ranges) (*Failure, error) {
 	return (*Failure)(plan.Search(m.plain, inputs, doubt)), nil
 }
 
+// intervals gives each value of each input its range.
 func (m *Model) intervals(ranges Ranges) ([][]prim.Interval, error) {
 	var names []string
 	all := make([][]prim.Interval, len(m.inputs))
@@ -63,13 +65,15 @@ func (m *Model) intervals(ranges Ranges) ([][]prim.Interval, error) {
 		}
 		n := port.Len()
 		if len(r.Min) != 1 && len(r.Min) != n || len(r.Max) != 1 && len(r.Max) != n {
-			return nil, fmt.Errorf("the range of input %s has %d and %d values; expected 1 or %d", ir.Quote(port.Name), len(r.Min), len(r.Max), n)
+			return nil, fmt.Errorf("the range of input %s has %d and %d values; expected 1 or %d",
+				ir.Quote(port.Name), len(r.Min), len(r.Max), n)
 		}
 		all[i] = make([]prim.Interval, n)
 		for k := range n {
 			v := prim.Interval{Lo: r.Min[k%len(r.Min)], Hi: r.Max[k%len(r.Max)]}
 			if !(v.Lo <= v.Hi) {
-				return nil, fmt.Errorf("value %d of input %s has the empty range %v to %v", k, ir.Quote(port.Name), v.Lo, v.Hi)
+				return nil, fmt.Errorf("value %d of input %s has the empty range %v to %v",
+					k, ir.Quote(port.Name), v.Lo, v.Hi)
 			}
 			all[i][k] = v.Clamp(prim.Interval{Lo: -math.MaxFloat32, Hi: math.MaxFloat32})
 		}

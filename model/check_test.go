@@ -14,7 +14,8 @@ import (
 
 func TestFirstNonFiniteSeesThroughFusion(t *testing.T) {
 	m := build(t, network(func(g *onnxtest.Graph, x string) string {
-		x = g.Named("scale", "Div", g.Named("centre", "Sub", x, g.Floats([]float32{0, -3e38}, 2)), g.Floats([]float32{0.5, 3e38}, 2))
+		x = g.Named("centre", "Sub", x, g.Floats([]float32{0, -3e38}, 2))
+		x = g.Named("scale", "Div", x, g.Floats([]float32{0.5, 3e38}, 2))
 		x = g.Named("product", "MatMul", x, g.Floats([]float32{4, 0}, 2, 1))
 		return g.Named("activation", "Exp", g.Named("bias", "Add", x, g.Scalar(1)))
 	}))
@@ -79,7 +80,8 @@ func TestProofAndSearch(t *testing.T) {
 		m := build(t, network(c.body))
 		doubt, _ := m.Prove(nil)
 		failure, _ := m.FindFailure(nil)
-		if (doubt == "") != (c.phrase == proved) || (failure != nil) != (c.phrase == fails) || doubt != "" && !strings.Contains(doubt, "risk") {
+		wrongVerdict := (doubt == "") != (c.phrase == proved) || (failure != nil) != (c.phrase == fails)
+		if wrongVerdict || doubt != "" && !strings.Contains(doubt, "risk") {
 			t.Errorf("case %d should be %s; doubt %q, failure %v", i, c.phrase, doubt, failure)
 		} else if failure != nil && runOn(m, failure.Inputs...).FirstNonFinite() != doubt {
 			t.Errorf("case %d does not fail on %v", i, failure)
@@ -96,7 +98,11 @@ func TestRanges(t *testing.T) {
 	if f, _ := m.FindFailure(upTo(5, 5.001)); f == nil || f.Node != `node "trap" (Sqrt)` || f.Inputs[0][1] > 5.001 {
 		t.Errorf("failure %v", f)
 	}
-	for phrase, r := range map[string]model.Ranges{"expected 1 or 2": upTo(1, 2, 3), "empty range": upTo(nan), `no input "x"`: {"x": {}}} {
+	for phrase, r := range map[string]model.Ranges{
+		"expected 1 or 2": upTo(1, 2, 3),
+		"empty range":     upTo(nan),
+		`no input "x"`:    {"x": {}},
+	} {
 		_, err := m.FindFailure(r)
 		expectError(t, err, phrase)
 	}
@@ -104,8 +110,12 @@ func TestRanges(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for _, c := range []refusal{
-		{"makes [2,2] from [1,2] and [2,1]", func(g *onnxtest.Graph, x string) string { return g.Op("Sub", x, g.Op("Transpose", x)) }},
-		{"integers beyond", func(g *onnxtest.Graph, _ string) string { return g.Op("Mul", g.Ints(5000), g.Ints(5001)) }},
+		{"makes [2,2] from [1,2] and [2,1]", func(g *onnxtest.Graph, x string) string {
+			return g.Op("Sub", x, g.Op("Transpose", x))
+		}},
+		{"integers beyond", func(g *onnxtest.Graph, _ string) string {
+			return g.Op("Mul", g.Ints(5000), g.Ints(5001))
+		}},
 		{"", func(g *onnxtest.Graph, x string) string { return g.Op("Sub", x, g.Random(1, 3, 2)) }},
 	} {
 		got := strings.Join(build(t, network(c.body)).Warnings(), "\n")
@@ -126,7 +136,8 @@ func TestAnyInputBitsAreSafe(t *testing.T) {
 			var inputs [][]float32
 			for i := range m.Inputs() {
 				for k := range s.Input(i) {
-					s.Input(i)[k] = []float32{nan, inf, -inf, 0, -1, math.Float32frombits(rng.Uint32())}[min(5, rng.IntN(30))]
+					choices := []float32{nan, inf, -inf, 0, -1, math.Float32frombits(rng.Uint32())}
+					s.Input(i)[k] = choices[min(5, rng.IntN(30))]
 				}
 				inputs = append(inputs, slices.Clone(s.Input(i)))
 			}
@@ -145,12 +156,14 @@ func TestAnyInputBitsAreSafe(t *testing.T) {
 func TestNaNIsPassedOn(t *testing.T) {
 	for _, op := range []string{"Relu", "Sign", "Clip", "HardSigmoid", "ReduceMax", "ReduceMin", "ReduceL1",
 		"Softmax", "ArgMax", "ArgMin", "Asin", "Acos", "Tan", "ReduceLogSumExp"} {
-		if s := runOn(build(t, network(func(g *onnxtest.Graph, x string) string { return g.Op(op, x) })), []float32{nan, 1}); fmath.Finite(s.Output(0)[0]) {
+		m := build(t, network(func(g *onnxtest.Graph, x string) string { return g.Op(op, x) }))
+		if s := runOn(m, []float32{nan, 1}); fmath.Finite(s.Output(0)[0]) {
 			t.Errorf("%s hides NaN", op)
 		}
 	}
 	choice := network(func(g *onnxtest.Graph, x string) string { return g.Op("OneHot", x, g.Ints(2), g.Ints(0, 1)) })
-	if got := runOn(build(t, choice), []float32{nan, 1}).Output(0); !slices.EqualFunc(got, []float32{nan, nan, 0, 1}, fmath.Same) {
+	got := runOn(build(t, choice), []float32{nan, 1}).Output(0)
+	if !slices.EqualFunc(got, []float32{nan, nan, 0, 1}, fmath.Same) {
 		t.Errorf("OneHot gives %v", got)
 	}
 }

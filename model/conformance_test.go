@@ -41,7 +41,9 @@ func verifyForms(t *testing.T, c onnxCase) error {
 			break
 		}
 		// The error names an input that decides a shape, or a value computed from some.
-		i := slices.IndexFunc(c.inputs, func(s sample) bool { return strings.Contains(err.Error(), `("`+s.name+`") is not a constant`) })
+		i := slices.IndexFunc(c.inputs, func(s sample) bool {
+			return strings.Contains(err.Error(), `("`+s.name+`") is not a constant`)
+		})
 		if i < 0 && strings.Contains(err.Error(), "is not a constant") {
 			i = slices.IndexFunc(c.inputs[1:], func(s sample) bool { return !fixed[s.name] }) + 1
 		}

@@ -13,15 +13,19 @@ import (
 // TestImageSizedConvolutions has sizes that the stored cases are too small for: long lines of tiles,
 // and range analysis in its coarse form. Weights given at run time take another path, to compare with.
 func TestImageSizedConvolutions(t *testing.T) {
-	for _, c := range []struct{ channels, maps, groups int }{{3, 20, 1}, {16, 72, 1}, {24, 24, 24}, {12, 12, 12}, {10, 30, 10}, {16, 16, 4}, {2, 16, 2}} {
+	for _, c := range []struct{ channels, maps, groups int }{
+		{3, 20, 1}, {16, 72, 1}, {24, 24, 24}, {12, 12, 12}, {10, 30, 10}, {16, 16, 4}, {2, 16, 2},
+	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			const batch, height, width = 2, 41, 35
 			g, shape := onnxtest.New(), []int{c.maps, c.channels / c.groups, 3, 3}
-			image, weights := onnxtest.Random(1, batch*c.channels*height*width, 1), onnxtest.Random(2, c.maps*shape[1]*9, 1)
+			image := onnxtest.Random(1, batch*c.channels*height*width, 1)
+			weights := onnxtest.Random(2, c.maps*shape[1]*9, 1)
 			for i := range image { // each channel has a range of its own
 				image[i] += float32(10 * (i / (height * width) % c.channels))
 			}
-			x, form := g.Input("x", batch, c.channels, height, width), attrs{"group": c.groups, "pads": []int{1, 0, 2, 1}, "dilations": []int{2, 1}}
+			x := g.Input("x", batch, c.channels, height, width)
+			form := attrs{"group": c.groups, "pads": []int{1, 0, 2, 1}, "dilations": []int{2, 1}}
 			g.Output("packed", g.Op("Relu", g.With("Conv", form, x, g.Floats(weights, shape...))))
 			g.Output("unrolled", g.Op("Relu", g.With("Conv", form, x, g.Input("w", shape...))))
 			s := runOn(build(t, g), image, weights)
@@ -46,7 +50,8 @@ func TestDepthwiseKeepsNaNInItsChannel(t *testing.T) {
 
 func TestChannelsLastImageIsNeverTransposed(t *testing.T) {
 	g := onnxtest.New()
-	planes := g.Op("Div", g.With("Transpose", attrs{"perm": []int{0, 3, 1, 2}}, g.Input("x", 1, 5, 5, 3)), g.Scalar(255))
+	transposed := g.With("Transpose", attrs{"perm": []int{0, 3, 1, 2}}, g.Input("x", 1, 5, 5, 3))
+	planes := g.Op("Div", transposed, g.Scalar(255))
 	y := g.Op("Relu", g.Op("Conv", planes, g.Random(1, 8, 3, 2, 2)))
 	g.Output("y", g.With("Transpose", attrs{"perm": []int{0, 2, 3, 1}}, y))
 	if steps := build(t, g).Summary().Steps; steps != 2 {
@@ -70,7 +75,8 @@ func TestPaddingBetweenConvolutionsIsNotCopied(t *testing.T) {
 	} {
 		g, image := onnxtest.New(), onnxtest.Random(1, 2*9*11*48, 2)
 		x := g.With("Transpose", attrs{"perm": []int{0, 3, 1, 2}}, g.Input("x", 2, 9, 11, 48))
-		x = g.Op(c.activation, g.With("Conv", attrs{"group": c.groups}, x, g.Random(1, 48, 48/c.groups, c.side, c.side)))
+		weights := g.Random(1, 48, 48/c.groups, c.side, c.side)
+		x = g.Op(c.activation, g.With("Conv", attrs{"group": c.groups}, x, weights))
 		if c.filler == 0 {
 			x = g.With("Conv", attrs{"pads": c.pads, "group": 48}, x, g.Random(1, 48, 1, 3, 3))
 			g.Output("y", g.With("Transpose", attrs{"perm": []int{0, 2, 3, 1}}, x))

@@ -206,6 +206,7 @@ func TestExportersQuirks(t *testing.T) {
 func TestLooseAttributes(t *testing.T) {
 	g := onnxtest.New()
 	one := g.Floats([]float32{1}, 1, 1, 1)
-	g.Output("y", g.With("RNN", attrs{"activations": []string{"relu"}, "__source": "note"}, g.Input("x", 3, 1, 1), one, one))
+	noted := attrs{"activations": []string{"relu"}, "__source": "note"}
+	g.Output("y", g.With("RNN", noted, g.Input("x", 3, 1, 1), one, one))
 	expectOutput(t, runOn(build(t, g), []float32{-1, 2, 3}), 0, 0, 2, 5)
 }

@@ -43,7 +43,8 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file, edits []byte) {
 		const most = 8
 		for i := 0; i < min(len(edits)/2, most); i++ {
-			file = mutator{rand.New(rand.NewPCG(uint64(binary.LittleEndian.Uint16(edits[2*i:])), 1)), names}.change("model", file)
+			seed := uint64(binary.LittleEndian.Uint16(edits[2*i:]))
+			file = mutator{rand.New(rand.NewPCG(seed, 1)), names}.change("model", file)
 		}
 		survive(t, file)
 	})
@@ -125,9 +126,15 @@ type mutator struct {
 
 // nesting is the kind of each field that holds a message.
 var nesting = map[string]map[protowire.Number]string{
-	"model": {7: "graph", 8: "opset", 25: "function"}, "graph": {1: "node", 5: "tensor", 11: "port"}, "function": {7: "node"},
-	"node": {5: "attribute"}, "attribute": {5: "tensor", 6: "graph"}, "port": {2: "type"}, "type": {1: "tensor type"},
-	"tensor type": {2: "shape"}, "shape": {1: "dim"},
+	"model":       {7: "graph", 8: "opset", 25: "function"},
+	"graph":       {1: "node", 5: "tensor", 11: "port"},
+	"function":    {7: "node"},
+	"node":        {5: "attribute"},
+	"attribute":   {5: "tensor", 6: "graph"},
+	"port":        {2: "type"},
+	"type":        {1: "tensor type"},
+	"tensor type": {2: "shape"},
+	"shape":       {1: "dim"},
 }
 
 func (m mutator) number() int64 {

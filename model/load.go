@@ -16,18 +16,24 @@ import (
 
 // Load reads an ONNX file. Its external data must lie inside its folder, even after links are followed.
 func Load(path string, opts ...Option) (*Model, error) {
-	g, err := decode.File(anyFile{}, path, folder(filepath.Dir(path)))
-	return compile(g, err, path, filepath.Base(path), opts)
+	m, err := load(anyFile{}, path, folder(filepath.Dir(path)), filepath.Base(path), opts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
 }
 
 // LoadFS is [Load] from a file system, such as an embedded one.
 func LoadFS(fsys fs.FS, name string, opts ...Option) (*Model, error) {
-	var g *ir.Graph
 	dir, err := fs.Sub(fsys, path.Dir(name))
-	if err == nil {
-		g, err = decode.File(fsys, name, dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return compile(g, err, name, path.Base(name), opts)
+	m, err := load(fsys, name, dir, path.Base(name), opts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return m, nil
 }
 
 // anyFile opens the paths that a user may type, which os.DirFS does not.
@@ -50,22 +56,24 @@ func (f folder) Stat(name string) (fs.FileInfo, error) {
 	return root.Stat(name)
 }
 
-func compile(g *ir.Graph, err error, path, base string, opts []Option) (*Model, error) {
-	m := new(Model)
-	if err == nil {
-		o := options{dims: map[string]int{}}
-		for _, set := range opts {
-			set(&o)
-		}
-		m.files = append([]string{base}, g.Files...)
-		err = m.build(g, &o)
-	}
+// load reads the model called name in fsys. It lies in dir, where it is called base, beside any external data.
+func load(fsys fs.FS, name string, dir fs.FS, base string, opts []Option) (*Model, error) {
+	g, err := decode.File(fsys, name, dir)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, err
+	}
+	o := options{dims: map[string]int{}}
+	for _, set := range opts {
+		set(&o)
+	}
+	m := &Model{files: append([]string{base}, g.Files...)}
+	if err := m.build(g, &o); err != nil {
+		return nil, err
 	}
 	return m, nil
 }
 
+// build lowers the graph to primitives, and lays them out as the model's two plans.
 func (m *Model) build(g *ir.Graph, o *options) error {
 	outputs, err := o.selectOutputs(g)
 	if err != nil {
@@ -83,6 +91,7 @@ func (m *Model) build(g *ir.Graph, o *options) error {
 	if err != nil {
 		return err
 	}
+
 	program := lowered.Program
 	if m.plain, err = plan.ForTracing(program); err != nil {
 		return err
@@ -95,7 +104,9 @@ func (m *Model) build(g *ir.Graph, o *options) error {
 	}
 	m.plain.Weights() // packs even those that the fast plan has no use for, so that sessions only read
 	m.weights = m.fast.Weights()
-	m.metadata, m.warnings = g.Metadata, lowered.Warnings
+
+	m.metadata = g.Metadata
+	m.warnings = lowered.Warnings
 	for i, p := range g.Inputs {
 		m.inputs = append(m.inputs, Port{p.Name, shapes[i]})
 	}
@@ -103,13 +114,16 @@ func (m *Model) build(g *ir.Graph, o *options) error {
 		shape := program.Outputs[i].Shape
 		m.outputs = append(m.outputs, Port{p.Name, shape})
 		if !declares(p, shape) {
-			m.warnings = append(m.warnings, fmt.Sprintf("output %s comes out as %v, which is not the shape that the file declares", ir.Quote(p.Name), shape))
+			m.warnings = append(m.warnings, fmt.Sprintf(
+				"output %s comes out as %v, which is not the shape that the file declares", ir.Quote(p.Name), shape))
 		}
 	}
 	m.summarise(g, lowered.Nodes)
 	return nil
 }
 
+// declares reports whether a shape agrees with all that the file says of a port's.
 func declares(p ir.Port, shape ir.Shape) bool {
-	return !p.Shaped || slices.EqualFunc(p.Dims, shape, func(d ir.Dim, size int) bool { return d.Size <= 0 || d.Size == int64(size) })
+	agrees := func(d ir.Dim, size int) bool { return d.Size <= 0 || d.Size == int64(size) }
+	return !p.Shaped || slices.EqualFunc(p.Dims, shape, agrees)
 }

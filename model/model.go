@@ -62,7 +62,7 @@ type Summary struct {
 	Opset                   int            // of the standard operators
 	InputTypes, OutputTypes []string       // in the file, such as "float32" or "int64"
 	Operators               map[string]int // the nodes that the outputs need, by operator
-	Half                    bool           // the file has 16-bit floats, so its exporter's results are coarser than ours
+	Half                    bool           // the file has 16-bit floats, so its exporter's results are coarser
 	Steps                   int            // what is left to run, after folding and fusion
 	WeightBytes             int64          // the file's constants, as float32
 	SessionBytes            int64          // the working memory of each session
@@ -71,20 +71,30 @@ type Summary struct {
 // Summary describes the model.
 func (m *Model) Summary() Summary {
 	s := m.summary
-	s.InputTypes, s.OutputTypes, s.Operators = slices.Clone(s.InputTypes), slices.Clone(s.OutputTypes), maps.Clone(s.Operators)
+	s.InputTypes = slices.Clone(s.InputTypes)
+	s.OutputTypes = slices.Clone(s.OutputTypes)
+	s.Operators = maps.Clone(s.Operators)
 	return s
 }
 
 func (m *Model) summarise(g *ir.Graph, nodes []*ir.Node) {
-	s := Summary{Producer: g.Producer, Opset: g.Opset, Operators: map[string]int{}, Steps: len(m.fast.Steps),
-		WeightBytes: 4 * g.Values, SessionBytes: 4 * int64(m.arenaSize())}
+	s := Summary{
+		Producer:     g.Producer,
+		Opset:        g.Opset,
+		Operators:    map[string]int{},
+		Steps:        len(m.fast.Steps),
+		WeightBytes:  4 * g.Values,
+		SessionBytes: 4 * int64(m.arenaSize()),
+	}
 	for _, n := range nodes {
 		s.Operators[n.Op]++
 	}
 	for _, t := range g.Constants {
 		s.Half = s.Half || t.Type.IsHalf()
 	}
-	s.Half = s.Half || slices.ContainsFunc(slices.Concat(g.Inputs, g.Outputs), func(p ir.Port) bool { return p.Type.IsHalf() })
+	for _, p := range slices.Concat(g.Inputs, g.Outputs) {
+		s.Half = s.Half || p.Type.IsHalf()
+	}
 	for _, v := range m.fast.Inputs {
 		s.InputTypes = append(s.InputTypes, v.Type.String())
 	}
@@ -96,8 +106,8 @@ func (m *Model) summarise(g *ir.Graph, nodes []*ir.Node) {
 
 func (m *Model) arenaSize() int { return max(m.fast.Size, m.plain.Size) }
 
-// ReadWeights loads each packed weight once and computes nothing. The time that it takes is the
-// limit for [Session.Run], which is what it is for.
+// ReadWeights loads each packed weight once and computes nothing. It is for benchmarks: [Session.Run] cannot be
+// quicker than this.
 func (m *Model) ReadWeights() {
 	for _, w := range m.weights {
 		kernel.Read(w)

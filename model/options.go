@@ -48,10 +48,12 @@ func (o *options) selectOutputs(g *ir.Graph) ([]ir.Port, error) {
 }
 
 func (o *options) inputShapes(g *ir.Graph) ([]ir.Shape, error) {
-	shapes, symbols := make([]ir.Shape, len(g.Inputs)), map[string]bool{}
+	shapes := make([]ir.Shape, len(g.Inputs))
+	symbols := map[string]bool{}
 	for i, p := range g.Inputs {
 		if !p.Shaped {
-			return nil, fmt.Errorf("input %s is not a tensor with a stated shape; export the model with example inputs", ir.Quote(p.Name))
+			return nil, fmt.Errorf("input %s is not a tensor with a stated shape; export the model with example inputs",
+				ir.Quote(p.Name))
 		}
 		for _, d := range p.Dims {
 			size := ir.Size(d.Size)

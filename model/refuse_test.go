@@ -40,11 +40,15 @@ func TestMistakesAreNamed(t *testing.T) {
 		{`node "sum" (Add): cannot combine [1,2] with [3]`, func(g *onnxtest.Graph, x string) string {
 			return g.Named("sum", "Add", x, g.Random(1, 3))
 		}},
-		{"takes 3 values and gets 2", func(g *onnxtest.Graph, x string) string { return g.Op("MatMul", x, g.Random(1, 3, 4)) }},
+		{"takes 3 values and gets 2", func(g *onnxtest.Graph, x string) string {
+			return g.Op("MatMul", x, g.Random(1, 3, 4))
+		}},
 		{"time axis", func(g *onnxtest.Graph, x string) string {
 			return g.Op("GRU", x, g.Random(1, 1, 3, 2), g.Random(1, 1, 3, 1))
 		}},
-		{"cannot reshape the 2 values of [1,2] to [3,-1]", func(g *onnxtest.Graph, x string) string { return g.Op("Reshape", x, g.Ints(3, -1)) }},
+		{"cannot reshape the 2 values of [1,2] to [3,-1]", func(g *onnxtest.Graph, x string) string {
+			return g.Op("Reshape", x, g.Ints(3, -1))
+		}},
 		{"index 2 is out of range", func(g *onnxtest.Graph, x string) string { return g.Op("Gather", x, g.Ints(2)) }},
 		{`its input ("x") is not a constant`, func(g *onnxtest.Graph, x string) string { return g.Op("NonZero", x) }},
 		{"DFT, first in node \"DFT_1\" (DFT)\n  Det", func(g *onnxtest.Graph, x string) string {
@@ -60,26 +64,43 @@ func TestMistakesAreNamed(t *testing.T) {
 		{`its list of indices ("x") is not a constant`, func(g *onnxtest.Graph, x string) string {
 			return g.Op("ScatterND", x, x, x)
 		}},
-		{"index 2 is out of range for axis 1", func(g *onnxtest.Graph, x string) string { return g.Op("GatherND", x, g.Ints(0, 2)) }},
+		{"index 2 is out of range for axis 1", func(g *onnxtest.Graph, x string) string {
+			return g.Op("GatherND", x, g.Ints(0, 2))
+		}},
 		{`equation "abc" does not fit its input of [1,2]`, func(g *onnxtest.Graph, x string) string {
 			return g.With("Einsum", attrs{"equation": "abc"}, x)
 		}},
-		{"one that no input has", func(g *onnxtest.Graph, x string) string { return g.With("Einsum", attrs{"equation": "ab->c"}, x) }},
+		{"one that no input has", func(g *onnxtest.Graph, x string) string {
+			return g.With("Einsum", attrs{"equation": "ab->c"}, x)
+		}},
 		{"into 3 groups", func(g *onnxtest.Graph, x string) string {
 			return g.With("GroupNormalization", attrs{"num_groups": 3}, x, x, x)
 		}},
-		{"deterministic mean", func(g *onnxtest.Graph, x string) string { return g.Op("Add", x, g.Op("RandomNormalLike", x)) }},
-		{`not supported: "shift"`, func(g *onnxtest.Graph, x string) string { return g.With("Relu", attrs{"shift": 1}, x) }},
-		{`"alpha" has the wrong type`, func(g *onnxtest.Graph, x string) string { return g.With("Elu", attrs{"alpha": "1"}, x) }},
+		{"deterministic mean", func(g *onnxtest.Graph, x string) string {
+			return g.Op("Add", x, g.Op("RandomNormalLike", x))
+		}},
+		{`not supported: "shift"`, func(g *onnxtest.Graph, x string) string {
+			return g.With("Relu", attrs{"shift": 1}, x)
+		}},
+		{`"alpha" has the wrong type`, func(g *onnxtest.Graph, x string) string {
+			return g.With("Elu", attrs{"alpha": "1"}, x)
+		}},
 		{`attribute "alpha" has no type`, func(g *onnxtest.Graph, x string) string {
-			g.Graph = g.Graph.Bytes(1, onnxtest.Node("Elu", nil, []string{x}, "z").Bytes(5, message{}.Text(1, "alpha").Float(2, 3)))
+			untyped := message{}.Text(1, "alpha").Float(2, 3)
+			g.Graph = g.Graph.Bytes(1, onnxtest.Node("Elu", nil, []string{x}, "z").Bytes(5, untyped))
 			return "z"
 		}},
 		{"has 2 inputs", func(g *onnxtest.Graph, x string) string { return g.Op("Relu", x, x) }},
-		{`reads "ghost", which nothing makes`, func(g *onnxtest.Graph, x string) string { return g.Op("Add", x, "ghost") }},
-		{`makes "x", which already exists`, func(g *onnxtest.Graph, x string) string { return g.Named("x", "Relu", x) }},
+		{`reads "ghost", which nothing makes`, func(g *onnxtest.Graph, x string) string {
+			return g.Op("Add", x, "ghost")
+		}},
+		{`makes "x", which already exists`, func(g *onnxtest.Graph, x string) string {
+			return g.Named("x", "Relu", x)
+		}},
 		{"a cycle", func(g *onnxtest.Graph, x string) string { return g.Named("loop", "Add", x, "loop") }},
-		{"holds 1 values", func(g *onnxtest.Graph, _ string) string { return g.Initializer("w", onnxtest.Tensor(1, 2).Float(4, 1)) }},
+		{"holds 1 values", func(g *onnxtest.Graph, _ string) string {
+			return g.Initializer("w", onnxtest.Tensor(1, 2).Float(4, 1))
+		}},
 		{"opset 27 is not supported", func(g *onnxtest.Graph, x string) string { g.Opset = 27; return x }},
 	} {
 		_, err := loadBytes(network(c.body).Bytes())
@@ -108,8 +129,12 @@ func TestLimitsComeBeforeAllocation(t *testing.T) {
 			g.Initializer("v", onnxtest.Tensor(1, 6000, 6000))
 			return g.Initializer("w", onnxtest.Tensor(1, 6000, 6000))
 		}},
-		{"over the size limit of 256 MiB", func(g *onnxtest.Graph, _ string) string { return huge(g, 1<<20, 1<<20, 1<<24) }},
-		{"over the size limit of 256 MiB", func(g *onnxtest.Graph, x string) string { return g.Op("Tile", x, g.Ints(1<<20, 1<<20)) }},
+		{"over the size limit of 256 MiB", func(g *onnxtest.Graph, _ string) string {
+			return huge(g, 1<<20, 1<<20, 1<<24)
+		}},
+		{"over the size limit of 256 MiB", func(g *onnxtest.Graph, x string) string {
+			return g.Op("Tile", x, g.Ints(1<<20, 1<<20))
+		}},
 		{"MiB of working memory", func(g *onnxtest.Graph, _ string) string {
 			return g.Op("Add", huge(g, 7000, 7000), g.Input("z", 7000, 7000))
 		}},

@@ -48,7 +48,9 @@ func TestOnlyWeightsInRangeAreRounded(t *testing.T) {
 		"a bias": {third, third, func(g *onnxtest.Graph, x, bias string) string {
 			return g.Op("Gemm", x, g.Floats([]float32{0}, 1, 1), bias)
 		}, ""},
-		"a scale":   {third, third, func(g *onnxtest.Graph, x, scale string) string { return g.Op("Mul", x, scale) }, ""},
+		"a scale": {third, third, func(g *onnxtest.Graph, x, scale string) string {
+			return g.Op("Mul", x, scale)
+		}, ""},
 		"too large": {-70001, -70001, product, "stays in float32: its largest weight is 7e+04"},
 		"too small": {1e-7, 1e-7, product, "stays in float32: its largest weight is 1e-07"},
 	} {
@@ -59,7 +61,8 @@ func TestOnlyWeightsInRangeAreRounded(t *testing.T) {
 		s.Input(0)[0] = 1
 		s.Run()
 		warned := strings.Join(warnings, "")
-		if got := s.Output(0)[0]; got != c.want || !strings.Contains(warned, c.warning) || c.warning == "" && warned != "" {
+		got := s.Output(0)[0]
+		if got != c.want || !strings.Contains(warned, c.warning) || c.warning == "" && warned != "" {
 			t.Errorf("%s gives %v and warns %q; want %v and %q", name, got, warned, c.want, c.warning)
 		}
 	}

@@ -83,12 +83,14 @@ func TestRunTensors(t *testing.T) {
 	g := onnxtest.New()
 	y := g.Op("Add", g.Input("x", 2, 2), g.Input("shift"))
 	s := build(t, g.Output("y", y).Output("top", g.With("ReduceMax", attrs{"keepdims": 0}, y))).NewSession()
-	x, shift := tensor.New(tensor.WithShape(2, 2), tensor.WithBacking([]int{1, 2, 3, 4})), tensor.New(tensor.FromScalar(0.5))
+	x := tensor.New(tensor.WithShape(2, 2), tensor.WithBacking([]int{1, 2, 3, 4}))
+	shift := tensor.New(tensor.FromScalar(0.5))
 	if err := x.T(); err != nil {
 		t.Fatal(err)
 	}
 	out, err := s.RunTensors(x, shift)
-	if err != nil || !slices.Equal(out[0].Data().([]float32), []float32{1.5, 3.5, 2.5, 4.5}) || out[1].ScalarValue() != float32(4.5) {
+	want := []float32{1.5, 3.5, 2.5, 4.5}
+	if err != nil || !slices.Equal(out[0].Data().([]float32), want) || out[1].ScalarValue() != float32(4.5) {
 		t.Fatal(out, err)
 	}
 	for phrase, inputs := range map[string][]tensor.Tensor{

@@ -114,7 +114,8 @@ func TestBitsOfEveryOperator(t *testing.T) {
 				c.inputs[i].roughen()
 			}
 			for first := range 3 { // folded, with weights, and with every input given at run time
-				m, s, err := c.run(c.withConstants(func(i int, s sample) bool { return first < 2 && i >= first && s.finite() }))
+				isConstant := func(i int, s sample) bool { return first < 2 && i >= first && s.finite() }
+				m, s, err := c.run(c.withConstants(isConstant))
 				if err != nil {
 					t.Fatal(name, err)
 				}

@@ -24,7 +24,8 @@ func (s *Session) RunTensors(inputs ...tensor.Tensor) ([]tensor.Tensor, error) {
 	s.Run()
 	outputs := make([]tensor.Tensor, len(s.outputs))
 	for i, port := range s.model.outputs {
-		switch values := s.outputs[i]; {
+		values := s.outputs[i]
+		switch {
 		case len(port.Shape) == 0:
 			outputs[i] = tensor.New(tensor.FromScalar(values[0]))
 		case len(values) == 0:
@@ -51,7 +52,8 @@ func fromTensor(dst []float32, shape ir.Shape, t tensor.Tensor) (err error) {
 		} else if element, err = t.At(shape.Position(i)...); err != nil {
 			return err
 		}
-		switch v := reflect.ValueOf(element); {
+		v := reflect.ValueOf(element)
+		switch {
 		case v.CanFloat():
 			dst[i] = float32(v.Float())
 		case v.CanInt():

@@ -214,7 +214,8 @@ def sliding(c: Case, rank: int) -> tuple[list[int], dict[str, Any]]:
 def conv(c: Case) -> None:
     size, attrs = sliding(c, c.pick(1, 2, 2))
     groups, channels, maps = c.pick(1, 1, 2, 3), c.between(1, 3), c.between(1, 3)
-    x, w = c.input([c.pick(1, 1, 2), groups * channels, *size]), c.input([groups * maps, channels, *attrs["kernel_shape"]])
+    x = c.input([c.pick(1, 1, 2), groups * channels, *size])
+    w = c.input([groups * maps, channels, *attrs["kernel_shape"]])
     y = c.op("Relu", c.op("Conv", x, w, *c.pick([], [c.input([groups * maps])]), group=groups, **attrs))
     depthwise = c.input([groups * maps, 1, *[3] * len(size)])
     c.op("Add", y, c.op("Conv", y, depthwise, group=groups * maps, pads=[1] * 2 * len(size)))

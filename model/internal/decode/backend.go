@@ -15,9 +15,11 @@ import (
 
 // flattened is the graph as onnx-go gets it: no functions, no tensors, and each value named by its ID.
 type flattened struct {
-	encoded                      []byte     // a GraphProto
-	nodes                        []*ir.Node // what onnx-go does not pass on about each node
-	visited, edges, names, lists int        // against the limits
+	encoded []byte     // a GraphProto
+	nodes   []*ir.Node // what onnx-go does not pass on about each node
+
+	// These count against the limits.
+	visited, edges, names, lists int
 }
 
 func checkLists(bytes int) {
@@ -40,6 +42,7 @@ func (f *flattened) charge(inputs, outputs []string, attrs []attribute) {
 	}
 }
 
+// add encodes a node for onnx-go, and keeps the tensors among its attributes.
 func (f *flattened) add(n *ir.Node, inputs, outputs []ir.ID, attrs []attribute) {
 	if len(outputs) == 0 {
 		return
@@ -59,7 +62,8 @@ func (f *flattened) add(n *ir.Node, inputs, outputs []ir.ID, attrs []attribute) 
 		}
 		f.lists += len(a.name) + len(a.encoded)
 		checkLists(f.lists)
-		encoded = appendField(encoded, nodeAttribute, append(appendField(nil, attrName, []byte(a.name)), a.encoded...))
+		named := append(appendField(nil, attrName, []byte(a.name)), a.encoded...)
+		encoded = appendField(encoded, nodeAttribute, named)
 	}
 	f.encoded = appendField(f.encoded, graphNode, encoded)
 	f.nodes = append(f.nodes, n)
@@ -115,10 +119,12 @@ func (b *backend) SetWeightedEdge(e graph.WeightedEdge) {
 	}
 }
 
+// ApplyOperation is called for each node in turn, after its edges.
 func (b *backend) ApplyOperation(op onnx.Operation, outputs ...graph.Node) error {
 	n := b.nodes[0]
 	n.Op, n.Inputs = op.Name, b.inputs
-	b.nodes, b.inputs = b.nodes[1:], nil
+	b.nodes = b.nodes[1:]
+	b.inputs = nil
 	for _, out := range outputs {
 		id, err := strconv.Atoi(out.(*value).name)
 		if err != nil {

@@ -51,9 +51,13 @@ func (r *reader) inlineBranches(outer *scope, n *node, inputs []ir.ID) []ir.ID {
 		}
 		b := n.attrs[i].branch
 		s := &scope{
-			outer: outer, branch: &ir.Branch{Condition: inputs[0], When: side == thenBranch, Outer: outer.branch},
-			ids: map[string]ir.ID{}, attrs: outer.attrs, prefix: outer.prefix, opset: outer.opset,
-			depth: outer.depth + 1,
+			outer:  outer,
+			branch: &ir.Branch{Condition: inputs[0], When: side == thenBranch, Outer: outer.branch},
+			ids:    map[string]ir.ID{},
+			attrs:  outer.attrs,
+			prefix: outer.prefix,
+			opset:  outer.opset,
+			depth:  outer.depth + 1,
 		}
 		for _, inner := range b.nodes {
 			for _, name := range inner.outputs {

@@ -47,7 +47,8 @@ func readFile(fsys fs.FS, name string) ([]byte, error) {
 	}
 	defer f.Close()
 	if size > ir.MaxFileBytes {
-		return nil, fmt.Errorf("a file of %d MiB is over the size limit of %d MiB of weights", size>>20, ir.MaxWeightBytes>>20)
+		return nil, fmt.Errorf("a file of %d MiB is over the size limit of %d MiB of weights",
+			size>>20, ir.MaxWeightBytes>>20)
 	}
 	data := make([]byte, size)
 	if _, err := io.ReadFull(f, data); err != nil {
@@ -75,6 +76,7 @@ func openRegular(fsys fs.FS, name string) (f fs.File, size int64, err error) {
 	return f, size, err
 }
 
+// reader makes the pass over one file. Its methods refuse a bad one by a panic, which read recovers.
 type reader struct {
 	g         *ir.Graph
 	folder    fs.FS
@@ -170,6 +172,7 @@ func opset(f field, otherwise int) int {
 
 func standard(domain string) bool { return domain == "" || domain == "ai.onnx" }
 
+// count adds one to n, and refuses the model if that passes the limit.
 func count(n *int, limit int, what string) {
 	*n++
 	if *n > limit {
@@ -177,6 +180,7 @@ func count(n *int, limit int, what string) {
 	}
 }
 
+// graph reads the model's GraphProto.
 func (r *reader) graph(data []byte) {
 	top := &scope{ids: map[string]ir.ID{}, opset: r.g.Opset}
 	var nodes []*node

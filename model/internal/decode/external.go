@@ -31,18 +31,23 @@ func (p *place) file() string { return path.Clean(strings.ReplaceAll(p.location,
 func (r *reader) external(t *stored, size int) []byte {
 	tensor, file := ir.Quote(t.name), ir.Quote(t.place.location)
 	name := t.place.file()
-	if drive := len(name) > 1 && name[1] == ':'; drive || !fs.ValidPath(name) {
-		refusef("tensor %s has its external data in %s, a path that leaves the model's folder; save the model with its data beside it", tensor, file)
+	hasDriveLetter := len(name) > 1 && name[1] == ':'
+	if hasDriveLetter || !fs.ValidPath(name) {
+		refusef("tensor %s has its external data in %s, a path that leaves the model's folder; "+
+			"save the model with its data beside it", tensor, file)
 	}
 	f, fileSize, err := openRegular(r.folder, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		refusef("tensor %s has its external data in %s, which is missing; copy that file into the model's folder", tensor, file)
+		refusef("tensor %s has its external data in %s, which is missing; copy that file into the model's folder",
+			tensor, file)
 	}
 	if err != nil {
 		refusef("external data %s, which must lie inside the model's folder: %w", file, err)
 	}
 	defer f.Close()
-	offset, length := t.place.number(t.place.offset, 0), t.place.number(t.place.length, int64(size))
+
+	offset := t.place.number(t.place.offset, 0)
+	length := t.place.number(t.place.length, int64(size))
 	if length != int64(size) {
 		t.wrongSize(ir.Size(length), "bytes")
 	}

@@ -40,6 +40,7 @@ type scope struct {
 	opset, depth int
 }
 
+// id finds a name in a scope or in those around it, and declares it if it is new.
 func (r *reader) id(s *scope, name string) ir.ID {
 	if id, ok := s.ids[name]; ok {
 		return id
@@ -168,7 +169,8 @@ func (r *reader) inline(s *scope, nodes []*node) {
 			out.Op = n.op.domain + "." + n.op.name
 		}
 		inputs, outputs, attrs := r.ids(s, n.inputs), r.ids(s, n.outputs), s.resolve(n.attrs)
-		switch fn := r.functions[n.op]; {
+		fn := r.functions[n.op]
+		switch {
 		case fn != nil:
 			r.call(s, out, fn, inputs, outputs, attrs)
 		case out.Op == "If":
@@ -201,6 +203,7 @@ func (s *scope) resolve(attrs []attribute) (resolved []attribute) {
 	return resolved
 }
 
+// call emits the body of a function in place of the node at, which calls it.
 func (r *reader) call(outer *scope, at *ir.Node, fn *function, inputs, outputs []ir.ID, attrs []attribute) {
 	if outer.depth >= ir.MaxCallDepth {
 		refusef("function %s calls itself, or is nested over the limit of %d deep", ir.Quote(at.Op), ir.MaxCallDepth)
@@ -210,8 +213,15 @@ func (r *reader) call(outer *scope, at *ir.Node, fn *function, inputs, outputs [
 			ir.Quote(at.Op), len(fn.inputs), len(fn.outputs), len(inputs), len(outputs))
 	}
 	r.flat.charge(fn.inputs, fn.outputs, fn.defaults)
-	s := &scope{ids: map[string]ir.ID{}, attrs: map[string]attribute{}, prefix: cmp.Or(at.Name, at.Op),
-		opset: cmp.Or(fn.opset, outer.opset), depth: outer.depth + 1, branch: outer.branch}
+
+	s := &scope{
+		branch: outer.branch,
+		ids:    map[string]ir.ID{},
+		attrs:  map[string]attribute{},
+		prefix: cmp.Or(at.Name, at.Op),
+		opset:  cmp.Or(fn.opset, outer.opset),
+		depth:  outer.depth + 1,
+	}
 	for _, a := range fn.defaults {
 		s.attrs[a.name] = a
 	}
@@ -225,7 +235,8 @@ func (r *reader) call(outer *scope, at *ir.Node, fn *function, inputs, outputs [
 		}
 	}
 	for i, id := range outputs {
-		switch same, bound := s.ids[fn.outputs[i]]; {
+		same, bound := s.ids[fn.outputs[i]]
+		switch {
 		case id == ir.Absent:
 		case bound: // the function returns an input, or one value twice
 			identity := &ir.Node{Name: at.Name, Op: "Identity", Opset: s.opset, Branch: s.branch}

@@ -7,7 +7,8 @@ import (
 	"github.com/trotrt/trot/internal/torchscript/archive"
 )
 
-const exportTorch = "export the network with torch.onnx.export, or use the .onnx file in the training run's exported folder"
+const exportTorch = "export the network with torch.onnx.export, " +
+	"or use the .onnx file in the training run's exported folder"
 
 // lookalikes are files that get mistaken for a model. None of the marks can begin a ModelProto.
 var lookalikes = []struct {

@@ -20,11 +20,15 @@ type stored struct {
 	values, indices *stored // of a sparse tensor
 }
 
+// locationExternal is TensorProto.DataLocation's value for data that lies in another file.
+const locationExternal = 1
+
 // tensor reads the head of a TensorProto or SparseTensorProto.
 func (r *reader) tensor(data []byte, sparse bool) *stored {
 	t := &stored{message: data}
 	if sparse {
-		t.values, t.indices = r.tensor(last(data, sparseValues), false), r.tensor(last(data, sparseIndices), false)
+		t.values = r.tensor(last(data, sparseValues), false)
+		t.indices = r.tensor(last(data, sparseIndices), false)
 		t.name, t.Type = t.values.name, t.values.Type
 		for f := range fields(data) {
 			if f.num == sparseDims {
@@ -39,7 +43,8 @@ func (r *reader) tensor(data []byte, sparse bool) *stored {
 	}
 	r.weights += int64(t.Shape.Len()) * int64(max(4, t.Type.Bytes()))
 	if r.weights > ir.MaxWeightBytes {
-		refusef("with tensor %s, the weights are over the size limit of %d MiB", ir.Quote(t.name), ir.MaxWeightBytes>>20)
+		refusef("with tensor %s, the weights are over the size limit of %d MiB",
+			ir.Quote(t.name), ir.MaxWeightBytes>>20)
 	}
 	r.tensors = append(r.tensors, t)
 	return t
@@ -68,7 +73,7 @@ func (t *stored) readHead() {
 		case tensorExternal:
 			where.set(f.pair())
 		case tensorLocation:
-			if f.value == 1 {
+			if f.value == locationExternal {
 				t.place = &where
 			}
 		case tensorSegment:
@@ -77,6 +82,7 @@ func (t *stored) readHead() {
 	}
 }
 
+// load reads a tensor's values. One of an unsupported type gets none.
 func (r *reader) load(t *stored) {
 	size := t.Type.Bytes()
 	switch {
@@ -93,7 +99,8 @@ func (r *reader) load(t *stored) {
 }
 
 func (t *stored) wrongSize(got int, unit string) {
-	refusef("tensor %s is %v of shape %v, but holds %d %s; export the model again", ir.Quote(t.name), t.Type, t.Shape, got, unit)
+	refusef("tensor %s is %v of shape %v, but holds %d %s; export the model again",
+		ir.Quote(t.name), t.Type, t.Shape, got, unit)
 }
 
 func (t *stored) fromRaw(raw []byte) {

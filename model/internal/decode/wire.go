@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// A refusal unwinds the reader, whose every step can meet a bad file. Read turns it into an error.
+// A refusal unwinds the reader, whose every step can meet a bad file. recoverRefusal turns it into an error.
 type refusal struct{ error }
 
 func refusef(format string, args ...any) { panic(refusal{fmt.Errorf(format, args...)}) }

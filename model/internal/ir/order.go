@@ -37,6 +37,7 @@ func (g *Graph) Needed(outputs []Port) ([]*Node, error) {
 	return nodes, nil
 }
 
+// visit is how far a depth-first walk has got with a node. Meeting one that is open means a cycle.
 type visit uint8
 
 const (
@@ -97,7 +98,8 @@ func (o *orderer) visit(i int) error {
 	n := o.g.Nodes[i]
 	for _, id := range n.needs() {
 		if o.maker[id] == nobody {
-			return fmt.Errorf("%s reads %s, which nothing makes; export the model again", o.g.Describe(n), Quote(o.g.Names[id]))
+			return fmt.Errorf("%s reads %s, which nothing makes; export the model again",
+				o.g.Describe(n), Quote(o.g.Names[id]))
 		}
 		if err := o.visit(o.maker[id]); err != nil {
 			return err
@@ -119,6 +121,6 @@ func (o *orderer) cycle(start int) error {
 	if len(loop) > most {
 		names = append(names, "...")
 	}
-	return fmt.Errorf("the graph has a cycle: %s needs %s\n  recurrent state must leave as an output and come back as an input",
-		strings.Join(names, " needs "), names[0])
+	return fmt.Errorf("the graph has a cycle: %s needs %s\n"+
+		"  recurrent state must leave as an output and come back as an input", strings.Join(names, " needs "), names[0])
 }

@@ -30,7 +30,8 @@ func (g *Graph) Weights() map[*Tensor]string {
 	}
 	weights, seen := map[*Tensor]string{}, map[ID]bool{Absent: true}
 	for ; len(todo) > 0; todo = todo[1:] {
-		id, n := todo[0], makers[todo[0]]
+		id := todo[0]
+		n := makers[id]
 		switch {
 		case seen[id]:
 		case g.Constants[id] != nil:

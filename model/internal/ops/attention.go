@@ -24,12 +24,14 @@ func attention(c *call) value {
 	q := c.heads(inQuery, "q_num_heads")
 	k := c.afterPast(inPastKey, c.heads(inKey, "kv_num_heads"))
 	v := c.afterPast(inPastValue, c.heads(inValue, "kv_num_heads"))
-	batch, heads, queries, groups, keys := q.Shape[0], q.Shape[1], q.Shape[2], k.Shape[1], k.Shape[2]
+	batch, heads, queries := q.Shape[0], q.Shape[1], q.Shape[2]
+	groups, keys := k.Shape[1], k.Shape[2]
 	if q.Len == 0 || k.Len == 0 || heads%groups != 0 {
 		prim.Refusef("cannot apply queries of %v to keys of %v", q.Shape, k.Shape)
 	}
 	wantShape("key", k, batch, groups, keys, q.Shape[3])
 	wantShape("value", v, batch, groups, keys, v.Shape[3])
+
 	// Heads that share keys are more rows of one product.
 	stacked := func(x value) value { return x.Reshape(batch, groups, heads/groups*queries, x.Shape[3]) }
 	scores := c.MatMul(stacked(q), c.Permute(k, 0, 1, 3, 2)).Reshape(batch, heads, queries, keys)
@@ -43,11 +45,14 @@ func attention(c *call) value {
 		}
 	}
 	weights := c.softmax(capped, []int{3})
-	stages, stage := []value{scores, masked, capped, weights}, c.integer("qk_matmul_output_mode", 0)
+
+	stages := []value{scores, masked, capped, weights}
+	stage := c.integer("qk_matmul_output_mode", 0)
 	if stage < 0 || stage >= len(stages) {
 		prim.Refusef("its qk_matmul_output_mode is %d, and must be from 0 to 3", stage)
 	}
 	c.also = []value{k, v, stages[stage]}
+
 	y := c.MatMul(stacked(weights), v).Reshape(batch, heads, queries, v.Shape[3])
 	if c.in[inQuery].Rank() == 3 {
 		return c.Permute(y, 0, 2, 1, 3).Reshape(batch, queries, heads*v.Shape[3])

@@ -26,6 +26,7 @@ var arithmetic = map[string]operator{
 	}},
 }
 
+// folding combines any number of inputs with f, from left to right.
 func folding(f *prim.Binary) func(*call) value {
 	return func(c *call) value {
 		y := c.in[0]
@@ -41,7 +42,8 @@ func (c *call) combine(f *prim.Binary, x, y value) value {
 	c.ignore("broadcast") // before opset 7, it allowed what is now the rule
 	z := c.Zip(f, x, y)
 	if z.Len > max(x.Len, y.Len) && !z.Known() {
-		c.warnf("makes %v from %v and %v: a broadcast that grows both operands is almost always a bug", z.Shape, x.Shape, y.Shape)
+		c.warnf("makes %v from %v and %v: a broadcast that grows both operands is almost always a bug",
+			z.Shape, x.Shape, y.Shape)
 	}
 	inexact := func(x float32) bool { return fmath.Abs(x) > ir.MaxExact }
 	if !z.Type.IsFloat() && z.Known() && f != prim.Min && f != prim.Max && slices.ContainsFunc(z.Data(), inexact) {
@@ -58,6 +60,7 @@ func (c *call) typed(v value) value {
 	return c.Map(truncate, v)
 }
 
+// power multiplies out a square or a cube, which is far quicker than Pow.
 func power(c *call) value {
 	x, y := c.in[0], c.in[1]
 	if y.Known() && y.Len == 1 && y.Rank() <= x.Rank() {

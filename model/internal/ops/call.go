@@ -25,6 +25,7 @@ func (c *call) optional(i int) value {
 	return value{}
 }
 
+// attr reads an attribute, and notes that it has been read.
 func attr[T any](c *call, name string, otherwise T) T {
 	given, ok := c.node.Attrs[name]
 	if !ok {
@@ -127,7 +128,8 @@ func axisOf(axis, rank int) int {
 func axesOf(list []int, rank int) []int {
 	var axes []int
 	for _, a := range list {
-		if a = axisOf(a, rank); slices.Contains(axes, a) {
+		a = axisOf(a, rank)
+		if slices.Contains(axes, a) {
 			prim.Refusef("axis %d is listed twice", a)
 		}
 		axes = append(axes, a)
@@ -150,8 +152,11 @@ func wantShape(what string, v value, shape ...int) {
 }
 
 func wantRank(what string, v value, least, most int) {
-	if v.Rank() < least || v.Rank() > most {
-		prim.Refusef("its %s is %v, which has too %s axes", what, v.Shape, map[bool]string{true: "few", false: "many"}[v.Rank() < least])
+	if v.Rank() < least {
+		prim.Refusef("its %s is %v, which has too few axes", what, v.Shape)
+	}
+	if v.Rank() > most {
+		prim.Refusef("its %s is %v, which has too many axes", what, v.Shape)
 	}
 }
 

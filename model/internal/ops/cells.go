@@ -17,21 +17,22 @@ func (d *direction) part(v value, axis, from, n int) value {
 	return d.Narrow(v, axis, from*d.hidden, n*d.hidden)
 }
 
-// joint computes the first n gates from x and h together, as one product.
-func (d *direction) joint(n int) func(x, h value) value {
+// fused computes the first n gates from x and h together, as one product.
+func (d *direction) fused(n int) func(x, h value) value {
 	weights := d.Concat(1, d.part(d.w, 0, 0, n), d.part(d.r, 0, 0, n))
 	bias := d.add(d.part(d.wBias, 0, 0, n), d.part(d.rBias, 0, 0, n))
 	return func(x, h value) value { return d.Linear(d.Concat(1, x, h), weights, bias, true) }
 }
 
 func rnn(d *direction) advance {
-	sum := d.joint(1)
+	sum := d.fused(1)
 	return func(x value, state []value) []value { return []value{d.gate(0, sum(x, state[0]))} }
 }
 
 // gru has the gates update, reset and candidate, in that order.
 func gru(d *direction) advance {
-	sums, resetLast := d.joint(2), d.flag("linear_before_reset")
+	sums := d.fused(2)
+	resetLast := d.flag("linear_before_reset")
 	if !resetLast && d.g.FromPyTorch() && d.index == 0 {
 		d.warnf("has linear_before_reset 0, which PyTorch's GRU never computes, so the export differs from " +
 			"the trained network; export it with dynamo=False, as examples/export/export.py does")
@@ -55,9 +56,11 @@ func gru(d *direction) advance {
 // lstm has the gates input, output, forget and candidate, in that order.
 func lstm(d *direction) advance {
 	const input, output, forget, candidate = 0, 1, 2, 3
-	joint, coupled, peepholes := d.joint(4), d.flag("input_forget"), d.optional(inPeepholes)
+	fused := d.fused(4)
+	coupled := d.flag("input_forget")
+	peepholes := d.optional(inPeepholes)
 	return func(x value, state []value) []value {
-		sums, c := joint(x, state[0]), state[1]
+		sums, c := fused(x, state[0]), state[1]
 		gate := func(g int) value {
 			peek := d.mul(c, d.part(d.plane(peepholes, d.index), 0, g, 1))
 			return d.gate(0, d.add(d.part(sums, 1, g, 1), peek))

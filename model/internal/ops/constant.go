@@ -20,7 +20,9 @@ var constants = map[string]operator{
 	}},
 	"Shape": {least: 1, most: 1, takesInf: true, lower: func(c *call) value {
 		shape := c.in[0].Shape
-		from, to := clampIndex(c.integer("start", 0), len(shape), 0, len(shape)), clampIndex(c.integer("end", len(shape)), len(shape), 0, len(shape))
+		rank := len(shape)
+		from := clampIndex(c.integer("start", 0), rank, 0, rank)
+		to := clampIndex(c.integer("end", rank), rank, 0, rank)
 		return c.Table(ir.Int64, ir.Shape{max(0, to-from)}, func(i int) float32 { return float32(shape[from+i]) })
 	}},
 	"Size": {least: 1, most: 1, takesInf: true, lower: func(c *call) value {
@@ -71,7 +73,9 @@ func constant(c *call) value {
 }
 
 func arange(c *call) value {
-	start, limit, delta := float64(c.scalar(0, "start")), float64(c.scalar(1, "limit")), float64(c.scalar(2, "delta"))
+	start := float64(c.scalar(0, "start"))
+	limit := float64(c.scalar(1, "limit"))
+	delta := float64(c.scalar(2, "delta"))
 	if delta == 0 {
 		prim.Refusef("its delta is 0")
 	}

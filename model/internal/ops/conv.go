@@ -8,6 +8,7 @@ import (
 	"github.com/trotrt/trot/model/internal/prim"
 )
 
+// convolution is a Conv whose shapes have been checked. Its methods are the ways to compute it.
 type convolution struct {
 	*call
 	window
@@ -42,9 +43,17 @@ func (c *call) kernelShape() ir.Shape {
 func (c *call) convolve(x, w, bias value, groups int, slide window) value {
 	maps, channels := w.Shape[0], w.Shape[1]
 	wantShape("bias", bias, maps)
-	v := convolution{c, slide, c.channelsLast(w).Reshape(groups, maps/groups, w.Len/maps), bias, groups, channels}
+	v := convolution{
+		call:     c,
+		window:   slide,
+		weights:  c.channelsLast(w).Reshape(groups, maps/groups, w.Len/maps),
+		bias:     bias,
+		groups:   groups,
+		channels: channels,
+	}
+	known := v.weights.Known() && (!bias.Given() || bias.Known())
 	var y value
-	switch known := v.weights.Known() && (!bias.Given() || bias.Known()); {
+	switch {
 	case known && channels == 1 && groups > 1 && maps/groups < kernel.SlideWidth:
 		y = v.depthwise(c.channelsLast(x))
 	case known && x.Shape[0]*v.out.Len() > 1:
@@ -59,8 +68,15 @@ func (c *call) convolve(x, w, bias value, groups int, slide window) value {
 func (v convolution) grids(x value) (padded value, windows, taps prim.Grid) {
 	x = v.border(x, v.before, v.after, 0)
 	between, within := v.steps(x)
-	return x, prim.Grid{Shape: slices.Concat(x.Shape[:1], v.out), Strides: slices.Concat(x.Shape.Strides()[:1], between)},
-		prim.Grid{Shape: slices.Concat(v.kernel, ir.Shape{v.channels}), Strides: append(within, 1)}
+	windows = prim.Grid{
+		Shape:   slices.Concat(x.Shape[:1], v.out),
+		Strides: slices.Concat(x.Shape.Strides()[:1], between),
+	}
+	taps = prim.Grid{
+		Shape:   slices.Concat(v.kernel, ir.Shape{v.channels}),
+		Strides: append(within, 1),
+	}
+	return x, windows, taps
 }
 
 // widen adds zeros along an axis until it fills the kernels' vectors.
@@ -85,7 +101,8 @@ func (v convolution) widened(groups int) (w, bias value) {
 func (v convolution) depthwise(x value) value {
 	last, each := x.Rank()-1, v.weights.Shape[1]
 	maps := v.groups * each
-	x = v.Strided(x, 0, slices.Concat(x.Shape, ir.Shape{each}), append(x.Shape.Strides(), 0)).Reshape(x.Shape.With(last, maps)...)
+	repeated := v.Strided(x, 0, slices.Concat(x.Shape, ir.Shape{each}), append(x.Shape.Strides(), 0))
+	x = repeated.Reshape(x.Shape.With(last, maps)...)
 	x, windows, taps := v.grids(x)
 	w, bias := v.widened(1)
 	x = v.pad(x.Reshape(x.Len/maps, maps), 0, 0, (w.Shape[1]-1)/maps, "constant", number(0))
@@ -99,9 +116,12 @@ func (v convolution) slide(x value) value {
 	var y value
 	if v.groups == 1 && v.channels < 4 && !v.Transposed(x) {
 		// So few planes are slow to interleave, and as quick to read where they lie.
-		planes, windows, taps := v.grids(x.Reshape(slices.Concat(ir.Shape{x.Shape[:2].Len()}, x.Shape[2:], ir.Shape{1})...))
+		asImages := slices.Concat(ir.Shape{x.Shape[:2].Len()}, x.Shape[2:], ir.Shape{1})
+		planes, windows, taps := v.grids(x.Reshape(asImages...))
 		plane := windows.Strides[0]
-		windows.Shape[0], windows.Strides[0], taps.Strides[len(v.kernel)] = x.Shape[0], v.channels*plane, plane
+		windows.Shape[0] = x.Shape[0]
+		windows.Strides[0] = v.channels * plane
+		taps.Strides[len(v.kernel)] = plane
 		y = v.Convolve(planes, windows, taps, 1, w, bias)
 	} else {
 		pixels, windows, taps := v.grids(v.channelsLast(x))
@@ -113,7 +133,7 @@ func (v convolution) slide(x value) value {
 // bundle joins narrow groups into ones that fill a vector. The weights between channels that were
 // in different groups are zero.
 func (v *convolution) bundle() {
-	const mostWeights = 1 << 18
+	const mostWeights = 1 << 18 // bundling multiplies the weights by n, so a large layer is left as it is
 	maps, channels, size := v.weights.Shape[1], v.channels, v.weights.Shape[2]
 	n := kernel.SlideWidth / maps
 	for n > 1 && v.groups%n != 0 {
@@ -136,8 +156,9 @@ func (v *convolution) bundle() {
 // unrolled copies out every window. It suits a single one, and weights that come at run time.
 func (v convolution) unrolled(x value, known bool) value {
 	x, windows, taps := v.grids(x)
-	patches := v.Strided(x, 0, slices.Concat(ir.Shape{v.groups}, windows.Shape, taps.Shape),
-		slices.Concat([]int{v.channels}, windows.Strides, taps.Strides)).Reshape(v.groups, windows.Shape.Len(), v.weights.Shape[2])
+	shape := slices.Concat(ir.Shape{v.groups}, windows.Shape, taps.Shape)
+	strides := slices.Concat([]int{v.channels}, windows.Strides, taps.Strides)
+	patches := v.Strided(x, 0, shape, strides).Reshape(v.groups, windows.Shape.Len(), v.weights.Shape[2])
 	if known {
 		return v.Grouped(patches, v.weights, v.bias, true)
 	}

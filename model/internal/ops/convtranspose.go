@@ -16,11 +16,17 @@ func convTranspose(c *call) value {
 		prim.Refusef("cannot apply weights of %v in %d groups to an input of %v", w.Shape, groups, x.Shape)
 	}
 	n := x.Rank() - 2
-	slide := window{kernel: c.kernelShape(), dilations: c.perAxis("dilations", n, 1),
-		strides: slices.Repeat([]int{1}, n), before: make([]int, n), after: make([]int, n)}
+	slide := window{
+		kernel:    c.kernelShape(),
+		dilations: c.perAxis("dilations", n, 1),
+		strides:   slices.Repeat([]int{1}, n),
+		before:    make([]int, n),
+		after:     make([]int, n),
+	}
 	spread := c.channelsLast(x)
 	for i, stride := range c.perAxis("strides", n, 1) {
-		size, reach := x.Shape[2+i], ir.Size(int64(slide.kernel[i]-1)*int64(slide.dilations[i])+1)
+		size := x.Shape[2+i]
+		reach := slide.reach(i)
 		full := ir.Size(int64(size-1)*int64(stride) + int64(reach) + int64(c.perAxis("output_padding", n, 0)[i]))
 		cut, out := c.transposedExtent(i, full, ir.Size(int64(size)*int64(stride)))
 		if out < 1 || full > ir.MaxExact {
@@ -42,7 +48,8 @@ func convTranspose(c *call) value {
 // and how many are kept. same is the length that auto_pad aims for.
 func (c *call) transposedExtent(i, full, same int) (cut, out int) {
 	n := c.in[0].Rank() - 2
-	pads, mode := c.perAxis("pads", 2*n, 0), c.choice("auto_pad", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER", "")
+	pads := c.perAxis("pads", 2*n, 0)
+	mode := c.choice("auto_pad", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER", "")
 	switch {
 	case c.has("output_shape"):
 		out = c.perAxis("output_shape", n, 1)[i]

@@ -26,25 +26,30 @@ func einsum(c *call) value {
 	if len(parts) != len(c.in) {
 		prim.Refusef("its equation %s has %d terms for %d inputs", ir.Quote(equation), len(parts), len(c.in))
 	}
-	spread := 0
+
+	spread := 0 // the most axes that an ellipsis stands for
 	for i, x := range c.in {
-		if n := x.Rank() + len("...") - len(parts[i]); strings.Contains(parts[i], "...") {
-			spread = max(spread, n)
+		elided := x.Rank() + len("...") - len(parts[i])
+		if strings.Contains(parts[i], "...") {
+			spread = max(spread, elided)
 		}
-		parts[i] = spell(parts[i], x.Rank()+len("...")-len(parts[i]))
+		parts[i] = spell(parts[i], elided)
 		if len(parts[i]) != x.Rank() {
 			prim.Refusef("its equation %s does not fit its input of %v", ir.Quote(equation), x.Shape)
 		}
 	}
+
 	all := strings.Join(parts, "")
 	if !explicit {
 		once := []byte(keep(all, func(l rune) bool { return l >= 'A' && strings.Count(all, string(l)) == 1 }))
 		slices.Sort(once)
 		result = "..." + string(once)
 	}
-	if result = spell(result, spread); among(result, all) != result {
+	result = spell(result, spread)
+	if among(result, all) != result {
 		prim.Refusef("the result of its equation %s has a label twice, or one that no input has", ir.Quote(equation))
 	}
+
 	y := term{c.in[0], parts[0]}
 	for i := 1; i < len(parts); i++ {
 		y = c.contract(y, term{c.in[i], parts[i]}, result+strings.Join(parts[i+1:], ""))
@@ -54,7 +59,8 @@ func einsum(c *call) value {
 
 // spell replaces an ellipsis by n labels.
 func spell(labels string, n int) string {
-	if strings.ContainsFunc(strings.Replace(labels, "...", "", 1), func(l rune) bool { return (l < 'a' || l > 'z') && (l < 'A' || l > 'Z') }) {
+	notLetter := func(l rune) bool { return (l < 'a' || l > 'z') && (l < 'A' || l > 'Z') }
+	if strings.ContainsFunc(strings.Replace(labels, "...", "", 1), notLetter) {
 		prim.Refusef("%s in its equation must be letters, with at most one ellipsis", ir.Quote(labels))
 	}
 	return strings.Replace(labels, "...", unnamed[len(unnamed)-min(max(n, 0), len(unnamed)):], 1)
@@ -88,7 +94,8 @@ func (c *call) arranged(t term, labels string) term {
 		if t.Shape[strings.IndexByte(t.labels, t.labels[axis])] != t.Shape[axis] {
 			prim.Refusef("axes of %v that differ in size have one label", t.Shape)
 		}
-		shape[to], strides[to] = t.Shape[axis], strides[to]+stride
+		shape[to] = t.Shape[axis]
+		strides[to] += stride
 	}
 	summed := len(order) - len(labels)
 	return term{c.sum(c.Strided(t.value, 0, shape, strides), upTo(summed)).Reshape(shape[summed:]...), labels}
@@ -99,12 +106,20 @@ func (c *call) contract(a, b term, later string) term {
 	shared := among(a.labels, b.labels)
 	batch, inner := among(shared, later), without(shared, later)
 	down, across := without(among(a.labels, later), shared), without(among(b.labels, later), shared)
-	x, w := c.arranged(a, batch+down+inner).value, c.arranged(b, batch+inner+across).value
+	x := c.arranged(a, batch+down+inner).value
+	w := c.arranged(b, batch+inner+across).value
+
+	// Each becomes a batch of matrices: x of m × k, and w of k × wide.
 	n := len(batch)
-	m, k := x.Shape[n:][:len(down)], prim.Broadcast(x.Shape[n+len(down):], w.Shape[n:][:len(inner)])
+	m := x.Shape[n:][:len(down)]
+	k := prim.Broadcast(x.Shape[n+len(down):], w.Shape[n:][:len(inner)])
 	wide := w.Shape[n+len(inner):]
-	x = c.Expand(x, slices.Concat(x.Shape[:n], m, k)).Reshape(slices.Concat(x.Shape[:n], ir.Shape{m.Len(), k.Len()})...)
-	w = c.Expand(w, slices.Concat(w.Shape[:n], k, wide)).Reshape(slices.Concat(w.Shape[:n], ir.Shape{k.Len(), wide.Len()})...)
+	matrices := func(v value, rows, columns ir.Shape) value {
+		expanded := c.Expand(v, slices.Concat(v.Shape[:n], rows, columns))
+		return expanded.Reshape(slices.Concat(v.Shape[:n], ir.Shape{rows.Len(), columns.Len()})...)
+	}
+	x = matrices(x, m, k)
+	w = matrices(w, k, wide)
 	y := c.matMul(x, w)
 	return term{y.Reshape(slices.Concat(y.Shape[:n], m, wide)...), batch + down + across}
 }

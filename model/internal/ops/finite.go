@@ -51,7 +51,8 @@ func (l *lowering) checkFinite(v value, name string, takesInf bool) {
 	f, seen := l.flaws[v.Buf]
 	if !seen {
 		f = findFlaw(v, name)
-		switch from := l.origins[v.Buf]; {
+		from := l.origins[v.Buf]
+		switch {
 		case f.where == "":
 		case from.flawed != "" && !f.nan:
 			f.where = from.flawed

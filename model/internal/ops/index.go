@@ -38,7 +38,8 @@ func (c *call) fixedIndices() []float32 {
 // pick is the values of x at some places in row-major order, as a tensor of the given shape.
 // Each place stands for n values.
 func (c *call) pick(x value, places []int, n int, shape ir.Shape) value {
-	return c.Take(x.Reshape(x.Len/max(n, 1), n), 0, len(places), func(i int) int { return places[i] }, value{}).Reshape(shape...)
+	picked := c.Take(x.Reshape(x.Len/max(n, 1), n), 0, len(places), func(i int) int { return places[i] }, value{})
+	return picked.Reshape(shape...)
 }
 
 // tuples reads input 1 as tuples of indices into the axes of input 0 that follow its batch axes.
@@ -48,7 +49,8 @@ func (c *call) tuples(batch int) (places []int, slice ir.Shape) {
 	wantRank("list of indices", indices, 1, ir.MaxRank)
 	last := indices.Rank() - 1
 	depth := indices.Shape[last]
-	if batch < 0 || batch > last || depth < 1 || batch+depth > x.Rank() || !slices.Equal(x.Shape[:batch], indices.Shape[:batch]) {
+	axesExist := batch >= 0 && batch <= last && depth >= 1 && batch+depth <= x.Rank()
+	if !axesExist || !slices.Equal(x.Shape[:batch], indices.Shape[:batch]) {
 		prim.Refusef("indices of %v, with %d batch axes, do not fit its input of %v", indices.Shape, batch, x.Shape)
 	}
 	each := indices.Shape[batch:last].Len()
@@ -153,18 +155,23 @@ func triangle(c *call) value {
 func (c *call) triangle(matrix ir.Shape, diagonal int, upper bool) value {
 	return c.Table(ir.Bool, matrix, func(i int) float32 {
 		at := i%matrix[1] - i/matrix[1]
-		return truth(at == diagonal || at > diagonal == upper)
+		return truth(at == diagonal || (at > diagonal) == upper)
 	})
 }
 
 // oneHot gives NaN for an index that is NaN, so that a broken choice cannot pass for no choice.
 func oneHot(c *call) value {
-	indices, depth, values := c.Map(truncate, c.in[0]), whole(c.scalar(1, "depth")), c.in[2]
+	indices := c.Map(truncate, c.in[0])
+	depth := whole(c.scalar(1, "depth"))
+	values := c.in[2]
 	wantShape("list of values", values, 2)
 	axis := axisOf(c.integer("axis", -1), indices.Rank()+1)
 	indices = indices.Reshape(slices.Insert(slices.Clone(indices.Shape), axis, 1)...)
-	classes := c.Table(ir.Int64, slices.Repeat(ir.Shape{1}, indices.Rank()).With(axis, depth), func(i int) float32 { return float32(i) })
-	hot := c.Zip(relation(func(index, class float32) bool { return index == class || index+float32(depth) == class }), indices, classes)
+
+	alongAxis := slices.Repeat(ir.Shape{1}, indices.Rank()).With(axis, depth)
+	classes := c.Table(ir.Int64, alongAxis, func(i int) float32 { return float32(i) })
+	names := func(index, class float32) bool { return index == class || index+float32(depth) == class }
+	hot := c.Zip(relation(names), indices, classes)
 	y := c.Where(hot, c.plane(values, 1), c.plane(values, 0))
 	return c.sub(y, c.mul(c.Map(abs, indices), number(0)))
 }

@@ -1,4 +1,3 @@
-// Package ops expresses each ONNX operator in primitives. An operator is one entry in one table.
 package ops
 
 import (
@@ -99,15 +98,22 @@ type lowering struct {
 }
 
 func newLowering(g *ir.Graph, nodes []*ir.Node) *lowering {
-	l := &lowering{g: g, values: make([]value, len(g.Names)),
-		tensors: map[*ir.Tensor]value{}, masks: findMasks(nodes), origins: map[*prim.Buffer]origin{}, flaws: map[*prim.Buffer]flaw{}}
+	l := &lowering{
+		Builder: prim.NewBuilder(g.Values),
+		g:       g,
+		values:  make([]value, len(g.Names)),
+		tensors: map[*ir.Tensor]value{},
+		masks:   findMasks(nodes),
+		flaws:   map[*prim.Buffer]flaw{},
+		origins: map[*prim.Buffer]origin{},
+	}
 	for id, t := range g.Constants {
 		l.values[id] = prim.Constant(t.Type, t.Shape, t.Data)
 	}
-	l.Builder = prim.NewBuilder(g.Values)
 	return l
 }
 
+// subject names what is being lowered, for a message.
 func (l *lowering) subject() string { return l.Nodes[len(l.Nodes)-1] }
 
 func (l *lowering) warnf(format string, args ...any) {
@@ -128,6 +134,7 @@ func supported(t ir.Type) ir.Type {
 	return t
 }
 
+// node lowers one node, whose operands have been lowered already.
 func (l *lowering) node(n *ir.Node) {
 	op := table[n.Op]
 	if len(n.Inputs) < op.least || len(n.Inputs) > op.most {
@@ -141,8 +148,10 @@ func (l *lowering) node(n *ir.Node) {
 		}
 		c.in = append(c.in, l.operand(id, takesInf))
 	}
+
 	first := op.lower(c)
-	maps.DeleteFunc(c.unread, func(name string, _ any) bool { return strings.HasPrefix(name, "__") }) // an exporter's own notes
+	// A name that begins with two underscores is an exporter's own note.
+	maps.DeleteFunc(c.unread, func(name string, _ any) bool { return strings.HasPrefix(name, "__") })
 	if len(c.unread) > 0 {
 		prim.Refusef("has attributes that are not supported: %s", ir.QuoteAll(slices.Sorted(maps.Keys(c.unread))))
 	}
@@ -160,7 +169,8 @@ func (l *lowering) operand(id ir.ID, takesInf bool) value {
 		return v
 	}
 	if !v.Given() {
-		prim.Refusef("reads %s, an extra output of an operator that is only supported for inference", ir.Quote(l.g.Names[id]))
+		prim.Refusef("reads %s, an extra output of an operator that is only supported for inference",
+			ir.Quote(l.g.Names[id]))
 	}
 	supported(v.Type)
 	if v.Known() {

@@ -36,7 +36,9 @@ var moves = map[string]operator{
 
 func split(c *call) value {
 	x := c.in[0]
-	axis, sizes, parts := axisOf(c.integer("axis", 0), x.Rank()), c.parameter(1, "split"), len(c.node.Outputs)
+	axis := axisOf(c.integer("axis", 0), x.Rank())
+	sizes := c.parameter(1, "split")
+	parts := len(c.node.Outputs)
 	size := x.Shape[axis]
 	if sizes == nil && (c.node.Opset >= 18 || size%parts == 0) {
 		each := (size + parts - 1) / parts
@@ -48,8 +50,10 @@ func split(c *call) value {
 	for _, n := range sizes {
 		total += int64(n)
 	}
-	if c.integer("num_outputs", parts) != parts || len(sizes) != parts || total != int64(size) || slices.Min(sizes) < 0 {
-		prim.Refusef("cannot split axis %d of %v into %d parts, with sizes that add up to %d", axis, x.Shape, parts, total)
+	rightCount := c.integer("num_outputs", parts) == parts && len(sizes) == parts
+	if !rightCount || total != int64(size) || slices.Min(sizes) < 0 {
+		prim.Refusef("cannot split axis %d of %v into %d parts, with sizes that add up to %d",
+			axis, x.Shape, parts, total)
 	}
 	from := sizes[0]
 	for _, n := range sizes[1:] {
@@ -61,7 +65,8 @@ func split(c *call) value {
 
 func slice(c *call) value {
 	x := c.in[0]
-	starts, ends, axes, steps := c.parameter(1, "starts"), c.parameter(2, "ends"), c.parameter(3, "axes"), c.parameter(4, "steps")
+	starts, ends := c.parameter(1, "starts"), c.parameter(2, "ends")
+	axes, steps := c.parameter(3, "axes"), c.parameter(4, "steps")
 	if axes == nil {
 		axes = upTo(len(starts))
 	}
@@ -71,7 +76,9 @@ func slice(c *call) value {
 	if len(ends) != len(starts) || len(axes) != len(starts) || len(steps) != len(starts) || slices.Contains(steps, 0) {
 		prim.Refusef("its starts, ends, axes and steps differ in length, or a step is 0")
 	}
-	shape, strides, from := slices.Clone(x.Shape), x.Shape.Strides(), 0
+
+	shape, strides := slices.Clone(x.Shape), x.Shape.Strides()
+	from := 0
 	for i, axis := range axesOf(axes, x.Rank()) {
 		size, step := shape[axis], steps[i]
 		start := clampIndex(starts[i], size, 0, size)
@@ -111,14 +118,16 @@ func tile(c *call) value {
 	}
 	for axis, size := range slices.Backward(shape) {
 		outer, inner := x.Shape[:axis].Len(), x.Shape[axis:].Len()
-		x = c.Strided(x, 0, ir.Shape{outer, repeats[axis], inner}, []int{inner, 0, 1}).Reshape(x.Shape.With(axis, size)...)
+		repeated := c.Strided(x, 0, ir.Shape{outer, repeats[axis], inner}, []int{inner, 0, 1})
+		x = repeated.Reshape(x.Shape.With(axis, size)...)
 	}
 	return x
 }
 
 func pad(c *call) value {
 	x, pads, axes := c.in[0], c.parameter(1, "pads"), c.parameter(3, "axes")
-	mode, filler := c.choice("mode", "constant", "reflect", "edge", "wrap"), number(c.float("value", 0))
+	mode := c.choice("mode", "constant", "reflect", "edge", "wrap")
+	filler := number(c.float("value", 0))
 	if given := c.optional(2); given.Given() && given.Len > 0 {
 		filler = wantScalar("constant_value", given)
 	}
@@ -138,14 +147,16 @@ func pad(c *call) value {
 func (c *call) pad(x value, axis, before, after int, mode string, filler value) value {
 	size := ir.Size(int64(x.Shape[axis]) + int64(min(before, 0)) + int64(min(after, 0)))
 	x = c.Narrow(x, axis, -min(before, 0), size)
-	if before, after = max(before, 0), max(after, 0); before == 0 && after == 0 {
+	before, after = max(before, 0), max(after, 0)
+	if before == 0 && after == 0 {
 		return x
 	}
 	if size == 0 && mode != "constant" {
 		prim.Refusef("cannot %s-pad axis %d, which is empty", mode, axis)
 	}
 	return c.Take(x, axis, ir.Size(int64(size)+int64(before)+int64(after)), func(i int) int {
-		switch i -= before; {
+		i -= before
+		switch {
 		case i >= 0 && i < size:
 			return i
 		case mode == "constant":
@@ -155,6 +166,7 @@ func (c *call) pad(x value, axis, before, after int, mode string, filler value) 
 		case mode == "wrap":
 			return (i%size + size) % size
 		}
+		// The mode is reflect.
 		period := 2 * (size - 1)
 		i = (i%period + period) % period
 		return min(i, period-i)

@@ -67,7 +67,8 @@ func (c *call) groupNorm(groups int, eachChannel bool) value {
 	if groups < 1 || x.Shape[1]%groups != 0 {
 		prim.Refusef("cannot divide the channels of %v into %d groups", x.Shape, groups)
 	}
-	y, axes := x.Reshape(x.Shape[0], groups, x.Shape[1:].Len()/groups), []int{2}
+	y := x.Reshape(x.Shape[0], groups, x.Shape[1:].Len()/groups)
+	axes := []int{2}
 	y, _ = c.standardise(c.sub(y, c.mean(y, axes)), axes)
 	if eachChannel {
 		y = y.Reshape(x.Shape...)
@@ -92,7 +93,8 @@ func batchNorm(c *call) value {
 		return perChannel(c.in[i], x)
 	}
 	deviation := c.Map(sqrt, c.add(channel(4, "variance"), number(c.float("epsilon", 1e-5))))
-	return c.add(c.mul(c.div(c.sub(x, channel(3, "mean")), deviation), channel(1, "scale")), channel(2, "bias"))
+	standardised := c.div(c.sub(x, channel(3, "mean")), deviation)
+	return c.add(c.mul(standardised, channel(1, "scale")), channel(2, "bias"))
 }
 
 // perChannel shapes a list to broadcast along axis 1 of x.

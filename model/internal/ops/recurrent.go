@@ -9,10 +9,16 @@ import (
 )
 
 var recurrent = map[string]operator{
-	"RNN":  {least: 3, most: 6, lower: cell{1, 1, []string{"Tanh"}, rnn}.unroll},
-	"GRU":  {least: 3, most: 6, lower: cell{3, 1, []string{"Sigmoid", "Tanh"}, gru}.unroll},
-	"LSTM": {least: 3, most: 8, lower: cell{4, 2, []string{"Sigmoid", "Tanh", "Tanh"}, lstm}.unroll},
+	"RNN":  {least: 3, most: 6, lower: rnnCell.unroll},
+	"GRU":  {least: 3, most: 6, lower: gruCell.unroll},
+	"LSTM": {least: 3, most: 8, lower: lstmCell.unroll},
 }
+
+var (
+	rnnCell  = cell{gates: 1, states: 1, functions: []string{"Tanh"}, prepare: rnn}
+	gruCell  = cell{gates: 3, states: 1, functions: []string{"Sigmoid", "Tanh"}, prepare: gru}
+	lstmCell = cell{gates: 4, states: 2, functions: []string{"Sigmoid", "Tanh", "Tanh"}, prepare: lstm}
+)
 
 // The inputs of the three operators.
 const (
@@ -46,8 +52,15 @@ type direction struct {
 
 // unroll writes out each time step, since the length of the sequence is known.
 func (k cell) unroll(c *call) value {
-	way := c.choice("direction", "forward", "reverse", "bidirectional")
-	ways, batchFirst := 1+int(truth(way == "bidirectional")), c.flag("layout")
+	backward := []bool{false} // for each pass
+	switch c.choice("direction", "forward", "reverse", "bidirectional") {
+	case "reverse":
+		backward = []bool{true}
+	case "bidirectional":
+		backward = []bool{false, true}
+	}
+	ways := len(backward)
+	batchFirst := c.flag("layout")
 	swap := func(v value) value {
 		if batchFirst {
 			return c.Permute(v, 1, 0, 2)
@@ -61,9 +74,10 @@ func (k cell) unroll(c *call) value {
 	x := swap(c.in[inX])
 	batch, hidden := x.Shape[1], k.check(c, x, ways)
 	functions := c.cellFunctions(k.functions, ways)
+
 	var sequences []value
 	finals := make([][]value, k.states)
-	for way, backward := range []bool{way == "reverse", true}[:ways] {
+	for way := range ways {
 		var state []value
 		for s := range k.states {
 			initial := c.optional(inState + s)
@@ -79,13 +93,14 @@ func (k cell) unroll(c *call) value {
 			state = append(state, c.plane(swap(initial), way))
 		}
 		next := k.prepare(k.direction(c, way, functions[way*len(k.functions):]))
-		sequence, final := c.sweep(x, state, next, backward)
+		sequence, final := c.sweep(x, state, next, backward[way])
 		c.noteMemory(x.Shape[0], state, final[0])
 		sequences = append(sequences, sequence)
 		for s, v := range final {
 			finals[s] = append(finals[s], v.Reshape(1, batch, hidden))
 		}
 	}
+
 	for _, parts := range finals {
 		c.also = append(c.also, swap(c.Concat(0, parts...)))
 	}
@@ -99,7 +114,8 @@ func (k cell) check(c *call, x value, ways int) (hidden int) {
 	w, r := c.in[inW], c.in[inR]
 	wantRank("weight W", w, 3, 3)
 	wantRank("weight R", r, 3, 3)
-	if hidden = c.integer("hidden_size", r.Shape[2]); hidden < 1 || hidden > ir.MaxExact {
+	hidden = c.integer("hidden_size", r.Shape[2])
+	if hidden < 1 || hidden > ir.MaxExact {
 		prim.Refusef("its hidden_size is %d", hidden)
 	}
 	if w.Shape[2] != x.Shape[2] {
@@ -150,7 +166,8 @@ func (c *call) sweep(x value, state []value, next advance, backward bool) (value
 				after[s] = c.Where(running, after[s], state[s])
 			}
 		}
-		all[t], state = h.Reshape(1, 1, batch, h.Shape[1]), after
+		all[t] = h.Reshape(1, 1, batch, h.Shape[1])
+		state = after
 	}
 	return c.Concat(0, all...), state
 }
@@ -161,9 +178,15 @@ func (c *call) cellFunctions(usual []string, ways int) (functions []func(value) 
 	if len(names) < len(usual)*ways {
 		prim.Refusef("has %d activations, where %d were expected", len(names), len(usual)*ways)
 	}
-	queues := map[string][]float32{"alpha": attr[[]float32](c, "activation_alpha", nil), "beta": attr[[]float32](c, "activation_beta", nil)}
-	parameters := map[string][]string{"Relu": nil, "Tanh": nil, "Sigmoid": nil, "Softsign": nil, "Softplus": nil,
-		"LeakyRelu": {"alpha"}, "Elu": {"alpha"}, "HardSigmoid": {"alpha", "beta"}}
+	// Each activation takes the next of these values for each parameter that it has.
+	queues := map[string][]float32{
+		"alpha": attr[[]float32](c, "activation_alpha", nil),
+		"beta":  attr[[]float32](c, "activation_beta", nil),
+	}
+	parameters := map[string][]string{
+		"Relu": nil, "Tanh": nil, "Sigmoid": nil, "Softsign": nil, "Softplus": nil,
+		"LeakyRelu": {"alpha"}, "Elu": {"alpha"}, "HardSigmoid": {"alpha", "beta"},
+	}
 	for _, name := range names[:len(usual)*ways] {
 		for known := range parameters {
 			if strings.EqualFold(name, known) { // as ONNX Runtime allows

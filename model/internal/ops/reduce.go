@@ -35,7 +35,8 @@ func reduction(f func(c *call, x value, axes []int) value) operator {
 	return operator{least: 1, most: 2, lower: func(c *call) value {
 		x := c.in[0]
 		axes := axesOf(c.parameter(1, "axes"), x.Rank())
-		if none := c.flag("noop_with_empty_axes"); len(axes) == 0 && !none {
+		emptyMeansNone := c.flag("noop_with_empty_axes")
+		if len(axes) == 0 && !emptyMeansNone {
 			axes = upTo(x.Rank())
 		}
 		return c.keepDims(f(c, x, axes), axes)
@@ -56,7 +57,8 @@ func (c *call) reduce(f *prim.Binary, empty float32, x value, axes []int) value 
 		for slices.Contains(axes, to) {
 			to++
 		}
-		x, from = c.Reduce(f, empty, x, from, to), to
+		x = c.Reduce(f, empty, x, from, to)
+		from = to
 	}
 	return x
 }

@@ -26,7 +26,8 @@ const cropping = "tf_crop_and_resize"
 
 func resize(c *call) value {
 	x, f := c.in[0], c.filter()
-	transform, outside := "asymmetric", number(c.float("extrapolation_value", 0))
+	outside := number(c.float("extrapolation_value", 0))
+	transform := "asymmetric"
 	if !c.earlyResize() {
 		transform = c.choice("coordinate_transformation_mode", "half_pixel", "half_pixel_symmetric",
 			"pytorch_half_pixel", "align_corners", "asymmetric", "tf_half_pixel_for_nn", cropping)
@@ -95,6 +96,7 @@ func (c *call) perResized(i int, what string, n int) []float32 {
 	return c.known(i, what)
 }
 
+// stretches reads how each axis is resized, from the node's scales or sizes.
 func (c *call) stretches(transform string) []stretch {
 	x := c.in[0]
 	axes := axesOf(c.list("axes"), x.Rank())
@@ -114,19 +116,23 @@ func (c *call) stretches(transform string) []stretch {
 	if (scales == nil) == (sizes == nil) || x.Len == 0 {
 		prim.Refusef("needs either scales or sizes, and an input that is not empty")
 	}
+
 	all := make([]stretch, n)
 	for i, axis := range axes {
 		s := stretch{axis: axis, in: x.Shape[axis], end: 1}
 		if scales != nil {
-			s.to, s.from, s.out = float64(scales[i]), 1, whole(scales[i]*float32(s.in))
+			s.to, s.from = float64(scales[i]), 1
+			s.out = whole(scales[i] * float32(s.in))
 		} else {
-			s.to, s.from, s.out = float64(sizes[i]), float64(s.in), whole(sizes[i])
+			s.to, s.from = float64(sizes[i]), float64(s.in)
+			s.out = whole(sizes[i])
 		}
 		if region != nil {
 			s.start, s.end = float64(region[i]), float64(region[n+i])
 		}
 		all[i] = s
 	}
+
 	policy := c.choice("keep_aspect_ratio_policy", "stretch", "not_larger", "not_smaller")
 	if policy != "stretch" && sizes != nil {
 		keepAspect(all, policy == "not_smaller")

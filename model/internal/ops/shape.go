@@ -81,7 +81,8 @@ func reshape(c *call) value {
 
 func dropout(c *call) value {
 	c.ignore("ratio", "seed", "is_test")
-	if c.optional(2).Given() && c.scalar(2, "training_mode") != 0 && (!c.in[1].Given() || c.scalar(1, "ratio") != 0) {
+	training := c.optional(2).Given() && c.scalar(2, "training_mode") != 0
+	if training && (!c.in[1].Given() || c.scalar(1, "ratio") != 0) {
 		refuseTraining()
 	}
 	if len(c.node.Outputs) > 1 {
@@ -93,7 +94,8 @@ func dropout(c *call) value {
 // cast between floats does nothing, since all are computed in float32.
 func (c *call) cast(to ir.Type) value {
 	c.ignore("saturate", "round_mode") // both are for 8-bit floats
-	switch x := c.in[0]; {
+	x := c.in[0]
+	switch {
 	case to == ir.Bool && x.Type != ir.Bool:
 		return c.test(func(x float32) bool { return x != 0 })
 	case x.Type.IsFloat():

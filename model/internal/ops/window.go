@@ -33,6 +33,12 @@ type window struct {
 	overhang           []int // what ceil_mode adds after the padding
 }
 
+// reach is how many positions along a spatial axis the kernel covers, with its dilation.
+func (w window) reach(axis int) int {
+	return ir.Size(int64(w.kernel[axis]-1)*int64(w.dilations[axis]) + 1)
+}
+
+// perAxis is a list attribute of n entries. None may be under least, which is also their default.
 func (c *call) perAxis(name string, n, least int) []int {
 	list := c.list(name)
 	if list == nil {
@@ -47,11 +53,18 @@ func (c *call) perAxis(name string, n, least int) []int {
 func (c *call) window(x value, kernel ir.Shape, ceil bool) window {
 	n := len(kernel)
 	pads := c.perAxis("pads", 2*n, 0)
-	w := window{kernel: kernel, strides: c.perAxis("strides", n, 1), dilations: c.perAxis("dilations", n, 1), before: pads[:n], after: pads[n:]}
+	w := window{
+		kernel:    kernel,
+		strides:   c.perAxis("strides", n, 1),
+		dilations: c.perAxis("dilations", n, 1),
+		before:    pads[:n],
+		after:     pads[n:],
+	}
 	mode := c.choice("auto_pad", "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER", "")
 	for i, size := range x.Shape[2:] {
-		stride, reach := w.strides[i], ir.Size(int64(kernel[i]-1)*int64(w.dilations[i])+1)
-		switch total := max(0, (size-1)/stride*stride+reach-size); mode {
+		stride, reach := w.strides[i], w.reach(i)
+		total := max(0, (size-1)/stride*stride+reach-size) // the padding of the SAME modes
+		switch mode {
 		case "VALID":
 			w.before[i], w.after[i] = 0, 0
 		case "SAME_UPPER":
@@ -59,6 +72,7 @@ func (c *call) window(x value, kernel ir.Shape, ceil bool) window {
 		case "SAME_LOWER":
 			w.before[i], w.after[i] = total-total/2, total/2
 		}
+
 		slack := size + w.before[i] + w.after[i] - reach
 		out := slack/stride + 1
 		if ceil && slack%stride > 0 && out*stride < size+w.before[i] { // the last window must begin on the input
@@ -67,7 +81,8 @@ func (c *call) window(x value, kernel ir.Shape, ceil bool) window {
 		if size == 0 || kernel[i] == 0 || slack < 0 && (!ceil || slack <= -stride) {
 			prim.Refusef("a kernel of %v does not fit its input of %v", kernel, x.Shape)
 		}
-		w.out, w.overhang = append(w.out, out), append(w.overhang, max(0, (out-1)*stride-slack))
+		w.out = append(w.out, out)
+		w.overhang = append(w.overhang, max(0, (out-1)*stride-slack))
 	}
 	return w
 }
@@ -97,7 +112,8 @@ func (c *call) border(x value, before, after []int, filler float32) value {
 // and from one tap of the kernel to the next.
 func (w window) steps(x value) (windows, taps []int) {
 	for i, stride := range x.Shape.Strides()[1 : x.Rank()-1] {
-		windows, taps = append(windows, stride*w.strides[i]), append(taps, stride*w.dilations[i])
+		windows = append(windows, stride*w.strides[i])
+		taps = append(taps, stride*w.dilations[i])
 	}
 	return windows, taps
 }
@@ -114,7 +130,8 @@ func (c *call) windowSums(x value, w window) value {
 	x = c.border(x, nil, w.overhang, 0)
 	windows, taps := w.steps(x)
 	shape := slices.Concat(x.Shape[:1], w.out, x.Shape[x.Rank()-1:])
-	all := c.Strided(x, 0, slices.Concat(w.kernel, shape), slices.Concat(taps, x.Shape.Strides()[:1], windows, []int{1}))
+	strides := slices.Concat(taps, x.Shape.Strides()[:1], windows, []int{1})
+	all := c.Strided(x, 0, slices.Concat(w.kernel, shape), strides)
 	return c.Reduce(prim.Add, 0, all, 0, len(taps)).Reshape(shape...)
 }
 
@@ -123,11 +140,13 @@ func (c *call) windowSums(x value, w window) value {
 func maxPool(c *call) value {
 	w := c.poolWindow()
 	c.ignore("storage_order")
-	x := c.border(c.border(c.channelsLast(c.in[0]), w.before, w.after, -prim.Inf), nil, w.overhang, -prim.Inf)
+	x := c.border(c.channelsLast(c.in[0]), w.before, w.after, -prim.Inf)
+	x = c.border(x, nil, w.overhang, -prim.Inf)
 	for i, n := range w.kernel {
 		windows, taps := w.steps(x)
-		shape, strides, at := x.Shape.With(1+i, w.out[i]), x.Shape.Strides(), 2+i
+		shape, strides := x.Shape.With(1+i, w.out[i]), x.Shape.Strides()
 		strides[1+i] = windows[i]
+		at := 2 + i // where the taps' axis goes
 		if i == len(w.kernel)-1 {
 			at = 0
 		}
@@ -141,5 +160,6 @@ func averagePool(c *call) value {
 	w, x := c.poolWindow(), c.in[0]
 	ones := c.Expand(number(1), slices.Concat(ir.Shape{1}, x.Shape[2:], ir.Shape{1}))
 	counts := c.windowSums(c.border(ones, w.before, w.after, truth(c.flag("count_include_pad"))), w)
-	return c.channelsFirst(c.div(c.windowSums(c.border(c.channelsLast(x), w.before, w.after, 0), w), counts))
+	sums := c.windowSums(c.border(c.channelsLast(x), w.before, w.after, 0), w)
+	return c.channelsFirst(c.div(sums, counts))
 }

@@ -27,7 +27,8 @@ func ForRunning(p prim.Program) (*Plan, error) {
 			v.Span = (&prim.Buffer{Len: v.Len}).Whole()
 			l.Steps = append(l.Steps, &prim.Step{Op: m.Move, In: m.In, Out: v.Buf})
 		}
-		l.Outputs[i], l.offset[v.Buf] = v, l.grow(v.Len)
+		l.Outputs[i] = v
+		l.offset[v.Buf] = l.grow(v.Len)
 	}
 	return l.place(true)
 }
@@ -55,26 +56,29 @@ func newLayout(p prim.Program) *layout {
 	return l
 }
 
-// room rounds a length up to whole cache lines.
-func room(n int) int { return (n + 15) &^ 15 }
+// padded rounds a length up to whole cache lines, which hold 16 values each.
+func padded(n int) int { return (n + 15) &^ 15 }
 
 func (l *layout) grow(n int) (offset int) {
 	offset = int(l.end) // meaningless past the limit, where the plan is refused
-	l.end += int64(room(n))
+	l.end += int64(padded(n))
 	return offset
 }
 
+// take finds room for n values, in a buffer that is done with if there is one of that size.
 func (l *layout) take(n int) int {
-	list := l.free[room(n)]
+	list := l.free[padded(n)]
 	if len(list) == 0 {
 		return l.grow(n)
 	}
-	l.free[room(n)] = list[:len(list)-1]
+	l.free[padded(n)] = list[:len(list)-1]
 	return list[len(list)-1]
 }
 
+// place gives each step's result an offset, and frees each buffer after its last reader.
 func (l *layout) place(inPlace bool) (*Plan, error) {
-	lastRead, tables := l.lastReads(), int64(0)
+	lastRead := l.lastReads()
+	var tables int64 // the bytes of the moves' runs
 	for _, s := range l.Steps {
 		if move, ok := s.Op.(prim.Move); ok {
 			tables += int64(len(move.Runs)) * prim.RunBytes
@@ -89,13 +93,14 @@ func (l *layout) place(inPlace bool) (*Plan, error) {
 		}
 		for _, in := range s.In {
 			if b := in.Buf; lastRead[b] == s {
-				l.free[room(b.Len)] = append(l.free[room(b.Len)], l.offset[b])
+				l.free[padded(b.Len)] = append(l.free[padded(b.Len)], l.offset[b])
 				delete(lastRead, b)
 			}
 		}
 	}
 	if bytes := 4*l.end + tables; bytes > ir.MaxWorkBytes {
-		return nil, fmt.Errorf("the model needs %d MiB of working memory, over the size limit of %d MiB", (bytes-1)>>20+1, ir.MaxWorkBytes>>20)
+		return nil, fmt.Errorf("the model needs %d MiB of working memory, over the size limit of %d MiB",
+			(bytes-1)>>20+1, ir.MaxWorkBytes>>20)
 	}
 	l.Size = int(l.end)
 	return &l.Plan, nil

@@ -1,5 +1,3 @@
-// Package plan turns a program into something that runs: it optimises the steps, gives each
-// buffer a place in one arena, and traces values or their ranges through the steps.
 package plan
 
 import (
@@ -77,6 +75,7 @@ func (r *rewriter) keep(s *prim.Step) {
 	r.maker[s.Out] = s
 }
 
+// fuseSwish makes one step of x times a gate of x.
 func (r *rewriter) fuseSwish(s *prim.Step) {
 	if s.Op != prim.Op(prim.Mul) {
 		return
@@ -94,7 +93,7 @@ func (r *rewriter) fuseSwish(s *prim.Step) {
 	}
 }
 
-// gated is x times the gate of x in one step, or nil.
+// gated is x times the gate of x in one step, or nil. Range analysis needs the x at which that is lowest.
 func gated(gate kernel.Activation) *prim.Unary {
 	switch {
 	case gate.Kind == kernel.Sigmoid:
@@ -108,7 +107,7 @@ func gated(gate kernel.Activation) *prim.Unary {
 	return nil
 }
 
-// fuseNormalise leaves the mean and deviation out of the weights that follow: folding them in
+// fuseNormalise makes one step of (x - mean) / std. It leaves those out of the weights that follow: folding them in
 // would lose precision where a mean is large, and would change the bits.
 func (r *rewriter) fuseNormalise(s *prim.Step) {
 	if s.Op != prim.Op(prim.Div) {
@@ -143,7 +142,9 @@ func fuseProducts(p prim.Program) prim.Program {
 	}
 	var steps []*prim.Step
 	for _, s := range p.Steps {
-		if n := len(steps); n == 0 || reads[steps[n-1].Out] != 1 || !absorb(steps[n-1], s) {
+		n := len(steps)
+		absorbed := n > 0 && reads[steps[n-1].Out] == 1 && absorb(steps[n-1], s)
+		if !absorbed {
 			steps = append(steps, s)
 		}
 	}
@@ -151,14 +152,16 @@ func fuseProducts(p prim.Program) prim.Program {
 	return p
 }
 
+// absorb makes a product do the next step too, and reports whether it could.
 func absorb(product, next *prim.Step) bool {
 	i := slices.Index(next.In, product.Out.Whole())
 	if i < 0 {
 		return false
 	}
 	if conv, ok := product.Op.(prim.Convolution); ok {
-		if conv, ok = extend(conv, product.Out.Whole(), next); ok {
-			product.Op, product.Out = conv, next.Out
+		extended, ok := extend(conv, product.Out.Whole(), next)
+		if ok {
+			product.Op, product.Out = extended, next.Out
 		}
 		return ok
 	}
@@ -166,7 +169,8 @@ func absorb(product, next *prim.Step) bool {
 	if !ok || dense.Then != nil || next.Out.Len != product.Out.Len {
 		return false
 	}
-	switch f, unary := next.Op.(*prim.Unary); {
+	f, unary := next.Op.(*prim.Unary)
+	switch {
 	case unary:
 		dense.Then = f
 	case next.Op == prim.Op(prim.Add) && len(product.In) == 1:

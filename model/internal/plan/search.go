@@ -26,15 +26,21 @@ const (
 // first, so that the one that it finds says how much the fault matters. It may return nil.
 func Search(p *Plan, inputs [][]prim.Interval, doubt Doubt) *Failure {
 	arena := make([]float32, p.Size)
-	s := search{Tracer: NewTracer(p, arena), limits: slices.Concat(inputs...), random: rand.NewPCG(1, 2), doubt: doubt}
+	s := search{
+		Tracer: NewTracer(p, arena),
+		doubt:  doubt,
+		limits: slices.Concat(inputs...),
+		random: rand.NewPCG(1, 2),
+	}
 	work := p.Cost() + traceCost*int64(len(s.limits)+1)
 	for _, step := range p.Steps {
 		work += traceCost * int64(step.Out.Len)
 	}
 	tries := int(max(fewTries, min(searchWork/work, manyTries)))
 	s.x = make([]float32, len(s.limits))
-	guesses := s.guesses()
-	for _, g := range guesses {
+
+	// The guesses take about a quarter of the tries, and each of the three aims another.
+	for _, g := range s.guesses() {
 		for range 1 + g.repeats*tries/1000 {
 			for i, limit := range s.limits {
 				s.x[i] = g.value(limit)
@@ -141,7 +147,8 @@ func (s *search) climb(aim func(float32) float32, tries int) {
 		return
 	}
 	clear(s.x)
-	top, best := s.try(aim), slices.Clone(s.x)
+	top := s.try(aim)
+	best := slices.Clone(s.x)
 	for ; tries > 0 && s.node == ""; tries-- {
 		for range 1 + s.below(1+len(s.x)/64) {
 			i := s.below(len(s.x))

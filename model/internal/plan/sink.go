@@ -17,14 +17,16 @@ func (r *rewriter) sinkTranspose(s *prim.Step) {
 	in := slices.Clone(s.In)
 	for i, x := range in {
 		before := r.source(x)
-		switch t, ok := before.Op.(prim.Transpose); {
+		t, ok := before.Op.(prim.Transpose)
+		switch {
 		case x.Len == 1:
 		case x.Known() && x.Len < r.pieces:
 			constants = append(constants, i)
 		case !ok || common.Rows != 0 && t != common:
 			return
 		default:
-			common, in[i] = t, before.In[0]
+			common = t
+			in[i] = before.In[0]
 		}
 	}
 	if common.Rows == 0 {

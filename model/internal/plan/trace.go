@@ -61,7 +61,8 @@ func (b blame) walk(run func(step int), bad func(prim.Span) bool) int {
 
 // name is the input or ONNX node of an entry, or "" for sound.
 func (b blame) name(entry int) string {
-	switch p := b.plan; {
+	p := b.plan
+	switch {
 	case entry == sound:
 		return ""
 	case entry < len(p.Inputs):

@@ -17,7 +17,8 @@ type axis struct{ n, stride int }
 // coalesce drops the axes of size 1, and joins neighbours that can be walked as one.
 func coalesce(shape ir.Shape, strides []int) (axes []axis) {
 	for i, n := range shape {
-		switch last := len(axes) - 1; {
+		last := len(axes) - 1
+		switch {
 		case n == 1:
 		case last >= 0 && axes[last].stride == n*strides[i]:
 			axes[last] = axis{axes[last].n * n, strides[i]}
@@ -102,7 +103,9 @@ func (b *Builder) Permute(x Value, order ...int) Value {
 	for i, from := range order {
 		shape[i], strides[i] = x.Shape[from], old[from]
 	}
-	switch a := coalesce(shape, strides); {
+	// Swapping two blocks of axes, with or without a block before them, has a quicker kernel than a move.
+	a := coalesce(shape, strides)
+	switch {
 	case len(a) == 2:
 		return b.emit(Transpose{a[1].n, a[0].n}, x.Type, shape, x.Span)
 	case len(a) == 3 && a[1].stride == 1 && a[2].stride == a[1].n:

@@ -20,7 +20,8 @@ func (c Convolution) Bordered(m Move, in []Span, result Span) (Convolution, bool
 	if row%count != 0 || c.Count%count != 0 {
 		return c, false
 	}
-	c.Lines, c.Starts = cut(c.Lines, c.Count/count, count*c.Step), cut(rows, row/count, count*width)
+	c.Lines = cut(c.Lines, c.Count/count, count*c.Step)
+	c.Starts = cut(rows, row/count, count*width)
 	c.Count = count
 	return c, true
 }
@@ -37,9 +38,13 @@ func cut(starts []int32, parts, step int) (all []int32) {
 func (m Move) paddedRows(in []Span, x Span) (starts []int32, length int, ok bool) {
 	var at int32
 	for _, r := range m.Runs {
-		switch from := in[r.In]; {
-		case from == x && r.Stride == 1 && int(r.From) == len(starts)*length && (starts == nil || int(r.N) == length):
-			starts, length = append(starts, at), int(r.N)
+		from := in[r.In]
+		isRow := from == x && r.Stride == 1
+		isNext := int(r.From) == len(starts)*length && (starts == nil || int(r.N) == length)
+		switch {
+		case isRow && isNext:
+			starts = append(starts, at)
+			length = int(r.N)
 		case !from.Known() || r.Stride != 0 && r.N > 1 || math.Float32bits(from.Data()[r.From]) != 0:
 			return nil, 0, false
 		}
@@ -59,7 +64,8 @@ func (c Convolution) finish(out []float32) func() {
 		for _, start := range starts {
 			clear(out[end:start])
 			end = int(start) + length
-			if line := out[start:end]; c.Then != nil {
+			if c.Then != nil {
+				line := out[start:end]
 				c.Then.Vector(line, line)
 			}
 		}

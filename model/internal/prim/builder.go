@@ -18,7 +18,7 @@ func Refusef(format string, args ...any) { panic(Refusal{fmt.Errorf(format, args
 type Builder struct {
 	Program
 	layers     map[layerKey]*Layer
-	layerBytes *int64 // their sum, which each layer can see
+	layerBytes *int64 // the size of all those layers, which each of them can see
 	transposed map[*Buffer]bool
 	makers     map[*Buffer]*Step
 	// What is left of each budget. They keep the time and memory of a load in proportion to the file.
@@ -83,6 +83,7 @@ func (b *Builder) Spend(n int) {
 	}
 }
 
+// mayFold takes work, and the memory of n values, from the budgets of the load if they have that much left.
 func (b *Builder) mayFold(work int64, n int) bool {
 	if work > b.foldWork || 4*int64(n) > b.foldBytes {
 		return false
@@ -92,12 +93,14 @@ func (b *Builder) mayFold(work int64, n int) bool {
 	return true
 }
 
+// emit runs op now if its operands are known and the budgets allow it, and otherwise adds it as a step.
 func (b *Builder) emit(op Op, t ir.Type, shape ir.Shape, in ...Span) Value {
 	n := checked(shape)
 	if n == 0 {
 		return Constant(t, shape, nil)
 	}
-	if !slices.ContainsFunc(in, func(s Span) bool { return !s.Known() }) && b.mayFold(op.Cost(n)+stepCost, n) {
+	allKnown := !slices.ContainsFunc(in, func(s Span) bool { return !s.Known() })
+	if allKnown && b.mayFold(op.Cost(n)+stepCost, n) {
 		data, operands := make([]float32, n), make([][]float32, len(in))
 		for i, s := range in {
 			operands[i] = s.Data()
@@ -111,7 +114,8 @@ func (b *Builder) emit(op Op, t ir.Type, shape ir.Shape, in ...Span) Value {
 // step leaves op to run time.
 func (b *Builder) step(op Op, t ir.Type, shape ir.Shape, in ...Span) Value {
 	if len(b.Steps) == ir.MaxSteps {
-		Refusef("the model is over the limit of %d steps; feed a recurrent network fewer time steps at once", ir.MaxSteps)
+		Refusef("the model is over the limit of %d steps; feed a recurrent network fewer time steps at once",
+			ir.MaxSteps)
 	}
 	s := &Step{Op: op, In: in, Out: &Buffer{Len: shape.Len()}, Node: len(b.Nodes) - 1}
 	b.Steps = append(b.Steps, s)

@@ -43,13 +43,16 @@ func (b *Builder) slide(x Value, windows, taps Grid, c Convolution) Value {
 	c.Count = 1
 	if len(axes) > 0 {
 		last := len(axes) - 1
-		c.Count, c.Step, axes = axes[last].n, axes[last].stride, axes[:last]
+		c.Count, c.Step = axes[last].n, axes[last].stride
+		axes = axes[:last]
 	}
 	b.Spend(shape[0]/c.Count + c.in)
-	c.Lines, c.Taps = places(nil, 0, axes), places(nil, 0, coalesce(taps.Shape, taps.Strides))
+	c.Lines = places(nil, 0, axes)
+	c.Taps = places(nil, 0, coalesce(taps.Shape, taps.Strides))
 	return b.emit(c, x.Type, shape, x.Span)
 }
 
+// places appends the index of every point of a grid that begins at from.
 func places(list []int32, from int, axes []axis) []int32 {
 	if len(axes) == 0 {
 		return append(list, int32(from))

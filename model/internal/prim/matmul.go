@@ -15,7 +15,8 @@ func (b *Builder) Linear(x, w, bias Value, outputsFirst bool) Value {
 		k, n = n, k
 	}
 	if x.Shape[1] != k {
-		Refusef("takes %d values and gets %d: its weights are %v and its operand is %v", k, x.Shape[1], w.Shape, x.Shape)
+		Refusef("takes %d values and gets %d: its weights are %v and its operand is %v",
+			k, x.Shape[1], w.Shape, x.Shape)
 	}
 	var y Value
 	switch {
@@ -46,11 +47,15 @@ func (b *Builder) MatMul(x, y Value) Value {
 	if p.k == 0 {
 		return b.Expand(Scalar(x.Type, 0), shape)
 	}
-	if n := batch.Len(); y.Known() && y.Len > 0 && p.m == 1 && p.n >= kernel.SlideWidth && n == y.Shape[:ys].Len() { // stacked experts
-		x = b.Expand(x, slices.Concat(batch, x.Shape[xs:]))
+
+	x = b.Expand(x, slices.Concat(batch, x.Shape[xs:]))
+	// A stack of experts has one row for each of its known matrices, which is a layer in groups.
+	n := batch.Len()
+	oneRowEach := p.m == 1 && n == y.Shape[:ys].Len()
+	if oneRowEach && y.Known() && y.Len > 0 && p.n >= kernel.SlideWidth {
 		return b.Grouped(x.Reshape(n, 1, p.k), y.Reshape(n, p.k, p.n), Value{}, false).Reshape(shape...)
 	}
-	x, y = b.Expand(x, slices.Concat(batch, x.Shape[xs:])), b.Expand(y, slices.Concat(batch, y.Shape[ys:]))
+	y = b.Expand(y, slices.Concat(batch, y.Shape[ys:]))
 	return b.emit(p, x.Type, shape, x.Span, y.Span)
 }
 

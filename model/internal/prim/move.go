@@ -110,7 +110,8 @@ func (m Move) Bind(out []float32, in [][]float32) func() {
 		rest := out
 		for _, b := range bands {
 			dst, src := rest[:b.N*b.rows], in[b.In]
-			switch rest = rest[len(dst):]; {
+			rest = rest[len(dst):]
+			switch {
 			case b.Stride == 1 && b.rows == 1:
 				copy(dst, src[b.From:])
 			case b.Stride == 1:
@@ -133,9 +134,12 @@ type band struct {
 func (m Move) bands() (bands []band) {
 	for i, r := range m.Runs {
 		if i > 0 && (r.Stride == 0 || r.Stride == 1) {
-			b, apart := &bands[len(bands)-1], r.From-m.Runs[i-1].From
-			if (Run{r.In, b.From, r.N, r.Stride}) == b.Run && apart >= 0 && (b.rows == 1 || apart == b.apart) {
-				b.rows, b.apart = b.rows+1, apart
+			b := &bands[len(bands)-1]
+			apart := r.From - m.Runs[i-1].From
+			alike := r.In == b.In && r.N == b.N && r.Stride == b.Stride
+			if alike && apart >= 0 && (b.rows == 1 || apart == b.apart) {
+				b.rows++
+				b.apart = apart
 				continue
 			}
 		}

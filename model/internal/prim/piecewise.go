@@ -43,13 +43,15 @@ func (b *Builder) piecewise(condition, x, y Span) (*piecewise, Span) {
 	// Softplus with a beta compares beta × x, and then takes x.
 	scale, unscaled, factor, _ := b.withNumber(tested)
 	if scale == Mul && factor > 0 && fmath.Finite(2*(limit/factor)) && (unscaled == x || unscaled == y) {
-		tested, below, above = unscaled, below.before(factor), above.before(factor)
+		tested = unscaled
+		below, above = below.before(factor), above.before(factor)
 	}
 	p := &piecewise{sides: [2]side{{taken: below}, {taken: above}}}
 	if holds(Inf) {
 		p.sides[0], p.sides[1] = p.sides[1], p.sides[0]
 	}
-	p.sides[0].formula, p.sides[1].formula = b.formula(x, tested, formulaDepth), b.formula(y, tested, formulaDepth)
+	p.sides[0].formula = b.formula(x, tested, formulaDepth)
+	p.sides[1].formula = b.formula(y, tested, formulaDepth)
 	if p.sides[0].formula == nil && p.sides[1].formula == nil {
 		return nil, Span{}
 	}

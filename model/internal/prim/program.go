@@ -1,6 +1,3 @@
-// Package prim holds the few primitives that every ONNX operator is made of, and the builder that
-// strings them into a program. Each primitive can run, and can bound its result given bounds on
-// its operands. So an operator gets constant folding, range analysis and fusion without asking.
 package prim
 
 import (

@@ -143,7 +143,8 @@ func (a argMax) Bind(out []float32, in [][]float32) func() {
 func (a argMax) of(x []float32) float32 {
 	best := 0
 	for k := range a.n {
-		switch v, top := x[k*a.inner], x[best*a.inner]; {
+		v, top := x[k*a.inner], x[best*a.inner]
+		switch {
 		case math.IsNaN(float64(v)):
 			return NaN
 		case v > top || a.last && v == top:

@@ -10,8 +10,8 @@ type Unary struct {
 	Vector func(dst, src []float32)  // optional: At for a whole slice
 	Act    kernel.Activation         // the kernel that it is, if any, which a product can take on
 	Turns  []float32                 // between these points and zero, it is monotonic
+	Approx bool                      // it is approximated, and so only nearly monotonic there
 	Over   func(x Interval) Interval // optional: the bound of a function that the fields here cannot describe
-	Approx bool                      // or nearly so
 	Swing  bool                      // it goes up and down between -1 and 1
 	Test   bool                      // it gives 0 or 1, even for NaN
 }
