@@ -39,7 +39,8 @@ func New() *Graph { return &Graph{onnxwrite.Builder{Opset: 18, Producer: "onnxte
 // Output makes a value an output of the given name, and declares no shape.
 func (g *Graph) Output(name, value string) *Graph {
 	g.Rename(name, value)
-	g.Graph = g.Graph.Bytes(12, Message{}.Text(1, name))
+	const graphOutput, valueName = 12, 1 // field numbers of onnx.proto
+	g.Graph = g.Graph.Bytes(graphOutput, Message{}.Text(valueName, name))
 	return g
 }
 

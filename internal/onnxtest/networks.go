@@ -8,7 +8,8 @@ import (
 
 // Random is n values between -scale and scale, the same for a seed on every CPU.
 func Random(seed uint64, n int, scale float32) []float32 {
-	source, values := rand.NewPCG(seed, 1), make([]float32, n)
+	source := rand.NewPCG(seed, 1)
+	values := make([]float32, n)
 	for i := range values {
 		values[i] = float32(int32(source.Uint64())>>8) / (1 << 23) * scale
 	}
@@ -47,8 +48,10 @@ func Dense(widths ...int) *Graph {
 func Recurrent(obs, hidden, actions int) *Graph {
 	g := New()
 	x := g.Op("Unsqueeze", g.Input("obs", 1, obs), g.Ints(0))
-	inputs := []string{x, g.Random(0.1, 1, 4*hidden, obs), g.Random(0.1, 1, 4*hidden, hidden), g.Random(0.1, 1, 8*hidden), "",
-		g.Input("h_in", 1, 1, hidden), g.Input("c_in", 1, 1, hidden)}
+	w := g.Random(0.1, 1, 4*hidden, obs)
+	r := g.Random(0.1, 1, 4*hidden, hidden)
+	bias := g.Random(0.1, 1, 8*hidden)
+	inputs := []string{x, w, r, bias, "", g.Input("h_in", 1, 1, hidden), g.Input("c_in", 1, 1, hidden)}
 	g.Node("memory", "LSTM", Attrs{"hidden_size": hidden}, inputs, "", "h_out", "c_out")
 	g.Output("actions", g.Layers(g.Op("Squeeze", "h_out", g.Ints(0)), hidden, actions))
 	return g.Output("h_out", "h_out").Output("c_out", "c_out")
@@ -67,11 +70,13 @@ func NaNAbove(index int, limit float32, widths ...int) *Graph {
 // [1, 1, height, width] to "latent" [1, 32].
 func Separable(height, width int) *Graph {
 	g := New()
-	x, channels := g.Input("depth", 1, 1, height, width), 1
+	x := g.Input("depth", 1, 1, height, width)
+	channels := 1
 	convolve := func(maps, side, stride, groups int) {
 		form := Attrs{"group": groups, "strides": []int{stride, stride}, "pads": slices.Repeat([]int{side / 2}, 4)}
 		weights := g.Random(3/float32(math.Sqrt(float64(channels/groups*side*side))), maps, channels/groups, side, side)
-		x, channels = g.Op("HardSwish", g.With("Conv", form, x, weights, g.Random(0.1, maps))), maps
+		x = g.Op("HardSwish", g.With("Conv", form, x, weights, g.Random(0.1, maps)))
+		channels = maps
 	}
 	convolve(16, 3, 2, 1)
 	for _, block := range []struct{ maps, stride int }{{32, 1}, {64, 2}, {64, 1}, {128, 2}} {

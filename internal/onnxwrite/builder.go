@@ -39,14 +39,14 @@ func (g *Builder) Input(name string, shape ...int) string { return g.TypedInput(
 
 // TypedInput adds an input of any element type.
 func (g *Builder) TypedInput(name string, elem int, shape ...int) string {
-	g.Graph = g.Graph.Bytes(11, valueInfo(name, elem, shape))
+	g.Graph = g.Graph.Bytes(graphInput, valueInfo(name, elem, shape))
 	return name
 }
 
 // Output makes a float value an output of the given name and shape.
 func (g *Builder) Output(name, value string, shape ...int) {
 	g.Rename(name, value)
-	g.Graph = g.Graph.Bytes(12, valueInfo(name, Float, shape))
+	g.Graph = g.Graph.Bytes(graphOutput, valueInfo(name, Float, shape))
 }
 
 // Rename gives a value a second name.
@@ -59,20 +59,20 @@ func (g *Builder) Rename(name, value string) {
 func valueInfo(name string, elem int, shape []int) Message {
 	dims := Message{}
 	for _, size := range shape {
-		dim := Message{}.Int(1, size)
+		dim := Message{}.Int(dimValue, size)
 		if size == -1 {
-			dim = Message{}.Text(2, "batch")
+			dim = Message{}.Text(dimParam, "batch")
 		}
-		dims = dims.Bytes(1, dim)
+		dims = dims.Bytes(shapeDim, dim)
 	}
-	tensorType := Message{}.Int(1, elem).Bytes(2, dims)
-	return Message{}.Text(1, name).Bytes(2, Message{}.Bytes(1, tensorType))
+	tensor := Message{}.Int(typeElement, elem).Bytes(typeShape, dims)
+	return Message{}.Text(valueName, name).Bytes(valueType, Message{}.Bytes(typeTensor, tensor))
 }
 
 // Weights adds a named float constant.
 func (g *Builder) Weights(name string, values []float32, shape ...int) string {
 	raw, _ := binary.Append(nil, binary.LittleEndian, values) // fails only for other types
-	return g.Initializer(name, Tensor(Float, shape...).Bytes(9, raw))
+	return g.Initializer(name, Tensor(Float, shape...).Bytes(tensorRaw, raw))
 }
 
 // Floats adds a float constant. With no shape it is a scalar.
@@ -85,16 +85,12 @@ func (g *Builder) Scalar(x float32) string { return g.Floats([]float32{x}) }
 
 // Ints adds a list of int64 constants.
 func (g *Builder) Ints(values ...int) string {
-	t := Tensor(Int64, len(values))
-	for _, v := range values {
-		t = t.Int(7, v)
-	}
-	return g.Initializer(g.Fresh("ints"), t)
+	return g.Initializer(g.Fresh("ints"), IntTensor(values, len(values)))
 }
 
 // Initializer adds a constant from a TensorProto.
 func (g *Builder) Initializer(name string, tensor Message) string {
-	g.Graph = g.Graph.Bytes(5, tensor.Text(8, name))
+	g.Graph = g.Graph.Bytes(graphInitializer, tensor.Text(tensorName, name))
 	return name
 }
 
@@ -114,17 +110,20 @@ func (g *Builder) Named(name, op string, inputs ...string) string {
 
 // Node adds any node, and returns its first output.
 func (g *Builder) Node(name, op string, attrs Attrs, inputs []string, outputs ...string) string {
-	g.Graph = g.Graph.Bytes(1, Node(op, attrs, inputs, outputs...).Text(3, name))
+	g.Graph = g.Graph.Bytes(graphNode, Node(op, attrs, inputs, outputs...).Text(nodeName, name))
 	return outputs[0]
 }
 
 // Metadata adds a key and its value.
 func (g *Builder) Metadata(key, value string) {
-	g.Model = g.Model.Bytes(14, Message{}.Text(1, key).Text(2, value))
+	g.Model = g.Model.Bytes(modelMetadata, Message{}.Text(entryKey, key).Text(entryValue, value))
 }
 
 // Bytes is the file.
 func (g *Builder) Bytes() []byte {
-	head := Message{}.Int(1, 10).Text(2, g.Producer).Bytes(7, slices.Clone(g.Graph).Text(2, g.Name))
-	return append(head.Bytes(8, Message{}.Int(2, g.Opset)), g.Model...)
+	const irVersion = 10
+	file := Message{}.Int(modelIRVersion, irVersion).Text(modelProducer, g.Producer)
+	file = file.Bytes(modelGraph, slices.Clone(g.Graph).Text(graphName, g.Name))
+	file = file.Bytes(modelOpset, Message{}.Int(opsetVersion, g.Opset))
+	return append(file, g.Model...)
 }

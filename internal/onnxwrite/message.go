@@ -16,48 +16,72 @@ const (
 	Bool  = 9
 )
 
+// Field numbers of onnx.proto.
+const (
+	modelIRVersion, modelProducer, modelGraph, modelOpset, modelMetadata = 1, 2, 7, 8, 14
+
+	opsetVersion         = 2
+	entryKey, entryValue = 1, 2
+
+	graphNode, graphName, graphInitializer, graphInput, graphOutput = 1, 2, 5, 11, 12
+
+	nodeInput, nodeOutput, nodeName, nodeOp, nodeAttribute = 1, 2, 3, 4, 5
+
+	attrName, attrFloat, attrInt, attrString, attrTensor = 1, 2, 3, 4, 5
+	attrFloats, attrInts, attrStrings, attrType          = 7, 8, 9, 20
+
+	valueName, valueType, typeTensor, typeElement, typeShape = 1, 2, 1, 1, 2
+	shapeDim, dimValue, dimParam                             = 1, 1, 2
+
+	tensorDims, tensorType, tensorInt64s, tensorName, tensorRaw = 1, 2, 7, 8, 9
+)
+
+// The types of attribute.
+const kindFloat, kindInt, kindString, kindTensor, kindFloats, kindInts, kindStrings = 1, 2, 3, 4, 6, 7, 8
+
 // Attrs are a node's attributes: int, float32, float64, string, []int, []float32, []string, or a
 // Message for a tensor.
 type Attrs map[string]any
 
 // Tensor begins a TensorProto.
 func Tensor(elem int, shape ...int) Message {
-	t := Message{}.Int(2, elem)
-	for _, size := range shape {
-		t = t.Int(1, size)
-	}
-	return t
+	return Message{}.Int(tensorType, elem).Int(tensorDims, shape...)
+}
+
+// IntTensor is a TensorProto of int64 values.
+func IntTensor(values []int, shape ...int) Message {
+	return Tensor(Int64, shape...).Int(tensorInt64s, values...)
 }
 
 // Node is a NodeProto.
 func Node(op string, attrs Attrs, inputs []string, outputs ...string) Message {
-	n := Message{}.Text(1, inputs...).Text(2, outputs...).Text(4, op)
+	n := Message{}.Text(nodeInput, inputs...).Text(nodeOutput, outputs...).Text(nodeOp, op)
 	for _, name := range slices.Sorted(maps.Keys(attrs)) {
-		n = n.Bytes(5, Attribute(name, attrs[name]))
+		n = n.Bytes(nodeAttribute, Attribute(name, attrs[name]))
 	}
 	return n
 }
 
 // Attribute is an AttributeProto.
 func Attribute(name string, value any) Message {
-	a := Message{}.Text(1, name)
+	a := Message{}.Text(attrName, name)
 	switch v := value.(type) {
 	case float64:
-		return a.Int(20, 1).Float(2, float32(v))
+		return a.Int(attrType, kindFloat).Float(attrFloat, float32(v))
 	case float32:
-		return a.Int(20, 1).Float(2, v)
+		return a.Int(attrType, kindFloat).Float(attrFloat, v)
 	case int:
-		return a.Int(20, 2).Int(3, v)
+		return a.Int(attrType, kindInt).Int(attrInt, v)
 	case string:
-		return a.Int(20, 3).Text(4, v)
+		return a.Int(attrType, kindString).Text(attrString, v)
 	case Message:
-		return a.Int(20, 4).Bytes(5, v)
+		return a.Int(attrType, kindTensor).Bytes(attrTensor, v)
 	case []float32:
-		return a.Int(20, 6).Float(7, v...)
+		return a.Int(attrType, kindFloats).Float(attrFloats, v...)
 	case []int:
-		return a.Int(20, 7).Int(8, v...)
+		return a.Int(attrType, kindInts).Int(attrInts, v...)
 	case []string:
-		return a.Int(20, 8).Text(9, v...)
+		return a.Int(attrType, kindStrings).Text(attrStrings, v...)
 	}
 	panic(fmt.Sprintf("attribute %s is a %T", name, value))
 }

@@ -30,7 +30,8 @@ func (m *Module) Convert(o Options) (*Model, error) {
 	failed := catch(func() {
 		dry := m.search(o.Width)
 		g := onnxwrite.New()
-		g.Opset, g.Producer = 20, "trot, from TorchScript" // the first with Gelu
+		g.Opset = 20 // the first with Gelu
+		g.Producer = "trot, from TorchScript"
 		r := newRun(m, g)
 		r.writeGraph(dry, o.Output)
 		model = &Model{ONNX: g.Bytes(), Width: count(dry.obs), Notes: r.notes}
@@ -50,21 +51,25 @@ func (r *run) input(name string, shape []int) *tensor {
 
 // writeGraph calls forward as the dry run did, with the state that it found as inputs and outputs.
 func (r *run) writeGraph(dry *trial, first string) {
-	obs, names := r.input("obs", dry.obs), portNames{"obs": true}
+	obs := r.input("obs", dry.obs)
+	names := portNames{"obs": true}
 	var arguments []*tensor
 	var ports []string
 	for _, t := range dry.arguments {
-		ports = append(ports, names.state(dry.memories[t.storage].name))
-		arguments = append(arguments, r.input(ports[len(ports)-1]+"_in", t.shape))
+		port := names.state(dry.memories[t.storage].name)
+		ports = append(ports, port)
+		arguments = append(arguments, r.input(port+"_in", t.shape))
 	}
 	kept := dry.keptState()
 	for _, k := range kept {
 		k.open(r, names)
 	}
+
 	results := r.callForward(obs, arguments)
 	if len(results) != dry.results {
 		refusef("what forward returns depends on its state")
 	}
+
 	r.writeResults(results, dry.returnedAs, names, first)
 	for i, port := range ports {
 		r.output(port+"_out", results[dry.returnedAs[i]].tensor)
@@ -74,14 +79,18 @@ func (r *run) writeGraph(dry *trial, first string) {
 	}
 }
 
-// writeResults leaves out the state, and any but the first result if it is random.
+// writeResults leaves out the state, and any but the first result if it is random or empty.
 func (r *run) writeResults(results []output, state []int, names portNames, first string) {
 	if first == "" {
 		first = "actions"
 	}
 	written := 0
 	for i, out := range results {
-		if slices.Contains(state, i) || written > 0 && (r.content(out.tensor).random != "" || count(out.shape) == 0) {
+		if slices.Contains(state, i) {
+			continue
+		}
+		useless := r.content(out.tensor).random != "" || count(out.shape) == 0
+		if written > 0 && useless {
 			continue
 		}
 		written++

@@ -33,8 +33,13 @@ type slot struct {
 
 func newRun(m *Module, graph *onnxwrite.Builder) *run {
 	return &run{
-		Module: m, graph: graph, emitted: map[viewKey]string{}, written: map[*storage]*content{},
-		assigned: map[slot]any{}, readFirst: map[slot]bool{}, memories: map[*storage]memory{},
+		Module:    m,
+		graph:     graph,
+		emitted:   map[viewKey]string{},
+		written:   map[*storage]*content{},
+		assigned:  map[slot]any{},
+		readFirst: map[slot]bool{},
+		memories:  map[*storage]memory{},
 	}
 }
 
@@ -43,10 +48,12 @@ type scope map[syntax.Name]any
 
 // invoke follows a function. keywords name the last of the arguments.
 func (r *run) invoke(f *syntax.Function, args []any, keywords []string) any {
-	given, s := len(args)-len(keywords), scope{}
+	given := len(args) - len(keywords)
+	s := scope{}
 	r.spend(len(f.Params) * (1 + len(keywords)))
 	for i, param := range f.Params {
-		switch named := slices.Index(keywords, param.Name); {
+		named := slices.Index(keywords, param.Name)
+		switch {
 		case i < given:
 			s[syntax.Name(param.Name)] = args[i]
 		case named >= 0:
@@ -65,7 +72,8 @@ func (r *run) block(body []syntax.Stmt, s scope) (result any, returned bool) {
 	r.enter()
 	defer r.leave()
 	for _, statement := range body {
-		if result, returned = r.statement(statement, s); returned {
+		result, returned = r.statement(statement, s)
+		if returned {
 			break
 		}
 	}
@@ -91,7 +99,8 @@ func (r *run) statement(statement syntax.Stmt, s scope) (result any, returned bo
 	case syntax.For:
 		for _, item := range itemsOf(r.eval(st.Over, s)) {
 			r.assign(st.Target, item, s)
-			if result, returned = r.block(st.Body, s); returned {
+			result, returned = r.block(st.Body, s)
+			if returned {
 				break
 			}
 		}
@@ -165,6 +174,7 @@ func (r *run) evalEach(exprs []syntax.Expr, s scope) []any {
 	return values
 }
 
+// attribute is of.name. An object's is what this run assigned, or else what the file stores, or else its class's.
 func (r *run) attribute(of any, name string) any {
 	switch of := of.(type) {
 	case global:
@@ -176,6 +186,7 @@ func (r *run) attribute(of any, name string) any {
 			return of.items[i]
 		}
 	}
+
 	o := as[*object](of)
 	if name == "training" {
 		return false // legged_gym and others save without calling eval
@@ -187,6 +198,7 @@ func (r *run) attribute(of any, name string) any {
 		r.readFirst[slot{o, name}] = true
 		return v
 	}
+
 	r.spendValues(len(o.class))
 	class := r.class(o.class)
 	if f := class.Methods[name]; f != nil {

@@ -21,7 +21,8 @@ func (m *Module) forward() *syntax.Function {
 func fill(of syntax.Expr, next func() any) (v any, ok bool) {
 	generic, _ := of.(syntax.Index)
 	name, _ := of.(syntax.Name)
-	switch outer, _ := generic.Of.(syntax.Name); {
+	outer, _ := generic.Of.(syntax.Name)
+	switch {
 	case of == nil || name == "Tensor":
 		return next(), true
 	case outer == "Optional":
@@ -35,7 +36,8 @@ func fill(of syntax.Expr, next func() any) (v any, ok bool) {
 	}
 	items := make([]any, len(members))
 	for i, member := range members {
-		if items[i], ok = fill(member, next); !ok {
+		items[i], ok = fill(member, next)
+		if !ok {
 			return nil, false
 		}
 	}
@@ -48,7 +50,10 @@ func tensorsIn(of syntax.Expr) (n int) {
 		n++
 		return nil
 	})
-	return n * int(truth(ok))
+	if !ok {
+		return 0
+	}
+	return n
 }
 
 // callForward passes the observation, and the state in the later arguments that hold tensors.
@@ -60,11 +65,13 @@ func (r *run) callForward(obs *tensor, state []*tensor) []output {
 		return t
 	}
 	observation, _ := fill(f.Params[1].Type, func() any { return obs })
-	args, keywords := []any{r.root, observation}, []string{}
+	args := []any{r.root, observation}
+	var keywords []string
 	for _, param := range f.Params[2:] {
 		if len(state) > 0 && tensorsIn(param.Type) > 0 {
 			v, _ := fill(param.Type, next)
-			args, keywords = append(args, v), append(keywords, param.Name)
+			args = append(args, v)
+			keywords = append(keywords, param.Name)
 		}
 	}
 	return r.flatten(r.invoke(f, args, keywords), "")
@@ -76,6 +83,7 @@ type output struct {
 	key string
 }
 
+// flatten lists the tensors in a value, however they are nested.
 func (r *run) flatten(v any, key string) (outputs []output) {
 	r.enter()
 	defer r.leave()

@@ -48,6 +48,7 @@ func overLimit(limit int, what string) {
 	panic(failure{error: fmt.Errorf("the model is over the limit of %d %s", limit, what)})
 }
 
+// catch returns the failure that ends work, or nil.
 func catch(work func()) (failed *failure) {
 	defer func() {
 		switch cause := recover().(type) {

@@ -28,7 +28,8 @@ func newLoader(a *archive.Archive, m *Module) *loader {
 }
 
 func (l *loader) load() {
-	m, codeBytes := l.module, 0
+	m := l.module
+	codeBytes := 0
 	for _, name := range l.archive.Code() {
 		m.sources[name] = string(l.entry(name, maxTextBytes))
 		codeBytes += len(m.sources[name])
@@ -49,7 +50,8 @@ func (l *loader) load() {
 }
 
 func (o *object) add(name string, v any) {
-	o.names, o.attributes[name] = append(o.names, name), v
+	o.names = append(o.names, name)
+	o.attributes[name] = v
 }
 
 func (l *loader) entry(name string, limit int) []byte {
@@ -80,7 +82,8 @@ func (l *loader) value(v any) any {
 	case *pickle.Dict:
 		d := &dict{stored: true}
 		for i := 0; i < len(v.Pairs); i += 2 {
-			d.keys, d.values = append(d.keys, l.value(v.Pairs[i])), append(d.values, l.value(v.Pairs[i+1]))
+			d.keys = append(d.keys, l.value(v.Pairs[i]))
+			d.values = append(d.values, l.value(v.Pairs[i+1]))
 		}
 		return d
 	case *pickle.Object:
@@ -112,7 +115,8 @@ func (l *loader) object(o *pickle.Object) any {
 	case strings.HasPrefix(class, "torch.jit._pickle.") && len(o.Args) > 0: // these only give a list or dict its type
 		return l.value(o.Args[0])
 	case strings.HasPrefix(class, "__torch__.") && hasAttributes:
-		module, attributes := &object{class: class, attributes: map[string]any{}}, l.value(state).(*dict)
+		module := &object{class: class, attributes: map[string]any{}}
+		attributes := l.value(state).(*dict)
 		for i, name := range attributes.keys {
 			module.add(as[string](name), attributes.values[i])
 		}

@@ -33,10 +33,13 @@ func (r *run) operate(name string, args []any, keywords []string) any {
 	for i, keyword := range keywords {
 		c.named[keyword] = args[given+i]
 	}
+
 	short := strings.TrimPrefix(strings.TrimPrefix(name, "torch."), "ops.prim.")
-	plain, onTensor := plainOps[short], slices.ContainsFunc(c.args[:min(2, given)], isTensor)
+	whole, inPlace := strings.CutSuffix(short, "_")
+	plain := plainOps[short]
+	onTensor := slices.ContainsFunc(c.args[:min(2, given)], isTensor)
 	var result any
-	switch whole, inPlace := strings.CutSuffix(short, "_"); {
+	switch {
 	case plain != nil && (!onTensor || tensorOps[short] == nil):
 		result = plain(c)
 	case tensorOps[short] != nil:
@@ -46,6 +49,8 @@ func (r *run) operate(name string, args []any, keywords []string) any {
 	default:
 		refusef("forward uses %.100s, which Trot cannot convert", name)
 	}
+
+	// A named argument that nothing has read could change the result.
 	for _, keyword := range keywords {
 		if c.named[keyword] != nil && !slices.Contains(harmless, keyword) {
 			c.refuse("the argument " + keyword)
@@ -72,7 +77,8 @@ func (c *call) refuse(what string) {
 }
 
 func (c *call) inPlace(op func(*call) any) *tensor {
-	target, result := c.tensor(0), as[*tensor](op(c))
+	target := c.tensor(0)
+	result := as[*tensor](op(c))
 	switch {
 	case result == target:
 	case result.storage != target.storage:

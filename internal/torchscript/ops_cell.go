@@ -35,7 +35,15 @@ type memory struct {
 // stack converts (input, state, weights, has_biases, layers, dropout, train, bidirectional, batch_first).
 func (k cell) stack(c *call) any {
 	x, states, weights := c.tensor(0), k.readStates(c), c.tensors(2)
-	perPass, layers, ways := 2+2*int(truth(c.flag(3, ""))), c.integer(4, "", 1), 1+int(truth(c.flag(7, "")))
+	perPass := 2 // weights
+	if c.flag(3, "") {
+		perPass = 4 // with biases
+	}
+	layers := c.integer(4, "", 1)
+	ways := 1
+	if c.flag(7, "") {
+		ways = 2
+	}
 	if layers < 1 || layers > len(weights) || len(weights) != perPass*layers*ways {
 		c.refuse("a projection")
 	}
@@ -43,6 +51,7 @@ func (k cell) stack(c *call) any {
 	if batchFirst {
 		x = x.transpose(0, 1)
 	}
+
 	finals := make([][]*tensor, len(states))
 	for layer, own := range slices.Collect(slices.Chunk(weights, perPass*ways)) {
 		var initial []*tensor
@@ -120,6 +129,7 @@ func (k cell) layer(r *run, x *tensor, states []*tensor, passes [][]*tensor) []*
 			mismatchf("a recurrent layer takes a state of shape %v and gets %v", shape, state.shape)
 		}
 	}
+
 	from := slices.Concat([]*tensor{x}, states)
 	outputs := []*tensor{r.computed(floats, append([]int{x.shape[0]}, shape...), from...)}
 	for range states {
@@ -128,6 +138,7 @@ func (k cell) layer(r *run, x *tensor, states []*tensor, passes [][]*tensor) []*
 	if r.graph == nil {
 		return outputs
 	}
+
 	weights := k.weights(r, passes, features, hidden)
 	inputs := []string{r.valueName(x), r.valueName(weights[0]), r.valueName(weights[1]), r.valueName(weights[2]), ""}
 	for _, state := range states {
@@ -147,8 +158,10 @@ func (k cell) weights(r *run, passes [][]*tensor, features, hidden int) (stacked
 	var parts [3][]*tensor
 	for _, pass := range passes {
 		for i, t := range pass {
-			gates := r.reshape(t, len(k.gates), hidden, []int{features, hidden, 1, 1}[i])
-			parts[min(i, 2)] = append(parts[min(i, 2)], r.take(gates, 0, k.gates))
+			columns := []int{features, hidden, 1, 1}[i]
+			gates := r.reshape(t, len(k.gates), hidden, columns)
+			part := min(i, 2) // both biases go in B
+			parts[part] = append(parts[part], r.take(gates, 0, k.gates))
 		}
 	}
 	rows := len(k.gates) * hidden

@@ -101,7 +101,7 @@ func (r *run) matmul(a, b *tensor) *tensor {
 // lastAxes are those of the first argument that the second, a shape, covers.
 func (c *call) lastAxes() []int {
 	x, shape := c.tensor(0), c.ints(1, "")
-	count(shape)
+	checkShape(shape)
 	from := len(x.shape) - len(shape)
 	if len(shape) == 0 || from < 0 || !slices.Equal(x.shape[from:], shape) {
 		mismatchf("a normalisation over %v gets %v", shape, x.shape)
@@ -168,8 +168,12 @@ func (c *call) window(kernel []int, place int, stride []int) window {
 		return w
 	}
 	for i := range kernel {
-		total := int(truth(mode == "same")) * w.dilations[i] * (kernel[i] - 1)
-		w.before, w.after = append(w.before, total/2), append(w.after, total-total/2)
+		total := 0
+		if mode == "same" {
+			total = w.dilations[i] * (kernel[i] - 1)
+		}
+		w.before = append(w.before, total/2)
+		w.after = append(w.after, total-total/2)
 	}
 	return w
 }
@@ -182,7 +186,7 @@ func perAxis(numbers []int, axes int, otherwise []int) []int {
 	if len(numbers) == 1 {
 		numbers = slices.Repeat(numbers, axes)
 	}
-	count(numbers)
+	checkShape(numbers)
 	if len(numbers) != axes {
 		mismatchf("a window over %d axes has the setting %v", axes, numbers)
 	}

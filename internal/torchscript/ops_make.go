@@ -63,11 +63,11 @@ func (c *call) kindFor(dtype any, otherwise kind) kind {
 	switch dtype {
 	case nil:
 		return otherwise
-	case 11:
+	case 11: // bool
 		return booleans
-	case 0, 1, 2, 3, 4:
+	case 0, 1, 2, 3, 4: // uint8, int8, int16, int32, int64
 		return integers
-	case 5, 6, 7, 15:
+	case 5, 6, 7, 15: // float16, float32, float64, bfloat16
 		return floats
 	}
 	c.refuse("complex or quantised numbers")
@@ -79,7 +79,8 @@ func (c *call) typed(t *tensor) *tensor { return c.cast(t, c.kindFor(c.arg(byNam
 
 // to takes another tensor, a dtype, or a device and perhaps a dtype. Then come non_blocking and copy.
 func to(c *call) any {
-	t, flags := c.tensor(0), slices.IndexFunc(c.args, func(v any) bool { return v == true || v == false })
+	t := c.tensor(0)
+	flags := slices.IndexFunc(c.args, func(v any) bool { return v == true || v == false })
 	if c.flag(byName, "copy") || flags >= 0 && c.flag(flags+1, "") {
 		t = c.clone(t)
 	}

@@ -89,16 +89,20 @@ func (r *run) binary(name string, a, b *tensor) *tensor {
 	if name == "ne" {
 		return r.binary("eq", r.binary("eq", a, b), scalar(0))
 	}
-	f, shape, k := binaries[name], broadcastShape(a.shape, b.shape), max(a.kind, b.kind)
-	if name == "div" {
+	f := binaries[name]
+	shape := broadcastShape(a.shape, b.shape)
+	k := max(a.kind, b.kind)
+	switch {
+	case name == "div":
 		k = floats
-	} else if f.compares {
+	case f.compares:
 		k = booleans
-	} else if k == booleans && name == "add" {
+	case k == booleans && name == "add":
 		f = binaries["maximum"] // true and true make true
 	}
 	switch {
-	case r.isKnown(a) && r.isKnown(b) && (k != floats || count(shape) == 1): // the engine folds the others
+	// Sizes and indices must stay known. The engine folds the other constants.
+	case r.isKnown(a) && r.isKnown(b) && (k != floats || count(shape) == 1):
 		x, y := slices.Clone(r.values(a.broadcast(shape))), r.values(b.broadcast(shape))
 		for i := range x {
 			x[i] = float32(f.fold(float64(x[i]), float64(y[i])))
@@ -116,7 +120,8 @@ func broadcastShape(a, b []int) []int {
 	}
 	shape := slices.Clone(a)
 	for i, size := range b {
-		switch own := &shape[i+len(a)-len(b)]; {
+		own := &shape[i+len(a)-len(b)]
+		switch {
 		case *own == 1:
 			*own = size
 		case size != 1 && size != *own:

@@ -74,8 +74,10 @@ func (r *run) concat(axis int, parts ...*tensor) *tensor {
 		return r.clone(parts[0])
 	}
 	axis = position(axis, len(filled[0].shape))
-	shape, k, allKnown := slices.Clone(filled[0].shape), booleans, true
+	shape := slices.Clone(filled[0].shape)
 	shape[axis] = 0
+	k := booleans
+	allKnown := true
 	var inputs []any
 	for _, t := range filled {
 		if len(t.shape) != len(shape) ||
@@ -83,8 +85,10 @@ func (r *run) concat(axis int, parts ...*tensor) *tensor {
 			mismatchf("%v and %v cannot be joined along axis %d", filled[0].shape, t.shape, axis)
 		}
 		shape[axis] += t.shape[axis]
-		count(shape)
-		k, allKnown, inputs = max(k, t.kind), allKnown && r.isKnown(t), append(inputs, t)
+		checkShape(shape)
+		k = max(k, t.kind)
+		allKnown = allKnown && r.isKnown(t)
+		inputs = append(inputs, t)
 	}
 	if !allKnown || count(shape[:axis]) > 1 {
 		return r.node("Concat", onnxwrite.Attrs{"axis": axis}, shape, inputs...).of(k)
@@ -174,7 +178,7 @@ func roll(c *call) any {
 
 func repeat(c *call) any {
 	t, times := c.tensor(0), c.ints(1, "")
-	count(times)
+	checkShape(times)
 	for len(t.shape) < len(times) {
 		t = t.unsqueeze(0)
 	}

@@ -63,7 +63,7 @@ var viewOps = operations{
 
 // sizes is the shape for view, which with a single number in its place would change the dtype.
 func (c *call) sizes() []int {
-	itemsOf(c.arg(1, ""))
+	itemsOf(c.arg(1, "")) // refuses any but a list
 	return c.ints(1, "")
 }
 
@@ -126,7 +126,9 @@ func (t *tensor) permute(order ...int) *tensor {
 	var axes, shape, strides []int
 	for _, axis := range order {
 		axis = position(axis, len(t.shape))
-		axes, shape, strides = append(axes, axis), append(shape, t.shape[axis]), append(strides, t.strides[axis])
+		axes = append(axes, axis)
+		shape = append(shape, t.shape[axis])
+		strides = append(strides, t.strides[axis])
 	}
 	slices.Sort(axes)
 	if !slices.Equal(axes, upTo(len(t.shape))) {
@@ -160,10 +162,11 @@ func expand(c *call) any {
 
 // broadcast also drops leading axes of size 1, as an assignment to a part of a tensor does.
 func (t *tensor) broadcast(shape []int) *tensor {
-	count(shape)
+	checkShape(shape)
 	strides := make([]int, len(shape))
 	for i, size := range t.shape {
-		switch axis := i + len(shape) - len(t.shape); {
+		axis := i + len(shape) - len(t.shape)
+		switch {
 		case size == 1:
 		case axis < 0 || size != shape[axis]:
 			mismatchf("%v does not broadcast to %v", t.shape, shape)
@@ -198,7 +201,8 @@ func (c *call) span(place, size int) (start, length, step int) {
 		return min(index, size)
 	}
 	start, end := c.integer(place, "start", 0), c.integer(place+1, "end", math.MaxInt)
-	if size == 1 && (start > 1 || start < -1 || end < -1 || 1 < end && end < math.MaxInt) {
+	pastOneItem := start > 1 || start < -1 || end < -1 || 1 < end && end < math.MaxInt
+	if size == 1 && pastOneItem {
 		c.slicedBatch = true
 	}
 	start, end = bound(start), bound(end)

@@ -181,7 +181,8 @@ func (r *run) setItem(of, at, v any) any {
 	if i := r.find(d.keys, at); i >= 0 {
 		d.values[i] = v
 	} else {
-		d.keys, d.values = append(d.keys, at), append(d.values, v)
+		d.keys = append(d.keys, at)
+		d.values = append(d.values, v)
 	}
 	return d
 }

@@ -18,7 +18,8 @@ type trial struct {
 	results    int
 }
 
-// search finds shapes that forward takes. A width of 0 stands for any.
+// search finds shapes that forward takes. A width of 0 stands for any. A run that slices past the batch is taken
+// only if no other works. If none does, the error is that of the run which got furthest.
 func (m *Module) search(width int) *trial {
 	states := m.stateShapes()
 	var doubtful *trial
@@ -37,7 +38,8 @@ func (m *Module) search(width int) *trial {
 			case !failed.mismatch && doubtful == nil:
 				panic(*failed)
 			case t.steps > furthest:
-				nearest, furthest = fmt.Errorf("on an input of shape %v, %w", obs, failed.error), t.steps
+				nearest = fmt.Errorf("on an input of shape %v, %w", obs, failed.error)
+				furthest = t.steps
 			}
 			steps += t.steps + 20 // about what it costs to set a run up
 		}
@@ -114,18 +116,22 @@ func (m *Module) stateShapes() (ways [][][]int) {
 			ways = append(ways, slices.Repeat([][]int{shape}, tensors))
 		}
 	}
+	// Then come all the mixtures. Each code is a number with a digit for each tensor, which picks its shape.
 	for code := 1; tensors > 1 && len(choices) > 1 && len(ways) < maxStateTries; code++ {
 		way, rest := make([][]int, tensors), code
 		for i := range way {
-			way[i], rest = choices[rest%len(choices)], rest/len(choices)
+			way[i] = choices[rest%len(choices)]
+			rest /= len(choices)
 		}
 		if rest > 0 {
 			break
 		}
 		ways = append(ways, way)
 	}
-	if optional || len(ways) == 0 {
-		ways = append(ways, slices.Repeat([][]int{{1, 1}}, tensors*int(truth(!optional))))
+	if optional {
+		ways = append(ways, nil)
+	} else if len(ways) == 0 {
+		ways = append(ways, slices.Repeat([][]int{{1, 1}}, tensors))
 	}
 	return ways
 }

@@ -14,7 +14,9 @@ type kept struct {
 // keptState lists the attributes that the dry run both read and changed, in the file's order.
 func (t *trial) keptState() (state []*kept) {
 	t.budget = budget{}
-	owners, visited, tensors := map[*storage]bool{}, map[*object]bool{}, 0
+	owners := map[*storage]bool{}
+	visited := map[*object]bool{}
+	tensors := 0
 	var visit func(o *object)
 	visit = func(o *object) {
 		visited[o] = true
@@ -95,7 +97,9 @@ func (k *kept) open(r *run, names portNames) {
 			start = r.clone(saved)
 			value = r.binary("add", value, start)
 		}
-		k.ports, k.starts, items = append(k.ports, port), append(k.starts, start), append(items, value.of(saved.kind))
+		k.ports = append(k.ports, port)
+		k.starts = append(k.starts, start)
+		items = append(items, value.of(saved.kind))
 	}
 	switch stored := k.of.attributes[k.name].(type) {
 	case tuple:

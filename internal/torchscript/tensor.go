@@ -54,13 +54,17 @@ func count(shape []int) int {
 		if size > maxValues/bound {
 			overLimit(maxValues, "values in a tensor")
 		}
-		n, bound = n*size, bound*max(1, size)
+		n *= size
+		bound *= max(1, size) // an empty tensor's other axes are bounded too
 	}
 	return n
 }
 
+// checkShape refuses sizes that are negative, or over the limits.
+func checkShape(shape []int) { count(shape) }
+
 func rowMajor(shape []int) []int {
-	count(shape)
+	checkShape(shape)
 	strides, stride := make([]int, len(shape)), 1
 	for i, size := range slices.Backward(shape) {
 		strides[i] = stride
@@ -83,7 +87,7 @@ func known(k kind, shape []int, data ...float32) *tensor {
 func scalar(x float64) *tensor { return known(floats, nil, float32(x)) }
 
 func (t *tensor) view(offset int, shape, strides []int) *tensor {
-	count(shape)
+	checkShape(shape)
 	return &tensor{storage: t.storage, kind: t.kind, offset: offset, shape: shape, strides: strides}
 }
 
@@ -122,7 +126,9 @@ func (r *run) isKnown(t *tensor) bool { return r.content(t).data != nil }
 func (r *run) places(t *tensor) []int {
 	n := count(t.shape)
 	r.spendValues(placePrice * n)
-	places, index, at := make([]int, n), make([]int, len(t.shape)), t.offset
+	places := make([]int, n)
+	index := make([]int, len(t.shape))
+	at := t.offset
 	for i := range places {
 		places[i] = at
 		for axis := len(index) - 1; axis >= 0; axis-- {
@@ -185,7 +191,7 @@ func (r *run) pick(t *tensor, places, shape []int) *tensor {
 	}
 	out := r.computed(t.kind, shape, t)
 	if r.graph != nil {
-		indices := onnxwrite.Tensor(onnxwrite.Int64, shape...).Int(7, places...)
+		indices := onnxwrite.IntTensor(places, shape...)
 		name := r.graph.Initializer(r.graph.Fresh("places"), indices)
 		out.storage.first.name = r.graph.Op("Gather", r.valueName(t.flatStorage()), name)
 	}
@@ -251,7 +257,8 @@ func (r *run) node(op string, attrs onnxwrite.Attrs, shape []int, inputs ...any)
 		if t != nil && count(t.shape) == 0 {
 			mismatchf("an operation takes the empty shape %v", t.shape)
 		}
-		switch numbers, isList := input.([]int); {
+		numbers, isList := input.([]int)
+		switch {
 		case r.graph == nil:
 		case isList:
 			names = append(names, r.graph.Ints(numbers...))

@@ -31,7 +31,8 @@ var (
 
 // diagnose says why a file cannot be read as a zip.
 func diagnose(file *io.SectionReader) error {
-	head, tail := make([]byte, min(sampleBytes, file.Size())), make([]byte, min(sampleBytes, file.Size()))
+	head := make([]byte, min(sampleBytes, file.Size()))
+	tail := make([]byte, len(head))
 	if _, err := file.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}

@@ -59,7 +59,7 @@ func (r *reader) step(opcode byte) {
 		r.take(1)
 	case '(': // MARK
 		r.marks = append(r.marks, len(r.stack))
-	case 'N':
+	case 'N': // NONE
 		r.push(nil)
 	case 0x88, 0x89: // NEWTRUE, NEWFALSE
 		r.push(opcode == 0x88)
@@ -77,15 +77,15 @@ func (r *reader) step(opcode byte) {
 		r.push(string(r.take(r.unsigned(4))))
 	case 'c': // GLOBAL
 		r.push(Global(r.line() + "." + r.line()))
-	case ')':
+	case ')': // EMPTY_TUPLE
 		r.push(Tuple{})
 	case 0x85, 0x86, 0x87: // TUPLE1 to TUPLE3
 		r.push(Tuple(r.popFrom(len(r.stack) - int(opcode-0x84))))
-	case 't':
+	case 't': // TUPLE
 		r.push(Tuple(r.popMarked()))
-	case ']':
+	case ']': // EMPTY_LIST
 		r.push(&List{})
-	case '}':
+	case '}': // EMPTY_DICT
 		r.push(&Dict{})
 	case 'a': // APPEND
 		r.appendItems(r.popFrom(len(r.stack) - 1))
@@ -144,7 +144,7 @@ func (r *reader) unsigned(size uint32) uint32 {
 	return binary.LittleEndian.Uint32(padded[:])
 }
 
-// long saturates where an int has 32 bits.
+// long reads an integer of up to 8 bytes. It saturates where an int has 32 bits.
 func (r *reader) long() int {
 	digits := r.take(r.unsigned(1))
 	if len(digits) > 8 {
@@ -156,7 +156,8 @@ func (r *reader) long() int {
 		n = n<<8 | int64(digit)
 	}
 	unused := 64 - 8*len(digits)
-	return int(max(math.MinInt, min(n<<unused>>unused, math.MaxInt)))
+	n = n << unused >> unused // extends the sign
+	return int(max(math.MinInt, min(n, math.MaxInt)))
 }
 
 func (r *reader) line() string {

@@ -44,13 +44,16 @@ func (s *scanner) failf(format string, args ...any) {
 func (s *scanner) next() token {
 	left := s.token
 	s.token = token{}
-	if indent, broke := s.skipSpace(); s.rest == "" {
+	indent, broke := s.skipSpace()
+	if s.rest == "" {
 		return left
-	} else if broke && s.brackets == 0 {
+	}
+	if broke && s.brackets == 0 {
 		s.token = token{kind: newline, text: "\n", indent: indent}
 		return left
 	}
-	switch c := s.rest[0]; {
+	c := s.rest[0]
+	switch {
 	case c == '"':
 		s.scanString()
 	case isDigit(c):
@@ -100,7 +103,11 @@ func (s *scanner) span(belongs func(i int) bool) (n int) {
 	return n
 }
 
-func (s *scanner) cut(k kind, n int) { s.token, s.rest = token{kind: k, text: s.rest[:n]}, s.rest[n:] }
+// cut makes a token of the next n bytes.
+func (s *scanner) cut(k kind, n int) {
+	s.token = token{kind: k, text: s.rest[:n]}
+	s.rest = s.rest[n:]
+}
 
 func (s *scanner) scanNumber() {
 	s.cut(literal, s.span(func(i int) bool {
@@ -109,7 +116,11 @@ func (s *scanner) scanNumber() {
 	}))
 	if n, err := strconv.ParseUint(s.text, 10, 64); err == nil {
 		s.value = int(min(n, math.MaxInt)) // the end of an open slice is 2⁶³-1
-	} else if s.value, err = strconv.ParseFloat(s.text, 64); err != nil {
+		return
+	}
+	x, err := strconv.ParseFloat(s.text, 64)
+	s.value = x
+	if err != nil {
 		s.failf("%.40q is not a number", s.text)
 	}
 }
