@@ -16,10 +16,10 @@ const cdrHeader = "\x00\x01\x00\x00"
 // schema, so that one function per message keeps all three in step.
 type CDR struct {
 	bytes    []byte
-	at       int
+	at       int // where decoding has got to
 	decoding bool
-	short    bool
-	schema   *schema
+	short    bool    // the message ended before its fields did
+	schema   *schema // nil unless the schema is being written
 }
 
 // Encode begins a message at the start of buffer. Nothing allocates while it has room.
@@ -53,9 +53,11 @@ func Schema(visit func(*CDR)) string {
 	return root.String()
 }
 
+// schema collects the definitions of a message and of those nested in it.
 type schema struct {
-	open, texts []*strings.Builder
-	names       []string
+	open  []*strings.Builder // from the outermost message to the one being walked
+	names []string           // of the nested types
+	texts []*strings.Builder // their definitions
 }
 
 func (c *CDR) declare(kind, name string) {
@@ -71,7 +73,8 @@ func (c *CDR) Begin(name, kind string) {
 		text := new(strings.Builder)
 		s.open = append(s.open, text)
 		if !slices.Contains(s.names, kind) {
-			s.names, s.texts = append(s.names, kind), append(s.texts, text)
+			s.names = append(s.names, kind)
+			s.texts = append(s.texts, text)
 		}
 	}
 }
@@ -86,13 +89,13 @@ func (c *CDR) End() {
 // next is the room for n bytes, or nil past the end of a message being decoded.
 func (c *CDR) next(n, align int) []byte {
 	if !c.decoding {
-		at := len(c.bytes) + (len(cdrHeader)-len(c.bytes))&(align-1)
+		at := aligned(len(c.bytes), align)
 		c.bytes = slices.Grow(c.bytes, align+n)
 		clear(c.bytes[len(c.bytes):at])
 		c.bytes = c.bytes[:at+n]
 		return c.bytes[at:]
 	}
-	at := c.at + (len(cdrHeader)-c.at)&(align-1)
+	at := aligned(c.at, align)
 	c.short = c.short || n > len(c.bytes)-at
 	if c.short {
 		return nil
@@ -101,6 +104,9 @@ func (c *CDR) next(n, align int) []byte {
 	return c.bytes[at:c.at]
 }
 
+// aligned is the first place from at on that is a multiple of align past the header. align is a power of two.
+func aligned(at, align int) int { return at + (len(cdrHeader)-at)&(align-1) }
+
 // Integer is a type whose size is the same on every CPU.
 type Integer interface {
 	~uint8 | ~uint16 | ~uint32 | ~int32 | ~int64
@@ -108,10 +114,12 @@ type Integer interface {
 
 // Int walks an integer.
 func Int[T Integer](c *CDR, name string, v *T) {
-	if size := unsafe.Sizeof(*v); c.schema != nil && ^T(0) < 0 {
-		c.declare(fmt.Sprint("int", 8*size), name)
-	} else if c.schema != nil {
-		c.declare(fmt.Sprint("uint", 8*size), name)
+	if c.schema != nil {
+		kind := "uint"
+		if signed := ^T(0) < 0; signed {
+			kind = "int"
+		}
+		c.declare(fmt.Sprint(kind, 8*unsafe.Sizeof(*v)), name)
 	}
 	integer(c, v)
 }
@@ -119,7 +127,8 @@ func Int[T Integer](c *CDR, name string, v *T) {
 func integer[T Integer](c *CDR, v *T) {
 	var word [8]byte
 	size := int(unsafe.Sizeof(*v))
-	if b := c.next(size, size); c.decoding {
+	b := c.next(size, size)
+	if c.decoding {
 		copy(word[:], b)
 		*v = T(le.Uint64(word[:]))
 	} else {
@@ -183,7 +192,8 @@ func (c *CDR) count(n, elementSize int) int {
 // List walks a sequence of numbers. Decoding reuses the slice.
 func (c *CDR) List(name string, v *[]float32) {
 	c.declare("float32[]", name)
-	if n := c.count(len(*v), 4); c.decoding {
+	n := c.count(len(*v), 4)
+	if c.decoding {
 		*v = slices.Grow((*v)[:0], n)[:n]
 	}
 	c.floats(*v)
@@ -192,7 +202,8 @@ func (c *CDR) List(name string, v *[]float32) {
 // Bytes walks a sequence of bytes. Decoding reuses the slice.
 func (c *CDR) Bytes(name string, v *[]byte) {
 	c.declare("uint8[]", name)
-	if b := c.next(c.count(len(*v), 1), 1); c.decoding {
+	b := c.next(c.count(len(*v), 1), 1)
+	if c.decoding {
 		*v = append((*v)[:0], b...)
 	} else {
 		copy(b, *v)
@@ -204,8 +215,12 @@ func (c *CDR) String(name string, v *string) {
 	c.declare("string", name)
 	b := c.next(c.count(len(*v)+1, 1), 1)
 	if !c.decoding {
-		b[copy(b, *v)] = 0
-	} else if text := b[:max(len(b)-1, 0)]; string(text) != *v {
+		n := copy(b, *v)
+		b[n] = 0 // the length counts this too
+		return
+	}
+	text := b[:max(len(b)-1, 0)]
+	if string(text) != *v {
 		*v = string(text)
 	}
 }

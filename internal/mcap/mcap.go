@@ -1,5 +1,3 @@
-// Package mcap writes and reads the part of the MCAP container that Trot's logs use: uncompressed
-// chunks of CDR messages, attachments, every checksum, and the index. See https://mcap.dev/spec.
 package mcap
 
 import (
@@ -48,7 +46,7 @@ var le = binary.LittleEndian
 
 func checksum(sum uint32, b []byte) uint32 { return crc32.Update(sum, crc32.IEEETable, b) }
 
-// fields builds records.
+// fields builds records. Each method appends one field.
 type fields []byte
 
 func (f fields) u16(v uint16) fields  { return le.AppendUint16(f, v) }

@@ -72,7 +72,8 @@ func TestCutAtEveryByte(t *testing.T) {
 		}
 		got, damage, end := readAll(file[:size])
 		if !slices.EqualFunc(got, want[:whole], same) || damage > 0 || !errors.Is(end, wantEnd) {
-			t.Fatalf("cut at %d of %d: %d records of %d, %d damaged, then %v", size, len(file), len(got), whole, damage, end)
+			t.Fatalf("cut at %d of %d: %d records of %d, %d damaged, then %v",
+				size, len(file), len(got), whole, damage, end)
 		}
 		// A power cut may leave zeros in place of the rest.
 		got, damage, end = readAll(append(file[:size:size], make([]byte, 5000)...))
@@ -84,7 +85,8 @@ func TestCutAtEveryByte(t *testing.T) {
 
 func TestEveryFlippedByteIsReported(t *testing.T) {
 	file, want := sample(t)
-	firstChunk, lastAttachment := bytes.Index(file, []byte("some text"))+9+4, bytes.Index(file, []byte("last"))-prefixSize-20
+	firstChunk := bytes.Index(file, []byte("some text")) + 9 + 4
+	lastAttachment := bytes.Index(file, []byte("last")) - prefixSize - 20
 	for _, c := range []struct {
 		name       string
 		from, size int
@@ -103,7 +105,8 @@ func TestEveryFlippedByteIsReported(t *testing.T) {
 					}
 				}
 				if lost := len(want) - len(got); at >= len(Magic) && lost > 4 {
-					t.Fatalf("%s, byte %d ^ %#x: %d records are lost, more than a chunk and an attachment", c.name, at, mask, lost)
+					t.Fatalf("%s, byte %d ^ %#x: %d records are lost, more than a chunk and an attachment",
+						c.name, at, mask, lost)
 				}
 			}
 		}
@@ -153,7 +156,8 @@ func (m *message) visit(c *CDR) {
 }
 
 func TestCDR(t *testing.T) {
-	const encoded = "\x00\x01\x00\x00" + "\x01\x00\x00\x00\x00\x00\x00\x00" + "\xfe\xff\xff\xff\xff\xff\xff\xff" + "\x03\x00\x00\x00ab\x00" +
+	const encoded = "\x00\x01\x00\x00" + "\x01\x00\x00\x00\x00\x00\x00\x00" + "\xfe\xff\xff\xff\xff\xff\xff\xff" +
+		"\x03\x00\x00\x00ab\x00" +
 		"\x00\x07\x00" + "\x00\x00\x00\x00\x80\x7f" + "\x01\x00\x00\x00\x00\x00\x80\x3f" + "\x01\x00\x00\x00\x09"
 	var c CDR
 	in, out := message{true, -2, "ab", 7, float32(math.Inf(1)), []float32{1}, []byte{9}}, message{}
@@ -172,7 +176,8 @@ func TestCDR(t *testing.T) {
 	if fmt.Sprint(out) != fmt.Sprint(in) {
 		t.Errorf("decoded as %v", out)
 	}
-	want := "bool flag\nint64 wide\nstring text\np/Inner inner\nfloat32[] list\nuint8[] raw\n" + strings.Repeat("=", 80) +
+	want := "bool flag\nint64 wide\nstring text\np/Inner inner\nfloat32[] list\nuint8[] raw\n" +
+		strings.Repeat("=", 80) +
 		"\nMSG: p/Inner\nuint8 IS_OFF=0\nuint8 IS_ON=1\nuint16 small\nfloat32 x\n"
 	if got := Schema(in.visit); got != want {
 		t.Errorf("the schema is:\n%s", got)

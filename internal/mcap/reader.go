@@ -64,7 +64,8 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 			r.err = ErrCut
 		}
 	}
-	r.offset, r.sum = int64(len(Magic)), checksum(0, start)
+	r.offset = int64(len(Magic))
+	r.sum = checksum(0, start)
 	r.closed = size > r.offset && string(r.peek(size-r.offset, len(Magic))) == Magic
 	r.dropZeroTail()
 	return r, r.err
@@ -100,7 +101,8 @@ func (r *Reader) readInto(b []byte, offset int64, n int) []byte {
 	n = int(max(min(int64(n), r.size-offset), 0))
 	b = slices.Grow(b[:0], n)[:n]
 	if got, err := r.file.ReadAt(b, offset); got < n {
-		r.err, b = err, b[:got]
+		b = b[:got]
+		r.err = err
 		if errors.Is(err, io.EOF) {
 			r.err = ErrCut // it has shrunk
 		}
@@ -121,7 +123,8 @@ func (r *Reader) Next() (Record, error) {
 		record, problem := r.nextRecord()
 		switch {
 		case problem != "" && (r.err == nil || errors.Is(r.err, io.EOF)):
-			r.damaged, r.chunk = true, r.chunk[:0]
+			r.damaged = true
+			r.chunk = r.chunk[:0]
 			if r.err == nil {
 				r.findChunk(start + 1)
 			}
@@ -142,6 +145,11 @@ func inner(b []byte) (record []byte, whole bool) {
 
 func isMessage(record []byte) bool { return len(record) >= messageHead && record[0] == opMessage }
 
+func messageChannel(record []byte) uint16 { return le.Uint16(record[prefixSize:]) }
+
+// messageTime follows the channel and the sequence number.
+func messageTime(record []byte) uint64 { return le.Uint64(record[prefixSize+2+4:]) }
+
 func (r *Reader) nextMessage() (Record, bool) {
 	for r.next < len(r.chunk) {
 		record, whole := inner(r.chunk[r.next:])
@@ -150,8 +158,13 @@ func (r *Reader) nextMessage() (Record, bool) {
 		}
 		offset := r.chunkOffset + int64(r.next)
 		r.next += len(record)
-		if isMessage(record) && le.Uint16(record[prefixSize:]) != 0 {
-			return Record{Channel: le.Uint16(record[prefixSize:]), Data: record[messageHead:], Offset: offset, Unchecked: r.unchecked}, true
+		if isMessage(record) && messageChannel(record) != 0 {
+			return Record{
+				Channel:   messageChannel(record),
+				Data:      record[messageHead:],
+				Offset:    offset,
+				Unchecked: r.unchecked,
+			}, true
 		}
 	}
 	r.next = len(r.chunk)

@@ -25,9 +25,10 @@ const (
 	rowOffset
 	rowSize
 	rowIndexes
-
-	spillAt = 16 << 10
 )
+
+// spillAt is how many bytes of rows are kept in memory before they go to the Scratch.
+const spillAt = 16 << 10
 
 func (w *Writer) noteChunk(size int) {
 	w.chunks++
@@ -42,7 +43,8 @@ func (w *Writer) noteChunk(size int) {
 	if w.Scratch != nil && len(w.rows) >= spillAt {
 		// After a failure the rows stay in memory, and the log is none the worse.
 		if _, err := w.Scratch.WriteAt(w.rows, w.spilled); err == nil {
-			w.spilled, w.rows = w.spilled+int64(len(w.rows)), w.rows[:0]
+			w.spilled += int64(len(w.rows))
+			w.rows = w.rows[:0]
 		}
 	}
 }
@@ -57,7 +59,8 @@ func (w *Writer) schemaRecords() (f fields) {
 func (w *Writer) channelRecords() (f fields) {
 	for i, c := range w.channels {
 		const qos = "offered_qos_profiles" // the ros2 profile asks for this key
-		id, metadata := uint16(i+1), fields{}.text(qos).text("")
+		id := uint16(i + 1)                // of the channel, and of its schema
+		metadata := fields{}.text(qos).text("")
 		f = f.record(opChannel, fields{}.u16(id).u16(id).text(c.Topic).text("cdr").text(string(metadata)))
 	}
 	return f
@@ -91,31 +94,47 @@ func (w *Writer) statistics() fields {
 	var total uint64
 	var counts fields
 	for i, n := range w.counts {
-		total, counts = total+n, counts.u16(uint16(i+1)).u64(n)
+		total += n
+		counts = counts.u16(uint16(i + 1)).u64(n)
 	}
-	n := len(w.channels)
-	return fields{}.record(opStatistics, fields{}.u64(total).u16(uint16(n)).u32(uint32(n)).u32(uint32(len(w.attachments))).
-		u32(0).u32(w.chunks).u64(w.start).u64(w.end).text(string(counts)))
+	content := fields{}.u64(total).
+		u16(uint16(len(w.channels))). // schemas
+		u32(uint32(len(w.channels))).
+		u32(uint32(len(w.attachments))).
+		u32(0). // metadata records
+		u32(w.chunks).
+		u64(w.start).u64(w.end).
+		text(string(counts))
+	return fields{}.record(opStatistics, content)
 }
 
 func (w *Writer) writeChunkIndexes() {
-	rows := bufio.NewReader(io.MultiReader(io.NewSectionReader(w.Scratch, 0, w.spilled), bytes.NewReader(w.rows)))
+	spilled := io.NewSectionReader(w.Scratch, 0, w.spilled)
+	rows := bufio.NewReader(io.MultiReader(spilled, bytes.NewReader(w.rows)))
 	row := make([]uint64, rowIndexes+len(w.channels))
 	var out, content, places fields
 	for range w.chunks {
 		if w.err == nil {
 			w.err = binary.Read(rows, binary.LittleEndian, row)
 		}
-		size, end := row[rowSize], row[rowOffset]+chunkHead+row[rowSize]
+		size := row[rowSize]
+		end := row[rowOffset] + chunkHead + size
+
+		// The chunk's message indexes follow it, one for each channel that has a message in it.
 		at := end
 		places = places[:0]
 		for i := range w.channels {
 			if n := row[rowIndexes+i]; n > 0 {
-				places, at = places.u16(uint16(i+1)).u64(at), at+indexHead+n
+				places = places.u16(uint16(i + 1)).u64(at)
+				at += indexHead + n
 			}
 		}
-		content = content[:0].u64(row[rowFirst]).u64(row[rowLast]).u64(row[rowOffset]).u64(chunkHead + size).u32(uint32(len(places)))
-		if out = out.record(opChunkIndex, append(content, places...).u64(at-end).text("").u64(size).u64(size)); len(out) >= chunkTarget {
+
+		content = content[:0].u64(row[rowFirst]).u64(row[rowLast]).u64(row[rowOffset]).u64(chunkHead + size)
+		content = append(content.u32(uint32(len(places))), places...).u64(at - end)
+		content = content.text("").u64(size).u64(size) // no compression, so its two sizes are equal
+		out = out.record(opChunkIndex, content)
+		if len(out) >= chunkTarget {
 			w.write(out)
 			out = out[:0]
 		}

@@ -18,8 +18,8 @@ func (r *Reader) nextRecord() (record Record, problem string) {
 	if len(head) < prefixSize {
 		return record, r.cut()
 	}
-	length := le.Uint64(head[1:])
-	switch op := head[0]; {
+	op, length := head[0], le.Uint64(head[1:])
+	switch {
 	case op == opChunk && length >= chunkHead-prefixSize:
 		return record, r.readChunk(head)
 	case op == opMessageIndex && length >= indexHead-prefixSize:
@@ -39,7 +39,8 @@ func textAt(b []byte, at uint64) (text string, end uint64) {
 	if at+4 > uint64(len(b)) {
 		return "", at + 4
 	}
-	if end = at + 4 + uint64(le.Uint32(b[at:])); end <= uint64(len(b)) {
+	end = at + 4 + uint64(le.Uint32(b[at:]))
+	if end <= uint64(len(b)) {
 		text = string(b[at+4 : end])
 	}
 	return text, end
@@ -51,7 +52,8 @@ func (r *Reader) readHeader(length uint64) (problem string) {
 		return r.cut()
 	}
 	_, end := textAt(content, 0) // the profile
-	if r.Library, end = textAt(content, end); end != length {
+	r.Library, end = textAt(content, end)
+	if end != length {
 		return badLengths
 	}
 	return ""
@@ -60,7 +62,9 @@ func (r *Reader) readHeader(length uint64) (problem string) {
 // take reads the record at the offset into a buffer, and moves past it.
 func (r *Reader) take(buffer *[]byte, length uint64) (content []byte, whole bool) {
 	b := r.readInto(*buffer, r.offset, prefixSize+int(length))
-	*buffer, r.offset, r.sum = b, r.offset+int64(len(b)), checksum(r.sum, b)
+	*buffer = b
+	r.offset += int64(len(b))
+	r.sum = checksum(r.sum, b)
 	return b[min(prefixSize, len(b)):], len(b) == prefixSize+int(length)
 }
 
@@ -85,39 +89,50 @@ const (
 	atStoredSize  = atCompression + 4
 )
 
+// chunkSize is the size of a chunk's records. ok is false unless head begins an uncompressed chunk whose three
+// lengths agree.
 func chunkSize(head []byte) (size uint64, ok bool) {
 	if head[0] != opChunk {
 		return 0, false
 	}
 	size = le.Uint64(head[atSize:])
-	return size, size <= MaxChunk && le.Uint64(head[atStoredSize:]) == size && le.Uint32(head[atCompression:]) == 0 &&
-		le.Uint64(head[1:]) == size+chunkHead-prefixSize
+	uncompressed := le.Uint32(head[atCompression:]) == 0 && le.Uint64(head[atStoredSize:]) == size
+	return size, uncompressed && size <= MaxChunk && le.Uint64(head[1:]) == size+chunkHead-prefixSize
 }
 
 func (r *Reader) readChunk(head []byte) (problem string) {
 	if len(head) < chunkHead {
 		return r.cut()
 	}
-	size, ok := chunkSize(head)
-	if name := string(head[atCompression:]); name[:8] == "\x04\x00\x00\x00zstd" || name[:7] == "\x03\x00\x00\x00lz4" {
+	compression, _ := textAt(head, atCompression)
+	if compression == "zstd" || compression == "lz4" {
 		r.err = ErrCompressed
 		return ""
-	} else if !ok {
+	}
+	size, ok := chunkSize(head)
+	if !ok {
 		return badLengths
 	}
-	first, last, sum := le.Uint64(head[atFirst:]), le.Uint64(head[atLast:]), le.Uint32(head[atSum:])
-	r.chunkOffset, r.next = r.offset+chunkHead, 0
+
+	r.chunkOffset = r.offset + chunkHead
 	r.chunk = r.readInto(r.chunk, r.chunkOffset, int(size))
-	r.offset, r.sum = r.chunkOffset+int64(len(r.chunk)), checksum(checksum(r.sum, head), r.chunk)
+	r.next = 0
+	r.offset = r.chunkOffset + int64(len(r.chunk))
+	r.sum = checksum(checksum(r.sum, head), r.chunk)
 	r.unchecked = len(r.chunk) < int(size)
 	if r.unchecked {
 		return r.cut()
 	}
-	if checksum(0, r.chunk) != sum {
+	if checksum(0, r.chunk) != le.Uint32(head[atSum:]) {
 		return "a chunk's checksum is wrong"
 	}
+	return checkRecords(r.chunk, le.Uint64(head[atFirst:]), le.Uint64(head[atLast:]))
+}
+
+// checkRecords holds a chunk's content to the times of its first and last message, which its checksum does not cover.
+func checkRecords(chunk []byte, first, last uint64) (problem string) {
 	earliest, latest := uint64(math.MaxUint64), uint64(0)
-	for rest := r.chunk; len(rest) > 0; {
+	for rest := chunk; len(rest) > 0; {
 		record, whole := inner(rest)
 		if !whole {
 			return badLengths
@@ -133,13 +148,12 @@ func (r *Reader) readChunk(head []byte) (problem string) {
 	return ""
 }
 
-func messageTime(record []byte) uint64 { return le.Uint64(record[prefixSize+2+4:]) }
-
 func (r *Reader) readIndex(head []byte, length uint64) (problem string) {
 	if len(head) < indexHead {
 		return r.cut()
 	}
-	channel, size := le.Uint16(head[prefixSize:]), uint64(le.Uint32(head[prefixSize+2:]))
+	channel := le.Uint16(head[prefixSize:])
+	size := uint64(le.Uint32(head[prefixSize+2:]))
 	if length != size+indexHead-prefixSize || size > MaxChunk || size%indexEntry != 0 {
 		return badLengths
 	}
@@ -148,8 +162,9 @@ func (r *Reader) readIndex(head []byte, length uint64) (problem string) {
 		return r.cut()
 	}
 	for entry := content[indexHead-prefixSize:]; len(entry) > 0; entry = entry[indexEntry:] {
-		record, _ := inner(r.chunk[min(le.Uint64(entry[8:]), uint64(len(r.chunk))):])
-		if !isMessage(record) || le.Uint16(record[prefixSize:]) != channel || messageTime(record) != le.Uint64(entry) {
+		time, offset := le.Uint64(entry), le.Uint64(entry[8:])
+		record, _ := inner(r.chunk[min(offset, uint64(len(r.chunk))):])
+		if !isMessage(record) || messageChannel(record) != channel || messageTime(record) != time {
 			return "an index does not fit its chunk"
 		}
 	}
@@ -159,13 +174,14 @@ func (r *Reader) readIndex(head []byte, length uint64) (problem string) {
 func (r *Reader) readAttachment(length uint64) (record Record, problem string) {
 	record.Offset = r.offset
 	head := r.peek(r.offset+prefixSize, maxHead)
-	name, at := textAt(head, 8+8)
-	_, at = textAt(head, at) // the media type
+	name, at := textAt(head, 8+8) // after two times
+	_, at = textAt(head, at)      // the media type
 	record.Name = name
-	at += 8
+	at += 8 // the size of the data
 	if at > min(length, maxHead) {
 		return Record{}, badLengths
-	} else if at > uint64(len(head)) {
+	}
+	if at > uint64(len(head)) {
 		return Record{}, r.cut()
 	}
 	size := le.Uint64(head[at-8:])
@@ -189,12 +205,15 @@ func (r *Reader) readEnd(head []byte) (problem string) {
 	if len(head) < endSize {
 		return r.cut()
 	}
-	stated, start, footerAt := le.Uint32(head[prefixSize:]), r.offset+endSize, r.size-int64(tail)
+	stated := le.Uint32(head[prefixSize:])
+	start := r.offset + endSize
+	footerAt := r.size - int64(tail)
 	footer := r.readInto(nil, max(footerAt, start), tail)
 	found := len(footer) == tail && footer[0] == opFooter && le.Uint64(footer[1:]) == footerSize-prefixSize
 	if !found && !r.closed {
 		return r.cut()
 	}
+
 	var sum uint32
 	for at, end := start, footerAt+footerSize-4; at < end && r.err == nil; at += chunkTarget {
 		sum = checksum(sum, r.peek(at, int(min(end-at, chunkTarget))))

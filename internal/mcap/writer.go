@@ -39,18 +39,25 @@ type Writer struct {
 
 // NewWriter begins a file. library names the program that writes it.
 func NewWriter(w io.Writer, library string, channels []Channel) *Writer {
-	m := &Writer{w: w, channels: channels, indexes: make([]fields, len(channels)), chunk: make(fields, chunkHead, 2*chunkTarget)}
-	m.counts = make([]uint64, len(channels))
+	m := &Writer{
+		w:        w,
+		channels: channels,
+		chunk:    make(fields, chunkHead, 2*chunkTarget),
+		indexes:  make([]fields, len(channels)),
+		summary:  summary{counts: make([]uint64, len(channels))},
+	}
 	m.write(fields(Magic).record(opHeader, fields{}.text("ros2").text(library)))
 	// In the first chunk, a checksum covers them even if the file is never closed.
-	m.chunk = append(append(m.chunk, m.schemaRecords()...), m.channelRecords()...)
+	m.chunk = append(m.chunk, m.schemaRecords()...)
+	m.chunk = append(m.chunk, m.channelRecords()...)
 	return m
 }
 
 func (w *Writer) write(b []byte) {
 	if w.err == nil {
 		_, w.err = w.w.Write(b)
-		w.offset, w.sum = w.offset+uint64(len(b)), checksum(w.sum, b)
+		w.offset += uint64(len(b))
+		w.sum = checksum(w.sum, b)
 	}
 }
 
@@ -63,7 +70,9 @@ func (w *Writer) Attach(name, mediaType string, time uint64, size int64, content
 	start := w.offset
 	head := fields{}.u64(time).u64(time).text(name).text(mediaType).u64(uint64(size))
 	w.write(append(fields{}.prefix(opAttachment, int64(len(head))+size+4), head...))
-	sum, buffer := checksum(0, head), make([]byte, min(size, 32<<10))
+
+	sum := checksum(0, head)
+	buffer := make([]byte, min(size, 32<<10))
 	for left := size; left > 0 && w.err == nil; left -= int64(len(buffer)) {
 		part := buffer[:min(left, int64(len(buffer)))]
 		if _, err := io.ReadFull(content, part); err != nil {
@@ -73,7 +82,11 @@ func (w *Writer) Attach(name, mediaType string, time uint64, size int64, content
 		sum = checksum(sum, part)
 	}
 	w.write(fields{}.u32(sum))
-	w.attachments = append(w.attachments, fields{}.u64(start).u64(w.offset-start).u64(time).u64(time).u64(uint64(size)).text(name).text(mediaType))
+
+	// The index has the record's place and length, and then what its head has, in another order.
+	index := fields{}.u64(start).u64(w.offset - start)
+	index = index.u64(time).u64(time).u64(uint64(size)).text(name).text(mediaType)
+	w.attachments = append(w.attachments, index)
 	return w.err
 }
 
@@ -90,9 +103,11 @@ func (w *Writer) Message(channel uint16, time uint64, data []byte) error {
 		w.first = time
 	}
 	w.last = time
+
 	i := channel - 1
 	w.indexes[i] = w.indexes[i].u64(time).u64(uint64(len(w.chunk) - chunkHead))
-	w.chunk = w.chunk.prefix(opMessage, int64(messageHead-prefixSize+len(data))).u16(channel).u32(uint32(w.counts[i])).u64(time).u64(time)
+	w.chunk = w.chunk.prefix(opMessage, int64(messageHead-prefixSize+len(data)))
+	w.chunk = w.chunk.u16(channel).u32(uint32(w.counts[i])).u64(time).u64(time)
 	w.chunk = append(w.chunk, data...)
 	w.counts[i]++
 	if len(w.chunk) >= chunkTarget {
@@ -107,17 +122,21 @@ func (w *Writer) Flush() error {
 		return w.err
 	}
 	size := len(w.chunk) - chunkHead
+	// This fills in the room that was left for the head.
 	w.chunk[:0].prefix(opChunk, int64(len(w.chunk)-prefixSize)).u64(w.first).u64(w.last).
 		u64(uint64(size)).u32(checksum(0, w.chunk[chunkHead:])).text("").u64(uint64(size))
 	w.noteChunk(size)
 	for i, index := range w.indexes {
 		if len(index) > 0 {
-			w.chunk = w.chunk.prefix(opMessageIndex, int64(indexHead-prefixSize+len(index))).u16(uint16(i + 1)).u32(uint32(len(index)))
-			w.chunk, w.indexes[i] = append(w.chunk, index...), index[:0]
+			w.chunk = w.chunk.prefix(opMessageIndex, int64(indexHead-prefixSize+len(index)))
+			w.chunk = w.chunk.u16(uint16(i + 1)).u32(uint32(len(index)))
+			w.chunk = append(w.chunk, index...)
+			w.indexes[i] = index[:0]
 		}
 	}
 	w.write(w.chunk)
-	w.chunk, w.pending = w.chunk[:chunkHead], 0
+	w.chunk = w.chunk[:chunkHead]
+	w.pending = 0
 	return w.err
 }
 

@@ -31,7 +31,8 @@ func decoder(dtype string) (size int, decode func([]byte) float32, err error) {
 		"u8": func(b []byte) float32 { return float32(order.Uint64(b)) },
 	}[code]
 	if decode == nil {
-		return 0, nil, fmt.Errorf("its dtype is %.40q; expected floats, integers or booleans, as from astype(numpy.float32)", dtype)
+		return 0, nil, fmt.Errorf(
+			"its dtype is %.40q; expected floats, integers or booleans, as from astype(numpy.float32)", dtype)
 	}
 	return int(code[1] - '0'), decode, nil
 }

@@ -31,7 +31,8 @@ func wrap(t testing.TB, member []byte) *File {
 
 func member(dtype, shape string, dataBytes int) []byte {
 	header := "{'descr': '" + dtype + "', 'fortran_order': True, 'shape': " + shape + ", }\n"
-	return slices.Concat([]byte("\x93NUMPY\x01\x00"), []byte{byte(len(header)), 0}, []byte(header), make([]byte, dataBytes))
+	prefix := append([]byte("\x93NUMPY\x01\x00"), byte(len(header)), 0)
+	return slices.Concat(prefix, []byte(header), make([]byte, dataBytes))
 }
 
 // numpy.savez_compressed wrote the sample. Its 2×3×4 arrays count up from -3, or from 0 if unsigned.
@@ -57,7 +58,11 @@ func TestReadsWhatNumPyWrites(t *testing.T) {
 			t.Errorf("got %v, %v; want %v", got, err, a)
 		}
 	}
-	for name, phrase := range map[string]string{"text": `"<U1"`, "object": `"|O"`, "absent": `it has ["big_f8" "bool"`} {
+	for name, phrase := range map[string]string{
+		"text":   `"<U1"`,
+		"object": `"|O"`,
+		"absent": `it has ["big_f8" "bool"`,
+	} {
 		if _, err := f.Read(name); err == nil || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -65,7 +70,11 @@ func TestReadsWhatNumPyWrites(t *testing.T) {
 }
 
 func TestRoundTrip(t *testing.T) {
-	arrays := []Array{{"a/b:0", []int{2, 1, 2}, []float32{1, 2, 3, 4}}, {"empty", []int{0, 3}, nil}, {"long", []int{9000}, slices.Repeat([]float32{1, 2, 3}, 3000)}}
+	arrays := []Array{
+		{"a/b:0", []int{2, 1, 2}, []float32{1, 2, 3, 4}},
+		{"empty", []int{0, 3}, nil},
+		{"long", []int{9000}, slices.Repeat([]float32{1, 2, 3}, 3000)},
+	}
 	var data bytes.Buffer
 	if err := Write(&data, arrays...); err != nil {
 		t.Fatal(err)

@@ -19,7 +19,11 @@ import (
 // MaxValues is how many values one File will read in all: 512 MiB as float32.
 const MaxValues = 1 << 27
 
-const maxHeader = 4000 // bytes; NumPy's own are about 128
+const (
+	maxHeader = 4000 // bytes; NumPy's own are about 128
+	// chunkValues are converted at a time, which bounds the memory that is needed besides the array's.
+	chunkValues = 4096
+)
 
 // Array is a named array in row-major order.
 type Array struct {
@@ -33,7 +37,7 @@ type File struct {
 	path    string
 	closer  io.Closer
 	members map[string]*zip.File
-	room    int
+	room    int // what is left of MaxValues
 }
 
 // Open reads the list of arrays in the file at path.
@@ -75,8 +79,9 @@ func (f *File) Has(name string) bool { return f.members[name] != nil }
 func (f *File) Read(name string) (Array, error) {
 	if !f.Has(name) {
 		names := f.Names()
-		if len(names) > 20 {
-			names = append(names[:20], "...")
+		const mostShown = 20
+		if len(names) > mostShown {
+			names = append(names[:mostShown], "...")
 		}
 		return Array{}, fmt.Errorf("%s has no array %q; it has %q", f.path, name, names)
 	}
@@ -103,10 +108,13 @@ func (f *File) read(member *zip.File) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	shape, count := header.Descr.Shape, 1
+
+	shape := header.Descr.Shape
+	count := 1
 	for _, n := range shape {
 		if n < 0 || n > 0 && count > f.room/n {
-			return Array{}, fmt.Errorf("shape %v is impossible or over the limit of %d values from one file; split the file", shape, MaxValues)
+			return Array{}, fmt.Errorf("shape %v is impossible or over the limit of %d values from one file; "+
+				"split the file", shape, MaxValues)
 		}
 		count *= n
 	}
@@ -114,9 +122,9 @@ func (f *File) read(member *zip.File) (Array, error) {
 
 	// Memory grows with the data that is really there, not with what the header claims.
 	var data []float32
-	chunk := make([]byte, 4096*size)
+	chunk := make([]byte, chunkValues*size)
 	for len(data) < count {
-		chunk = chunk[:min(4096, count-len(data))*size]
+		chunk = chunk[:min(chunkValues, count-len(data))*size]
 		if _, err := io.ReadFull(r, chunk); err != nil {
 			return Array{}, fmt.Errorf("the data is damaged, or too short for shape %v: %w", shape, err)
 		}
@@ -139,8 +147,10 @@ func (f *File) read(member *zip.File) (Array, error) {
 // readHeader guards npyio, which allocates whatever length a header declares and panics on some.
 func readHeader(r *bufio.Reader) (header npy.Header, err error) {
 	damaged := errors.New("its .npy header is damaged, or of a version after 2")
-	start, err := r.Peek(12)
-	if err != nil || start[6] != 1 && binary.LittleEndian.Uint32(start[8:]) > maxHeader {
+	// After the magic and the version comes the header's length, in 2 bytes for version 1 and in 4 after that.
+	const atVersion, atLength = 6, 8
+	start, err := r.Peek(atLength + 4)
+	if err != nil || start[atVersion] != 1 && binary.LittleEndian.Uint32(start[atLength:]) > maxHeader {
 		return header, damaged
 	}
 	defer func() {

@@ -34,7 +34,7 @@ type Writer struct {
 	// The array being written.
 	member      io.Writer
 	name, dtype string
-	missing     int64
+	missing     int64 // the values that it still needs
 }
 
 // Number is a type that an array can be written in.
@@ -69,17 +69,22 @@ func Begin[T Number](w *Writer, name string, shape ...int) (err error) {
 		return fmt.Errorf("two arrays are named %q", name)
 	}
 	w.names[name] = true
-	w.name, w.dtype, w.missing = name, dtypeOf[T](), 1
+	w.name = name
+	w.dtype = dtypeOf[T]()
+	w.missing = 1
 	var dims string
 	for _, n := range shape {
 		dims += fmt.Sprintf("%d,", n)
 		w.missing *= int64(n)
 	}
-	if w.member, err = w.archive.CreateHeader(&zip.FileHeader{Name: name + ".npy"}); err != nil {
+	w.member, err = w.archive.CreateHeader(&zip.FileHeader{Name: name + ".npy"})
+	if err != nil {
 		return err
 	}
+
 	// npyio's writer takes the shape from a Go value, so it can neither stream nor name one.
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", w.dtype, dims)
+	// Spaces and a newline pad it, so that with the 10 bytes before it the data begins at a multiple of 64.
 	header += strings.Repeat(" ", 63-(10+len(header))%64) + "\n"
 	prefix := binary.LittleEndian.AppendUint16(append(npy.Magic[:], 1, 0), uint16(len(header)))
 	_, err = w.member.Write(append(prefix, header...))
@@ -92,7 +97,7 @@ func Append[T Number](w *Writer, values ...T) error {
 	if w.missing < 0 || w.dtype != dtypeOf[T]() {
 		return fmt.Errorf("array %q was given too many values, or values of another type", w.name)
 	}
-	for chunk := range slices.Chunk(values, 4096) {
+	for chunk := range slices.Chunk(values, chunkValues) {
 		if err := binary.Write(w.member, binary.LittleEndian, chunk); err != nil {
 			return err
 		}

@@ -21,30 +21,34 @@ func Set(name string, data []byte, path []string, values ...string) ([]byte, err
 	if _, err := Parse(name, data); err != nil {
 		return nil, err
 	}
-	codec := encoding.Nop
-	for mark, e := range markedEncodings {
-		if bytes.HasPrefix(data, []byte(mark)) {
-			codec = e
-		}
-	}
+	codec := encodingOf(data)
 	text, err := codec.NewDecoder().String(string(data))
 	if err != nil {
 		return nil, err
 	}
-	e := &editor{text: text, starts: []int{0}, newline: "\n", values: values}
-	for _, at := range lineEnd.FindAllStringIndex(text, -1) {
-		e.starts, e.newline = append(e.starts, at[1]), text[at[0]:at[1]]
-	}
-	parsed, err := parser.Parse(lexer.Tokenize(normalised.Replace(text)), 0)
-	if err == nil && slices.ContainsFunc(parsed.Docs, func(doc *ast.DocumentNode) bool { return e.set(doc.Body, path) }) {
-		if text, err = codec.NewEncoder().String(e.text); err == nil && holds(name, []byte(text), path, values) {
-			return []byte(text), nil
+
+	e := newEditor(text, values)
+	if e.setInAnyDocument(path) {
+		edited, err := codec.NewEncoder().Bytes([]byte(e.text))
+		if err == nil && holds(name, edited, path, values) {
+			return edited, nil
 		}
 	}
-	return nil, fmt.Errorf("%s: cannot set %s where it stands; write it out with plain keys and values, with no alias or merge above it", name, strings.Join(path, "."))
+	return nil, fmt.Errorf("%s: cannot set %s where it stands; "+
+		"write it out with plain keys and values, with no alias or merge above it", name, strings.Join(path, "."))
 }
 
-// holds reads an edit back.
+// encodingOf goes by the byte order mark. With none, the bytes are left as they are.
+func encodingOf(data []byte) encoding.Encoding {
+	for mark, marked := range markedEncodings {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			return marked
+		}
+	}
+	return encoding.Nop
+}
+
+// holds reads an edit back, and reports whether the key now has the values.
 func holds(name string, data []byte, path, values []string) bool {
 	root, err := Parse(name, data)
 	if err != nil {
@@ -54,7 +58,8 @@ func holds(name string, data []byte, path, values []string) bool {
 	if len(values) > 1 {
 		got = got[0].Items()
 	}
-	return slices.EqualFunc(got, values, func(n *Node, v string) bool { return n.Text() == strings.Trim(v, `"`) }) && root.Err() == nil
+	same := func(n *Node, value string) bool { return n.Text() == strings.Trim(value, `"`) }
+	return slices.EqualFunc(got, values, same) && root.Err() == nil
 }
 
 var (
@@ -75,6 +80,7 @@ func Quote(name string) string {
 	return strconv.Quote(name)
 }
 
+// editor changes a file's text in one place. Its methods report whether they found that place.
 type editor struct {
 	text    string
 	starts  []int // of the lines
@@ -82,6 +88,29 @@ type editor struct {
 	values  []string
 }
 
+func newEditor(text string, values []string) *editor {
+	e := &editor{text: text, starts: []int{0}, newline: "\n", values: values}
+	for _, at := range lineEnd.FindAllStringIndex(text, -1) {
+		e.starts = append(e.starts, at[1])
+		e.newline = text[at[0]:at[1]]
+	}
+	return e
+}
+
+func (e *editor) setInAnyDocument(path []string) bool {
+	parsed, err := parser.Parse(lexer.Tokenize(normalised.Replace(e.text)), 0)
+	if err != nil {
+		return false
+	}
+	for _, doc := range parsed.Docs {
+		if e.set(doc.Body, path) {
+			return true
+		}
+	}
+	return false
+}
+
+// bare is a node without its anchor and its tag.
 func bare(n ast.Node) ast.Node {
 	switch v := n.(type) {
 	case *ast.AnchorNode:
@@ -103,7 +132,8 @@ func (e *editor) set(n ast.Node, path []string) bool {
 		}
 		value := bare(pair.Value)
 		list, isList := value.(*ast.SequenceNode)
-		switch _, isNull := value.(*ast.NullNode); {
+		_, isNull := value.(*ast.NullNode)
+		switch {
 		case isNull:
 			if e.replace(value, e.flow(path[1:])) {
 				return true
@@ -146,8 +176,8 @@ func (e *editor) add(m *ast.MappingNode, path []string) bool {
 	entry = e.block(path, indent)
 	for _, pair := range slices.Backward(m.Values) {
 		_, end, ok := e.span(bare(pair.Value))
-		if inner, isMap := bare(pair.Value).(*ast.MappingNode); isMap && inner.IsFlowStyle && inner.End != nil && inner.End.Position.Line <= len(e.starts) {
-			end, ok = e.starts[inner.End.Position.Line-1], true
+		if line, found := e.closingLine(bare(pair.Value)); found {
+			end, ok = e.starts[line-1], true
 		}
 		if ok {
 			end += strings.IndexAny(e.text[end:]+"\n", "\r\n")
@@ -155,6 +185,15 @@ func (e *editor) add(m *ast.MappingNode, path []string) bool {
 		}
 	}
 	return e.splice(first, first, entry+e.newline+indent)
+}
+
+// closingLine is the line of the closing brace, for a mapping that is written in braces.
+func (e *editor) closingLine(n ast.Node) (line int, found bool) {
+	m, isMap := n.(*ast.MappingNode)
+	if !isMap || !m.IsFlowStyle || m.End == nil {
+		return 0, false
+	}
+	return m.End.Position.Line, m.End.Position.Line <= len(e.starts)
 }
 
 // flow is the values under a path of new keys, on one line.
@@ -199,24 +238,28 @@ func (e *editor) span(n ast.Node) (from, to int, ok bool) {
 	return 0, 0, false
 }
 
-// find looks for any of the spellings at a node's place. The parser's columns are off by a little after tabs and before comments.
+// find looks for any of the spellings at a node's place. It takes the nearest on that line,
+// since the parser's columns are off by a little after tabs and before comments.
 func (e *editor) find(n ast.Node, spellings ...string) (from, to int, ok bool) {
 	at := n.GetToken().Position
 	if at.Line < 1 || at.Line > len(e.starts) {
 		return 0, 0, false
 	}
-	start, column := e.starts[at.Line-1], 0
+	start := e.starts[at.Line-1]
 	line := e.text[start:]
 	line = line[:strings.IndexAny(line+"\n", "\r\n")]
 	nearest := len(line) + at.Column
+	column := 0
 	for i, c := range line {
 		if c == '#' && endsIn(line[:i], blanks) && column >= at.Column {
 			break
 		}
 		column++
+		off := max(column-at.Column, at.Column-column)
 		for _, s := range spellings {
-			if off := max(column-at.Column, at.Column-column); off < nearest && s != "" && isWordAt(line, i, s) {
-				from, to, ok, nearest = start+i, start+i+len(s), true, off
+			if off < nearest && s != "" && isWordAt(line, i, s) {
+				from, to, ok = start+i, start+i+len(s), true
+				nearest = off
 			}
 		}
 	}
@@ -226,10 +269,18 @@ func (e *editor) find(n ast.Node, spellings ...string) (from, to int, ok bool) {
 // isWordAt does not take the 1 of "id: 12" for the value 1.
 func isWordAt(line string, i int, s string) bool {
 	rest, there := strings.CutPrefix(line[i:], s)
-	return there && (s == ":" || s == "{" || endsIn(line[:i], blanks+"[{,:") && (rest == "" || strings.IndexAny(rest, blanks+"]},:") == 0))
+	if !there {
+		return false
+	}
+	if s == ":" || s == "{" {
+		return true
+	}
+	begins := endsIn(line[:i], blanks+"[{,:")
+	ends := rest == "" || strings.IndexAny(rest, blanks+"]},:") == 0
+	return begins && ends
 }
 
 const blanks = " \t\u00a0"
 
-// endsIn is true for the start of a line.
+// endsIn reports whether s ends in one of the set's characters. It is also true of "", the start of a line.
 func endsIn(s, set string) bool { return s == "" || strings.TrimRight(s, set) != s }

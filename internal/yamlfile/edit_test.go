@@ -49,7 +49,8 @@ func TestSetChangesNothingElse(t *testing.T) {
 }
 
 func TestSetRefusesToEditThroughAnAlias(t *testing.T) {
-	if _, err := Set("f", []byte("a: &x {c: 1}\nb: *x\n"), []string{"b", "c"}, "2"); err == nil || !strings.Contains(err.Error(), "cannot set b.c") {
+	_, err := Set("f", []byte("a: &x {c: 1}\nb: *x\n"), []string{"b", "c"}, "2")
+	if err == nil || !strings.Contains(err.Error(), "cannot set b.c") {
 		t.Error(err)
 	}
 }

@@ -19,12 +19,16 @@ func lines(n int, format string) string {
 func TestCostlyFilesAreRefusedBeforeTheParser(t *testing.T) {
 	long, list := strings.Repeat("k", 20_000), "["+strings.Repeat("1,", 20_000)+"]"
 	part := long[:200]
+	const (
+		tooManyKeys = "f.yaml:1001:1: this mapping is over the limit of 1000 keys"
+		tooLong     = "f.yaml:1:1: this key, with those above it, is over the limit of 512 bytes"
+	)
 	for text, want := range map[string]string{
-		lines(20_000, "k#: 1\n"):                           "f.yaml:1001:1: this mapping is over the limit of 1000 keys",
+		lines(20_000, "k#: 1\n"):                           tooManyKeys,
 		"a:\n" + lines(1001, "  &a# k#:\n  - {x: 1}\n"):    "1000 keys",
 		"{" + lines(1001, "k#: [1], ") + "}":               "1000 keys",
 		lines(1001, "? k#\n"):                              "1000 keys",
-		long + ": " + list:                                 "f.yaml:1:1: this key, with those above it, is over the limit of 512 bytes",
+		long + ": " + list:                                 tooLong,
 		"? " + long + " # note\n: " + list:                 "512 bytes",
 		part + ":\n- " + part + ": {" + part + ": " + list: "512 bytes",
 		"a: &a " + long + "\n*a : 1":                       "512 bytes",

@@ -1,6 +1,3 @@
-// Package yamlfile reads YAML into a tree that knows its lines and columns, and
-// takes values from it strictly. The first mistake sticks: later reads return
-// zero values, so a caller reads on and asks Err once at the end.
 package yamlfile
 
 import (
@@ -52,10 +49,12 @@ func Parse(name string, data []byte) (root *Node, err error) {
 			root, err = nil, fmt.Errorf("%s: this is not valid YAML", name)
 		}
 	}()
+
 	// No-break spaces and code fences come with text that was pasted from a web page.
 	text := normalised.Replace(string(data))
 	if at := strings.Index("\n"+text, "\n```"); at >= 0 {
-		return nil, fmt.Errorf("%s:%d:1: this line is a Markdown code fence; delete it", name, 1+strings.Count(text[:at], "\n"))
+		line := 1 + strings.Count(text[:at], "\n")
+		return nil, fmt.Errorf("%s:%d:1: this line is a Markdown code fence; delete it", name, line)
 	}
 	tokens := lexer.Tokenize(text)
 	if err := checkLimits(name, tokens); err != nil {
@@ -70,9 +69,16 @@ func Parse(name string, data []byte) (root *Node, err error) {
 		}
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	return buildFile(name, parsed)
+}
+
+// buildFile makes the tree of a file's one document.
+func buildFile(name string, parsed *ast.File) (*Node, error) {
+	var root *Node
 	b := builder{file: &file{name: name}, anchors: map[string]ast.Node{}}
 	for _, doc := range parsed.Docs {
-		if _, directive := doc.Body.(*ast.DirectiveNode); doc.Body == nil || directive {
+		_, directive := doc.Body.(*ast.DirectiveNode)
+		if doc.Body == nil || directive {
 			continue
 		}
 		if root != nil {
@@ -86,6 +92,7 @@ func Parse(name string, data []byte) (root *Node, err error) {
 	return root, b.file.err
 }
 
+// builder turns the parser's tree into Nodes, with aliases and merges written out.
 type builder struct {
 	file    *file
 	anchors map[string]ast.Node
@@ -140,6 +147,7 @@ func (b *builder) build(from ast.Node, where *place, depth int) *Node {
 	return n
 }
 
+// mapping fills in n from its pairs. Its own keys go before those that it merges in.
 func (b *builder) mapping(n *Node, pairs []*ast.MappingValueNode, depth int) {
 	n.kind = mapping
 	var merged []*Node

@@ -145,17 +145,18 @@ func (n *Node) Range() (lo, hi float64) {
 func (n *Node) ByName(names []string) []*Node {
 	out := make([]*Node, len(names))
 	for _, e := range n.Entries() {
-		used, shadowed := false, false
+		used, matched := false, false
 		for i, name := range names {
 			if ok, _ := path.Match(e.key, name); ok || e.key == name || e.key == "*" {
-				shadowed = true
+				matched = true
 				if out[i] == nil {
-					out[i], used = e, true
+					out[i] = e
+					used = true
 				}
 			}
 		}
 		switch {
-		case !used && shadowed:
+		case !used && matched:
 			e.Fail("earlier patterns take all that %.60q matches; the first match counts, so move it up", e.key)
 		case !used:
 			e.Fail("%.60q matches no name; did you mean %q?", e.key, safetext.Nearest(e.key, names))

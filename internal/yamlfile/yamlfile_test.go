@@ -23,12 +23,14 @@ func TestSavedForms(t *testing.T) {
 		wide += string([]byte{byte(u), byte(u >> 8)})
 	}
 	for _, text := range []string{
-		plain, wide, strings.ReplaceAll(plain, " ", "\u00a0"), "\ufeff" + plain, strings.ReplaceAll(plain, "\n", "\r\n"), strings.ReplaceAll(plain, "\n", "\r"),
+		plain, wide, strings.ReplaceAll(plain, " ", "\u00a0"), "\ufeff" + plain,
+		strings.ReplaceAll(plain, "\n", "\r\n"), strings.ReplaceAll(plain, "\n", "\r"),
 		"%YAML 1.2\n---\n# note\na: '1e-2' # why\nb: !!python/tuple\n- \"1\"\n- +2.\n...\n",
 		"x: &x {a: 1e-2, b: 3}\n<<: *x\nb: [1, 2,]\n",
 	} {
 		root := parse(t, text)
-		if a, b := root.Get("a").Float(), root.Get("b").Floats(2); a != 0.01 || !slices.Equal(b, []float64{1, 2}) || root.Err() != nil {
+		a, b := root.Get("a").Float(), root.Get("b").Floats(2)
+		if a != 0.01 || !slices.Equal(b, []float64{1, 2}) || root.Err() != nil {
 			t.Errorf("%q gives %g, %g, %v", text, a, b, root.Err())
 		}
 	}
@@ -70,7 +72,8 @@ func TestMistakesAreNamed(t *testing.T) {
 func TestBadFiles(t *testing.T) {
 	bomb := "a0: &a0 [1, 1, 1, 1, 1, 1, 1, 1, 1, 1]\n"
 	for _, level := range "12345678" {
-		bomb += "a" + string(level) + ": &a" + string(level) + " [" + strings.Repeat("*a"+string(level-1)+", ", 10) + "]\n"
+		aliases := strings.Repeat("*a"+string(level-1)+", ", 10)
+		bomb += "a" + string(level) + ": &a" + string(level) + " [" + aliases + "]\n"
 	}
 	for text, want := range map[string]string{
 		"":                              "empty",
