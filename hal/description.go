@@ -35,7 +35,8 @@ type Joint struct {
 	Armature float32 `json:"armature_kg_m2"`
 	Friction float32 `json:"friction_nm"`
 	// Unbounded marks a joint that turns without end, as a wheel's does. Its angle may be any number, and it is
-	// driven by speed or torque: Min and Max are -NoLimit and NoLimit. Rest, Stand and StandKp have no use, and may be 0.
+	// driven by speed or torque: Min and Max are -NoLimit and NoLimit.
+	// Rest, Stand and StandKp have no use, and may be 0.
 	Unbounded bool `json:"unbounded,omitempty"`
 }
 

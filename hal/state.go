@@ -96,6 +96,20 @@ const (
 // String completes the phrase "the motor is".
 func (m MotorStatus) String() string {
 	switch m {
+	case MotorOK:
+		return "fine"
+	case MotorSilent:
+		return "silent"
+	case MotorTooHot:
+		return "too hot"
+	case MotorOvercurrent:
+		return "drawing too much current"
+	case MotorVoltage:
+		return "outside its voltage range"
+	case MotorEncoder:
+		return "reporting an encoder error"
+	case MotorOverload:
+		return "overloaded"
 	case MotorLostTurn:
 		return "unsure of its turn, as it may have lost power (lay the robot in its rest pose and start Trot again)"
 	case MotorBusOff:
@@ -105,10 +119,7 @@ func (m MotorStatus) String() string {
 	case MotorContested:
 		return "on a CAN bus where a second program sends commands"
 	}
-	return [...]string{
-		"fine", "silent", "too hot", "drawing too much current", "outside its voltage range",
-		"reporting an encoder error", "overloaded", "reporting an error",
-	}[min(m, MotorOther)]
+	return "reporting an error"
 }
 
 func bitNames(bits uint16, names ...string) string {

@@ -24,7 +24,7 @@ func (d *Description) Validate() error {
 	return d.validateTree()
 }
 
-// Each test is written so that NaN fails it.
+// validate checks a joint's own numbers. Each test is written so that NaN fails it.
 func (j *Joint) validate() error {
 	const huge = math.MaxFloat32
 	switch {
@@ -37,6 +37,7 @@ func (j *Joint) validate() error {
 	case !(j.Min <= j.Stand && j.Stand <= j.Max):
 		return fmt.Errorf("stand angle %g rad is outside its limits, %g to %g", j.Stand, j.Min, j.Max)
 	}
+
 	standKp := j.StandKp
 	if j.Unbounded && standKp == 0 { // it has no angle to hold
 		standKp = 1
@@ -58,6 +59,7 @@ func (j *Joint) validate() error {
 	return nil
 }
 
+// validateTree checks that the bodies form a tree with one joint for each, and that the feet are on it.
 func (d *Description) validateTree() error {
 	if n := len(d.Bodies); n != 0 && n != len(d.Joints)+1 {
 		return fmt.Errorf("%d joints need %d bodies, not %d", len(d.Joints), len(d.Joints)+1, n)
@@ -75,6 +77,7 @@ func (d *Description) validateTree() error {
 		}
 		moved[b.Joint] = true
 	}
+
 	if len(d.Feet) > MaxFeet {
 		return fmt.Errorf("the robot has %d feet; at most %d are supported", len(d.Feet), MaxFeet)
 	}

@@ -28,6 +28,7 @@ func Write(path string, replace bool, fill func(io.Writer) error) error {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	defer discard()
+
 	w := bufio.NewWriter(f)
 	if err := fill(w); err != nil {
 		f.Close()
@@ -39,6 +40,7 @@ func Write(path string, replace bool, fill func(io.Writer) error) error {
 	if err := Check(path, replace); err != nil {
 		return err
 	}
+	// A file that is replaced keeps its permissions.
 	if old, err := os.Stat(path); err == nil {
 		_ = os.Chmod(temp, old.Mode().Perm()) // some file systems have no modes
 	}

@@ -24,7 +24,8 @@ func Beside(c Clock, period time.Duration, f func(now time.Duration)) (stop func
 		for next := c.Now(); !stopped.Load(); {
 			now := c.Now()
 			f(now)
-			next += (now-next)/period*period + period
+			missed := (now - next) / period
+			next += (missed + 1) * period
 			if period > yieldEvery {
 				time.Sleep(next - c.Now()) // Go's timers are cheaper, and their lateness is little of such a period
 			} else {

@@ -28,9 +28,10 @@ func (p *Pacer) Yield(now time.Duration) {
 	}
 }
 
-// SleepUntil is that of the Clock.
+// SleepUntil is that of the Clock. In real time it also yields on the way, the last time yieldEvery before due.
 func (p *Pacer) SleepUntil(due time.Duration) {
-	if _, live := p.Clock.(Real); live && due-p.yielded > yieldEvery {
+	_, realTime := p.Clock.(Real)
+	if realTime && due-p.yielded > yieldEvery {
 		last := due - yieldEvery
 		for p.yielded+idleYieldEvery < last && p.Clock.Now() < last {
 			p.yieldAt(p.yielded + idleYieldEvery)

@@ -10,14 +10,19 @@ import (
 	"testing"
 )
 
-var specials = []float32{0, Copysign(0, -1), nan, inf, -inf, 1, -1, 2, -2, 3, -3, 0.5, -0.5, 1e-45, -1e-45, math.MaxFloat32, -math.MaxFloat32}
+var specials = []float32{
+	0, Copysign(0, -1), nan, inf, -inf, 1, -1, 2, -2, 3, -3, 0.5, -0.5,
+	1e-45, -1e-45, math.MaxFloat32, -math.MaxFloat32,
+}
 
 // samples are made from integers alone, so that they are the same on every CPU.
 func samples(n int) []float32 {
 	rng := rand.New(rand.NewPCG(1, 2))
 	s := append([]float32(nil), specials...)
 	for len(s) < n {
-		s = append(s, math.Float32frombits(rng.Uint32()), float32(rng.Int32()-1<<30)/float32(int32(1)<<(23+rng.Int32N(8))))
+		anyBits := math.Float32frombits(rng.Uint32())
+		ordinary := float32(rng.Int32()-1<<30) / float32(int32(1)<<(23+rng.Int32N(8)))
+		s = append(s, anyBits, ordinary)
 	}
 	return s
 }

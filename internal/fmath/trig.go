@@ -63,7 +63,9 @@ func quarterTurns(x float32) (n uint64, r float64) {
 		return 0, float64(x)
 	}
 	b := math.Float32bits(x)
-	mantissa, exponent := uint64(b&(1<<23-1)|1<<23), int(b>>23)-150
+	// x is mantissa × 2^exponent.
+	mantissa := uint64(b&(1<<23-1) | 1<<23)
+	exponent := int(b>>23) - 150
 	// Earlier bits of 2/π add only whole turns.
 	first := uint(exponent + 62)
 	word, shift := first/64, first%64
@@ -71,7 +73,9 @@ func quarterTurns(x float32) (n uint64, r float64) {
 	lo := twoOverPi[word+1]<<shift | twoOverPi[word+2]>>(64-shift)
 	carry, _ := bits.Mul64(mantissa, lo)
 	turns := mantissa*hi + carry // 2 bits of quadrant, 62 of fraction
-	return (turns + 1<<61) >> 62, float64(int64(turns<<2)) * (math.Pi / 2 / (1 << 64))
+	n = (turns + 1<<61) >> 62
+	r = float64(int64(turns<<2)) * (math.Pi / 2 / (1 << 64))
+	return n, r
 }
 
 // Atan is the arctangent, in radians.
@@ -107,6 +111,7 @@ func Atan2(y, x float32) float32 {
 
 // atan64 is good to about 1e-10, for x ≥ 0.
 func atan64(x float64) float64 {
+	// Bring x within tan(π/8) of zero, where the series converges quickly.
 	var base float64
 	switch {
 	case x > math.Sqrt2+1:

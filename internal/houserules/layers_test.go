@@ -27,7 +27,9 @@ func eachFile(t *testing.T, visit func(name string, f *ast.File)) {
 		if err != nil || name == "." {
 			return err
 		}
-		if _, err := fs.Stat(root, name+"/go.mod"); err == nil || d.IsDir() && (d.Name()[0] == '.' || d.Name() == "node_modules") {
+		_, err = fs.Stat(root, name+"/go.mod")
+		otherModule := err == nil
+		if otherModule || d.IsDir() && (d.Name()[0] == '.' || d.Name() == "node_modules") {
 			return fs.SkipDir
 		}
 		if path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
@@ -58,7 +60,11 @@ func layer(name string) string {
 }
 
 func TestImportsPointOneWay(t *testing.T) {
-	below := map[string][]string{"cmd": {"runtime", "control", "model", "hal"}, "runtime": {"control", "model", "hal"}, "control": {"model", "hal"}}
+	below := map[string][]string{
+		"cmd":     {"runtime", "control", "model", "hal"},
+		"runtime": {"control", "model", "hal"},
+		"control": {"model", "hal"},
+	}
 	eachFile(t, func(name string, f *ast.File) {
 		if f.Name.Name == "runtime" {
 			t.Errorf("%s: a package named runtime hides Go's", name)
@@ -74,10 +80,12 @@ func TestImportsPointOneWay(t *testing.T) {
 }
 
 func TestControlIsPure(t *testing.T) {
-	allowed := regexp.MustCompile(`^(cmp|encoding/binary|errors|fmt|io/fs|maps|math|math/bits|path|regexp|slices|strconv|strings|time|` +
+	allowed := regexp.MustCompile(`^(cmp|encoding/binary|errors|fmt|io/fs|maps|math|math/bits|path|regexp|slices|` +
+		`strconv|strings|time|` +
 		module + `((internal/)?control/.*|hal|model|internal/(fmath|safetext)))$`)
 	// math's other functions differ from CPU to CPU.
-	calls := regexp.MustCompile(`^(time\.Duration|math\.(Abs|Floor|Round|NaN|Float\d\d(from)?bits)|fmt\.(Errorf|Sprintf)|fs\.ValidPath)$`)
+	calls := regexp.MustCompile(`^(time\.Duration|math\.(Abs|Floor|Round|NaN|Float\d\d(from)?bits)|` +
+		`fmt\.(Errorf|Sprintf)|fs\.ValidPath)$`)
 	eachFile(t, func(name string, f *ast.File) {
 		if layer(name) != "control" {
 			return
@@ -94,7 +102,8 @@ func TestControlIsPure(t *testing.T) {
 			case *ast.CallExpr:
 				if sel, ok := n.Fun.(*ast.SelectorExpr); ok {
 					pkg, _ := sel.X.(*ast.Ident)
-					if pkg != nil && slices.Contains([]string{"time", "math", "fmt", "fs"}, pkg.Name) && !calls.MatchString(pkg.Name+"."+sel.Sel.Name) {
+					restricted := pkg != nil && slices.Contains([]string{"time", "math", "fmt", "fs"}, pkg.Name)
+					if restricted && !calls.MatchString(pkg.Name+"."+sel.Sel.Name) {
 						t.Errorf("%s calls %s.%s", name, pkg.Name, sel.Sel.Name)
 					}
 				}
@@ -129,7 +138,8 @@ func TestControlHasNoFusedMultiplyAdd(t *testing.T) {
 	if os.Getenv("TROT_CI") == "" {
 		t.Skip("compiles every dependency for arm64; set TROT_CI=1 to run it")
 	}
-	build := exec.CommandContext(t.Context(), testenv.Tool(t, "go"), "build", "-gcflags="+module+"control/...=-S", "./control/...")
+	printAssembly := "-gcflags=" + module + "control/...=-S"
+	build := exec.CommandContext(t.Context(), testenv.Tool(t, "go"), "build", printAssembly, "./control/...")
 	build.Dir, build.Env = testenv.Root(t), append(os.Environ(), "GOOS=linux", "GOARCH=arm64")
 	listing, err := build.CombinedOutput()
 	if err != nil || !strings.Contains(string(listing), "FMULS") {

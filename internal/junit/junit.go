@@ -52,12 +52,18 @@ func Write(w io.Writer, suite string, cases []Case) error {
 			Cases []testCase `xml:"testcase"`
 		} `xml:"testsuite"`
 	}
-	sum, elapsed := totals{Name: suite, Tests: len(cases)}, time.Duration(0)
+	sum := totals{Name: suite, Tests: len(cases)}
+	var elapsed time.Duration
 	for _, c := range cases {
 		elapsed += c.Time
 		file.Suite.Cases = append(file.Suite.Cases, testCase{
-			Name: c.Name, Class: suite, Time: seconds(c.Time), Output: c.Output,
-			Failure: count(c.Failure, &sum.Failures), Error: count(c.Error, &sum.Errors), Skipped: count(c.Skipped, &sum.Skipped),
+			Name:    c.Name,
+			Class:   suite,
+			Time:    seconds(c.Time),
+			Failure: count(c.Failure, &sum.Failures),
+			Error:   count(c.Error, &sum.Errors),
+			Skipped: count(c.Skipped, &sum.Skipped),
+			Output:  c.Output,
 		})
 	}
 	sum.Time = seconds(elapsed)
@@ -69,6 +75,7 @@ func Write(w io.Writer, suite string, cases []Case) error {
 	return err
 }
 
+// count makes a reason of a text and adds one to the total, unless the text is empty.
 func count(text string, total *int) *reason {
 	if text == "" {
 		return nil

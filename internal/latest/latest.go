@@ -3,13 +3,14 @@ package latest
 
 import "sync/atomic"
 
+// fresh is a bit beside the index of the middle slot. It says that the reader has not seen that slot's value.
 const fresh = 4
 
 // Value is a triple buffer for one writer and one reader. Several on a side need a lock among themselves.
 type Value[T any] struct {
 	slots          [3]T
-	writer, reader uint32
-	middle         atomic.Uint32
+	writer, reader uint32        // the slot that each side owns
+	middle         atomic.Uint32 // the third, which they swap theirs for
 }
 
 // New makes a Value whose three slots each start as what initial returns.

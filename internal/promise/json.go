@@ -11,7 +11,8 @@ import (
 
 // Kind names the type of a value as its user sees it, whatever Go calls it.
 func Kind(t reflect.Type) string {
-	switch zero := reflect.Zero(t); {
+	zero := reflect.Zero(t)
+	switch {
 	case t.Kind() == reflect.Pointer:
 		return Kind(t.Elem())
 	case zero.CanInt(), zero.CanUint():
@@ -33,6 +34,7 @@ func Fields[T any](subject string) []string {
 	return inside(subject+" ", reflect.TypeFor[T]())
 }
 
+// describe gives the lines of one field: its own, and those of all that it holds.
 func describe(path string, t reflect.Type, optional bool) []string {
 	line := path + ": " + Kind(t)
 	if t.Implements(reflect.TypeFor[json.Marshaler]()) {
@@ -46,6 +48,7 @@ func describe(path string, t reflect.Type, optional bool) []string {
 	return append(inside(path, t), line)
 }
 
+// inside gives the lines of what a type holds.
 func inside(path string, t reflect.Type) (lines []string) {
 	switch t.Kind() {
 	case reflect.Pointer:
@@ -78,6 +81,7 @@ func Values(t testing.TB, subject, printed string) []string {
 	return within(subject+" ", object)
 }
 
+// within is inside for a decoded value.
 func within(path string, value any) (lines []string) {
 	add := func(path string, value any) {
 		if value != nil { // null says nothing of a type

@@ -36,7 +36,8 @@ func RunAlone(t *testing.T, attr syscall.SysProcAttr) (Outcome, error) {
 	})
 	cmd := exec.CommandContext(t.Context(), "/proc/self/exe", args...)
 	cmd.Env = append(os.Environ(), aloneKey+"="+t.Name())
-	attr.Setpgid, attr.Pdeathsig = true, syscall.SIGKILL
+	attr.Setpgid = true
+	attr.Pdeathsig = syscall.SIGKILL
 	cmd.SysProcAttr = &attr
 	var output bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &output, &output
@@ -56,7 +57,8 @@ func RunAlone(t *testing.T, attr syscall.SysProcAttr) (Outcome, error) {
 // Report gives t the same outcome. where says where the test ran.
 func (o Outcome) Report(t *testing.T, where string) {
 	t.Helper()
-	switch report := where + ":\n" + o.Output; {
+	report := where + ":\n" + o.Output
+	switch {
 	case o.Skipped:
 		t.Skip(report)
 	case o.Passed:

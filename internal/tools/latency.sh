@@ -25,10 +25,12 @@ row() {
     --log "$dir/log.mcap" --socket "$dir/socket" --json >"$dir/trot.json" 2>"$dir/trot.err" &
   local run=$!
   until [ -e "$dir/socket" ] || ! kill -0 $run 2>/dev/null; do sleep 0.1; done
-  script -qc "stty rows 24 cols 80; exec $work/trot monitor --socket $dir/socket" /dev/null < <(sleep $((seconds + 10))) >/dev/null 2>&1 &
+  script -qc "stty rows 24 cols 80; exec $work/trot monitor --socket $dir/socket" /dev/null \
+    < <(sleep $((seconds + 10))) >/dev/null 2>&1 &
   helpers+=($!)
   # Same CPU and priority. The odd interval lets its wake-ups drift through trot's instead of shadowing them.
-  cyclictest -q -m -p 80 -a "$cpu" -i $((1000000 / hz + 7)) -D "$((seconds + 3))" -h 20000 --default-system >"$dir/cyclic" 2>/dev/null
+  cyclictest -q -m -p 80 -a "$cpu" -i $((1000000 / hz + 7)) -D "$((seconds + 3))" -h 20000 --default-system \
+    >"$dir/cyclic" 2>/dev/null
   awk '/VmHWM/ {print $2}' "/proc/$run/status" >"$dir/rss" || echo 0 >"$dir/rss"
   wait $run || true
   kill "${helpers[@]}" 2>/dev/null || true

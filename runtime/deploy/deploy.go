@@ -86,7 +86,7 @@ type Runtime struct {
 	session *session.Session
 	source  *operator.Source
 	calls   *operator.Calls
-	used    chan struct{} // holds one token, which Run or Close takes
+	unused  chan struct{} // holds one token, which Run or Close takes
 }
 
 // Open checks the policies against the robot, then opens the robot, which stays passive.
@@ -110,29 +110,47 @@ func Open(o Options) (*Runtime, error) {
 	if o.OnTick != nil {
 		s.Loop.Observers = append(s.Loop.Observers, tickFunc(o.OnTick))
 	}
-	r := &Runtime{session: s, source: s.Desk.NewSource(operator.Deadman), used: make(chan struct{}, 1)}
-	r.calls = s.Calls()
-	r.used <- struct{}{}
+	r := &Runtime{
+		session: s,
+		source:  s.Desk.NewSource(operator.Deadman),
+		calls:   s.Calls(),
+		unused:  make(chan struct{}, 1),
+	}
+	r.unused <- struct{}{}
 	return r, nil
 }
 
-func open(o *Options) (*session.Session, error) {
+// check refuses options that contradict each other.
+func (o *Options) check() error {
 	if o.Sim && o.Port != "" || o.Device != nil && (o.Sim || o.Port != "") {
-		return nil, errors.New("set at most one of Port, Sim and Device")
+		return errors.New("set at most one of Port, Sim and Device")
 	}
 	if o.Network != "" && (o.Sim || o.Port != "" || o.Device != nil) {
-		return nil, errors.New("set at most one of Port, Network, Sim and Device")
+		return errors.New("set at most one of Port, Network, Sim and Device")
 	}
 	if o.Sim && (o.Socket != "" || o.Gamepad != "") {
-		return nil, errors.New("a Socket or a Gamepad needs real time, and Sim runs faster; " +
+		return errors.New("a Socket or a Gamepad needs real time, and Sim runs faster; " +
 			"for the simulator in real time, pass one from OpenRobot as the Device")
+	}
+	return nil
+}
+
+func open(o *Options) (*session.Session, error) {
+	if err := o.check(); err != nil {
+		return nil, err
 	}
 	robot, err := loadRobot(o.Robot, o.Network, o.Warn)
 	if err != nil {
 		return nil, err
 	}
-	plan := session.Plan{Robot: robot, Policies: o.Policies, Auto: o.Auto, Duration: o.Duration, Warn: o.Warn}
-	plan.FlatFloor = o.FlatFloor
+	plan := session.Plan{
+		Robot:     robot,
+		Policies:  o.Policies,
+		Auto:      o.Auto,
+		Duration:  o.Duration,
+		FlatFloor: o.FlatFloor,
+		Warn:      o.Warn,
+	}
 	if !o.NoRealtime {
 		plan.Realtime = realtime.Default
 	}
@@ -179,11 +197,13 @@ type Result struct {
 // A fault is a Result, not an error.
 func (r *Runtime) Run(ctx context.Context) (Result, error) {
 	select {
-	case <-r.used:
+	case <-r.unused:
 	default:
 		return Result{}, errors.New("a Runtime runs once")
 	}
-	defer context.AfterFunc(ctx, r.session.Quit)()
+
+	stopWatching := context.AfterFunc(ctx, r.session.Quit)
+	defer stopWatching()
 	warned := passWarnings(r.session)
 	summary, err := r.session.Run()
 	<-warned
@@ -195,7 +215,7 @@ func (r *Runtime) Run(ctx context.Context) (Result, error) {
 // Close releases a Runtime that will not be run. Once Run has been called it does nothing.
 func (r *Runtime) Close() error {
 	select {
-	case <-r.used:
+	case <-r.unused:
 		return r.session.Close()
 	default:
 		return nil

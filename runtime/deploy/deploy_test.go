@@ -28,7 +28,10 @@ func suppliedGravity(t *testing.T) *policy.Policy {
 	spec := demo.Spec()
 	terms := slices.Clone(spec.Observations[0].Terms)
 	terms[slices.IndexFunc(terms, func(t policy.Term) bool { return t.Kind == policy.Gravity })] =
-		policy.Term{Kind: policy.ExternalTerm, External: policy.External{Name: "down", Size: 3, MaxAge: 100 * time.Millisecond}}
+		policy.Term{
+			Kind:     policy.ExternalTerm,
+			External: policy.External{Name: "down", Size: 3, MaxAge: 100 * time.Millisecond},
+		}
 	spec.Observations = []policy.Observation{{Name: spec.Observations[0].Name, Terms: terms}}
 	files, _ := demo.Files()
 	p, err := policy.New(spec, files)
@@ -55,7 +58,8 @@ func TestAnExternalTermThatStops(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if run.SetExternal("down", []float32{1}) == nil || run.SetExternal("up", nil) == nil || run.SetCommand("vx", 1) == nil || run.SelectPolicy(1) == nil {
+	if run.SetExternal("down", []float32{1}) == nil || run.SetExternal("up", nil) == nil ||
+		run.SetCommand("vx", 1) == nil || run.SelectPolicy(1) == nil {
 		t.Error("a wrong size, name or index was accepted")
 	}
 	result, err := run.Run(t.Context())
@@ -88,7 +92,9 @@ func TestAnEndedContextSitsTheRobotDown(t *testing.T) {
 		t.Fatal(err)
 	}
 	result, err := run.Run(ctx)
-	want := []control.Mode{control.ModeStandingUp, control.ModeStand, control.ModePolicy, control.ModeSittingDown, control.ModePassive}
+	want := []control.Mode{
+		control.ModeStandingUp, control.ModeStand, control.ModePolicy, control.ModeSittingDown, control.ModePassive,
+	}
 	if err != nil || result.Fault.Code != control.FaultNone || !slices.Equal(modes, want) {
 		t.Errorf("went through %v to %+v, %v", modes, result, err)
 	}
@@ -118,7 +124,10 @@ func TestADriverOfYourOwn(t *testing.T) {
 		t.Fatal(err, robotErr)
 	}
 	device := &limpRobot{joints: description.Joints}
-	run, err := deploy.Open(deploy.Options{Policies: []*policy.Policy{demo}, Robot: "demo", Device: device, NoRealtime: true, Auto: true, Duration: time.Second})
+	run, err := deploy.Open(deploy.Options{
+		Policies: []*policy.Policy{demo}, Robot: "demo", Device: device,
+		NoRealtime: true, Auto: true, Duration: time.Second,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -127,8 +136,10 @@ func TestADriverOfYourOwn(t *testing.T) {
 	}
 	_, err = run.Run(t.Context())
 	mode, fault := run.Mode()
-	if err != nil || run.Close() != nil || mode != control.ModeDamping || fault.Code != control.FaultStopped || device.last.Drive != hal.Damp || device.closed != 1 {
-		t.Errorf("%v: in %v with %v, drive %d, closed %d times", err, mode, fault.Code, device.last.Drive, device.closed)
+	stopped := mode == control.ModeDamping && fault.Code == control.FaultStopped && device.last.Drive == hal.Damp
+	if err != nil || run.Close() != nil || !stopped || device.closed != 1 {
+		t.Errorf("%v: in %v with %v, drive %d, closed %d times",
+			err, mode, fault.Code, device.last.Drive, device.closed)
 	}
 }
 

@@ -54,6 +54,7 @@ func listen(s *session.Session, path string) error {
 // withoutWaiting is the session's Warn for a source of stops, which the program's output must not hold up.
 // That source must be attached afterwards, so that it is closed first.
 func withoutWaiting(s *session.Session) func(string) {
+	// There is room for a burst of notes. Any more are dropped, so that no stop waits behind them.
 	notes := make(chan string, 32)
 	passed := spawn.Go(func() {
 		for note := range notes {

@@ -61,7 +61,8 @@ func TestOperatorsThatCannotWorkAreRefused(t *testing.T) {
 	socket, gamepad := inRealTime(), inRealTime()
 	socket.Socket, gamepad.Gamepad = filepath.Join(file, "s"), file
 	virtual := deploy.Options{Policies: demoPolicy(), Robot: "demo", Sim: true, Socket: "auto"}
-	for want, o := range map[string]deploy.Options{"control socket": socket, file: gamepad, "needs real time": virtual} {
+	refused := map[string]deploy.Options{"control socket": socket, file: gamepad, "needs real time": virtual}
+	for want, o := range refused {
 		if _, err := deploy.Open(o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -99,14 +99,15 @@ func simulate(robot *config.Robot, o *RobotOptions) (hal.Robot, error) {
 	if err != nil {
 		return nil, errors.Join(err, world.Close())
 	}
-	s.behind, s.next = world, s.clock.Now()
+	s.world = world
+	s.next = s.clock.Now()
 	return s, nil
 }
 
 // stepped is a simulated robot whose time passes as it is read.
 type stepped struct {
 	hal.Robot
-	behind       *sim.World // nil if the Robot closes it
+	world        *sim.World // nil if the Robot closes it
 	clock        *clock.Virtual
 	next, period time.Duration
 }
@@ -119,8 +120,8 @@ func (s *stepped) Read(state *hal.State) error {
 
 func (s *stepped) Close() error {
 	err := s.Robot.Close()
-	if s.behind != nil {
-		err = errors.Join(err, s.behind.Close())
+	if s.world != nil {
+		err = errors.Join(err, s.world.Close())
 	}
 	return err
 }

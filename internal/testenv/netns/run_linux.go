@@ -62,12 +62,17 @@ func connect(t *testing.T) Hosts {
 		}
 	}()
 	t.Cleanup(func() { close(hosts.Far.calls) })
+
 	var thread int
 	var err error
-	hosts.Far.Do(func() { thread, err = syscall.Gettid(), syscall.Unshare(syscall.CLONE_NEWNET) })
+	hosts.Far.Do(func() {
+		thread = syscall.Gettid()
+		err = syscall.Unshare(syscall.CLONE_NEWNET)
+	})
 	if err != nil {
 		t.Fatalf("making the second namespace: %v", err)
 	}
+
 	for _, name := range []string{WiFi, Cable} {
 		hosts.Near.IP("link", "add", name, "type", "veth", "peer", "name", name, "netns", strconv.Itoa(thread))
 	}

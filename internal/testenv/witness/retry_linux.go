@@ -35,7 +35,8 @@ func (v Verdict) String() string {
 	if v.Stalls == nil {
 		return "no try was excused"
 	}
-	return fmt.Sprintf("%d of at most %d tries failed on a machine that stalled, for %v", len(v.Stalls), Tries, v.Stalls)
+	return fmt.Sprintf("%d of at most %d tries failed on a machine that stalled, for %v",
+		len(v.Stalls), Tries, v.Stalls)
 }
 
 // Try is one making of a run.
@@ -90,7 +91,8 @@ func SuperviseWith(t *testing.T, attr syscall.SysProcAttr) (done bool) {
 	var last testenv.Outcome
 	verdict, err := Retry(func() (string, bool) {
 		var err error
-		if last, err = testenv.RunAlone(t, attr); err != nil {
+		last, err = testenv.RunAlone(t, attr)
+		if err != nil {
 			testenv.Missing(t, "the right to start the test's process ("+err.Error()+")")
 		}
 		return last.Output, last.Passed || last.Skipped

@@ -67,7 +67,8 @@ func longestGap(cpu int, over *atomic.Bool) (longest time.Duration) {
 	for last := time.Now(); !over.Load(); {
 		_ = unix.Nanosleep(&sleep, nil)
 		now := time.Now()
-		longest, last = max(longest, now.Sub(last)), now
+		longest = max(longest, now.Sub(last))
+		last = now
 	}
 	return longest
 }
@@ -75,7 +76,8 @@ func longestGap(cpu int, over *atomic.Bool) (longest time.Duration) {
 // watch calls run with a witness's process beside it, and returns the longest that the witness went without waking.
 func watch(run func(witness *os.Process)) (longest time.Duration, err error) {
 	cmd := exec.Command("/proc/self/exe")
-	cmd.Env, cmd.Stderr = []string{roleKey + "=1"}, os.Stderr
+	cmd.Env = []string{roleKey + "=1"}
+	cmd.Stderr = os.Stderr
 	input, inputErr := cmd.StdinPipe()
 	output, outputErr := cmd.StdoutPipe()
 	if err := errors.Join(inputErr, outputErr); err != nil {

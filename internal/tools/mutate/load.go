@@ -35,7 +35,8 @@ type file struct {
 func load(path string) (*pkg, error) {
 	p := &pkg{dir: filepath.Clean(path), positions: token.NewFileSet()}
 	if filepath.Ext(path) == ".go" {
-		p.dir, p.only = filepath.Dir(p.dir), p.dir
+		p.only = p.dir
+		p.dir = filepath.Dir(p.only)
 	}
 	listing, err := goCommand("list", "-deps", "-export", "-json=Name,ImportPath,Export,GoFiles", "./"+p.dir)
 	if err != nil {
@@ -68,7 +69,8 @@ func load(path string) (*pkg, error) {
 		if f.syntax, err = p.parse(f.path, f.source); err != nil {
 			return nil, err
 		}
-		p.files, trees = append(p.files, f), append(trees, f.syntax)
+		p.files = append(p.files, f)
+		trees = append(trees, f.syntax)
 		found = found || p.covers(f.path)
 	}
 	if !found {

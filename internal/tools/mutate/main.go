@@ -75,7 +75,8 @@ func readList(path string) (names []string, err error) {
 	}
 	explained := false
 	for i, line := range strings.Split(string(text), "\n") {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "" || line[0] == '#':
 			explained = line != ""
 		case !explained:

@@ -18,7 +18,7 @@ const (
 	// CPU time, unlike the time of day, does not stretch on a busy machine.
 	slowdown, spareTime = 10, time.Second
 	// A run that is still there after this long is blocked, or the machine is. That is an error, and kills no mutant.
-	patience = 10 * time.Minute
+	blockedAfter = 10 * time.Minute
 )
 
 // fate is what the tests made of a mutant.
@@ -45,7 +45,7 @@ func (p *pkg) try(mutants []*mutant) ([]*mutant, error) {
 	if err != nil {
 		return nil, err
 	}
-	sound, err := p.test(binary, 0, patience)
+	sound, err := p.test(binary, 0, blockedAfter)
 	if err != nil {
 		return nil, err
 	}
@@ -60,11 +60,12 @@ func (p *pkg) try(mutants []*mutant) ([]*mutant, error) {
 		slots <- struct{}{}
 		running.Go(func() {
 			defer func() { <-slots }()
-			if r, err := p.test(binary, i+1, slowdown*sound.cpu+spareTime); err != nil {
+			r, err := p.test(binary, i+1, slowdown*sound.cpu+spareTime)
+			if err != nil {
 				errs[i] = fmt.Errorf("%s: %w", m.name, err)
-			} else {
-				m.fate = r.fate
+				return
 			}
+			m.fate = r.fate
 		})
 	}
 	running.Wait()
@@ -80,7 +81,7 @@ type result struct {
 
 // test runs the tests on the mutant with the given number, or on the sound code for 0.
 func (p *pkg) test(binary string, number int, cpuLimit time.Duration) (*result, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), blockedAfter)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, binary, "-test.short", "-test.failfast")
 	cmd.Dir = p.dir
@@ -112,7 +113,7 @@ func (p *pkg) test(binary string, number int, cpuLimit time.Duration) (*result, 
 	case r.cpu >= cpuLimit:
 		r.fate = neverEnded
 	default:
-		return nil, fmt.Errorf("the tests were ended from outside, or were blocked for %v: %w", patience, err)
+		return nil, fmt.Errorf("the tests were ended from outside, or were blocked for %v: %w", blockedAfter, err)
 	}
 	return r, nil
 }
