@@ -23,13 +23,16 @@ func TestEveryFieldCrossesIn4msWithoutAllocating(t *testing.T) {
 	r.Config.Period = 4 * time.Millisecond
 	r.Open()
 	s := &r.Plant.State
-	s.Age, s.Gyro, s.Acceleration, s.LinearVelocity = time.Millisecond, [3]float32{1, 2, 3}, [3]float32{4, 5, 6}, [3]float32{7, 8, 9}
-	s.Position[11], s.Velocity[11], s.Torque[11], s.Temperature[11], s.FootForce[3], s.Voltage, s.LinkErrors = 0.123, 2, 3, 40, 50, 24, 5
+	s.Age, s.Voltage, s.LinkErrors = time.Millisecond, 24, 5
+	s.Gyro, s.Acceleration, s.LinearVelocity = [3]float32{1, 2, 3}, [3]float32{4, 5, 6}, [3]float32{7, 8, 9}
+	s.Position[11], s.Velocity[11], s.Torque[11], s.Temperature[11] = 0.123, 2, 3, 40
+	s.FootForce[3] = 50
 	c := devicetest.Command(hal.Active)
 	if err := r.Run(100, c); err != nil || r.State != *s || r.Host.Signals() != 63 {
 		t.Fatalf("%v: got %+v", err, r.State)
 	}
-	if n := testing.AllocsPerRun(33000, func() { _ = r.Run(1, c) }); n != 0 || r.State != *s { // past the sequence's wrap
+	const pastTheWrap = 33000 // ticks, of two sequence numbers each
+	if n := testing.AllocsPerRun(pastTheWrap, func() { _ = r.Run(1, c) }); n != 0 || r.State != *s {
 		t.Errorf("%v allocations; %+v", n, r.State)
 	}
 }
@@ -69,7 +72,8 @@ func TestPlantFaultsLatch(t *testing.T) {
 		r.Expect(hal.Limp, devicetest.SelfDamps, fault&hal.FaultCommand)
 	}
 	r.Plant.Err = hal.ErrTimeout
-	if err := r.Run(2, devicetest.Command(hal.Active)); !errors.Is(err, hal.ErrTimeout) || r.Device.(*bridge.Device).Armed() {
+	err := r.Run(2, devicetest.Command(hal.Active))
+	if !errors.Is(err, hal.ErrTimeout) || r.Device.(*bridge.Device).Armed() {
 		t.Errorf("a plant that cannot be read gave %v", err)
 	}
 }
@@ -97,12 +101,14 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 		return wire.Frame{Kind: wire.KindInfo, Seq: 1, Payload: payload}.Append(nil)
 	}
 	for want, spoil := range map[string]func(*rig){
-		"921600 baud is too slow for 1000 Hz":  func(r *rig) { r.Config.Period = time.Millisecond },
-		"use at least 179500 baud":             func(r *rig) { r.Config.Baud = 160000 }, // only with the device's signals
-		"run at 30 Hz or more":                 func(r *rig) { r.Config.Period = time.Second / 29 },
-		"must be positive":                     func(r *rig) { r.Config.Period = 0 },
-		"12 joints but 2 motors":               func(r *rig) { r.Config.Motors = bridge.DefaultMotors(2) },
-		"0 to 255":                             func(r *rig) { r.Config.Motors = append(bridge.DefaultMotors(11), bridge.Motor{ID: 256}) },
+		"921600 baud is too slow for 1000 Hz": func(r *rig) { r.Config.Period = time.Millisecond },
+		"use at least 179500 baud":            func(r *rig) { r.Config.Baud = 160000 }, // with the device's signals
+		"run at 30 Hz or more":                func(r *rig) { r.Config.Period = time.Second / 29 },
+		"must be positive":                    func(r *rig) { r.Config.Period = 0 },
+		"12 joints but 2 motors":              func(r *rig) { r.Config.Motors = bridge.DefaultMotors(2) },
+		"0 to 255": func(r *rig) {
+			r.Config.Motors = append(bridge.DefaultMotors(11), bridge.Motor{ID: 256})
+		},
 		"unit quaternion":                      func(r *rig) { r.Config.Mounting = [4]float32{1, 1} },
 		"is 8, and the device needs 12":        func(r *rig) { r.Config.Description = devicetest.Describe(8) },
 		`joint 3, "knee": the device has "j2"`: func(r *rig) { r.Config.Description.Joints[2].Name = "knee" },

@@ -16,11 +16,22 @@ import (
 
 // Defaults of Config and Motor.
 const (
-	DefaultBaud    = 921600
-	DefaultMaxBaud = 4_000_000
-	DefaultGear    = 6.33
-	DefaultMaxKp   = 500
-	DefaultMaxKd   = 20
+	DefaultBaud    = 921600    // the rate at which Trot's firmware starts
+	DefaultMaxBaud = 4_000_000 // the fastest that it offers
+	DefaultGear    = 6.33      // of the GO-M8010-6
+
+	// The ceilings on the gains are there to catch a wild command, so they are far above what policies use.
+	DefaultMaxKp = 500
+	DefaultMaxKd = 20
+)
+
+const (
+	// mountingTolerance lets a quaternion pass that was typed with few digits.
+	mountingTolerance = 0.01
+	// ticksPerWatchdog is the fewest ticks within the watchdog's timeout, so that one lost command does not trip it.
+	ticksPerWatchdog = 3
+	// bitsPerByte counts a UART's start and stop bits too.
+	bitsPerByte = 10
 )
 
 // Config is what the host knows of the link and tells the device.
@@ -69,7 +80,8 @@ func DefaultMotors(joints int) []Motor {
 
 // UsualMotors is DefaultMotors for the joints that have limits. The wheels are id 3 of each bus in turn.
 func UsualMotors(joints []hal.Joint) (motors []Motor) {
-	legs, wheels := DefaultMotors(len(joints)), 0
+	legs := DefaultMotors(len(joints))
+	wheels := 0
 	for i, j := range joints {
 		if j.Unbounded {
 			motors = append(motors, Motor{Bus: wheels, ID: 3, Gear: DefaultGear})
@@ -108,24 +120,20 @@ func (c Config) Message() (*wire.Configure, error) {
 		motors = UsualMotors(joints)
 	}
 	if len(motors) != len(joints) {
-		return nil, fmt.Errorf("the robot has %d joints but %d motors; give one for each joint", len(joints), len(motors))
+		return nil, fmt.Errorf("the robot has %d joints but %d motors; give one for each joint",
+			len(joints), len(motors))
 	}
-	m := &wire.Configure{Version: wire.Version, Mounting: cmp.Or(c.Mounting, [4]float32{1})}
-	var squares float32
-	for _, v := range m.Mounting {
-		squares += v * v
+	mounting, err := c.unitMounting()
+	if err != nil {
+		return nil, err
 	}
-	norm := float32(math.Sqrt(float64(squares)))
-	if !(norm > 0.99 && norm < 1.01) {
-		return nil, fmt.Errorf("the IMU's mounting %v has length %g; expected a unit quaternion w, x, y, z", m.Mounting, norm)
-	}
-	for i := range m.Mounting {
-		m.Mounting[i] /= norm
-	}
+
+	m := &wire.Configure{Version: wire.Version, Mounting: mounting}
 	for i, j := range joints {
 		motor := motors[i]
 		if min(motor.Bus, motor.ID) < 0 || max(motor.Bus, motor.ID) > math.MaxUint8 {
-			return nil, fmt.Errorf("joint %q: bus %d and motor id %d must both be 0 to 255", j.Name, motor.Bus, motor.ID)
+			return nil, fmt.Errorf("joint %q: bus %d and motor id %d must both be 0 to 255",
+				j.Name, motor.Bus, motor.ID)
 		}
 		maxKp, maxKd := c.Ceilings(&j)
 		m.Joints = append(m.Joints, wire.Joint{
@@ -138,27 +146,49 @@ func (c Config) Message() (*wire.Configure, error) {
 	return m, nil
 }
 
+// unitMounting is the IMU's mounting, scaled to a length of 1.
+func (c Config) unitMounting() ([4]float32, error) {
+	q := cmp.Or(c.Mounting, [4]float32{1})
+	var squares float32
+	for _, v := range q {
+		squares += v * v
+	}
+	norm := float32(math.Sqrt(float64(squares)))
+	if !(norm > 1-mountingTolerance && norm < 1+mountingTolerance) {
+		return q, fmt.Errorf("the IMU's mounting %v has length %g; expected a unit quaternion w, x, y, z", q, norm)
+	}
+	for i := range q {
+		q[i] /= norm
+	}
+	return q, nil
+}
+
 // readWait is how long a Read may take, or an error if the period suits neither the watchdog nor the wire.
 func (c Config) readWait(signals hal.Signals, watchdog time.Duration, baud int) (time.Duration, error) {
 	if c.Period <= 0 || c.Baud < 0 {
 		return 0, fmt.Errorf("the period (%v) and the baud rate (%d) must be positive", c.Period, c.startBaud())
 	}
-	if c.Period > watchdog/3 {
+	if c.Period > watchdog/ticksPerWatchdog {
 		return 0, fmt.Errorf("a period of %v is over a third of the device's %v watchdog; run at %.0f Hz or more",
-			c.Period, watchdog, math.Ceil(3/watchdog.Seconds()))
+			c.Period, watchdog, math.Ceil(ticksPerWatchdog/watchdog.Seconds()))
 	}
+
 	read, write := wire.CycleSize(len(c.Description.Joints), signals)
 	if cycle := port.WireTime(read+write, baud); cycle > c.Period {
 		// The advice must hold whatever signals the device turns out to have.
-		most, _ := wire.CycleSize(len(c.Description.Joints), ^hal.Signals(0))
-		return 0, fmt.Errorf("%d baud is too slow for %.4g Hz: a cycle of %d bytes takes %v, and the period is %v; use at least %.0f baud, or at most %d Hz",
-			baud, 1/c.Period.Seconds(), read+write, cycle.Round(time.Microsecond), c.Period,
-			math.Ceil(float64(10*(most+write))/c.Period.Seconds()), time.Second/port.WireTime(most+write, baud))
+		largestRead, _ := wire.CycleSize(len(c.Description.Joints), ^hal.Signals(0))
+		leastBaud := math.Ceil(float64(bitsPerByte*(largestRead+write)) / c.Period.Seconds())
+		mostHz := time.Second / port.WireTime(largestRead+write, baud)
+		return 0, fmt.Errorf("%d baud is too slow for %.4g Hz: a cycle of %d bytes takes %v, and the period is %v; "+
+			"use at least %.0f baud, or at most %d Hz",
+			baud, 1/c.Period.Seconds(), read+write, cycle.Round(time.Microsecond), c.Period, leastBaud, mostHz)
 	}
+
 	onWire := port.WireTime(read, baud)
 	if c.ReplyTimeout != 0 && c.ReplyTimeout < onWire {
 		return 0, fmt.Errorf("reply_timeout_s is %g, and a state takes %v at %d baud; raise one of the two",
 			c.ReplyTimeout.Seconds(), onWire.Round(time.Microsecond), baud)
 	}
+	// Half a period leaves the other half to the policy. A slow line gets its bytes' time, and a margin.
 	return cmp.Or(c.ReplyTimeout, max(c.Period/2, onWire+c.Period/4)), nil
 }

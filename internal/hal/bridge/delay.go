@@ -63,6 +63,7 @@ func (r *Robot) explainNoState() error {
 		return fmt.Errorf("the device %q answered, but gave no state; check the cable, its motors and its IMU",
 			r.info.Name)
 	}
-	return fmt.Errorf("the device %q answers late: a state takes %v, and is waited for %v; %s, or raise reply_timeout_s",
+	return fmt.Errorf("the device %q answers late: a state takes %v, and is waited for %v; "+
+		"%s, or raise reply_timeout_s",
 		r.info.Name, total.Round(100*time.Microsecond), r.wait, port.LatencyAdvice)
 }

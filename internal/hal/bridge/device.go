@@ -13,8 +13,8 @@ import (
 const (
 	// tripAfter leaves two ticks, so that damping has begun by the timeout.
 	tripAfter = hal.WatchdogTimeout - 2*port.TickPeriod
-	// sticky faults end only on arming, so they cannot bar it.
-	sticky = hal.FaultWatchdog | hal.FaultCommand
+	// stickyFaults end only on arming, so they must not prevent it.
+	stickyFaults = hal.FaultWatchdog | hal.FaultCommand
 	// simulatedPrefix starts a Device's name.
 	simulatedPrefix = "simulated "
 )
@@ -66,7 +66,12 @@ type causes struct {
 // NewDevice stands in front of plant, whose joints are those of d. The plant's Read
 // and Write must not sleep. It is read once here, to learn its signals, and never closed.
 func NewDevice(plant hal.Robot, d *hal.Description) *Device {
-	dev := &Device{plant: plant, names: d.JointNames(), damp: interlock.Damping(d), payload: make([]byte, 0, wire.MaxPayload)}
+	dev := &Device{
+		plant:   plant,
+		names:   d.JointNames(),
+		damp:    interlock.Damping(d),
+		payload: make([]byte, 0, wire.MaxPayload),
+	}
 	dev.info = wire.Info{
 		Version: wire.Version, Signals: d.Signals, Watchdog: hal.WatchdogTimeout, Name: simulatedPrefix + d.Name,
 	}
@@ -114,7 +119,7 @@ func (d *Device) Receive(now time.Duration, in, reply []byte) []byte {
 
 // handle returns the reply, of kind 0 if there is none.
 func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
-	ahead := int16(f.Seq - d.seq)
+	ahead := int16(f.Seq - d.seq) // signed, so that the numbers may wrap
 	switch {
 	case f.Kind == wire.KindHello:
 		return wire.KindInfo, d.info.Append(d.payload)
@@ -132,7 +137,7 @@ func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
 		d.missed++
 	case d.limits == nil:
 		return wire.KindNoSession, nil
-	case ahead <= 0:
+	case ahead <= 0: // repeated, or overtaken
 		d.missed++
 	default:
 		d.seq = f.Seq
@@ -140,25 +145,31 @@ func (d *Device) handle(now time.Duration, f wire.Frame) (wire.Kind, []byte) {
 		if f.Kind != wire.KindPoll {
 			d.obey(now, f)
 		} else if d.sense() {
-			s := &d.state
-			s.Has &= d.info.Signals
-			s.Armed = d.Armed() && (s.Armed || d.drive == hal.Damp)
-			s.Faults = s.Faults&^sticky | d.latch.Faults() | d.tripped.faults
-			for i, status := range d.tripped.motor {
-				s.Motor[i] = cmp.Or(status, s.Motor[i])
-			}
-			s.LinkErrors = d.linkErrors()
-			return wire.KindState, wire.AppendState(d.payload, s, len(d.names))
+			return wire.KindState, d.reportState()
 		}
 	}
 	return 0, nil
+}
+
+// reportState encodes the plant's last reading, with what the device itself has to add.
+func (d *Device) reportState() []byte {
+	s := &d.state
+	s.Has &= d.info.Signals
+	s.Armed = d.Armed() && (s.Armed || d.drive == hal.Damp)
+	s.Faults = s.Faults&^stickyFaults | d.latch.Faults() | d.tripped.faults
+	for i, status := range d.tripped.motor {
+		s.Motor[i] = cmp.Or(status, s.Motor[i])
+	}
+	s.LinkErrors = d.linkErrors()
+	return wire.AppendState(d.payload, s, len(d.names))
 }
 
 // takeCommand reads a whole or a short command, and keeps a well-formed one as the next base.
 func (d *Device) takeCommand(f wire.Frame) (err error) {
 	whole := f.Payload
 	if f.Kind == wire.KindShort {
-		if whole, err = d.base.Expand(d.payload, f.Payload); err != nil {
+		whole, err = d.base.Expand(d.payload, f.Payload)
+		if err != nil {
 			return err
 		}
 	}
@@ -169,14 +180,17 @@ func (d *Device) takeCommand(f wire.Frame) (err error) {
 	return nil
 }
 
+// obey acts on a whole or a short command.
 func (d *Device) obey(now time.Duration, f wire.Frame) {
 	c := &d.command
 	if d.takeCommand(f) != nil {
 		d.missed++
 		return
 	}
-	asked := c.Arm && c.Request != d.request
-	if asked {
+
+	// A request's number is spent even if its command is refused.
+	asksToArm := c.Arm && c.Request != d.request
+	if asksToArm {
 		d.request = c.Request
 	}
 	if !allowed(&c.Command, d.limits) {
@@ -184,14 +198,16 @@ func (d *Device) obey(now time.Duration, f wire.Frame) {
 		d.trip(hal.FaultCommand)
 		return
 	}
+
 	d.lastCommand = now
-	if asked || c.Drive != hal.Active {
-		d.tripped = causes{}
+	if asksToArm || c.Drive != hal.Active {
+		d.tripped = causes{} // the host has reacted
 	}
-	if asked && d.sense() && d.state.Faults&^sticky == 0 {
+	if asksToArm && d.sense() && d.state.Faults&^stickyFaults == 0 {
 		d.latch.Arm()
 		d.armPlant()
 	}
+
 	switch {
 	case !d.latch.Admit(c.Drive):
 		d.write(&d.damp)
@@ -237,7 +253,7 @@ func (d *Device) sense() bool {
 			d.state.Faults |= hal.FaultMotor
 		}
 	}
-	if present := d.state.Faults &^ sticky; present != 0 {
+	if present := d.state.Faults &^ stickyFaults; present != 0 {
 		if d.Armed() {
 			d.tripped = causes{present, d.state.Motor}
 		}

@@ -20,6 +20,7 @@ type deviceRate struct {
 // Baud implements port.Switching.
 func (d *Device) Baud() int { return d.rate.baud }
 
+// doubt starts the time after which the device falls back, unless that is running already.
 func (r *deviceRate) doubt(now time.Duration) {
 	if !r.doubted {
 		r.doubted, r.doubtSince = true, now

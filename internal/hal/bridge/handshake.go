@@ -14,9 +14,11 @@ import (
 const (
 	// openTimeout allows for a board that resets when its port is opened.
 	openTimeout = 3 * time.Second
+	// retryPeriod is how long an answer is waited for before the frame is sent again.
 	retryPeriod = 100 * time.Millisecond
 )
 
+// stage is how far the handshake has got.
 type stage uint8
 
 const (
@@ -38,13 +40,15 @@ type handshake struct {
 	rate      rate
 	refused   error // why this device cannot be used
 	heard     bool  // any bytes at all
-	resuming  bool  // Open is over, so no operator stands behind a new session
+	resuming  bool  // Open is over, so the robot may be in any pose when a new session starts
 	wasReset  bool  // the device forgot the last session
 }
 
 // enter makes a stage's first frame due.
 func (r *Robot) enter(s stage) {
-	r.stage, r.retryAt, r.awaiting, r.rate.count = s, 0, false, 0
+	r.stage = s
+	r.retryAt, r.awaiting = 0, false
+	r.rate.count = 0
 	if s == greeting {
 		r.slowDown()
 	}
@@ -58,6 +62,7 @@ func (r *Robot) endSession() {
 	r.armUntil, r.unanswered = 0, 0
 }
 
+// firstState waits for a session and a state, or explains why none came.
 func (r *Robot) firstState() error {
 	var state hal.State
 	for end := r.clk.Now() + openTimeout; r.clk.Now() < end+r.rate.spent; {
@@ -74,17 +79,20 @@ func (r *Robot) firstState() error {
 	case r.info.Version != 0:
 		return r.explainNoState()
 	case r.heard:
-		return fmt.Errorf("the port sends bytes, but not Trot's protocol; check that it is the right port, and that the device runs at %d baud", baud)
+		return fmt.Errorf("the port sends bytes, but not Trot's protocol; "+
+			"check that it is the right port, and that the device runs at %d baud", baud)
 	}
-	return fmt.Errorf("nothing answered on the port in %v at %d baud; check the power, the wiring and that the firmware is flashed", openTimeout, baud)
+	return fmt.Errorf("nothing answered on the port in %v at %d baud; "+
+		"check the power, the wiring and that the firmware is flashed", openTimeout, baud)
 }
 
 // shakeHands goes as far as it can by the deadline. It always returns an ErrDisconnected.
 func (r *Robot) shakeHands(deadline time.Duration) error {
-	for late := 0; r.stage != inSession && r.request(deadline) == nil; {
+	late := 0
+	for r.stage != inSession && r.request(deadline) == nil {
 		f, err := r.receive(min(deadline, r.retryAt), &late)
 		if errors.Is(err, hal.ErrTimeout) && r.clk.Now() >= r.retryAt {
-			// Only now, after a look at what has come: a stall of this computer is not the line's fault.
+			// This is judged only after reading what has come, since a stall of this computer is not the line's fault.
 			if r.rateFailed() {
 				r.abandonRate()
 			}
@@ -112,7 +120,8 @@ func (r *Robot) shakeHands(deadline time.Duration) error {
 // refuse starts again after a pause, and gives every rate another chance.
 func (r *Robot) refuse(why error) {
 	r.enter(greeting)
-	r.refused, r.retryAt = why, r.clk.Now()+retryPeriod
+	r.refused = why
+	r.retryAt = r.clk.Now() + retryPeriod
 	r.rate.ceiling = r.config.topBaud()
 }
 
@@ -155,7 +164,7 @@ func (r *Robot) sendHello(deadline time.Duration) error {
 	return r.send(wire.KindHello, nil, deadline)
 }
 
-// sendConfigure marks all but those of Open, which alone vouch that the robot lies in its rest pose.
+// sendConfigure puts a resume first once Open is over, since only during Open is the robot known to be at rest.
 func (r *Robot) sendConfigure(deadline time.Duration) error {
 	if r.resuming {
 		if err := r.send(wire.KindResume, nil, deadline); err != nil {
@@ -165,6 +174,7 @@ func (r *Robot) sendConfigure(deadline time.Duration) error {
 	return r.send(wire.KindConfigure, r.configure, deadline)
 }
 
+// answer takes the device's reply in the present stage. Its error is why the device cannot be used.
 func (r *Robot) answer(f wire.Frame) error {
 	var (
 		offer   wire.Offer
@@ -177,9 +187,11 @@ func (r *Robot) answer(f wire.Frame) error {
 		r.offer = offer
 	case r.stage == greeting && f.Kind == wire.KindInfo && info.Decode(f.Payload) == nil:
 		if info.Version != wire.Version {
-			return fmt.Errorf("the device speaks protocol version %d and this program version %d; flash the firmware that came with it", info.Version, wire.Version)
+			return fmt.Errorf("the device speaks protocol version %d and this program version %d; "+
+				"flash the firmware that came with it", info.Version, wire.Version)
 		}
-		r.info, r.rate.wanted = info, r.chooseBaud()
+		r.info = info
+		r.rate.wanted = r.chooseBaud()
 		if r.rate.wanted == 0 {
 			return r.settleRate()
 		}
@@ -224,14 +236,17 @@ func (c Config) Explain(device string, m *wire.Refusal) error {
 	text := safetext.Terminal(m.Text)
 	switch {
 	case m.Reason == wire.WrongName:
-		return fmt.Errorf("%s: the device has %q in that place; give both ends the same robot, with the joints in the same order", what, m.Text)
+		return fmt.Errorf("%s: the device has %q in that place; "+
+			"give both ends the same robot, with the joints in the same order", what, m.Text)
 	case m.Reason != wire.OutOfRange:
 		return fmt.Errorf("%s: %s", what, text)
 	case m.Value == -hal.NoLimit || m.Value == hal.NoLimit:
 		return fmt.Errorf("%s: it is a wheel, and the device's firmware drives only joints that have limits; "+
 			"flash the firmware that came with this program", what)
 	case m.Min == m.Max:
-		return fmt.Errorf("%s: %s is %g, and the device needs %g; check that the robot's file fits this device", what, text, m.Value, m.Min)
+		return fmt.Errorf("%s: %s is %g, and the device needs %g; check that the robot's file fits this device",
+			what, text, m.Value, m.Min)
 	}
-	return fmt.Errorf("%s: %s is %g, and the device takes %g to %g; change it in the robot's file", what, text, m.Value, m.Min, m.Max)
+	return fmt.Errorf("%s: %s is %g, and the device takes %g to %g; change it in the robot's file",
+		what, text, m.Value, m.Min, m.Max)
 }

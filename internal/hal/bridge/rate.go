@@ -85,14 +85,17 @@ func (r *Robot) beginTrial() {
 
 // abandonRate starts afresh, below the rate that has failed. The hellos make the device fall back.
 func (r *Robot) abandonRate() {
-	r.rate.ceiling, r.rate.failed = r.rate.wanted-1, max(r.rate.failed, r.rate.wanted)
+	r.rate.ceiling = r.rate.wanted - 1
+	r.rate.failed = max(r.rate.failed, r.rate.wanted)
 	r.rate.spent += switchTries * retryPeriod
 	r.enter(greeting)
 }
 
 // rateFailed reports that the stage's last frame has gone unanswered, and may not be repeated.
 func (r *Robot) rateFailed() bool {
-	return r.stage == trying && r.awaiting || r.stage == switching && r.rate.count == switchTries
+	noEcho := r.stage == trying && r.awaiting
+	noSwitch := r.stage == switching && r.rate.count == switchTries
+	return noEcho || noSwitch
 }
 
 // shouldSearch is true for every other poll, once a device at a raised rate has been silent for its watchdog's time.

@@ -64,16 +64,19 @@ func Open(dial port.Dialer, clk clock.Clock, config Config) (*Robot, error) {
 		conn: conn, clk: clk, config: config, joints: len(message.Joints), wait: config.Period / 2,
 		payload: make([]byte, 0, wire.MaxPayload), out: make([]byte, 0, wire.MaxFrame),
 	}
-	r.configure, r.short.buffer = message.Append(nil), make([]byte, 0, wire.MaxPayload)
+	r.configure = message.Append(nil)
+	r.short.buffer = make([]byte, 0, wire.MaxPayload)
 	r.rate = rate{baud: config.startBaud(), ceiling: config.topBaud()}
 	if err := r.firstState(); err != nil {
 		conn.Close()
 		return nil, err
 	}
+
 	r.trigger = interlock.Primed()
 	if config.Patient {
 		r.delay, _ = r.measureDelay()
 	}
+	// What went wrong while opening does not count against the run.
 	r.linkErrors, r.parser.Damaged, r.replies = 0, 0, port.Replies{}
 	r.resuming = true
 	if warning := r.rateWarning(); warning != "" && config.Warn != nil {
@@ -94,6 +97,9 @@ func (r *Robot) Name() string { return r.info.Name }
 
 // Simulated reports whether the device is a Device, which has no real motors behind it.
 func (r *Robot) Simulated() bool { return strings.HasPrefix(r.info.Name, simulatedPrefix) }
+
+// WhileWaiting lends the time between each poll and its state to idler.
+func (r *Robot) WhileWaiting(idler port.Idler) { r.idler = idler }
 
 // Read polls for the state, and waits about half a period for it. After an unplug, a reset of the
 // device or a second of silence it shakes hands again, and until then gives hal.ErrDisconnected.
@@ -117,33 +123,32 @@ func (r *Robot) Read(s *hal.State) error {
 	return err
 }
 
+// poll asks for one state, and waits for it until the deadline.
 func (r *Robot) poll(s *hal.State, deadline time.Duration) error {
 	damagedBefore := r.parser.Damaged
 	r.rate.unheard++
 	err := r.send(wire.KindPoll, nil, deadline)
 	for late := 0; err == nil; {
 		var f wire.Frame
-		if f, err = r.receive(deadline, &late); err != nil {
+		f, err = r.receive(deadline, &late)
+		if err != nil {
 			break
 		}
 		switch {
 		case f.Seq != r.seq && f.Kind == wire.KindState:
 			r.replies.CameLate()
-		case f.Seq != r.seq:
+		case f.Seq != r.seq: // the reply to some earlier frame
 		case f.Kind == wire.KindNoSession:
 			r.endSession()
 			r.wasReset = true
 			return hal.ErrReset
 		case f.Kind == wire.KindState && wire.DecodeState(f.Payload, s, r.joints) == nil:
-			r.lineFreeAt = 0 // the poll has arrived, and so has all before it
-			r.short.heard(uint16(s.LinkErrors) != r.deviceErrors)
-			r.linkErrors += uint32(uint16(s.LinkErrors) - r.deviceErrors)
-			r.deviceErrors, r.unanswered = uint16(s.LinkErrors), 0
-			s.LinkErrors = r.linkErrors + r.parser.Damaged
+			r.takeState(s)
 			return nil
 		}
 		r.linkErrors++
 	}
+
 	if r.parser.Damaged != damagedBefore {
 		r.replies.Damaged++
 	} else {
@@ -155,6 +160,18 @@ func (r *Robot) poll(s *hal.State, deadline time.Duration) error {
 		r.endSession()
 	}
 	return err
+}
+
+// takeState notes that a poll was answered, and turns the device's count of link errors into the host's total.
+func (r *Robot) takeState(s *hal.State) {
+	r.lineFreeAt = 0 // the poll has arrived, and so has all before it
+	r.unanswered = 0
+
+	newErrors := uint16(s.LinkErrors) - r.deviceErrors // the device's count wraps at 16 bits
+	r.short.heard(newErrors != 0)
+	r.deviceErrors = uint16(s.LinkErrors)
+	r.linkErrors += uint32(newErrors)
+	s.LinkErrors = r.linkErrors + r.parser.Damaged
 }
 
 // Write sends a command, and does not wait for an answer.
@@ -170,10 +187,12 @@ func (r *Robot) Write(c *hal.Command) error {
 	if c.Drive != hal.Active || r.stage != inSession {
 		r.armUntil = 0
 	}
-	r.command.Command, r.command.Arm = *c, now < r.armUntil
+	r.command.Command = *c
+	r.command.Arm = now < r.armUntil
 	if r.stage != inSession {
 		return r.whyNoSession()
 	}
+
 	kind, payload := wire.KindCommand, r.command.Append(r.payload, r.joints)
 	if r.offer.ShortCommands {
 		kind, payload = r.short.pack(r.seq+1, payload)
@@ -212,7 +231,8 @@ func (r *Robot) receive(deadline time.Duration, late *int) (wire.Frame, error) {
 	for {
 		for i, b := range r.unread {
 			if f, ok := r.parser.Feed(b); ok {
-				r.unread, r.rate.unheard = r.unread[i+1:], 0
+				r.unread = r.unread[i+1:]
+				r.rate.unheard = 0
 				return f, nil
 			}
 		}
@@ -227,10 +247,12 @@ func (r *Robot) receive(deadline time.Duration, late *int) (wire.Frame, error) {
 		if err != nil {
 			return wire.Frame{}, r.check(err)
 		}
-		r.unread, r.heard = r.in[:n], true
+		r.unread = r.in[:n]
+		r.heard = true
 	}
 }
 
+// check ends the session if err says that the port is gone, and passes err on.
 func (r *Robot) check(err error) error {
 	if errors.Is(err, hal.ErrDisconnected) {
 		r.endSession()

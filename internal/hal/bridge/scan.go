@@ -6,7 +6,7 @@ import (
 	"github.com/trotrt/trot/internal/hal/port"
 )
 
-// greetings is how often Greet tries.
+// greetings is how often Greet tries. A device that was left at a raised rate answers only the third hello.
 const greetings = 3
 
 // Greet asks whether a bridge is on the line, with the hello that changes nothing on it. The Info is nil if none is.

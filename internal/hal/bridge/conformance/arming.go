@@ -6,7 +6,7 @@ import (
 )
 
 func noArmingUnasked(b *bench) {
-	faults := b.state.Faults & sticky // of an earlier run
+	faults := b.state.Faults & stickyFaults // of an earlier run
 	b.step("drive 2", active, false, faults, selfDamps)
 	b.command(limp, b.hold)
 	b.step("limp, and then drive 2", active, false, faults, selfDamps)
@@ -41,7 +41,7 @@ func arming(b *bench) {
 	b.ask("a hello", wire.KindHello, nil)
 	b.step("a hello while armed", active, true, 0, follows)
 	b.command(damp, b.hold)
-	b.glance("damp while armed", damped)
+	b.checkMotorsOnly("damp while armed", damped)
 	b.step("damp, and then drive 2", active, true, 0, follows)
 	b.step("limp", limp, false, 0, slack)
 	b.step("limp, and then drive 2", active, false, 0, selfDamps)

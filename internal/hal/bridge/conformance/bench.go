@@ -27,8 +27,8 @@ const (
 	settleTime = 5 * time.Millisecond
 	// lagTime is how much later a state may still come right: about a tick.
 	lagTime = 25 * time.Millisecond
-	// sticky faults are the device's verdicts on the host. The others come from its hardware.
-	sticky = hal.FaultWatchdog | hal.FaultCommand
+	// stickyFaults are caused by the host, and last until it arms again. The others come from the hardware.
+	stickyFaults = hal.FaultWatchdog | hal.FaultCommand
 )
 
 // output is what the motors do.
@@ -58,8 +58,9 @@ type bench struct {
 	hold    hal.Command // the session's sound command
 
 	// A stall is a time between commands in which the watchdog could rightly have tripped.
-	commandAt, confirmedAt time.Duration // when the last was sent, and the last that a state has followed
-	stalled                bool
+	commandAt   time.Duration // when the last command was sent
+	confirmedAt time.Duration // the same for the last one that a state has followed
+	stalled     bool
 
 	// What earlier checks have found.
 	askedToArm, hasArmed bool
@@ -70,10 +71,11 @@ type bench struct {
 
 func (b *bench) baud() int { return cmp.Or(b.config.Baud, bridge.DefaultBaud) }
 
-// offer sends a configure. All but a first one follow a resume, since the robot may have left its rest pose.
-func (b *bench) offer(payload []byte) wire.Frame {
+// sendConfigure gives the device's answer. All but the first follow a resume, since the robot may have left its rest
+// pose.
+func (b *bench) sendConfigure(payload []byte) wire.Frame {
 	wait := retryPeriod + port.WireTime(len(payload), b.baud())
-	f, ok := b.insist(func() {
+	f, ok := b.askUntilAnswered(func() {
 		if b.session != nil {
 			b.send(wire.KindResume, nil)
 		}
@@ -87,7 +89,7 @@ func (b *bench) offer(payload []byte) wire.Frame {
 
 // configure starts a session, or returns the device's refusal in words.
 func (b *bench) configure(m *wire.Configure) error {
-	f := b.offer(m.Append(nil))
+	f := b.sendConfigure(m.Append(nil))
 	var refusal wire.Refusal
 	switch {
 	case b.err != nil: // the bench keeps that, and the check ends with it
@@ -104,7 +106,7 @@ func (b *bench) configure(m *wire.Configure) error {
 
 // firstState waits for the sensors to start.
 func (b *bench) firstState() {
-	f, ok := b.insist(func() { b.send(wire.KindPoll, nil) }, retryPeriod)
+	f, ok := b.askUntilAnswered(func() { b.send(wire.KindPoll, nil) }, retryPeriod)
 	if !ok {
 		b.failf("no poll was answered in the %v after a configure; do the device's sensors have power?", openTime)
 	}
@@ -171,7 +173,7 @@ func (b *bench) hardwareFault() string {
 			return fmt.Sprintf("motor %d is %v", i+1, status)
 		}
 	}
-	if faults := b.state.Faults &^ sticky; faults != 0 {
+	if faults := b.state.Faults &^ stickyFaults; faults != 0 {
 		return fmt.Sprintf("it reports the fault %v", faults)
 	}
 	return ""
@@ -179,7 +181,7 @@ func (b *bench) hardwareFault() string {
 
 // expect checks the state and the motors after what has been sent.
 func (b *bench) expect(after string, armed bool, faults hal.Faults, out output) {
-	holds := func() bool { return b.state.Armed == armed && b.state.Faults&sticky == faults }
+	holds := func() bool { return b.state.Armed == armed && b.state.Faults&stickyFaults == faults }
 	b.sleep(settleTime)
 	b.poll(after)
 	for end := b.clk.Now() + lagTime; b.err == nil && !holds() && b.clk.Now() < end; {
@@ -196,7 +198,7 @@ func (b *bench) expect(after string, armed bool, faults hal.Faults, out output) 
 		b.stop(errStalled)
 	default:
 		b.failf("after %s, the device is %s; expected %s",
-			after, describe(b.state.Armed, b.state.Faults&sticky), describe(armed, faults))
+			after, describe(b.state.Armed, b.state.Faults&stickyFaults), describe(armed, faults))
 	}
 }
 
@@ -233,8 +235,8 @@ func (b *bench) expectLatched(cause string, faults hal.Faults) {
 	}
 }
 
-// glance checks the motors with no poll.
-func (b *bench) glance(after string, out output) {
+// checkMotorsOnly checks the motors, if they can be seen, without polling the device.
+func (b *bench) checkMotorsOnly(after string, out output) {
 	if b.motors != nil {
 		b.sleep(settleTime)
 		b.expectMotors(after, out)
@@ -277,7 +279,8 @@ func (b *bench) leave() Left {
 	if b.session == nil {
 		return Untouched
 	}
-	b.ctx, b.err = context.WithoutCancel(b.ctx), nil
+	b.ctx = context.WithoutCancel(b.ctx) // an interrupted run must disarm the device too
+	b.err = nil
 	if b.askedToArm {
 		b.command(damp, b.hold)
 	}
@@ -287,6 +290,8 @@ func (b *bench) leave() Left {
 	if configured && (neverArmed || b.saysDisarmed()) {
 		return Damping
 	}
+
+	// A configure was not enough, so try limp, and send that again whatever the device says.
 	b.err = nil
 	b.command(limp, b.hold)
 	disarmed := b.saysDisarmed()

@@ -52,7 +52,9 @@ func garbage(b *bench) {
 
 func badCRC(b *bench) {
 	b.expectCounted(badFrame{"a poll with a wrong CRC", func() []byte { return damaged(b.frame(wire.KindPoll, nil)) }})
-	b.expectCounted(badFrame{"a hello with a wrong CRC", func() []byte { return damaged(b.frame(wire.KindHello, nil)) }})
+	b.expectCounted(badFrame{"a hello with a wrong CRC", func() []byte {
+		return damaged(b.frame(wire.KindHello, nil))
+	}})
 }
 
 func sequenceNumbers(b *bench) {
@@ -84,7 +86,10 @@ func (b *bench) malformed(drive byte) []badFrame {
 	sound := func() []byte { return b.payload(drive, b.hold) }
 	return []badFrame{
 		{"a command with a wrong CRC", func() []byte { return damaged(b.frame(wire.KindCommand, sound())) }},
-		{"a command that is a byte short", func() []byte { return b.frame(wire.KindCommand, sound()[:len(sound())-1]) }},
+		{"a command that is a byte short", func() []byte {
+			payload := sound()
+			return b.frame(wire.KindCommand, payload[:len(payload)-1])
+		}},
 		{"a command that is a byte long", func() []byte { return b.frame(wire.KindCommand, append(sound(), 0)) }},
 		{"a command's payload in an unknown kind", func() []byte { return b.frame(unknownKind, sound()) }},
 	}
@@ -94,7 +99,7 @@ func (b *bench) malformed(drive byte) []badFrame {
 func (b *bench) expectIgnored(bad badFrame) {
 	b.command(active, b.hold)
 	b.expectCounted(bad)
-	b.glance(bad.what, follows)
+	b.checkMotorsOnly(bad.what, follows)
 	b.step(bad.what+", and a sound one", active, true, 0, follows)
 }
 

@@ -9,10 +9,11 @@ import (
 )
 
 func hello(b *bench) {
-	f, ok := b.insist(func() { b.send(wire.KindHello, nil) }, retryPeriod)
+	f, ok := b.askUntilAnswered(func() { b.send(wire.KindHello, nil) }, retryPeriod)
 	switch {
 	case !ok && b.heard:
-		b.failf("the port sends bytes, but no sound frame with the hello's number; check the baud rate, COBS and the CRC")
+		b.failf("the port sends bytes, but no sound frame with the hello's number; " +
+			"check the baud rate, COBS and the CRC")
 	case !ok:
 		b.failf("nothing answered a hello in %v; check the power, the wiring and the baud rate", openTime)
 	case f.Kind != wire.KindInfo || b.info.Decode(f.Payload) != nil:
@@ -71,7 +72,7 @@ func badConfigure(b *bench) {
 		{"a configure that is a byte short", whole[:len(whole)-1]},
 	} {
 		b.begin(b.robot)
-		f := b.offer(bad.payload)
+		f := b.sendConfigure(bad.payload)
 		if f.Kind != wire.KindRefusal || new(wire.Refusal).Decode(f.Payload) != nil {
 			b.failf("%s was answered with kind %02x and %d bytes; expected a refusal",
 				bad.what, byte(f.Kind), len(f.Payload))
@@ -95,12 +96,12 @@ func configureDisarms(b *bench) {
 	b.arm()
 	b.step("limp", limp, false, 0, slack)
 	again()
-	b.glance("a configure while limp", selfDamps)
+	b.checkMotorsOnly("a configure while limp", selfDamps)
 	b.step("a configure while disarmed, and limp", limp, false, 0, slack)
 
 	b.arm()
-	b.offer(nil)
-	b.glance("a refused configure while armed", selfDamps)
+	b.sendConfigure(nil)
+	b.checkMotorsOnly("a refused configure while armed", selfDamps)
 	again()
 	b.expect("a refused configure while armed", false, 0, selfDamps)
 

@@ -26,39 +26,47 @@ const (
 
 // field is one of the five that a command has for each joint.
 type field struct {
-	name    string
-	of      func(*hal.Command) *[hal.MaxJoints]float32
+	name string
+	// of picks the field out of a command.
+	of func(*hal.Command) *[hal.MaxJoints]float32
+	// tighten lowers the field's limit until a command just beyond it is harmless.
 	tighten func(*wire.Joint)
-	ends    func(*wire.Joint) [2]float32
+	// ends are the lowest and the highest value that the limits allow.
+	ends func(*wire.Joint) [2]float32
 	// past is far enough beyond an end to survive rounding, for a limit of about 1.
 	past float32
 }
 
 var (
 	position = field{
-		"position", func(c *hal.Command) *[hal.MaxJoints]float32 { return &c.Position },
-		func(*wire.Joint) {}, // with no kp it is harmless anywhere
-		func(j *wire.Joint) [2]float32 { return [2]float32{j.Min, j.Max} }, 0.001,
+		name: "position", past: 0.001,
+		of:      func(c *hal.Command) *[hal.MaxJoints]float32 { return &c.Position },
+		tighten: func(*wire.Joint) {}, // with no kp it is harmless anywhere
+		ends:    func(j *wire.Joint) [2]float32 { return [2]float32{j.Min, j.Max} },
 	}
 	speed = field{
-		"velocity", func(c *hal.Command) *[hal.MaxJoints]float32 { return &c.Velocity },
-		func(j *wire.Joint) { j.MaxVelocity = min(j.MaxVelocity, smallSpeed) },
-		func(j *wire.Joint) [2]float32 { return [2]float32{-j.MaxVelocity, j.MaxVelocity} }, 0.02,
+		name: "velocity", past: 0.02,
+		of:      func(c *hal.Command) *[hal.MaxJoints]float32 { return &c.Velocity },
+		tighten: func(j *wire.Joint) { j.MaxVelocity = min(j.MaxVelocity, smallSpeed) },
+		ends:    func(j *wire.Joint) [2]float32 { return [2]float32{-j.MaxVelocity, j.MaxVelocity} },
 	}
 	kp = field{
-		"kp", func(c *hal.Command) *[hal.MaxJoints]float32 { return &c.Kp },
-		func(j *wire.Joint) { j.MaxKp = min(j.MaxKp, smallKp) },
-		func(j *wire.Joint) [2]float32 { return [2]float32{0, j.MaxKp} }, 0.02,
+		name: "kp", past: 0.02,
+		of:      func(c *hal.Command) *[hal.MaxJoints]float32 { return &c.Kp },
+		tighten: func(j *wire.Joint) { j.MaxKp = min(j.MaxKp, smallKp) },
+		ends:    func(j *wire.Joint) [2]float32 { return [2]float32{0, j.MaxKp} },
 	}
 	kd = field{
-		"kd", func(c *hal.Command) *[hal.MaxJoints]float32 { return &c.Kd },
-		func(j *wire.Joint) { j.MaxKd = j.DampKd },
-		func(j *wire.Joint) [2]float32 { return [2]float32{0, j.MaxKd} }, 0.02,
+		name: "kd", past: 0.02,
+		of:      func(c *hal.Command) *[hal.MaxJoints]float32 { return &c.Kd },
+		tighten: func(j *wire.Joint) { j.MaxKd = j.DampKd },
+		ends:    func(j *wire.Joint) [2]float32 { return [2]float32{0, j.MaxKd} },
 	}
 	torque = field{
-		"torque", func(c *hal.Command) *[hal.MaxJoints]float32 { return &c.Torque },
-		func(j *wire.Joint) { j.MaxTorque = min(j.MaxTorque, smallTorque) },
-		func(j *wire.Joint) [2]float32 { return [2]float32{-j.MaxTorque, j.MaxTorque} }, 0.02,
+		name: "torque", past: 0.02,
+		of:      func(c *hal.Command) *[hal.MaxJoints]float32 { return &c.Torque },
+		tighten: func(j *wire.Joint) { j.MaxTorque = min(j.MaxTorque, smallTorque) },
+		ends:    func(j *wire.Joint) [2]float32 { return [2]float32{-j.MaxTorque, j.MaxTorque} },
 	}
 	fields = []field{position, speed, kp, kd, torque}
 )
@@ -102,7 +110,7 @@ func (b *bench) expectRefused(f field, joint int, drive byte, bad hal.Command) (
 	what = fmt.Sprintf("drive %d with %s %g for joint %d", drive, f.name, f.of(&bad)[joint], joint+1)
 	b.arm()
 	b.command(drive, bad)
-	b.glance(what, selfDamps)
+	b.checkMotorsOnly(what, selfDamps)
 	b.step(what, active, false, hal.FaultCommand, selfDamps)
 	return what
 }
@@ -158,7 +166,7 @@ func unusedFields(b *bench) {
 	for _, f := range fields {
 		wild := f.beyond(b, b.firstLeg(), above)
 		b.command(limp, wild)
-		b.glance("limp with a "+f.name+" beyond its limit", slack)
+		b.checkMotorsOnly("limp with a "+f.name+" beyond its limit", slack)
 		if f.name == kd.name {
 			wild = b.hold
 		}
@@ -184,7 +192,7 @@ func limitsWhileDisarmed(b *bench) {
 	} else if b.state.Faults&hal.FaultCommand != 0 {
 		b.stop(unjudged("the device has the command fault already, and cannot be armed to clear it"))
 	}
-	faults := b.state.Faults&sticky | hal.FaultCommand
+	faults := b.state.Faults&stickyFaults | hal.FaultCommand
 	b.command(damp, kd.beyond(b, 0, above))
 	b.step("damp with a kd beyond its limit, while disarmed", damp, false, faults, selfDamps)
 }

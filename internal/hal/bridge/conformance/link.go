@@ -54,8 +54,8 @@ func (l *link) failf(format string, args ...any) { l.stop(fmt.Errorf(format, arg
 
 // failed reports an error that is the device's.
 func (l *link) failed() bool {
-	_, open := errors.AsType[unjudged](l.err)
-	return l.err != nil && !open
+	_, isUnjudged := errors.AsType[unjudged](l.err)
+	return l.err != nil && !isUnjudged
 }
 
 func (l *link) sleep(d time.Duration) {
@@ -99,13 +99,14 @@ func (l *link) receive(deadline time.Duration) (wire.Frame, bool) {
 		if err != nil && !errors.Is(err, hal.ErrTimeout) {
 			l.stop(err)
 		}
-		l.unread, l.heard = l.in[:n], l.heard || n > 0
+		l.unread = l.in[:n]
+		l.heard = l.heard || n > 0
 	}
 	return wire.Frame{}, false
 }
 
-// ask sends a frame, whose reply must be the next frame to come. So it also shows that what was sent since the last
-// reply, which after names, went unanswered.
+// ask sends a frame, whose reply must be the next frame to come. That also shows that the device did not answer
+// anything that was sent since the last reply. after describes those frames, for a failure's message.
 func (l *link) ask(after string, kind wire.Kind, payload []byte) wire.Frame {
 	l.send(kind, payload)
 	return l.reply(after)
@@ -123,8 +124,8 @@ func (l *link) reply(after string) wire.Frame {
 	return f
 }
 
-// insist repeats a request, as a host does in its handshake, and passes over the replies to earlier ones.
-func (l *link) insist(request func(), wait time.Duration) (wire.Frame, bool) {
+// askUntilAnswered repeats a request, as a host does in its handshake, and passes over the replies to earlier ones.
+func (l *link) askUntilAnswered(request func(), wait time.Duration) (wire.Frame, bool) {
 	for end := l.clk.Now() + openTime; l.err == nil && l.clk.Now() < end; {
 		request()
 		if f, ok := l.await(l.clk.Now() + wait); ok {

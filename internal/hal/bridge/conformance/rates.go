@@ -15,7 +15,7 @@ const fallBackTime = wire.FallBackAfter + lagTime
 // query asks as a host does: an offer comes before the info, or not at all.
 func (b *bench) query() {
 	b.send(wire.KindQuery, nil)
-	b.seq--
+	b.seq-- // the two share a number
 	b.send(wire.KindHello, nil)
 	deadline := b.clk.Now() + replyTime
 	f, ok := b.await(deadline)
@@ -96,7 +96,7 @@ func (b *bench) findAgain() {
 	first := b.err
 	b.err = nil
 	b.setBaud(b.baud())
-	if _, ok := b.insist(func() { b.send(wire.KindHello, nil) }, retryPeriod); !ok {
+	if _, ok := b.askUntilAnswered(func() { b.send(wire.KindHello, nil) }, retryPeriod); !ok {
 		b.failf("hellos at the starting rate did not bring the device back to it in %v", openTime)
 	}
 	if first != nil {

@@ -133,11 +133,14 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 			o.Each(result)
 		}
 	}
-	report.Device, report.Armed, report.Interrupted = b.info.Name, b.hasArmed, ctx.Err() != nil
+	report.Device = b.info.Name
+	report.Armed = b.hasArmed
+	report.Interrupted = ctx.Err() != nil
 	report.Left = b.leave()
 	return report, nil
 }
 
+// judge makes a check, and notes which later checks its failure rules out.
 func (b *bench) judge(c check) Result {
 	result := Result{Name: c.name, Section: c.section, Status: Passed}
 	err := b.attempt(c)
@@ -148,9 +151,9 @@ func (b *bench) judge(c check) Result {
 		return result
 	}
 	result.Status, result.Reason = Failed, err.Error()
-	_, open := errors.AsType[unjudged](err)
+	_, isUnjudged := errors.AsType[unjudged](err)
 	switch {
-	case open:
+	case isUnjudged:
 		result.Status = Skipped
 	case errors.Is(err, hal.ErrDisconnected):
 		b.blocked = "the port is gone"

@@ -24,7 +24,8 @@ func watchdog(b *bench) {
 	b.poll("a command")
 	b.sleep(sent + b.info.Watchdog - 2*margin - b.clk.Now())
 	b.poll("a short silence")
-	if silence := b.clk.Now() - sent; !b.state.Armed && silence < b.info.Watchdog-margin && b.hardwareFault() == "" {
+	silence := b.clk.Now() - sent
+	if !b.state.Armed && silence < b.info.Watchdog-margin && b.hardwareFault() == "" {
 		b.failf("the device disarmed within %v of a command; its timeout is %v",
 			silence.Round(time.Millisecond), b.info.Watchdog)
 	}

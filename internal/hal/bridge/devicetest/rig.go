@@ -22,7 +22,8 @@ func Describe(n int) *hal.Description {
 	d := &hal.Description{Name: "rig"}
 	for i := range n {
 		d.Joints = append(d.Joints, hal.Joint{
-			Name: fmt.Sprint("j", i), Min: -1, Max: 1.5, MaxTorque: 23.7, MaxVelocity: 30, Rest: 0.5, StandKp: 40, StandKd: 1, DampKd: 3,
+			Name: fmt.Sprint("j", i), Min: -1, Max: 1.5, MaxTorque: 23.7, MaxVelocity: 30,
+			Rest: 0.5, StandKp: 40, StandKd: 1, DampKd: 3,
 		})
 	}
 	return d
@@ -166,7 +167,9 @@ func (r *Rig) WantOutput(want Output) {
 	gains := map[Output][2]float32{Limp: {}, Damped: {0, 0.5}, SelfDamps: {0, 3}, Follows: {20, 0.5}}[want]
 	c := &r.Plant.Command
 	for i := range r.Config.Description.Joints {
-		if !Near(c.Kp[i], gains[0], 0.04) || !Near(c.Kd[i], gains[1], 0.04) || want == Follows && !Near(c.Position[i], 0.75, 1e-3) {
+		gainsFit := Near(c.Kp[i], gains[0], 0.04) && Near(c.Kd[i], gains[1], 0.04)
+		targetFits := want != Follows || Near(c.Position[i], 0.75, 1e-3)
+		if !gainsFit || !targetFits {
 			r.Fatalf("joint %d has target %g, kp %g, kd %g; want it %s", i, c.Position[i], c.Kp[i], c.Kd[i], want)
 		}
 	}

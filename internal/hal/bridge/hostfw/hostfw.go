@@ -17,13 +17,15 @@ import (
 )
 
 const (
-	program      = "trot-firmware"
+	program = "trot-firmware"
+	// The timeouts only keep a program that hangs from holding Trot, so they are generous.
 	startTimeout = 10 * time.Second
 	stopTimeout  = 2 * time.Second
 )
 
 // ErrNotBuilt means that Find found no firmware.
-var ErrNotBuilt = errors.New("the host firmware is not built; run `make -C firmware host` in Trot's checkout, or put " + program + " on PATH")
+var ErrNotBuilt = errors.New("the host firmware is not built; " +
+	"run `make -C firmware host` in Trot's checkout, or put " + program + " on PATH")
 
 // Find looks for the program in firmware/build under the current folder, and then on PATH.
 func Find() (string, error) {
@@ -58,18 +60,20 @@ type Firmware struct {
 // Start runs the firmware, and returns once its port is there. The firmware ends with this process.
 func Start(c Config) (*Firmware, error) {
 	if c.Binary == "" {
-		var err error
-		if c.Binary, err = Find(); err != nil {
+		found, err := Find()
+		if err != nil {
 			return nil, err
 		}
+		c.Binary = found
 	}
 	cmd := exec.Command(c.Binary, "--imu", c.IMU)
 	for _, bus := range c.Buses {
 		cmd.Args = append(cmd.Args, "--bus", bus)
 	}
-	if err := tie(cmd); err != nil {
+	if err := tieToParent(cmd); err != nil {
 		return nil, err
 	}
+
 	f := &Firmware{done: make(chan struct{})}
 	started, port := make(chan error), make(chan string, 1)
 	spawn.Go(func() { f.run(cmd, started, port) })
@@ -86,11 +90,13 @@ func Start(c Config) (*Firmware, error) {
 	return f, nil
 }
 
+// run lasts as long as the program does. It sends whether that started, and then the first line that it printed.
 func (f *Firmware) run(cmd *exec.Cmd, started chan<- error, port chan<- string) {
 	// The child is tied to the thread that starts it, which must therefore last.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer close(f.done)
+
 	var stderr bytes.Buffer
 	cmd.Stderr, cmd.WaitDelay = &stderr, stopTimeout
 	stdout, err := cmd.StdoutPipe()
@@ -102,6 +108,7 @@ func (f *Firmware) run(cmd *exec.Cmd, started chan<- error, port chan<- string) 
 	if err != nil {
 		return
 	}
+
 	lines := bufio.NewScanner(stdout)
 	lines.Scan()
 	port <- lines.Text()

@@ -6,8 +6,8 @@ import (
 	"syscall"
 )
 
-// tie ends the child with its parent, and keeps the terminal's Ctrl-C from it: the robot has yet to sit down.
-func tie(cmd *exec.Cmd) error {
+// tieToParent ends the child with its parent, and keeps the terminal's Ctrl-C from it: the robot has yet to sit down.
+func tieToParent(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM, Setpgid: true}
 	return nil
 }

@@ -8,6 +8,6 @@ import (
 	"os/exec"
 )
 
-func tie(*exec.Cmd) error { return errors.New("the host firmware needs Linux") }
+func tieToParent(*exec.Cmd) error { return errors.New("the host firmware needs Linux") }
 
 func stopSignal(bool) os.Signal { return nil }

@@ -43,7 +43,9 @@ func (c *Command) Decode(payload []byte, n int) error {
 	if drive > driveArm {
 		return ErrDamaged
 	}
-	c.Drive, c.Arm, c.Request = min(hal.Drive(drive), hal.Active), drive == driveArm, r.u8()
+	c.Drive = min(hal.Drive(drive), hal.Active)
+	c.Arm = drive == driveArm
+	c.Request = r.u8()
 	for i := range n {
 		c.Position[i] = r.f32()
 		c.Velocity[i], c.Kp[i], c.Kd[i], c.Torque[i] = r.f16(), r.f16(), r.f16(), r.f16()
@@ -70,7 +72,8 @@ func optional(s *hal.State, n int) [5]block {
 // AppendState encodes the payload of KindState for n joints. Only the low 16 bits of LinkErrors travel.
 func AppendState(dst []byte, s *hal.State, n int) []byte {
 	dst = append(dst, flag(s.Armed), byte(s.Faults), byte(s.Has))
-	dst = appendU16(dst, uint16((min(max(s.Age, 0), maxAge)+ageUnit-1)/ageUnit))
+	ageUnits := (min(max(s.Age, 0), maxAge) + ageUnit - 1) / ageUnit // rounded up, so that a state never seems fresher
+	dst = appendU16(dst, uint16(ageUnits))
 	dst = appendU16(dst, uint16(s.LinkErrors))
 	dst = appendF32(dst, s.Quaternion[:]...)
 	dst = appendF16(dst, s.Gyro[:]...)
@@ -115,6 +118,7 @@ func DecodeState(payload []byte, s *hal.State, n int) error {
 
 // CycleSize is the most bytes on the wire for a poll with its state, and for a command.
 func CycleSize(n int, signals hal.Signals) (read, write int) {
-	state, command := AppendState(nil, &hal.State{Has: signals}, n), new(Command).Append(nil, n)
+	state := AppendState(nil, &hal.State{Has: signals}, n)
+	command := new(Command).Append(nil, n)
 	return FrameSize(0) + FrameSize(len(state)), FrameSize(len(command))
 }

@@ -91,7 +91,8 @@ func FuzzShortAndOffer(f *testing.F) {
 			return
 		}
 		short, _ := base.Shorten(nil, whole)
-		if again, err := base.Expand(nil, short); err != nil || len(short) > len(payload) || !bytes.Equal(again, whole) {
+		again, err := base.Expand(nil, short)
+		if err != nil || len(short) > len(payload) || !bytes.Equal(again, whole) {
 			t.Errorf("%x became %x, then %x and %x", payload, whole, short, again)
 		}
 	})

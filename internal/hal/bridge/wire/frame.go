@@ -75,6 +75,7 @@ func (f Frame) Append(dst []byte) []byte {
 	var trailer [crcSize]byte
 	binary.LittleEndian.PutUint32(trailer[:], crc32.Update(^crc, crc32.IEEETable, f.Payload))
 
+	// In COBS, each block starts with a code that says how far off the next zero is. It is counted up in place.
 	dst = append(dst, 0)
 	code := len(dst)
 	dst = append(dst, 1)
@@ -136,8 +137,10 @@ func (p *Parser) end() (Frame, bool) {
 	if p.code == 0 {
 		return Frame{}, false
 	}
-	body, whole := p.body[:p.n], p.left == 0 && !p.long
+	body := p.body[:p.n]
+	whole := p.left == 0 && !p.long
 	p.n, p.code, p.left, p.long = 0, 0, 0, false
+
 	n := len(body) - crcSize
 	if !whole || n < headerSize || crc32.ChecksumIEEE(body[:n]) != binary.LittleEndian.Uint32(body[n:]) {
 		p.Damaged++

@@ -59,7 +59,8 @@ func TestDamageIsCountedAndTheNextFrameArrives(t *testing.T) {
 	}
 	for _, stream := range bad {
 		var p Parser
-		if got := parse(&p, append(bytes.Clone(stream), good...)); len(got) != 1 || len(got[0].Payload) != 4 || p.Damaged < 1 || p.Damaged > 2 {
+		got := parse(&p, append(bytes.Clone(stream), good...))
+		if len(got) != 1 || len(got[0].Payload) != 4 || p.Damaged < 1 || p.Damaged > 2 {
 			t.Fatalf("after % x: %d frames, %d damaged", stream, len(got), p.Damaged)
 		}
 	}
@@ -82,7 +83,8 @@ func FuzzParser(f *testing.F) {
 			}
 		}
 		data = data[:min(len(data), MaxPayload)]
-		if got := parse(&p, Frame{KindPoll, 1, data}.Append(nil)); len(got) == 0 || !bytes.Equal(got[len(got)-1].Payload, data) {
+		got := parse(&p, Frame{KindPoll, 1, data}.Append(nil))
+		if len(got) == 0 || !bytes.Equal(got[len(got)-1].Payload, data) {
 			t.Fatal("the parser did not recover")
 		}
 	})

@@ -29,17 +29,20 @@ const roughClockBit = 0x80
 // Append encodes the payload of KindInfo.
 func (m *Info) Append(dst []byte) []byte {
 	dst = append(dst, m.Version, byte(m.Signals)|flag(m.RoughClock)*roughClockBit)
-	return appendText(appendU16(dst, uint16(m.Watchdog.Milliseconds())), m.Name)
+	dst = appendU16(dst, uint16(m.Watchdog.Milliseconds()))
+	return appendText(dst, m.Name)
 }
 
 // Decode reads the payload of KindInfo. Of another version it reads the number alone.
 func (m *Info) Decode(payload []byte) error {
 	r := reader{rest: payload}
-	*m = (Info{Version: r.u8()})
+	*m = Info{Version: r.u8()}
 	if m.Version != Version && !r.short {
 		return nil
 	}
-	m.Signals, m.Watchdog, m.Name = hal.Signals(r.u8()), time.Duration(r.u16())*time.Millisecond, r.text()
+	m.Signals = hal.Signals(r.u8())
+	m.Watchdog = time.Duration(r.u16()) * time.Millisecond
+	m.Name = r.text()
 	m.RoughClock = m.Signals&roughClockBit != 0
 	m.Signals &^= roughClockBit
 	return r.done()
@@ -69,13 +72,17 @@ type Joint struct {
 // NameHash stands for a joint's name.
 func NameHash(name string) uint32 { return crc32.ChecksumIEEE([]byte(name)) }
 
+// numbers are the joint's floats, in their order on the wire.
 func (j *Joint) numbers() [10]*float32 {
-	return [...]*float32{&j.Min, &j.Max, &j.MaxVelocity, &j.MaxTorque, &j.MaxKp, &j.MaxKd, &j.DampKd, &j.Rest, &j.Gear, &j.Zero}
+	return [...]*float32{
+		&j.Min, &j.Max, &j.MaxVelocity, &j.MaxTorque, &j.MaxKp, &j.MaxKd, &j.DampKd, &j.Rest, &j.Gear, &j.Zero,
+	}
 }
 
 // Append encodes the payload of KindConfigure.
 func (m *Configure) Append(dst []byte) []byte {
-	dst = appendF32(append(dst, m.Version, byte(len(m.Joints))), m.Mounting[:]...)
+	dst = append(dst, m.Version, byte(len(m.Joints)))
+	dst = appendF32(dst, m.Mounting[:]...)
 	for _, j := range m.Joints {
 		dst = binary.LittleEndian.AppendUint32(dst, j.Name)
 		for _, v := range j.numbers() {
@@ -89,7 +96,7 @@ func (m *Configure) Append(dst []byte) []byte {
 // Decode reads the payload of KindConfigure. Of another version it reads the number alone.
 func (m *Configure) Decode(payload []byte) error {
 	r := reader{rest: payload}
-	*m = (Configure{Version: r.u8()})
+	*m = Configure{Version: r.u8()}
 	if m.Version != Version && !r.short {
 		return nil
 	}
@@ -145,12 +152,14 @@ type Refusal struct {
 
 // Append encodes the payload of KindRefusal.
 func (m *Refusal) Append(dst []byte) []byte {
-	return appendText(appendF32(append(dst, byte(m.Reason), m.Joint), m.Value, m.Min, m.Max), m.Text)
+	dst = append(dst, byte(m.Reason), m.Joint)
+	dst = appendF32(dst, m.Value, m.Min, m.Max)
+	return appendText(dst, m.Text)
 }
 
 // Decode reads the payload of KindRefusal.
 func (m *Refusal) Decode(payload []byte) error {
 	r := reader{rest: payload}
-	*m = Refusal{Reason(r.u8()), r.u8(), r.f32(), r.f32(), r.f32(), r.text()}
+	*m = Refusal{Reason: Reason(r.u8()), Joint: r.u8(), Value: r.f32(), Min: r.f32(), Max: r.f32(), Text: r.text()}
 	return r.done()
 }

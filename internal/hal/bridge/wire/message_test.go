@@ -93,7 +93,8 @@ func recode(f Frame, n int) (values []float64, text string, payload []byte, err 
 		for i := range n {
 			values = append(values, flat(s.Position[i], s.Velocity[i], s.Motor[i])...)
 		}
-		for bit, field := range []any{s.Torque[:n], s.Temperature[:n], s.Acceleration, s.LinearVelocity, s.FootForce, s.Voltage} {
+		optional := []any{s.Torque[:n], s.Temperature[:n], s.Acceleration, s.LinearVelocity, s.FootForce, s.Voltage}
+		for bit, field := range optional {
 			if s.Has>>bit&1 != 0 {
 				values = append(values, flat(field)...)
 			}
@@ -118,7 +119,8 @@ func TestVectors(t *testing.T) {
 				t.Errorf("%s: took the first %d bytes", v.Name, n)
 			}
 		}
-		if _, _, _, err := recode(Frame{Kind: f.Kind, Payload: append(payload, 0)}, v.Joints); err == nil && payload != nil && text == "" {
+		tooLong := Frame{Kind: f.Kind, Payload: append(payload, 0)}
+		if _, _, _, err := recode(tooLong, v.Joints); err == nil && payload != nil && text == "" {
 			t.Errorf("%s: took a byte too many", v.Name)
 		}
 	}
@@ -127,7 +129,8 @@ func TestVectors(t *testing.T) {
 func TestOtherVersionsGiveTheirNumber(t *testing.T) {
 	var info Info
 	var config Configure
-	if info.Decode([]byte{2, 9}) != nil || config.Decode([]byte{2, 9}) != nil || info.Version != 2 || config.Version != 2 {
+	later := []byte{2, 9}
+	if info.Decode(later) != nil || config.Decode(later) != nil || info.Version != 2 || config.Version != 2 {
 		t.Errorf("%+v %+v", info, config)
 	}
 }
@@ -157,7 +160,8 @@ func TestBounds(t *testing.T) {
 	if read, write := CycleSize(12, 63); read != 203 || write != 156 {
 		t.Errorf("a cycle takes %d + %d bytes", read, write)
 	}
-	for age, want := range map[time.Duration]time.Duration{-time.Hour: 0, 0: 0, 1: 10e3, 10e3: 10e3, time.Hour: maxAge} {
+	ages := map[time.Duration]time.Duration{-time.Hour: 0, 0: 0, 1: 10e3, 10e3: 10e3, time.Hour: maxAge}
+	for age, want := range ages {
 		var s hal.State
 		if DecodeState(AppendState(nil, &hal.State{Age: age}, 0), &s, 0) != nil || s.Age != want {
 			t.Errorf("age %v became %v", age, s.Age)
@@ -167,10 +171,13 @@ func TestBounds(t *testing.T) {
 
 func TestCommandsRoundTowardZeroAndKeepNaN(t *testing.T) {
 	inf := float32(math.Inf(1))
-	for v, want := range map[float32]float32{23.7: 23.6875, -23.7: -23.6875, 0.3: 0.2998046875, 1e9: 65504, 5e-8: 0, inf: inf} {
+	rounded := map[float32]float32{23.7: 23.6875, -23.7: -23.6875, 0.3: 0.2998046875, 1e9: 65504, 5e-8: 0, inf: inf}
+	for v, want := range rounded {
 		var c Command
 		c.Torque[0], c.Kp[0], c.Position[0] = v, inf-inf, inf-inf
-		if err := c.Decode(c.Append(nil, 1), 1); err != nil || c.Torque[0] != want || !math.IsNaN(float64(c.Kp[0])) || !math.IsNaN(float64(c.Position[0])) {
+		err := c.Decode(c.Append(nil, 1), 1)
+		keptNaN := math.IsNaN(float64(c.Kp[0])) && math.IsNaN(float64(c.Position[0]))
+		if err != nil || c.Torque[0] != want || !keptNaN {
 			t.Errorf("%g became %g; NaN became %g and %g", v, c.Torque[0], c.Kp[0], c.Position[0])
 		}
 	}

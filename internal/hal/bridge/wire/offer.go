@@ -9,10 +9,10 @@ const (
 	// MaxEcho bounds the payload of KindEcho.
 	MaxEcho = 256
 	// SwitchTime is how soon after its KindSwitched a device listens at the new rate.
-	SwitchTime time.Duration = 2e6
+	SwitchTime time.Duration = 2e6 // 2 ms
 	// FallBackAfter is how long a device at a raised rate bears bytes that make no frame. It outlasts the watchdog,
 	// so that the rate holds while the device is armed, and ends between two of a host's hellos.
-	FallBackAfter time.Duration = 150e6
+	FallBackAfter time.Duration = 150e6 // 150 ms
 )
 
 // Offer answers a query: it is what the device can do beyond the protocol's first text.

@@ -23,7 +23,10 @@ type Base struct {
 }
 
 // Set keeps a copy of a whole command's payload, and the number of the frame that carried it.
-func (b *Base) Set(seq uint16, whole []byte) { b.seq, b.payload = seq, append(b.payload[:0], whole...) }
+func (b *Base) Set(seq uint16, whole []byte) {
+	b.seq = seq
+	b.payload = append(b.payload[:0], whole...)
+}
 
 // Forget leaves no command.
 func (b *Base) Forget() { b.payload = b.payload[:0] }
@@ -39,7 +42,9 @@ func (b *Base) Shorten(dst, whole []byte) ([]byte, bool) {
 			changed |= flag(!bytes.Equal(whole[joint:][f.from:f.to], b.payload[joint:][f.from:f.to])) << i
 		}
 	}
-	dst = append(appendU16(append(dst, whole[:commandHeader]...), b.seq), changed)
+	dst = append(dst, whole[:commandHeader]...)
+	dst = appendU16(dst, b.seq)
+	dst = append(dst, changed)
 	eachField(whole, changed, func(field []byte) { dst = append(dst, field...) })
 	return dst, changed != allFields
 }
@@ -49,10 +54,11 @@ func (b *Base) Expand(dst, short []byte) ([]byte, error) {
 	if len(b.payload) == 0 || len(short) < shortHeader || binary.LittleEndian.Uint16(short[commandHeader:]) != b.seq {
 		return nil, ErrDamaged
 	}
-	fields, r := short[shortHeader-1], reader{rest: short[shortHeader:]}
+	fields := short[shortHeader-1]
 	if fields > allFields {
 		return nil, ErrDamaged
 	}
+	r := reader{rest: short[shortHeader:]}
 	whole := append(dst[:0], b.payload...)
 	copy(whole, short[:commandHeader])
 	eachField(whole, fields, func(field []byte) {

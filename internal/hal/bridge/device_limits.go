@@ -23,12 +23,19 @@ func allowed(c *hal.Command, limits []wire.Joint) bool {
 		if c.Drive == hal.Active && isWheel(j) && c.Kp[i] != 0 {
 			return false
 		}
-		if c.Drive == hal.Active && !(within(c.Position[i], j.Min, j.Max) && within(c.Kp[i], 0, j.MaxKp) &&
-			within(c.Velocity[i], -j.MaxVelocity, j.MaxVelocity) && within(c.Torque[i], -j.MaxTorque, j.MaxTorque)) {
+		if c.Drive == hal.Active && !canFollow(c, i, j) {
 			return false
 		}
 	}
 	return c.Finite(len(limits))
+}
+
+// canFollow holds joint i to the limits on the fields that only an Active command uses.
+func canFollow(c *hal.Command, i int, j *wire.Joint) bool {
+	return within(c.Position[i], j.Min, j.Max) &&
+		within(c.Kp[i], 0, j.MaxKp) &&
+		within(c.Velocity[i], -j.MaxVelocity, j.MaxVelocity) &&
+		within(c.Torque[i], -j.MaxTorque, j.MaxTorque)
 }
 
 // startSession ends the session under way, whether or not it takes the new one.
@@ -38,6 +45,7 @@ func (d *Device) startSession(f wire.Frame) (wire.Kind, []byte) {
 	}
 	d.limits = nil
 	d.base.Forget()
+
 	var m wire.Configure
 	refusal := &wire.Refusal{Reason: wire.Other, Joint: wire.NoJoint, Text: "the configuration is malformed"}
 	if m.Decode(f.Payload) == nil {
@@ -46,7 +54,10 @@ func (d *Device) startSession(f wire.Frame) (wire.Kind, []byte) {
 	if refusal != nil {
 		return wire.KindRefusal, refusal.Append(d.payload)
 	}
-	d.limits, d.seq, d.tripped = m.Joints, f.Seq, causes{}
+
+	d.limits = m.Joints
+	d.seq = f.Seq
+	d.tripped = causes{}
 	for i, j := range m.Joints {
 		d.damp.Kd[i] = j.DampKd
 	}
@@ -55,7 +66,8 @@ func (d *Device) startSession(f wire.Frame) (wire.Kind, []byte) {
 	return wire.KindAccept, accept.Append(d.payload)
 }
 
-// judge has no ceilings, since a simulator cannot break, and ignores the motor map.
+// judge gives the first reason to refuse a configuration, or nil. Unlike the firmware it has no ceilings, since a
+// simulator cannot break, and it ignores the motor map.
 func (d *Device) judge(m *wire.Configure) (refusal *wire.Refusal) {
 	const huge = math.MaxFloat32
 	joint := uint8(wire.NoJoint)
