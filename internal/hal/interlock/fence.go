@@ -12,8 +12,9 @@ type Fence struct{ Min, Max, DampKd float32 }
 
 // Apply changes joint i of an Active command, given the joint's angle and speed.
 func (f Fence) Apply(c *hal.Command, i int, angle, speed float32) {
-	var outward float32
-	switch ahead := angle + speed*fenceTime; {
+	var outward float32 // the direction of the stop that the joint is at, or 0
+	ahead := angle + speed*fenceTime
+	switch {
 	case c.Kp[i] != 0:
 		return
 	case ahead >= f.Max:

@@ -47,7 +47,8 @@ func (b *Bench) Shafts(motors []Motor) []*Shaft {
 // State is the plant's at this time, or nil if it gives none.
 func (b *Bench) State(now time.Duration) *hal.State {
 	if now != b.readAt {
-		b.readAt, b.err = now, b.plant.Read(&b.state)
+		b.readAt = now
+		b.err = b.plant.Read(&b.state)
 	}
 	if b.err != nil {
 		return nil
@@ -106,8 +107,12 @@ func (s *Shaft) Sense(now time.Duration) (Reading, bool) {
 		return Reading{}, false
 	}
 	r := Reading{
-		s.toShaft(state.Position[j]) - s.lost, state.Velocity[j] * s.ratio(), state.Torque[j] / s.ratio(),
-		state.Temperature[j], state.Voltage, state.Motor[j],
+		Position:    s.toShaft(state.Position[j]) - s.lost,
+		Velocity:    state.Velocity[j] * s.ratio(),
+		Torque:      state.Torque[j] / s.ratio(),
+		Temperature: state.Temperature[j],
+		Voltage:     state.Voltage,
+		Status:      state.Motor[j],
 	}
 	// No bus can carry a NaN.
 	if !(math.Abs(float64(r.Position+r.Velocity+r.Torque)) <= math.MaxFloat32) {
@@ -118,11 +123,19 @@ func (s *Shaft) Sense(now time.Duration) (Reading, bool) {
 
 // Follow obeys a target, as a motor that controls its torque does. Damping is its safe state.
 func (s *Shaft) Follow(t Target) {
-	r, j := s.ratio(), &s.bench.joints[s.Joint]
-	t = Target{s.toJoint(t.Position + s.lost), t.Velocity / r, t.Kp * r * r, t.Kd * r * r, t.Torque * r}
+	ratio, j := s.ratio(), &s.bench.joints[s.Joint]
+	t = Target{
+		Position: s.toJoint(t.Position + s.lost),
+		Velocity: t.Velocity / ratio,
+		Kp:       t.Kp * ratio * ratio,
+		Kd:       t.Kd * ratio * ratio,
+		Torque:   t.Torque * ratio,
+	}
+	// On some buses zero falls between two counts, so up to a hundredth of the limit is taken for zero.
+	pushes := max(t.Torque, -t.Torque) > j.MaxTorque/100
+	spins := max(t.Velocity, -t.Velocity) > j.MaxVelocity/100
 	switch {
-	// On some buses zero falls between two counts.
-	case t.Kp > 0 || max(t.Torque, -t.Torque) > j.MaxTorque/100 || max(t.Velocity, -t.Velocity) > j.MaxVelocity/100:
+	case t.Kp > 0 || pushes || spins:
 		s.set(hal.Active, t)
 	case t.Kd > 0:
 		s.set(hal.Damp, Target{Kd: t.Kd})
@@ -149,19 +162,23 @@ func (s *Shaft) LetGo() {
 // Trip says that the motor's watchdog has put it in its present state, after this much silence.
 // Motors that trip for one silence count once.
 func (s *Shaft) Trip(silence time.Duration) {
-	b, first := s.bench, true
+	b := s.bench
+	first := true
 	for i := range b.joints {
 		first = first && !b.shafts[i].tripped
 	}
 	if first {
 		b.trips++
 	}
-	s.safe, s.tripped, b.trippedAfter = true, true, silence
+	s.safe, s.tripped = true, true
+	b.trippedAfter = silence
 }
 
+// set passes a target at the joint on to the plant.
 func (s *Shaft) set(drive hal.Drive, t Target) {
 	b, j := s.bench, s.Joint
-	s.drive, s.safe, s.tripped = drive, drive == hal.Damp, false
+	s.drive = drive
+	s.safe, s.tripped = drive == hal.Damp, false
 	c := &b.command
 	c.Velocity[j], c.Kp[j], c.Kd[j], c.Torque[j] = t.Velocity, t.Kp, t.Kd, t.Torque
 	if t.Kp > 0 {

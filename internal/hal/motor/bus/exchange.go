@@ -1,9 +1,9 @@
 package bus
 
-// settle clears the lines for a new round.
-func (r *Robot) settle() {
+// clearLines readies every line for a new round.
+func (r *Robot) clearLines() {
 	for _, l := range r.lines {
-		l.settle(r.clk.Now)
+		l.beginRound(r.clk.Now)
 	}
 }
 
@@ -32,6 +32,7 @@ func (r *Robot) finish() bool {
 	return r.up()
 }
 
+// up reports whether every line's port was there throughout its round.
 func (r *Robot) up() bool {
 	for _, l := range r.lines {
 		if l.down {

@@ -11,6 +11,9 @@ import (
 // frozenAfter is how long samples may agree in every bit. A working accelerometer's noise never lets them.
 const frozenAfter = 200 * time.Millisecond
 
+// normTolerance is how far a quaternion's length may be from 1. It tells garbage from an attitude, and no more.
+const normTolerance = 0.1
+
 // Sample is one measurement, in the IMU's own axes.
 type Sample struct {
 	// At is when it was taken, on the robot's clock.
@@ -39,7 +42,8 @@ type Stop interface {
 func (s *Sample) plausible() bool {
 	xyz := geom.Widen([3]float32(s.Quaternion[1:]))
 	norm := math.Hypot(float64(s.Quaternion[0]), xyz.Norm())
-	return math.Abs(norm-1) < 0.1 && geom.Widen(s.Gyro).Norm()+geom.Widen(s.Acceleration).Norm() < math.MaxFloat32
+	finite := geom.Widen(s.Gyro).Norm()+geom.Widen(s.Acceleration).Norm() < math.MaxFloat32
+	return math.Abs(norm-1) < normTolerance && finite
 }
 
 // attitude watches an IMU.
@@ -52,19 +56,23 @@ type attitude struct {
 	unchanged  time.Duration
 }
 
+// report puts the latest sound sample into the state, with a fault if the IMU is silent or frozen.
 func (a *attitude) report(s *hal.State, silentPolls int, period time.Duration) error {
 	err := hal.ErrTimeout
 	if a.sensor != nil {
 		err = a.sensor.Latest(&a.next)
 	}
-	a.misses, a.unchanged = min(a.misses+1, silentPolls), a.unchanged+period
+	a.misses = min(a.misses+1, silentPolls)
+	a.unchanged += period
 	if err == nil && (!a.known || a.next.At > a.last.At) && a.next.plausible() {
-		a.last.At = a.next.At
+		a.last.At = a.next.At // so that only the measurements are compared
 		if a.last != a.next {
 			a.unchanged = 0
 		}
-		a.last, a.known, a.misses = a.next, true, 0
+		a.last = a.next
+		a.known, a.misses = true, 0
 	}
+
 	if !a.known || a.misses == silentPolls || a.unchanged >= frozenAfter {
 		s.Faults |= hal.FaultIMU
 	}

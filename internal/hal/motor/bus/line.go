@@ -45,8 +45,8 @@ type line struct {
 	trailing Set
 }
 
-// settle clears the line for a new round.
-func (l *line) settle(now func() time.Duration) {
+// beginRound takes in what is left of the last round, so that it cannot pass for an answer in the next.
+func (l *line) beginRound(now func() time.Duration) {
 	l.down, l.withheld = false, false
 	l.countLost(l.trailing)
 	l.listen(now)
@@ -54,12 +54,14 @@ func (l *line) settle(now func() time.Duration) {
 	l.drain()
 }
 
+// poll plans a round that reads every motor.
 func (l *line) poll() {
 	l.round.clear()
 	l.Protocol.Poll(&l.round, l.missed)
 	l.missed = All(len(l.motors))
 }
 
+// command plans a round that sends c.
 func (l *line) command(c *hal.Command) {
 	for i := range l.motors {
 		l.targets[i] = l.motors[i].target(c)
@@ -96,8 +98,10 @@ func (l *line) send(step int, now time.Duration) {
 	}
 	l.required = e.required
 	l.arrival = now + port.WireTime(e.to-e.from, l.Baud) + l.delay/2 // half of an exchange's delay is on the way out
-	l.deadline = now + l.expectedTime(step, step+1) + min(spare, max(minPatience, spare/time.Duration(steps-step)))
-	l.awaited, l.size, l.stream.Skipped = e.awaited, e.replySize, 0
+	share := max(minPatience, spare/time.Duration(steps-step))
+	l.deadline = now + l.expectedTime(step, step+1) + min(spare, share)
+	l.awaited, l.size = e.awaited, e.replySize
+	l.stream.Skipped = 0
 	for i := range l.motors {
 		if e.awaited.Has(i) {
 			l.motors[i].asked = now
@@ -134,11 +138,15 @@ func (l *line) countLost(motors Set) {
 
 // drain takes in late replies, which must not pass for answers to the next request.
 func (l *line) drain() {
-	for i := 0; i < lateReads && l.read(0); i++ {
+	for range lateReads {
+		if !l.read(0) {
+			break
+		}
 	}
 	l.stream.Reset()
 }
 
+// read takes the replies in one read of the port, and reports whether any bytes came.
 func (l *line) read(deadline time.Duration) bool {
 	n, err := l.conn.Read(l.in[:], deadline)
 	l.stream.Feed(l.in[:n], l.Protocol.Split, l.take)
@@ -146,6 +154,7 @@ func (l *line) read(deadline time.Duration) bool {
 	return err == nil
 }
 
+// take books one reply to its motor.
 func (l *line) take(frame []byte) {
 	i, reading := l.Protocol.Decode(frame)
 	if i < 0 {
@@ -167,7 +176,8 @@ func (l *line) take(frame []byte) {
 	l.awaited &^= 1 << i
 	m.answered = true
 	if reading != nil {
-		m.reading, m.heard, m.misses, m.known = *reading, m.asked, 0, true
+		m.reading, m.heard = *reading, m.asked
+		m.misses, m.known = 0, true
 		l.missed &^= 1 << i
 	}
 }

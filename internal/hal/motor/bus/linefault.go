@@ -20,21 +20,21 @@ func Unheard(status hal.MotorStatus) bool {
 	return status == hal.MotorSilent || status == hal.MotorBusOff || status == hal.MotorQueueStalled
 }
 
-// fault is what a line's own trouble makes of a motor on it.
+// fault is the status that a fault of the whole line gives to a motor on it.
 func (l *line) fault(silent bool) hal.MotorStatus {
 	watcher, ok := l.Protocol.(Watcher)
 	if !ok {
 		return hal.MotorOK
 	}
 	status := watcher.LineFault()
-	// A short stall is borne, as any lost reply is.
+	// A short stall is tolerated, as any lost reply is.
 	if status == hal.MotorQueueStalled && !silent {
 		return hal.MotorOK
 	}
 	return status
 }
 
-// faultError is nil if the line has no trouble of its own.
+// faultError is nil unless the whole line has a fault.
 func (l *line) faultError() error {
 	status := l.fault(l.missed == All(len(l.motors)))
 	if status == hal.MotorOK {

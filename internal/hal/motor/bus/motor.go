@@ -47,18 +47,27 @@ type tracked struct {
 
 func (m *tracked) report(s *hal.State) {
 	j, r := m.Joint, &m.reading
-	s.Position[j], s.Velocity[j], s.Torque[j] = m.toJoint(r.Position-m.turns), r.Velocity/m.ratio(), r.Torque*m.ratio()
+	s.Position[j] = m.toJoint(r.Position - m.turns)
+	s.Velocity[j] = r.Velocity / m.ratio()
+	s.Torque[j] = r.Torque * m.ratio()
 	s.Temperature[j], s.Motor[j] = r.Temperature, r.Status
 	s.Voltage = max(s.Voltage, r.Voltage) // the highest is the nearest to the battery's
 }
 
+// target is the motor's share of a command, at its shaft.
 func (m *tracked) target(c *hal.Command) Target {
-	j, r := m.Joint, m.ratio()
+	j, ratio := m.Joint, m.ratio()
 	switch c.Drive {
 	case hal.Active:
-		return Target{m.toShaft(c.Position[j]) + m.turns, c.Velocity[j] * r, c.Kp[j] / (r * r), c.Kd[j] / (r * r), c.Torque[j] / r}
+		return Target{
+			Position: m.toShaft(c.Position[j]) + m.turns,
+			Velocity: c.Velocity[j] * ratio,
+			Kp:       c.Kp[j] / (ratio * ratio),
+			Kd:       c.Kd[j] / (ratio * ratio),
+			Torque:   c.Torque[j] / ratio,
+		}
 	case hal.Damp:
-		return Target{Kd: c.Kd[j] / (r * r)}
+		return Target{Kd: c.Kd[j] / (ratio * ratio)}
 	}
 	return Target{}
 }

@@ -44,7 +44,6 @@ func Angles(q [4]float32) [3]float32 {
 	w, x, y, z := float64(q[0]), float64(q[1]), float64(q[2]), float64(q[3])
 	sum, difference := math.Atan2(z+x, w-y), math.Atan2(z-x, w+y)
 	pitch := 2*math.Atan2(math.Hypot(w+y, z-x), math.Hypot(w-y, z+x)) - math.Pi/2
-	return [3]float32{
-		float32(math.Remainder(sum-difference, 2*math.Pi)), float32(pitch), float32(math.Remainder(sum+difference, 2*math.Pi)),
-	}
+	roll, yaw := math.Remainder(sum-difference, 2*math.Pi), math.Remainder(sum+difference, 2*math.Pi)
+	return [3]float32{float32(roll), float32(pitch), float32(yaw)}
 }

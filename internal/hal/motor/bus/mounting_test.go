@@ -30,8 +30,9 @@ func TestRotationsAgreeWithMatrices(t *testing.T) {
 		body := Sample{Quaternion: Quaternion(a), Gyro: angles()}
 		sensor := mounting.ToSensor(body)
 		b, m, s := geom.RollPitchYaw(geom.Widen(a)), matrix(mounting), matrix(Quaternion(Angles(sensor.Quaternion)))
-		if apart(s, b.Mul(&m)) > 1e-5 || s.Apply(geom.Widen(sensor.Gyro)).Sub(b.Apply(geom.Widen(body.Gyro))).Norm() > 1e-5 ||
-			apart(matrix(mounting.ToBody(sensor).Quaternion), b) > 1e-5 {
+		gyroError := s.Apply(geom.Widen(sensor.Gyro)).Sub(b.Apply(geom.Widen(body.Gyro))).Norm()
+		undone := matrix(mounting.ToBody(sensor).Quaternion)
+		if apart(s, b.Mul(&m)) > 1e-5 || gyroError > 1e-5 || apart(undone, b) > 1e-5 {
 			t.Fatalf("at %v, mounted %v, the sensor reads %+v", a, mounting, sensor)
 		}
 	}

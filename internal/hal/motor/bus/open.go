@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	// openTimeout allows for motors and an IMU that are still starting up.
 	openTimeout = 2 * time.Second
 	// openWait is the time for one poll in Open, long enough to hear a motor whose settings make it slow.
 	openWait = 200 * time.Millisecond
@@ -90,7 +91,8 @@ func Open(clk clock.Clock, config Config) (*Robot, error) {
 func (r *Robot) start() error {
 	period := r.config.Period
 	if period <= 0 || period > hal.WatchdogTimeout/3 {
-		return fmt.Errorf("a period of %v is not within a third of the %v watchdog; run at 30 Hz or more", period, hal.WatchdogTimeout)
+		return fmt.Errorf("a period of %v is not within a third of the %v watchdog; run at 30 Hz or more",
+			period, hal.WatchdogTimeout)
 	}
 	r.silentPolls = int((silentAfter + period - 1) / period)
 	r.signals = hal.HasTorque | hal.HasTemperature | hal.HasVoltage
@@ -100,6 +102,7 @@ func (r *Robot) start() error {
 		}
 	}
 	r.signals |= hal.HasAcceleration
+
 	r.movedAt = r.clk.Now()
 	r.pollUntil(openTimeout, r.allAnswer)
 	if err := r.object(r.checkWheels()); err != nil {
@@ -108,6 +111,7 @@ func (r *Robot) start() error {
 	if err := r.object(r.rollCall()); err != nil {
 		return err
 	}
+
 	mustSettle := slices.ContainsFunc(r.lines, (*line).damps)
 	if mustSettle && !r.config.Inspect {
 		r.awaitStillness()
@@ -115,13 +119,15 @@ func (r *Robot) start() error {
 	if err := r.object(append(r.checkRanges(), r.checkTiming()...)); err != nil {
 		return err
 	}
+
+	// What went wrong while opening does not count against the run.
 	for _, l := range r.lines {
 		l.replies, l.owed = port.Replies{}, 0
 	}
 	return nil
 }
 
-// object passes on what stands against driving the robot, or only warns of it when inspecting.
+// object returns the problems that stand against driving the robot, or only warns of them when inspecting.
 func (r *Robot) object(problems []error) error {
 	if !r.config.Inspect {
 		return errors.Join(problems...)
@@ -141,9 +147,16 @@ func (r *Robot) addLine(b Bus) error {
 	if err != nil {
 		return fmt.Errorf("bus %q: %w", b.Name, err)
 	}
-	l := &line{Bus: b, conn: conn, traits: b.Protocol.Traits(), targets: make([]Target, len(b.Motors)), missed: All(len(b.Motors))}
-	l.round = Round{make([]byte, 0, 16*MaxFrame), make([]exchange, 0, 2*hal.MaxJoints)}
-	l.wait = openWait
+	l := &line{
+		Bus:     b,
+		conn:    conn,
+		traits:  b.Protocol.Traits(),
+		targets: make([]Target, len(b.Motors)),
+		missed:  All(len(b.Motors)),
+		wait:    openWait,
+		// These are made large now, so that no tick has to grow them.
+		round: Round{Out: make([]byte, 0, 16*MaxFrame), exchanges: make([]exchange, 0, 2*hal.MaxJoints)},
+	}
 	for _, m := range b.Motors {
 		// One turn of a wheel is as good as any other.
 		count := turnCount{losesTurns: (l.traits.LosesTurns || m.Reduction != 0) && !r.joints[m.Joint].Unbounded}
@@ -161,7 +174,8 @@ func (r *Robot) addLine(b Bus) error {
 		}
 		p.PollWith(l.targets)
 	}
-	r.lines, r.signals = append(r.lines, l), r.signals&l.traits.Signals
+	r.lines = append(r.lines, l)
+	r.signals &= l.traits.Signals
 	return nil
 }
 
@@ -178,19 +192,24 @@ func (r *Robot) checkWheels() []error {
 	return nil
 }
 
+// checkRanges names the joints whose limits or gains are beyond what their motors can be sent.
 func (r *Robot) checkRanges() (problems []error) {
 	for _, l := range r.lines {
 		for i, most := range l.traits.Ceilings {
 			m := &l.motors[i]
-			j, square := r.joints[m.Joint], m.Gear*m.Gear
+			j := r.joints[m.Joint]
 			a, b := m.toShaft(j.Min)+m.turns, m.toShaft(j.Max)+m.turns
 			if most.Position > 0 && !j.Unbounded && max(a, -a, b, -b) > most.Position {
-				problems = append(problems, fmt.Errorf("%s: its limits need the motor from %.2f to %.2f rad, but that reaches only ±%.2f; check zero_rad and gear, or refit the joint",
+				problems = append(problems, fmt.Errorf("%s: its limits need the motor from %.2f to %.2f rad, "+
+					"but that reaches only ±%.2f; check zero_rad and gear, or refit the joint",
 					r.name(l, i), min(a, b), max(a, b), most.Position))
 			}
-			if kd := max(j.StandKd, j.DampKd); most.Kp > 0 && (j.StandKp > most.Kp*square || kd > most.Kd*square) {
-				problems = append(problems, fmt.Errorf("%s: kp %g and kd %g are beyond the motor's %.4g and %.4g; lower stand_gains or damping_kd",
-					r.name(l, i), j.StandKp, kd, most.Kp*square, most.Kd*square))
+
+			gearSquared := m.Gear * m.Gear
+			mostKp, mostKd := most.Kp*gearSquared, most.Kd*gearSquared
+			if kd := max(j.StandKd, j.DampKd); most.Kp > 0 && (j.StandKp > mostKp || kd > mostKd) {
+				problems = append(problems, fmt.Errorf("%s: kp %g and kd %g are beyond the motor's %.4g and %.4g; "+
+					"lower stand_gains or damping_kd", r.name(l, i), j.StandKp, kd, mostKp, mostKd))
 			}
 		}
 	}
@@ -219,40 +238,66 @@ func (r *Robot) allAnswer() bool {
 	return !missed && (r.imu.known || r.config.IMU == nil)
 }
 
+// rollCall names the motors that are set up wrongly, and all that does not answer.
 func (r *Robot) rollCall() (problems []error) {
 	for _, l := range r.lines {
-		var absent []string
-		for i := range l.motors {
-			m := &l.motors[i]
-			if inspector, ok := l.Protocol.(Inspector); ok && m.answered {
-				a, b := m.toShaft(r.joints[m.Joint].Min), m.toShaft(r.joints[m.Joint].Max)
-				advice, err := inspector.Inspect(i, min(a, b), max(a, b))
-				for _, text := range advice {
-					r.config.Warn(r.name(l, i) + ": " + text)
-				}
-				if err != nil {
-					problems = append(problems, fmt.Errorf("%s: %w", r.name(l, i), err))
-				}
-			}
-			if !m.known {
-				absent = append(absent, fmt.Sprintf("%q (id %d)", r.joints[m.Joint].Name, m.ID))
-			}
-		}
-		if err := l.faultError(); err != nil {
+		problems = append(problems, r.inspectMotors(l)...)
+		if err := r.checkPresence(l); err != nil {
 			problems = append(problems, absence{err})
-		} else if len(absent) == len(l.motors) {
-			text := fmt.Sprintf("bus %q: no motor answers at %s; "+
-				"check the power, the wiring, the port and the baud rate", l.Name, l.rate())
-			if l.traits.IfSilent != "" {
-				text += "\n  " + l.traits.IfSilent
-			}
-			problems = append(problems, absence{errors.New(text)})
-		} else if absent != nil {
-			problems = append(problems, absence{fmt.Errorf("bus %q: no answer from the motor of %s; check its cable and its id", l.Name, strings.Join(absent, ", "))})
 		}
 	}
 	if !r.imu.known {
-		problems = append(problems, absence{errors.New("the IMU gives no sample; check its power, its wiring and its settings under hardware.imu")})
+		err := errors.New("the IMU gives no sample; check its power, its wiring and its settings under hardware.imu")
+		problems = append(problems, absence{err})
 	}
 	return problems
+}
+
+// inspectMotors judges the settings of the motors that have answered, and warns of what is only advice.
+func (r *Robot) inspectMotors(l *line) (problems []error) {
+	inspector, ok := l.Protocol.(Inspector)
+	if !ok {
+		return nil
+	}
+	for i := range l.motors {
+		m := &l.motors[i]
+		if !m.answered {
+			continue
+		}
+		a, b := m.toShaft(r.joints[m.Joint].Min), m.toShaft(r.joints[m.Joint].Max)
+		advice, err := inspector.Inspect(i, min(a, b), max(a, b))
+		for _, text := range advice {
+			r.config.Warn(r.name(l, i) + ": " + text)
+		}
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", r.name(l, i), err))
+		}
+	}
+	return problems
+}
+
+// checkPresence is nil if the line is sound and each of its motors has given a reading.
+func (r *Robot) checkPresence(l *line) error {
+	if err := l.faultError(); err != nil {
+		return err
+	}
+	var absent []string
+	for i := range l.motors {
+		if m := &l.motors[i]; !m.known {
+			absent = append(absent, fmt.Sprintf("%q (id %d)", r.joints[m.Joint].Name, m.ID))
+		}
+	}
+	switch {
+	case len(absent) == len(l.motors):
+		text := fmt.Sprintf("bus %q: no motor answers at %s; "+
+			"check the power, the wiring, the port and the baud rate", l.Name, l.rate())
+		if l.traits.IfSilent != "" {
+			text += "\n  " + l.traits.IfSilent
+		}
+		return errors.New(text)
+	case absent != nil:
+		return fmt.Errorf("bus %q: no answer from the motor of %s; check its cable and its id",
+			l.Name, strings.Join(absent, ", "))
+	}
+	return nil
 }

@@ -14,8 +14,8 @@ const (
 	// silentAfter is how long a motor or the IMU may go unheard: three polls at 50 Hz.
 	// It is counted in polls, so that a stall of our own is not blamed on them.
 	silentAfter = 55 * time.Millisecond
-	// partingRounds is how often Close sends its last word, as nothing will repeat it later.
-	partingRounds = 3
+	// closingRounds is how often Close sends its last command, as nothing will repeat it later.
+	closingRounds = 3
 )
 
 // Robot is motors on several buses, and an IMU. It implements hal.Robot.
@@ -33,7 +33,7 @@ type Robot struct {
 
 	trigger     interlock.Trigger
 	latch       interlock.Latch
-	fit         bool      // the last Read found nothing against arming
+	fitToArm    bool      // the last Read found nothing against arming
 	drive       hal.Drive // what the motors were last told
 	written     bool      // they were told anything at all
 	lastCommand time.Duration
@@ -51,7 +51,7 @@ func (r *Robot) Signals() hal.Signals { return r.signals }
 func (r *Robot) Read(s *hal.State) error {
 	start := r.clk.Now()
 	r.watchdog(start)
-	r.settle()
+	r.clearLines()
 	for _, l := range r.lines {
 		l.poll()
 		l.end = start + l.wait
@@ -67,7 +67,8 @@ func (r *Robot) Read(s *hal.State) error {
 		s.LinkErrors += l.replies.Late + l.replies.Lost + l.replies.Damaged
 		r.notices.gather(l)
 		for i := range l.motors {
-			if m := &l.motors[i]; r.judge(l, i, s) {
+			r.judge(l, i, s)
+			if m := &l.motors[i]; m.known {
 				oldest = min(oldest, m.heard)
 			}
 		}
@@ -83,34 +84,40 @@ func (r *Robot) Read(s *hal.State) error {
 	if r.config.Stop != nil && r.config.Stop.Pressed() {
 		s.Faults |= hal.FaultEmergencyStop
 	}
-	r.fit = up && s.Faults == 0
-	if r.latch.Armed() && !r.fit {
+
+	r.fitToArm = up && s.Faults == 0
+	if r.latch.Armed() && !r.fitToArm {
 		r.trip(0)
 	}
 	if !up {
 		r.trigger.Reset()
 		return hal.ErrDisconnected
 	}
-	s.Age, s.Armed, s.Faults = start-oldest, r.latch.Armed(), s.Faults|r.latch.Faults()
+	s.Age = start - oldest
+	s.Armed = r.latch.Armed()
+	s.Faults |= r.latch.Faults()
 	return nil
 }
 
 func (r *Robot) silent(m *tracked) bool { return !m.known || m.misses == r.silentPolls }
 
-// judge puts one motor into the state, and reports whether it has ever given a reading.
-func (r *Robot) judge(l *line, i int, s *hal.State) bool {
+// judge puts one motor's reading and status into the state.
+func (r *Robot) judge(l *line, i int, s *hal.State) {
 	m := &l.motors[i]
 	if l.missed.Has(i) {
 		m.misses = min(m.misses+1, r.silentPolls)
 	}
-	silent, turns := r.silent(m), hal.MotorOK
+	silent := r.silent(m)
+	turnStatus := hal.MotorOK
 	if m.losesTurns {
-		turns = r.followTurns(m, silent)
+		turnStatus = r.followTurns(m, silent)
 	}
 	if m.known {
 		m.report(s)
 	}
-	s.Motor[m.Joint] = cmp.Or(s.Motor[m.Joint], turns)
+
+	// A fault of the line outranks silence, which outranks the motor's own status, which outranks its turns.
+	s.Motor[m.Joint] = cmp.Or(s.Motor[m.Joint], turnStatus)
 	if silent {
 		s.Motor[m.Joint] = hal.MotorSilent
 	}
@@ -118,7 +125,6 @@ func (r *Robot) judge(l *line, i int, s *hal.State) bool {
 	if s.Motor[m.Joint] != hal.MotorOK {
 		s.Faults |= hal.FaultMotor
 	}
-	return m.known
 }
 
 // Write sends a command to every bus at once. It waits only where a motor must answer before the next is addressed.
@@ -130,10 +136,11 @@ func (r *Robot) Write(c *hal.Command) error {
 	r.watchdog(now)
 	r.lastCommand = now
 	r.clearErrors(c.Drive)
-	asked := r.trigger.Next(c.Drive)
+
+	asksToArm := r.trigger.Next(c.Drive)
 	if !r.allowed(c) {
 		r.latch.Trip(hal.FaultCommand)
-	} else if asked && r.fit {
+	} else if asksToArm && r.fitToArm {
 		r.latch.Arm()
 		r.fixTurns()
 		r.settled = true
@@ -141,10 +148,11 @@ func (r *Robot) Write(c *hal.Command) error {
 	if !r.latch.Admit(c.Drive) {
 		c = &r.damp
 	}
+
 	if r.send(c) {
 		return nil
 	}
-	r.fit = false
+	r.fitToArm = false
 	if r.latch.Armed() {
 		r.trip(0)
 	}
@@ -177,12 +185,19 @@ func (r *Robot) allowed(c *hal.Command) bool {
 		if c.Drive == hal.Active && j.Unbounded && c.Kp[i] != 0 {
 			return false
 		}
-		if c.Drive == hal.Active && (c.Position[i] < j.Min || c.Position[i] > j.Max || c.Kp[i] < 0 ||
-			max(c.Velocity[i], -c.Velocity[i]) > j.MaxVelocity || max(c.Torque[i], -c.Torque[i]) > j.MaxTorque) {
+		if c.Drive == hal.Active && beyondLimits(c, i, j) {
 			return false
 		}
 	}
 	return c.Drive <= hal.Active
+}
+
+// beyondLimits judges joint i by the fields that only an Active command uses. The command must be finite.
+func beyondLimits(c *hal.Command, i int, j *hal.Joint) bool {
+	return c.Position[i] < j.Min || c.Position[i] > j.Max ||
+		c.Kp[i] < 0 ||
+		max(c.Velocity[i], -c.Velocity[i]) > j.MaxVelocity ||
+		max(c.Torque[i], -c.Torque[i]) > j.MaxTorque
 }
 
 // watchdog keeps a host that stalled from carrying on as if it had not. During the stall, only the motors' own can act.
@@ -200,7 +215,7 @@ func (r *Robot) trip(faults hal.Faults) {
 // send reports whether every line is still there.
 func (r *Robot) send(c *hal.Command) bool {
 	start := r.clk.Now()
-	r.settle()
+	r.clearLines()
 	r.drive, r.written = c.Drive, true
 	for _, l := range r.lines {
 		if c.Drive == hal.Limp && !r.settled && l.damps() {
@@ -218,7 +233,7 @@ func (r *Robot) send(c *hal.Command) bool {
 
 // Close leaves limp motors limp, and any others in the safe state.
 func (r *Robot) Close() error {
-	for i := 0; r.written && i < partingRounds; i++ {
+	for i := 0; r.written && i < closingRounds; i++ {
 		if r.drive == hal.Limp {
 			r.send(&hal.Command{})
 		} else {

@@ -39,7 +39,7 @@ func (r *Robot) awaitStillness() {
 	}
 	for _, l := range r.lines {
 		for i := range l.motors {
-			if l.motors[i].astray {
+			if l.motors[i].offRest {
 				r.config.Warn(r.name(l, i) + " is too far from its rest angle to tell which turn the motor is on; " +
 					"lay the robot in its rest pose, or calibrate it")
 			}

@@ -26,7 +26,8 @@ func (s *Stream) Feed(in []byte, split func([]byte) int, each func(frame []byte)
 		rest := s.held[:s.n+n]
 		in = in[n:]
 		for len(rest) > 0 {
-			if size := split(rest); size > 0 {
+			size := split(rest)
+			if size > 0 {
 				each(rest[:size])
 				rest = rest[size:]
 			} else if size == Noise || len(rest) >= MaxFrame {

@@ -46,7 +46,7 @@ func (r *Robot) measureDelay(l *line) time.Duration {
 	var delays []time.Duration
 	for range timedPolls {
 		start := r.clk.Now()
-		l.settle(r.clk.Now)
+		l.beginRound(r.clk.Now)
 		l.poll()
 		l.end = start + openWait
 		steps := len(l.round.exchanges)

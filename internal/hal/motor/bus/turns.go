@@ -21,9 +21,9 @@ func (m *Motor) RestTolerance() float32 { return float32(m.Turn()/3) / m.Gear }
 type turnCount struct {
 	losesTurns bool
 	turns      float32 // rad, to take from its readings
-	located    bool    // turns is fixed
-	astray     bool    // it is not, and the joint is too far from rest to tell
-	doubted    bool    // it was, and then the motor fell silent
+	located    bool    // turns is settled, and no longer a guess
+	offRest    bool    // turns is a guess, and the joint is too far from rest to trust it
+	doubted    bool    // turns was settled, and then the motor fell silent
 }
 
 // guessTurns takes the whole turns that put the joint nearest to its rest angle.
@@ -31,16 +31,16 @@ func (m *tracked) guessTurns(rest float32) {
 	off := float64(m.reading.Position - m.toShaft(rest))
 	whole := m.Turn() * math.Round(off/m.Turn())
 	m.turns = float32(whole)
-	m.astray = float32(math.Abs(off-whole)) > m.RestTolerance()*m.Gear
+	m.offRest = float32(math.Abs(off-whole)) > m.RestTolerance()*m.Gear
 }
 
-// followTurns takes in one poll, and returns what the turns have against driving the motor.
+// followTurns takes in one poll, and returns hal.MotorOK if the motor's turns are known well enough to drive it.
 func (r *Robot) followTurns(m *tracked, silent bool) hal.MotorStatus {
 	if silent {
 		// It may have lost power, and the robot may be in any pose by now. Only a new Open says that it is at rest.
 		// No joint can be wrong by a whole turn of its own, so a motor with such turns is never in doubt.
-		subtle := m.Turn()/float64(m.Gear) < 2*math.Pi
-		m.doubted = m.doubted || m.located && subtle && !r.config.Inspect
+		ambiguous := m.Turn()/float64(m.Gear) < 2*math.Pi
+		m.doubted = m.doubted || m.located && ambiguous && !r.config.Inspect
 		m.located = false
 		return hal.MotorSilent
 	}
@@ -50,17 +50,17 @@ func (r *Robot) followTurns(m *tracked, silent bool) hal.MotorStatus {
 	m.guessTurns(r.joints[m.Joint].Rest)
 	switch {
 	case r.config.Inspect:
-		m.located, m.astray = true, false
+		m.located, m.offRest = true, false
 	case m.doubted:
 		return hal.MotorLostTurn
-	case m.astray || !r.settled:
+	case m.offRest || !r.settled:
 		return hal.MotorEncoder
 	}
 	return hal.MotorOK
 }
 
 // fixTurns keeps the guesses. The caller has found every motor sound, since
-// one joint that is astray shows that the others may be a whole turn from rest.
+// one joint that is off its rest angle shows that the others may be a whole turn from rest.
 func (r *Robot) fixTurns() {
 	for _, l := range r.lines {
 		for i := range l.motors {

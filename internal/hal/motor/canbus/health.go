@@ -34,7 +34,10 @@ func (h *health) round() { h.unsent = min(h.unsent+1, stalledRounds) }
 // moving notes that a frame has crossed the bus.
 func (h *health) moving() { h.busOff, h.unsent = false, 0 }
 
-func (h *health) foreignCommand() { h.foreign, h.sinceForeign = min(h.foreign+1, foreignCommands), 0 }
+func (h *health) foreignCommand() {
+	h.foreign = min(h.foreign+1, foreignCommands)
+	h.sinceForeign = 0
+}
 
 // report takes what the carrier says beside frames.
 func (h *health) report(f *can.Frame) {

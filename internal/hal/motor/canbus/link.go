@@ -24,7 +24,7 @@ type Link struct {
 	heard      bool // any motor has replied since the last poll
 	unanswered int  // polls in a row
 	everHeard  bool
-	fellSilent bool // and the user has yet to be told
+	fellSilent bool // all motors have stopped answering, and the user has yet to be told
 }
 
 // NewLink speaks to a number of motors. The carrier must take the protocol's frames.

@@ -8,8 +8,13 @@ import (
 )
 
 const (
-	header     = "\xFF\xFF\xFD\x00"
-	prefixSize = 7 // header, id, length
+	header = "\xFF\xFF\xFD\x00"
+	// A packet is the header, an id, a length, an instruction, its parameters and a CRC.
+	idAt, lengthAt = 4, 5
+	prefixSize     = 7 // up to the instruction
+	crcSize        = 2
+	// minLength is that of a packet with no parameters.
+	minLength = 1 + crcSize
 	// maxLength allows a goal for each of 32 servos, stuffed. A longer length is taken for noise.
 	maxLength = 240
 
@@ -19,6 +24,7 @@ const (
 
 var le = binary.LittleEndian
 
+// crcTable is for the CRC-16 with the polynomial 0x8005, high bit first.
 var crcTable = func() (table [256]uint16) {
 	for i := range table {
 		sum := uint16(i) << 8
@@ -44,13 +50,15 @@ func (framing) AddressSize() int { return 2 }
 
 func (framing) Append(dst []byte, id, instruction byte, params []byte) []byte {
 	start := len(dst)
-	dst = append(append(dst, header...), id, 0, 0, instruction)
+	dst = append(dst, header...)
+	dst = append(dst, id, 0, 0, instruction) // the length is known only after stuffing
 	for _, b := range params {
-		if dst = append(dst, b); endsLikeHeader(dst[start+prefixSize:]) {
-			dst = append(dst, 0xFD)
+		dst = append(dst, b)
+		if endsLikeHeader(dst[start+prefixSize:]) {
+			dst = append(dst, 0xFD) // stuffed, so that no header appears within a packet
 		}
 	}
-	le.PutUint16(dst[start+5:], uint16(len(dst)-start-prefixSize+2))
+	le.PutUint16(dst[start+lengthAt:], uint16(len(dst)-start-prefixSize+crcSize))
 	return le.AppendUint16(dst, crc(dst[start:]))
 }
 
@@ -63,25 +71,27 @@ func (framing) Split(p []byte) int {
 	if len(p) < prefixSize {
 		return bus.Partial
 	}
-	length := int(le.Uint16(p[5:]))
-	switch size := prefixSize + length; {
-	case length < 3 || length > maxLength:
+	length := int(le.Uint16(p[lengthAt:]))
+	size := prefixSize + length
+	switch {
+	case length < minLength || length > maxLength:
 		return bus.Noise
 	case len(p) < size:
 		return bus.Partial
-	case crc(p[:size-2]) == le.Uint16(p[size-2:]):
+	case crc(p[:size-crcSize]) == le.Uint16(p[size-crcSize:]):
 		return size
 	}
 	return bus.Noise
 }
 
 func (framing) Open(frame []byte) (id, instruction byte, params []byte) {
-	stuffed := frame[prefixSize : len(frame)-2]
+	stuffed := frame[prefixSize : len(frame)-crcSize]
 	body := stuffed[:0]
 	for i := 0; i < len(stuffed); i++ {
-		if body = append(body, stuffed[i]); endsLikeHeader(body) {
-			i++
+		body = append(body, stuffed[i])
+		if endsLikeHeader(body) {
+			i++ // past the stuffed byte
 		}
 	}
-	return frame[4], body[0], body[1:]
+	return frame[idAt], body[0], body[1:]
 }

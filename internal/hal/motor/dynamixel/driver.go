@@ -2,7 +2,6 @@ package dynamixel
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/trotrt/trot/hal"
@@ -19,7 +18,8 @@ var identity, health, state = at(0, 64), at(64, 35), at(126, 21)
 // NewDriver speaks to these servos. Arming sets their watchdogs and gains, none of which outlasts the power.
 func NewDriver(motors []bus.Motor, gains servo.Gains) *servo.Driver {
 	return servo.NewDriver(family{}, servo.Layout{
-		Identity: identity, State: state, Health: health, Goal: regGoal, ReplyOverhead: prefixSize + 4,
+		Identity: identity, State: state, Health: health, Goal: regGoal,
+		ReplyOverhead: prefixSize + minLength + 1, // a reply's first parameter is its status
 		// A tripped watchdog refuses goals until it is set to zero.
 		Release: []servo.Setting{{Register: regTorque}, {Register: regWatchdog}},
 		Engage: append(gains.Settings(regP, regI, regD),
@@ -45,7 +45,7 @@ func (f family) Reply(frame []byte) (id, status byte, data []byte, ok bool) {
 
 func (family) Inspect(data []byte) (advice []string, err error) {
 	t := identity.In(data)
-	if model := t.Get(regModel); !slices.Contains(knownModels, model) {
+	if model := t.Get(regModel); ModelName(model) == "" {
 		advice = append(advice, fmt.Sprintf("its model number, %d, is not one that Trot knows; "+
 			"check that it has the X series' control table, with Torque Enable at address 64", model))
 	}

@@ -34,7 +34,8 @@ func TestTheMakersStates(t *testing.T) {
 		for i, want := range v.Values {
 			id, status, data, _ := family{}.Reply(frames[i])
 			r := family{}.Reading(nil, status, append(data, make([]byte, state.Size-len(data))...))
-			bustest.Near(t, []float32{float32(id), r.Velocity / 0.0239691, r.Position/servo.Count + 2048}, []float32{float32(i + 1), want[1], want[2]}, 0.001)
+			got := []float32{float32(id), r.Velocity / 0.0239691, r.Position/servo.Count + 2048}
+			bustest.Near(t, got, []float32{float32(i + 1), want[1], want[2]}, 0.001)
 		}
 	}
 }
@@ -103,11 +104,14 @@ func TestTheEmulatorAnswersAsTheManualDoes(t *testing.T) {
 }
 
 func TestResynchronises(t *testing.T) {
-	bustest.Resynchronises(t, framing{}.Split, framing{}.Append(nil, 1, statusInstruction, []byte{0, 0xFF, 0xFF, 0xFD, 7}))
+	stuffed := framing{}.Append(nil, 1, statusInstruction, []byte{0, 0xFF, 0xFF, 0xFD, 7})
+	bustest.Resynchronises(t, framing{}.Split, stuffed)
 }
 
 func FuzzBus(f *testing.F) {
-	bustest.Fuzz(f, func() bus.Protocol { return NewDriver(bustest.Motors, ownGains) }, func(s []*bus.Shaft) port.Device { return NewEmulator(s) })
+	bustest.Fuzz(f,
+		func() bus.Protocol { return NewDriver(bustest.Motors, ownGains) },
+		func(s []*bus.Shaft) port.Device { return NewEmulator(s) })
 }
 
 func TestTheMakersRebootAndSettingsRequests(t *testing.T) {

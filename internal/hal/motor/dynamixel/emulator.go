@@ -10,7 +10,9 @@ import (
 )
 
 const (
-	defaultP = 800
+	defaultP = 800 // the factory's position gain
+	// firmwareVersion is what the emulated servos give in reply to a ping.
+	firmwareVersion = 38
 	// defaultShutdown cuts the torque for heat, an electrical fault and overload.
 	defaultShutdown = 52
 	// bootTime is a guess: the maker gives no figure.
@@ -58,7 +60,7 @@ func (*model) Sense(s *servo.Servo, r bus.Reading) {
 	s.Put(regVelocity, counts(r.Velocity/velocityUnit))
 	s.Put(regVoltage, counts(r.Voltage*10))
 	s.Put(regTemperature, counts(bus.Clamp(r.Temperature, 0, 255)))
-	s.Put(greeting, 38<<16|s.Get(regModel))
+	s.Put(greeting, firmwareVersion<<16|s.Get(regModel))
 	// An error stays until a reboot, whether or not it cuts the torque.
 	if r.Status != hal.MotorOther {
 		s.Put(regError, s.Get(regError)|uint32(alarms.Bits(r.Status)))
@@ -74,11 +76,16 @@ func shutDown(s *servo.Servo) bool { return s.Get(regError)&s.Get(regShutdown) !
 func counts(v float32) uint32 { return uint32(int32(math.Round(float64(bus.Clamp(v, -1e9, 1e9))))) }
 
 func (*model) Store(s *servo.Servo, address int, data []byte) {
-	on, tripped := s.Get(regTorque) != 0, s.Get(regWatchdog) == watchdogTripped
+	on := s.Get(regTorque) != 0
+	if on && address < regTorque.Address {
+		return // the EEPROM is locked while the torque is on
+	}
+	tripped := s.Get(regWatchdog) == watchdogTripped
 	rearms := address == regWatchdog.Address && len(data) > 0 && data[0] == 0
-	if on && address < regTorque.Address || tripped && address >= regWatchdog.Address && !rearms {
+	if tripped && address >= regWatchdog.Address && !rearms {
 		return
 	}
+
 	goal := s.Get(regGoal)
 	copy(s.Bytes[address:], data)
 	if !takes(s, s.Get(regGoal)) {

@@ -12,9 +12,4 @@ func Scan(conn port.Conn, clk clock.Clock, baud int) (models map[int]uint32, _ e
 }
 
 // ModelName is the series that a model number stands for, or "".
-func ModelName(number uint32) string {
-	return map[uint32]string{
-		1020: "XM430", xm430W210: "XM430", 1060: "XL430", 1120: "XM540",
-		1190: "XL330", 1200: "XL330", 1220: "XC330", 1240: "XC330",
-	}[number]
-}
+func ModelName(number uint32) string { return knownModels[number] }

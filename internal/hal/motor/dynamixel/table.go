@@ -47,13 +47,13 @@ var (
 
 const xm430W210 = 1030
 
-// knownModels are those that are known to have that table.
-var knownModels = []uint32{
-	1020, xm430W210, // XM430
-	1060,       // XL430
-	1120,       // XM540
-	1190, 1200, // XL330
-	1220, 1240, // XC330
+// knownModels gives the series of each model that is known to have that table.
+var knownModels = map[uint32]string{
+	1020: "XM430", xm430W210: "XM430",
+	1060: "XL430",
+	1120: "XM540",
+	1190: "XL330", 1200: "XL330",
+	1220: "XC330", 1240: "XC330",
 }
 
 func replyDelay(t servo.Table) time.Duration {

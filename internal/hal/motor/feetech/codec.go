@@ -28,7 +28,9 @@ func (framing) AddressSize() int { return 1 }
 
 func (framing) Append(dst []byte, id, instruction byte, params []byte) []byte {
 	start := len(dst) + len(header)
-	dst = append(append(append(dst, header...), id, byte(len(params)+2), instruction), params...)
+	dst = append(dst, header...)
+	dst = append(dst, id, byte(len(params)+2), instruction) // the length counts the instruction and the checksum
+	dst = append(dst, params...)
 	return append(dst, checksum(dst[start:]))
 }
 
@@ -39,9 +41,10 @@ func (framing) Split(p []byte) int {
 	if len(p) < prefixSize {
 		return bus.Partial
 	}
-	length := int(p[3])
-	switch size := prefixSize + length; {
-	case p[2] == 0xFF || length < 2 || length > maxLength:
+	id, length := p[2], int(p[3])
+	size := prefixSize + length
+	switch {
+	case id == 0xFF || length < 2 || length > maxLength:
 		return bus.Noise
 	case len(p) < size:
 		return bus.Partial

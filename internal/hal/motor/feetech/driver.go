@@ -22,12 +22,17 @@ var noRamp = servo.Doubtful{
 // NewDriver speaks to these servos. Arming sets their gains and lifts their limits
 // on speed and acceleration, with the lock on so that none of it outlasts the power.
 func NewDriver(motors []bus.Motor, gains servo.Gains) *servo.Driver {
-	engage := append([]servo.Setting{{Register: regLock, Value: 1}}, gains.Settings(regP, regI, regD)...)
+	engage := []servo.Setting{{Register: regLock, Value: 1}}
+	engage = append(engage, gains.Settings(regP, regI, regD)...)
+	engage = append(engage,
+		servo.Setting{Register: regAcceleration},
+		noRamp.Setting,
+		servo.Setting{Register: regSpeedLimit, Value: topSpeed},
+		servo.Setting{Register: regTorque, Value: 1})
 	return servo.NewDriver(family{}, servo.Layout{
 		Identity: identity, State: state, Health: regTorque, Goal: regGoal, ReplyOverhead: prefixSize + 2,
-		Release: []servo.Setting{{Register: regTorque}},
-		Engage: append(engage, servo.Setting{Register: regAcceleration}, noRamp.Setting,
-			servo.Setting{Register: regSpeedLimit, Value: topSpeed}, servo.Setting{Register: regTorque, Value: 1}),
+		Release:  []servo.Setting{{Register: regTorque}},
+		Engage:   engage,
 		Doubtful: &noRamp,
 	}, motors)
 }

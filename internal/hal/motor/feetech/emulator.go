@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	defaultP = 32
+	defaultP = 32 // the position gain at which an emulated servo has the robot's stand gains
 	// factoryRamp is a limit of 50 and a multiplier of 1, as read from new servos.
 	factoryRamp = 1<<8 | 50
 	// accelerationUnit is in counts a second squared: 8.7°/s².
@@ -55,7 +55,7 @@ func (model) Sense(s *servo.Servo, r bus.Reading) {
 	s.Put(regStatus, uint32(alarms.Bits(r.Status)))
 }
 
-// Store takes the worse of two accounts: that a goal switches torque on by itself.
+// Store assumes the worse of two accounts of these servos, which is that a goal switches torque on by itself.
 func (m model) Store(s *servo.Servo, address int, data []byte) {
 	r := m.ramps[s]
 	if s.Get(regTorque) != 1 {

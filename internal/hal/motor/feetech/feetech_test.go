@@ -43,8 +43,10 @@ func TestTheMakersStates(t *testing.T) {
 		for i, want := range v.Values {
 			id, status, data, _ := family{}.Reply(frames[i])
 			r := family{}.Reading(settings, status, data)
-			bustest.Near(t, []float32{float32(id), r.Position/servo.Count + 2048, r.Velocity / servo.Count, r.Voltage * 10, r.Temperature},
-				[]float32{float32(i + 1), want[0], want[1], want[3], want[4]}, 0.001)
+			got := []float32{
+				float32(id), r.Position/servo.Count + 2048, r.Velocity / servo.Count, r.Voltage * 10, r.Temperature,
+			}
+			bustest.Near(t, got, []float32{float32(i + 1), want[0], want[1], want[3], want[4]}, 0.001)
 			if int(status) != v.Status[i] || (r.Status == hal.MotorOK) != (status == 0) {
 				t.Errorf("%x: status %#x is %v", frames[i], status, r.Status)
 			}
@@ -57,7 +59,9 @@ func TestResynchronises(t *testing.T) {
 }
 
 func FuzzBus(f *testing.F) {
-	bustest.Fuzz(f, func() bus.Protocol { return NewDriver(bustest.Motors, servo.Gains{P: 32}) }, func(s []*bus.Shaft) port.Device { return NewEmulator(s) })
+	bustest.Fuzz(f,
+		func() bus.Protocol { return NewDriver(bustest.Motors, servo.Gains{P: 32}) },
+		func(s []*bus.Shaft) port.Device { return NewEmulator(s) })
 }
 
 func TestTheMakersAccelerationAndSettingsRequests(t *testing.T) {

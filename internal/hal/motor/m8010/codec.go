@@ -16,15 +16,20 @@ const (
 )
 
 const (
-	broadcast  = 15
-	closedLoop = 1
+	broadcast  = 15 // the id that all motors obey, and none answers
+	closedLoop = 1  // the mode in which a motor follows its target
 
 	commandHeader, commandSize = "\xFE\xEE", 17
 	replyHeader, replySize     = "\xFD\xEE", 16
 
-	turn                                = 6.2832 // the maker's 2π
-	maxTorque, maxVelocity, maxPosition = 127.99, 804, 411774
-	gainScale, maxGain                  = 25.6, 25.599
+	turn      = 6.2832 // the maker's 2π
+	gainScale = 25.6   // the gain that 32768 counts stand for
+
+	// The maker's library clamps to these, which are about the most that each field holds.
+	maxTorque, maxVelocity, maxPosition, maxGain = 127.99, 804, 411774, 25.599
+
+	// otherError is the first error code that has no meaning of its own.
+	otherError = 5
 )
 
 // statuses is by error code.
@@ -68,15 +73,19 @@ func counts(v, lo, hi float32, unit, scale float64) int32 {
 
 // appendMotion encodes the eleven bytes that commands and replies share.
 func appendMotion(dst []byte, header string, id, mode int, torque, velocity, position float32) []byte {
-	dst = append(append(dst, header...), byte(id|mode<<4))
+	dst = append(dst, header...)
+	dst = append(dst, byte(id|mode<<4))
 	dst = le.AppendUint16(dst, uint16(counts(torque, -maxTorque, maxTorque, 1, 256)))
 	dst = le.AppendUint16(dst, uint16(counts(velocity, -maxVelocity, maxVelocity, turn, 256)))
 	return le.AppendUint32(dst, uint32(counts(position, -maxPosition, maxPosition, turn, 32768)))
 }
 
 func decodeMotion(p []byte) (id, mode int, torque, velocity, position float32) {
-	return int(p[2] & 15), int(p[2] >> 4 & 7), float32(int16(le.Uint16(p[3:]))) / 256,
-		float32(int16(le.Uint16(p[5:]))) * (turn / 256), float32(float64(int32(le.Uint32(p[7:]))) * (turn / 32768))
+	id, mode = int(p[2]&15), int(p[2]>>4&7)
+	torque = float32(int16(le.Uint16(p[3:]))) / 256
+	velocity = float32(int16(le.Uint16(p[5:]))) * (turn / 256)
+	position = float32(float64(int32(le.Uint32(p[7:]))) * (turn / 32768))
+	return id, mode, torque, velocity, position
 }
 
 func appendCommand(dst []byte, id, mode int, t bus.Target) []byte {
@@ -89,15 +98,17 @@ func appendCommand(dst []byte, id, mode int, t bus.Target) []byte {
 
 func decodeCommand(p []byte) (id, mode int, t bus.Target) {
 	id, mode, t.Torque, t.Velocity, t.Position = decodeMotion(p)
-	t.Kp, t.Kd = float32(le.Uint16(p[11:]))*(gainScale/32768), float32(le.Uint16(p[13:]))*(gainScale/32768)
+	t.Kp = float32(le.Uint16(p[11:])) * (gainScale / 32768)
+	t.Kd = float32(le.Uint16(p[13:])) * (gainScale / 32768)
 	return id, mode, t
 }
 
 func appendReply(dst []byte, id, mode int, r bus.Reading) []byte {
-	start, code := len(dst), 0
-	for code < 5 && statuses[code] != r.Status {
+	code := 0
+	for code < otherError && statuses[code] != r.Status {
 		code++
 	}
+	start := len(dst)
 	dst = appendMotion(dst, replyHeader, id, mode, r.Torque, r.Velocity, r.Position)
 	dst = append(dst, byte(int8(bus.Clamp(r.Temperature, -128, 127))), byte(code), 0)
 	return le.AppendUint16(dst, crc(dst[start:]))

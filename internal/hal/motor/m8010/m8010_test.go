@@ -27,7 +27,8 @@ func TestTheMakersCommands(t *testing.T) {
 			t.Errorf("%s: id %d, mode %d", v.Name, id, mode)
 		}
 		if v.Name == "random" {
-			bustest.Near(t, []float32{got.Position, got.Kp, got.Kd, got.Torque, got.Velocity / 8}, []float32{v.Q, v.Kp, v.Kd, v.Tau, v.Dq / 8}, 0.004)
+			bustest.Near(t, []float32{got.Position, got.Kp, got.Kd, got.Torque, got.Velocity / 8},
+				[]float32{v.Q, v.Kp, v.Kd, v.Tau, v.Dq / 8}, 0.004)
 		}
 	}
 }
@@ -37,7 +38,8 @@ func TestTheMakersReplies(t *testing.T) {
 		if (splitReply(v.Hex) == replySize) != v.OK {
 			t.Errorf("%x: want ok %t", v.Hex, v.OK)
 		}
-		if id, r := decodeReply(v.Hex); v.OK {
+		if v.OK {
+			id, r := decodeReply(v.Hex)
 			bustest.Near(t, []float32{float32(id), r.Position, r.Velocity, r.Torque, r.Temperature, float32(r.Status)},
 				[]float32{float32(v.ID), v.Q, v.Dq, v.Tau, v.Temperature, float32(statuses[v.Error])}, 0)
 		}
@@ -46,13 +48,14 @@ func TestTheMakersReplies(t *testing.T) {
 
 func TestNaNIsSentAsZero(t *testing.T) {
 	nan := float32(math.NaN())
-	bustest.Same(t, "NaN", appendCommand(nil, 1, closedLoop, bus.Target{Position: nan, Velocity: nan, Kp: nan, Kd: nan, Torque: nan}),
-		appendCommand(nil, 1, closedLoop, bus.Target{}))
+	allNaN := bus.Target{Position: nan, Velocity: nan, Kp: nan, Kd: nan, Torque: nan}
+	bustest.Same(t, "NaN", appendCommand(nil, 1, closedLoop, allNaN), appendCommand(nil, 1, closedLoop, bus.Target{}))
 }
 
 func TestABroadcastIsObeyedAndNotAnswered(t *testing.T) {
 	bench := bustest.Bench(t)
-	reply := NewEmulator(bench.Shafts(bustest.Motors)).Receive(0, appendCommand(nil, broadcast, closedLoop, bus.Target{Kd: 0.05}), nil)
+	damp := appendCommand(nil, broadcast, closedLoop, bus.Target{Kd: 0.05})
+	reply := NewEmulator(bench.Shafts(bustest.Motors)).Receive(0, damp, nil)
 	if len(reply) != 0 || !bench.Safe() {
 		t.Errorf("reply %x, safe %t", reply, bench.Safe())
 	}
@@ -64,5 +67,7 @@ func TestResynchronises(t *testing.T) {
 }
 
 func FuzzBus(f *testing.F) {
-	bustest.Fuzz(f, func() bus.Protocol { return NewDriver(bustest.Motors) }, func(s []*bus.Shaft) port.Device { return NewEmulator(s) })
+	bustest.Fuzz(f,
+		func() bus.Protocol { return NewDriver(bustest.Motors) },
+		func(s []*bus.Shaft) port.Device { return NewEmulator(s) })
 }

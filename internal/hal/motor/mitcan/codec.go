@@ -31,24 +31,36 @@ func (d Dialect) MaxID() int {
 // Ranges are the ends of a motor's scales, in rad, rad/s and N·m. They must be those set in its firmware.
 type Ranges struct{ Position, Velocity, Torque float32 }
 
+// The tops of the gains' scales are the same in every motor.
+const maxKp, maxKd = 500, 5
+
+// The commands that are not targets.
 const (
-	maxKp, maxKd = 500, 5
-
-	// Commands that are not targets.
-	clearError, enable, disable, setZero uint64 = 0xFFFFFFFFFFFFFFFB, 0xFFFFFFFFFFFFFFFC, 0xFFFFFFFFFFFFFFFD, 0xFFFFFFFFFFFFFFFE
-
-	damiaoOff, damiaoOn, damiaoLinkLost = 0, 1, 0xD
+	clearError uint64 = 0xFFFFFFFFFFFFFFFB
+	enable     uint64 = 0xFFFFFFFFFFFFFFFC
+	disable    uint64 = 0xFFFFFFFFFFFFFFFD
+	setZero    uint64 = 0xFFFFFFFFFFFFFFFE
 )
+
+// A Damiao's states, which share four bits with its error codes.
+const damiaoOff, damiaoOn, damiaoLinkLost = 0, 1, 0xD
+
+// cubeMarsColdest is the temperature, in °C, that a CubeMars motor sends as 0.
+const cubeMarsColdest = -40
 
 // codes is what each dialect's error codes mean. One that is not here is hal.MotorOther.
 var codes = [...][]struct {
 	code   byte
 	status hal.MotorStatus
 }{
-	CubeMars: {{0, hal.MotorOK}, {1, hal.MotorTooHot}, {2, hal.MotorOvercurrent}, {3, hal.MotorVoltage}, {4, hal.MotorVoltage}, {5, hal.MotorEncoder}},
+	CubeMars: {
+		{0, hal.MotorOK}, {1, hal.MotorTooHot}, {2, hal.MotorOvercurrent},
+		{3, hal.MotorVoltage}, {4, hal.MotorVoltage}, {5, hal.MotorEncoder},
+	},
 	Damiao: {
-		{damiaoOn, hal.MotorOK}, {damiaoOff, hal.MotorOK}, {damiaoLinkLost, hal.MotorOK}, {8, hal.MotorVoltage}, {9, hal.MotorVoltage},
-		{0xA, hal.MotorOvercurrent}, {0xB, hal.MotorTooHot}, {0xC, hal.MotorTooHot}, {0xE, hal.MotorOverload},
+		{damiaoOn, hal.MotorOK}, {damiaoOff, hal.MotorOK}, {damiaoLinkLost, hal.MotorOK},
+		{8, hal.MotorVoltage}, {9, hal.MotorVoltage}, {0xA, hal.MotorOvercurrent},
+		{0xB, hal.MotorTooHot}, {0xC, hal.MotorTooHot}, {0xE, hal.MotorOverload},
 	},
 }
 
@@ -70,18 +82,23 @@ func (d Dialect) code(status hal.MotorStatus) byte {
 	return 7 // no dialect gives it a meaning
 }
 
+// pack maps the range from lo to hi onto a field of so many bits.
 func pack(v, lo, hi float32, bits int) uint64 {
 	return uint64((float64(bus.Clamp(v, lo, hi)) - float64(lo)) / (float64(hi) - float64(lo)) * float64(int(1)<<bits-1))
 }
 
+// unpack undoes pack, and ignores the bits above the field.
 func unpack(raw uint64, lo, hi float32, bits int) float32 {
 	top := uint64(1)<<bits - 1
 	return float32(float64(raw&top)/float64(top)*(float64(hi)-float64(lo)) + float64(lo))
 }
 
 func (r Ranges) encodeCommand(t bus.Target) uint64 {
-	word := pack(t.Position, -r.Position, r.Position, 16)<<48 | pack(t.Velocity, -r.Velocity, r.Velocity, 12)<<36 |
-		pack(t.Kp, 0, maxKp, 12)<<24 | pack(t.Kd, 0, maxKd, 12)<<12 | pack(t.Torque, -r.Torque, r.Torque, 12)
+	word := pack(t.Position, -r.Position, r.Position, 16)<<48 |
+		pack(t.Velocity, -r.Velocity, r.Velocity, 12)<<36 |
+		pack(t.Kp, 0, maxKp, 12)<<24 |
+		pack(t.Kd, 0, maxKd, 12)<<12 |
+		pack(t.Torque, -r.Torque, r.Torque, 12)
 	// With every field near its top, a target would read as one of the other commands.
 	if word >= clearError && word <= setZero {
 		return clearError - 1
@@ -91,8 +108,11 @@ func (r Ranges) encodeCommand(t bus.Target) uint64 {
 
 func (r Ranges) decodeCommand(word uint64) bus.Target {
 	return bus.Target{
-		Position: unpack(word>>48, -r.Position, r.Position, 16), Velocity: unpack(word>>36, -r.Velocity, r.Velocity, 12),
-		Kp: unpack(word>>24, 0, maxKp, 12), Kd: unpack(word>>12, 0, maxKd, 12), Torque: unpack(word, -r.Torque, r.Torque, 12),
+		Position: unpack(word>>48, -r.Position, r.Position, 16),
+		Velocity: unpack(word>>36, -r.Velocity, r.Velocity, 12),
+		Kp:       unpack(word>>24, 0, maxKp, 12),
+		Kd:       unpack(word>>12, 0, maxKd, 12),
+		Torque:   unpack(word, -r.Torque, r.Torque, 12),
 	}
 }
 
@@ -106,13 +126,17 @@ func commandFrame(id int, word uint64) can.Frame {
 func (d Dialect) replyFrame(id int, state byte, ranges Ranges, r bus.Reading) can.Frame {
 	// A motor that turns past one end of its range reads from the other.
 	r.Position = float32(math.Remainder(float64(r.Position), 2*float64(ranges.Position)))
-	f := commandFrame(0, uint64(id)<<56|pack(r.Position, -ranges.Position, ranges.Position, 16)<<40|
-		pack(r.Velocity, -ranges.Velocity, ranges.Velocity, 12)<<28|pack(r.Torque, -ranges.Torque, ranges.Torque, 12)<<16)
+	word := uint64(id)<<56 |
+		pack(r.Position, -ranges.Position, ranges.Position, 16)<<40 |
+		pack(r.Velocity, -ranges.Velocity, ranges.Velocity, 12)<<28 |
+		pack(r.Torque, -ranges.Torque, ranges.Torque, 12)<<16
+	f := commandFrame(0, word)
 	switch d {
 	case MIT:
 		f.Size = 6
 	case CubeMars:
-		f.Data[6], f.Data[7] = byte(bus.Clamp(r.Temperature+40, 0, 255)), d.code(r.Status)
+		f.Data[6] = byte(bus.Clamp(r.Temperature-cubeMarsColdest, 0, 255))
+		f.Data[7] = d.code(r.Status)
 	case Damiao:
 		if r.Status != hal.MotorOK {
 			state = d.code(r.Status)
@@ -139,13 +163,16 @@ func (d Dialect) decodeReply(f *can.Frame, ranges Ranges) bus.Reading {
 	word := binary.BigEndian.Uint64(f.Data[:])
 	r := bus.Reading{
 		Position: unpack(word>>40, -ranges.Position, ranges.Position, 16),
-		Velocity: unpack(word>>28, -ranges.Velocity, ranges.Velocity, 12), Torque: unpack(word>>16, -ranges.Torque, ranges.Torque, 12),
+		Velocity: unpack(word>>28, -ranges.Velocity, ranges.Velocity, 12),
+		Torque:   unpack(word>>16, -ranges.Torque, ranges.Torque, 12),
 	}
 	switch d {
 	case CubeMars:
-		r.Temperature, r.Status = float32(f.Data[6])-40, d.status(f.Data[7])
+		r.Temperature = float32(f.Data[6]) + cubeMarsColdest
+		r.Status = d.status(f.Data[7])
 	case Damiao:
-		r.Temperature, r.Status = float32(max(f.Data[6], f.Data[7])), d.status(f.Data[0]>>4)
+		r.Temperature = float32(max(f.Data[6], f.Data[7])) // the driver's and the winding's
+		r.Status = d.status(f.Data[0] >> 4)
 	}
 	return r
 }

@@ -106,7 +106,8 @@ func (d *Driver) Clear() {
 
 // Command enables the motors for damping too, and disables them when limp.
 func (d *Driver) Command(r *canbus.Round, drive hal.Drive, targets []bus.Target) {
-	if drive != d.drive && (drive != hal.Damp || d.drive != hal.Active) {
+	staysEnabled := d.drive == hal.Active && drive == hal.Damp
+	if drive != d.drive && !staysEnabled {
 		d.writes = 0
 	}
 	d.drive = drive
@@ -115,7 +116,8 @@ func (d *Driver) Command(r *canbus.Round, drive hal.Drive, targets []bus.Target)
 	if d.writes == 1 && drive == hal.Active && d.Dialect == Damiao {
 		d.sendAll(r, clearError) // such as a timeout, from the last run
 	}
-	// While the motors are switched, the targets follow that, since enabling may clear them. Damping cannot wait.
+
+	// While the motors are being enabled, active targets follow the enable, which may clear them. Damping cannot wait.
 	if drive != hal.Active || d.writes > switchWrites {
 		d.send(r, d.target)
 	}
@@ -123,8 +125,9 @@ func (d *Driver) Command(r *canbus.Round, drive hal.Drive, targets []bus.Target)
 		d.clears--
 		d.send(r, func(i int) (can.Frame, bool) { return commandFrame(d.motors[i].ID, clearError), d.states[i].failed })
 	}
+
 	switch {
-	case d.writes > switchWrites:
+	case d.writes > switchWrites: // they have been switched
 	case drive == hal.Limp:
 		d.sendAll(r, disable)
 	default:

@@ -92,7 +92,7 @@ func (m *Motor) obey(word uint64) {
 	switch {
 	case word == clearError && m.state == damiaoLinkLost:
 		m.state = damiaoOff
-	case m.state == damiaoLinkLost, word == clearError, word == setZero:
+	case m.state == damiaoLinkLost, word == clearError, word == setZero: // ignored
 	case word == enable:
 		m.state = damiaoOn
 	case word == disable:

@@ -24,7 +24,7 @@ type inquiry struct {
 	tries  int  // for the next
 	asked  bool // in the poll under way
 	alive  bool // it has given a reading since it was asked
-	told   bool // and the value
+	told   bool // it has given the value too
 }
 
 // next is the request for a poll, if any.

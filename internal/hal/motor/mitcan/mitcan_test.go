@@ -33,9 +33,11 @@ func TestTheMakersCommands(t *testing.T) {
 			v.Hex = v.Reference
 		}
 		c := v.Command
-		f := commandFrame(1, v.ranges().encodeCommand(bus.Target{Position: c[0], Velocity: c[1], Kp: c[2], Kd: c[3], Torque: c[4]}))
+		target := bus.Target{Position: c[0], Velocity: c[1], Kp: c[2], Kd: c[3], Torque: c[4]}
+		f := commandFrame(1, v.ranges().encodeCommand(target))
 		bustest.Same(t, v.Name, f.Payload(), v.Hex)
-		if got := v.ranges().decodeCommand(binary.BigEndian.Uint64(v.Hex)); v.Reads != nil {
+		if v.Reads != nil {
+			got := v.ranges().decodeCommand(binary.BigEndian.Uint64(v.Hex))
 			bustest.Near(t, []float32{got.Position, got.Velocity, got.Kp, got.Kd, got.Torque}, v.Reads, 2e-5)
 		}
 	}
@@ -59,7 +61,8 @@ func TestTheMakersReplies(t *testing.T) {
 func TestNoTargetReadsAsAnotherCommand(t *testing.T) {
 	r := Ranges{12.5, 30, 10}
 	for torque := float32(9.9); torque < 10.1; torque += 0.001 {
-		if word := r.encodeCommand(bus.Target{Position: 99, Velocity: 99, Kp: 999, Kd: 9, Torque: torque}); word >= clearError && word <= setZero {
+		word := r.encodeCommand(bus.Target{Position: 99, Velocity: 99, Kp: 999, Kd: 9, Torque: torque})
+		if word >= clearError && word <= setZero {
 			t.Fatalf("a torque of %g gives %x", torque, word)
 		}
 	}

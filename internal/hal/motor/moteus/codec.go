@@ -118,7 +118,7 @@ func (m *message) addValue(f format, register int, v float64) {
 	most := float64(uint32(1)<<(8*f.size()-1) - 1)
 	switch {
 	case f == asFloat && math.IsNaN(v):
-		raw = 0x7FC00000
+		raw = 0x7FC00000 // the same NaN on every CPU
 	case f == asFloat:
 		raw = math.Float32bits(float32(v))
 	case math.IsNaN(v):

@@ -133,6 +133,7 @@ func (d *Driver) Command(r *canbus.Round, drive hal.Drive, targets []bus.Target)
 	d.clears = max(d.clears-1, 0)
 }
 
+// count notes one more command, and gives up on a controller that does not get into position mode.
 func (s *state) count(drive hal.Drive) {
 	if drive != hal.Active {
 		s.writes, s.driven, s.lapsed = 0, false, false
@@ -161,6 +162,7 @@ func (m *message) withQuery() can.Frame {
 	return m.padded()
 }
 
+// scale is the share of a stored gain, which is per revolution, that makes a gain per radian.
 func scale(gain, stored float32) float64 { return float64(bus.Clamp(gain*revolution/stored, 0, 1)) }
 
 func (d *Driver) position(i int, t bus.Target) can.Frame {
@@ -206,7 +208,8 @@ const wholeReading = 1<<regMode | 1<<regPosition | 1<<regVelocity | 1<<regTorque
 
 // Decode implements canbus.Protocol.
 func (d *Driver) Decode(f can.Frame) (int, *bus.Reading) {
-	i, r := bus.Find(d.motors, sender(&f)), collect(&f, actionReply)
+	i := bus.Find(d.motors, sender(&f))
+	r := collect(&f, actionReply)
 	if i < 0 || r.given&wholeReading != wholeReading {
 		return -1, nil
 	}
@@ -257,7 +260,8 @@ func (s *state) follow(r *registers, drive hal.Drive) {
 // Inspect explains a fault that a controller has from before. Its settings are not in any register.
 func (d *Driver) Inspect(motor int, _, _ float32) (advice []string, err error) {
 	if s := &d.states[motor]; s.mode == modeFault && s.fault.advice != "" {
-		advice, s.notice = append(advice, s.fault.advice), ""
+		advice = append(advice, s.fault.advice)
+		s.notice = ""
 	}
 	return advice, nil
 }

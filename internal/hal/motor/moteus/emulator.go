@@ -103,7 +103,8 @@ func (m *Motor) obey(now time.Duration, c *registers, position float64) {
 	switch {
 	case mode == modeStopped:
 		m.stop()
-	case m.mode == modeFault || m.mode == modeTimedOut || mode != modePosition && mode != modeZeroVelocity:
+	case m.mode == modeFault || m.mode == modeTimedOut: // only a stop ends these
+	case mode != modePosition && mode != modeZeroVelocity: // no other mode is emulated
 	case mode == modePosition && m.mode != modePosition && m.PositionLimit > 0 && math.Abs(position) > m.PositionLimit:
 		m.fail(faultOutsideLimits)
 	case mode == modePosition && m.BackEMF && c.or(regAccelerationLimit, defaultAcceleration) < 0:

@@ -25,7 +25,7 @@ const (
 	lostRounds = 4
 )
 
-// arming is the host's account of that.
+// arming is how far the host has got with enabling one motor.
 type arming struct {
 	step       step
 	sent       bool // the step's frame, and its answer has not come

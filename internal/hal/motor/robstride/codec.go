@@ -42,7 +42,7 @@ const timeoutUnit = 50 * time.Microsecond
 // The states in a feedback frame.
 const stateDisabled, stateRunning = 0, 2
 
-// A disable whose data starts so does more.
+// A disable whose data starts with one of these also clears the faults, or asks for the firmware's version.
 const clearFaults, askVersion = "\x01", "\x00\xC4"
 
 // versionAnswer starts a feedback frame that holds a version. As a reading it would be -12.49 rad.
@@ -52,8 +52,8 @@ func newFrame(kind, field uint32, destination int) can.Frame {
 	return can.Frame{ID: kind<<24 | field<<8 | uint32(destination), Extended: true, Size: 8}
 }
 
-// ours reports whether f has the only shape that these motors use.
-func ours(f *can.Frame) bool { return f.Extended && !f.Remote && !f.FD && f.Size == 8 }
+// wellFormed reports whether f has the only shape that these motors use.
+func wellFormed(f *can.Frame) bool { return f.Extended && !f.Remote && !f.FD && f.Size == 8 }
 
 func typeOf(f *can.Frame) uint32     { return f.ID >> 24 }
 func fieldOf(f *can.Frame) uint32    { return f.ID >> 8 & 0xFFFF }
@@ -91,7 +91,11 @@ type parameter struct {
 }
 
 func decodeParameter(f *can.Frame) parameter {
-	return parameter{binary.LittleEndian.Uint16(f.Data[:]), binary.LittleEndian.Uint32(f.Data[4:]), fieldOf(f)>>8 != 0}
+	return parameter{
+		index:   binary.LittleEndian.Uint16(f.Data[:]),
+		value:   binary.LittleEndian.Uint32(f.Data[4:]),
+		refused: fieldOf(f)>>8 != 0,
+	}
 }
 
 func pack(v, lo, hi float32) uint16 {
@@ -119,9 +123,11 @@ func (r *Ranges) encodeTarget(id int, t bus.Target) can.Frame {
 
 func (r *Ranges) decodeTarget(f *can.Frame) bus.Target {
 	return bus.Target{
-		Position: unpack(word(f, 0), -r.Position, r.Position), Velocity: unpack(word(f, 1), -r.Velocity, r.Velocity),
-		Kp: unpack(word(f, 2), 0, r.Kp), Kd: unpack(word(f, 3), 0, r.Kd),
-		Torque: unpack(uint16(fieldOf(f)), -r.Torque, r.Torque),
+		Position: unpack(word(f, 0), -r.Position, r.Position),
+		Velocity: unpack(word(f, 1), -r.Velocity, r.Velocity),
+		Kp:       unpack(word(f, 2), 0, r.Kp),
+		Kd:       unpack(word(f, 3), 0, r.Kd),
+		Torque:   unpack(uint16(fieldOf(f)), -r.Torque, r.Torque),
 	}
 }
 
@@ -141,15 +147,18 @@ func (r *Ranges) encodeFeedback(id, host int, state uint32, reading bus.Reading)
 	}
 	// A motor that turns past one end of its range reads from the other.
 	position := float32(math.Remainder(float64(reading.Position), 2*float64(r.Position)))
+	tenths := int16(bus.Clamp(reading.Temperature*10, -3000, 3000)) // of a degree
 	putWords(&f, pack(position, -r.Position, r.Position), pack(reading.Velocity, -r.Velocity, r.Velocity),
-		pack(reading.Torque, -r.Torque, r.Torque), uint16(int16(bus.Clamp(reading.Temperature*10, -3000, 3000))))
+		pack(reading.Torque, -r.Torque, r.Torque), uint16(tenths))
 	return f
 }
 
 func (r *Ranges) decodeFeedback(f *can.Frame) (reading bus.Reading, state uint32) {
 	reading = bus.Reading{
-		Position: unpack(word(f, 0), -r.Position, r.Position), Velocity: unpack(word(f, 1), -r.Velocity, r.Velocity),
-		Torque: unpack(word(f, 2), -r.Torque, r.Torque), Temperature: float32(int16(word(f, 3))) / 10,
+		Position:    unpack(word(f, 0), -r.Position, r.Position),
+		Velocity:    unpack(word(f, 1), -r.Velocity, r.Velocity),
+		Torque:      unpack(word(f, 2), -r.Torque, r.Torque),
+		Temperature: float32(int16(word(f, 3))) / 10,
 	}
 	for bit, status := range slices.Backward(feedbackFaults) {
 		if f.ID>>(faultsAt+bit)&1 != 0 {
@@ -167,7 +176,8 @@ const (
 )
 
 func decodeFaults(f *can.Frame) hal.MotorStatus {
-	switch bits := binary.LittleEndian.Uint32(f.Data[:]); {
+	bits := binary.LittleEndian.Uint32(f.Data[:])
+	switch {
 	case bits == 0: // it has only warnings
 		return hal.MotorOK
 	case bits&reportHeat != 0:

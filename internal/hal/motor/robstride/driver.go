@@ -157,14 +157,14 @@ func (d *Driver) find(id int) int {
 func (d *Driver) IsCommand(f can.Frame) bool {
 	switch typeOf(&f) {
 	case typeTarget, typeEnable, typeDisable, typeWrite:
-		return ours(&f) && d.find(destinationOf(&f)) >= 0
+		return wellFormed(&f) && d.find(destinationOf(&f)) >= 0
 	}
 	return false
 }
 
 // Decode implements canbus.Protocol.
 func (d *Driver) Decode(f can.Frame) (int, *bus.Reading) {
-	if !ours(&f) {
+	if !wellFormed(&f) {
 		return -1, nil
 	}
 	i := d.find(sourceOf(&f))
@@ -176,16 +176,18 @@ func (d *Driver) Decode(f can.Frame) (int, *bus.Reading) {
 		return -1, nil
 	}
 	m := &d.motors[i]
-	switch kind := typeOf(&f); {
+	kind := typeOf(&f)
+	switch {
 	case kind == typePing && destinationOf(&f) == pingedID:
 		m.pinged = true
 	case kind == typeRead:
 		p := decodeParameter(&f)
 		m.takeParameter(p)
 		m.verify(p, d.timeoutCounts())
-	case kind == typeFeedback && m.takeVersion(&f):
 	case kind == typeFeedback:
-		return i, d.takeFeedback(m, &f)
+		if !m.takeVersion(&f) {
+			return i, d.takeFeedback(m, &f)
+		}
 	default:
 		return -1, nil
 	}
@@ -228,7 +230,7 @@ var RollCall = &canbus.RollCall{
 	Formats: can.Extended, MaxID: MaxID,
 	Ask: func(id int) can.Frame { return request(typePing, id, "") },
 	Answer: func(f can.Frame) int {
-		if !ours(&f) || typeOf(&f) != typePing || destinationOf(&f) != pingedID {
+		if !wellFormed(&f) || typeOf(&f) != typePing || destinationOf(&f) != pingedID {
 			return -1
 		}
 		return sourceOf(&f)

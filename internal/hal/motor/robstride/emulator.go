@@ -57,7 +57,7 @@ func (m *Motor) PowerCycle(now time.Duration) {
 
 // Hear implements can.Node.
 func (m *Motor) Hear(now time.Duration, f can.Frame) (can.Frame, bool) {
-	if !ours(&f) || destinationOf(&f) != m.shaft.ID {
+	if !wellFormed(&f) || destinationOf(&f) != m.shaft.ID {
 		return can.Frame{}, false
 	}
 	kind := typeOf(&f)
@@ -77,7 +77,8 @@ func (m *Motor) Hear(now time.Duration, f can.Frame) (can.Frame, bool) {
 		return m.read(decodeParameter(&f).index), awake
 	case kind == typeDisable && startsWith(&f, askVersion) && !m.Model.FixedTimeout:
 		answer := newFrame(typeFeedback, uint32(m.shaft.ID), m.host)
-		copy(answer.Data[copy(answer.Data[:], versionAnswer):], m.Version[:])
+		n := copy(answer.Data[:], versionAnswer)
+		copy(answer.Data[n:], m.Version[:])
 		return answer, awake
 	case kind == typeTarget:
 		return m.feedback(reading), awake && (m.running || !m.MuteWhenDisabled)

@@ -113,6 +113,7 @@ func (d *Driver) Inspect(motor int, _, _ float32) (advice []string, err error) {
 	return advice, err
 }
 
+// allowsForFlaw reports whether robot.yaml already gives the motor the range that its old firmware has.
 func (m *motor) allowsForFlaw() bool { return m.model.flaw == oldScale && m.model.Position == 12.5 }
 
 // inspectModel goes by the torque limit, which no motor has above its own range.

@@ -86,7 +86,7 @@ func TestTheSDKsCommandsAgreeWithinACount(t *testing.T) {
 }
 
 func TestTheMakersRequests(t *testing.T) {
-	ours := []can.Frame{
+	wellFormed := []can.Frame{
 		RollCall.Ask(1), request(typeEnable, 1, ""), request(typeDisable, 1, ""),
 		readRequest(1, paramMode), readRequest(1, paramTimeout), readRequest(1, 0x7029), readRequest(1, 0x701C),
 		readRequest(1, 0x7019), readRequest(1, paramTorqueLimit),
@@ -96,7 +96,7 @@ func TestTheMakersRequests(t *testing.T) {
 		readRequest(0x7F, 0x701E), writeRequest(1, paramMode, 1), request(typeDisable, 10, ""),
 	}
 	for _, v := range vectors(t, "requests") {
-		if !slices.Contains(ours, v.frame()) {
+		if !slices.Contains(wellFormed, v.frame()) {
 			t.Errorf("%s is not made", v.Name)
 		}
 	}

@@ -23,21 +23,22 @@ type Driver struct {
 	family Family
 	layout Layout
 	motors []bus.Motor
-	servos []known
+	servos []servoState
 	order  []int // in which to ask them
 
-	active      int     // commands in a row, up to one more than confirmedAfter
-	checked     int     // the servo whose health was asked for last
-	strangers   bus.Set // whose identity the last poll asked for
-	alerted     bus.Set // whose last reply said that they have a lasting error
-	unconfirmed bus.Set // yet to give the doubtful setting back
-	params      []byte
-	reading     bus.Reading
+	active       int     // commands in a row, up to one more than confirmedAfter
+	checked      int     // the servo whose health was asked for last
+	unidentified bus.Set // whose identity the last poll asked for
+	alerted      bus.Set // whose last reply said that they have a lasting error
+	unconfirmed  bus.Set // yet to give the doubtful setting back
+	params       []byte
+	reading      bus.Reading
 }
 
-type known struct {
+// servoState is a servo as the host knows it.
+type servoState struct {
 	identity []byte
-	unfit    bool
+	unfit    bool // its settings do not let it be driven
 	health   hal.MotorStatus
 	fatal    hal.MotorStatus // a lasting error
 	reboots  int             // requests still to send
@@ -48,7 +49,7 @@ type known struct {
 func NewDriver(family Family, layout Layout, motors []bus.Motor) *Driver {
 	d := &Driver{
 		family: family, layout: layout, motors: motors,
-		servos: make([]known, len(motors)), params: make([]byte, 0, bus.MaxFrame),
+		servos: make([]servoState, len(motors)), params: make([]byte, 0, bus.MaxFrame),
 	}
 	for i := range motors {
 		d.order = append(d.order, i)
@@ -61,6 +62,7 @@ func (d *Driver) Traits() bus.Traits {
 	n, l := len(d.motors), &d.layout
 	return bus.Traits{
 		Signals: hal.HasTemperature | hal.HasVoltage, Turnaround: 20 * time.Microsecond,
+		// A command writes every goal and asks one servo for its health. Four overheads cover the packets' framing.
 		CommandSize: n*(1+l.Goal.Size) + l.Health.Size + 4*l.ReplyOverhead,
 		Ceilings:    slices.Repeat([]bus.Target{{Position: Centre * Count}}, n),
 	}
@@ -73,14 +75,14 @@ func (d *Driver) Poll(r *bus.Round, missed bus.Set) {
 		first := d.order[at]
 		d.order = append(slices.Delete(d.order, at, at+1), first)
 	}
-	d.strangers = 0
+	d.unidentified = 0
 	for i := range d.servos {
 		if d.servos[i].identity == nil {
-			d.strangers |= 1 << i
+			d.unidentified |= 1 << i
 		}
 	}
-	if d.strangers != 0 {
-		d.read(r, d.layout.Identity, d.strangers)
+	if d.unidentified != 0 {
+		d.read(r, d.layout.Identity, d.unidentified)
 	}
 	// A second error changes nothing in a reply, so a servo that has one is asked at every poll.
 	if d.alerted != 0 {
@@ -143,9 +145,11 @@ func (d *Driver) confirm(r *bus.Round) bool {
 	return false
 }
 
+// begin starts the parameters of a request with the register's address and size.
 func (d *Driver) begin(reg Register) []byte {
 	size := d.family.AddressSize()
-	return appendLittle(appendLittle(d.params[:0], uint32(reg.Address), size), uint32(reg.Size), size)
+	params := appendLittle(d.params[:0], uint32(reg.Address), size)
+	return appendLittle(params, uint32(reg.Size), size)
 }
 
 func (d *Driver) read(r *bus.Round, reg Register, from bus.Set) {
@@ -200,7 +204,7 @@ func (d *Driver) Decode(frame []byte) (int, *bus.Reading) {
 	case len(data) == l.Health.Size:
 		s.health = d.family.Health(s.identity, data, d.active > engagedAfter)
 	// A servo's first state is left out: its errors were not asked for, and that poll is not of the usual length.
-	case len(data) == l.State.Size && !d.strangers.Has(i):
+	case len(data) == l.State.Size && !d.unidentified.Has(i):
 		d.reading = d.family.Reading(s.identity, status, data)
 		d.reading.Status = cmp.Or(s.fatal, s.health, d.reading.Status)
 		if s.unfit {

@@ -13,6 +13,8 @@ const (
 	packetGap = 1500 * time.Microsecond
 	// maxHeld bounds the replies that wait, in bytes. It is what a serial port holds.
 	maxHeld = 4096
+	// maxRead bounds a reply's data, so that the reply fits in a packet of either family.
+	maxRead = 128
 )
 
 // Servo is one emulated servo.
@@ -148,7 +150,7 @@ func (e *Emulator) store(now time.Duration, id byte, address int, data []byte) {
 // answer gives the servo that does, or nil.
 func (e *Emulator) answer(now time.Duration, id byte, reg Register) *Servo {
 	i := slices.IndexFunc(e.Servos, func(s *Servo) bool { return s.ID == int(id) })
-	if i < 0 || reg.Size > 128 || reg.Address+reg.Size > len(e.Servos[i].Bytes) {
+	if i < 0 || reg.Size > maxRead || reg.Address+reg.Size > len(e.Servos[i].Bytes) {
 		return nil
 	}
 	s := e.Servos[i]

@@ -52,7 +52,7 @@ func (d *Driver) Clear() {
 
 // reboot reports whether it asked a servo to. Each answers, so a command has room for only one.
 func (d *Driver) reboot(r *bus.Round) bool {
-	i := slices.IndexFunc(d.servos, func(s known) bool { return s.reboots > 0 })
+	i := slices.IndexFunc(d.servos, func(s servoState) bool { return s.reboots > 0 })
 	if i < 0 {
 		return false
 	}

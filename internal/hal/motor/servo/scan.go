@@ -20,10 +20,8 @@ const (
 
 // Scan reads the model number at every id, and gives those of the servos that answer. It writes nothing in them.
 func Scan(conn port.Conn, clk clock.Clock, baud int, f Family, model Register, maxID int) (map[int]uint32, error) {
-	var params []byte
-	for _, value := range []int{model.Address, model.Size} {
-		params = append(params, []byte{byte(value), byte(value >> 8)}[:f.AddressSize()]...)
-	}
+	params := appendLittle(nil, uint32(model.Address), f.AddressSize())
+	params = appendLittle(params, uint32(model.Size), f.AddressSize())
 	models := map[int]uint32{}
 	take := func(frame []byte) {
 		// Some adapters echo, and in some families a request looks like a reply.

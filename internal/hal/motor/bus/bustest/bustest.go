@@ -54,7 +54,8 @@ func Same(t *testing.T, what string, got, want []byte) {
 // Near checks numbers, to within a tolerance and the precision of a float32.
 func Near(t *testing.T, got, want []float32, tolerance float64) {
 	t.Helper()
-	if !slices.EqualFunc(got, want, func(a, b float32) bool { return math.Abs(float64(a-b)) <= tolerance+3e-7*math.Abs(float64(b)) }) {
+	near := func(a, b float32) bool { return math.Abs(float64(a-b)) <= tolerance+3e-7*math.Abs(float64(b)) }
+	if !slices.EqualFunc(got, want, near) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -86,9 +87,11 @@ func Resynchronises(t *testing.T, split func([]byte) int, frame []byte) {
 	for i, noise := range noises {
 		const count = 40
 		frames := Frames(split, slices.Concat(noise, bytes.Repeat(frame, count)), 1+i%64)
-		if found := len(slices.DeleteFunc(frames, func(f []byte) bool { return !bytes.Equal(f, frame) })); found < count/2 {
+		found := len(slices.DeleteFunc(frames, func(f []byte) bool { return !bytes.Equal(f, frame) }))
+		if found < count/2 {
 			t.Fatalf("found %d of %d frames after %x", found, count, noise)
-		} else if found < count {
+		}
+		if found < count {
 			lost++
 		}
 	}
@@ -120,6 +123,11 @@ func Bench(t testing.TB) *bus.Bench {
 	return bus.NewBench(plant{t: t}, &hal.Description{Joints: make([]hal.Joint, len(Motors))})
 }
 
+// Plausible is false for a reading with a value that is NaN, or far beyond any motor's.
+func Plausible(r *bus.Reading) bool {
+	return math.Abs(float64(r.Position+r.Velocity+r.Torque+r.Temperature+r.Voltage)) < 1e9
+}
+
 // Fuzz gives any bytes to both ends of a bus, starting from what they say to each other.
 func Fuzz(f *testing.F, driver func() bus.Protocol, emulator func([]*bus.Shaft) port.Device) {
 	var r bus.Round
@@ -130,14 +138,15 @@ func Fuzz(f *testing.F, driver func() bus.Protocol, emulator func([]*bus.Shaft) 
 	f.Add(emulator(Bench(f).Shafts(Motors)).Receive(0, r.Out, nil))
 	f.Fuzz(func(t *testing.T, in []byte) {
 		d, e := driver(), emulator(Bench(t).Shafts(Motors))
-		in = e.Tick(hal.WatchdogTimeout, e.Receive(0, in, slices.Clone(in)))
+		in = e.Receive(0, in, slices.Clone(in))
+		in = e.Tick(hal.WatchdogTimeout, in)
 		frames := Frames(d.Split, in, 4096)
 		if !slices.EqualFunc(frames, Frames(d.Split, in, 1), bytes.Equal) {
 			t.Error("the frames depend on how the bytes are cut")
 		}
 		for _, frame := range frames {
 			i, r := d.Decode(frame)
-			if i >= len(Motors) || i >= 0 && r != nil && !(math.Abs(float64(r.Position+r.Velocity+r.Torque+r.Temperature+r.Voltage)) < 1e9) {
+			if i >= len(Motors) || i >= 0 && r != nil && !Plausible(r) {
 				t.Errorf("%x is motor %d with %+v", frame, i, r)
 			}
 		}

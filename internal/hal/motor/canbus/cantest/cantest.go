@@ -3,7 +3,6 @@ package cantest
 
 import (
 	"encoding/binary"
-	"math"
 	"strconv"
 	"testing"
 	"time"
@@ -97,7 +96,7 @@ func (t *Talk) decode(f can.Frame) {
 	if t.t == nil || i < 0 || r == nil {
 		return
 	}
-	if i >= len(t.nodes) || !(math.Abs(float64(r.Position+r.Velocity+r.Torque+r.Temperature+r.Voltage)) < 1e9) {
+	if i >= len(t.nodes) || !bustest.Plausible(r) {
 		t.t.Errorf("%+v is motor %d with %+v", f, i, r)
 	}
 }
