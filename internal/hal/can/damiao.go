@@ -24,6 +24,8 @@ const (
 
 	damiaoReplyHead, damiaoReplyTail = "\xAA\x11", 0x55
 	damiaoReplySize                  = 16
+	// Where a reply has its identifier and its data.
+	damiaoReplyIDAt, damiaoReplyDataAt = 3, 7
 )
 
 func appendDamiaoRequest(dst []byte, f Frame) []byte {
@@ -66,10 +68,10 @@ func parseDamiaoReply(p []byte) (Frame, int) {
 	if len(p) < damiaoReplySize {
 		return Frame{}, bus.Partial
 	}
-	f := Frame{ID: binary.LittleEndian.Uint32(p[3:]), Size: maxClassicSize}
+	f := Frame{ID: binary.LittleEndian.Uint32(p[damiaoReplyIDAt:]), Size: maxClassicSize}
 	if !f.valid() || p[damiaoReplySize-1] != damiaoReplyTail {
 		return Frame{}, bus.Noise
 	}
-	copy(f.Payload(), p[7:])
+	copy(f.Payload(), p[damiaoReplyDataAt:])
 	return f, damiaoReplySize
 }

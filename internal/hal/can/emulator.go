@@ -27,13 +27,13 @@ type adapterModel struct {
 	answersChatter, answersFrame string
 }
 
-// Trouble is a set of things that are wrong with an emulated bus.
-type Trouble uint8
+// Faults is a set of things that are wrong with an emulated bus.
+type Faults uint8
 
-// The troubles.
+// The faults.
 const (
 	// BusOff has the host's controller leave the bus: what it held is lost, and so is all that it is given.
-	BusOff Trouble = 1 << iota
+	BusOff Faults = 1 << iota
 	// Stalled keeps the host's frames in their queue. When it ends they all go out, however old.
 	Stalled
 	// SecondProgram sends every frame of the host's once more, as another copy of it would.
@@ -48,7 +48,7 @@ type Emulator struct {
 	stream  bus.Stream
 	channel slcanChannel
 	wire    wire
-	trouble Trouble
+	faults  Faults
 	wasOff  bool // as the host was last told
 
 	ticked  time.Duration
@@ -65,14 +65,14 @@ func NewEmulator[N Node](carrier *Carrier, nodes []N) *Emulator {
 	return e
 }
 
-// SetTrouble takes effect from the last tick on.
-func (e *Emulator) SetTrouble(t Trouble) {
-	if t == e.trouble {
+// SetFaults takes effect from the last tick on.
+func (e *Emulator) SetFaults(faults Faults) {
+	if faults == e.faults {
 		return
 	}
-	e.trouble = t
-	e.wire.holdHost(t&Stalled != 0, e.ticked)
-	if t&BusOff != 0 {
+	e.faults = faults
+	e.wire.holdHost(faults&Stalled != 0, e.ticked)
+	if faults&BusOff != 0 {
 		e.wire.dropHost()
 	}
 }
@@ -125,7 +125,7 @@ func (e *Emulator) take(at time.Duration, f *Frame, reply []byte) []byte {
 
 // onBus reports whether the adapter can send and receive such a frame now.
 func (e *Emulator) onBus(f *Frame) bool {
-	return e.trouble&BusOff == 0 && (!e.carrier.adapter.startsClosed || e.channel.carries(f))
+	return e.faults&BusOff == 0 && (!e.carrier.adapter.startsClosed || e.channel.carries(f))
 }
 
 // Tick implements port.Device.
@@ -142,7 +142,7 @@ func (e *Emulator) Tick(now time.Duration, out []byte) []byte {
 }
 
 func (e *Emulator) reportState(out []byte) []byte {
-	off := e.trouble&BusOff != 0
+	off := e.faults&BusOff != 0
 	if off == e.wasOff || !e.carrier.Reports {
 		return out
 	}
@@ -176,7 +176,7 @@ func (e *Emulator) advance(now, until time.Duration, out []byte) []byte {
 				e.wire.offer(&answer, firstNode+i, t.at+nodeDelay)
 			}
 		}
-		if t.sender == fromHost && e.trouble&SecondProgram != 0 {
+		if t.sender == fromHost && e.faults&SecondProgram != 0 {
 			e.wire.offer(&t.Frame, fromSecondProgram, t.at)
 		}
 	}

@@ -83,20 +83,20 @@ func TestABurstTakesItsFramesTimes(t *testing.T) {
 
 func TestTroubleOnEveryCarrier(t *testing.T) {
 	for _, c := range Carriers {
-		for trouble, want := range map[Trouble][2]int{
+		for faults, want := range map[Faults][2]int{
 			0: {2, 2}, Stalled: {0, 2}, BusOff: {0, 0}, SecondProgram: {4, 4},
 		} {
 			b := newBench(c)
-			b.SetTrouble(trouble)
+			b.SetFaults(faults)
 			b.send(c.Start(c.Takes), sample(c), sample(c))
 			got, _ := b.listen()
 			during := len(b.node.heard)
-			b.SetTrouble(0)
+			b.SetFaults(0)
 			b.listen()
 			told := slices.ContainsFunc(got, func(f Frame) bool { return f.BusOff() })
-			if [2]int{during, len(b.node.heard)} != want || told != (trouble == BusOff && c.Reports) {
-				t.Errorf("%s with trouble %d: %d frames arrived, and %d in the end; told of bus-off: %t",
-					c.Name, trouble, during, len(b.node.heard), told)
+			if [2]int{during, len(b.node.heard)} != want || told != (faults == BusOff && c.Reports) {
+				t.Errorf("%s with faults %d: %d frames arrived, and %d in the end; told of bus-off: %t",
+					c.Name, faults, during, len(b.node.heard), told)
 			}
 		}
 	}

@@ -25,12 +25,14 @@ const (
 )
 
 func appendFdcanusbSend(dst []byte, f Frame) []byte {
-	dst = appendFdcanusb(append(dst, fdcanusbSend...), &f)
+	dst = append(dst, fdcanusbSend...)
+	dst = appendFdcanusb(dst, &f)
 	return append(dst, " BF\n"...)
 }
 
 func appendFdcanusbReceived(dst []byte, f Frame) []byte {
-	dst = appendFdcanusb(append(dst, fdcanusbReceived...), &f)
+	dst = append(dst, fdcanusbReceived...)
+	dst = appendFdcanusb(dst, &f)
 	return append(dst, " B F\r\n"...)
 }
 

@@ -64,7 +64,8 @@ func sizeCode(n int) int {
 
 // valid reports whether a bus could carry the frame.
 func (f *Frame) valid() bool {
-	if f.ID > MaxExtendedID || !f.Extended && f.Event != Error && f.ID > MaxStandardID {
+	standard := !f.Extended && f.Event != Error
+	if f.ID > MaxExtendedID || standard && f.ID > MaxStandardID {
 		return false
 	}
 	if f.FD {

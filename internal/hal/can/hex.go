@@ -37,7 +37,8 @@ func parseNumber(text []byte) (v uint32, ok bool) {
 }
 
 func parseDigit(c byte) (byte, bool) {
-	switch lower := c | 0x20; {
+	lower := c | 0x20
+	switch {
 	case c >= '0' && c <= '9':
 		return c - '0', true
 	case lower >= 'a' && lower <= 'f':

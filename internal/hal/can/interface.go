@@ -54,6 +54,7 @@ const (
 
 // readLinkInfo takes the value of netlink's IFLA_LINKINFO.
 func (i *Interface) readLinkInfo(info []byte) {
+	// Linux's IFLA_INFO_DATA, and the IFLA_CAN_* within it.
 	const infoData = 2
 	const bitTiming, state, restartMillis, dataBitTiming = 1, 4, 6, 9
 	for kind, data := range attributes(info) {
@@ -64,7 +65,8 @@ func (i *Interface) readLinkInfo(info []byte) {
 			if len(value) < 4 {
 				continue
 			}
-			switch first := binary.NativeEndian.Uint32(value); kind {
+			first := binary.NativeEndian.Uint32(value)
+			switch kind {
 			case bitTiming:
 				i.BitRate = int(first)
 			case dataBitTiming:
@@ -87,14 +89,14 @@ func attributes(p []byte) iter.Seq2[uint16, []byte] {
 			if size < head || size > len(p) || !yield(kind&kindMask, p[head:size]) {
 				return
 			}
-			p = p[min((size+3)&^3, len(p)):]
+			p = p[min((size+3)&^3, len(p)):] // each is padded to four bytes
 		}
 	}
 }
 
-// checkRates completes the phrase "the interface".
+// checkRates finds a wrong bit rate. Its error completes the phrase "the interface".
 func (i *Interface) checkRates(fd bool) error {
-	// A controller's clock may not divide to the very rate, and CAN bears about half a percent.
+	// A controller's clock may not divide to the exact rate, and CAN tolerates about half a percent.
 	differs := func(got, want int) bool { return got != 0 && max(got-want, want-got) > want/200 }
 	switch {
 	case differs(i.BitRate, BitRate):
@@ -124,7 +126,7 @@ func ValidName(name string) bool {
 
 // Describe finds one interface, if the kernel tells of it.
 func Describe(name string) (Interface, bool) {
-	all, _ := Interfaces() // a socket works without
+	all, _ := Interfaces() // a socket works without the kernel's description
 	for _, i := range all {
 		if i.Name == name {
 			return i, true

@@ -14,7 +14,7 @@ var RobStrideUSB = &Carrier{
 	start:  robStrideStart,
 	// The size of its buffer is not known, so few frames are in flight.
 	burstFrames: 3,
-	adapter:     adapterModel{buffer: 4 * 17, queue: 32, answersChatter: "OK\r\n"},
+	adapter:     adapterModel{buffer: 4 * robStrideLongest, queue: 32, answersChatter: "OK\r\n"},
 }
 
 const (
@@ -23,6 +23,7 @@ const (
 	// robStrideExtended is the three bits below the identifier.
 	robStrideExtended = 0b100
 	robStrideDataAt   = 7
+	robStrideLongest  = robStrideDataAt + maxClassicSize + len(robStrideTail)
 )
 
 func appendRobStride(dst []byte, f Frame) []byte {

@@ -64,7 +64,8 @@ func parseSlcan(p []byte) (Frame, int) {
 		return Frame{}, bus.Noise
 	}
 	f := Frame{Extended: letter%2 == 1, Remote: letter&^1 == slcanRemote, FD: letter >= slcanFD}
-	head := 1 + slcanIDWidth(&f) + 1
+	head := 1 + slcanIDWidth(&f) + 1 // the letter, the identifier and the code of the length
+
 	// Only digits may come before the end, so that the next line's letter cuts a broken one short.
 	end := 1
 	for ; end < len(p) && end <= head+2*MaxSize+slcanStamp; end++ {
@@ -78,6 +79,7 @@ func parseSlcan(p []byte) (Frame, int) {
 	if p[end] != '\r' || end < head {
 		return Frame{}, bus.Noise
 	}
+
 	f.ID, _ = parseNumber(p[1 : head-1])
 	code, _ := parseDigit(p[head-1])
 	digits := 2 * sizes[code]

@@ -70,13 +70,17 @@ func appendRecord(dst []byte, f Frame) []byte {
 	if f.Event == Sent {
 		mark = markSent
 	}
-	dst = appendKernelFrame(append(dst, mark, 0), &f)
+	dst = append(dst, mark, 0)
+	dst = appendKernelFrame(dst, &f)
 	dst[start+1] = byte(len(dst) - start - recordHead)
 	return binary.LittleEndian.AppendUint32(dst, crc32.ChecksumIEEE(dst[start:]))
 }
 
 func parseRecord(p []byte) (Frame, int) {
-	if p[0] != markTraffic && p[0] != markSent || len(p) > 1 && p[1] != classicBytes && p[1] != fdBytes {
+	if p[0] != markTraffic && p[0] != markSent {
+		return Frame{}, bus.Noise
+	}
+	if len(p) > 1 && p[1] != classicBytes && p[1] != fdBytes {
 		return Frame{}, bus.Noise
 	}
 	if len(p) < recordHead || len(p) < recordHead+int(p[1])+recordTail {

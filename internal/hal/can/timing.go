@@ -21,7 +21,7 @@ func (f *Frame) Duration() time.Duration {
 	s.add(0, 1) // the start
 	if f.Extended {
 		s.add(f.ID>>18, 11)
-		s.add(0b11, 2)
+		s.add(0b11, 2) // SRR and IDE
 		s.add(f.ID, 18)
 	} else {
 		s.add(f.ID, 11)
@@ -29,6 +29,7 @@ func (f *Frame) Duration() time.Duration {
 	if f.FD {
 		return f.fdDuration(&s)
 	}
+	// RTR, and then two bits that are 0 in either format.
 	if f.Remote {
 		s.add(0b100, 3)
 	} else {
@@ -42,7 +43,7 @@ func (f *Frame) Duration() time.Duration {
 // fdDuration goes on from the end of the identifier.
 func (f *Frame) fdDuration(s *stuffer) time.Duration {
 	if !f.Extended {
-		s.add(0, 1)
+		s.add(0, 1) // IDE
 	}
 	s.add(0b0101, 4) // not remote, FD, reserved, and the switch of rate
 	slow := s.bits
@@ -93,6 +94,7 @@ func (s *stuffer) addData(f *Frame) {
 // rank orders frames as arbitration does: the lowest goes first.
 func (f *Frame) rank() uint32 {
 	if f.Extended {
+		// The first 11 bits count first. Among equals, a standard frame beats an extended one.
 		return f.ID>>18<<19 | 1<<18 | f.ID&(1<<18-1)
 	}
 	return f.ID << 19

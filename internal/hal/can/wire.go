@@ -103,7 +103,8 @@ func (w *wire) arbitrate(start time.Duration) {
 			winner = i
 		}
 	}
-	w.current, w.busy = w.waiting[winner], true
+	w.current = w.waiting[winner]
+	w.busy = true
 	w.current.at = start + w.current.Duration()
 	w.waiting = slices.Delete(w.waiting, winner, winner+1)
 }

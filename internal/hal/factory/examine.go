@@ -12,7 +12,8 @@ type Finding struct {
 	Fails bool
 }
 
-// leastRateShare is the part of the usual states that must arrive: a walk is sure to bear the loss of a tenth.
+// leastRateShare is the part of the usual states that must arrive. It leaves a margin over a loss of one in ten,
+// which a walk is sure to survive.
 const leastRateShare = 0.8
 
 // Examine judges what has been heard since the robot was opened.

@@ -14,9 +14,11 @@ type Inbox struct {
 	remotes *latest.Value[Remote]
 	motions *latest.Value[motion] // for the sender
 
-	count, errors     atomic.Uint32
-	first, last, gap  atomic.Int64  // two times of arrival, and the longest wait
-	faults, unnoticed atomic.Uint32 // hal.Faults: of the last state, and of all since the sender looked
+	count, errors atomic.Uint32 // states that were sound, and that were lost or damaged
+	first, last   atomic.Int64  // times of arrival
+	gap           atomic.Int64  // the longest time between two states
+	faults        atomic.Uint32 // the hal.Faults of the last state
+	unnoticed     atomic.Uint32 // those of all states since the sender last looked
 }
 
 type arrival struct {
@@ -45,6 +47,7 @@ func (in *Inbox) Deliver(r *Report, at time.Duration) {
 	if r.Remote.Held == Stop {
 		faults |= hal.FaultEmergencyStop
 	}
+
 	draft := in.reports.Draft()
 	draft.state, draft.at = r.State, at
 	draft.state.Faults = faults

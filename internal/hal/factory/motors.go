@@ -58,7 +58,10 @@ func (m *Motors) Follow(c *hal.Command) {
 }
 
 // Trip counts that the robot has damped by itself, after this much silence.
-func (m *Motors) Trip(silence time.Duration) { m.trips, m.trippedAfter = m.trips+1, silence }
+func (m *Motors) Trip(silence time.Duration) {
+	m.trips++
+	m.trippedAfter = silence
+}
 
 // Silence makes a joint's motor report that its link is lost, or that it is back.
 func (m *Motors) Silence(joint int, silent bool) { m.silent[joint] = silent }

@@ -26,7 +26,7 @@ func LegOf(d *hal.Description, foot int) int {
 type Protocol interface {
 	Traits() Traits
 	// Step is called once per Traits.Period, before any Send. It takes in what has arrived, and works on taking
-	// the robot over while that is wanted. wanted stays set while the robot is Ours.
+	// the robot over while that is wanted. wanted stays set while the robot is ours.
 	// An error gives up the attempt, or the robot. It says why, and is followed by a Step that does not want it.
 	Step(now time.Duration, wanted bool) (ours bool, err error)
 	// Send sends a finite command, and is not called before the robot has been ours. Limp and Damp come with

@@ -18,6 +18,8 @@ const (
 	freshFor = 18 * time.Millisecond
 	// notePatience bounds the wait for the last notes, since a blocked output must not keep the program alive.
 	notePatience = time.Second
+	// maxNotes is how many may wait for a slow output. Any more are dropped, since the sender must not wait.
+	maxNotes = 32
 )
 
 // Config describes a Robot.
@@ -58,23 +60,26 @@ func Open(c Config) (*Robot, error) {
 		return nil, fmt.Errorf("robot %s has %d joints; a factory robot has %d, or %d with wheels",
 			d.Name, n, Joints, Joints+Legs)
 	}
-	r := &Robot{config: c, inbox: newInbox(), trigger: interlock.Primed(), notes: make(chan string, 32)}
+	r := &Robot{config: c, inbox: newInbox(), trigger: interlock.Primed(), notes: make(chan string, maxNotes)}
 	for foot := range d.Feet {
 		r.legs = append(r.legs, LegOf(d, foot))
 	}
-	protocol, err := c.Connect(Host{c.Clock, d, r.inbox, r.note, c.Inspect})
+	protocol, err := c.Connect(Host{Clock: c.Clock, Description: d, Inbox: r.inbox, Note: r.note, Inspect: c.Inspect})
 	if err != nil {
 		return nil, err
 	}
+
 	r.noted = spawn.Go(r.passNotes)
 	r.sender = newSender(protocol, r.inbox, d, r.note)
 	if _, live := c.Clock.(clock.Real); live && !c.Inspect {
-		if r.sender.watcher, err = watcher.Start(); err != nil {
+		r.sender.watcher, err = watcher.Start()
+		if err != nil {
 			r.note("no watching process could be started, so nothing damps the robot if Trot is killed: " + err.Error())
 		}
 	}
 	r.stopSender = clock.Beside(c.Clock, r.sender.traits.Period, r.sender.beat)
 	r.close = sync.OnceValue(r.shutDown)
+
 	if err := r.awaitState(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -84,12 +89,14 @@ func Open(c Config) (*Robot, error) {
 
 func (r *Robot) awaitState() error {
 	clk, s := r.config.Clock, r.sender
-	for end := clk.Now() + s.traits.Patience; r.inbox.count.Load() == 0; clk.SleepUntil(clk.Now() + s.traits.Period) {
+	end := clk.Now() + s.traits.Patience
+	for r.inbox.count.Load() == 0 {
 		if clk.Now() >= end {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			return s.protocol.Silence()
 		}
+		clk.SleepUntil(clk.Now() + s.traits.Period)
 	}
 	return nil
 }
@@ -128,7 +135,8 @@ func (r *Robot) Read(s *hal.State) error {
 	for foot, leg := range r.legs {
 		s.FootForce[foot] = newest.state.FootForce[leg]
 	}
-	s.Age, s.LinkErrors = max(now-newest.at, 0), r.inbox.errors.Load()
+	s.Age = max(now-newest.at, 0)
+	s.LinkErrors = r.inbox.errors.Load()
 	armed, faults := r.sender.status()
 	s.Armed = armed
 	s.Faults |= faults
@@ -147,8 +155,10 @@ func (r *Robot) Write(c *hal.Command) error {
 	} else if c.Drive == hal.Limp {
 		r.arming = 0
 	}
+
 	draft := r.sender.orders.Draft()
 	*draft = order{command: *c, arming: r.arming, at: r.config.Clock.Now(), given: true}
+	// A Protocol gets zero in every gain, speed and torque that the drive does not use.
 	if c.Drive != hal.Active {
 		draft.command = hal.Command{Drive: c.Drive, Position: c.Position}
 	}
@@ -156,6 +166,7 @@ func (r *Robot) Write(c *hal.Command) error {
 		draft.command.Kd = c.Kd
 	}
 	r.sender.orders.Publish()
+
 	if failed := r.sender.failed.Load(); failed != nil {
 		return *failed
 	}
@@ -184,10 +195,12 @@ func (r *Robot) Claimed() (ours bool, err error) {
 // TakeOver claims the robot and waits for the outcome, or until cancelled says so.
 func (r *Robot) TakeOver(cancelled func() bool) error {
 	clk := r.config.Clock
-	for r.Claim(); !cancelled() && !r.config.Inspect; clk.SleepUntil(clk.Now() + r.sender.traits.Period) {
+	r.Claim()
+	for !cancelled() && !r.config.Inspect {
 		if ours, err := r.Claimed(); ours || err != nil {
 			return err
 		}
+		clk.SleepUntil(clk.Now() + r.sender.traits.Period)
 	}
 	r.Withdraw()
 	return errors.New("the taking of control was given up")

@@ -41,10 +41,14 @@ type order struct {
 // sender stands between the tick and the robot, where a bridge's firmware would.
 type sender struct {
 	// Shared with the tick.
-	orders                *latest.Value[order]
-	claim, trips          atomic.Int32
-	latched, unread       atomic.Uint32
-	refusal, lost, failed atomic.Pointer[error]
+	orders  *latest.Value[order]
+	claim   atomic.Int32          // unclaimed, claiming or owned
+	trips   atomic.Int32          // of the watchdog
+	latched atomic.Uint32         // the latch's hal.Faults, and armedBit
+	unread  atomic.Uint32         // the robot's hal.Faults that disarmed it, until the tick has seen them
+	refusal atomic.Pointer[error] // why the last claim failed
+	lost    atomic.Pointer[error] // why the robot is no longer ours, until the tick has seen that
+	failed  atomic.Pointer[error] // of the last attempt to send
 
 	mu       sync.Mutex // guards the rest, and is never taken by the tick
 	protocol Protocol
@@ -62,7 +66,7 @@ type sender struct {
 	commanding bool          // the robot is ours and has had a command
 	burstUntil time.Duration // after the robot was lost
 	sent       hal.Drive
-	upset      bool // by a stop, a refusal or a fault's damping, since the robot was last armed
+	stopped    bool // by the remote, a refusal or a fault's damping, since the robot was last armed
 }
 
 func newSender(p Protocol, inbox *Inbox, d *hal.Description, note func(string)) *sender {
@@ -78,6 +82,7 @@ func (s *sender) status() (armed bool, faults hal.Faults) {
 	return latched&armedBit != 0, hal.Faults(latched) | hal.Faults(s.unread.Swap(0))
 }
 
+// beat runs once per Traits.Period, and sends one command if the robot is ours.
 func (s *sender) beat(now time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -90,7 +95,7 @@ func (s *sender) beat(now time.Duration) {
 	silent := frozen || now-o.at >= hal.WatchdogTimeout
 	healthy := ours && faults == 0 && s.inbox.Age(now) < s.traits.StateTimeout
 	s.judge(o, silent, healthy, faults)
-	s.upset = s.upset || faults&hal.FaultEmergencyStop != 0 || o.command.Drive == hal.Damp
+	s.stopped = s.stopped || faults&hal.FaultEmergencyStop != 0 || o.command.Drive == hal.Damp
 	admitted := s.latch.Admit(o.command.Drive)
 	latched := uint32(s.latch.Faults())
 	if s.latch.Armed() {
@@ -114,7 +119,14 @@ func (s *sender) beat(now time.Duration) {
 	default:
 		s.failed.Store(nil)
 	}
-	if s.watcher != nil && s.watcher.Reassure(now) != nil {
+	s.reassureWatcher(now)
+}
+
+func (s *sender) reassureWatcher(now time.Duration) {
+	if s.watcher == nil {
+		return
+	}
+	if err := s.watcher.Reassure(now); err != nil {
 		s.note("the watching process has ended, so nothing damps the robot if Trot is killed")
 		s.watcher.Dismiss()
 		s.watcher = nil
@@ -127,9 +139,10 @@ func (s *sender) fence(c *hal.Command) *hal.Command {
 		return c
 	}
 	s.fenced = *c
-	now := s.inbox.motions.Load()
+	newest := s.inbox.motions.Load()
 	for i, j := range s.joints {
-		interlock.Fence{Min: j.Min, Max: j.Max, DampKd: j.DampKd}.Apply(&s.fenced, i, now.angle[i], now.speed[i])
+		stops := interlock.Fence{Min: j.Min, Max: j.Max, DampKd: j.DampKd}
+		stops.Apply(&s.fenced, i, newest.angle[i], newest.speed[i])
 	}
 	return &s.fenced
 }
@@ -138,10 +151,10 @@ func (s *sender) fence(c *hal.Command) *hal.Command {
 func (s *sender) judge(o *order, silent, healthy bool, faults hal.Faults) {
 	if o.arming != s.arming {
 		s.arming = o.arming
-		s.latch.Admit(hal.Limp)
+		s.latch.Admit(hal.Limp) // the tick has gone through Limp, even if no beat saw that command
 		if o.arming != 0 && healthy {
 			s.latch.Arm()
-			s.upset = false
+			s.stopped = false
 		}
 	}
 	switch {
@@ -179,13 +192,14 @@ func (s *sender) pursueClaim(now time.Duration, faults hal.Faults) bool {
 func (s *sender) giveUp(now time.Duration, why error) {
 	refusal := fmt.Errorf("Trot does not have control of the robot: %w", why) //nolint:staticcheck // a name
 	if s.commanding {
-		s.commanding, s.burstUntil = false, now+burstTime
+		s.commanding = false
+		s.burstUntil = now + burstTime
 		s.lost.Store(new(error(lostError{why})))
 		if s.watcher != nil {
 			s.watcher.Entrust(watcher.Will{})
 		}
 	}
-	s.upset = true
+	s.stopped = true
 	s.refusal.Store(&refusal)
 	s.claim.Store(unclaimed)
 	s.note(refusal.Error())
@@ -207,16 +221,18 @@ func (s *sender) send(c *hal.Command) {
 	}
 }
 
-// leave is for after the last beat.
+// leave follows the last beat. It damps a robot that was commanded, and closes the protocol.
 func (s *sender) leave(clk clock.Clock, handBack bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := s.orders.Load()
-	// Its own controller stands it up, which nobody expects of a robot that they have stopped.
-	atRest := !s.upset && (!s.commanding || last.command.Drive == hal.Limp && s.sent == hal.Limp)
+	// Handing back stands the robot up, which nobody expects of one that they have stopped.
+	endedLimp := last.command.Drive == hal.Limp && s.sent == hal.Limp
+	atRest := !s.stopped && (!s.commanding || endedLimp)
 	if handBack && !atRest {
 		s.note("The robot is not handed back to its own controller: it is not at rest, or was stopped.")
 	}
+
 	if s.commanding {
 		s.burstUntil = clk.Now() + burstTime
 	}

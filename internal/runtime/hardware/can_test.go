@@ -51,26 +51,26 @@ func TestTroubleOnACANBusIsNamedAndSafe(t *testing.T) {
 	eachCANBus(t, func(t *testing.T, r *rig, tells bool) {
 		r.open(hardware.Options{})
 		for _, c := range []struct {
-			trouble can.Trouble
-			status  hal.MotorStatus
+			faults can.Faults
+			status hal.MotorStatus
 		}{
 			{can.BusOff, hal.MotorBusOff}, {can.Stalled, hal.MotorQueueStalled},
 			{can.SecondProgram, hal.MotorContested},
 		} {
-			if !tells && c.trouble != can.SecondProgram {
+			if !tells && c.faults != can.SecondProgram {
 				c.status = hal.MotorSilent
 			}
 			r.arm()
-			r.frontBus().SetTrouble(c.trouble)
+			r.frontBus().SetFaults(c.faults)
 			r.runLate(3)
 			if s := &r.state; s.Armed || s.Motor[0] != c.status || s.Motor[5] != c.status || s.Motor[6] != hal.MotorOK {
 				t.Fatalf("armed %t with motors %v, want %v", s.Armed, s.Motor[:12], c.status)
 			}
 			r.runLate(3)
-			if r.Safe() == (r.kind == "cubemars" && c.trouble != can.SecondProgram) { // those have no timeout
+			if r.Safe() == (r.kind == "cubemars" && c.faults != can.SecondProgram) { // those have no timeout
 				t.Fatalf("when %v, safe is %t", c.status, r.Safe())
 			}
-			r.frontBus().SetTrouble(0)
+			r.frontBus().SetFaults(0)
 			r.runLate(52)
 			r.confirmRestPose()
 			r.run(3, hal.Active)
@@ -101,7 +101,7 @@ func TestAStalledQueueGainsNoStaleTargets(t *testing.T) {
 		if err := r.Read(&r.state); err != nil {
 			t.Fatal(err)
 		}
-		r.frontBus().SetTrouble(can.Stalled)
+		r.frontBus().SetFaults(can.Stalled)
 		for tick := range 25 {
 			for i := range 12 {
 				r.command.Position[i] += 0.002
@@ -112,7 +112,7 @@ func TestAStalledQueueGainsNoStaleTargets(t *testing.T) {
 			r.runLate(1)
 		}
 		r.plant.driven, tap.frames = false, nil
-		r.frontBus().SetTrouble(0)
+		r.frontBus().SetFaults(0)
 		r.clock.SleepUntil(r.clock.Now() + period)
 		queued, driven := slices.Clone(tap.frames), r.plant.driven
 
@@ -142,9 +142,9 @@ func TestAShortStallIsBorne(t *testing.T) {
 			return // its timeout is shorter
 		}
 		r.open(hardware.Options{}).arm()
-		r.frontBus().SetTrouble(can.Stalled)
+		r.frontBus().SetFaults(can.Stalled)
 		r.runLate(1)
-		r.frontBus().SetTrouble(0)
+		r.frontBus().SetFaults(0)
 		r.command.Position[0] += 0.1
 		r.runLate(2)
 		r.expect(true, 0)
@@ -153,11 +153,11 @@ func TestAShortStallIsBorne(t *testing.T) {
 }
 
 func TestOpeningNamesTroubleOnABus(t *testing.T) {
-	for trouble, want := range map[can.Trouble]string{
+	for faults, want := range map[can.Faults]string{
 		can.Stalled: "stalled queue; check the motors' power", can.SecondProgram: "second program",
 	} {
 		r := newRig(t, configtest.Example(t, "robstride"))
-		r.frontBus().SetTrouble(trouble)
+		r.frontBus().SetFaults(faults)
 		mentions(t, r.tryOpen(r.robot, hardware.Options{}), `bus "front"`, want)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/trotrt/trot/internal/hal/can"
 )
 
-// trouble is what the fault does to a CAN bus, or zero.
-func (f *fault) trouble() can.Trouble {
+// busFaults is what the fault does to a CAN bus, or zero.
+func (f *fault) busFaults() can.Faults {
 	switch f.kind {
 	case busOff:
 		return can.BusOff
@@ -26,11 +26,11 @@ func (p *plant) troubleBuses(now time.Duration) {
 		if bus == nil {
 			continue
 		}
-		applies := func(f *fault) bool { return f.trouble() != 0 && (f.line == "" || f.line == line.Name) }
-		var all can.Trouble
+		applies := func(f *fault) bool { return f.busFaults() != 0 && (f.line == "" || f.line == line.Name) }
+		var all can.Faults
 		for _, f := range p.on(now, applies) {
-			all |= f.trouble()
+			all |= f.busFaults()
 		}
-		bus.SetTrouble(all)
+		bus.SetFaults(all)
 	}
 }

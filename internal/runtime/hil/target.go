@@ -124,7 +124,7 @@ func (r *Runner) cannot(s *Scenario) string {
 		return "this robot's protocol has no known way to report a silent motor"
 	case can.HidesErrors && injects(motorError):
 		return "this robot's protocol has no known way to report a motor's error"
-	case !h.HasCAN() && slices.ContainsFunc(s.faults, func(f fault) bool { return f.trouble() != 0 }):
+	case !h.HasCAN() && slices.ContainsFunc(s.faults, func(f fault) bool { return f.busFaults() != 0 }):
 		return "this robot has no CAN bus"
 	case !r.real():
 		return ""

@@ -28,12 +28,20 @@ const (
 )
 
 const (
-	headerSize  = 12
-	commandSize = headerSize + Joints*20
+	// A header is a code, the length of the body, and a byte that is 1 if there is a body.
+	headerSize          = 12
+	lengthAt, hasBodyAt = 4, 8
+
+	commandSlotSize = 20
+	commandSize     = headerSize + Joints*commandSlotSize
+
 	// stateSize is the least. A real robot sends more.
-	stateSize = 348
+	stateSize     = 348
+	stateSlotSize = 16
 	// Offsets in a state.
-	motorsOffset, forcesOffset = 56, 252
+	tickAt, imuTimeAt                 = 12, 16
+	degreesAt, gyroAt, accelerationAt = 20, 32, 44
+	motorsAt, forcesAt                = 56, 252
 )
 
 // MotorCommand is what one motor is told, in SI units at the joint.
@@ -68,15 +76,15 @@ func (s *State) Quaternion() [4]float32 {
 	return bus.Quaternion(angles)
 }
 
-// begin appends a datagram of a size that is zero after its header, and returns that part too.
+// begin appends a datagram of this size that is zero after its header. It returns all of out, and the new part.
 func begin(out []byte, code Code, size int) (all, datagram []byte) {
 	all = slices.Grow(out, size)[:len(out)+size]
 	datagram = all[len(out):]
 	clear(datagram)
 	le.PutUint32(datagram, uint32(code))
 	if size > headerSize {
-		le.PutUint32(datagram[4:], uint32(size-headerSize))
-		datagram[8] = 1
+		le.PutUint32(datagram[lengthAt:], uint32(size-headerSize))
+		datagram[hasBodyAt] = 1
 	}
 	return all, datagram
 }
@@ -89,9 +97,12 @@ func CodeOf(p []byte) Code {
 	return Code(le.Uint32(p))
 }
 
-// holds reports whether p has a code, and says that a body follows, and is of a size at least.
+// holds reports whether p is a datagram with this code and a body, of at least this size.
 func holds(p []byte, code Code, size int) bool {
-	return len(p) >= size && CodeOf(p) == code && p[8] == 1 && le.Uint32(p[4:]) >= uint32(size-headerSize)
+	if len(p) < size || CodeOf(p) != code {
+		return false
+	}
+	return p[hasBodyAt] == 1 && le.Uint32(p[lengthAt:]) >= uint32(size-headerSize)
 }
 
 // AppendRequest appends a datagram that has no body.
@@ -104,7 +115,7 @@ func AppendRequest(out []byte, code Code) []byte {
 func AppendCommand(out []byte, c *Command) []byte {
 	out, p := begin(out, CodeCommand, commandSize)
 	for i, m := range c {
-		floats.Put(p[headerSize+20*i:], m.Position, m.Velocity, m.Torque, m.Kp, m.Kd)
+		floats.Put(p[headerSize+commandSlotSize*i:], m.Position, m.Velocity, m.Torque, m.Kp, m.Kd)
 	}
 	return out
 }
@@ -116,7 +127,7 @@ func ParseCommand(p []byte, c *Command) bool {
 	}
 	for i := range c {
 		var v [5]float32
-		floats.Fill(v[:], p[headerSize+20*i:])
+		floats.Fill(v[:], p[headerSize+commandSlotSize*i:])
 		c[i] = MotorCommand{v[0], v[1], v[2], v[3], v[4]}
 	}
 	return true
@@ -127,17 +138,18 @@ func ParseState(p []byte, s *State) bool {
 	if !holds(p, CodeState, stateSize) {
 		return false
 	}
-	s.Tick, s.IMUTime = le.Uint32(p[12:]), int32(le.Uint32(p[16:]))
-	floats.Fill(s.Degrees[:], p[20:])
-	floats.Fill(s.Gyro[:], p[32:])
-	floats.Fill(s.Acceleration[:], p[44:])
+	s.Tick = le.Uint32(p[tickAt:])
+	s.IMUTime = int32(le.Uint32(p[imuTimeAt:]))
+	floats.Fill(s.Degrees[:], p[degreesAt:])
+	floats.Fill(s.Gyro[:], p[gyroAt:])
+	floats.Fill(s.Acceleration[:], p[accelerationAt:])
 	for i := range s.Motors {
 		var v [4]float32
-		floats.Fill(v[:], p[motorsOffset+16*i:])
+		floats.Fill(v[:], p[motorsAt+stateSlotSize*i:])
 		s.Motors[i] = MotorState{v[0], v[1], v[2], v[3]}
 	}
 	for i := range 3 * len(s.Forces) {
-		s.Forces[i/3][i%3] = math.Float64frombits(le.Uint64(p[forcesOffset+8*i:]))
+		s.Forces[i/3][i%3] = math.Float64frombits(le.Uint64(p[forcesAt+8*i:]))
 	}
 	return true
 }
@@ -145,16 +157,16 @@ func ParseState(p []byte, s *State) bool {
 // AppendState appends a datagram with extra zeros at its end.
 func AppendState(out []byte, s *State, extra int) []byte {
 	out, p := begin(out, CodeState, stateSize+extra)
-	le.PutUint32(p[12:], s.Tick)
-	le.PutUint32(p[16:], uint32(s.IMUTime))
-	floats.Put(p[20:], s.Degrees[:]...)
-	floats.Put(p[32:], s.Gyro[:]...)
-	floats.Put(p[44:], s.Acceleration[:]...)
+	le.PutUint32(p[tickAt:], s.Tick)
+	le.PutUint32(p[imuTimeAt:], uint32(s.IMUTime))
+	floats.Put(p[degreesAt:], s.Degrees[:]...)
+	floats.Put(p[gyroAt:], s.Gyro[:]...)
+	floats.Put(p[accelerationAt:], s.Acceleration[:]...)
 	for i, m := range s.Motors {
-		floats.Put(p[motorsOffset+16*i:], m.Position, m.Velocity, m.Torque, m.Celsius)
+		floats.Put(p[motorsAt+stateSlotSize*i:], m.Position, m.Velocity, m.Torque, m.Celsius)
 	}
 	for i := range 3 * len(s.Forces) {
-		le.PutUint64(p[forcesOffset+8*i:], math.Float64bits(s.Forces[i/3][i%3]))
+		le.PutUint64(p[forcesAt+8*i:], math.Float64bits(s.Forces[i/3][i%3]))
 	}
 	return out
 }

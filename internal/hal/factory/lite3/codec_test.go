@@ -71,7 +71,7 @@ func FuzzDatagram(f *testing.F) {
 		var s State
 		if ParseState(p, &s) {
 			again := AppendState(nil, &s, 0)
-			if !bytes.Equal(again[headerSize:forcesOffset-4], p[headerSize:forcesOffset-4]) {
+			if !bytes.Equal(again[headerSize:forcesAt-4], p[headerSize:forcesAt-4]) {
 				t.Errorf("the state %x became %x", p, again)
 			}
 		}

@@ -21,14 +21,17 @@ const (
 	stateTimeout = 200 * time.Millisecond
 	// robotTimeout is how long the robot waits for a command before it takes control back.
 	robotTimeout = time.Second
-	// The maker's library waits this long for the homing, and damps this long and this hard before it lets go.
-	homingTime, partingTime, partingKd = 7 * time.Second, 2 * time.Second, 5
+	// homingTime is how long the maker's library waits for the homing.
+	homingTime = 7 * time.Second
+	// The maker's library damps for this long, and with this gain, before it gives control back.
+	handBackTime, handBackKd = 2 * time.Second, 5
 	// openingTime is spent at zero gains once control is taken, so that the fast states have begun.
 	openingTime = 200 * time.Millisecond
 
-	// A knee is folded within foldedRad of its rest angle, which leaves out a crouch. strayRad is more than one
-	// can pass its limits by.
-	foldedRad, strayRad = 0.45, 0.2
+	// A knee is folded within foldedRad of its rest angle, which leaves out a crouch.
+	foldedRad = 0.45
+	// strayRad is more than a knee can pass its limits by, so a reading beyond that is not its true angle.
+	strayRad = 0.2
 	// levelDegrees is the most tilt at which the legs may be homed, as for arming.
 	levelDegrees = 30
 	// maxForce, in N, is forty times the robot's weight. Beyond it, those bytes are taken to hold something else.
@@ -42,7 +45,7 @@ var (
 	errGap      = errors.New("the link was silent for a second, so the robot has taken control back")
 )
 
-// The steps of taking control.
+// phase is how far the driver has got with taking control.
 type phase uint8
 
 const (
@@ -58,13 +61,15 @@ type Driver struct {
 	route  udp.Route
 	reader udp.Reader
 
-	opened          time.Duration
-	phase           phase
-	until, lastStep time.Duration // until is the end of the phase
-	homed, taken    bool          // in this run
-	sent            bool          // Send was called since the last Step
-	active          bool          // the last command was
-	heard, others   bool          // a state has come, and something else has
+	opened       time.Duration
+	lastStep     time.Duration
+	phase        phase
+	phaseEnd     time.Duration
+	homed, taken bool // in this run
+	sent         bool // Send was called since the last Step
+	active       bool // the last command was Active
+	heard        bool // a state has come
+	heardOther   bool // some other datagram has come
 
 	state, next State
 	report      factory.Report
@@ -90,11 +95,13 @@ func (d *Driver) Step(now time.Duration, wanted bool) (ours bool, err error) {
 	silent := d.host.Inbox.Age(now) >= robotTimeout
 	stalled := now-d.lastStep >= robotTimeout
 	sent := d.sent
-	d.lastStep, d.sent = now, false
+	d.lastStep = now
+	d.sent = false
 
 	// A homing cannot be called off, so it runs to its end whether the robot is still wanted or not.
-	if d.phase == homing && now >= d.until {
-		d.phase, d.homed = listening, true
+	if d.phase == homing && now >= d.phaseEnd {
+		d.phase = listening
+		d.homed = true
 	}
 	switch {
 	case d.phase == homing:
@@ -107,11 +114,11 @@ func (d *Driver) Step(now time.Duration, wanted bool) (ours bool, err error) {
 		return false, d.begin(now)
 	case silent || stalled:
 		return false, errGap
-	case now >= d.until:
+	case now >= d.phaseEnd:
 		d.phase = driving
 	}
 	if !sent && (d.phase != listening || d.mayPrompt(now, silent)) {
-		_ = d.write(&Command{}) // the missing states tell
+		_ = d.write(&Command{}) // a link that fails shows in the missing states
 	}
 	return d.phase == driving, nil
 }
@@ -123,7 +130,7 @@ func (d *Driver) mayPrompt(now time.Duration, silent bool) bool {
 		return !silent && d.lying()
 	}
 	// Its pose is not known. By now it has taken control back from any program before us, and so will not obey.
-	return d.others && !d.host.Inspect && now-d.opened > robotTimeout
+	return d.heardOther && !d.host.Inspect && now-d.opened > robotTimeout
 }
 
 // begin homes the joints, or takes control if that is done.
@@ -132,13 +139,14 @@ func (d *Driver) begin(now time.Duration) error {
 		return errNotLying
 	}
 	if d.homed {
-		d.phase, d.until, d.taken = opening, now+openingTime, true
+		d.phase, d.phaseEnd = opening, now+openingTime
+		d.taken = true
 		return d.takeControl()
 	}
 	if err := d.request(CodeHome); err != nil {
 		return fmt.Errorf("asking it to home its joints: %w", err)
 	}
-	d.phase, d.until = homing, now+homingTime
+	d.phase, d.phaseEnd = homing, now+homingTime
 	d.host.Note("the robot homes its joints for 7 s: its legs move, and only its power switch stops them")
 	return nil
 }
@@ -160,9 +168,10 @@ func (d *Driver) lying() bool {
 	return math.Hypot(float64(d.state.Degrees[0]), float64(d.state.Degrees[1])) < levelDegrees
 }
 
+// take delivers a datagram that is a new state.
 func (d *Driver) take(datagram []byte, at time.Duration) {
 	if !ParseState(datagram, &d.next) {
-		d.others = true
+		d.heardOther = true
 		if CodeOf(datagram) == CodeState {
 			d.host.Inbox.Missed(1)
 		}
@@ -174,7 +183,7 @@ func (d *Driver) take(datagram []byte, at time.Duration) {
 		return
 	}
 	if d.heard && int32(d.next.Tick-d.state.Tick) < 0 {
-		d.homed = false
+		d.homed = false // the robot has restarted
 	}
 	d.state, d.heard = d.next, true
 	d.state.fill(&d.report.State)
@@ -186,7 +195,8 @@ func (s *State) fill(out *hal.State) {
 	out.Has = hal.HasTorque | hal.HasTemperature | hal.HasAcceleration | hal.HasFootForce
 	out.Quaternion, out.Gyro, out.Acceleration = s.Quaternion(), s.Gyro, s.Acceleration
 	for i, m := range s.Motors {
-		out.Position[i], out.Velocity[i], out.Torque[i], out.Temperature[i] = m.Position, m.Velocity, m.Torque, m.Celsius
+		out.Position[i], out.Velocity[i], out.Torque[i] = m.Position, m.Velocity, m.Torque
+		out.Temperature[i] = m.Celsius
 	}
 	for i, f := range s.Forces {
 		out.FootForce[i] = 0
@@ -202,7 +212,7 @@ func (d *Driver) Send(c *hal.Command) error {
 	d.sent, d.active = true, c.Drive == hal.Active
 	// Nothing shows whether a short gap has cost us control, so each arming takes it again.
 	if arming && d.lying() {
-		_ = d.takeControl() // the command fails too
+		_ = d.takeControl() // if this fails, so does the command below
 	}
 	motors := convert(c)
 	return d.write(&motors)
@@ -227,7 +237,7 @@ func (d *Driver) Will(damping *hal.Command) watcher.Will {
 
 // Silence implements factory.Protocol.
 func (d *Driver) Silence() error {
-	if d.others && !d.heard {
+	if d.heardOther && !d.heard {
 		return fmt.Errorf("the robot at %v sends to this computer, but no state of its joints; "+
 			"restart its motion program, and check that its firmware has the motion SDK", d.route.Robot.Addr())
 	}
@@ -253,10 +263,10 @@ func (d *Driver) Close(handBack bool) (err error) {
 	if d.taken && handBack {
 		var damping Command
 		for i := range damping {
-			damping[i].Kd = partingKd
+			damping[i].Kd = handBackKd
 		}
 		err = d.write(&damping)
-		d.host.Clock.SleepUntil(d.host.Clock.Now() + partingTime)
+		d.host.Clock.SleepUntil(d.host.Clock.Now() + handBackTime)
 		err = errors.Join(err, d.request(CodeGiveBack))
 	}
 	return errors.Join(err, d.reader.Conn.Close())

@@ -10,8 +10,9 @@ import (
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 )
 
-// The emulator's habits. The size and the gap's length have been seen on a robot; the rest are made up.
+// How the emulator behaves. The extra bytes and the gap's length have been seen on a robot; the rest are made up.
 const (
+	// extraBytes follow each state.
 	extraBytes = 32
 	// States come at the slow pace unless commands do.
 	fastPeriod, slowPeriod = 2 * time.Millisecond, 100 * time.Millisecond
@@ -20,6 +21,7 @@ const (
 	// A homing swings the hips out and back, by this much and for this long.
 	swingRad, swingTime = 0.15, 5 * time.Second
 
+	// otherCode stands for the datagrams that a robot sends beside its states.
 	otherCode Code = 0x0902
 )
 
@@ -45,9 +47,11 @@ func NewEmulator(motors *factory.Motors) *Emulator {
 // Receive implements port.Station. Nothing is ever answered.
 func (e *Emulator) Receive(now time.Duration, datagram []byte, _ func([]byte)) {
 	var motors Command
-	switch code := CodeOf(datagram); {
+	code := CodeOf(datagram)
+	switch {
 	case code == CodeHome:
-		e.homing, e.homingStart, e.homed, e.taken = true, now, false, false
+		e.homing, e.homingStart = true, now
+		e.homed, e.taken = false, false
 	case code == CodeTake && e.homed:
 		e.taken, e.obeyed = true, now
 	case code == CodeGiveBack && e.taken:
@@ -71,7 +75,8 @@ func (e *Emulator) obey(motors *Command) {
 
 // resume is the robot's own controller taking over, which damps.
 func (e *Emulator) resume() {
-	e.taken, e.command = false, interlock.Damping(e.motors.Description)
+	e.taken = false
+	e.command = interlock.Damping(e.motors.Description)
 	e.motors.Follow(&e.command)
 }
 
@@ -94,11 +99,14 @@ func (e *Emulator) Tick(now time.Duration, send func([]byte)) {
 		other, _ := begin(e.out, otherCode, stateSize)
 		send(other)
 	}
-	pace, uptime := slowPeriod, now-e.start
+
+	pace := slowPeriod
 	if now < e.fastUntil {
 		pace = fastPeriod
 	}
-	if now-e.lastState < pace || uptime%GapPeriod >= GapPeriod-GapTime {
+	uptime := now - e.start
+	inGap := uptime%GapPeriod >= GapPeriod-GapTime
+	if now-e.lastState < pace || inGap {
 		return
 	}
 	if sensed := e.motors.Sense(); sensed != nil {

@@ -48,7 +48,7 @@ func (s *Server) Run(ctx context.Context, step func(now time.Duration)) error {
 		s.mu.Unlock()
 		clk.SleepUntil(now + port.TickPeriod)
 	}
-	err := s.conn.SetReadDeadline(time.Unix(1, 0))
+	err := s.conn.SetReadDeadline(time.Unix(1, 0)) // a time in the past ends the read under way
 	<-received
 	return err
 }
@@ -69,7 +69,7 @@ func (s *Server) receive(send func([]byte)) {
 	}
 }
 
-// A robot does not care whether anybody listens.
+// send drops errors, since a robot does not care whether anybody listens.
 func (s *Server) send(datagram []byte) { _, _ = s.conn.WriteToUDPAddrPort(datagram, s.to) }
 
 // Close frees the port.

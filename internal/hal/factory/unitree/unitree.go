@@ -49,7 +49,8 @@ const (
 	keyDown  = 1 << 14
 )
 
-// chords must be held alone, but for the stop, since the robot's own controller has others that contain them.
+// chords count only when held alone, since the robot's own controller has others that contain them. The stop counts
+// whatever else is held.
 var chords = [...]uint16{
 	factory.NoButton: 0, factory.Stand: keyUp, factory.Walk: keyA, factory.Sit: keyDown,
 	factory.Stop: keyL2 | keyB, factory.Clear: keyStart, factory.NextPolicy: keyRight, factory.OtherButtons: keyL2,
@@ -61,7 +62,8 @@ func ReadRemote(p []byte) factory.Remote {
 		return factory.Remote{}
 	}
 	r := factory.Remote{Present: true, Held: factory.OtherButtons}
-	for i, v := range [3]float32{floats.Get(p[leftYAt:]), -floats.Get(p[leftXAt:]), -floats.Get(p[rightXAt:])} {
+	sticks := [3]float32{floats.Get(p[leftYAt:]), -floats.Get(p[leftXAt:]), -floats.Get(p[rightXAt:])}
+	for i, v := range sticks {
 		if -2 < v && v < 2 { // anything else is no stick's position
 			r.Sticks[i] = min(max(v, -1), 1)
 		}
@@ -84,7 +86,7 @@ func PutRemote(p []byte, r factory.Remote) {
 	if !r.Present {
 		return
 	}
-	p[0], p[1] = 0x55, 0x51
+	p[0], p[1] = 0x55, 0x51 // the remote's header
 	binary.LittleEndian.PutUint16(p[keysAt:], chords[r.Held])
 	floats.Put(p[leftYAt:], r.Sticks[0])
 	floats.Put(p[leftXAt:], -r.Sticks[1])

@@ -7,6 +7,9 @@ import (
 	"github.com/trotrt/trot/internal/dds"
 )
 
+// discoveryPort is the first that DDS uses for unicast in domain 0. On a cable, any would do.
+const discoveryPort = 7410
+
 // cable is a dds.Transport on one end of a port.Ethernet, where every datagram goes to the other end.
 // Its owner passes on what arrives, and calls advance.
 type cable struct {
@@ -22,7 +25,7 @@ type cable struct {
 // Open implements dds.Transport.
 func (c *cable) Open(p *dds.Participant, _ int) (dds.Link, error) {
 	c.participant = p
-	at := netip.AddrPortFrom(c.address, 7410)
+	at := netip.AddrPortFrom(c.address, discoveryPort)
 	link := dds.Link{
 		Address: at, Subnet: netip.PrefixFrom(c.address, 24).Masked(), Everyone: []netip.AddrPort{at},
 		Send:  func(_ netip.AddrPort, datagram []byte) error { return c.send(datagram) },

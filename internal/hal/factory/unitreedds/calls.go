@@ -22,7 +22,7 @@ func (s service) topics() (requests, responses dds.Topic) {
 		dds.Topic{Name: name + "/response", Type: "unitree_api::msg::dds_::Response_"}
 }
 
-// api is a request's number together with its service. The two must never part: the number that asks the
+// api is a request's number together with its service. They are kept together because the number that asks the
 // switcher for a name makes sport drop the robot.
 type api struct {
 	service service
@@ -94,9 +94,9 @@ func (c call) response(buffer []byte) []byte {
 func decodeRequest(payload []byte) (call, error) {
 	d := cdr.Decode(payload)
 	c := call{id: int64(d.Uint64()), api: int64(d.Uint64())}
-	d.Uint64()
-	d.Uint32()
-	d.Uint8()
+	d.Uint64() // the lease
+	d.Uint32() // the priority
+	d.Uint8()  // whether an answer is wanted
 	c.text = d.Text()
 	return c, d.Err()
 }

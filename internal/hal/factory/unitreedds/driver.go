@@ -49,7 +49,7 @@ type driver struct {
 	commands    *dds.Writer // nil for an inspection
 	requests    [services]*dds.Writer
 	joined      time.Duration
-	hearing     hearing
+	listener    listener
 	takeover
 
 	// Set only in virtual time.
@@ -64,15 +64,16 @@ type driver struct {
 func Connect(host factory.Host, s Settings, network string, conn port.Conn) (factory.Protocol, error) {
 	p := dds.New(dds.Config{Domain: s.Domain})
 	d := &driver{Host: host, settings: s, participant: p, conn: conn, joined: host.Clock.Now()}
-	d.hearing.Host = host
-	p.NewReader(stateTopic, d.hearing.state)
-	p.NewReader(commandTopic, d.hearing.command)
+	d.listener.Host = host
+	p.NewReader(stateTopic, d.listener.state)
+	p.NewReader(commandTopic, d.listener.command)
 	d.openService(switcher)
 	// An inspection has no means to move the robot.
 	if !host.Inspect {
 		d.commands = p.NewWriter(commandTopic)
 		d.openService(sport)
 	}
+
 	var transport dds.Transport
 	if conn == nil {
 		transport = s.Interface(network)
@@ -84,6 +85,7 @@ func Connect(host factory.Host, s Settings, network string, conn port.Conn) (fac
 	if err := p.Join(transport); err != nil {
 		return nil, errors.Join(err, d.closeConn())
 	}
+
 	// Every client hears every response, so our requests are numbered from what is random in our name.
 	prefix := p.GUID().Prefix
 	d.lastID = int64(le.Uint64(prefix[4:]) >> 2)
@@ -93,7 +95,7 @@ func Connect(host factory.Host, s Settings, network string, conn port.Conn) (fac
 func (d *driver) openService(s service) {
 	requests, responses := s.topics()
 	d.requests[s] = d.participant.NewWriter(requests)
-	d.participant.NewReader(responses, func(sample dds.Sample) { d.hearing.response(s, sample) })
+	d.participant.NewReader(responses, func(sample dds.Sample) { d.listener.response(s, sample) })
 }
 
 func (*driver) Traits() factory.Traits {
@@ -109,7 +111,11 @@ func (d *driver) pump(now time.Duration) {
 	if d.conn == nil {
 		return
 	}
-	for n, err := d.conn.Read(d.buffer[:], 0); err == nil; n, err = d.conn.Read(d.buffer[:], 0) {
+	for {
+		n, err := d.conn.Read(d.buffer[:], 0)
+		if err != nil {
+			break
+		}
 		d.participant.Receive(d.buffer[:n], now)
 	}
 	d.cable.advance(now)
@@ -120,7 +126,7 @@ func (d *driver) Send(c *hal.Command) error {
 }
 
 func (d *driver) encode(c *hal.Command) []byte {
-	return d.payload.carry(c, len(d.Description.Joints), d.settings.MotorMode)
+	return d.payload.encodeJoints(c, len(d.Description.Joints), d.settings.MotorMode)
 }
 
 func (d *driver) Will(damping *hal.Command) watcher.Will {
@@ -134,8 +140,9 @@ func (d *driver) Will(damping *hal.Command) watcher.Will {
 // request sends one, which may be lost like its answer.
 func (d *driver) request(a api, parameter string) {
 	d.lastID++
-	d.hearing.expect(d.lastID)
-	_ = d.requests[a.service].Write(call{id: d.lastID, api: a.number, text: []byte(parameter)}.request(nil))
+	d.listener.expect(d.lastID)
+	request := call{id: d.lastID, api: a.number, text: []byte(parameter)}
+	_ = d.requests[a.service].Write(request.request(nil))
 }
 
 func (d *driver) Close(handBack bool) (err error) {

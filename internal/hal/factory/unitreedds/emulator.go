@@ -77,7 +77,11 @@ func (e *Emulator) post(change func(*mail)) {
 }
 
 func (e *Emulator) hearCommand(s dds.Sample) {
-	e.post(func(m *mail) { m.commanded = decodeCommand(s.Payload, &m.command) || m.commanded })
+	e.post(func(m *mail) {
+		if decodeCommand(s.Payload, &m.command) {
+			m.commanded = true
+		}
+	})
 }
 
 func (e *Emulator) hearRequest(to service, s dds.Sample) {
@@ -123,7 +127,8 @@ func (e *Emulator) step(now time.Duration) {
 			e.commanded = now
 			e.motors.Follow(&m.command)
 		}
-		requests, m.requests, m.commanded = m.requests, nil, false
+		requests = m.requests
+		m.requests, m.commanded = nil, false
 	})
 	for _, r := range requests {
 		answer := e.controller.answer(now, r)
@@ -133,6 +138,7 @@ func (e *Emulator) step(now time.Duration) {
 			_ = e.responses[r.service].Write(answer.response(nil))
 		}
 	}
+
 	if now < e.nextState {
 		return
 	}
@@ -145,7 +151,7 @@ func (e *Emulator) step(now time.Duration) {
 		e.commanded = now
 		e.motors.Follow(own)
 		if running {
-			_ = e.commands.Write(e.command.carry(own, len(e.controller.joints), DriveMode))
+			_ = e.commands.Write(e.command.encodeJoints(own, len(e.controller.joints), DriveMode))
 		}
 	}
 	_ = e.states.Write(e.encodeState(now, s))
@@ -161,20 +167,20 @@ func (e *Emulator) encodeState(now time.Duration, s *hal.State) []byte {
 	floats.Put(b[quaternionAt:], -q[0], -q[1], -q[2], -q[3])
 	floats.Put(b[gyroAt:], s.Gyro[:]...)
 	floats.Put(b[accelerationAt:], s.Acceleration[:]...)
-	b[imuHeatAt] = 79
+	b[imuHeatAt] = 79 // °C, which is normal for a real robot
 	d := e.motors.Description
 	for i := range d.Joints {
 		m := b[stateSlotsAt+stateSlotSize*i:]
 		floats.Put(m, s.Position[i], s.Velocity[i], 0, s.Torque[i])
 		m[heatAt] = byte(int8(saturate(s.Temperature[i], math.MaxInt8)))
-		le.PutUint32(m[lostAt:], uint32(5+i%8))
+		le.PutUint32(m[lostAt:], uint32(5+i%8)) // a healthy robot counts 5 to 12 lost packets for each motor
 		le.PutUint32(m[errorsAt:], errorBits(s.Motor[i]))
 	}
 	for i := range d.Feet {
 		leg := factory.LegOf(d, i)
 		le.PutUint16(b[footForceAt+2*leg:], uint16(int16(saturate(s.FootForce[i], math.MaxInt16))))
 	}
-	b[batteryStatusAt], b[chargeAt] = 8, 63 // discharging
+	b[batteryStatusAt], b[chargeAt] = 8, 63 // discharging, and in percent
 	le.PutUint32(b[tickAt:], uint32(now.Milliseconds()))
 	floats.Put(b[voltsAt:], s.Voltage)
 

@@ -23,7 +23,7 @@ type controller struct {
 	moving     bool // from and since are set
 	from       [hal.MaxJoints]float32
 	since      time.Duration
-	askedOnce  bool          // to stop, and was busy
+	askedOnce  bool          // it has answered a first request to stop with "busy"
 	stopAt     time.Duration // or 0
 	command    hal.Command
 }
@@ -56,7 +56,8 @@ func (c *controller) next(now time.Duration, s *hal.State) (_ *hal.Command, runn
 
 func (c *controller) answer(now time.Duration, r waiting) call {
 	answer := call{id: r.id, api: r.api}
-	switch (api{r.service, r.api}) {
+	asked := api{r.service, r.api}
+	switch asked {
 	case askController:
 		answer.text = []byte(`{"form":"0","name":"` + emulatedName + `"}`)
 		if c.off {
@@ -64,7 +65,8 @@ func (c *controller) answer(now time.Duration, r waiting) call {
 		}
 	case stopController:
 		if !c.askedOnce || c.stopAt != 0 && !c.off {
-			c.askedOnce, answer.code = true, codeBusy
+			c.askedOnce = true
+			answer.code = codeBusy
 		} else if !c.off {
 			c.stopAt = now + stopTime
 		}

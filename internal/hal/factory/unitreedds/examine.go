@@ -44,7 +44,7 @@ func (d *driver) Silence() error {
 			"Trot drives a Go2 or a B2")
 	case otherType != nil:
 		return fmt.Errorf("%s has the type %q; expected %s", stateTopic.Name, otherType, stateTopic.Type)
-	case d.hearing.latest().damaged:
+	case d.listener.latest().damaged:
 		return errors.New("states arrive, but none has the length and the checksum of a Go2's; check the robot's model")
 	case stats.Peers > 0:
 		return fmt.Errorf("DDS domain %d has %d other programs, but none publishes %s; "+
@@ -59,7 +59,7 @@ func (d *driver) Silence() error {
 }
 
 func (d *driver) Examine() []factory.Finding {
-	n := d.hearing.latest()
+	n := d.listener.latest()
 	findings := []factory.Finding{d.examineController(&n), d.examinePublishers(&n, d.Clock.Now())}
 	if n.board.flags&flagBoardFault != 0 {
 		findings = append(findings, factory.Finding{
@@ -79,7 +79,7 @@ func (d *driver) Examine() []factory.Finding {
 	return findings
 }
 
-func (d *driver) examineController(n *news) factory.Finding {
+func (d *driver) examineController(n *heard) factory.Finding {
 	f := factory.Finding{Check: "controller"}
 	switch {
 	case n.named && n.controller != "":
@@ -96,7 +96,7 @@ func (d *driver) examineController(n *news) factory.Finding {
 	return f
 }
 
-func (d *driver) examinePublishers(n *news, now time.Duration) factory.Finding {
+func (d *driver) examinePublishers(n *heard, now time.Duration) factory.Finding {
 	own := n.named && n.controller != ""
 	recently := now - restartTime
 	f := factory.Finding{Check: "publishers", Message: "no other program publishes commands"}

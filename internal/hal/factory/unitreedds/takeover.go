@@ -31,11 +31,11 @@ const (
 type stage int
 
 const (
-	theirs     stage = iota
-	asking           // which controller runs
-	layingDown       // through that controller
-	releasing        // it
-	listening        // for other publishers
+	theirs     stage = iota // the robot is not wanted
+	asking                  // the switcher is asked which controller runs
+	layingDown              // that controller is told to lay the robot down
+	releasing               // it is told to stop
+	listening               // no other program may be publishing commands
 	ours
 )
 
@@ -45,17 +45,17 @@ type takeover struct {
 	entered            time.Duration
 	nextAsk, nextOrder time.Duration
 	lastID             int64
-	// running is the controller that was found, released the one that we have told to stop, and stopped says
-	// that it has. The names may be "".
-	running, released string
-	stopped           bool
-	// switcherless says that no switcher was found, and unheard that the operator knows of commands that go astray.
-	switcherless, unheard bool
+	running            string // the controller that was found, or ""
+	released           string // the controller that we have told to stop, or ""
+	stopped            bool   // it has stopped
+	switcherless       bool   // no switcher was found
+	unheard            bool   // the operator has been told that our commands do not reach the robot
 }
 
 func (d *driver) enter(s stage, now time.Duration) {
-	d.stage, d.entered, d.nextAsk, d.nextOrder = s, now, now, now
-	d.hearing.forget()
+	d.stage, d.entered = s, now
+	d.nextAsk, d.nextOrder = now, now
+	d.listener.forget()
 }
 
 // ask and order repeat a request for as long as they are called.
@@ -75,7 +75,7 @@ func (d *driver) order(now time.Duration, a api, parameter string) {
 
 func (d *driver) Step(now time.Duration, wanted bool) (bool, error) {
 	d.pump(now)
-	n := d.hearing.latest()
+	n := d.listener.latest()
 	switch {
 	case d.Inspect && !n.named:
 		d.ask(now)
@@ -92,8 +92,9 @@ func (d *driver) Step(now time.Duration, wanted bool) (bool, error) {
 	return d.stage == ours, nil
 }
 
-func (d *driver) advance(now time.Duration, n *news) error {
-	// Our commands would reach both.
+// advance works on the present stage. Its error gives the robot up.
+func (d *driver) advance(now time.Duration, n *heard) error {
+	// Our commands would reach both robots.
 	if n.secondRobot.since(now - restartTime) {
 		return fmt.Errorf("a second robot or simulator publishes states, from %s; leave one on the network",
 			d.addressOf(n.secondRobot.writer))
@@ -114,12 +115,14 @@ func (d *driver) advance(now time.Duration, n *news) error {
 	if !fresh {
 		return nil
 	}
+
 	lying := n.state.at-n.lyingFrom >= lyingTime
 	switch d.stage {
 	case asking:
 		d.findController(now, n)
 	case layingDown:
-		d.layDown(now, lying, n.lyingFrom == n.state.at)
+		up := n.lyingFrom == n.state.at // by the latest state
+		d.layDown(now, lying, up)
 	case releasing:
 		d.release(now, n, lying)
 	case listening:
@@ -128,7 +131,7 @@ func (d *driver) advance(now time.Duration, n *news) error {
 	return nil
 }
 
-func (d *driver) findController(now time.Duration, n *news) {
+func (d *driver) findController(now time.Duration, n *heard) {
 	d.switcherless = false
 	switch {
 	case n.named && n.controller != "":
@@ -156,7 +159,7 @@ func (d *driver) layDown(now time.Duration, lying, up bool) {
 	}
 }
 
-func (d *driver) release(now time.Duration, n *news, lying bool) {
+func (d *driver) release(now time.Duration, n *heard, lying bool) {
 	if n.named && n.controller == "" {
 		d.stopped = true
 		d.enter(listening, now)
@@ -170,7 +173,7 @@ func (d *driver) release(now time.Duration, n *news, lying bool) {
 	d.ask(now)
 }
 
-func (d *driver) listen(now time.Duration, n *news) error {
+func (d *driver) listen(now time.Duration, n *heard) error {
 	if d.switcherless && d.hasSwitcher() {
 		d.enter(asking, now)
 		return nil
@@ -186,7 +189,7 @@ func (d *driver) listen(now time.Duration, n *news) error {
 	return nil
 }
 
-func (d *driver) checkAlone(n *news, from time.Duration) error {
+func (d *driver) checkAlone(n *heard, from time.Duration) error {
 	if !n.command.since(from) {
 		return nil
 	}
@@ -194,8 +197,8 @@ func (d *driver) checkAlone(n *news, from time.Duration) error {
 		d.addressOf(n.command.writer), commandTopic.Name)
 }
 
-// checkHeard only tells: the flag's meaning is from a manual, and no command of ours could mend it.
-func (d *driver) checkHeard(n *news) {
+// checkHeard only warns, since the flag's meaning is known only from a manual, and no command could mend the cause.
+func (d *driver) checkHeard(n *heard) {
 	if !d.unheard && n.state.at-max(n.commandedAt, d.entered) > unheardTime {
 		d.unheard = true
 		d.Note("The robot says that no commands reach it. Check the cable, and that no firewall drops what Trot sends.")
@@ -203,7 +206,7 @@ func (d *driver) checkHeard(n *news) {
 }
 
 // overdue says what the stage has waited for in vain.
-func (d *driver) overdue(n *news, fresh bool) error {
+func (d *driver) overdue(n *heard, fresh bool) error {
 	answer := ""
 	if n.code != 0 {
 		answer = " (" + describeCode(n.code) + ")"
@@ -228,7 +231,7 @@ func (d *driver) handBack() error {
 		d.Note("There is nothing to hand back: this run did not stop the robot's own controller.")
 		return nil
 	}
-	if d.hearing.latest().command.since(start - quietTime) {
+	if d.listener.latest().command.since(start - quietTime) {
 		d.Note("The robot is not handed back, since another program commands it.")
 		return nil
 	}
@@ -237,7 +240,7 @@ func (d *driver) handBack() error {
 	d.enter(theirs, start)
 	for now := start; now-start < stagePatience; now = d.Clock.Now() {
 		d.pump(now)
-		n := d.hearing.latest()
+		n := d.listener.latest()
 		if n.named && n.controller != "" {
 			return nil
 		}

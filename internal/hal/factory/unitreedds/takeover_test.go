@@ -105,7 +105,7 @@ func (s station) Tick(now time.Duration, send func([]byte)) {
 	e.Tick(now, send)
 	s.extra.advance(now)
 	if s.rival && now%(10*period) == 0 {
-		_ = s.extraCommands.Write(new(commandPayload).carry(new(hal.Command), factory.Joints, DriveMode))
+		_ = s.extraCommands.Write(new(commandPayload).encodeJoints(new(hal.Command), factory.Joints, DriveMode))
 	}
 	if s.secondRobot && now%(10*period) == 0 {
 		_ = s.extraStates.Write(blankState())
@@ -366,7 +366,7 @@ func TestAnAnswerCountsOnlyIfItIsOursAndNamesAController(t *testing.T) {
 		{switcher, call{7, 1001, 0, nil}, false},
 		{sport, call{7, 1001, 0, []byte(`{"name":""}`)}, false},
 	} {
-		var h hearing
+		var h listener
 		h.expect(7)
 		h.response(c.from, dds.Sample{Payload: c.response(nil)})
 		if h.latest().named != c.named {

@@ -63,21 +63,21 @@ func body(payload []byte, size int) []byte {
 
 func commandCRC(b []byte) uint32 {
 	var padded [commandSize]byte
-	copy(padded[:], b[:22])
+	copy(padded[:], b[:22]) // all before the first motor's mode
 	for i := range slots {
 		padded[24+commandSlotSize*i] = b[commandModeAt(i)]
 		copy(padded[28+commandSlotSize*i:], b[commandSlotsAt+commandSlotSize*i:][:commandSlotSize-4])
 	}
-	copy(padded[744:], b[740:799])
+	copy(padded[744:], b[740:799]) // the fields after the motors, without the byte of padding that follows them
 	copy(padded[804:], b[800:804])
 	return unitree.CRC(padded[:])
 }
 
 func stateCRC(b []byte) uint32 {
 	var padded [stateSize]byte
-	copy(padded[:], b[:22])
-	copy(padded[24:], b[24:77])
-	padded[80] = b[77]
+	copy(padded[:], b[:22])     // all before the IMU
+	copy(padded[24:], b[24:77]) // the IMU
+	padded[80] = b[77]          // the first motor's mode
 	copy(padded[84:], b[80:stateSize-crcSize])
 	// Padding counts as zero, whatever the wire has there. From here on, all lies four bytes later than on the wire.
 	rest := padded[4:]
@@ -113,7 +113,7 @@ func (p *commandPayload) encode(motors *[slots]slot) []byte {
 	*p = commandPayload{}
 	copy(p[:], header[:])
 	b := p[cdr.HeaderSize:]
-	b[0], b[1], b[2] = 0xFE, 0xEF, 0xFF
+	b[0], b[1], b[2] = 0xFE, 0xEF, 0xFF // the head of every command
 	for i, m := range motors {
 		b[commandModeAt(i)] = m.mode
 		floats.Put(b[commandSlotsAt+commandSlotSize*i:], m.q, m.dq, m.tau, m.kp, m.kd)
@@ -122,8 +122,8 @@ func (p *commandPayload) encode(motors *[slots]slot) []byte {
 	return p[:]
 }
 
-// carry encodes a command to so many joints. The other slots get a Go2's mode and zeros, on a B2 too.
-func (p *commandPayload) carry(c *hal.Command, joints int, mode uint8) []byte {
+// encodeJoints encodes a command to so many joints. The other slots get a Go2's mode and zeros, on a B2 too.
+func (p *commandPayload) encodeJoints(c *hal.Command, joints int, mode uint8) []byte {
 	var motors [slots]slot
 	for i := range motors {
 		motors[i].mode = DriveMode
@@ -199,8 +199,10 @@ func decodeState(payload []byte, joints int, r *factory.Report) (_ board, sound 
 	floats.Fill(s.Acceleration[:], b[accelerationAt:])
 	for i := range joints {
 		m := b[stateSlotsAt+stateSlotSize*i:]
-		s.Position[i], s.Velocity[i] = floats.Get(m), floats.Get(m[speedAt:])
-		s.Torque[i], s.Temperature[i] = floats.Get(m[torqueAt:]), float32(int8(m[heatAt]))
+		s.Position[i] = floats.Get(m)
+		s.Velocity[i] = floats.Get(m[speedAt:])
+		s.Torque[i] = floats.Get(m[torqueAt:])
+		s.Temperature[i] = float32(int8(m[heatAt]))
 		s.Motor[i] = motorStatus(le.Uint32(m[errorsAt:]))
 		// A motor's own error says more than the board's flag for them all.
 		if flags&flagNoMotors != 0 && s.Motor[i] == hal.MotorOK {

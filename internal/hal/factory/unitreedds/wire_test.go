@@ -31,7 +31,7 @@ func TestCommandVectors(t *testing.T) {
 				joints = i + 1
 			}
 		}
-		bustest.Same(t, v.Name, new(commandPayload).carry(&want, joints, uint8(v.Motors[0][0])), v.Payload)
+		bustest.Same(t, v.Name, new(commandPayload).encodeJoints(&want, joints, uint8(v.Motors[0][0])), v.Payload)
 		if !decodeCommand(v.Payload, &got) || got != want {
 			t.Errorf("%s reads as %+v", v.Name, got)
 		}
@@ -192,7 +192,7 @@ func FuzzState(f *testing.F) {
 }
 
 func FuzzCommand(f *testing.F) {
-	f.Add(new(commandPayload).carry(&hal.Command{Kd: [hal.MaxJoints]float32{3}}, withWheels, DriveMode))
+	f.Add(new(commandPayload).encodeJoints(&hal.Command{Kd: [hal.MaxJoints]float32{3}}, withWheels, DriveMode))
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		var c hal.Command
 		decodeCommand(payload, &c)
@@ -206,7 +206,7 @@ func FuzzCommand(f *testing.F) {
 		if !decodeCommand(append(header[:], b...), &c) {
 			t.Fatal("a sound command is refused")
 		}
-		ours := new(commandPayload).carry(&c, withWheels, DriveMode)
+		ours := new(commandPayload).encodeJoints(&c, withWheels, DriveMode)
 		if switches := ours[cdr.HeaderSize:][740:804]; !bytes.Equal(switches, make([]byte, len(switches))) {
 			t.Errorf("the bytes that switch the battery and the motors off are %x", switches)
 		}
@@ -222,7 +222,7 @@ func FuzzCalls(f *testing.F) {
 		if err == nil && len(request.text) > len(payload) {
 			t.Errorf("%d bytes hold a text of %d", len(payload), len(request.text))
 		}
-		var h hearing
+		var h listener
 		h.expect(1)
 		h.response(switcher, dds.Sample{Payload: payload})
 		if n := h.latest(); len(n.controller) > maxName || n.named && n.code != 0 {

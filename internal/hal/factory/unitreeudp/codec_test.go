@@ -74,7 +74,8 @@ func TestTheTwoCRCsExcludeEachOther(t *testing.T) {
 // A byte left over from an earlier use of the buffer could switch a Go1's battery off.
 func TestACommandClearsItsBuffer(t *testing.T) {
 	dirty := bytes.Repeat([]byte{0xA5}, 1000)
-	bustest.Same(t, "command", Go1.AppendCommand(dirty[:0], &Command{}, false), Go1.AppendCommand(nil, &Command{}, false))
+	clean := Go1.AppendCommand(nil, &Command{}, false)
+	bustest.Same(t, "command", Go1.AppendCommand(dirty[:0], &Command{}, false), clean)
 }
 
 // stateVector has the keys of both files.

@@ -19,7 +19,9 @@ const (
 )
 
 const (
-	commandSlotSize = 27
+	// A slot of a command starts with its mode and its position and speed. The rest is in counts.
+	commandSlotSize             = 27
+	commandTorqueAt, kpAt, kdAt = 9, 11, 13
 	// Counts to a unit.
 	torqueScale, kpScale, kdScale = 256, 32, 16
 )
@@ -52,14 +54,14 @@ func (l *Layout) AppendCommand(out []byte, c *Command, masked bool) []byte {
 		}
 		slot := p[len(l.header)+i*commandSlotSize:]
 		slot[0] = m.Mode
-		floats.Put(slot[1:], m.Position, m.Velocity)
-		le.PutUint16(slot[9:], signedCount(m.Torque*torqueScale))
-		le.PutUint16(slot[11:], unsignedCount(m.Kp*kpScale))
-		le.PutUint16(slot[13:], unsignedCount(m.Kd*kdScale))
+		floats.Put(slot[positionAt:], m.Position, m.Velocity)
+		le.PutUint16(slot[commandTorqueAt:], signedCount(m.Torque*torqueScale))
+		le.PutUint16(slot[kpAt:], unsignedCount(m.Kp*kpScale))
+		le.PutUint16(slot[kdAt:], unsignedCount(m.Kd*kdScale))
 	}
 	// The bytes after the slots stay zero: one of them can switch a Go1's battery off.
 	if masked && l == Go1 {
-		p[20], p[21] = 0x3A, 0xC0
+		p[20], p[21] = 0x3A, 0xC0 // the program from which the masked CRC is known sends these too
 	}
 	le.PutUint32(p[len(p)-4:], commandCRC(p, masked))
 	return out
@@ -73,10 +75,12 @@ func (l *Layout) ParseCommand(p []byte, c *Command, masked bool) bool {
 	for i := range c {
 		slot := p[len(l.header)+i*commandSlotSize:]
 		c[i] = MotorCommand{
-			Mode: slot[0], Position: floats.Get(slot[1:]), Velocity: floats.Get(slot[5:]),
-			Torque: float32(int16(le.Uint16(slot[9:]))) / torqueScale,
-			Kp:     float32(le.Uint16(slot[11:])) / kpScale,
-			Kd:     float32(le.Uint16(slot[13:])) / kdScale,
+			Mode:     slot[0],
+			Position: floats.Get(slot[positionAt:]),
+			Velocity: floats.Get(slot[velocityAt:]),
+			Torque:   float32(int16(le.Uint16(slot[commandTorqueAt:]))) / torqueScale,
+			Kp:       float32(le.Uint16(slot[kpAt:])) / kpScale,
+			Kd:       float32(le.Uint16(slot[kdAt:])) / kdScale,
 		}
 	}
 	return true

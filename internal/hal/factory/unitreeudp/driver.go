@@ -44,7 +44,7 @@ func (s Settings) lowLevel() string {
 	return "on the remote, press L2+A until it lies down, then L2+B, then L1+L2+start"
 }
 
-// The ways in which the driver asks for states while it has no command to pass on.
+// asking is how the driver asks for states while it has no command to pass on.
 type asking uint8
 
 const (
@@ -95,15 +95,18 @@ func (*Driver) Traits() factory.Traits {
 // Step implements factory.Protocol. There is nothing to take over: a robot that answers and lies limp is ours.
 func (d *Driver) Step(now time.Duration, wanted bool) (ours bool, err error) {
 	d.reader.Drain(now, d.take)
-	if lost := d.answers.lost(now); d.asking == polling {
+	lost := d.answers.lost(now)
+	if d.asking == polling {
 		d.host.Inbox.Missed(lost)
+		if d.host.Inbox.Age(now) > lostAfter {
+			d.asking = probing
+		}
 	}
-	if d.asking == polling && d.host.Inbox.Age(now) > lostAfter {
-		d.asking = probing
-	}
-	if !d.sent && (d.asking == polling || d.asking == probing && now >= d.nextProbe) {
+
+	due := d.asking == polling || d.asking == probing && now >= d.nextProbe
+	if due && !d.sent {
 		d.nextProbe = now + probePeriod
-		_ = d.write(&d.damping) // the missing answer tells
+		_ = d.write(&d.damping) // a link that fails shows in the missing answer
 	}
 	d.sent = false
 	if wanted && d.asking != polling {
@@ -112,6 +115,7 @@ func (d *Driver) Step(now time.Duration, wanted bool) (ours bool, err error) {
 	return wanted, nil
 }
 
+// take delivers a datagram that is a new state, unless it shows that something else holds the robot up.
 func (d *Driver) take(datagram []byte, at time.Duration) {
 	asked := d.answers.received()
 	if !d.settings.Layout.ParseState(datagram, &d.state) {
@@ -233,12 +237,16 @@ func (d *Driver) Silence() error {
 func (d *Driver) Examine() []factory.Finding {
 	if d.asking == barred {
 		return []factory.Finding{{
-			Check: "controller", Message: "something else has stood the robot up", Fix: d.settings.lowLevel(), Fails: true,
+			Check:   "controller",
+			Message: "something else has stood the robot up",
+			Fix:     d.settings.lowLevel(),
+			Fails:   true,
 		}}
 	}
 	return []factory.Finding{{
-		Check: "controller", Message: "nothing holds the robot up, but no reading shows whether it is in low-level mode",
-		Fix: "if you have not yet done so, " + d.settings.lowLevel(),
+		Check:   "controller",
+		Message: "nothing holds the robot up, but no reading shows whether it is in low-level mode",
+		Fix:     "if you have not yet done so, " + d.settings.lowLevel(),
 	}}
 }
 

@@ -14,7 +14,7 @@ import (
 const trailer = "\xA5 more bytes"
 
 // Emulator is a robot in low-level mode, as a port.Station. It answers only good commands, and keeps the last one
-// for ever. The only motor error that it can report is heat, which so stands for any.
+// for ever. The only motor error that it can report is heat, so that stands for any error.
 type Emulator struct {
 	// Remote is the handset. The plant's emergency stop presses its stop.
 	Remote factory.Remote
@@ -42,7 +42,8 @@ func (e *Emulator) Receive(now time.Duration, datagram []byte, send func([]byte)
 	}
 	if sensed := e.motors.Sense(); sensed != nil {
 		e.measure(now, sensed)
-		send(append(e.settings.Layout.AppendState(e.out, &e.state), trailer...))
+		answer := e.settings.Layout.AppendState(e.out, &e.state)
+		send(append(answer, trailer...))
 	}
 	c := &e.command
 	for i, m := range motors {
@@ -60,7 +61,8 @@ func (*Emulator) Tick(time.Duration, func([]byte)) {}
 func (e *Emulator) measure(now time.Duration, sensed *hal.State) {
 	s := &e.state
 	s.Quaternion, s.Gyro, s.Acceleration = sensed.Quaternion, sensed.Gyro, sensed.Acceleration
-	s.Angles, s.IMUCelsius = bus.Angles(sensed.Quaternion), 79
+	s.Angles = bus.Angles(sensed.Quaternion)
+	s.IMUCelsius = 79 // as on a healthy Go2
 	s.Tick = uint32(now.Milliseconds())
 	if e.settings.Layout != Go1 {
 		s.Tick = uint32(now.Microseconds())
@@ -78,7 +80,8 @@ func (e *Emulator) measure(now time.Duration, sensed *hal.State) {
 		s.FootForce[factory.LegOf(e.motors.Description, foot)] = int16(signedCount(sensed.FootForce[foot]))
 	}
 	// The cells differ by a count, so that their sum is as near to the plant's voltage as it can be.
-	counts, cells := unsignedCount(sensed.Voltage*1000/millivoltsPerCount+0.5), uint16(len(s.CellMillivolts))
+	counts := unsignedCount(sensed.Voltage*1000/millivoltsPerCount + 0.5)
+	cells := uint16(len(s.CellMillivolts))
 	for i := range cells {
 		s.CellMillivolts[i] = (counts + i) / cells * millivoltsPerCount
 	}

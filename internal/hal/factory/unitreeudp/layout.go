@@ -5,6 +5,9 @@ const Joints = 12
 
 const slots = 20
 
+// In a command and in a state alike, a slot starts with a mode, a position and a speed.
+const positionAt, velocityAt = 1, 5
+
 // Layout is one of the forms that the datagrams have had.
 type Layout struct {
 	// Name is its word in robot.yaml.
@@ -21,11 +24,17 @@ type Layout struct {
 // The layouts.
 var (
 	// Go1 is that of a Go1 with Legged_sport 1.36 or later.
-	Go1 = &Layout{"go1", 614, 807, []byte{0xFE, 0xEF, 0xFF, 21: 0}, 715, 739}
+	Go1 = &Layout{
+		Name: "go1", CommandSize: 614, StateSize: 807,
+		header: []byte{0xFE, 0xEF, 0xFF, 21: 0}, battery: 715, feet: 739,
+	}
 	// Go1Old is that of a Go1 with Legged_sport 1.32 to 1.35.
-	Go1Old = &Layout{"go1_old", 602, 795, []byte{0xFF, 9: 0}, 703, 727}
+	Go1Old = &Layout{
+		Name: "go1_old", CommandSize: 602, StateSize: 795,
+		header: []byte{0xFF, 9: 0}, battery: 703, feet: 727,
+	}
 	// A1 is that of the A1 and the Aliengo.
-	A1 = &Layout{"a1", 610, 771, []byte{0xFF, 9: 0}, 0, 703}
+	A1 = &Layout{Name: "a1", CommandSize: 610, StateSize: 771, header: []byte{0xFF, 9: 0}, feet: 703}
 
 	// Layouts lists them all.
 	Layouts = []*Layout{Go1, Go1Old, A1}

@@ -8,10 +8,14 @@ import (
 const (
 	imuSize       = 53
 	stateSlotSize = 32
+	// From the start of the IMU, where the quaternion is.
+	gyroAt, accelerationAt, anglesAt, imuHeatAt = 16, 28, 40, 52
+	// From the start of a motor's slot.
+	motorAccelerationAt, stateTorqueAt, motorHeatAt = 9, 11, 23
 	// From the feet's forces.
-	tickOffset, remoteOffset = 16, 20
+	tickAt, remoteAt = 16, 20
 	// From the start of the battery.
-	chargeOffset, currentOffset, cellsOffset = 3, 4, 14
+	chargeAt, currentAt, cellsAt = 3, 4, 14
 
 	millivoltsPerCount = 32
 )
@@ -50,32 +54,34 @@ func (l *Layout) ParseState(p []byte, s *State) bool {
 	*s = State{}
 	imu := p[len(l.header):]
 	floats.Fill(s.Quaternion[:], imu)
-	floats.Fill(s.Gyro[:], imu[16:])
-	floats.Fill(s.Acceleration[:], imu[28:])
-	floats.Fill(s.Angles[:], imu[40:])
-	s.IMUCelsius = int8(imu[52])
+	floats.Fill(s.Gyro[:], imu[gyroAt:])
+	floats.Fill(s.Acceleration[:], imu[accelerationAt:])
+	floats.Fill(s.Angles[:], imu[anglesAt:])
+	s.IMUCelsius = int8(imu[imuHeatAt])
 	for i := range s.Motors {
 		slot := imu[imuSize+i*stateSlotSize:]
 		s.Motors[i] = MotorState{
-			Mode: slot[0], Position: floats.Get(slot[1:]), Velocity: floats.Get(slot[5:]),
-			Acceleration: int16(le.Uint16(slot[9:])),
-			Torque:       float32(int16(le.Uint16(slot[11:]))) / torqueScale,
-			Celsius:      int8(slot[23]),
+			Mode:         slot[0],
+			Position:     floats.Get(slot[positionAt:]),
+			Velocity:     floats.Get(slot[velocityAt:]),
+			Acceleration: int16(le.Uint16(slot[motorAccelerationAt:])),
+			Torque:       float32(int16(le.Uint16(slot[stateTorqueAt:]))) / torqueScale,
+			Celsius:      int8(slot[motorHeatAt]),
 		}
 	}
 	if l.HasBattery() {
 		battery := p[l.battery:]
-		s.ChargePercent = battery[chargeOffset]
-		s.Milliamps = int32(le.Uint32(battery[currentOffset:]))
+		s.ChargePercent = battery[chargeAt]
+		s.Milliamps = int32(le.Uint32(battery[currentAt:]))
 		for i := range s.CellMillivolts {
-			s.CellMillivolts[i] = uint16(battery[cellsOffset+i]) * millivoltsPerCount
+			s.CellMillivolts[i] = uint16(battery[cellsAt+i]) * millivoltsPerCount
 		}
 	}
 	for i := range s.FootForce {
 		s.FootForce[i] = int16(le.Uint16(p[l.feet+2*i:]))
 	}
-	s.Tick = le.Uint32(p[l.feet+tickOffset:])
-	copy(s.Remote[:], p[l.feet+remoteOffset:])
+	s.Tick = le.Uint32(p[l.feet+tickAt:])
+	copy(s.Remote[:], p[l.feet+remoteAt:])
 	return true
 }
 
@@ -98,31 +104,31 @@ func (l *Layout) AppendState(out []byte, s *State) []byte {
 	out, p := l.begin(out, l.StateSize)
 	imu := p[len(l.header):]
 	floats.Put(imu, s.Quaternion[:]...)
-	floats.Put(imu[16:], s.Gyro[:]...)
-	floats.Put(imu[28:], s.Acceleration[:]...)
-	floats.Put(imu[40:], s.Angles[:]...)
-	imu[52] = byte(s.IMUCelsius)
+	floats.Put(imu[gyroAt:], s.Gyro[:]...)
+	floats.Put(imu[accelerationAt:], s.Acceleration[:]...)
+	floats.Put(imu[anglesAt:], s.Angles[:]...)
+	imu[imuHeatAt] = byte(s.IMUCelsius)
 	for i, m := range s.Motors {
 		slot := imu[imuSize+i*stateSlotSize:]
 		slot[0] = m.Mode
-		floats.Put(slot[1:], m.Position, m.Velocity)
-		le.PutUint16(slot[9:], uint16(m.Acceleration))
-		le.PutUint16(slot[11:], signedCount(m.Torque*torqueScale))
-		slot[23] = byte(m.Celsius)
+		floats.Put(slot[positionAt:], m.Position, m.Velocity)
+		le.PutUint16(slot[motorAccelerationAt:], uint16(m.Acceleration))
+		le.PutUint16(slot[stateTorqueAt:], signedCount(m.Torque*torqueScale))
+		slot[motorHeatAt] = byte(m.Celsius)
 	}
 	if l.HasBattery() {
 		battery := p[l.battery:]
-		battery[chargeOffset] = s.ChargePercent
-		le.PutUint32(battery[currentOffset:], uint32(s.Milliamps))
+		battery[chargeAt] = s.ChargePercent
+		le.PutUint32(battery[currentAt:], uint32(s.Milliamps))
 		for i, cell := range s.CellMillivolts {
-			battery[cellsOffset+i] = byte(min(cell/millivoltsPerCount, 0xFF))
+			battery[cellsAt+i] = byte(min(cell/millivoltsPerCount, 0xFF))
 		}
 	}
 	for i, force := range s.FootForce {
 		le.PutUint16(p[l.feet+2*i:], uint16(force))
 	}
-	le.PutUint32(p[l.feet+tickOffset:], s.Tick)
-	copy(p[l.feet+remoteOffset:], s.Remote[:])
+	le.PutUint32(p[l.feet+tickAt:], s.Tick)
+	copy(p[l.feet+remoteAt:], s.Remote[:])
 	le.PutUint32(p[len(p)-4:], checksum(p))
 	return out
 }

@@ -8,7 +8,7 @@ const answerPatience = 100 * time.Millisecond
 // tally finds how many commands got no answer. Nothing in a state says which command it answers.
 type tally struct {
 	owed  uint32 // commands, less answers
-	least uint32 // that was owed at any look in this span
+	least uint32 // the fewest that were owed at any look in this span
 	until time.Duration
 }
 

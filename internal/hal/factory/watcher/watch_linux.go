@@ -24,7 +24,7 @@ func init() {
 	}
 }
 
-// watch is the watcher's whole life.
+// watch is all that the watching process does. It returns when the pipe closes.
 func watch(pipe int) {
 	var will Will
 	var pending []byte
@@ -66,7 +66,7 @@ func (w *Will) update(input []byte) []byte {
 	}
 }
 
-// carryOut has nobody to tell of an error.
+// carryOut sends the datagrams. It drops errors, since there is nobody to tell.
 func (w *Will) carryOut() {
 	if len(w.Datagrams) == 0 {
 		return

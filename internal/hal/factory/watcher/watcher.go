@@ -28,6 +28,7 @@ type Datagram struct {
 const Repeats = 12
 
 const (
+	// burstTime is twice as long as an outage that a walk survives.
 	burstTime = 200 * time.Millisecond
 	// Silence is how long the watcher waits for a sign of life. It is well above hal.WatchdogTimeout and signPeriod
 	// together, so a process that was given up for frozen knows by its own clock that it may have been.

@@ -46,7 +46,8 @@ func Start() (*Watcher, error) {
 // Entrust replaces the will. It never waits: what the pipe cannot take now goes with the next signs of life.
 func (w *Watcher) Entrust(will Will) {
 	line, _ := json.Marshal(will) // it holds nothing that could fail
-	w.unsent = append(append(w.unsent, line...), '\n')
+	w.unsent = append(w.unsent, line...)
+	w.unsent = append(w.unsent, '\n')
 	_ = w.write() // Reassure finds a watcher that has gone
 }
 

@@ -11,12 +11,13 @@ import (
 )
 
 const (
-	// A robot lies when every calf is this near to its rest angle, or folded further, and no joint moves faster.
-	// A standing one is a radian away.
-	lyingMargin, lyingSpeed = 0.3, 0.5
+	// A robot lies when every calf is within lyingMargin of its rest angle, or folded further, and no joint moves
+	// faster than lyingSpeed. The calves of a standing one are a radian away.
+	lyingMargin = 0.3 // rad
+	lyingSpeed  = 0.5 // rad/s
 	// restartTime is the silence after which another writer of states is taken for the same robot, restarted.
 	restartTime = time.Second
-	// A longer jump in a sequence is no count of lost states.
+	// longestJump bounds a jump in the states' sequence numbers that is counted as lost states.
 	longestJump = 1 << 16
 	// maxName bounds a controller's name, which goes into messages. Those that are known have up to 8 bytes.
 	maxName = 64
@@ -33,8 +34,8 @@ type sighting struct {
 
 func (s sighting) since(t time.Duration) bool { return s.ever && s.at >= t }
 
-// news is what has been heard so far.
-type news struct {
+// heard is all that has arrived so far.
+type heard struct {
 	state, secondRobot sighting
 	damaged            bool // a state
 	board              board
@@ -53,8 +54,8 @@ type news struct {
 	code int32
 }
 
-// hearing takes the participant's samples, on its goroutine.
-type hearing struct {
+// listener takes the participant's samples, on its goroutine.
+type listener struct {
 	factory.Host
 	report   factory.Report
 	sequence int64
@@ -62,21 +63,22 @@ type hearing struct {
 	alarmed, drained bool
 
 	mu              sync.Mutex
-	news            news
+	heard           heard
 	firstID, lastID int64 // of the requests whose answers count; 0 for none
 }
 
-func (h *hearing) latest() news {
+func (h *listener) latest() heard {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.news
+	return h.heard
 }
 
-func (h *hearing) state(s dds.Sample) {
+// state takes a sample of the robot's state.
+func (h *listener) state(s dds.Sample) {
 	board, sound := decodeState(s.Payload, len(h.Description.Joints), &h.report)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	n := &h.news
+	n := &h.heard
 	same := n.state.ever && s.Writer == n.state.writer
 	if !same && n.state.since(s.At-restartTime) {
 		n.secondRobot = sighting{true, s.At, s.Writer}
@@ -91,14 +93,20 @@ func (h *hearing) state(s dds.Sample) {
 		h.Inbox.Missed(1)
 		return
 	}
+
 	if !same || !lies(&h.report.State, h.Description) {
 		n.lyingFrom = s.At
 	}
-	n.state, n.board = sighting{true, s.At, s.Writer}, board
+	n.state = sighting{true, s.At, s.Writer}
+	n.board = board
 	if board.flags&flagNoCommands == 0 {
 		n.commandedAt = s.At
 	}
 	h.Inbox.Deliver(&h.report, s.At)
+	h.warnOfBattery(board)
+}
+
+func (h *listener) warnOfBattery(board board) {
 	if board.batteryAlarm() && !h.alarmed {
 		h.alarmed = true
 		h.Note("The robot's battery gives an alarm. Sit the robot down, and look at it.")
@@ -120,18 +128,18 @@ func lies(s *hal.State, d *hal.Description) bool {
 }
 
 // command hears every publisher but us. Samples count, not writers: that of a stopped program lingers.
-func (h *hearing) command(s dds.Sample) {
+func (h *listener) command(s dds.Sample) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	heard := sighting{true, s.At, s.Writer}
-	if last := h.news.command; last.ever && last.writer != s.Writer {
-		h.news.rival = heard
+	latest := sighting{true, s.At, s.Writer}
+	if last := h.heard.command; last.ever && last.writer != s.Writer {
+		h.heard.rival = latest
 	}
-	h.news.command = heard
+	h.heard.command = latest
 }
 
 // expect lets the answer to a request count.
-func (h *hearing) expect(id int64) {
+func (h *listener) expect(id int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.firstID == 0 {
@@ -141,14 +149,14 @@ func (h *hearing) expect(id int64) {
 }
 
 // forget drops the answers to all requests so far, even those that are still on their way.
-func (h *hearing) forget() {
+func (h *listener) forget() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.firstID, h.lastID = 0, 0
-	h.news.named, h.news.code = false, 0
+	h.heard.named, h.heard.code = false, 0
 }
 
-func (h *hearing) response(from service, s dds.Sample) {
+func (h *listener) response(from service, s dds.Sample) {
 	answer, err := decodeResponse(s.Payload)
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -156,7 +164,7 @@ func (h *hearing) response(from service, s dds.Sample) {
 		return
 	}
 	if answer.code != 0 {
-		h.news.code = answer.code
+		h.heard.code = answer.code
 		return
 	}
 	if (api{from, answer.api}) != askController {
@@ -165,6 +173,6 @@ func (h *hearing) response(from service, s dds.Sample) {
 	// An answer with no name in it must not pass for an empty name.
 	var running controllerName
 	if json.Unmarshal(answer.text, &running) == nil && running.Name != nil && len(*running.Name) <= maxName {
-		h.news.named, h.news.controller = true, *running.Name
+		h.heard.named, h.heard.controller = true, *running.Name
 	}
 }
