@@ -28,9 +28,10 @@ type pin interface {
 
 // Stop implements bus.Stop.
 type Stop struct {
-	pin            pin
-	opened, closed atomic.Bool
-	polled         <-chan struct{} // nil if the kernel reports edges
+	pin    pin
+	opened atomic.Bool     // the poller has seen the circuit open since the last Pressed
+	closed atomic.Bool     // Close was called
+	polled <-chan struct{} // nil if the kernel reports edges
 }
 
 // Open makes a pin an input, and watches it for presses too short for a tick to see.
@@ -60,7 +61,9 @@ func (s *Stop) Pressed() bool {
 	if s.closed.Load() {
 		return true
 	}
-	fell, opened := s.pin.fell(), s.opened.Swap(false)
+	// Both are taken, so that neither reports this press again.
+	fell := s.pin.fell()
+	opened := s.opened.Swap(false)
 	return fell || opened || !s.pin.high()
 }
 

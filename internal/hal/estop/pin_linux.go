@@ -13,16 +13,18 @@ import (
 
 // openPin reports whether the pin gives edges.
 func openPin(name string) (_ pin, edges bool, _ error) {
-	chips, unread := listChips()
+	chips, unreadable := listChips()
 	at, found := findPin(chips, name)
 	switch {
-	case !found && unread != nil:
+	case !found && unreadable != nil:
 		return nil, false, fmt.Errorf("no pin %q is open to this user (%w); "+
-			"join the group that owns /dev/gpiochip0 (often gpio), and log in again", name, unread)
+			"join the group that owns /dev/gpiochip0 (often gpio), and log in again", name, unreadable)
 	case !found:
 		return nil, false, fmt.Errorf("this computer has no pin %q; give a name that `gpioinfo` lists, "+
 			"such as GPIO17, or a chip and a line's number, such as gpiochip0:17", name)
 	}
+
+	// Not every pin can report edges.
 	const input = uapi.LineFlagInput | uapi.LineFlagBiasPullDown
 	if l, err := requestLine(at, input|uapi.LineFlagEdgeFalling); err == nil {
 		return l, true, nil
@@ -36,16 +38,16 @@ func openPin(name string) (_ pin, edges bool, _ error) {
 }
 
 // listChips gives the chips that can be read, and why the last of any others cannot.
-func listChips() (chips []chip, unread error) {
+func listChips() (chips []chip, unreadable error) {
 	paths, _ := filepath.Glob("/dev/gpiochip*") // the pattern is sound
 	for _, path := range paths {
 		if c, err := readChip(path); err == nil {
 			chips = append(chips, c)
 		} else {
-			unread = err
+			unreadable = err
 		}
 	}
-	return chips, unread
+	return chips, unreadable
 }
 
 func readChip(path string) (chip, error) {

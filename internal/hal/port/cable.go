@@ -57,7 +57,8 @@ func (c *Cable) Dial() (Conn, error) {
 		return nil, errors.New("the cable is in use")
 	}
 	c.toHost.clear()
-	c.conn, c.hostBaud = &cableConn{c}, c.startBaud
+	c.conn = &cableConn{c}
+	c.hostBaud = c.startBaud
 	return c.conn, nil
 }
 
@@ -80,9 +81,11 @@ func (c *Cable) heardAt(baud int) int {
 	return baud
 }
 
+// deliver gives the device what has arrived by now.
 func (c *Cable) deliver(now time.Duration) {
 	baud := c.deviceBaud()
-	if n := c.toDevice.take(now, c.in, c.heardAt(baud)); n > 0 || Due(c.dev) <= now {
+	n := c.toDevice.take(now, c.in, c.heardAt(baud))
+	if n > 0 || Due(c.dev) <= now {
 		c.answer(now, c.dev.Receive(now, c.in[:n], c.out), baud)
 	}
 }
@@ -102,7 +105,9 @@ func (c *Cable) wait(deadline time.Duration) bool {
 	}
 	// The device may speak at its next tick.
 	until := min(deadline, now+TickPeriod/deliveriesPerTick, max(now, Due(c.dev)))
-	c.clk.SleepUntil(c.toDevice.sooner(now, c.toHost.sooner(now, until)))
+	until = c.toHost.sooner(now, until)
+	until = c.toDevice.sooner(now, until)
+	c.clk.SleepUntil(until)
 	c.deliver(c.clk.Now())
 	return true
 }
@@ -123,7 +128,8 @@ func (h *cableConn) Read(p []byte, deadline time.Duration) (int, error) {
 
 func (h *cableConn) Write(p []byte, deadline time.Duration) error {
 	for c := h.cable; c.conn == h; {
-		if p = p[c.toDevice.put(c.clk.Now(), p, c.hostBaud):]; len(p) == 0 {
+		p = p[c.toDevice.put(c.clk.Now(), p, c.hostBaud):]
+		if len(p) == 0 {
 			return nil
 		}
 		if !c.wait(deadline) {
@@ -166,6 +172,7 @@ type queue struct {
 
 func (q *queue) clear() { q.n, q.idle = 0, 0 }
 
+// put takes as much of p as there is room for, and says how much that was.
 func (q *queue) put(now time.Duration, p []byte, baud int) int {
 	p = p[:min(len(p), bufferSize-q.n)]
 	q.idle = max(q.idle, now) + WireTime(len(p), baud)
@@ -186,13 +193,15 @@ func (q *queue) spoil(now time.Duration) {
 	}
 }
 
+// take fills p with bytes that have arrived. Those that were sent at another rate are garbled.
 func (q *queue) take(now time.Duration, p []byte, baud int) (n int) {
 	for ; n < len(p) && q.n > 0 && q.due[q.head] <= now; n++ {
 		p[n] = q.data[q.head]
 		if int(q.baud[q.head]) != baud {
 			p[n] = garble(p[n])
 		}
-		q.head, q.n = (q.head+1)%bufferSize, q.n-1
+		q.head = (q.head + 1) % bufferSize
+		q.n--
 	}
 	return n
 }

@@ -42,7 +42,8 @@ func TestCableTakesWireTime(t *testing.T) {
 	buf := make([]byte, 64)
 	wantErr(t, conn.Write(buf[:33], 0), nil)
 	wantErr(t, readErr(conn, 0), hal.ErrTimeout)
-	if n := must.Get(conn.Read(buf, time.Second)); n != 33 || dev.at != 330*time.Microsecond || clk.Now() != 660*time.Microsecond {
+	n := must.Get(conn.Read(buf, time.Second))
+	if n != 33 || dev.at != 330*time.Microsecond || clk.Now() != 660*time.Microsecond {
 		t.Fatalf("%d bytes, there at %v and back at %v", n, dev.at, clk.Now())
 	}
 	wantErr(t, readErr(conn, 5*time.Millisecond), hal.ErrTimeout)

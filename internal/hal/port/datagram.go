@@ -49,7 +49,8 @@ func (e *Ethernet) Dial() (Conn, error) {
 	if e.open {
 		return nil, errors.New("the network is in use")
 	}
-	e.open, e.toHost.n = true, 0
+	e.open = true
+	e.toHost.n = 0
 	return ethernetConn{e}, nil
 }
 
@@ -97,6 +98,7 @@ func (q *datagrams) put(p []byte) {
 
 func (q *datagrams) take() []byte {
 	i := q.head
-	q.head, q.n = (i+1)%len(q.slots), q.n-1
+	q.head = (i + 1) % len(q.slots)
+	q.n--
 	return q.slots[i][:q.sizes[i]]
 }

@@ -57,8 +57,9 @@ type Monitored interface {
 
 // Timed is a robot that knows when its commands reach the device.
 type Timed interface {
-	// Transit is what the time from a Read's start, less State.Age, to the end of the last Write lacks of the time
-	// from the sensors' sample to that command's arrival. It may be negative. It does not allocate.
+	// Transit is a correction. A caller can measure the time from the start of a Read, less State.Age, to the end of
+	// the last Write. Adding Transit to that gives the time from the sensors' sample to the command's arrival.
+	// It may be negative. It does not allocate.
 	Transit() time.Duration
 }
 

@@ -14,9 +14,11 @@ func (s *Server) makeLink(target, link string) error {
 	err := os.Symlink(target, link)
 	if errors.Is(err, os.ErrExist) {
 		if !s.stale(link) {
-			return fmt.Errorf("%s exists and is not a stale link; stop what serves it, remove it, or choose another path", link)
+			return fmt.Errorf("%s exists and is not a stale link; "+
+				"stop what serves it, remove it, or choose another path", link)
 		}
-		if err = os.Remove(link); err == nil {
+		err = os.Remove(link)
+		if err == nil {
 			err = os.Symlink(target, link)
 		}
 	}

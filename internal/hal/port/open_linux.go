@@ -12,18 +12,25 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// The rates that can be asked for: from the lowest that Linux names, to far beyond any UART's.
+const minBaud, maxBaud = 50, 100_000_000
+
+// The major numbers of Linux's ptys.
+const firstPtyMajor, lastPtyMajor = 136, 143
+
 // Open takes the serial port at path for this process alone, at 8N1. The Conn
 // runs on clock.Real. The warning, if any, says why replies will be slow.
 func Open(path string, baud int) (conn Conn, warning string, err error) {
-	if baud < 50 || baud > 100_000_000 {
-		return nil, "", fmt.Errorf("serial port %s: %d baud is outside 50 to 100000000", path, baud)
+	if baud < minBaud || baud > maxBaud {
+		return nil, "", fmt.Errorf("serial port %s: %d baud is outside %d to %d", path, baud, minBaud, maxBaud)
 	}
 	// The library's own reads and writes are not bounded, so all I/O uses this descriptor.
 	fd, err := unix.Open(path, unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, "", explain(path, err)
 	}
-	if warning, err = setUp(fd, path, baud); err != nil {
+	warning, err = setUp(fd, path, baud)
+	if err != nil {
 		unix.Close(fd)
 		return nil, "", explain(path, err)
 	}
@@ -48,11 +55,12 @@ func setUp(fd int, path string, baud int) (warning string, err error) {
 	if err := unix.Fstat(fd, &st); err != nil {
 		return "", err
 	}
-	// On a pty the flag would outlive a killed process, and lock the next one out.
-	if major := unix.Major(st.Rdev); major < 136 || major > 143 {
-		_ = unix.IoctlSetInt(fd, unix.TIOCEXCL, 0) // a courtesy to programs that ignore the lock
+	// On a pty, TIOCEXCL would outlive a killed process, and lock the next one out.
+	if major := unix.Major(st.Rdev); major < firstPtyMajor || major > lastPtyMajor {
+		_ = unix.IoctlSetInt(fd, unix.TIOCEXCL, 0) // this keeps out programs that ignore the lock
 		lowLatency(fd)
-		warning = latencyWarning(path, fmt.Sprintf("/sys/dev/char/%d:%d/device/latency_timer", major, unix.Minor(st.Rdev)))
+		timerFile := fmt.Sprintf("/sys/dev/char/%d:%d/device/latency_timer", major, unix.Minor(st.Rdev))
+		warning = latencyWarning(path, timerFile)
 	}
 	return warning, unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH)
 }
@@ -78,10 +86,13 @@ func configure(path string, baud int) error {
 func lowLatency(fd int) {
 	const flags, asyncLowLatency = 4, 0x2000
 	var info [32]int32 // struct serial_struct, with room to spare
-	if _, _, e := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), unix.TIOCGSERIAL, uintptr(unsafe.Pointer(&info))); e == 0 {
-		info[flags] |= asyncLowLatency
-		_, _, _ = unix.Syscall(unix.SYS_IOCTL, uintptr(fd), unix.TIOCSSERIAL, uintptr(unsafe.Pointer(&info))) // latencyWarning checks
+	_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), unix.TIOCGSERIAL, uintptr(unsafe.Pointer(&info)))
+	if errno != 0 {
+		return
 	}
+	info[flags] |= asyncLowLatency
+	// latencyWarning checks whether this has worked.
+	_, _, _ = unix.Syscall(unix.SYS_IOCTL, uintptr(fd), unix.TIOCSSERIAL, uintptr(unsafe.Pointer(&info)))
 }
 
 // latencyWarning reads the adapter's timer back. Only FTDI adapters have the file.
@@ -91,7 +102,8 @@ func latencyWarning(path, timerFile string) string {
 	if err != nil || ms == "0" || ms == "1" {
 		return ""
 	}
-	return fmt.Sprintf("serial port %s holds replies back for up to %s ms; as root or from a udev rule, write 1 to %s", path, ms, timerFile)
+	return fmt.Sprintf("serial port %s holds replies back for up to %s ms; as root or from a udev rule, write 1 to %s",
+		path, ms, timerFile)
 }
 
 func explain(path string, err error) error {

@@ -36,7 +36,7 @@ func baudOf(fd int) int {
 	return int(settings.Ospeed)
 }
 
-// checkBaud is needed since a driver may pick another rate in silence. A UART bears about 3 % of difference.
+// checkBaud is needed since a driver may pick another rate without saying so. A UART tolerates a difference of 3 %.
 func checkBaud(fd, baud int) error {
 	if got := baudOf(fd); got != 0 && max(got-baud, baud-got) > baud/33 {
 		const format = "asked for %d baud, but the adapter runs at %d; choose a rate that it supports"

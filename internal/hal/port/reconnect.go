@@ -9,6 +9,7 @@ import (
 	"github.com/trotrt/trot/internal/spawn"
 )
 
+// redialPeriod trades how soon a line that is back is found against the work of dialling one that is not.
 const redialPeriod = 100 * time.Millisecond
 
 // Reconnect dials now, and again whenever the line is lost. Until the line is
@@ -58,6 +59,7 @@ func (r *reconnecting) SetBaud(baud int) error {
 	return SetBaud(r.conn, baud)
 }
 
+// check lets go of the line if err says that it is lost, and passes err on.
 func (r *reconnecting) check(err error) error {
 	if errors.Is(err, hal.ErrDisconnected) {
 		lost := r.conn
@@ -68,6 +70,7 @@ func (r *reconnecting) check(err error) error {
 	return err
 }
 
+// up reports whether there is a line, and dials one if that is due.
 func (r *reconnecting) up() bool {
 	if r.conn != nil || r.closed {
 		return !r.closed
@@ -85,8 +88,10 @@ func (r *reconnecting) up() bool {
 	return r.conn != nil
 }
 
+// start runs a job that dials or closes. Its outcome is the new line, or nil.
 func (r *reconnecting) start(job func() Conn) {
-	r.busy, r.nextDial = true, r.clk.Now()+redialPeriod
+	r.busy = true
+	r.nextDial = r.clk.Now() + redialPeriod
 	if _, realTime := r.clk.(clock.Real); realTime {
 		spawn.Go(func() {
 			var conn Conn
@@ -108,7 +113,8 @@ func (r *reconnecting) collect() {
 
 func (r *reconnecting) Close() error {
 	if r.busy {
-		r.conn, r.busy = <-r.done, false
+		r.conn = <-r.done
+		r.busy = false
 	}
 	conn := r.conn
 	r.conn, r.closed = nil, true

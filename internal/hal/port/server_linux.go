@@ -43,7 +43,8 @@ func (s *Server) Add(dev Device, link string) (string, error) {
 	}
 	e := &end{dev: dev, master: master, slave: slave, fd: int(master.Fd()), slaveFd: int(slave.Fd())}
 	s.ends = append(s.ends, e)
-	if _, err = term.MakeRaw(e.slaveFd); err == nil {
+	_, err = term.MakeRaw(e.slaveFd)
+	if err == nil {
 		err = unix.SetNonblock(e.fd, true)
 	}
 	if err == nil && link != "" {
@@ -71,6 +72,7 @@ func (s *Server) Run(ctx context.Context, advance func(now time.Duration)) error
 		fds[i] = unix.PollFd{Fd: int32(e.fd), Events: unix.POLLIN}
 	}
 	in, out := make([]byte, bufferSize), make([]byte, 0, bufferSize)
+
 	var clk clock.Real
 	var nextUnlock time.Duration
 	for nextTick := clk.Now(); ctx.Err() == nil; {
@@ -86,18 +88,13 @@ func (s *Server) Run(ctx context.Context, advance func(now time.Duration)) error
 		if advance != nil {
 			advance(now)
 		}
+
 		// Input comes first: after a stall here, a watchdog must see what the host sent meanwhile.
 		for i, e := range s.ends {
-			if fds[i].Revents == 0 {
-				if Due(e.dev) <= now {
-					out = e.send(e.dev.Receive(now, nil, out))
-				}
-				continue
-			}
-			if n, err := unix.Read(e.fd, in); n > 0 {
-				out = e.send(e.dev.Receive(now, e.hear(in[:n]), out))
-			} else if !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
-				return fmt.Errorf("pty %s was hung up", e.slave.Name())
+			var err error
+			out, err = e.receive(now, fds[i].Revents != 0, in, out)
+			if err != nil {
+				return err
 			}
 		}
 		if now >= nextTick {
@@ -114,6 +111,25 @@ func (s *Server) Run(ctx context.Context, advance func(now time.Duration)) error
 		}
 	}
 	return nil
+}
+
+// receive gives the device what a client has sent, or nothing if it is only due, and sends its answer.
+// in and out are buffers to work in. It returns out, which may have grown.
+func (e *end) receive(now time.Duration, readable bool, in, out []byte) ([]byte, error) {
+	if !readable {
+		if Due(e.dev) <= now {
+			out = e.send(e.dev.Receive(now, nil, out))
+		}
+		return out, nil
+	}
+	n, err := unix.Read(e.fd, in)
+	if n > 0 {
+		return e.send(e.dev.Receive(now, e.hear(in[:n]), out)), nil
+	}
+	if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EINTR) {
+		return out, nil
+	}
+	return out, fmt.Errorf("pty %s was hung up", e.slave.Name())
 }
 
 // send never waits: as on a wire, what nobody reads is lost. It returns p emptied.

@@ -74,7 +74,9 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	serve(t, link)
 	defer must.Get(Serial(link, 9600, nil)()).Close()
 	wantErr(t, os.WriteFile(file, []byte("16\n"), 0o600), nil)
-	for path, want := range map[string]string{link: "in use", file: "not a serial", dir: "not a serial", file + "2": "not there"} {
+	for path, want := range map[string]string{
+		link: "in use", file: "not a serial", dir: "not a serial", file + "2": "not there",
+	} {
 		if _, _, err := Open(path, 9600); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}
@@ -136,11 +138,15 @@ func TestOnlyStaleLinksAreReplaced(t *testing.T) {
 	defer s.Close()
 	must.Get(live.Add(new(echo), "live"))
 	wantErr(t, os.WriteFile("file", nil, 0o600), nil)
-	for link, target := range map[string]string{"tofile": "file", "dangling": "gone", "reused": must.Get(os.Readlink("live"))} {
+	for link, target := range map[string]string{
+		"tofile": "file", "dangling": "gone", "reused": must.Get(os.Readlink("live")),
+	} {
 		wantErr(t, os.Symlink(target, link), nil)
 	}
 	wantErr(t, unix.Lutimes("reused", make([]unix.Timeval, 2)), nil)
-	for link, ok := range map[string]bool{"live": false, "file": false, "tofile": false, "no/dir": false, "dangling": true, "reused": true} {
+	for link, ok := range map[string]bool{
+		"live": false, "file": false, "tofile": false, "no/dir": false, "dangling": true, "reused": true,
+	} {
 		if _, err := s.Add(new(echo), link); (err == nil) != ok {
 			t.Errorf("%s: %v", link, err)
 		}

@@ -78,16 +78,22 @@ func (t *tty) Close() error {
 	}
 	fd := t.fd
 	t.fd = -1
-	// With output stuck, the kernel would block in close for 30 s.
-	for end := time.Now().Add(drainTimeout); ; time.Sleep(time.Millisecond) {
+	drain(fd)
+	_ = unix.IoctlSetInt(fd, unix.TIOCNXCL, 0) // fails only on a port that is gone
+	return unix.Close(fd)
+}
+
+// drain lets the output leave, or else drops it. With output stuck, the kernel would block in close for 30 s.
+func drain(fd int) {
+	end := time.Now().Add(drainTimeout)
+	for {
 		if n, err := unix.IoctlGetInt(fd, unix.TIOCOUTQ); err != nil || n == 0 {
-			break
+			return
 		}
 		if time.Now().After(end) {
 			_ = unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCOFLUSH)
-			break
+			return
 		}
+		time.Sleep(time.Millisecond)
 	}
-	_ = unix.IoctlSetInt(fd, unix.TIOCNXCL, 0) // fails only on a port that is gone
-	return unix.Close(fd)
 }

@@ -70,7 +70,11 @@ func (m *Mat) Undo(v Vec) Vec {
 func (m *Mat) Mul(n *Mat) Mat { return Mat{n.Undo(m.X), n.Undo(m.Y), n.Undo(m.Z)} }
 
 // Add adds n to m.
-func (m *Mat) Add(n *Mat) { m.X, m.Y, m.Z = m.X.Add(n.X), m.Y.Add(n.Y), m.Z.Add(n.Z) }
+func (m *Mat) Add(n *Mat) {
+	m.X = m.X.Add(n.X)
+	m.Y = m.Y.Add(n.Y)
+	m.Z = m.Z.Add(n.Z)
+}
 
 // Turn is m·inertia·mᵀ: an inertia tensor after the rotation m.
 func (m *Mat) Turn(inertia *Mat) Mat {

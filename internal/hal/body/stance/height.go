@@ -16,7 +16,11 @@ type Gauge struct {
 
 // NewGauge takes a robot that has feet.
 func NewGauge(robot *hal.Description) *Gauge {
-	return &Gauge{robot, make([]geom.Frame, len(robot.Bodies)), make([]float64, len(robot.Joints))}
+	return &Gauge{
+		robot:  robot,
+		frames: make([]geom.Frame, len(robot.Bodies)),
+		angles: make([]float64, len(robot.Joints)),
+	}
 }
 
 // Height is how far the lowest foot reaches below the base. It is NaN for a state that is not finite.

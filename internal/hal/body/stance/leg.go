@@ -9,6 +9,15 @@ import (
 	"github.com/trotrt/trot/internal/hal/body/geom"
 )
 
+const (
+	// parallelCosine takes two axes for parallel when they are within about 18°.
+	parallelCosine = 0.95
+	// leastSteepness is the sine of 6°. A leg whose plane is nearer than that to level cannot lift the body.
+	leastSteepness = 0.1
+	// shortestLink, in m, tells a thigh or a shank from two joints in one place.
+	shortestLink = 1e-3
+)
+
 // Frames places every body in the base's frame, for joint angles in the hardware's order.
 func Frames(d *hal.Description, angles []float64) []geom.Frame {
 	frames := make([]geom.Frame, len(d.Bodies))
@@ -21,7 +30,8 @@ func Place(frames []geom.Frame, d *hal.Description, angles []float64) {
 	frames[0].Rotation = geom.Identity()
 	for i := 1; i < len(frames); i++ {
 		b := &d.Bodies[i]
-		origin := frames[b.Parent].Then(&geom.Frame{Rotation: geom.M(b.Origin.Rotation), Position: geom.V(b.Origin.Position)})
+		offset := geom.Frame{Rotation: geom.M(b.Origin.Rotation), Position: geom.V(b.Origin.Position)}
+		origin := frames[b.Parent].Then(&offset)
 		frames[i] = origin.Then(&geom.Frame{Rotation: geom.About(geom.V(b.Axis), angles[b.Joint])})
 	}
 }
@@ -39,8 +49,9 @@ type leg struct {
 func findKnee(d *hal.Description, foot hal.Foot) (hip, knee int, ok bool) {
 	frames := Frames(d, make([]float64, len(d.Joints)))
 	for b := foot.Body; d.Bodies[b].Parent > 0; b = d.Bodies[b].Parent {
-		if p := d.Bodies[b].Parent; math.Abs(axis(d, frames, b).Dot(axis(d, frames, p))) > 0.95 {
-			hip, knee, ok = p, b, true
+		parent := d.Bodies[b].Parent
+		if math.Abs(axis(d, frames, b).Dot(axis(d, frames, parent))) > parallelCosine {
+			hip, knee, ok = parent, b, true
 		}
 	}
 	return hip, knee, ok
@@ -62,9 +73,11 @@ func findLegs(d *hal.Description, angles []float64) []leg {
 		zeroed := slices.Clone(angles)
 		zeroed[l.hip], zeroed[l.knee] = 0, 0
 		frames := Frames(d, zeroed)
+
+		// The plane that the leg moves in.
 		normal := axis(d, frames, hip)
 		up := geom.Vec{Z: 1}.Across(normal)
-		if up.Norm() < 0.1 {
+		if up.Norm() < leastSteepness {
 			continue
 		}
 		up = up.Scale(1 / up.Norm())
@@ -74,11 +87,12 @@ func findLegs(d *hal.Description, angles []float64) []leg {
 			forward, l.hipSign = forward.Scale(-1), -1
 		}
 		l.kneeSign = math.Copysign(1, l.hipSign*normal.Dot(axis(d, frames, knee)))
+
 		flat := func(v geom.Vec) complex128 { return complex(v.Dot(forward), v.Dot(up)) }
 		l.thigh = flat(frames[knee].Position.Sub(frames[hip].Position))
 		l.shank = flat(frames[foot.Body].Point(geom.V(foot.Sphere.Center)).Sub(frames[knee].Position))
 		l.hipHeight = frames[hip].Position.Z
-		if min(cmplx.Abs(l.thigh), cmplx.Abs(l.shank)) > 1e-3 {
+		if min(cmplx.Abs(l.thigh), cmplx.Abs(l.shank)) > shortestLink {
 			legs = append(legs, l)
 		}
 	}
@@ -100,7 +114,7 @@ func (l *leg) bend(knee float64) float64 {
 // solve gives the angles, up to whole turns, that put the foot at a point with the knee bent to the sign of side.
 func (l *leg) solve(at complex128, side float64) (hip, knee float64, ok bool) {
 	a, b, c := cmplx.Abs(l.thigh), cmplx.Abs(l.shank), cmplx.Abs(at)
-	cos := (c*c - a*a - b*b) / (2 * a * b)
+	cos := (c*c - a*a - b*b) / (2 * a * b) // of the knee's bend, by the law of cosines
 	if math.Abs(cos) > 1 {
 		return 0, 0, false
 	}

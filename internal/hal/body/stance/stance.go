@@ -11,9 +11,12 @@ import (
 )
 
 const (
-	// Hip heights, as shares of a straight leg.
+	// Hip heights, as shares of a straight leg. A standing leg keeps room to stretch, and a resting one does not
+	// fold flat.
 	standHeight = 0.7
 	lowestRest  = 0.2
+	// leastBend, in rad, is the least by which a knee must be drawn bent to show which way it bends.
+	leastBend = 0.1
 	// margin keeps derived angles off the end stops, in rad.
 	margin = 0.05
 )
@@ -57,15 +60,16 @@ func upright(d *hal.Description, angles []float64, hip int) {
 	frames, j := Frames(d, angles), d.Bodies[above].Joint
 	roll, pitch := axis(d, frames, above), axis(d, frames, hip)
 	lean, rate := pitch.Z, roll.Cross(pitch).Z
-	if math.Abs(lean) < 1e-3 {
+	if math.Abs(lean) < 1e-3 { // it is vertical, but for the rounding of the file's angles
 		return
 	}
 	angles[j] = clamp(&d.Joints[j], angles[j]-math.Atan(lean/rate))
 }
 
+// stand puts the foot at a point, with the knee bent the preferred way if the limits allow that.
 func (l *leg) stand(d *hal.Description, pose []float64, at complex128) bool {
 	side := 1.0
-	if bent := l.bend(0); bent < -0.1 && bent > 0.1-math.Pi {
+	if bent := l.bend(0); bent < -leastBend && bent > leastBend-math.Pi {
 		side = -1
 	}
 	return l.place(d, pose, at, side) || l.place(d, pose, at, -side)
@@ -83,6 +87,7 @@ func (l *leg) place(d *hal.Description, pose []float64, at complex128, side floa
 	return true
 }
 
+// nearestTurn adds whole turns to an angle, to bring it within the joint's limits and as close as it can to near.
 func nearestTurn(j *hal.Joint, angle, near float64) (float64, bool) {
 	angle = near + math.Remainder(angle-near, 2*math.Pi)
 	for _, a := range []float64{angle, angle - 2*math.Pi, angle + 2*math.Pi} {
@@ -108,7 +113,8 @@ func Rest(d *hal.Description, stand []float64) []float64 {
 		for i := 1; i <= steps && rise > 0; i++ {
 			hip, knee := pose[l.hip], pose[l.knee]
 			l.place(d, pose, from+complex(0, rise*float64(i)/steps), side)
-			if math.Abs(pose[l.hip]-hip)+math.Abs(pose[l.knee]-knee) > math.Pi { // past one stop, and round to the other
+			jump := math.Abs(pose[l.hip]-hip) + math.Abs(pose[l.knee]-knee)
+			if jump > math.Pi { // it went past one stop, and round to the other
 				pose[l.hip], pose[l.knee] = hip, knee
 			}
 		}
@@ -134,7 +140,9 @@ func OnItsSide(d *hal.Description) bool {
 		legs = legs.Add(frames[f.Body].Point(geom.V(f.Sphere.Center)).Sub(hips[i]))
 	}
 	normal := hips[1].Sub(hips[0]).Cross(hips[2].Sub(hips[0]))
-	return math.Abs(normal.Z) < 0.1*normal.Norm() && math.Abs(legs.Dot(normal)) > math.Abs(legs.Z)*normal.Norm()
+	hipsUpright := math.Abs(normal.Z) < 0.1*normal.Norm() // to within 6°
+	legsStickOut := math.Abs(legs.Dot(normal)) > math.Abs(legs.Z)*normal.Norm()
+	return hipsUpright && legsStickOut
 }
 
 // Moment is the robot's weight times the length of a leg, in N·m: the scale of its joint torques.

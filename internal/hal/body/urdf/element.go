@@ -17,13 +17,14 @@ import (
 	"github.com/trotrt/trot/internal/safetext"
 )
 
-// Limits of one file.
+// Limits of one file. They are far beyond any quadruped's, and bound the time and memory that a wrong file takes.
 const (
 	MaxBytes     = 4 << 20
 	maxDepth     = 64
 	maxLinks     = 1000
 	maxHull      = 2000 // contact points in the whole robot
-	maxMagnitude = 1e30
+	maxMagnitude = 1e30 // of a number, so that it fits a float32
+	maxName      = 200  // bytes
 )
 
 // document keeps the first mistake, so that a reader goes on and asks once at the end.
@@ -46,7 +47,8 @@ func parseXML(name string, data []byte) (*element, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("%s: the file is over the limit of %d MiB", name, MaxBytes>>20)
 	}
-	d := xml.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	text := transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	d := xml.NewDecoder(text)
 	d.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // it is UTF-8 by now
 	top := &element{doc: &document{name: name}}
 	open := []*element{top}
@@ -62,7 +64,8 @@ func parseXML(name string, data []byte) (*element, error) {
 		switch t := token.(type) {
 		case xml.StartElement:
 			if strings.Contains(t.Name.Space, "xacro") {
-				return nil, fmt.Errorf("%s:%d: this is a xacro template; expand it first, with `xacro FILE -o robot.urdf`", name, line)
+				return nil, fmt.Errorf("%s:%d: this is a xacro template; "+
+					"expand it first, with `xacro FILE -o robot.urdf`", name, line)
 			}
 			if len(open) > maxDepth {
 				return nil, fmt.Errorf("%s:%d: nested more than %d levels deep", name, line, maxDepth)
@@ -75,9 +78,11 @@ func parseXML(name string, data []byte) (*element, error) {
 			open = open[:len(open)-1]
 		}
 	}
+
 	switch {
 	case top.child("mujoco").present:
-		return nil, fmt.Errorf("%s: this is a MuJoCo scene, not a URDF; give it as --scene, with a preset or a URDF as the robot", name)
+		return nil, fmt.Errorf("%s: this is a MuJoCo scene, not a URDF; "+
+			"give it as --scene, with a preset or a URDF as the robot", name)
 	case len(top.children) != 1 || !top.child("robot").present:
 		return nil, fmt.Errorf("%s: this is not a URDF; expected XML with one <robot> element", name)
 	}
@@ -118,16 +123,19 @@ func (e *element) text(attr string) string {
 
 // numbers reads an attribute of count numbers, which are zeros when it is absent.
 func (e *element) numbers(attr string, count int) []float64 {
-	out, text := make([]float64, count), e.text(attr)
+	out := make([]float64, count)
+	text := e.text(attr)
 	fields := strings.Fields(text)
 	ok := len(fields) == count || text == ""
 	for i := 0; ok && i < len(fields); i++ {
 		v, err := strconv.ParseFloat(fields[i], 64)
-		out[i], ok = v, err == nil && math.Abs(v) <= maxMagnitude
+		out[i] = v
+		ok = err == nil && math.Abs(v) <= maxMagnitude
 	}
 	if ok {
 		return out
 	}
+
 	want := "a finite number"
 	if count > 1 {
 		want = fmt.Sprintf("%d finite numbers between spaces", count)
@@ -144,6 +152,7 @@ func (e *element) numbers(attr string, count int) []float64 {
 
 func (e *element) number(attr string) float64 { return e.numbers(attr, 1)[0] }
 
+// size is a number that must not be negative.
 func (e *element) size(attr string) float64 {
 	v := e.number(attr)
 	if v < 0 {

@@ -25,7 +25,8 @@ func (m *Model) Feet() []hal.Foot {
 		for ; hip.Parent > 0; joints++ {
 			hip = &m.Bodies[hip.Parent]
 		}
-		// Legs have a knee, and stand off the centre line, where arms, heads and tails are.
+		// Legs have a knee, and stand off the centre line, where arms, heads and tails are. The weights make a name
+		// count for more than a knee, and a knee for more than any distance in metres.
 		s := min(joints, 2)*10 + max(hip.Origin.Position[1], -hip.Origin.Position[1])
 		if namedAsFoot(f.Name) {
 			s += 100
@@ -95,8 +96,9 @@ func (l *link) foot() hal.Foot {
 	var sum geom.Vec
 	var count float64
 	for _, s := range l.hull {
-		if reach(s) > 0.9*reach(f.Sphere) {
-			sum, count = sum.Add(geom.V(s.Center)), count+1
+		if reach(s) > 0.9*reach(f.Sphere) { // a corner of the far face, even one that is a little tilted
+			sum = sum.Add(geom.V(s.Center))
+			count++
 		}
 	}
 	f.Sphere.Center = sum.Scale(1 / max(count, 1)).Array()

@@ -9,7 +9,9 @@ import (
 
 // addInertia adds the mass of a link, which stands at a frame of the body.
 func addInertia(b *hal.Body, inertial *element, at *geom.Frame) {
-	mass, e, frame := inertial.child("mass").size("value"), inertial.child("inertia"), inertial.origin(at)
+	mass := inertial.child("mass").size("value")
+	e := inertial.child("inertia")
+	frame := inertial.origin(at)
 	if mass == 0 {
 		return
 	}
@@ -18,13 +20,17 @@ func addInertia(b *hal.Body, inertial *element, at *geom.Frame) {
 	if !semidefinite(own) {
 		e.fail("no body has this inertia: ixy, ixz or iyz is too large beside ixx, iyy and izz")
 	}
+
+	// The two inertias are moved to their common centre of mass.
 	total := b.Mass + mass
 	center := geom.V(b.Center).Scale(b.Mass / total).Add(frame.Position.Scale(mass / total))
 	sum, turned := geom.M(b.Inertia), frame.Rotation.Turn(&own)
 	sum.Add(&turned)
 	sum.AddPointMass(b.Mass, geom.V(b.Center).Sub(center))
 	sum.AddPointMass(mass, frame.Position.Sub(center))
-	b.Mass, b.Center, b.Inertia = total, center.Array(), sum.Array()
+	b.Mass = total
+	b.Center = center.Array()
+	b.Inertia = sum.Array()
 }
 
 // moment forgives a zero that a CAD export has rounded to just below.
@@ -69,7 +75,7 @@ func shapeHull(shape *element) []hal.Sphere {
 		return rod(shape.size("radius"), shape.size("length")/2)
 	case "cylinder":
 		radius, half := shape.size("radius"), shape.size("length")/2
-		if half >= 2*radius { // slender: round ends differ little, and cost an eighth
+		if half >= 2*radius { // on a slender one, round ends differ little, and take 2 points in place of 16
 			return rod(radius, half-radius)
 		}
 		var rims []hal.Sphere
@@ -102,20 +108,7 @@ func corners(center, half geom.Vec) []hal.Sphere {
 // A wheel needs none, since its foot has its shape.
 func (m *Model) Solid(feet []hal.Foot) []hal.Body {
 	bodies := append([]hal.Body(nil), m.Bodies...)
-	var center, half geom.Vec
-	var hips []geom.Vec
-	for _, b := range bodies {
-		if b.Parent == 0 {
-			hips = append(hips, geom.V(b.Origin.Position))
-		}
-	}
-	for _, hip := range hips {
-		center = center.Add(hip.Scale(1 / float64(len(hips))))
-	}
-	for _, hip := range hips {
-		half.X, half.Y = max(half.X, math.Abs(hip.X-center.X)), max(half.Y, math.Abs(hip.Y-center.Y))
-	}
-	half.Z = half.Norm() / 4
+	center, half := m.trunkBox()
 	front, back := math.Inf(-1), math.Inf(1)
 	for _, s := range bodies[0].Hull {
 		front, back = max(front, s.Center[0]+s.Radius), min(back, s.Center[0]-s.Radius)
@@ -129,13 +122,33 @@ func (m *Model) Solid(feet []hal.Foot) []hal.Body {
 		}
 	}
 	for _, f := range feet {
-		if b := &bodies[f.Body]; f.Wheel {
+		b := &bodies[f.Body]
+		if f.Wheel {
 			b.Hull = nil
 		} else if !reaches(b.Hull, f.Sphere) {
 			b.Hull = append([]hal.Sphere{f.Sphere}, b.Hull...)
 		}
 	}
 	return bodies
+}
+
+// trunkBox is the middle and the half sizes of a box that spans the hips. Its height is a guess from its length.
+func (m *Model) trunkBox() (center, half geom.Vec) {
+	var hips []geom.Vec
+	for _, b := range m.Bodies {
+		if b.Parent == 0 {
+			hips = append(hips, geom.V(b.Origin.Position))
+		}
+	}
+	for _, hip := range hips {
+		center = center.Add(hip.Scale(1 / float64(len(hips))))
+	}
+	for _, hip := range hips {
+		half.X = max(half.X, math.Abs(hip.X-center.X))
+		half.Y = max(half.Y, math.Abs(hip.Y-center.Y))
+	}
+	half.Z = half.Norm() / 4
+	return center, half
 }
 
 // reaches reports whether some part of a hull lies as far from the joint as the foot does.

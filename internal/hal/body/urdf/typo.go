@@ -36,7 +36,8 @@ func (m *Model) checkMoments(l *element) {
 	for i, name := range names {
 		one, others := e.number(name), e.number(names[(i+1)%3])+e.number(names[(i+2)%3])
 		if inertial.child("mass").number("value") > 0 && one > (1+momentSlack)*others+leastMoment {
-			m.doubt("%s:%d: link %q has an inertia that no body has: %s is %g, and the other two moments add up to %.4g",
+			m.doubt("%s:%d: link %q has an inertia that no body has: "+
+				"%s is %g, and the other two moments add up to %.4g",
 				e.doc.name, e.line, l.text("name"), name, one, others)
 		}
 	}
@@ -68,7 +69,8 @@ func (m *Model) compareTwins(file string, a, b *hal.Body) {
 		m.doubt("%s: link %q weighs %.4g kg, and its mirror image %q %.4g kg; is one of them a typo?",
 			file, a.Name, a.Mass, b.Name, b.Mass)
 	case apart(spread(a), spread(b), twinInertiaRatio) && math.Abs(spread(a)-spread(b)) > leastMoment:
-		m.doubt("%s: the moments of inertia of link %q add up to %.4g kg·m², and those of its mirror image %q to %.4g; "+
-			"is one of them a typo?", file, a.Name, spread(a), b.Name, spread(b))
+		m.doubt("%s: the moments of inertia of link %q add up to %.4g kg·m², "+
+			"and those of its mirror image %q to %.4g; is one of them a typo?",
+			file, a.Name, spread(a), b.Name, spread(b))
 	}
 }

@@ -73,14 +73,15 @@ type tree struct {
 	locked []string
 	byName map[string]*element   // links
 	below  map[string][]*element // joints, by their parent link
-	points int
+	points int                   // in all hulls so far
 }
 
-// index checks the names, and returns the root link.
+// index checks the names, notes which joints hang from which link, and returns the root link.
 func (t *tree) index(robot *element) *element {
 	links, joints := robot.all("link"), robot.all("joint")
 	if len(links) == 0 || max(len(links), len(joints)) > maxLinks {
-		robot.fail("the robot has %d links and %d joints; 1 to %d of each are supported", len(links), len(joints), maxLinks)
+		robot.fail("the robot has %d links and %d joints; 1 to %d of each are supported",
+			len(links), len(joints), maxLinks)
 		return nil
 	}
 	linkNames, jointNames := uniqueNames(links), uniqueNames(joints)
@@ -93,12 +94,14 @@ func (t *tree) index(robot *element) *element {
 			robot.fail("there is no joint %q to lock; did you mean %q?", name, safetext.Nearest(name, jointNames))
 		}
 	}
+
 	hasParent := map[string]bool{}
 	for _, j := range joints {
 		parent, child := j.child("parent").text("link"), j.child("child").text("link")
 		for _, name := range []string{parent, child} {
 			if t.byName[name] == nil {
-				j.fail("joint %q joins link %.60q, which is not in the file; did you mean %q?", j.text("name"), name, safetext.Nearest(name, linkNames))
+				j.fail("joint %q joins link %.60q, which is not in the file; did you mean %q?",
+					j.text("name"), name, safetext.Nearest(name, linkNames))
 				return nil
 			}
 		}
@@ -108,22 +111,36 @@ func (t *tree) index(robot *element) *element {
 		hasParent[child] = true
 		t.below[parent] = append(t.below[parent], j)
 	}
-	// A link that nothing joins, such as a forgotten "world", is no part of the robot.
-	roots := slices.DeleteFunc(linkNames, func(name string) bool {
-		if !hasParent[name] && t.below[name] == nil && len(joints) > 0 && !t.byName[name].child("inertial").present {
+	orphans := slices.DeleteFunc(linkNames, func(name string) bool { return hasParent[name] })
+	return t.findRoot(robot, orphans)
+}
+
+// findRoot picks the robot's base, given the links that have no parent.
+func (t *tree) findRoot(robot *element, orphans []string) *element {
+	var roots []string
+	for _, name := range orphans {
+		// A link that nothing joins, such as a forgotten "world", is no part of the robot.
+		unjoined := len(t.below) > 0 && t.below[name] == nil
+		if unjoined && !t.byName[name].child("inertial").present {
 			t.links = append(t.links, link{name: name})
-			return true
+		} else {
+			roots = append(roots, name)
 		}
-		return hasParent[name]
-	})
+	}
 	if len(roots) != 1 {
-		robot.fail("found %d links with no parent %.40q, expected one: the robot must be a single tree", len(roots), roots[:min(len(roots), 4)])
+		robot.fail("found %d links with no parent %.40q, expected one: the robot must be a single tree",
+			len(roots), roots[:min(len(roots), 4)])
 		return nil
 	}
+
+	// Nor is a link that stands for the world, from which the robot hangs.
 	root := roots[0]
-	if up := t.below[root]; len(up) == 1 && (up[0].text("type") == "floating" || root == "world" && up[0].text("type") == "fixed") {
-		t.links = append(t.links, link{name: root})
-		root = up[0].child("child").text("link")
+	if joints := t.below[root]; len(joints) == 1 {
+		kind := joints[0].text("type")
+		if kind == "floating" || root == "world" && kind == "fixed" {
+			t.links = append(t.links, link{name: root})
+			root = joints[0].child("child").text("link")
+		}
 	}
 	return t.byName[root]
 }
@@ -132,8 +149,8 @@ func uniqueNames(elements []*element) []string {
 	var names []string
 	for _, e := range elements {
 		name := e.text("name")
-		if name == "" || len(name) > 200 || slices.Contains(names, name) {
-			e.fail("the name %.60q of this <%s> is empty, over 200 bytes or used twice", name, e.tag)
+		if name == "" || len(name) > maxName || slices.Contains(names, name) {
+			e.fail("the name %.60q of this <%s> is empty, over %d bytes or used twice", name, e.tag, maxName)
 		}
 		names = append(names, name)
 	}
@@ -160,7 +177,8 @@ func (t *tree) merge(l *element, body int, at *geom.Frame) {
 			continue
 		}
 		t.Bodies = append(t.Bodies, hal.Body{
-			Name: child.text("name"), Parent: body, Joint: len(t.Joints), Origin: pose(&origin), Axis: readAxis(j).Array(),
+			Name: child.text("name"), Parent: body, Joint: len(t.Joints),
+			Origin: pose(&origin), Axis: readAxis(j).Array(),
 		})
 		joint := readJoint(j)
 		t.Joints = append(t.Joints, joint)
@@ -188,7 +206,8 @@ func readJoint(j *element) hal.Joint {
 		Friction: float32(j.child("dynamics").size("friction")),
 	}
 	lock := fmt.Sprintf("hold it still with `locked: [%s]` in a robot.yaml", name)
-	switch kind := j.text("type"); {
+	kind := j.text("type")
+	switch {
 	case j.child("mimic").present:
 		j.fail("joint %q mimics another, which is not supported; %s", name, lock)
 	case kind == "continuous":

@@ -15,13 +15,15 @@ import (
 const sample = `<?xml version="1.0" encoding="ISO-8859-1"?>
 <robot name="pogo">
   <link name="root"/>
-  <joint name="mount" type="fixed"><parent link="root"/><child link="trunk"/><origin xyz="1 0 0" rpy="0 0 1.5707963267948966"/></joint>
+  <joint name="mount" type="fixed"><parent link="root"/><child link="trunk"/>` +
+	`<origin xyz="1 0 0" rpy="0 0 1.5707963267948966"/></joint>
   <link name="trunk">
     <inertial><mass value="2"/><origin/><inertia ixx="1" iyy="2" izz="3"/></inertial>
     <collision><geometry><box size="2 4 6"/></geometry></collision>
   </link>
   <joint name="lid" type="fixed"><parent link="trunk"/><child link="lamp"/><origin xyz="2 0 0"/></joint>
-  <link name="lamp"><inertial><mass value="2"/><origin rpy="1.5707963267948966 0 0"/><inertia ixx="0.1" iyy="0.2" izz="0.3"/></inertial></link>
+  <link name="lamp"><inertial><mass value="2"/><origin rpy="1.5707963267948966 0 0"/>` +
+	`<inertia ixx="0.1" iyy="0.2" izz="0.3"/></inertial></link>
   <joint name="knee" type="revolute"><parent link="lamp"/><child link="shank"/><axis xyz="0 -2 0"/>
     <limit lower="-1" upper="2" effort="3" velocity="4"/><dynamics friction="0.5"/></joint>
   <link name="shank"><collision><geometry><sphere radius="0.05"/></geometry></collision></link>
@@ -41,7 +43,8 @@ func parse(t *testing.T, text string, locked ...string) *Model {
 
 func TestMergesFixedLinks(t *testing.T) {
 	m := parse(t, sample)
-	if want := []hal.Joint{{Name: "knee", Min: -1, Max: 2, MaxTorque: 3, MaxVelocity: 4, Friction: 0.5}}; !reflect.DeepEqual(m.Joints, want) {
+	knee := hal.Joint{Name: "knee", Min: -1, Max: 2, MaxTorque: 3, MaxVelocity: 4, Friction: 0.5}
+	if !reflect.DeepEqual(m.Joints, []hal.Joint{knee}) {
 		t.Errorf("joints %+v", m.Joints)
 	}
 	base, shank := m.Bodies[0], m.Bodies[1]
@@ -79,7 +82,9 @@ func TestFeet(t *testing.T) {
 	} {
 		m := parse(t, strings.Replace(sample, ball, c.shape, 1))
 		feet := m.Feet()
-		if f := feet[0]; len(feet) != 1 || f.Name != "tip" || f.Sphere.Radius != c.radius || geom.V(f.Sphere.Center).Sub(geom.Vec{Z: -c.depth}).Norm() > 1e-9 {
+		f := feet[0]
+		miss := geom.V(f.Sphere.Center).Sub(geom.Vec{Z: -c.depth}).Norm()
+		if len(feet) != 1 || f.Name != "tip" || f.Sphere.Radius != c.radius || miss > 1e-9 {
 			t.Errorf("%s: feet %+v", c.shape, feet)
 		}
 		for _, name := range []string{"tip", "shank"} {
@@ -103,14 +108,17 @@ func TestOtherSpellingsReadTheSame(t *testing.T) {
 		"Latin-1 comment": add("<!-- 90\xb0 -->"),
 		"loose numbers":   strings.Replace(sample, `xyz="2 0 0"`, "xyz=\" +2.\t0e0\n-0 \"", 1),
 		"unused world":    add(`<link name="world"/>`),
-		"floating":        add(`<link name="odom"/><joint name="free" type="floating"><parent link="odom"/><child link="root"/></joint>`),
-		"hung up":         add(`<link name="world"/><joint name="rope" type="fixed"><origin xyz="0 0 1"/><parent link="world"/><child link="root"/></joint>`),
+		"floating": add(`<link name="odom"/>` +
+			`<joint name="free" type="floating"><parent link="odom"/><child link="root"/></joint>`),
+		"hung up": add(`<link name="world"/>` +
+			`<joint name="rope" type="fixed"><origin xyz="0 0 1"/><parent link="world"/><child link="root"/></joint>`),
 	} {
 		if got := parse(t, text); !reflect.DeepEqual(got.Bodies, want.Bodies) {
 			t.Errorf("%s: %+v", name, got.Bodies)
 		}
 	}
-	if got := parse(t, strings.Replace(sample, `"lid" type="fixed"`, `"lid" type="prismatic"`, 1), "lid"); !reflect.DeepEqual(got.Bodies, want.Bodies) {
+	sliding := strings.Replace(sample, `"lid" type="fixed"`, `"lid" type="prismatic"`, 1)
+	if got := parse(t, sliding, "lid"); !reflect.DeepEqual(got.Bodies, want.Bodies) {
 		t.Errorf("locked: %+v", got.Bodies)
 	}
 }
@@ -135,9 +143,11 @@ func TestMistakes(t *testing.T) {
 		{"</robot>", `<xacro:leg/></robot>`, "17: this is a xacro template"},
 		{"</robot>", `<link name="tip"/></robot>`, "used twice"},
 		{"</robot>", `<link name="stray"><inertial/></link></robot>`, "2 links with no parent"},
-		{"</robot>", `<link name="o"/><joint name="o" type="fixed"><parent link="o"/><child link="o"/></joint></robot>`, "closed loop"},
+		{"</robot>", `<link name="o"/><joint name="o" type="fixed"><parent link="o"/><child link="o"/></joint></robot>`,
+			"closed loop"},
 		{`<child link="tip"/>`, `<child link="shank"/>`, "child of two joints"},
-		{`<child link="tip"/>`, `<child link="tap"/>`, `14: joint "ankle" joins link "tap", which is not in the file; did you mean "tip"?`},
+		{`<child link="tip"/>`, `<child link="tap"/>`,
+			`14: joint "ankle" joins link "tap", which is not in the file; did you mean "tip"?`},
 		{`value="2"`, `value="2,5"`, `6: <mass> has value="2,5", expected a finite number, with a decimal point`},
 		{`value="2"`, `value="${m}"`, "xacro"},
 		{`value="2"`, `value="nan"`, "finite"},
@@ -165,7 +175,8 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for i, b := range m.Solid(m.Feet()) {
-			if sum := b.Mass + geom.V(b.Center).Norm() + b.Inertia[0][0]; b.Parent >= i || math.IsNaN(sum-sum) || len(b.Hull) == 0 {
+			sum := b.Mass + geom.V(b.Center).Norm() + b.Inertia[0][0]
+			if b.Parent >= i || math.IsNaN(sum-sum) || len(b.Hull) == 0 {
 				t.Fatalf("body %d is %+v", i, b)
 			}
 		}

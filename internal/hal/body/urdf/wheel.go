@@ -82,7 +82,9 @@ func tyre(b *hal.Body) (foot hal.Foot, round bool) {
 		}
 		along := axis.Dot(geom.V(s.Center))
 		left, right = max(left, along), min(right, along)
-		sum, count, radii = sum.Add(geom.V(s.Center)), count+1, radii+outer(s)
+		sum = sum.Add(geom.V(s.Center))
+		radii += outer(s)
+		count++
 	}
 	if widest == 0 || sum.Across(axis).Norm() > offCentre*widest*count {
 		return hal.Foot{}, false

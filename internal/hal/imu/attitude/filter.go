@@ -8,7 +8,7 @@ import (
 
 const (
 	gravity = 9.81
-	// response, in rad/s, trades the gyro's errors against the tilt that a change of speed feigns: 0.9° for 1 m/s.
+	// response, in rad/s, trades the gyro's errors against the false tilt that a change of speed gives: 0.9° for 1 m/s.
 	response = 0.3
 	// unsettledResponse holds the tilt until the bias is known.
 	unsettledResponse = 3
@@ -16,6 +16,8 @@ const (
 	biasShare = 0.1
 	// maxGap, in seconds, is the longest time that one gyro sample can stand for.
 	maxGap = 0.1
+	// twiceDamping gives the filter's two fast poles a damping ratio of 0.7.
+	twiceDamping = 1.4
 )
 
 var up = geom.Vec{Z: 1}
@@ -32,27 +34,33 @@ type Filter struct {
 
 // Update takes a sample, in rad/s and m/s², that came dt seconds after the last.
 func (f *Filter) Update(gyro, acceleration geom.Vec, dt float64) {
-	turn := gyro.Add(f.lastGyro).Scale(0.5).Sub(f.bias)
+	rate := gyro.Add(f.lastGyro).Scale(0.5).Sub(f.bias)
 	f.lastGyro = gyro
 	if f.orientation == (geom.Quat{}) {
-		f.orientation, dt = geom.Quat{W: 1}, math.Inf(1)
+		f.orientation = geom.Quat{W: 1}
+		dt = math.Inf(1) // the first sample is taken as one after a gap
 	}
 	if dt > maxGap {
 		f.rest = rest{}
 		f.level(acceleration, 1)
 		return
 	}
-	toWorld := f.orientation.Mat()
+
+	// The three gains put two poles at w, and one at biasShare·w.
 	w := float64(unsettledResponse)
 	if f.settled {
 		w = response
 	}
-	// The three gains put the poles at w, damped by 0.7, and at biasShare·w.
+	toWorld := f.orientation.Mat()
 	tilt := f.drift.Cross(up).Scale(1 / gravity)
-	f.orientation = f.orientation.Turned(toWorld.Apply(turn).Add(tilt.Scale((1 + 1.4*biasShare) * w * w)).Scale(dt))
+	correction := tilt.Scale((1 + twiceDamping*biasShare) * w * w)
+	f.orientation = f.orientation.Turned(toWorld.Apply(rate).Add(correction).Scale(dt))
 	f.bias = f.bias.Sub(toWorld.Undo(tilt).Scale(biasShare * w * w * w * dt))
+
 	toWorld = f.orientation.Mat()
-	f.drift = f.drift.Add(toWorld.Apply(acceleration).Across(up).Sub(f.drift.Scale((1.4 + biasShare) * w)).Scale(dt))
+	horizontal := toWorld.Apply(acceleration).Across(up)
+	leak := f.drift.Scale((twiceDamping + biasShare) * w)
+	f.drift = f.drift.Add(horizontal.Sub(leak).Scale(dt))
 
 	if f.rest.add(gyro, acceleration, dt) {
 		f.learnAtRest()
@@ -63,13 +71,15 @@ func (f *Filter) Update(gyro, acceleration geom.Vec, dt float64) {
 func (f *Filter) learnAtRest() {
 	// A steady turn about the vertical looks like rest, so a known bias jumps only if that lasts.
 	const smallChange, longRest = 0.01, 20 // rad/s, windows
-	change, share := f.rest.gyro.Sub(f.bias), 0.25
+	change := f.rest.gyro.Sub(f.bias)
+	share := 0.25 // of the change, so that a few windows are averaged
 	if !f.settled {
 		share = 1
 	} else if change.Norm() > smallChange && f.rest.windows < longRest {
 		return
 	}
-	f.bias, f.settled = f.bias.Add(change.Scale(share)), true
+	f.bias = f.bias.Add(change.Scale(share))
+	f.settled = true
 	f.level(f.rest.acceleration, share)
 }
 
@@ -84,7 +94,8 @@ func (f *Filter) level(acceleration geom.Vec, share float64) {
 	}
 	// Turned takes the tangent of half the angle, which is finite for a quarter turn.
 	half := axis.Scale(2 * math.Tan(angle/4) / axis.Norm())
-	f.orientation, f.drift = f.orientation.Turned(half).Turned(half), geom.Vec{}
+	f.orientation = f.orientation.Turned(half).Turned(half)
+	f.drift = geom.Vec{}
 }
 
 // Orientation turns the sensor's axes into the world's.

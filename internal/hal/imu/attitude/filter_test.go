@@ -31,7 +31,9 @@ func (b *body) move(seconds float64, motion func(t float64) (turn, acceleration 
 		turn, acceleration := motion(t)
 		b.truth = b.truth.Turned(turn.Scale(dt))
 		m := b.truth.Mat()
-		b.Update(m.Undo(turn).Add(b.offset).Add(noise(0.002)), m.Undo(acceleration.Add(up.Scale(gravity))).Add(noise(0.05)), dt)
+		gyro := m.Undo(turn).Add(b.offset).Add(noise(0.002))
+		felt := m.Undo(acceleration.Add(up.Scale(gravity))).Add(noise(0.05))
+		b.Update(gyro, felt, dt)
 		worst = max(worst, b.Orientation().Mat().Z.Sub(m.Z).Norm())
 	}
 	return worst

@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	window = 0.25 // s
+	// window, in seconds, is long enough to average the noise, and short enough not to hold up a start.
+	window = 0.25
 	// A still sensor scatters less than this: several times an MPU-6050's noise.
 	gyroScatter, accelerationScatter = 0.015, 0.25
 	// maxCreep is how far the mean acceleration may move between windows, in m/s²: 0.2° of tilt.
@@ -33,23 +34,31 @@ func (r *rest) add(gyro, acceleration geom.Vec, dt float64) bool {
 	if r.elapsed < window {
 		return false
 	}
-	g, gScatter := r.gyros.result()
-	a, aScatter := r.accelerations.result()
-	still := gScatter < gyroScatter && aScatter < accelerationScatter && g.Norm() < maxBias && a.Sub(r.acceleration).Norm() < maxCreep
+
+	meanGyro, gyroSpread := r.gyros.result()
+	meanAcceleration, accelerationSpread := r.accelerations.result()
+	quiet := gyroSpread < gyroScatter && accelerationSpread < accelerationScatter
+	steady := meanGyro.Norm() < maxBias && meanAcceleration.Sub(r.acceleration).Norm() < maxCreep
+	still := quiet && steady
 	windows := 0
 	if still {
 		windows = min(r.windows, math.MaxInt16) + 1
 	}
-	*r = rest{gyro: g, acceleration: a, windows: windows}
+	*r = rest{gyro: meanGyro, acceleration: meanAcceleration, windows: windows}
 	return still
 }
 
+// moments sums up vectors, for their mean and their standard deviation.
 type moments struct {
 	sum        geom.Vec
 	squares, n float64
 }
 
-func (m *moments) add(v geom.Vec) { m.sum, m.squares, m.n = m.sum.Add(v), m.squares+v.Dot(v), m.n+1 }
+func (m *moments) add(v geom.Vec) {
+	m.sum = m.sum.Add(v)
+	m.squares += v.Dot(v)
+	m.n++
+}
 
 func (m *moments) result() (mean geom.Vec, scatter float64) {
 	mean = m.sum.Scale(1 / m.n)

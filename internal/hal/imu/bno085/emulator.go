@@ -98,7 +98,7 @@ func (c *Chip) advance(now time.Duration) {
 	empty := len(body)
 	for i := range c.sensors {
 		if s := &c.sensors[i]; c.felt && s.interval > 0 && now >= s.next {
-			s.next += (now-s.next)/s.interval*s.interval + s.interval
+			s.next += (now-s.next)/s.interval*s.interval + s.interval // reports that were missed are skipped
 			body = c.appendReport(body, s)
 		}
 	}
@@ -132,7 +132,8 @@ func (c *Chip) appendReport(p []byte, s *emulatedSensor) []byte {
 		return appendCounts(p, accelerationUnit, 8*chip.G, a.X, a.Y, a.Z)
 	}
 	sin, cos := math.Sincos(yawPerBoot * float64(c.boots) / 2)
-	return appendCounts(p, quaternionUnit, 1.9, cos*q.X-sin*q.Y, cos*q.Y+sin*q.X, cos*q.Z+sin*q.W, cos*q.W-sin*q.Z)
+	x, y, z, w := cos*q.X-sin*q.Y, cos*q.Y+sin*q.X, cos*q.Z+sin*q.W, cos*q.W-sin*q.Z
+	return appendCounts(p, quaternionUnit, 1.9, x, y, z, w) // 16 bits hold just under 2
 }
 
 func appendCounts(p []byte, unit, limit float64, values ...float64) []byte {
@@ -197,7 +198,8 @@ func (c *Chip) grant(id byte, asked, now time.Duration) {
 		}
 		s.interval, s.next = 0, now
 		if asked > 0 {
-			for s.interval = s.fastest; 2*s.interval <= asked; {
+			s.interval = s.fastest
+			for 2*s.interval <= asked {
 				s.interval *= 2
 			}
 			s.interval *= time.Duration(max(c.Slowness, 1))

@@ -12,7 +12,8 @@ import (
 
 const (
 	// minByteGap is what the chip needs between bytes. It loses any that come sooner.
-	minByteGap   = 100 * time.Microsecond
+	minByteGap = 100 * time.Microsecond
+	// emulatedRoom is how many bytes it says that it can take.
 	emulatedRoom = 256
 	// stall is a gap that only a busy computer causes. Bytes that were written apart then arrive together.
 	stall = 1500 * time.Microsecond
@@ -40,7 +41,7 @@ func NewUARTChip(bench *bus.Bench, mounting bus.Mounting) *UARTChip {
 
 // Receive answers the question of room at once, and requests at the next Tick.
 func (u *UARTChip) Receive(now time.Duration, in, reply []byte) []byte {
-	// Had it run all the while since it last did, it could have taken a byte in each millisecond.
+	// After a stall of the emulator, it takes a byte for each millisecond that it has missed.
 	allowed := 1
 	if away := now - u.lookedAt; away > stall {
 		allowed += int(away / time.Millisecond)
@@ -86,7 +87,7 @@ func (u *UARTChip) feel(state *hal.State) {
 	}
 	u.felt = !math.IsNaN(m.Gyro.Norm() + m.Acceleration.Norm() + dot(m.Orientation, m.Orientation))
 	// A plant that repeats itself while it turns is frozen, and the chip's noise freezes with it.
-	if u.felt && (truth != u.last || m.Gyro.Norm() < 1e-4) {
+	if u.felt && (truth != u.last || m.Gyro.Norm() < chip.StillRate) {
 		u.Feel(m)
 	}
 	u.last = truth

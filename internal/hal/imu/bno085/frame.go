@@ -47,7 +47,8 @@ func (d *deframer) add(b byte) (frame []byte) {
 		if d.escaped {
 			b ^= escapedBit
 		}
-		d.frame[d.n], d.escaped = b, false
+		d.frame[d.n] = b
+		d.escaped = false
 		d.n++
 	}
 	return frame

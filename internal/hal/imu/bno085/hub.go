@@ -106,7 +106,9 @@ func (h *hub) take(channel byte, body []byte, now time.Duration) {
 
 // restarted is for a reset, whether or not it was asked for. Every report is off after it.
 func (h *hub) restarted(now time.Duration) {
-	h.sampler, h.sequences, h.slowest = sampler{}, sequences{}, 0
+	h.sampler = sampler{}
+	h.sequences = sequences{}
+	h.slowest = 0
 	if h.measured {
 		h.quietUntil = now + restartPause
 	}
@@ -135,7 +137,8 @@ func (h *hub) takeAnswer(report []byte, now time.Duration) {
 func (h *hub) takeReports(body []byte, now time.Duration) {
 	eachMeasurement(channelReports, body, func(m measurement) { h.sampler.add(m, now) })
 	if s, ok := h.sampler.sample(); ok {
-		h.measured, h.due = true, s.At+resetAfter
+		h.measured = true
+		h.due = s.At + resetAfter
 	}
 }
 

@@ -34,7 +34,8 @@ func (*i2cLink) writable() bool { return true }
 func (l *i2cLink) poll(mayWait bool, take packetFunc) error {
 	start := l.clk.Now()
 	at := start
-	for i := range maxPacket/(maxTransfer-headerSize) + 2 {
+	const mostTransfers = maxPacket/(maxTransfer-headerSize) + 2 // the header alone, and then the pieces
+	for i := range mostTransfers {
 		transfer := l.in[:min(headerSize+l.assembler.missing, maxTransfer)]
 		if l.device.Tx(nil, transfer) != nil {
 			l.assembler.missing = 0

@@ -39,6 +39,7 @@ type link interface {
 	sending() bool
 	// poll gives what has come. It fails only with hal.ErrDisconnected. In virtual time it may not wait.
 	poll(mayWait bool, take packetFunc) error
+	// ifSilent says what to check when no chip answers.
 	ifSilent() string
 	io.Closer
 }

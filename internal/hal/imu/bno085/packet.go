@@ -100,7 +100,8 @@ func (a *assembler) add(transfer []byte) (channel byte, body []byte) {
 		return 0, nil
 	}
 	length := le.Uint16(transfer)
-	size, channel, sequence := int(length&^continuation)-headerSize, transfer[2], transfer[3]
+	size := int(length&^continuation) - headerSize
+	channel, sequence := transfer[2], transfer[3]
 	// This also covers a chip with nothing to send, and a dead bus.
 	if size <= 0 || size > maxPacket-headerSize || channel >= channels {
 		return 0, nil
@@ -111,7 +112,8 @@ func (a *assembler) add(transfer []byte) (channel byte, body []byte) {
 		a.filled, a.broken = 0, true
 	}
 	n := copy(a.body[a.filled:a.filled+size], transfer[headerSize:])
-	a.filled, a.missing = a.filled+n, size-n
+	a.filled += n
+	a.missing = size - n
 	a.channel, a.sequence = channel, sequence+1
 	if a.missing > 0 || a.broken {
 		return 0, nil

@@ -16,8 +16,8 @@ const (
 	maxLengthError           = 0.01 // of a quaternion
 	// maxOffset is far beyond the chip's latency, and far under what a flip in the time's upper bytes gives.
 	maxOffset = 100 * time.Millisecond
-	// maxLeap is how much further than the gyro explains the attitude may turn from one report to the next.
-	maxLeap = 0.03 // rad
+	// maxJump is how much further than the gyro explains the attitude may turn from one report to the next.
+	maxJump = 0.03 // rad
 	// accelerationSlack is how much older than the rest the acceleration may be: two of its periods.
 	accelerationSlack = 20 * time.Millisecond
 )
@@ -26,7 +26,7 @@ const (
 type sampler struct {
 	motion                       chip.Motion
 	rotation, gyro, acceleration lastReport
-	leapt                        bool // the last rotation was dropped for that
+	jumped                       bool // the last rotation was dropped, as it turned by more than that
 }
 
 type lastReport struct {
@@ -60,7 +60,7 @@ func (s *sampler) add(m measurement, now time.Duration) {
 			s.motion.Acceleration = m.Acceleration
 		}
 	case idGameRotation:
-		if s.believes(m.Orientation, at) && s.rotation.renew(m.sequence, at) {
+		if s.plausible(m.Orientation, at) && s.rotation.renew(m.sequence, at) {
 			s.motion.Orientation = m.Orientation
 		}
 	}
@@ -70,9 +70,9 @@ func within(v geom.Vec, limit float64) bool {
 	return max(math.Abs(v.X), math.Abs(v.Y), math.Abs(v.Z)) <= limit
 }
 
-// believes checks more than the length: a flip turns a part near 1 into one near -1, which keeps the length and
-// mirrors the attitude. A leap is believed if the next report leaps too.
-func (s *sampler) believes(q geom.Quat, at time.Duration) bool {
+// plausible checks more than the length: a flip turns a part near 1 into one near -1, which keeps the length and
+// mirrors the attitude. A jump is accepted if the next report jumps too.
+func (s *sampler) plausible(q geom.Quat, at time.Duration) bool {
 	length := math.Sqrt(dot(q, q))
 	if math.Abs(length-1) > maxLengthError {
 		return false
@@ -84,17 +84,19 @@ func (s *sampler) believes(q geom.Quat, at time.Duration) bool {
 	turned := 2 * math.Acos(min(math.Abs(dot(q, last))/length/math.Sqrt(dot(last, last)), 1))
 	// Reports that were read together seem simultaneous, so at least a period is allowed.
 	elapsed := max(at-s.rotation.at, featureInterval(requests[stepRotation].body))
-	s.leapt = !s.leapt && turned > maxLeap+2*s.motion.Gyro.Norm()*elapsed.Seconds()
-	return !s.leapt
+	s.jumped = !s.jumped && turned > maxJump+2*s.motion.Gyro.Norm()*elapsed.Seconds()
+	return !s.jumped
 }
 
 func dot(a, b geom.Quat) float64 { return a.W*b.W + a.X*b.X + a.Y*b.Y + a.Z*b.Z }
 
 // sample is as old as its oldest part.
 func (s *sampler) sample() (_ bus.Sample, ok bool) {
-	return bus.Sample{
-		At:         min(s.rotation.at, s.gyro.at, s.acceleration.at+accelerationSlack),
-		Quaternion: s.motion.Orientation.Narrow(),
-		Gyro:       s.motion.Gyro.Narrow(), Acceleration: s.motion.Acceleration.Narrow(),
-	}, s.rotation.known && s.gyro.known && s.acceleration.known
+	sample := bus.Sample{
+		At:           min(s.rotation.at, s.gyro.at, s.acceleration.at+accelerationSlack),
+		Quaternion:   s.motion.Orientation.Narrow(),
+		Gyro:         s.motion.Gyro.Narrow(),
+		Acceleration: s.motion.Acceleration.Narrow(),
+	}
+	return sample, s.rotation.known && s.gyro.known && s.acceleration.known
 }

@@ -42,7 +42,8 @@ type uart struct {
 }
 
 func (u *uart) send(packet []byte) {
-	u.frame, u.nextAsk = appendFrame(u.buffer[:0], protocolPacket, packet), 0
+	u.frame = appendFrame(u.buffer[:0], protocolPacket, packet)
+	u.nextAsk = 0
 }
 
 func (u *uart) sending() bool { return len(u.frame)+len(u.writing) > 0 }
@@ -82,15 +83,18 @@ func (u *uart) poll(mayWait bool, take packetFunc) error {
 	return nil
 }
 
+// write sends one more byte, if one is due.
 func (u *uart) write(now time.Duration) error {
 	if len(u.writing) == 0 && len(u.frame) > 0 && now >= u.nextAsk {
-		u.writing, u.nextAsk = roomQuestion, now+roomTimeout
+		u.writing = roomQuestion
+		u.nextAsk = now + roomTimeout
 	}
 	if len(u.writing) == 0 || now < u.nextByte {
 		return nil
 	}
 	err := u.conn.Write(u.writing[:1], 0)
-	u.writing, u.nextByte = u.writing[1:], u.clk.Now()+byteGap
+	u.writing = u.writing[1:]
+	u.nextByte = u.clk.Now() + byteGap
 	return err
 }
 

@@ -46,7 +46,10 @@ func newBench(t *testing.T, model *chip.Model, silicon chip.Silicon) *bench {
 }
 
 func eachChip(t *testing.T, test func(*testing.T, *bench)) {
-	for model, silicon := range map[*chip.Model]chip.Silicon{&bno055.Model: bno055.Silicon, &icm42688.Model: icm42688.Silicon, &mpu6050.Model: mpu6050.Silicon} {
+	chips := map[*chip.Model]chip.Silicon{
+		&bno055.Model: bno055.Silicon, &icm42688.Model: icm42688.Silicon, &mpu6050.Model: mpu6050.Silicon,
+	}
+	for model, silicon := range chips {
 		t.Run(model.Name, func(t *testing.T) {
 			test(t, newBench(t, model, silicon))
 		})
@@ -105,11 +108,14 @@ func TestDecode(t *testing.T) {
 	for model, raw := range map[*chip.Model]string{
 		&icm42688.Model: acceleration + gyro,
 		&mpu6050.Model:  acceleration + "\x12\x34" + gyro,
-		&bno055.Model:   "\xD5\x03\x2B\xFC\xEA\x01" + "magnet" + "\x9D\x00\x63\xFF\x23\x06" + "angles" + "\x00\x20\x00\xE0\x00\x20\x00\x20",
+		&bno055.Model: "\xD5\x03\x2B\xFC\xEA\x01" + "magnet" + "\x9D\x00\x63\xFF\x23\x06" + "angles" +
+			"\x00\x20\x00\xE0\x00\x20\x00\x20",
 	} {
 		m, ok := model.Decode([]byte(raw))
-		if !ok || len(raw) != model.Size || m.Acceleration.Sub(geom.Vec{X: 9.807, Y: -9.807, Z: 4.903}).Norm() > 0.01 ||
-			m.Gyro.Sub(geom.Vec{X: 0.1745, Y: -0.1745, Z: 1.7453}).Norm() > 0.001 || model.Fuses && m.Orientation != (geom.Quat{W: 0.5, X: -0.5, Y: 0.5, Z: 0.5}) {
+		accelerationError := m.Acceleration.Sub(geom.Vec{X: 9.807, Y: -9.807, Z: 4.903}).Norm()
+		gyroError := m.Gyro.Sub(geom.Vec{X: 0.1745, Y: -0.1745, Z: 1.7453}).Norm()
+		wrongAttitude := model.Fuses && m.Orientation != (geom.Quat{W: 0.5, X: -0.5, Y: 0.5, Z: 0.5})
+		if !ok || len(raw) != model.Size || accelerationError > 0.01 || gyroError > 0.001 || wrongAttitude {
 			t.Errorf("%s: %+v, %t", model.Name, m, ok)
 		}
 		if _, ok := model.Decode(make([]byte, model.Size)); ok {
@@ -143,7 +149,8 @@ func TestAnotherChipIsRefused(t *testing.T) {
 			t.Error(err)
 		}
 		b.Before = func() error { return errors.New("cut") }
-		if _, err := b.open(&b.clock, false); err == nil || !strings.Contains(err.Error(), "no "+b.model.Name+" answers") {
+		_, err := b.open(&b.clock, false)
+		if err == nil || !strings.Contains(err.Error(), "no "+b.model.Name+" answers") {
 			t.Error(err)
 		}
 	})
@@ -181,7 +188,8 @@ func TestALostRangeSettingIsWrittenAgain(t *testing.T) {
 	}
 	fake := chip.NewFake(&clk, silicon, 0x68)
 	clk.Every(time.Millisecond, func(time.Duration) { fake.Feel(chip.Motion{Acceleration: geom.Vec{Z: 9.81}}) })
-	if _, err := chip.Open(&clk, chip.Config{Model: &mpu6050.Model, Registers: chip.OnI2C(fake, 0x68)}); err != nil || fake.Table[0x1B] != 0x18 {
+	_, err := chip.Open(&clk, chip.Config{Model: &mpu6050.Model, Registers: chip.OnI2C(fake, 0x68)})
+	if err != nil || fake.Table[0x1B] != 0x18 {
 		t.Errorf("the range is %#x: %v", fake.Table[0x1B], err)
 	}
 }
@@ -193,7 +201,8 @@ func TestBorrowingLeavesAChipAsItWas(t *testing.T) {
 		}
 		owner := b.start(false)
 		b.Table[0xF0] = 1 // a reset would clear it
-		if err := b.start(true).Close(); err != nil || b.Table[0xF0] != 1 || b.clock.Now()-b.after(0, owner).At > b.model.Period {
+		err := b.start(true).Close()
+		if err != nil || b.Table[0xF0] != 1 || b.clock.Now()-b.after(0, owner).At > b.model.Period {
 			t.Errorf("a chip in use was reset: %v", err)
 		}
 	})

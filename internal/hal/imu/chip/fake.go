@@ -21,7 +21,8 @@ type Table [256]byte
 // Put stores signed 16-bit counts from a register on. They saturate, as a chip's do.
 func (t *Table) Put(order binary.ByteOrder, register int, unit float64, values ...float64) {
 	for i, v := range values {
-		order.PutUint16(t[register+2*i:], uint16(int16(min(max(math.Round(v/unit), -32766), 32767))))
+		counts := min(max(math.Round(v/unit), -32766), 32767) // the lowest counts mark a sensor that is off
+		order.PutUint16(t[register+2*i:], uint16(int16(counts)))
 	}
 }
 
@@ -43,6 +44,7 @@ type Silicon struct {
 	GyroNoise, AccelerationNoise float64
 }
 
+// stuckTime is the longer end of the 1 to 2 ms for which an ICM-42688-P sticks.
 const stuckTime = 2 * time.Millisecond
 
 var errNoAnswer = errors.New("no acknowledgement")
@@ -88,7 +90,8 @@ func NewFake(clk clock.Clock, s Silicon, address uint16) *Fake {
 // Feel has the chip take one sample of its true motion.
 func (f *Fake) Feel(m Motion) {
 	noise := func(deviation float64) geom.Vec {
-		return geom.Vec{X: f.random.NormFloat64(), Y: f.random.NormFloat64(), Z: f.random.NormFloat64()}.Scale(deviation)
+		unit := geom.Vec{X: f.random.NormFloat64(), Y: f.random.NormFloat64(), Z: f.random.NormFloat64()}
+		return unit.Scale(deviation)
 	}
 	m.Gyro = m.Gyro.Add(f.GyroBias).Add(noise(f.GyroNoise))
 	m.Acceleration = m.Acceleration.Add(f.AccelerationBias).Add(noise(f.AccelerationNoise))
@@ -111,9 +114,11 @@ func (f *Fake) transfer(register byte, w, r []byte) error {
 	}
 	copy(r, f.Table[register:])
 	for i, value := range w {
-		switch at := register + byte(i); {
+		at := register + byte(i)
+		switch {
 		case at == f.ResetRegister && value&f.ResetBit != 0:
-			f.Table, f.bootedAt = f.PowerOn, f.clk.Now()+f.BootTime
+			f.Table = f.PowerOn
+			f.bootedAt = f.clk.Now() + f.BootTime
 		case f.Locked == nil || !f.Locked(&f.Table, at):
 			f.Table[at] = value
 		}

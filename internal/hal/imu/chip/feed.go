@@ -19,15 +19,24 @@ const (
 	// FeedBaud is that line's rate.
 	FeedBaud = 4_000_000
 
+	// A frame is the header, a byte of flags, the values as float32s, and a CRC-32.
 	feedHeader = "\xA5\x01" // the second byte is the format's number
-	feedValues = 10
+	feedValues = 10         // the gyro, the acceleration and the quaternion
 	feedSize   = len(feedHeader) + 1 + 4*feedValues + 4
 	feedPeriod = 2 * time.Millisecond
-	// A feed is a dead chip after this much silence, and a cut stop wire after that.
-	chipSilence, stopSilence = 20 * time.Millisecond, time.Second
 
+	// The flags.
 	stopOpen, imuDead = 1 << 0, 1 << 1
+
+	// A feed that is silent for chipSilence stands for a dead chip, and for stopSilence a cut stop wire too.
+	chipSilence, stopSilence = 20 * time.Millisecond, time.Second
+	// maxFeedReads bounds one look at the line, so that a flood cannot hold the caller.
+	maxFeedReads = 64
 )
+
+// StillRate, in rad/s, is the least at which a plant counts as turning. One that turns and yet repeats its state is
+// frozen, and an emulated IMU's noise then freezes with it.
+const StillRate = 1e-4
 
 // Feeder is the simulator's end. It implements port.Device.
 type Feeder struct {
@@ -56,8 +65,12 @@ func (f *Feeder) Tick(now time.Duration, out []byte) []byte {
 	if state.Faults&hal.FaultIMU != 0 {
 		flags |= imuDead
 	}
-	s, from := f.Mounting.ToSensor(bus.Sample{Quaternion: state.Quaternion, Gyro: state.Gyro, Acceleration: state.Acceleration}), len(out)
-	out = append(append(out, feedHeader...), flags)
+
+	truth := bus.Sample{Quaternion: state.Quaternion, Gyro: state.Gyro, Acceleration: state.Acceleration}
+	s := f.Mounting.ToSensor(truth)
+	from := len(out)
+	out = append(out, feedHeader...)
+	out = append(out, flags)
 	for _, values := range [][]float32{s.Gyro[:], s.Acceleration[:], s.Quaternion[:]} {
 		for _, v := range values {
 			out = binary.LittleEndian.AppendUint32(out, math.Float32bits(v))
@@ -110,7 +123,7 @@ func (f *Feed) Pressed() bool {
 }
 
 func (f *Feed) drain() {
-	for range 64 {
+	for range maxFeedReads {
 		n, err := f.Read(f.in[:], 0)
 		if err != nil {
 			return
@@ -132,21 +145,30 @@ func splitFeed(p []byte) int {
 }
 
 func (f *Feed) take(frame []byte) {
-	flags, sum := frame[len(feedHeader)], 0.0
-	f.heard, f.open = f.clk.Now(), flags&stopOpen != 0
+	flags := frame[len(feedHeader)]
+	f.heard = f.clk.Now()
+	f.open = flags&stopOpen != 0
 	f.opened = f.opened || f.open
+
 	var v [feedValues]float64
+	var sum float64
 	for i := range v {
 		v[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(frame[len(feedHeader)+1+4*i:])))
 		sum += v[i]
 	}
-	if f.feel == nil || flags&imuDead != 0 || sum-sum != 0 {
+	finite := sum-sum == 0
+	if f.feel == nil || flags&imuDead != 0 || !finite {
 		return
 	}
-	m := Motion{geom.V([3]float64(v[:3])), geom.V([3]float64(v[3:6])), geom.Quat{W: v[6], X: v[7], Y: v[8], Z: v[9]}}
-	// A plant that repeats itself while it turns is frozen, and the chip's noise freezes with it.
-	if m != f.last || m.Gyro.Norm() < 1e-4 {
+
+	m := Motion{
+		Gyro:         geom.V([3]float64(v[:3])),
+		Acceleration: geom.V([3]float64(v[3:6])),
+		Orientation:  geom.Quat{W: v[6], X: v[7], Y: v[8], Z: v[9]},
+	}
+	if m != f.last || m.Gyro.Norm() < StillRate {
 		f.feel(m)
 	}
-	f.last, f.felt = m, f.heard
+	f.last = m
+	f.felt = f.heard
 }

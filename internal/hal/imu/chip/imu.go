@@ -46,13 +46,14 @@ type IMU struct {
 	ended   chan error // nil in virtual time
 
 	// The rest is the poller's.
-	restart, pending []Write
-	busyUntil        time.Duration
-	touched          bool // a register was written
-	raw              []byte
-	changedAt        time.Duration
-	filter           attitude.Filter
-	sample           bus.Sample
+	restart   []Write // all that resets the chip and sets it up
+	pending   []Write // what is left of that
+	busyUntil time.Duration
+	touched   bool // a register was written
+	raw       []byte
+	changedAt time.Duration
+	filter    attitude.Filter
+	sample    bus.Sample
 }
 
 // Open checks the chip's identity, and sets it up unless it is already. It then
@@ -134,7 +135,9 @@ func (u *IMU) poll(now time.Duration) {
 	case len(u.pending) > 0:
 		// A chip may reset before it acknowledges. A write that was lost shows when the setup is read back.
 		_ = u.Registers.write(u.pending[0])
-		u.busyUntil, u.pending, u.touched = u.clk.Now()+u.pending[0].Wait, u.pending[1:], true
+		u.busyUntil = u.clk.Now() + u.pending[0].Wait
+		u.pending = u.pending[1:]
+		u.touched = true
 		if len(u.pending) == 0 && slices.ContainsFunc(u.Model.Setup, u.lostScale) {
 			u.pending = u.restart
 		}
@@ -167,10 +170,12 @@ func (u *IMU) measure(now time.Duration) {
 	if !bytes.Equal(raw, u.raw) {
 		if !u.Model.Fuses {
 			u.filter.Update(m.Gyro, m.Acceleration, (now - u.changedAt).Seconds())
-			m.Orientation, m.Gyro = u.filter.Orientation(), m.Gyro.Sub(u.filter.Bias())
+			m.Orientation = u.filter.Orientation()
+			m.Gyro = m.Gyro.Sub(u.filter.Bias())
 		}
 		copy(u.raw, raw)
-		u.changedAt, u.sample = now, m.sample()
+		u.changedAt = now
+		u.sample = m.sample()
 	}
 	u.sample.At = now
 	*u.samples.Draft() = u.sample
@@ -179,10 +184,7 @@ func (u *IMU) measure(now time.Duration) {
 }
 
 func (m *Motion) sample() bus.Sample {
-	return bus.Sample{
-		Quaternion: m.Orientation.Narrow(),
-		Gyro:       m.Gyro.Narrow(), Acceleration: m.Acceleration.Narrow(),
-	}
+	return bus.Sample{Quaternion: m.Orientation.Narrow(), Gyro: m.Gyro.Narrow(), Acceleration: m.Acceleration.Narrow()}
 }
 
 // Latest gives the newest sample, with the gyro's bias taken off.

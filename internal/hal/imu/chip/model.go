@@ -19,8 +19,8 @@ const (
 )
 
 const (
-	maxBurst = 32
-	spiRead  = 0x80
+	maxBurst = 32   // bytes in the longest sample, a BNO055's
+	spiRead  = 0x80 // set in a register's number, to read it
 	// spiSpeed is slow enough for jumper wires. A sample then takes 30 µs.
 	spiSpeed = 4 * physic.MegaHertz
 )

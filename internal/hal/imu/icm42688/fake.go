@@ -34,10 +34,13 @@ func sticksAt(t *chip.Table) float64 {
 
 func measure(t *chip.Table, m chip.Motion) {
 	a, g := m.Acceleration, m.Gyro
+	// Each step of a range's field halves the range.
 	if t[regPower]&0x03 == 0x03 {
-		t.Put(binary.BigEndian, regAcceleration, 16*chip.G/32768/float64(int(1)<<(t[regAccelerometerConf]>>5)), a.X, a.Y, a.Z)
+		unit := 16 * chip.G / 32768 / float64(int(1)<<(t[regAccelerometerConf]>>5))
+		t.Put(binary.BigEndian, regAcceleration, unit, a.X, a.Y, a.Z)
 	}
 	if t[regPower]&0x0C == 0x0C {
-		t.Put(binary.BigEndian, regGyro, 2000*chip.Degree/32768/float64(int(1)<<(t[regGyroConfig]>>5)), g.X, g.Y, g.Z)
+		unit := 2000 * chip.Degree / 32768 / float64(int(1)<<(t[regGyroConfig]>>5))
+		t.Put(binary.BigEndian, regGyro, unit, g.X, g.Y, g.Z)
 	}
 }

@@ -14,7 +14,8 @@ var Model = chip.Model{
 	Name: "ICM-42688-P", SPI: true, IDRegister: 0x75, ID: 0x47,
 	Reset: []chip.Write{{Register: 0x11, Value: 0x01, Wait: 2 * time.Millisecond}},
 	Setup: []chip.Write{
-		{Register: 0x4F, Value: 0x06, Scale: 0xE0}, {Register: 0x50, Value: 0x06, Scale: 0xE0},
+		{Register: 0x4F, Value: 0x06, Scale: 0xE0}, // the gyro's range and rate
+		{Register: 0x50, Value: 0x06, Scale: 0xE0}, // the accelerometer's
 		// These bits are not in the data sheet. Without them the gyro sticks for 1 to 2 ms as it passes 100 °/s.
 		{Register: 0x4D, Value: 0x40, Keep: 0x3F},
 		{Register: 0x4E, Value: 0x0F, Wait: 60 * time.Millisecond}, // both sensors on

@@ -20,8 +20,11 @@ var Model = chip.Model{
 	Reset: []chip.Write{{Register: 0x6B, Value: 0x80, Wait: 100 * time.Millisecond}},
 	Setup: []chip.Write{
 		{Register: 0x6B, Value: 0x01}, // awake, on the gyro's clock
-		{Register: 0x1A, Value: 0x02}, {Register: 0x19},
-		{Register: 0x1B, Value: 0x18, Scale: 0x18}, {Register: 0x1C, Value: 0x18, Scale: 0x18, Wait: 50 * time.Millisecond},
+		{Register: 0x1A, Value: 0x02}, // the filter
+		{Register: 0x19},              // the full rate
+		// The ranges of the gyro and of the accelerometer.
+		{Register: 0x1B, Value: 0x18, Scale: 0x18},
+		{Register: 0x1C, Value: 0x18, Scale: 0x18, Wait: 50 * time.Millisecond},
 	},
 	// A sample takes 1.6 ms on a bus at 100 kHz.
 	Data: 0x3B, Size: 14, Period: 4 * time.Millisecond, Decode: decode,

@@ -14,11 +14,16 @@ const (
 	FactoryBaud = 9600
 )
 
-// Bauds are the rates that can carry the stream, in the order of their codes from 6.
+// Bauds are the rates that can carry the stream, in the order of their codes from firstBaudCode.
 var Bauds = []int{115200, 230400, 460800, 921600}
 
 const (
+	firstBaudCode = 6
+
+	// A frame is its header, a kind, four values of 16 bits and a checksum.
+	frameHeader = 0x55
 	frameSize   = 11
+	// A write is its header, a register and a value of 16 bits.
 	writeHeader = "\xFF\xAA"
 	writeSize   = 5
 
@@ -49,7 +54,7 @@ func checksum(p []byte) (sum byte) {
 
 func splitFrame(p []byte) int {
 	switch {
-	case p[0] != 0x55 || len(p) > 1 && p[1]>>4 != 5:
+	case p[0] != frameHeader || len(p) > 1 && p[1]>>4 != 5: // every kind is 0x5N
 		return bus.Noise
 	case len(p) < frameSize:
 		return bus.Partial
@@ -73,7 +78,7 @@ func decodeFrame(p []byte) (kind int, v [3]float32) {
 
 func appendFrame(dst []byte, kind int, v [3]float32) []byte {
 	start := len(dst)
-	dst = append(dst, 0x55, byte(kindAcceleration+kind))
+	dst = append(dst, frameHeader, byte(kindAcceleration+kind))
 	for _, x := range v {
 		raw := math.Round(float64(bus.Clamp(x/fullScale[kind]*32768, -32768, 32767)))
 		dst = binary.LittleEndian.AppendUint16(dst, uint16(int16(raw)))
@@ -83,7 +88,9 @@ func appendFrame(dst []byte, kind int, v [3]float32) []byte {
 }
 
 func appendWrite(dst []byte, register byte, value uint16) []byte {
-	return binary.LittleEndian.AppendUint16(append(append(dst, writeHeader...), register), value)
+	dst = append(dst, writeHeader...)
+	dst = append(dst, register)
+	return binary.LittleEndian.AppendUint16(dst, value)
 }
 
 func splitWrite(p []byte) int {

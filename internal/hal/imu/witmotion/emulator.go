@@ -11,7 +11,9 @@ import (
 )
 
 // periods is by the code in the rate register.
-var periods = map[uint16]time.Duration{6: 20 * samplePeriod, 8: 4 * samplePeriod, 9: 2 * samplePeriod, rate200Hz: samplePeriod}
+var periods = map[uint16]time.Duration{
+	6: 20 * samplePeriod, 8: 4 * samplePeriod, 9: 2 * samplePeriod, rate200Hz: samplePeriod,
+}
 
 const (
 	// slowFilterShare is how much of a step a first-order filter of 21 Hz passes in one sample.
@@ -47,16 +49,18 @@ func NewEmulator(bench *bus.Bench, mounting bus.Mounting) *Emulator {
 // Receive takes writes to the content, rate, filter and fusion registers, and never answers.
 func (e *Emulator) Receive(_ time.Duration, in, reply []byte) []byte {
 	e.stream.Feed(in, splitWrite, func(p []byte) {
-		switch value := binary.LittleEndian.Uint16(p[3:]); {
-		case p[2] == registerUnlock:
+		register, value := p[2], binary.LittleEndian.Uint16(p[3:])
+		switch {
+		case register == registerUnlock:
 			e.unlocked = value == unlockKey
-		case e.unlocked && p[2] == registerContent:
+		case !e.unlocked:
+		case register == registerContent:
 			e.content = value
-		case e.unlocked && p[2] == registerRate && periods[value] > 0 && !e.KeepsRate:
+		case register == registerRate && periods[value] > 0 && !e.KeepsRate:
 			e.period = periods[value]
-		case e.unlocked && p[2] == registerFilter:
+		case register == registerFilter:
 			e.filter = value
-		case e.unlocked && p[2] == registerFusion:
+		case register == registerFusion:
 			e.fusion = value
 		}
 	})
@@ -81,7 +85,9 @@ func (e *Emulator) Tick(now time.Duration, out []byte) []byte {
 			return out
 		}
 	}
-	// The accelerometer's last bits flicker. A plant that repeats itself while it turns is frozen, and they freeze with it.
+
+	// The accelerometer's last bits flicker, unless the plant is frozen, which shows in that it repeats itself while
+	// it turns.
 	if g := truth.Gyro; truth != e.last || g[0]*g[0]+g[1]*g[1]+g[2]*g[2] < 1e-8 {
 		for i := range e.noise {
 			e.noise[i] = float32(int(e.random.Uint64()%5)-2) * fullScale[0] / 32768
@@ -91,6 +97,7 @@ func (e *Emulator) Tick(now time.Duration, out []byte) []byte {
 	for i, n := range e.noise {
 		values[0][i] += n
 	}
+
 	e.distort(&values[1], &values[2])
 	for kind, v := range values {
 		if e.content>>(kind+1)&1 != 0 {

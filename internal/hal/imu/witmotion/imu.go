@@ -18,6 +18,8 @@ const (
 	writeGap = 25 * time.Millisecond
 	// backlog is about what a port holds. A full one has lost its newest bytes.
 	backlog = 4000
+	// maxDrain bounds one look at the port, in bytes, so that a flood cannot hold the tick for ever.
+	maxDrain = 32 * backlog
 )
 
 // Config is how to reach the IMU.
@@ -75,11 +77,13 @@ func Open(clk clock.Clock, config Config) (*IMU, error) {
 func (u *IMU) startStream(config Config) (err error) {
 	if !u.heard() {
 		u.conn.Close()
-		if u.conn, err = config.Dial(FactoryBaud)(); err == nil {
-			u.set(registerBaud, uint16(6+slices.Index(Bauds, config.Baud)))
+		if slow, err := config.Dial(FactoryBaud)(); err == nil {
+			u.conn = slow
+			u.set(registerBaud, uint16(firstBaudCode+slices.Index(Bauds, config.Baud)))
 			u.conn.Close()
 		}
-		if u.conn, err = port.Reconnect(config.Dial(config.Baud), u.clk); err != nil {
+		u.conn, err = port.Reconnect(config.Dial(config.Baud), u.clk)
+		if err != nil {
 			return err
 		}
 	}
@@ -121,7 +125,12 @@ func (u *IMU) Latest(s *bus.Sample) error {
 		return hal.ErrTimeout
 	}
 	// The IMU's quaternion frame is not used: its order is not documented.
-	*s = bus.Sample{At: slices.Min(u.at[:]), Acceleration: u.values[0], Gyro: u.values[1], Quaternion: bus.Quaternion(u.values[2])}
+	*s = bus.Sample{
+		At:           slices.Min(u.at[:]),
+		Acceleration: u.values[0],
+		Gyro:         u.values[1],
+		Quaternion:   bus.Quaternion(u.values[2]),
+	}
 	return nil
 }
 
@@ -131,21 +140,23 @@ func (u *IMU) drain() error {
 	at := max(u.drained, now-samplePeriod)
 	u.drained = now
 	before := u.at
-	for total := 0; total < 32*backlog; {
+	for total := 0; total < maxDrain; {
 		n, err := u.conn.Read(u.in[:], 0)
 		if errors.Is(err, hal.ErrTimeout) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		u.stream.Feed(u.in[:n], splitFrame, func(frame []byte) {
 			if kind, v := decodeFrame(frame); kind >= 0 {
-				u.values[kind], u.at[kind], u.frames[kind] = v, at, min(u.frames[kind]+1, backlog)
+				u.values[kind], u.at[kind] = v, at
+				u.frames[kind] = min(u.frames[kind]+1, backlog)
 			}
 		})
 		total += n
 		if total >= backlog {
-			u.at = before
+			u.at = before // the port was full, so even its last frames may be old
 		}
 	}
 	return nil

@@ -24,7 +24,8 @@ func TestTheMakersFrames(t *testing.T) {
 			t.Errorf("%x is of kind %d", v.Hex, kind)
 		} else if !quaternion {
 			n, u := names[kind], units[kind]
-			bustest.Near(t, []float32{got[0] / u, got[1] / u, got[2] / u}, []float32{v.Values[n+"X"], v.Values[n+"Y"], v.Values[n+"Z"]}, 0.001)
+			want := []float32{v.Values[n+"X"], v.Values[n+"Y"], v.Values[n+"Z"]}
+			bustest.Near(t, []float32{got[0] / u, got[1] / u, got[2] / u}, want, 0.001)
 			bustest.Same(t, n, appendFrame(nil, kind, got)[:8], v.Hex[:8])
 		}
 	}
@@ -88,7 +89,8 @@ func TestOpenSetsUpFromAnyRate(t *testing.T) {
 		}
 		clk.SleepUntil(clk.Now() + 200*time.Millisecond)
 		var s bus.Sample
-		if err := u.Latest(&s); (err != nil) != c.listenOnly || (d.heard > 0) != c.written || err == nil && d.period != samplePeriod {
+		err = u.Latest(&s)
+		if (err != nil) != c.listenOnly || (d.heard > 0) != c.written || err == nil && d.period != samplePeriod {
 			t.Errorf("%+v: %v, after %d bytes written and with a period of %v", c, err, d.heard, d.period)
 		}
 	}
@@ -143,7 +145,10 @@ func TestARateThatMustBeSavedIsExplained(t *testing.T) {
 func TestABacklogIsNotFresh(t *testing.T) {
 	var clk clock.Virtual
 	u, _ := connect(t, &clk, NewEmulator(bustest.Bench(t), bus.Mounting{}))
-	for _, c := range []struct{ pause, age time.Duration }{{time.Second, time.Second + samplePeriod}, {4 * samplePeriod, samplePeriod}} {
+	for _, c := range []struct{ pause, age time.Duration }{
+		{time.Second, time.Second + samplePeriod},
+		{4 * samplePeriod, samplePeriod},
+	} {
 		clk.SleepUntil(clk.Now() + c.pause)
 		var s bus.Sample
 		if err := u.Latest(&s); err != nil || clk.Now()-s.At != c.age {
@@ -157,7 +162,8 @@ func TestResynchronises(t *testing.T) {
 }
 
 func FuzzStream(f *testing.F) {
-	f.Add(appendFrame(appendWrite(appendWrite(nil, registerUnlock, unlockKey), registerRate, 9), 2, [3]float32{1, 2, 3}))
+	writes := appendWrite(appendWrite(nil, registerUnlock, unlockKey), registerRate, 9)
+	f.Add(appendFrame(writes, 2, [3]float32{1, 2, 3}))
 	f.Fuzz(func(t *testing.T, in []byte) {
 		e := NewEmulator(bustest.Bench(t), bus.Mounting{})
 		for _, frame := range bustest.Frames(splitFrame, e.Tick(0, e.Receive(0, in, in)), 7) {
