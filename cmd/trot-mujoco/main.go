@@ -32,16 +32,18 @@ import (
 )
 
 func main() {
+	version := C.GoString(C.mj_versionString())
 	if len(os.Args) != 2 || os.Args[1] != "serve" {
 		fmt.Fprintf(os.Stderr, "%s (MuJoCo %s) is started by trot. Keep it beside trot or on PATH, and use:\n"+
-			"  trot run POLICY --robot ROBOT --sim --scene scene.xml\n", mujoco.Program, C.GoString(C.mj_versionString()))
+			"  trot run POLICY --robot ROBOT --sim --scene scene.xml\n", mujoco.Program, version)
 		os.Exit(2)
 	}
 	if C.mj_version() != C.mjVERSION_HEADER { // the layout of its structs changes between releases
-		fmt.Fprintf(os.Stderr, "built for another MuJoCo than the %s that it found; build it again\n", C.GoString(C.mj_versionString()))
+		fmt.Fprintf(os.Stderr, "built for another MuJoCo than the %s that it found; build it again\n", version)
 		os.Exit(2)
 	}
-	if err := mujoco.Serve(os.Stdin, os.NewFile(uintptr(C.takeOutput()), "pipe"), load); err != nil {
+	pipe := os.NewFile(uintptr(C.takeOutput()), "pipe")
+	if err := mujoco.Serve(os.Stdin, pipe, load); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -44,7 +44,7 @@ func (s *scene) Close() error {
 func (s *scene) Step(cmd *hal.Command, dt float64) error {
 	linear := s.state.Linear.Array()
 	copy(s.velocity, linear[:])
-	steps := math.Ceil(dt/s.timestep - 1e-6)
+	steps := math.Ceil(dt/s.timestep - 1e-6) // a rounding error must not add a step
 	s.m.opt.timestep = C.mjtNum(dt / steps)
 	for range int(steps) {
 		for i := range s.motors {
@@ -64,22 +64,33 @@ func (s *scene) Step(cmd *hal.Command, dt float64) error {
 // which MuJoCo integrates implicitly: as a torque it would shake a light leg.
 func (m *motor) drive(cmd *hal.Command, i int) {
 	kd := float64(cmd.Kd[i])
-	push := float64(cmd.Kp[i])*(float64(cmd.Position[i])-*m.angle) + kd*float64(cmd.Velocity[i]) + float64(cmd.Torque[i])
+	spring := float64(cmd.Kp[i]) * (float64(cmd.Position[i]) - *m.angle)
+	push := spring + kd*float64(cmd.Velocity[i]) + float64(cmd.Torque[i])
 	if torque := push - kd**m.speed; math.Abs(torque) > m.limit {
 		push, kd = math.Copysign(m.limit, torque), 0
 	}
-	*m.applied, *m.damping = push, m.passive+kd
+	*m.applied = push
+	*m.damping = m.passive + kd
 }
 
+// observe copies MuJoCo's state into Trot's.
 func (s *scene) observe() {
 	out, p, v := &s.state, s.pose, s.velocity
-	out.Position, out.Orientation = geom.V([3]float64(p)), geom.Quat{W: p[3], X: p[4], Y: p[5], Z: p[6]}
+	out.Position = geom.V([3]float64(p))
+	out.Orientation = geom.Quat{W: p[3], X: p[4], Y: p[5], Z: p[6]}
 	body := out.Orientation.Mat()
-	out.Linear, out.Angular = geom.V([3]float64(v)), body.Apply(geom.V([3]float64(v[3:])))
+	out.Linear = geom.V([3]float64(v))
+	out.Angular = body.Apply(geom.V([3]float64(v[3:]))) // MuJoCo has it in the body's axes
 	for i, m := range s.motors {
 		torque := *m.applied - (*m.damping-m.passive)**m.speed
-		out.Angle[i], out.Speed[i], out.Torque[i] = *m.angle, *m.speed, min(max(torque, -m.limit), m.limit)
+		out.Angle[i], out.Speed[i] = *m.angle, *m.speed
+		out.Torque[i] = min(max(torque, -m.limit), m.limit)
 	}
+	s.observeContacts()
+}
+
+func (s *scene) observeContacts() {
+	out := &s.state
 	out.FootForce, out.BaseTouches = [hal.MaxFeet]float64{}, false
 	contacts := s.contacts()
 	for i := range contacts {

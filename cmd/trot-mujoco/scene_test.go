@@ -48,7 +48,8 @@ func openWith(t *testing.T, old, with string, armature map[string]float32) (*sce
 func TestActuatorsMakeNoDifference(t *testing.T) {
 	for _, actuator := range []string{
 		"", `<motor joint="rotor" gear="7" ctrlrange="1 2"/>`, `<position joint="rotor" kp="500" kv="10"/>`,
-		`<velocity joint="rotor" kv="50"/>`, `<general joint="rotor" dyntype="filter" biastype="affine" biasprm="3 -1 -1"/>`,
+		`<velocity joint="rotor" kv="50"/>`,
+		`<general joint="rotor" dyntype="filter" biastype="affine" biasprm="3 -1 -1"/>`,
 	} {
 		s, err := open(t, "<actuator/>", fmt.Sprintf("<actuator>%s</actuator>", actuator))
 		if err != nil {
@@ -66,7 +67,8 @@ func TestActuatorsMakeNoDifference(t *testing.T) {
 			}
 		}
 		if want := 1 - 0.75/math.E; math.Abs(state.Angle[0]-want) > 0.005 || !state.BaseTouches {
-			t.Errorf("with %q the rotor is at %g rad, want %g; touches: %v", actuator, state.Angle[0], want, state.BaseTouches)
+			t.Errorf("with %q the rotor is at %g rad, want %g; touches: %v",
+				actuator, state.Angle[0], want, state.BaseTouches)
 		}
 	}
 }

@@ -78,7 +78,8 @@ func TestLateCommands(t *testing.T) {
 }
 
 func TestAFloodOfLateCommandsKeepsItsDelay(t *testing.T) {
-	world := must.Get(sim.Options{Flaws: flaw.Set{CommandDelay: 10 * time.Millisecond}}.Open(&load(t, "go2").Description))
+	late := sim.Options{Flaws: flaw.Set{CommandDelay: 10 * time.Millisecond}}
+	world := must.Get(late.Open(&load(t, "go2").Description))
 	g := &rig{World: world}
 	for range 3000 {
 		g.drive(knee, float32(g.now.Seconds()), 10*time.Microsecond)
@@ -154,7 +155,8 @@ func TestWiring(t *testing.T) {
 		s, w := &sound.state, &wrong.state
 		for name, pair := range map[string][2]float32{
 			"hip": {w.Position[thigh], s.Position[hip] + 0.3}, "thigh": {w.Position[hip], s.Position[thigh]},
-			"knee": {w.Position[knee], mirrored - s.Position[knee]}, "knee's speed": {w.Velocity[knee], -s.Velocity[knee]},
+			"knee":          {w.Position[knee], mirrored - s.Position[knee]},
+			"knee's speed":  {w.Velocity[knee], -s.Velocity[knee]},
 			"knee's torque": {w.Torque[knee], -s.Torque[knee]}, "roll rate": {w.Gyro[0], s.Gyro[0]},
 		} {
 			if !near(pair[0], pair[1], 1e-3) || pair[1] == 0 {
@@ -206,7 +208,8 @@ func TestASlipperyFloor(t *testing.T) {
 func TestBacklashLetsTheRotorTurnAlone(t *testing.T) {
 	onBothEngines(t, func(t *testing.T, flawed func(flaw.Set) *rig) {
 		// Friction holds the joint, so the encoder shows the play and nothing else.
-		g := flawed(flaw.Set{Backlash: flaw.PerJoint{thighName: 0.1}, JointFriction: flaw.PerJoint{thighName: 3}}).throw()
+		loose := flaw.Set{Backlash: flaw.PerJoint{thighName: 0.1}, JointFriction: flaw.PerJoint{thighName: 3}}
+		g := flawed(loose).throw()
 		g.drive(thigh, -0.5, 150*time.Millisecond)
 		from := g.state.Position[thigh]
 		g.drive(thigh, 0.5, 20*time.Millisecond)

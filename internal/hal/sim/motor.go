@@ -86,8 +86,9 @@ func (f *flawedMotors) command(c *hal.Command, s *physics.State, dt float64) *ha
 		if m.halfPlay > 0 {
 			l = m.crossPlay(l, s.Speed[i], dt)
 		}
-		out.Position[i], out.Velocity[i], out.Torque[i] = float32(l.position), float32(l.velocity), float32(l.feedForward)
+		out.Position[i], out.Velocity[i] = float32(l.position), float32(l.velocity)
 		out.Kp[i], out.Kd[i] = float32(l.kp), float32(l.kd)
+		out.Torque[i] = float32(l.feedForward)
 	}
 	return out
 }
@@ -96,8 +97,11 @@ func (f *flawedMotors) command(c *hal.Command, s *physics.State, dt float64) *ha
 func (m *motor) receive(c *hal.Command) law {
 	k := m.channel
 	return law{
-		position: m.sign * (float64(c.Position[k]) - m.shift), velocity: m.sign * float64(c.Velocity[k]),
-		kp: m.kpGain * float64(c.Kp[k]), kd: m.kdGain * float64(c.Kd[k]), feedForward: m.sign * float64(c.Torque[k]),
+		position:    m.sign * (float64(c.Position[k]) - m.shift),
+		velocity:    m.sign * float64(c.Velocity[k]),
+		kp:          m.kpGain * float64(c.Kp[k]),
+		kd:          m.kdGain * float64(c.Kd[k]),
+		feedForward: m.sign * float64(c.Torque[k]),
 	}
 }
 
@@ -126,7 +130,8 @@ func (m *motor) crossPlay(l law, jointSpeed, dt float64) law {
 	lead := m.lead + (speed-jointSpeed)*dt
 	m.free = math.Abs(lead) < m.halfPlay
 	if m.free {
-		m.speed, m.angle = speed, m.angle+speed*dt
+		m.speed = speed
+		m.angle += speed * dt
 		return law{}
 	}
 	m.lead = math.Copysign(m.halfPlay, lead)

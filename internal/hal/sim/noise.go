@@ -24,7 +24,8 @@ type noise struct {
 }
 
 func newNoise(seed uint64, scale float64) *noise {
-	return &noise{rand.New(rand.NewPCG(seed, 0x6e6f697365)), scale}
+	const stream = 0x6e6f697365 // "noise", which sets it apart from other uses of the seed
+	return &noise{random: rand.New(rand.NewPCG(seed, stream)), scale: scale}
 }
 
 // AddNoise gives every later reading noise, unless it has some already. The same seed gives the same noise.
@@ -34,7 +35,7 @@ func (w *World) AddNoise(seed uint64) {
 	}
 }
 
-func (n *noise) blur(out *hal.State, joints int, orientation geom.Quat) {
+func (n *noise) addTo(out *hal.State, joints int, orientation geom.Quat) {
 	add := func(values []float32, deviation float64) {
 		for i := range values {
 			values[i] += float32(n.random.NormFloat64() * deviation * n.scale)

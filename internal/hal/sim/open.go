@@ -81,7 +81,8 @@ func (o Options) start(built *hal.Description) (Engine, error) {
 	f := &o.Flaws
 	if o.Scene != "" {
 		if o.Terrain.Kind != "" {
-			return nil, errors.New("a terrain is for the built-in physics, and a scene brings its own ground; give only one")
+			return nil, errors.New("a terrain is for the built-in physics, and a scene brings its own ground; " +
+				"give only one")
 		}
 		return mujoco.Start(built, mujoco.Setup{
 			Scene: o.Scene, Armature: o.Armature, JointFriction: f.JointFriction,

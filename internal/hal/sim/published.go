@@ -28,7 +28,7 @@ func (s *sharedVector) load() (v [3]float32) {
 	return v
 }
 
-// publish takes the base's attitude.
+// publish follows a step. body is the base's attitude.
 func (w *World) publish(body *geom.Mat) {
 	velocity := body.Undo(w.state.Linear)
 	velocity.Z = body.Undo(w.state.Angular).Z

@@ -30,8 +30,10 @@ func (b build) urdf() string {
 		if b.meshes || shape == "" {
 			shape = `<mesh filename="package://robot/part.stl"/>`
 		}
-		fmt.Fprintf(&out, `<link name="%s"><inertial><origin xyz="0 0 %g"/><mass value="%g"/><inertia ixx="%[4]g" iyy="%[4]g" izz="%[4]g"/></inertial>`+
-			`<collision><geometry>%s</geometry></collision></link>`, name, -drop*size, mass*weight, mass*weight*size*size*0.005, shape)
+		fmt.Fprintf(&out, `<link name="%s"><inertial><origin xyz="0 0 %g"/><mass value="%g"/>`+
+			`<inertia ixx="%[4]g" iyy="%[4]g" izz="%[4]g"/></inertial>`+
+			`<collision><geometry>%s</geometry></collision></link>`,
+			name, -drop*size, mass*weight, mass*weight*size*size*0.005, shape)
 	}
 	joint := func(parent, child string, x, y, z float64, rest string) {
 		fmt.Fprintf(&out, `<joint name="to_%s" %s<parent link="%s"/><child link="%[1]s"/></joint>`,
@@ -39,7 +41,8 @@ func (b build) urdf() string {
 	}
 	hinge := func(roll, pitch, sign, zero, lo, hi float64) string {
 		lo, hi = sign*(lo-zero), sign*(hi-zero)
-		return fmt.Sprintf(`type="revolute"><origin xyz="AT" rpy="%g %g 0"/><axis xyz="%g %g 0"/><limit lower="%g" upper="%g" effort="%g" velocity="20"/>`,
+		return fmt.Sprintf(`type="revolute"><origin xyz="AT" rpy="%g %g 0"/><axis xyz="%g %g 0"/>`+
+			`<limit lower="%g" upper="%g" effort="%g" velocity="20"/>`,
 			roll*zero, pitch*zero, roll*sign, pitch*sign, min(lo, hi), max(lo, hi), 25*weight*size)
 	}
 	link("body", 7, 0, fmt.Sprintf(`<box size="%g %g %g"/>`, 0.4*size, 0.12*size, 0.12*size))
@@ -83,8 +86,10 @@ func checkStands(t *testing.T, r *config.Robot, scene string, height float64) {
 	g := start(t, r, scene)
 	lying := g.Truth()
 	standing := g.standUp().Truth()
-	if lying.Position[2] > 0.55*height || !near(standing.Position[2], height, 0.1*height) || standing.Tilt > 0.06 || standing.Fell {
-		t.Errorf("lay at %.3f m and stood at %.3f m with tilt %.2f; want %.3f m", lying.Position[2], standing.Position[2], standing.Tilt, height)
+	stood := near(standing.Position[2], height, 0.1*height)
+	if lying.Position[2] > 0.55*height || !stood || standing.Tilt > 0.06 || standing.Fell {
+		t.Errorf("lay at %.3f m and stood at %.3f m with tilt %.2f; want %.3f m",
+			lying.Position[2], standing.Position[2], standing.Tilt, height)
 	}
 	for i, force := range g.state.FootForce {
 		if force <= 0 {
@@ -101,15 +106,17 @@ var backward, forward, wide = [2]float64{-2.7, -0.5}, [2]float64{0.5, 2.7}, [2]f
 
 func TestAnyBareURDFStands(t *testing.T) {
 	for name, b := range map[string]build{
-		"plain":                      {scale: 1, shank: 1, knee: backward},
-		"knees forward":              {scale: 1, shank: 1, knee: forward},
-		"mirrored axes":              {scale: 1, shank: 1, knee: backward, mirrored: true},
-		"drawn crouched and splayed": {scale: 1, shank: 1, knee: backward, mirrored: true, zero: [3]float64{0.5, 1.57, -2.6}},
-		"drawn bent forward":         {scale: 1, shank: 1, knee: wide, zero: [3]float64{0, -0.7, 1.4}},
-		"large, with long shanks":    {scale: 1.6, shank: 1.25, knee: wide},
-		"small, with short shanks":   {scale: 0.35, shank: 0.85, knee: backward},
-		"meshes only":                {scale: 1, shank: 1, knee: backward, meshes: true},
-		"with an arm":                {scale: 1, shank: 1, knee: backward, arm: true},
+		"plain":         {scale: 1, shank: 1, knee: backward},
+		"knees forward": {scale: 1, shank: 1, knee: forward},
+		"mirrored axes": {scale: 1, shank: 1, knee: backward, mirrored: true},
+		"drawn crouched and splayed": {
+			scale: 1, shank: 1, knee: backward, mirrored: true, zero: [3]float64{0.5, 1.57, -2.6},
+		},
+		"drawn bent forward":       {scale: 1, shank: 1, knee: wide, zero: [3]float64{0, -0.7, 1.4}},
+		"large, with long shanks":  {scale: 1.6, shank: 1.25, knee: wide},
+		"small, with short shanks": {scale: 0.35, shank: 0.85, knee: backward},
+		"meshes only":              {scale: 1, shank: 1, knee: backward, meshes: true},
+		"with an arm":              {scale: 1, shank: 1, knee: backward, arm: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			checkStands(t, load(t, write(t, "robot.urdf", b.urdf())), "", 0.72*0.2*(1+b.shank)*b.scale)
@@ -134,8 +141,10 @@ func TestKneesFoldAsThePolicyStands(t *testing.T) {
 }
 
 func TestPresetsStand(t *testing.T) {
-	heights := map[string]float64{"a1": 0.28, "aliengo": 0.35, "b2": 0.51, "demo": 0.22, "go1": 0.3, "go2": 0.3, "lite3": 0.29,
-		"go2w": 0.38, "b2w": 0.59}
+	heights := map[string]float64{
+		"a1": 0.28, "aliengo": 0.35, "b2": 0.51, "demo": 0.22, "go1": 0.3, "go2": 0.3, "lite3": 0.29,
+		"go2w": 0.38, "b2w": 0.59,
+	}
 	for _, name := range config.RobotPresets() {
 		height := heights[name]
 		t.Run(name, func(t *testing.T) { checkStands(t, load(t, name), "", height) })
@@ -144,6 +153,8 @@ func TestPresetsStand(t *testing.T) {
 
 func TestMakersURDFsStand(t *testing.T) {
 	for _, name := range []string{"go1", "go2"} {
-		t.Run(name, func(t *testing.T) { checkStands(t, load(t, testenv.Shared(t, "robots", name, name+".urdf")), "", 0.3) })
+		t.Run(name, func(t *testing.T) {
+			checkStands(t, load(t, testenv.Shared(t, "robots", name, name+".urdf")), "", 0.3)
+		})
 	}
 }

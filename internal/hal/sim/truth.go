@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	fallTilt = 1 // rad
+	fallTilt = 1 // rad, which is far beyond the tilt of any walk
 	// RunUp is the start of each walk, which its mean velocity leaves out.
 	RunUp = 2 * time.Second
 )

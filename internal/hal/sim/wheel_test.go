@@ -41,8 +41,10 @@ func TestWheelsRollAsInMuJoCo(t *testing.T) {
 		turn, theirTurn := ours.AngularVelocity[2], theirs.AngularVelocity[2]
 		t.Logf("%.3f m against %.3f; %.3f m/s against %.3f; %.3f rad/s against %.3f",
 			ourWay, theirWay, speed, theirSpeed, turn, theirTurn)
+		sameTurn := near(turn, theirTurn, 0.005+c.share*math.Abs(theirTurn))
+		sameHeight := near(ours.Position[2], theirs.Position[2], 0.015)
 		if !near(ourWay, theirWay, c.share*theirWay) || !near(speed, theirSpeed, 0.03*theirSpeed) ||
-			!near(turn, theirTurn, 0.005+c.share*math.Abs(theirTurn)) || !near(ours.Position[2], theirs.Position[2], 0.015) {
+			!sameTurn || !sameHeight {
 			t.Errorf("at %g and %g rad/s: %+v, and in MuJoCo %+v", c.left, c.right, ours, theirs)
 		}
 	}

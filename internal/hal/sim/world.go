@@ -24,16 +24,29 @@ type Engine interface {
 }
 
 const (
-	maxStep = 2 * time.Millisecond
-	minStep = time.Microsecond // in less, an impulse does not mean a force
+	maxStep = 2 * time.Millisecond // steps of 1 to 5 ms work
+	minStep = time.Microsecond     // in less, an impulse does not mean a force
 
+	// Heat and the battery are not simulated, so these readings are those of a healthy robot.
 	temperature = 35 // °C
 	voltage     = 28 // V
-	// The accelerometer has a low-pass filter and a range, as real ones do: a rigid footfall is otherwise a spike of one step.
+
+	// The accelerometer has a low-pass filter and a range, as real ones do. A rigid footfall would otherwise be a
+	// spike of one step.
 	accelerometerLag   = 0.01 // s
 	accelerometerRange = 16 * physics.Gravity
 
-	allSignals = hal.HasTorque | hal.HasTemperature | hal.HasAcceleration | hal.HasLinearVelocity | hal.HasFootForce | hal.HasVoltage
+	allSignals = hal.HasTorque | hal.HasTemperature | hal.HasAcceleration | hal.HasLinearVelocity |
+		hal.HasFootForce | hal.HasVoltage
+)
+
+// A new robot is set down holding its pose for setDownTime, and then let go. It is looked at once per settleStep, until
+// nothing moves faster than settledSpeed, in m/s or rad/s. One that keeps rocking is taken as it is at settleTimeout.
+const (
+	setDownTime   = 200 * time.Millisecond
+	settleStep    = 100 * time.Millisecond
+	settleTimeout = 3 * time.Second
+	settledSpeed  = 0.005
 )
 
 // World is a robot on the ground. It is for one goroutine. Its Read and Write are those of bare motors, with no
@@ -61,21 +74,14 @@ type World struct {
 	published    published
 }
 
-// New simulates the robot with the built-in physics, on a flat floor. It starts limp and settled, lying in its rest pose.
+// New simulates the robot with the built-in physics, on a flat floor. It starts limp and settled, lying in its rest
+// pose.
 func New(desc *hal.Description) (*World, error) { return Options{}.Open(desc) }
 
 // NewWorld is New with another engine, which the World then owns.
 func NewWorld(desc *hal.Description, engine Engine) (*World, error) {
 	w := &World{engine: engine, state: engine.State(), joints: len(desc.Joints), damping: interlock.Damping(desc)}
-	// It is set down holding its pose, and then let go.
-	for i, j := range desc.Joints {
-		w.command.Position[i], w.command.Kp[i], w.command.Kd[i] = j.Rest, j.StandKp, j.StandKd
-	}
-	w.AdvanceTo(200 * time.Millisecond)
-	w.command = hal.Command{}
-	for moving := true; moving && w.err == nil && w.now < 3*time.Second; moving = w.moving() {
-		w.AdvanceTo(w.now + 100*time.Millisecond)
-	}
+	w.setDown(desc.Joints)
 	if w.err != nil {
 		engine.Close()
 		return nil, fmt.Errorf("cannot simulate robot %q: %w", desc.Name, w.err)
@@ -84,12 +90,27 @@ func NewWorld(desc *hal.Description, engine Engine) (*World, error) {
 	return w, nil
 }
 
+func (w *World) setDown(joints []hal.Joint) {
+	for i, j := range joints {
+		w.command.Position[i], w.command.Kp[i], w.command.Kd[i] = j.Rest, j.StandKp, j.StandKd
+	}
+	w.AdvanceTo(setDownTime)
+
+	w.command = hal.Command{}
+	for w.err == nil && w.now < settleTimeout {
+		w.AdvanceTo(w.now + settleStep)
+		if !w.moving() {
+			return
+		}
+	}
+}
+
 func (w *World) moving() bool {
 	fastest := max(w.state.Linear.Norm(), w.state.Angular.Norm())
 	for _, v := range w.state.Speed[:w.joints] {
 		fastest = max(fastest, math.Abs(v))
 	}
-	return fastest > 0.005
+	return fastest > settledSpeed
 }
 
 // AdvanceTo integrates up to a time since the start. An earlier time changes nothing.
@@ -122,7 +143,7 @@ func (w *World) move(dt float64) error {
 	return err
 }
 
-// observe follows a step.
+// observe updates the accelerometer and all that is measured of the walk, after a step.
 func (w *World) observe(step time.Duration) {
 	s, dt := w.state, step.Seconds()
 	body := s.Orientation.Mat()
@@ -162,8 +183,9 @@ func (w *World) Read(out *hal.State) error {
 	}
 	*out = hal.State{
 		Has: allSignals, Armed: w.armed, Voltage: voltage,
-		Quaternion: imu.orientation.Narrow(),
-		Gyro:       imu.gyro.Narrow(), LinearVelocity: body.Undo(s.Linear).Narrow(),
+		Quaternion:     imu.orientation.Narrow(),
+		Gyro:           imu.gyro.Narrow(),
+		LinearVelocity: body.Undo(s.Linear).Narrow(),
 	}
 	for i, a := range imu.acceleration.Narrow() {
 		out.Acceleration[i] = min(max(a, -accelerometerRange), accelerometerRange)
@@ -179,7 +201,7 @@ func (w *World) Read(out *hal.State) error {
 		w.motors.read(s, out)
 	}
 	if w.noise != nil {
-		w.noise.blur(out, w.joints, imu.orientation)
+		w.noise.addTo(out, w.joints, imu.orientation)
 	}
 	return nil
 }

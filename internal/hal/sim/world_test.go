@@ -62,7 +62,8 @@ func (g *rig) ramp(over time.Duration, to func(*hal.Joint) float32) {
 	for at := tick; at <= over; at += tick {
 		for i := range g.desc.Joints {
 			j := &g.desc.Joints[i]
-			g.cmd.Position[i], g.cmd.Kp[i], g.cmd.Kd[i] = from[i]+(to(j)-from[i])*float32(at)/float32(over), j.StandKp, j.StandKd
+			g.cmd.Position[i] = from[i] + (to(j)-from[i])*float32(at)/float32(over)
+			g.cmd.Kp[i], g.cmd.Kd[i] = j.StandKp, j.StandKd
 		}
 		g.wait(tick)
 	}
@@ -87,10 +88,12 @@ func TestStartsLyingStill(t *testing.T) {
 		// Their folded legs, or their wheels, keep their bellies off the floor.
 		highest = max(highest, map[string]float64{"b2": 0.15, "go2w": 0.2, "b2w": 0.25}[name])
 		g.wait(time.Second)
-		if after := g.Truth(); before.Position[2] > highest || !near(after.Position[2], before.Position[2], 0.001) || after.Fell {
+		after := g.Truth()
+		if before.Position[2] > highest || !near(after.Position[2], before.Position[2], 0.001) || after.Fell {
 			t.Errorf("%s went from %+v to %+v", name, before, after)
 		}
-		if s.Armed || s.Has.String() != (^hal.Signals(0)).String() || !near(s.Acceleration[2], 9.81, 0.05) || s.Voltage == 0 || s.Temperature[11] == 0 {
+		hasAll := s.Has.String() == (^hal.Signals(0)).String()
+		if s.Armed || !hasAll || !near(s.Acceleration[2], 9.81, 0.05) || s.Voltage == 0 || s.Temperature[11] == 0 {
 			t.Errorf("%s reads %+v", name, s)
 		}
 	}
@@ -104,7 +107,8 @@ func TestDrives(t *testing.T) {
 		g.wait(200 * time.Millisecond)
 		height[drive] = g.Truth().Position[2]
 		torque, speed := g.state.Torque[2], g.state.Velocity[2]
-		if g.state.Armed != (drive == hal.Active) || drive == hal.Limp && torque != 0 || drive == hal.Damp && !near(torque, -3*speed, 0.1) {
+		wrongTorque := drive == hal.Limp && torque != 0 || drive == hal.Damp && !near(torque, -3*speed, 0.1)
+		if g.state.Armed != (drive == hal.Active) || wrongTorque {
 			t.Errorf("drive %d: armed %v, %g N·m at %g rad/s", drive, g.state.Armed, torque, speed)
 		}
 	}
@@ -162,7 +166,8 @@ func TestRaggedIntervals(t *testing.T) {
 		ragged.cmd = even.cmd
 		ragged.wait(0)
 	}
-	if got, want := ragged.Truth().Position, even.Truth().Position; !near(got[0], want[0], 0.02) || !near(got[2], want[2], 0.002) {
+	got, want := ragged.Truth().Position, even.Truth().Position
+	if !near(got[0], want[0], 0.02) || !near(got[2], want[2], 0.002) {
 		t.Errorf("ended at %v, want %v", got, want)
 	}
 	g := start(t, load(t, "go2"), "")

@@ -39,11 +39,14 @@ type Engine struct {
 	revision int // the child's
 }
 
+// maxHead, in bytes, is enough for a loader's error, and keeps a crash's stack out of the message.
+const maxHead = 1000
+
 // head keeps the start of what the child says, which is where a loader or a crash names the cause.
 type head struct{ text []byte }
 
 func (h *head) Write(p []byte) (int, error) {
-	h.text = append(h.text, p[:min(len(p), 1000-len(h.text))]...)
+	h.text = append(h.text, p[:min(len(p), maxHead-len(h.text))]...)
 	return len(p), nil
 }
 
@@ -67,29 +70,22 @@ func Start(desc *hal.Description, setup Setup) (*Engine, error) {
 	if err := desc.Validate(); err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(setup.Scene); err != nil {
+	info, err := os.Stat(setup.Scene)
+	if err != nil {
 		return nil, err
-	} else if info.IsDir() {
+	}
+	if info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder; the scene is an MJCF file", setup.Scene)
 	}
 	program, err := find()
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{link: newLink(len(desc.Joints), new(physics.State)), child: exec.Command(program, "serve")}
-	e.child.Stderr, e.child.WaitDelay, e.wait = &e.stderr, time.Second, sync.OnceValue(e.child.Wait)
-	detach(e.child)
-	if e.to, err = e.child.StdinPipe(); err != nil {
+
+	e := &Engine{link: newLink(len(desc.Joints), new(physics.State))}
+	if err := e.launch(program); err != nil {
 		return nil, err
 	}
-	from, err := e.child.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := e.child.Start(); err != nil {
-		return nil, err
-	}
-	e.from = bufio.NewReader(from)
 	e.watchdog = time.AfterFunc(loadTimeout, func() { _ = e.child.Process.Kill() })
 	defer e.watchdog.Stop()
 	if err := e.greet(desc, setup); err != nil {
@@ -97,6 +93,25 @@ func Start(desc *hal.Description, setup Setup) (*Engine, error) {
 		return nil, err
 	}
 	return e, nil
+}
+
+// launch starts the child, with a pipe each way.
+func (e *Engine) launch(program string) error {
+	e.child = exec.Command(program, "serve")
+	e.child.Stderr = &e.stderr
+	e.child.WaitDelay = time.Second
+	detach(e.child)
+	to, err := e.child.StdinPipe()
+	if err != nil {
+		return err
+	}
+	from, err := e.child.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	e.to, e.from = to, bufio.NewReader(from)
+	e.wait = sync.OnceValue(e.child.Wait)
+	return e.child.Start()
 }
 
 func (e *Engine) greet(desc *hal.Description, setup Setup) error {
@@ -109,17 +124,20 @@ func (e *Engine) greet(desc *hal.Description, setup Setup) error {
 		return e.lost()
 	}
 	var w welcome
-	if line, err := e.from.ReadBytes('\n'); err != nil || json.Unmarshal(line, &w) != nil {
+	line, err := e.from.ReadBytes('\n')
+	if err != nil || json.Unmarshal(line, &w) != nil {
 		return e.lost()
 	}
 	if w.Error != "" {
 		return fmt.Errorf("%s: %s", setup.Scene, w.Error)
 	}
+
 	e.revision = w.Revision
-	if len(setup.Armature) > 0 && e.revision < 1 {
+	if len(setup.Armature) > 0 && e.revision < revisionHeights {
 		return tooOld("take the policy's armature")
 	}
-	if (len(setup.JointFriction) > 0 || setup.Payload > 0 || setup.FloorFriction > 0) && e.revision < 2 {
+	flawed := len(setup.JointFriction) > 0 || setup.Payload > 0 || setup.FloorFriction > 0
+	if flawed && e.revision < revisionFlaws {
 		return tooOld("add a payload or change friction")
 	}
 	return e.readReply()
@@ -131,22 +149,34 @@ func tooOld(to string) error {
 
 // Heights casts a ray down at each x and y.
 func (e *Engine) Heights(at [][2]float64, heights []float64) error {
-	if e.revision < 1 {
+	if e.revision < revisionHeights {
 		return tooOld("measure the ground")
 	}
 	e.watchdog.Reset(stepTimeout)
 	defer e.watchdog.Stop()
-	for l := e.link; len(at) > 0; {
+	l := e.link
+	for len(at) > 0 {
 		count := copy(l.points[:], at)
-		l.dt = -float64(count)
-		if l.send(e.to, l.request) != nil || l.send(e.to, l.question[:2*count]) != nil ||
-			l.receive(e.from, l.answer[:count]) != nil {
+		if e.askHeights(count) != nil {
 			return e.lost()
 		}
 		copy(heights, l.heights[:count])
 		at, heights = at[count:], heights[count:]
 	}
 	return nil
+}
+
+// askHeights has the child measure the link's first count points.
+func (e *Engine) askHeights(count int) error {
+	l := e.link
+	l.dt = -float64(count)
+	if err := l.send(e.to, l.request); err != nil {
+		return err
+	}
+	if err := l.send(e.to, l.question[:2*count]); err != nil {
+		return err
+	}
+	return l.receive(e.from, l.answer[:count])
 }
 
 // State is the robot now.
@@ -181,13 +211,15 @@ func (e *Engine) readReply() error {
 	return nil
 }
 
+// lost ends a child that has stopped answering, and says what is known of the cause.
 func (e *Engine) lost() error {
 	status := "it gave no answer"
 	if err := e.Close(); err != nil {
 		status = err.Error()
 	}
 	e.wait = func() error { return nil } // this error says it, so Close need not
-	return errors.New(strings.TrimSpace(fmt.Sprintf("%s stopped (%s)\n  %s", Program, status, bytes.TrimSpace(e.stderr.text))))
+	text := fmt.Sprintf("%s stopped (%s)\n  %s", Program, status, bytes.TrimSpace(e.stderr.text))
+	return errors.New(strings.TrimSpace(text))
 }
 
 // Close ends the child.

@@ -53,7 +53,8 @@ func start(t *testing.T, scene string) (*Engine, error) {
 	dir := t.TempDir()
 	self, err := os.Executable()
 	scene = filepath.Join(dir, scene)
-	if err := errors.Join(err, os.Symlink(self, filepath.Join(dir, Program)), os.WriteFile(scene, nil, 0o600)); err != nil {
+	err = errors.Join(err, os.Symlink(self, filepath.Join(dir, Program)), os.WriteFile(scene, nil, 0o600))
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", dir)
@@ -77,7 +78,8 @@ func TestPipeChangesNoBit(t *testing.T) {
 			local.State().Linear.Z -= 3
 			remote.State().Linear.Z -= 3
 		}
-		if err := errors.Join(local.Step(&cmd, 0.002), remote.Step(&cmd, 0.002)); err != nil || *local.State() != *remote.State() {
+		err := errors.Join(local.Step(&cmd, 0.002), remote.Step(&cmd, 0.002))
+		if err != nil || *local.State() != *remote.State() {
 			t.Fatalf("step %d: %v\n%+v\n%+v", step, err, local.State(), remote.State())
 		}
 		touched = touched || remote.State().BaseTouches

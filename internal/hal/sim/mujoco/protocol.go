@@ -17,9 +17,10 @@ import (
 
 const (
 	protocolVersion = 1
-	// revision counts the additions to it, which a parent uses only with a child that has them.
-	// The first added heights and armature, and the second flaws.
-	revision = 2
+	// Revisions count the additions to it, which a parent uses only with a child that has them.
+	revisionHeights = 1 // and armature
+	revisionFlaws   = 2
+	revision        = revisionFlaws
 	// maxPoints is the most heights that one request asks for.
 	maxPoints = 256
 )
@@ -86,7 +87,8 @@ func newLink(joints int, s *physics.State) *link {
 		l.reply = append(l.reply, &s.Angle[i], &s.Speed[i], &s.Torque[i])
 	}
 	for i := range maxPoints {
-		l.question, l.answer = append(l.question, &l.points[i][0], &l.points[i][1]), append(l.answer, &l.heights[i])
+		l.question = append(l.question, &l.points[i][0], &l.points[i][1])
+		l.answer = append(l.answer, &l.heights[i])
 	}
 	l.buffer = make([]byte, 8*max(len(l.request), len(l.reply), len(l.question)))
 	return l

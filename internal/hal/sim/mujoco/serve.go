@@ -30,30 +30,37 @@ func Serve(in io.Reader, out io.Writer, load Loader) error {
 		return json.NewEncoder(out).Encode(welcome{Error: err.Error()})
 	}
 	defer scene.Close()
-	err = json.NewEncoder(out).Encode(welcome{Revision: revision})
+	if err := json.NewEncoder(out).Encode(welcome{Revision: revision}); err != nil {
+		return err
+	}
+
 	l := newLink(joints, scene.State())
 	var cmd hal.Command
-	for err == nil {
+	for {
 		l.touches = 0
 		if l.state.BaseTouches {
 			l.touches = 1
 		}
-		if err = l.send(out, l.reply); err != nil {
-			break
+		if err := l.send(out, l.reply); err != nil {
+			return err
 		}
-		if err = l.awaitStep(r, out, scene); errors.Is(err, io.EOF) {
+
+		err := l.awaitStep(r, out, scene)
+		if errors.Is(err, io.EOF) {
 			return nil
+		}
+		if err != nil {
+			return err
 		}
 		for k, field := range commandFields(&cmd) {
 			for i := range joints {
 				field[i] = float32(l.command[k][i])
 			}
 		}
-		if err == nil && scene.Step(&cmd, l.dt) != nil {
+		if scene.Step(&cmd, l.dt) != nil {
 			l.diverged = 1
 		}
 	}
-	return err
 }
 
 // awaitStep answers questions about the ground until a step is asked for.
@@ -75,11 +82,16 @@ func (l *link) awaitStep(r io.Reader, w io.Writer, scene Scene) error {
 	}
 }
 
+// accept reads the parent's hello, and gives the scene that it names and the number of joints.
 func accept(r *bufio.Reader, load Loader) (Scene, int, error) {
 	var h hello
 	line, err := r.ReadBytes('\n')
-	if err != nil || json.Unmarshal(line, &h) != nil || h.Format != protocolVersion || len(h.Joints) > hal.MaxJoints || len(h.Feet) > hal.MaxFeet {
-		return nil, 0, fmt.Errorf("%s speaks protocol %d, and trot another; build both from one version", Program, protocolVersion)
+	if err == nil {
+		err = json.Unmarshal(line, &h)
+	}
+	if err != nil || h.Format != protocolVersion || len(h.Joints) > hal.MaxJoints || len(h.Feet) > hal.MaxFeet {
+		return nil, 0, fmt.Errorf("%s speaks protocol %d, and trot another; build both from one version",
+			Program, protocolVersion)
 	}
 	scene, err := load(h.Setup)
 	return scene, len(h.Joints), err

@@ -21,11 +21,12 @@ type body struct {
 	rods       []rod
 	wheel      *wheel // in place of a hull, or nil
 
-	frame         geom.Frame
-	axis, sweep   geom.Vec // the joint's motion: angular and linear
-	spin, drift   geom.Vec // velocity
-	twist, surge  geom.Vec // acceleration, were all joint speeds to hold
-	torque, force geom.Vec // what that takes, with all below
+	frame geom.Frame
+	// Each of these pairs is a spatial vector.
+	axis, axisLinear        geom.Vec // the motion that a unit speed of the joint gives
+	angular, linear         geom.Vec // velocity
+	biasAngular, biasLinear geom.Vec // acceleration, if all joint speeds stayed as they are
+	torque, force           geom.Vec // what that acceleration takes, with all below
 	// The inertia of the body with all below it.
 	totalMass    float64
 	totalMoment  geom.Vec
@@ -54,37 +55,48 @@ func newBodies(d *hal.Description) []body {
 		for _, s := range from.Hull {
 			b.hull = append(b.hull, point{center: geom.V(s.Center), radius: s.Radius})
 		}
-		b.drive.row, b.contacts = newRow(b), newContacts(b)
+		b.drive.row = newRow(b)
+		b.contacts = newContacts(b)
 	}
 	for i, f := range d.Feet {
 		b := &bodies[f.Body]
 		b.foot = i
 		if f.Wheel {
-			b.hull, b.wheel = nil, &wheel{center: geom.V(f.Sphere.Center), radius: f.Sphere.Radius, halfWidth: f.Width / 2}
+			b.hull = nil
+			b.wheel = &wheel{center: geom.V(f.Sphere.Center), radius: f.Sphere.Radius, halfWidth: f.Width / 2}
 		}
 	}
 	return bodies
 }
 
-// place finds each body's frame, motion, inertia and the force that its motion and weight take.
+// place finds each body's frame, motion, inertia and the force that its motion and weight take. That is the
+// recursive Newton-Euler algorithm, with gravity as an upward acceleration of the base.
 func (e *Engine) place() {
 	s := &e.state
 	base := &e.bodies[0]
-	base.frame.Rotation, base.spin, base.surge = s.Orientation.Mat(), s.Angular, geom.Vec{Z: Gravity}
-	base.weigh()
+	base.frame.Rotation = s.Orientation.Mat()
+	base.angular = s.Angular
+	base.biasLinear = geom.Vec{Z: Gravity}
+	base.startTotals()
+
 	for i := 1; i < len(e.bodies); i++ {
 		b := &e.bodies[i]
-		p, turn := b.parent, geom.About(b.localAxis, s.Angle[b.joint])
+		p := b.parent
+		turn := geom.About(b.localAxis, s.Angle[b.joint])
 		turn = b.origin.Rotation.Mul(&turn)
-		b.frame.Rotation, b.frame.Position = p.frame.Rotation.Mul(&turn), p.frame.Point(b.origin.Position)
+		b.frame.Rotation = p.frame.Rotation.Mul(&turn)
+		b.frame.Position = p.frame.Point(b.origin.Position)
 		b.axis = b.frame.Rotation.Apply(b.localAxis)
-		b.sweep = b.frame.Position.Cross(b.axis)
-		spin, drift := b.axis.Scale(s.Speed[b.joint]), b.sweep.Scale(s.Speed[b.joint])
-		b.spin, b.drift = p.spin.Add(spin), p.drift.Add(drift)
-		b.twist = p.twist.Add(p.spin.Cross(spin))
-		b.surge = p.surge.Add(p.spin.Cross(drift)).Add(p.drift.Cross(spin))
-		b.weigh()
+		b.axisLinear = b.frame.Position.Cross(b.axis)
+
+		jointAngular, jointLinear := b.axis.Scale(s.Speed[b.joint]), b.axisLinear.Scale(s.Speed[b.joint])
+		b.angular = p.angular.Add(jointAngular)
+		b.linear = p.linear.Add(jointLinear)
+		b.biasAngular = p.biasAngular.Add(p.angular.Cross(jointAngular))
+		b.biasLinear = p.biasLinear.Add(p.angular.Cross(jointLinear)).Add(p.linear.Cross(jointAngular))
+		b.startTotals()
 	}
+
 	for i := len(e.bodies) - 1; i > 0; i-- {
 		b := &e.bodies[i]
 		p := b.parent
@@ -95,22 +107,28 @@ func (e *Engine) place() {
 	}
 }
 
-// weigh starts the totals with the body's own share.
-func (b *body) weigh() {
+// startTotals sets the totals to the body's own share.
+func (b *body) startTotals() {
 	center := b.frame.Point(b.center)
-	b.totalMass, b.totalMoment, b.totalInertia = b.mass, center.Scale(b.mass), b.frame.Rotation.Turn(&b.inertia)
+	b.totalMass = b.mass
+	b.totalMoment = center.Scale(b.mass)
+	b.totalInertia = b.frame.Rotation.Turn(&b.inertia)
 	b.totalInertia.AddPointMass(b.mass, center)
-	angular, linear := b.momentum(b.spin, b.drift)
-	torque, force := b.momentum(b.twist, b.surge)
-	b.torque = torque.Add(b.spin.Cross(angular)).Add(b.drift.Cross(linear))
-	b.force = force.Add(b.spin.Cross(linear))
+
+	angularMomentum, linearMomentum := b.momentum(b.angular, b.linear)
+	torque, force := b.momentum(b.biasAngular, b.biasLinear)
+	b.torque = torque.Add(b.angular.Cross(angularMomentum)).Add(b.linear.Cross(linearMomentum))
+	b.force = force.Add(b.angular.Cross(linearMomentum))
 }
 
-// momentum is the total inertia times a motion.
-func (b *body) momentum(spin, drift geom.Vec) (angular, linear geom.Vec) {
-	return b.totalInertia.Apply(spin).Add(b.totalMoment.Cross(drift)), drift.Scale(b.totalMass).Add(spin.Cross(b.totalMoment))
+// momentum is the total inertia times a motion, whose angular part is w and whose linear part is v.
+func (b *body) momentum(w, v geom.Vec) (angular, linear geom.Vec) {
+	angular = b.totalInertia.Apply(w).Add(b.totalMoment.Cross(v))
+	linear = v.Scale(b.totalMass).Add(w.Cross(b.totalMoment))
+	return angular, linear
 }
 
+// put sets the base's six entries of a vector.
 func put(to *[maxDOF]float64, linear, angular geom.Vec) {
 	to[0], to[1], to[2], to[3], to[4], to[5] = linear.X, linear.Y, linear.Z, angular.X, angular.Y, angular.Z
 }
@@ -125,10 +143,10 @@ func (e *Engine) buildMass() {
 	for i := 1; i < len(e.bodies); i++ {
 		b := &e.bodies[i]
 		line := &e.factor[b.dof]
-		angular, linear := b.momentum(b.axis, b.sweep)
+		angular, linear := b.momentum(b.axis, b.axisLinear)
 		put(line, linear, angular)
 		for up := b; up != base; up = up.parent {
-			line[up.dof] = up.axis.Dot(angular) + up.sweep.Dot(linear)
+			line[up.dof] = up.axis.Dot(angular) + up.axisLinear.Dot(linear)
 		}
 		line[b.dof] += float64(e.joints[b.joint].Armature)
 	}
@@ -140,7 +158,7 @@ func (e *Engine) applyBias(dt float64) {
 	put(&e.change, base.force.Scale(-dt), base.torque.Scale(-dt))
 	for i := 1; i < len(e.bodies); i++ {
 		b := &e.bodies[i]
-		e.change[b.dof] = -dt * (b.axis.Dot(b.torque) + b.sweep.Dot(b.force))
+		e.change[b.dof] = -dt * (b.axis.Dot(b.torque) + b.axisLinear.Dot(b.force))
 	}
 	e.reduce((*[baseDOF]float64)(e.change[:]), e.change[baseDOF:baseDOF+len(e.joints)], baseDOF)
 }

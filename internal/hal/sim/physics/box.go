@@ -23,5 +23,6 @@ func (e *Engine) PutOnBox() {
 		at := geom.Vec{X: corner[0], Y: corner[1], Z: -1}.Scale(reach)
 		base.hull = append(base.hull, point{center: at})
 	}
-	e.state.Orientation, e.state.Position.Z = geom.Quat{W: 1}, reach
+	e.state.Orientation = geom.Quat{W: 1}
+	e.state.Position.Z = reach
 }

@@ -43,8 +43,8 @@ func (e *Engine) collide(b *body, dt float64) {
 func (e *Engine) collideWithFloor(b *body, dt float64) {
 	// A point's height and rate of climb are both linear in its place on the body.
 	upward, height := b.frame.Rotation.Z, e.state.Position.Z+b.frame.Position.Z
-	lever := b.frame.Rotation.Undo(geom.Vec{X: -b.spin.Y, Y: b.spin.X})
-	climb := e.state.Linear.Z + b.drift.Z + b.spin.Cross(b.frame.Position).Z
+	lever := b.frame.Rotation.Undo(geom.Vec{X: -b.angular.Y, Y: b.angular.X})
+	climb := e.state.Linear.Z + b.linear.Z + b.angular.Cross(b.frame.Position).Z
 	for i := range b.hull {
 		p := &b.hull[i]
 		gap := height + upward.Dot(p.center) - p.radius

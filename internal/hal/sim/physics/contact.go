@@ -34,6 +34,7 @@ func newContacts(b *body) []contact {
 	return contacts
 }
 
+// prepareContacts finds the step's contacts, and applies the impulses that their last forces suggest.
 func (e *Engine) prepareContacts(dt float64) []*contact {
 	touching := e.touching[:0]
 	for i := range e.bodies {
@@ -46,11 +47,12 @@ func (e *Engine) prepareContacts(dt float64) []*contact {
 			e.direction(&c.x, b, c.at, c.axes.X, v.X)
 			e.direction(&c.y, b, c.at, c.axes.Y, v.Y)
 			e.direction(&c.z, b, c.at, c.axes.Z, v.Z+approach(c.gap, dt))
-			c.slideInertia, c.liftInertia = 1/max(c.x.give, c.y.give), 1/c.z.give
+			c.slideInertia = 1 / max(c.x.compliance, c.y.compliance)
+			c.liftInertia = 1 / c.z.compliance
 			c.impulse = c.axes.Apply(*c.force).Scale(e.carry)
-			e.push(&c.x, c.impulse.X)
-			e.push(&c.y, c.impulse.Y)
-			e.push(&c.z, c.impulse.Z)
+			e.applyImpulse(&c.x, c.impulse.X)
+			e.applyImpulse(&c.y, c.impulse.Y)
+			e.applyImpulse(&c.z, c.impulse.Z)
 			touching = append(touching, c)
 		}
 	}
@@ -69,7 +71,7 @@ func surfaceAxes(n geom.Vec) geom.Mat {
 
 // velocity is that of the part of a body that is at a place.
 func (e *Engine) velocity(b *body, at geom.Vec) geom.Vec {
-	return e.state.Linear.Add(b.drift).Add(b.spin.Cross(at))
+	return e.state.Linear.Add(b.linear).Add(b.angular.Cross(at))
 }
 
 // direction makes r the row of a push along a unit vector at a point of a body.
@@ -78,11 +80,12 @@ func (e *Engine) direction(r *row, b *body, at, unit geom.Vec, speed float64) {
 	r.base = [baseDOF]float64{unit.X, unit.Y, unit.Z, moment.X, moment.Y, moment.Z}
 	clear(r.limb)
 	for ; b.parent != nil; b = b.parent {
-		r.limb[b.dof-r.first] = b.axis.Dot(moment) + b.sweep.Dot(unit)
+		r.limb[b.dof-r.first] = b.axis.Dot(moment) + b.axisLinear.Dot(unit)
 	}
 	e.finish(r, speed)
 }
 
+// solveContacts is one sweep over them. The ground only pushes, and friction stays within its cone.
 func (e *Engine) solveContacts(touching []*contact) {
 	for _, c := range touching {
 		was := c.impulse
@@ -93,14 +96,16 @@ func (e *Engine) solveContacts(touching []*contact) {
 				continue
 			}
 		}
-		e.push(&c.z, z-was.Z)
-		x, y := was.X-e.speedAfter(&c.x)*c.slideInertia, was.Y-e.speedAfter(&c.y)*c.slideInertia
+		e.applyImpulse(&c.z, z-was.Z)
+
+		x := was.X - e.speedAfter(&c.x)*c.slideInertia
+		y := was.Y - e.speedAfter(&c.y)*c.slideInertia
 		if square, most := x*x+y*y, e.friction*z; square > most*most {
 			scale := most / math.Sqrt(square)
 			x, y = x*scale, y*scale
 		}
-		e.push(&c.x, x-was.X)
-		e.push(&c.y, y-was.Y)
+		e.applyImpulse(&c.x, x-was.X)
+		e.applyImpulse(&c.y, y-was.Y)
 		c.impulse = geom.Vec{X: x, Y: y, Z: z}
 	}
 }

@@ -6,11 +6,14 @@ import "math"
 // leaves up as M = LᵀL it stays that sparse, and so does L⁻ᵀ·Jᵀ for any constraint J on one body.
 // An impulse then touches 9 numbers of a quadruped's 18, and no inverse is ever formed.
 
+// leastInertia, in kg or kg·m², is taken for none. It is far under any real link's, and far over rounding errors.
+const leastInertia = 1e-12
+
 // factorize turns the mass matrix into L. It returns the dof that has no inertia, or -1.
 func (e *Engine) factorize() int {
 	for k := baseDOF + len(e.joints) - 1; k >= 0; k-- {
 		line := &e.factor[k]
-		if !(line[k] > 1e-12) {
+		if !(line[k] > leastInertia) {
 			return k
 		}
 		scale := 1 / math.Sqrt(line[k])
@@ -98,8 +101,8 @@ type row struct {
 	base  [baseDOF]float64
 	limb  []float64 // from the dof first to the body's own
 	first int
-	// speed is that of the direction before the step, and give what a unit impulse adds to it.
-	speed, give float64
+	// speed is that of the direction before the step, and compliance what a unit impulse adds to it.
+	speed, compliance float64
 }
 
 func newRow(b *body) row { return row{limb: make([]float64, b.dof+1-b.limb), first: b.limb} }
@@ -107,9 +110,10 @@ func newRow(b *body) row { return row{limb: make([]float64, b.dof+1-b.limb), fir
 // finish turns a row that holds J into its working form.
 func (e *Engine) finish(r *row, speed float64) {
 	e.reduce(&r.base, r.limb, r.first)
-	r.speed, r.give = speed, dot(&r.base, &r.base)
+	r.speed = speed
+	r.compliance = dot(&r.base, &r.base)
 	for _, y := range r.limb {
-		r.give += y * y
+		r.compliance += y * y
 	}
 }
 
@@ -122,8 +126,8 @@ func (e *Engine) speedAfter(r *row) float64 {
 	return v + dot(&r.base, (*[baseDOF]float64)(e.change[:]))
 }
 
-func (e *Engine) push(r *row, impulse float64) {
-	e.unrest += math.Abs(impulse) * r.give
+func (e *Engine) applyImpulse(r *row, impulse float64) {
+	e.residual += math.Abs(impulse) * r.compliance
 	subtract((*[baseDOF]float64)(e.change[:]), &r.base, -impulse)
 	change := e.change[r.first:][:len(r.limb)]
 	for i, y := range r.limb {

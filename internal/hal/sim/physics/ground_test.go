@@ -23,7 +23,8 @@ func cart() *hal.Description {
 			Unbounded: true, MaxTorque: 20, MaxVelocity: 50, StandKd: 1, DampKd: 1})
 		d.Bodies = append(d.Bodies, hal.Body{Joint: i, Origin: hal.Pose{Position: at, Rotation: level.Array()},
 			Axis: [3]float64{1: 1}, Mass: 1, Inertia: diagonal(0.005)})
-		d.Feet = append(d.Feet, hal.Foot{Body: i + 1, Wheel: true, Sphere: hal.Sphere{Radius: wheelRadius}, Width: 0.04})
+		tyre := hal.Sphere{Radius: wheelRadius}
+		d.Feet = append(d.Feet, hal.Foot{Body: i + 1, Wheel: true, Sphere: tyre, Width: 0.04})
 	}
 	return d
 }

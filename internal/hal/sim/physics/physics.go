@@ -45,10 +45,10 @@ type Engine struct {
 	// friction is the coefficient between the robot and the ground.
 	friction float64
 
-	factor [maxDOF][maxDOF]float64 // the mass matrix's lower triangle, then L of M = LᵀL
-	pivot  [maxDOF]float64         // 1 over L's diagonal
-	change [maxDOF]float64         // L times the step's change of velocity
-	unrest float64                 // the speeds that a sweep of the solver changed, summed
+	factor   [maxDOF][maxDOF]float64 // the mass matrix's lower triangle, then L of M = LᵀL
+	pivot    [maxDOF]float64         // 1 over L's diagonal
+	change   [maxDOF]float64         // L times the step's change of velocity
+	residual float64                 // the speeds that a sweep of the solver changed, summed
 
 	// A step starts from the last one's forces, acting for carry seconds: not for all
 	// of a much longer step, as an impact within a short one looks like a huge force.
@@ -77,11 +77,13 @@ func NewOn(d *hal.Description, ground terrain.Ground) (*Engine, error) {
 	if !e.level {
 		addRods(e.bodies, d)
 	}
+
 	e.touching = make([]*contact, 0, contactsPerBody*len(e.bodies))
 	e.state.Orientation.W = 1
 	for i, j := range d.Joints {
 		e.state.Angle[i] = float64(j.Rest)
 	}
+
 	e.place()
 	lowest := e.clearance()
 	if math.IsInf(lowest, 0) {
@@ -89,9 +91,12 @@ func NewOn(d *hal.Description, ground terrain.Ground) (*Engine, error) {
 	}
 	e.state.Position.Z = -lowest
 	e.buildMass()
-	if dof := e.factorize(); dof >= baseDOF {
-		return nil, fmt.Errorf("joint %q moves no mass; give its link an <inertial>, or the joint an `armature`", d.Joints[e.bodies[dof-baseDOF+1].joint].Name)
-	} else if dof >= 0 {
+	dof := e.factorize()
+	if dof >= baseDOF {
+		name := d.Joints[e.bodies[dof-baseDOF+1].joint].Name
+		return nil, fmt.Errorf("joint %q moves no mass; give its link an <inertial>, or the joint an `armature`", name)
+	}
+	if dof >= 0 {
 		return nil, errors.New("its base has no mass or no inertia; give the link an <inertial>")
 	}
 	return e, nil
@@ -142,18 +147,20 @@ func (e *Engine) Step(cmd *hal.Command, dt float64) error {
 		return errDiverged
 	}
 	e.applyBias(dt)
+
 	e.carry = min(dt, 2*e.lastStep)
 	e.lastStep = dt
 	e.prepareJoints(cmd, dt)
 	touching := e.prepareContacts(dt)
 	for range iterations {
-		e.unrest = 0
+		e.residual = 0
 		e.solveJoints()
 		e.solveContacts(touching)
-		if e.unrest < converged*dt {
+		if e.residual < converged*dt {
 			break
 		}
 	}
+
 	e.keepForces(touching, dt)
 	e.integrate(dt)
 	if p := e.state.Position; math.IsNaN(p.X + p.Y + p.Z + e.state.Orientation.W) {

@@ -21,7 +21,10 @@ func sled() *hal.Description {
 		hull = append(hull, hal.Sphere{Center: corner})
 	}
 	return &hal.Description{
-		Joints: []hal.Joint{{Name: "rotor", Min: -1, Max: 1, MaxTorque: 2, MaxVelocity: 10, StandKp: 1, StandKd: 1, DampKd: 1, Friction: 0.5}},
+		Joints: []hal.Joint{{
+			Name: "rotor", Min: -1, Max: 1, MaxTorque: 2, MaxVelocity: 10,
+			StandKp: 1, StandKd: 1, DampKd: 1, Friction: 0.5,
+		}},
 		Bodies: []hal.Body{
 			{Parent: -1, Joint: -1, Mass: 9, Inertia: diagonal(1), Hull: hull},
 			{Origin: hal.Pose{Rotation: level.Array()}, Axis: [3]float64{2: 1}, Mass: 1, Inertia: diagonal(0.01)},
@@ -34,7 +37,8 @@ func TestSlidingStopsWhereCoulombSays(t *testing.T) {
 	s := e.State()
 	s.Linear = geom.Vec{X: 1.2, Y: -1.6}
 	run(t, e, &hal.Command{}, 1, 0.002)
-	if want := (geom.Vec{X: 0.6, Y: -0.8}).Scale(2 * 2 / (2 * physics.Gravity)); s.Position.Sub(want).Norm() > 0.003 || !s.BaseTouches {
+	want := geom.Vec{X: 0.6, Y: -0.8}.Scale(2 * 2 / (2 * physics.Gravity))
+	if s.Position.Sub(want).Norm() > 0.003 || !s.BaseTouches {
 		t.Errorf("stopped at %v, want %v; touches: %v", s.Position, want, s.BaseTouches)
 	}
 }
@@ -46,7 +50,10 @@ func TestMotor(t *testing.T) {
 		seconds, angle, felt   float64
 	}{
 		{name: "friction holds a small torque", torque: 0.4, seconds: 0.5, angle: 0, felt: 0.4},
-		{name: "the torque limit bounds the acceleration", torque: 100, seconds: 0.1, angle: 1.5 / 0.01 * 0.1 * 0.1 / 2, felt: 2},
+		{
+			name:   "the torque limit bounds the acceleration",
+			torque: 100, seconds: 0.1, angle: 1.5 / 0.01 * 0.1 * 0.1 / 2, felt: 2,
+		},
 		{name: "the upper stop holds", target: 5, kp: 50, seconds: 1, angle: 1, felt: 2},
 		{name: "the lower stop holds", target: -5, kp: 50, seconds: 1, angle: -1, felt: -2},
 		{name: "a huge kd is stable", kd: 1000, torque: 100.5, seconds: 1, angle: 0.1, felt: 0.5},

@@ -43,9 +43,14 @@ func addRods(bodies []body, d *hal.Description) {
 	for _, back := range base.hull {
 		for _, front := range base.hull {
 			span := front.center.Sub(back.center)
-			if back.radius == 0 && front.radius == 0 && math.Hypot(span.Y, span.Z) < 0.01*span.X && len(base.rods) < maxRods {
+			corners := back.radius == 0 && front.radius == 0
+			lengthwise := math.Hypot(span.Y, span.Z) < 0.01*span.X
+			if corners && lengthwise && len(base.rods) < maxRods {
+				// The rod lies within the box, so that its ball reaches no further than the box does.
 				inward := math.Copysign(rodRadius, base.center.Z-back.center.Z)
-				add(base, back.center.Add(geom.Vec{X: rodRadius, Z: inward}), front.center.Add(geom.Vec{X: -rodRadius, Z: inward}))
+				from := back.center.Add(geom.Vec{X: rodRadius, Z: inward})
+				to := front.center.Add(geom.Vec{X: -rodRadius, Z: inward})
+				add(base, from, to)
 			}
 		}
 	}

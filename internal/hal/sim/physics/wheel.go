@@ -53,7 +53,8 @@ func (e *Engine) collideWheel(b *body, dt float64) {
 	last := w.forces
 	w.forces = [2][2]geom.Vec{}
 	try := func(part, rim int, at, normal geom.Vec, gap float64) {
-		if at = center.Add(at); !outOfReach(gap, e.velocity(b, at).Dot(normal), dt) {
+		at = center.Add(at)
+		if !outOfReach(gap, e.velocity(b, at).Dot(normal), dt) {
 			w.forces[part][rim] = last[part][rim]
 			b.keep(touch{at: at, normal: normal, gap: gap, force: &w.forces[part][rim]})
 		}

@@ -7,15 +7,15 @@ import (
 )
 
 const (
-	cell = 0.2 // m
+	cell = 0.2 // m, between two heights
 	// The ground is level for so many cells around the start, and at its roughest so many cells later.
 	levelCells, risingCells = 4, 3
 	// The ground repeats after so many cells, a power of two, so that one tile can draw any walk.
 	tileCells = 128
 	// goldenRatio is its fractional part, in units of 2⁻⁶⁴.
 	goldenRatio = 0x9e3779b97f4a7c15
-	// hair, in m, is a distance too short to have a direction.
-	hair = 1e-6
+	// epsilon, in m, is a distance too short to have a direction.
+	epsilon = 1e-6
 )
 
 // bumps is a square grid of random heights, with each cell cut into two triangles.
@@ -47,7 +47,8 @@ func (g *bumps) Tile() (t Tile) {
 		for j := range int64(tileCells + 1) {
 			row = append(row, float32(math.Round(1000*g.node(i, j).Z)/1000))
 		}
-		t.X, t.Z = append(t.X, float32(float64(i)*cell)), append(t.Z, row)
+		t.X = append(t.X, float32(float64(i)*cell))
+		t.Z = append(t.Z, row)
 	}
 	t.Y = t.X
 	return t
@@ -89,7 +90,7 @@ func (g *bumps) Near(p geom.Vec, reach float64) (found Touches) {
 	}
 	below := g.under(p.X, p.Y)
 	normal := below.normal()
-	if distance := p.Sub(below[0]).Dot(normal); distance < hair {
+	if distance := p.Sub(below[0]).Dot(normal); distance < epsilon {
 		found[0].offer(Touch{Normal: normal, Distance: distance}, reach)
 		return found
 	}

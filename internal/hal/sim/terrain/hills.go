@@ -10,10 +10,10 @@ import (
 // The layout along x, in m.
 const (
 	approach = 1.5 // from the start to the first hill, and half of the floor between two
-	landing  = 1.0
-	tread    = 0.3
-	steps    = 5
-	ramp     = 3.0
+	landing  = 1.0 // the level top of a hill
+	tread    = 0.3 // of one step
+	steps    = 5   // on each side of a hill of stairs
+	ramp     = 3.0 // each side of a sloping hill
 )
 
 // hills is a floor with a row of equal hills along x, each endless along y.
@@ -116,7 +116,8 @@ func (h *hills) Crest(a, b geom.Vec) (share float64, ok bool) {
 func (h *hills) Tile() Tile {
 	t := Tile{Y: []float32{0, tread}}
 	line := func(x, z float64) {
-		t.X, t.Z = append(t.X, float32(x)), append(t.Z, []float32{float32(z), float32(z)})
+		t.X = append(t.X, float32(x))
+		t.Z = append(t.Z, []float32{float32(z), float32(z)})
 	}
 	var outs []float64 // from the middle
 	for i := range int(math.Round((h.spacing-landing)/2/tread)) + 1 {
@@ -128,9 +129,9 @@ func (h *hills) Tile() Tile {
 	}
 	for _, offset := range offsets {
 		x := h.middle + offset
-		before, after := h.Height(x-hair, 0), h.Height(x+hair, 0)
+		before, after := h.Height(x-epsilon, 0), h.Height(x+epsilon, 0)
 		line(x, before)
-		if math.Abs(after-before) > 10*hair {
+		if math.Abs(after-before) > 10*epsilon {
 			line(x, after)
 		}
 	}

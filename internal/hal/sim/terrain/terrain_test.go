@@ -14,14 +14,16 @@ func build(text string, seed uint64) Ground { return must.Get(Parse(text)).Build
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
-		"flat": "flat", "stairs": "stairs:0.1", " Stairs: .15": "stairs:0.15", "rough": "rough:0.05", "slope:0.3": "slope:0.3",
+		"flat": "flat", "stairs": "stairs:0.1", " Stairs: .15": "stairs:0.15",
+		"rough": "rough:0.05", "slope:0.3": "slope:0.3",
 	} {
 		if got, err := Parse(text); err != nil || got.String() != want {
 			t.Errorf("%q is %v, %v", text, got, err)
 		}
 	}
 	for text, want := range map[string]string{
-		"": "expected flat,", "stair": "expected flat,", "flat:1": "no size", "stairs:10": "in metres", "stairs:": "size",
+		"": "expected flat,", "stair": "expected flat,", "flat:1": "no size",
+		"stairs:10": "in metres", "stairs:": "size",
 		"stairs:0,1": "stairs:0.1", "stairs:10cm": "in metres", "slope:15": "10 degrees", "rough:-1": "above 0",
 		"rough:NaN": "above 0",
 	} {

@@ -32,14 +32,16 @@ def link(name: str, mass: float, shape: str = "") -> str:
     return (
         f'<link name="{name}"><inertial><mass value="{mass}"/>'
         f'<origin xyz="{near([0, 0, -0.03], 0.02)}"/>'
-        f'<inertia ixx="{xx:.6f}" iyy="{yy:.6f}" izz="{zz:.6f}" ixy="{xy:.6f}" ixz="{xz:.6f}" iyz="{yz:.6f}"/></inertial>'
+        f'<inertia ixx="{xx:.6f}" iyy="{yy:.6f}" izz="{zz:.6f}" '
+        f'ixy="{xy:.6f}" ixz="{xz:.6f}" iyz="{yz:.6f}"/></inertial>'
         + (f"<collision><geometry>{shape}</geometry></collision>" if shape else "")
         + "</link>"
     )
 
 
 def joint(parent: str, child: str, at: list[float], axis: list[float] | None, pitch: float = 0) -> str:
-    moving = f'<axis xyz="{near(axis, 0.1)}"/><limit lower="-2" upper="2" effort="{LIMIT}" velocity="30"/>' if axis else ""
+    limit = f'<limit lower="-2" upper="2" effort="{LIMIT}" velocity="30"/>'
+    moving = f'<axis xyz="{near(axis, 0.1)}"/>{limit}' if axis else ""
     return (
         f'<joint name="{child}" type="{"revolute" if axis else "fixed"}">'
         f'<parent link="{parent}"/><child link="{child}"/>'
@@ -69,7 +71,9 @@ def robot() -> str:
 
 
 def build(urdf: str) -> Any:
-    floating = '<link name="world"/><joint name="free" type="floating"><parent link="world"/><child link="trunk"/></joint>'
+    floating = (
+        '<link name="world"/><joint name="free" type="floating"><parent link="world"/><child link="trunk"/></joint>'
+    )
     spec = mujoco.MjSpec.from_string(urdf.replace("</robot>", floating + "</robot>"))
     spec.compiler.fusestatic = False
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1])
