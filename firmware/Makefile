@@ -29,7 +29,8 @@ $(BUILD)/trot-firmware: $(wildcard host/*.[ch]) $(CORE) $(HEADERS) | $(BUILD)
 
 # Built every time, so that an image for another crystal is never left in place.
 stm32: | $(BUILD)
-	@command -v $(CROSS)gcc >/dev/null || { echo "$(CROSS)gcc is missing: install gcc-arm-none-eabi, or run 'make host'" >&2; exit 1; }
+	@command -v $(CROSS)gcc >/dev/null || \
+	  { echo "$(CROSS)gcc is missing: install gcc-arm-none-eabi, or run 'make host'" >&2; exit 1; }
 	$(CROSS)gcc $(STRICT) $(CORTEX) -T stm32f405/link.ld $(wildcard stm32f405/*.c) $(CORE) -lgcc -o $(IMAGE).elf
 	$(CROSS)objcopy -O binary $(IMAGE).elf $(IMAGE).bin
 	@$(CROSS)size $(IMAGE).elf | awk 'NR == 2 { print "flash", $$1 + $$2, "bytes, RAM", $$2 + $$3, "bytes" }'

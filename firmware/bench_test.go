@@ -37,7 +37,8 @@ func attach(plant hal.Robot, c bridge.Config) peripherals {
 	}
 	var motors [buses][]bus.Motor
 	for i, m := range c.Motors {
-		motors[m.Bus] = append(motors[m.Bus], bus.Motor{Joint: i, ID: m.ID, Reversed: m.Reversed, Gear: m.Gear, Zero: m.Zero})
+		motor := bus.Motor{Joint: i, ID: m.ID, Reversed: m.Reversed, Gear: m.Gear, Zero: m.Zero}
+		motors[m.Bus] = append(motors[m.Bus], motor)
 	}
 	for i := range motors {
 		p.devices[i] = m8010.NewEmulator(p.Shafts(motors[i]))
@@ -64,7 +65,10 @@ func powerUp(t *testing.T, dir string, p peripherals) *board {
 	cmd := exec.Command(filepath.Join(dir, "build", "bench"))
 	var stderr bytes.Buffer
 	cmd.Stderr, cmd.Env = &stderr, environment()
-	b := &board{peripherals: p, t: t, stdin: must.Get(cmd.StdinPipe()), stdout: bufio.NewReader(must.Get(cmd.StdoutPipe()))}
+	b := &board{
+		peripherals: p, t: t,
+		stdin: must.Get(cmd.StdinPipe()), stdout: bufio.NewReader(must.Get(cmd.StdoutPipe())),
+	}
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -85,10 +85,12 @@ func remap(r *devicetest.Rig, _ *board) {
 func jointMap(r *devicetest.Rig, boot devicetest.Boot) {
 	r.Config.Mounting, r.Config.Motors = [4]float32{0.5, 0.5, -0.5, 0.5}, nil
 	want := &r.Plant.State
-	want.Quaternion, want.Gyro, want.Acceleration = [4]float32{0.1, -0.7, 0.5, 0.5}, [3]float32{1e-3, -2, 3}, [3]float32{4, 5, -6}
+	want.Quaternion = [4]float32{0.1, -0.7, 0.5, 0.5}
+	want.Gyro, want.Acceleration = [3]float32{1e-3, -2, 3}, [3]float32{4, 5, -6}
 	for i := range 12 {
 		x := float32(i)
-		r.Config.Motors = append(r.Config.Motors, bridge.Motor{Bus: i % 3, ID: 14 - i, Reversed: i%2 == 1, Gear: 4 + x/4, Zero: x/2 - 3})
+		motor := bridge.Motor{Bus: i % 3, ID: 14 - i, Reversed: i%2 == 1, Gear: 4 + x/4, Zero: x/2 - 3}
+		r.Config.Motors = append(r.Config.Motors, motor)
 		want.Position[i], want.Velocity[i], want.Torque[i], want.Temperature[i] = 0.4+x/50, x/4-1, 5-x, 5*x-10
 	}
 	r.Clock.Every(time.Millisecond, func(time.Duration) { want.Gyro[0] += 1e-7 }) // or the IMU is frozen
@@ -126,7 +128,9 @@ func jointMap(r *devicetest.Rig, boot devicetest.Boot) {
 func ceilings(r *devicetest.Rig, _ *board) {
 	c := &r.Config
 	for want, spoil := range map[string]func(){
-		`"j5": the torque limit is 61, and the device takes 0.1 to 60`: func() { c.Description.Joints[5].MaxTorque = 61 },
+		`"j5": the torque limit is 61, and the device takes 0.1 to 60`: func() {
+			c.Description.Joints[5].MaxTorque = 61
+		},
 		"the speed limit":       func() { c.Description.Joints[0].MaxVelocity = 51 },
 		"the upper limit":       func() { c.Description.Joints[0].Max = 7 },
 		"the lower limit":       func() { c.Description.Joints[0].Min = -7 },

@@ -60,7 +60,8 @@ func fuzz(r *devicetest.Rig, b *board) {
 	b.sent = func(int, []byte) {
 		c := &r.Plant.Command
 		for i := range 12 {
-			if !c.Finite(12) || c.Kp[i] > 500.1 || c.Kp[i] > 0 && !devicetest.Near(c.Position[i], 0.25, 1.251) || !devicetest.Near(c.Torque[i], 0, 23.7) {
+			wildTarget := c.Kp[i] > 0 && !devicetest.Near(c.Position[i], 0.25, 1.251)
+			if !c.Finite(12) || c.Kp[i] > 500.1 || wildTarget || !devicetest.Near(c.Torque[i], 0, 23.7) {
 				r.Fatalf("seed %d: joint %d was given %+v", *fuzzSeed, i, c)
 			}
 		}

@@ -78,7 +78,8 @@ func startHostPort(t *testing.T, p peripherals, advance func(time.Duration)) (*h
 func TestHostPort(t *testing.T) {
 	t.Chdir(build(t, "host", "gcc"))
 	t.Setenv("PATH", must.Get(filepath.Abs("build")))
-	if _, err := hostfw.Start(hostfw.Config{IMU: "Makefile"}); err == nil || !strings.Contains(err.Error(), "Makefile: not a serial port") {
+	_, err := hostfw.Start(hostfw.Config{IMU: "Makefile"})
+	if err == nil || !strings.Contains(err.Error(), "Makefile: not a serial port") {
 		t.Errorf("got %v", err)
 	}
 
@@ -114,7 +115,9 @@ func TestHostPort(t *testing.T) {
 
 	arm()
 	_ = fw.SetStop(true)
-	until(t, "the stop", func() bool { return tick(hal.Active) && state.Faults&hal.FaultEmergencyStop != 0 && motorsDamp() })
+	until(t, "the stop", func() bool {
+		return tick(hal.Active) && state.Faults&hal.FaultEmergencyStop != 0 && motorsDamp()
+	})
 	_ = fw.SetStop(false)
 	arm()
 	until(t, "the watchdog", motorsDamp)

@@ -110,7 +110,8 @@ func TestImageInQEMU(t *testing.T) {
 	var server port.Server
 	cmd := exec.Command("qemu-system-arm", "-M", "netduinoplus2", "-display", "none", "-monitor", "none",
 		"-icount", "shift=0", "-kernel", "build/trot-stm32f405.bin")
-	for _, dev := range []port.Device{h, p.devices[0], p.devices[1], p.devices[2], clock, paced{p.devices[imuUART], clock}} {
+	uarts := []port.Device{h, p.devices[0], p.devices[1], p.devices[2], clock, paced{p.devices[imuUART], clock}}
+	for _, dev := range uarts {
 		cmd.Args = append(cmd.Args, "-serial", must.Get(server.Add(dev, "")))
 	}
 	h.mu = serve(t, &server, func(time.Duration) {})
@@ -144,7 +145,8 @@ func TestImageInQEMU(t *testing.T) {
 			at = clock.now()
 			for i := range 9 {
 				c := &r.Plant.Command
-				if !devicetest.Near(c.Kp[i], kp, 0.04) || !devicetest.Near(c.Kd[i], kd, 0.04) || kp > 0 && !devicetest.Near(c.Position[i], 0.75, 1e-3) {
+				gainsFit := devicetest.Near(c.Kp[i], kp, 0.04) && devicetest.Near(c.Kd[i], kd, 0.04)
+				if !gainsFit || kp > 0 && !devicetest.Near(c.Position[i], 0.75, 1e-3) {
 					return false
 				}
 			}
@@ -161,7 +163,8 @@ func TestImageInQEMU(t *testing.T) {
 
 	motors(0, 2) // the broadcast, with no host
 	var info wire.Info
-	if err := info.Decode(h.ask(wire.KindHello, nil, wire.KindInfo)); err != nil || info.Version != wire.Version || info.Watchdog != hal.WatchdogTimeout {
+	err := info.Decode(h.ask(wire.KindHello, nil, wire.KindInfo))
+	if err != nil || info.Version != wire.Version || info.Watchdog != hal.WatchdogTimeout {
 		t.Fatalf("%+v, %v", info, err)
 	}
 	if !info.RoughClock {
@@ -170,7 +173,8 @@ func TestImageInQEMU(t *testing.T) {
 	h.ask(wire.KindPoll, nil, wire.KindNoSession)
 	h.ask(wire.KindConfigure, must.Get(r.Config.Message()).Append(nil), wire.KindAccept)
 	poll()
-	if state.Armed || state.Faults != 0 || !devicetest.Near(state.Position[8], 0.5, 1e-3) || !devicetest.Near(state.Acceleration[2], 9.81, 0.03) {
+	readsRest := devicetest.Near(state.Position[8], 0.5, 1e-3) && devicetest.Near(state.Acceleration[2], 9.81, 0.03)
+	if state.Armed || state.Faults != 0 || !readsRest {
 		t.Fatalf("at rest: %+v", state)
 	}
 

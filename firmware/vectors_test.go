@@ -71,7 +71,8 @@ func wireVectors(t *testing.T, dir string) {
 	// No vector fills a COBS block.
 	long := wire.Frame{Kind: wire.KindInfo, Seq: 0x101, Payload: []byte("\x01\x07\x01\x01" + strings.Repeat("x", 300))}
 	want := fmt.Sprintf("%x", long.Append(nil))
-	if got := codec(t, dir, "reply", 0, 0x81, 0x101, string(long.Payload[4:]), 1, 7, 0x101); got != want || codec(t, dir, "parse", 0, want) != "129 257 " {
+	got := codec(t, dir, "reply", 0, 0x81, 0x101, string(long.Payload[4:]), 1, 7, 0x101)
+	if got != want || codec(t, dir, "parse", 0, want) != "129 257 " {
 		t.Errorf("a long frame came out as %s", got)
 	}
 	if checked < 10 {
@@ -104,7 +105,9 @@ func motorVectors(t *testing.T, dir string) {
 			t.Errorf("%s: got %v, want %v", v.Hex, got, want)
 		}
 	}
-	if nan := math.NaN(); codec(t, dir, "motor-command", 0, 1, nan, nan, nan, nan, nan) != codec(t, dir, "motor-command", 0, 1, 0, 0, 0, 0, 0) {
+	nan := math.NaN()
+	zeros := codec(t, dir, "motor-command", 0, 1, 0, 0, 0, 0, 0)
+	if codec(t, dir, "motor-command", 0, 1, nan, nan, nan, nan, nan) != zeros {
 		t.Error("NaN does not encode as zero")
 	}
 	if len(file.Commands) == 0 || len(file.Replies) == 0 {

@@ -33,8 +33,11 @@ var (
 // prepare makes a world with the policy's robot in it, and the plan of a walk at 0.5 m/s.
 func prepare() (*sim.World, session.Plan, bridge.Config) {
 	robot, p := must.Get(config.LoadRobot(*walkRobot)), must.Get(config.LoadPolicy(*walkPolicy))
-	plan := session.Plan{Robot: robot, Policies: []*policy.Policy{p}, Auto: true, Duration: *walkTime, Command: [3]float32{0.5}}
-	return must.Get(sim.New(&robot.Description)), plan, bridge.Config{Description: &robot.Description, Period: p.Period()}
+	plan := session.Plan{
+		Robot: robot, Policies: []*policy.Policy{p}, Auto: true, Duration: *walkTime, Command: [3]float32{0.5},
+	}
+	link := bridge.Config{Description: &robot.Description, Period: p.Period()}
+	return must.Get(sim.New(&robot.Description)), plan, link
 }
 
 func wantWalk(t *testing.T, s sim.Summary) {
@@ -50,7 +53,8 @@ func walkInVirtualTime(t *testing.T, dir string) {
 	clk := new(clock.Virtual)
 	clk.Every(time.Millisecond, world.AdvanceTo)
 	cable := port.NewCable(clk, powerUp(t, dir, attach(world, link)), bridge.DefaultBaud)
-	plan.Connect = session.Given(session.Link{Device: must.Get(bridge.Open(cable.Dial, clk, link)), Clock: clk, World: world})
+	device := must.Get(bridge.Open(cable.Dial, clk, link))
+	plan.Connect = session.Given(session.Link{Device: device, Clock: clk, World: world})
 	summary := must.Get(must.Get(session.Open(plan)).Run())
 	if summary.Failed() || summary.LinkErrors != 0 {
 		t.Fatalf("fault %+v, %d link errors", summary.Fault, summary.LinkErrors)
@@ -101,7 +105,9 @@ func TestWalkAndKill(t *testing.T) {
 	}
 	ended := make(chan struct{}, 1)
 	go func() { _ = cmd.Wait(); ended <- struct{}{} }()
-	until(t, "the walk", locked(func() bool { return len(ended) > 0 || walkingSince != 0 && now-walkingSince > *walkTime }))
+	until(t, "the walk", locked(func() bool {
+		return len(ended) > 0 || walkingSince != 0 && now-walkingSince > *walkTime
+	}))
 	if len(ended) > 0 {
 		<-ended
 		t.Fatalf("the runtime ended:\n%s%s", &stdout, &stderr)

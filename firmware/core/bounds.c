@@ -7,6 +7,7 @@
 
 #define FENCE_TIME 0.01f /* s that a joint is taken to be ahead: a few rounds of its bus */
 
+/* Keeps the first setting that is out of range. */
 static void check(refusal *r, const char *setting, float value, float min, float max) {
     if (r->text == NULL && !within(value, min, max))
         *r = (refusal){REFUSED_RANGE, r->joint, value, min, max, setting};
@@ -36,7 +37,9 @@ refusal bounds_judge(const robot_config *c) {
     const float *q = c->mounting;
     check(&r, "the protocol version", c->version, WIRE_VERSION, WIRE_VERSION);
     check(&r, "the number of joints", c->joints, 1, MAX_JOINTS);
-    check(&r, "the mounting's squared length", q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3], 0.999f, 1.001f);
+    float squared_length = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
+    /* The host has scaled it to 1, so this allows only for rounding. */
+    check(&r, "the mounting's squared length", squared_length, 0.999f, 1.001f);
     for (uint8_t i = 0; i < c->joints && r.text == NULL; i++) {
         const joint_config *j = &c->joint[i];
         r.joint = i;
@@ -50,6 +53,14 @@ refusal bounds_judge(const robot_config *c) {
 
 static bool finite(float v) { return within(v, -FLT_MAX, FLT_MAX); }
 
+/* Holds a setpoint to the limits on the fields that only an active command uses. */
+static bool can_follow(const setpoint *s, const joint_config *j) {
+    return within(s->position, j->min, j->max) &&
+           within(s->kp, 0, j->max_kp) &&
+           within(s->velocity, -j->max_velocity, j->max_velocity) &&
+           within(s->torque, -j->max_torque, j->max_torque);
+}
+
 bool bounds_allow(const robot_config *c, const robot_command *command) {
     for (int i = 0; i < c->joints; i++) {
         const joint_config *j = &c->joint[i];
@@ -61,9 +72,7 @@ bool bounds_allow(const robot_config *c, const robot_command *command) {
         /* A spring on a wheel's angle could unwind for ever. */
         if (command->drive >= DRIVE_ACTIVE && is_wheel(j) && s->kp != 0)
             return false;
-        if (command->drive >= DRIVE_ACTIVE &&
-            !(within(s->position, j->min, j->max) && within(s->kp, 0, j->max_kp) &&
-              within(s->velocity, -j->max_velocity, j->max_velocity) && within(s->torque, -j->max_torque, j->max_torque)))
+        if (command->drive >= DRIVE_ACTIVE && !can_follow(s, j))
             return false;
     }
     return true;
@@ -71,7 +80,11 @@ bool bounds_allow(const robot_config *c, const robot_command *command) {
 
 setpoint bounds_fence(setpoint s, const joint_state *state, const joint_config *j) {
     float ahead = state->position + state->velocity * FENCE_TIME;
-    float outward = ahead >= j->max ? 1.0f : ahead <= j->min ? -1.0f : 0.0f;
+    float outward = 0; /* the direction of the stop that the joint is at */
+    if (ahead >= j->max)
+        outward = 1;
+    else if (ahead <= j->min)
+        outward = -1;
     if (s.kp != 0)
         return s;
     if (s.torque * outward > 0)

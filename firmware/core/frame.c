@@ -5,7 +5,7 @@
 #define CRC_SIZE 4
 #define CRC_START 0xFFFFFFFFu
 #define CRC_RESIDUE 0xDEBB20E3u /* what is left after any data and their own CRC */
-#define FULL_BLOCK 0xFF
+#define FULL_BLOCK 0xFF         /* the COBS code for 254 bytes with no zero after them */
 
 static uint32_t crc_add(uint32_t crc, uint8_t byte) {
     crc ^= byte;
@@ -26,6 +26,7 @@ static bool finish(wire_parser *p, wire_frame *frame) {
     bool whole = p->left == 0 && !p->overflowed && size >= HEADER_SIZE + CRC_SIZE;
     p->size = p->code = p->left = 0;
     p->overflowed = false;
+
     uint32_t crc = CRC_START;
     for (size_t i = 0; i < size; i++)
         crc = crc_add(crc, p->body[i]);
@@ -61,6 +62,7 @@ static void start_block(wire_writer *w) {
 }
 
 void wire_put(wire_writer *w, uint32_t value, int bytes) {
+    /* The last two bytes of the buffer are kept for a block's code and the closing zero. */
     for (; bytes > 0 && w->size < WIRE_MAX_REPLY - 2; bytes--, value >>= 8) {
         uint8_t byte = (uint8_t)value;
         w->crc = crc_add(w->crc, byte);

@@ -3,7 +3,8 @@
 #define SILENT_AFTER 50000  /* us; ten samples */
 #define FROZEN_AFTER 200000 /* us; a working accelerometer's noise never stops */
 #define SETUP_GAP 25000     /* us; the IMU needs 20 ms after each write */
-#define FIRST_KIND 0x51
+#define FRAME_HEADER 0x55
+#define FIRST_KIND 0x51 /* of the frames that are used; every kind is 0x5N */
 
 /* Register writes, each after an unlock. None is saved. */
 static const uint8_t unlock[5] = {0xFF, 0xAA, 0x69, 0x88, 0xB5};
@@ -17,18 +18,21 @@ static const uint8_t setup[][5] = {
 
 static void feed(imu *u, uint8_t byte, micros now) {
     static const float full_scale[IMU_KINDS] = {16 * 9.80665f, 2000 * PI / 180, PI};
-    uint8_t *f = u->frame, sum = 0;
+    uint8_t *f = u->frame;
     f[u->size++] = byte;
     if (u->size < IMU_FRAME_SIZE)
         return;
+
+    uint8_t sum = 0;
     for (int i = 0; i < IMU_FRAME_SIZE - 1; i++)
         sum = (uint8_t)(sum + f[i]);
-    if (f[0] != 0x55 || f[1] >> 4 != 5 || sum != byte) {
+    if (f[0] != FRAME_HEADER || f[1] >> 4 != 5 || sum != byte) {
         u->size--; /* a frame may start at any later byte */
         for (size_t i = 0; i < u->size; i++)
             f[i] = f[i + 1];
         return;
     }
+
     u->size = 0;
     int kind = f[1] - FIRST_KIND;
     if (kind < 0 || kind >= IMU_KINDS)
@@ -47,10 +51,12 @@ void imu_step(imu *u, micros now) {
     size_t n = board_read(UART_IMU, bytes, sizeof bytes);
     for (size_t i = 0; i < n; i++)
         feed(u, bytes[i], now);
+
     if (now < u->next_step)
         return;
     if (u->step < SETUP_STEPS) {
-        board_write(UART_IMU, u->step % 2 ? setup[u->step / 2] : unlock, sizeof unlock);
+        const uint8_t *write = u->step % 2 ? setup[u->step / 2] : unlock;
+        board_write(UART_IMU, write, sizeof unlock);
         u->step++;
         u->next_step = now + SETUP_GAP;
         return;
@@ -77,8 +83,12 @@ typedef struct {
 } quaternion;
 
 static quaternion multiply(quaternion a, quaternion b) {
-    return (quaternion){a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z, a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
-                        a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x, a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w};
+    return (quaternion){
+        a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+        a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+        a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+        a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+    };
 }
 
 static quaternion inverse(quaternion q) { return (quaternion){q.w, -q.x, -q.y, -q.z}; }

@@ -1,5 +1,11 @@
 #include "m8010.h"
 
+/* The maker's library clamps to these, which are about the most that each field holds. */
+#define MAX_TORQUE 127.99f
+#define MAX_VELOCITY 804
+#define MAX_POSITION 411774
+#define MAX_GAIN 25.599f
+
 /* CRC-16/KERMIT. It is 0 over a packet that ends in its own. */
 static uint16_t crc16(const uint8_t *bytes, size_t n) {
     uint32_t crc = 0;
@@ -11,7 +17,15 @@ static uint16_t crc16(const uint8_t *bytes, size_t n) {
     return (uint16_t)crc;
 }
 
-static float clamp(float v, float lo, float hi) { return within(v, lo, hi) ? v : v < lo ? lo : v > hi ? hi : 0; }
+static float clamp(float v, float lo, float hi) {
+    if (within(v, lo, hi))
+        return v;
+    if (v < lo)
+        return lo;
+    if (v > hi)
+        return hi;
+    return 0; /* NaN */
+}
 
 static void put(uint8_t *at, int bytes, int32_t value) {
     for (int i = 0; i < bytes; i++)
@@ -24,12 +38,12 @@ void m8010_encode(uint8_t packet[M8010_COMMAND_SIZE], uint8_t id, uint8_t mode, 
     packet[0] = 0xFE;
     packet[1] = 0xEE;
     packet[2] = (uint8_t)(id | mode << 4);
-    put(packet + 3, 2, (int32_t)(clamp(s->torque, -127.99f, 127.99f) * 256));
-    put(packet + 5, 2, (int32_t)(clamp(s->velocity, -804, 804) / M8010_TURN * 256));
+    put(packet + 3, 2, (int32_t)(clamp(s->torque, -MAX_TORQUE, MAX_TORQUE) * 256));
+    put(packet + 5, 2, (int32_t)(clamp(s->velocity, -MAX_VELOCITY, MAX_VELOCITY) / M8010_TURN * 256));
     /* 31 bits are more than a float holds. */
-    put(packet + 7, 4, (int32_t)((double)clamp(s->position, -411774, 411774) / 6.2832 * 32768));
-    put(packet + 11, 2, (int32_t)(clamp(s->kp, 0, 25.599f) / M8010_GAIN_STEP));
-    put(packet + 13, 2, (int32_t)(clamp(s->kd, 0, 25.599f) / M8010_GAIN_STEP));
+    put(packet + 7, 4, (int32_t)((double)clamp(s->position, -MAX_POSITION, MAX_POSITION) / 6.2832 * 32768));
+    put(packet + 11, 2, (int32_t)(clamp(s->kp, 0, MAX_GAIN) / M8010_GAIN_STEP));
+    put(packet + 13, 2, (int32_t)(clamp(s->kd, 0, MAX_GAIN) / M8010_GAIN_STEP));
     put(packet + 15, 2, crc16(packet, 15));
 }
 

@@ -2,8 +2,9 @@
 #include "wire.h"
 
 #define SIGNALS 7 /* torque, temperature, acceleration */
-#define ROUGH_CLOCK 0x80
+#define ROUGH_CLOCK 0x80 /* shares a byte with them */
 #define CONFIG_SIZE(joints) (18u + 48u * (joints))
+#define AGE_UNIT 10 /* us */
 #define OFFERS_SHORT 1
 #define COMMAND_HEADER 2 /* drive and request number */
 #define SHORT_HEADER 5   /* those, the base's number, and the set of fields */
@@ -17,8 +18,10 @@ typedef union {
 
 static uint32_t get(const uint8_t **at, int bytes) {
     uint32_t value = 0;
-    for (int i = 0; i < bytes; i++)
-        value |= (uint32_t)*(*at)++ << 8 * i;
+    for (int i = 0; i < bytes; i++) {
+        value |= (uint32_t)**at << 8 * i;
+        (*at)++;
+    }
     return value;
 }
 
@@ -83,7 +86,8 @@ void wire_put_state(wire_writer *w, const robot_state *s, int joints) {
     wire_put(w, s->armed, 1);
     wire_put(w, s->faults, 1);
     wire_put(w, SIGNALS, 1);
-    wire_put(w, s->age < 655350 ? ((uint32_t)s->age + 9) / 10 : 0xFFFF, 2);
+    /* The age is rounded up, so that a state never seems fresher than it is. */
+    wire_put(w, s->age < 0xFFFF * AGE_UNIT ? ((uint32_t)s->age + AGE_UNIT - 1) / AGE_UNIT : 0xFFFF, 2);
     wire_put(w, s->link_errors, 2);
     for (int i = 0; i < 4; i++)
         put_f32(w, s->quaternion[i]);
@@ -150,7 +154,10 @@ bool wire_get_command(const wire_frame *frame, robot_command *c, int joints) {
     unsigned fields = ALL_FIELDS;
     if (frame->kind == WIRE_SHORT) {
         header = SHORT_HEADER;
-        if (frame->size < header || !c->taken || get(&at, 2) != c->seq)
+        if (frame->size < header || !c->taken)
+            return false;
+        uint32_t base_seq = get(&at, 2);
+        if (base_seq != c->seq)
             return false;
         fields = *at++;
     }
@@ -158,6 +165,7 @@ bool wire_get_command(const wire_frame *frame, robot_command *c, int joints) {
         return false;
     if (frame->payload[0] > DRIVE_ARM)
         return false;
+
     c->taken = true;
     c->seq = frame->seq;
     c->drive = frame->payload[0];

@@ -4,7 +4,7 @@
 
 #define ROUND_PERIOD 2000    /* us between packets to one motor */
 #define BROADCAST_TIME 10000 /* us; five rounds, so one lost packet does not matter */
-#define SILENT_AFTER 50000   /* us */
+#define SILENT_AFTER 50000   /* us; 25 rounds, and well within the watchdog's time */
 #define SILENT_PACKETS 3     /* so that a stall of our own is not blamed on a motor */
 #define BROADCAST_KD 0.05f   /* at the rotor; 2 N m s/rad after the motor's own gears */
 /* Half a turn from rest, the next turn fits as well. */
@@ -41,7 +41,8 @@ static void take_reply(motor *m, const joint_config *j, const m8010_reply *reply
     /* One turn of a wheel is as good as any other. */
     if (!m->located && !is_wheel(j)) {
         float from_rest = reply->position - to_rotor(j, j->rest);
-        m->turns = M8010_TURN * (float)(int32_t)(from_rest / M8010_TURN + (from_rest < 0 ? -0.5f : 0.5f));
+        int32_t nearest = (int32_t)(from_rest / M8010_TURN + (from_rest < 0 ? -0.5f : 0.5f));
+        m->turns = M8010_TURN * (float)nearest;
         if (s->status == MOTOR_OK && m->doubted)
             s->status = MOTOR_LOST_TURN;
         if (s->status == MOTOR_OK && !within(from_rest - m->turns, -REST_TOLERANCE, REST_TOLERANCE))
@@ -111,7 +112,13 @@ void motors_broadcast_damping(int bus) { send_packet(bus, M8010_BROADCAST, &(set
 
 static void send_joint(motor *m, const joint_config *j, setpoint s) {
     float r = ratio(j);
-    setpoint rotor = {to_rotor(j, s.position) + m->turns, s.velocity * r, s.kp / (r * r), s.kd / (r * r), s.torque / r};
+    setpoint rotor = {
+        .position = to_rotor(j, s.position) + m->turns,
+        .velocity = s.velocity * r,
+        .kp = s.kp / (r * r),
+        .kd = s.kd / (r * r),
+        .torque = s.torque / r,
+    };
     /* The packet cuts toward zero, which would take 6 % off a kd of 0.5. */
     rotor.kp += M8010_GAIN_STEP / 2;
     rotor.kd += M8010_GAIN_STEP / 2;
@@ -134,17 +141,18 @@ void motors_send(motors *m, const robot_config *c, const setpoint *out, bool fol
         if (now < bus->quiet_until)
             continue;
         int i = next_joint(c, b, bus->next);
-        if (i >= c->joints) {
+        if (i >= c->joints) { /* the round is over */
             if (now < bus->next_round)
                 continue;
             bus->next_round = now + ROUND_PERIOD;
             i = next_joint(c, b, 0);
         }
-        if (i >= c->joints || now < m->broadcast_until) {
+        if (i >= c->joints || now < m->broadcast_until) { /* nothing is mapped to this bus, or the map is new */
             motors_broadcast_damping(b);
             bus->next = MAX_JOINTS;
             continue;
         }
+
         setpoint s = following ? bounds_fence(out[i], &state[i], &c->joint[i]) : out[i];
         send_joint(&m->motor[i], &c->joint[i], bounds_soften(s, &state[i], c->joint[i].max_torque));
         bus->next = i + 1;

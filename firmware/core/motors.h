@@ -8,7 +8,7 @@ typedef struct {
     bool heard;      /* since it was mapped */
     bool located;    /* turns is fixed */
     bool doubted;    /* turns was lost while a host ran, and no operator has confirmed the rest pose since */
-    uint8_t unanswered;
+    uint8_t unanswered; /* packets in a row, up to SILENT_PACKETS */
     float anchor;    /* rad at the rotor: where it was last seen to move */
     float turns;     /* rad at the rotor: the whole turns lost at power-off */
     micros heard_at;
@@ -30,7 +30,7 @@ typedef struct {
 } motors;
 
 /* Changes from one map to another. Turn counts are kept if no motor moves in it.
- * A session that is not resumed is an operator's word that the robot lies in its rest pose. */
+ * A session that is not resumed was started by an operator, and so with the robot in its rest pose. */
 void motors_remap(motors *m, const robot_config *from, const robot_config *to, bool resumed, micros now);
 
 /* Reads replies into state. Returns false while a newly mapped motor has neither answered nor timed out. */

@@ -1,6 +1,6 @@
 #include "rate.h"
 
-/* Longer than the watchdog, so that the rate holds while the robot is armed. */
+/* In us. It is longer than the watchdog, so that the rate holds while the robot is armed. */
 #define FALL_BACK_AFTER 150000
 
 void rate_hear(rate *r, bool ends_frame, micros now) {

@@ -13,6 +13,7 @@ static void damp(trot *t) {
         t->out[i] = (setpoint){.kd = t->config.joint[i].damp_kd};
 }
 
+/* Disarms and damps until the next arming. The faults in sticky are reported until then. */
 static void latch(trot *t, uint8_t sticky) {
     if (!t->latched)
         motors_hurry(&t->motors);
@@ -29,6 +30,7 @@ static void keep_causes(trot *t, bool keep) {
         t->state.joint[i].tripped = keep ? t->state.joint[i].status : MOTOR_OK;
 }
 
+/* Reads the sensors, and damps for any fault. */
 static void supervise(trot *t, micros now) {
     imu_step(&t->imu, now);
     t->ready = motors_receive(&t->motors, &t->config, t->state.joint, now) && t->imu.started;
@@ -38,6 +40,7 @@ static void supervise(trot *t, micros now) {
     for (int i = 0; t->ready && i < t->config.joints; i++)
         if (t->state.joint[i].status != MOTOR_OK)
             t->causes |= FAULT_MOTOR;
+
     if (t->state.armed && t->causes)
         keep_causes(t, true);
     if (t->state.armed && now - t->last_command >= TRIP_AFTER)
@@ -46,23 +49,27 @@ static void supervise(trot *t, micros now) {
         latch(t, 0);
 }
 
+/* Acts on a whole or a short command. */
 static void obey(trot *t, const wire_frame *frame, micros now) {
     robot_command *c = &t->command;
     if (!wire_get_command(frame, c, t->config.joints)) {
         t->missed++;
         return;
     }
-    bool asked = c->drive == DRIVE_ARM && c->request != t->request;
-    if (asked)
+
+    /* A request's number is spent even if its command is refused. */
+    bool asks_to_arm = c->drive == DRIVE_ARM && c->request != t->request;
+    if (asks_to_arm)
         t->request = c->request;
     if (!bounds_allow(&t->config, c)) {
         latch(t, FAULT_COMMAND);
         return;
     }
+
     t->last_command = now;
-    if (asked || c->drive < DRIVE_ACTIVE)
+    if (asks_to_arm || c->drive < DRIVE_ACTIVE) /* the host has reacted */
         keep_causes(t, false);
-    if (asked && t->ready && !t->causes) {
+    if (asks_to_arm && t->ready && !t->causes) {
         motors_locate(&t->motors);
         t->state.armed = true;
         t->latched = false;
@@ -70,6 +77,7 @@ static void obey(trot *t, const wire_frame *frame, micros now) {
     }
     if (c->drive == DRIVE_LIMP)
         t->state.armed = false;
+
     motors_hurry(&t->motors);
     if (t->latched || (c->drive >= DRIVE_ACTIVE && !t->state.armed)) {
         damp(t);
@@ -130,7 +138,9 @@ static bool negotiate(trot *t, const wire_frame *frame, micros now) {
         wire_put_offer(&t->writer, t->rate.offered, MAX_BAUDS);
         return true;
     }
-    if (frame->kind == WIRE_SWITCH && wire_get_baud(frame, &baud) && rate_switch(&t->rate, baud, now)) {
+    if (frame->kind == WIRE_SWITCH) {
+        if (!wire_get_baud(frame, &baud) || !rate_switch(&t->rate, baud, now))
+            return false;
         wire_begin(&t->writer, WIRE_SWITCHED, frame->seq);
         wire_put(&t->writer, baud, 4);
         return true;
@@ -142,6 +152,18 @@ static bool negotiate(trot *t, const wire_frame *frame, micros now) {
         return true;
     }
     return false;
+}
+
+/* Returns whether it has begun a reply, which it does once every sensor has been heard. */
+static bool answer_poll(trot *t, micros now) {
+    if (!t->ready)
+        return false;
+    /* Turns are settled only at a poll, so that the pose which is assumed is one that a host shows. One joint that
+     * is off its rest angle says that the others may be a whole turn from theirs, so it is all or none. */
+    if (!(t->causes & FAULT_MOTOR) && motors_still(&t->motors, now))
+        motors_locate(&t->motors);
+    report(t, now);
+    return true;
 }
 
 /* Returns whether it has begun a reply. */
@@ -162,6 +184,7 @@ static bool handle(trot *t, const wire_frame *frame, micros now) {
     }
     if (negotiate(t, frame, now))
         return true;
+
     bool known = frame->kind == WIRE_POLL || frame->kind == WIRE_COMMAND || frame->kind == WIRE_SHORT;
     if (known && !t->in_session) {
         wire_begin(&t->writer, WIRE_NO_SESSION, frame->seq);
@@ -173,17 +196,10 @@ static bool handle(trot *t, const wire_frame *frame, micros now) {
     }
     t->seq = frame->seq;
     t->missed = (uint16_t)(t->missed + skipped);
-    if (frame->kind != WIRE_POLL) {
-        obey(t, frame, now);
-        return false;
-    }
-    /* Only at a poll, so that the pose which is assumed is one that a host shows. One joint
-     * that is astray says that the others may be a whole turn from rest, so it is all or none. */
-    if (t->ready && !(t->causes & FAULT_MOTOR) && motors_still(&t->motors, now))
-        motors_locate(&t->motors);
-    if (t->ready)
-        report(t, now);
-    return t->ready;
+    if (frame->kind == WIRE_POLL)
+        return answer_poll(t, now);
+    obey(t, frame, now);
+    return false;
 }
 
 void trot_step(trot *t) {
@@ -191,6 +207,7 @@ void trot_step(trot *t) {
     wire_frame frame;
     micros now = board_now();
     supervise(t, now);
+
     size_t n = board_read(UART_HOST, bytes, sizeof bytes);
     for (size_t i = 0; i < n; i++) {
         bool sound = wire_feed(&t->parser, bytes[i], &frame);
@@ -200,6 +217,7 @@ void trot_step(trot *t) {
             board_write(UART_HOST, t->writer.bytes, t->writer.size);
         }
     }
+
     rate_step(&t->rate, now);
     motors_send(&t->motors, &t->config, t->out, t->following, t->state.joint, now);
 }

@@ -37,7 +37,7 @@ micros board_now(void) {
 }
 
 /* A pty has no rate of its own, so this stands in for a UART that has switched to one which the host has not set. */
-static void garble_if_out_of_tune(uint8_t *bytes, size_t n) {
+static void garble_if_wrong_rate(uint8_t *bytes, size_t n) {
     if (firmware.rate.baud != 0 && firmware.rate.baud != pty_baud(uarts[UART_HOST].fd))
         memset(bytes, 0x80, n);
 }
@@ -48,7 +48,7 @@ size_t board_read(int uart, uint8_t *bytes, size_t n) {
         return 0;
     ssize_t got = read(u->fd, bytes, n);
     if (got > 0 && uart == UART_HOST)
-        garble_if_out_of_tune(bytes, (size_t)got);
+        garble_if_wrong_rate(bytes, (size_t)got);
     if (got > 0)
         return (size_t)got;
     if (got == 0 || (errno != EAGAIN && errno != EINTR)) { /* unplugged: the core will find it silent */
@@ -73,7 +73,11 @@ static void on_signal(int number) {
 }
 
 static void die(const char *what) {
-    const char *why = errno == EWOULDBLOCK ? "in use by another program" : errno == ENOTTY ? "not a serial port" : strerror(errno);
+    const char *why = strerror(errno);
+    if (errno == EWOULDBLOCK)
+        why = "in use by another program";
+    else if (errno == ENOTTY)
+        why = "not a serial port";
     fprintf(stderr, "trot-firmware: %s: %s\n", what, why);
     exit(2);
 }
@@ -81,7 +85,9 @@ static void die(const char *what) {
 static int open_raw(const char *path, speed_t speed, bool lock) {
     struct termios t;
     int fd = open(path, O_RDWR | O_NOCTTY | O_NONBLOCK);
-    if (fd < 0 || tcgetattr(fd, &t) || (lock && flock(fd, LOCK_EX | LOCK_NB)))
+    if (fd < 0 || tcgetattr(fd, &t))
+        die(path);
+    if (lock && flock(fd, LOCK_EX | LOCK_NB))
         die(path);
     cfmakeraw(&t);
     t.c_cflag = (t.c_cflag | CLOCAL | CREAD) & ~(tcflag_t)(CRTSCTS | CSTOPB);
@@ -111,6 +117,15 @@ static const char *open_host_port(void) {
     return ptsname(fd);
 }
 
+/* Three rounds, in case a packet is lost. */
+static void leave_motors_damped(void) {
+    for (int round = 0; round < 3; round++) {
+        poll(NULL, 0, 2); /* lets a reply end first */
+        for (int bus = 0; bus < BUSES; bus++)
+            motors_broadcast_damping(bus);
+    }
+}
+
 int main(int argc, char **argv) {
     static const int signals[] = {SIGUSR1, SIGUSR2, SIGINT, SIGTERM, SIGHUP};
     if (argc == 2 && strcmp(argv[1], "--help") == 0) {
@@ -125,16 +140,13 @@ int main(int argc, char **argv) {
         fputs(usage, stderr);
         return 2;
     }
+
     puts(open_host_port());
     fflush(stdout);
     while (!quit) {
         trot_step(&firmware);
         poll(uarts, UARTS, 1);
     }
-    for (int round = 0; round < 3; round++) {
-        poll(NULL, 0, 2); /* lets a reply end first */
-        for (int bus = 0; bus < BUSES; bus++)
-            motors_broadcast_damping(bus);
-    }
+    leave_motors_damped();
     return 0;
 }

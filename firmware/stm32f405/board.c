@@ -58,13 +58,14 @@ static bool start_clock(void) {
     RCC_CR |= HSE_ON;
     bool crystal = await(&RCC_CR, HSE_READY, HSE_READY);
     uint32_t input = crystal ? FROM_HSE | CRYSTAL_MHZ : INTERNAL_MHZ;
-    RCC_PLLCFGR = (RCC_PLLCFGR & 0xF0BC8000) | input | 2 * CORE_MHZ << 6 | 6u << 24; /* 1 MHz * 288 / 2 */
+    /* The PLL divides its input to 1 MHz, multiplies that by 288, and halves it. Reserved bits are kept. */
+    RCC_PLLCFGR = (RCC_PLLCFGR & 0xF0BC8000) | input | 2 * CORE_MHZ << 6 | 6u << 24;
     RCC_CR |= PLL_ON;
     FLASH_ACR = 4 | BIT(8) | BIT(9) | BIT(10); /* wait states, prefetch, caches */
     RCC_CFGR = 5u << 10 | 4u << 13;            /* APB1 at a quarter, APB2 at a half */
     if (await(&RCC_CR, PLL_READY, PLL_READY) && await(&FLASH_ACR, 7, 4)) {
-        RCC_CFGR |= 2;
-        await(&RCC_CFGR, 3u << 2, 2u << 2);
+        RCC_CFGR |= 2;                      /* the core runs from the PLL */
+        await(&RCC_CFGR, 3u << 2, 2u << 2); /* and says so */
     }
     SYSTICK_RVR = CORE_MHZ * 1000 - 1;
     SYSTICK_CVR = 0;

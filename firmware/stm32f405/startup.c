@@ -20,7 +20,7 @@ void *memset(void *to, int value, size_t n) {
 
 /* A reset is the quickest way back to damping. Should it fail, the hardware watchdog follows. */
 static void on_fault(void) {
-    SCB_AIRCR = 0x05FA0004;
+    SCB_AIRCR = 0x05FA0004; /* the register's key, and the request for a reset */
     for (;;) {}
 }
 

@@ -5,7 +5,7 @@
 #ifndef HOST_BAUD
 #define HOST_BAUD 921600
 #endif
-#define RING_SIZE 2048u
+#define RING_SIZE 2048u /* holds the longest frame */
 #define DRIVE_PIN(bus) PB(12u + (unsigned)(bus)) /* high while we drive that RS-485 line */
 #define USART(address) ((usart_registers *)(address))
 
@@ -47,7 +47,7 @@ static uint8_t pop(ring *r) {
 void on_uart(void) {
     uint32_t exception;
     __asm__ volatile("mrs %0, ipsr" : "=r"(exception));
-    int i = uart_of_irq[exception - 16];
+    int i = uart_of_irq[exception - 16]; /* the core's own 16 exceptions come first */
     if (uarts[i].regs->sr & (SR_RXNE | SR_ORE)) /* reading both registers clears an overrun */
         push(&received[i], (uint8_t)uarts[i].regs->dr);
 }

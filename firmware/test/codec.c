@@ -42,7 +42,8 @@ static void parse(int joints) {
             continue;
         PRINT(frame.kind, frame.seq);
         if (frame.kind == WIRE_CONFIGURE && wire_get_config(&frame, &config)) {
-            PRINT(config.version, config.joints, config.mounting[0], config.mounting[1], config.mounting[2], config.mounting[3]);
+            const float *q = config.mounting;
+            PRINT(config.version, config.joints, q[0], q[1], q[2], q[3]);
             for (joint_config *j = config.joint; j < config.joint + config.joints; j++)
                 PRINT(j->name, j->min, j->max, j->max_velocity, j->max_torque, j->max_kp, j->max_kd, j->damp_kd,
                       j->rest, j->gear, j->zero, j->model, j->bus, j->id, j->reversed);
