@@ -1,5 +1,3 @@
-// Package bridge is both ends of the serial protocol: the hal.Robot that the
-// host drives, and a Device that stands in for the firmware in front of a simulator.
 package bridge
 
 import (

@@ -1,4 +1,3 @@
-// Package dynamixel drives and emulates Dynamixel X-series servos, with Protocol 2.0.
 package dynamixel
 
 import (

@@ -1,4 +1,3 @@
-// Package feetech drives and emulates Feetech STS servos.
 package feetech
 
 import (

@@ -1,4 +1,3 @@
-// Package mitcan drives and emulates CAN motors that take the MIT Mini Cheetah's frame.
 package mitcan
 
 import (

@@ -1,4 +1,3 @@
-// Package moteus drives and emulates mjbots' moteus controllers, on CAN FD.
 package moteus
 
 import (
