@@ -42,7 +42,7 @@ type Rehearsal struct {
 type Counts struct {
 	// Ticks were rehearsed.
 	Ticks int64 `json:"ticks"`
-	// Overruns are runs that were still going when their tick fell due or its state came.
+	// Overruns are runs, or interrupted slices, that were still going when their tick fell due or its state came.
 	Overruns int64 `json:"overruns"`
 	// Pays is the verdict of the last trial.
 	Pays bool `json:"pays"`
@@ -80,7 +80,7 @@ func (r *Rehearsal) SleepUntil(pacer *clock.Pacer, due time.Duration) {
 		pacer.SleepUntil(due)
 	} else {
 		if r.timer.SleepUntil(pacer, due, lead) {
-			r.counts.Overruns++
+			r.overran()
 		}
 		r.timer.Disturbed() // by the system call that polls
 	}
@@ -118,9 +118,12 @@ func (r *Rehearsal) Work() {
 	if r.timer.RunBefore(r.runsEnd) {
 		return
 	}
-	r.running = port.Never
 	if !r.timer.SliceBefore(r.slicesEnd) {
 		r.due = port.Never
+	}
+	// Only a slice that was interrupted can have kept a state waiting for long enough to matter.
+	if r.clock.Now()-r.running <= hiccup {
+		r.running = port.Never
 	}
 }
 
@@ -128,11 +131,16 @@ func (r *Rehearsal) Work() {
 // so that no figure hides a wait for it.
 func (r *Rehearsal) Arrived(now time.Duration) time.Duration {
 	if r.running != port.Never {
-		r.counts.Overruns++
+		r.overran()
 	}
 	arrived := min(now, r.running)
 	r.due, r.running = port.Never, port.Never
 	return arrived
+}
+
+func (r *Rehearsal) overran() {
+	r.counts.Overruns++
+	r.trial.overran()
 }
 
 // Observe learns from a tick, and keeps it to be repeated.

@@ -57,7 +57,9 @@ func oneJoint(change func(*policy.Spec)) control.Config {
 	if change != nil {
 		change(&spec)
 	}
-	knee := hal.Joint{Name: "knee", Min: -1, Max: 1, MaxTorque: 100, MaxVelocity: 30, StandKp: 60, StandKd: 3, DampKd: 2}
+	knee := hal.Joint{
+		Name: "knee", Min: -1, Max: 1, MaxTorque: 100, MaxVelocity: 30, StandKp: 60, StandKd: 3, DampKd: 2,
+	}
 	return control.Config{
 		Robot: hal.Description{Joints: []hal.Joint{knee}}, Limits: control.DefaultLimits(),
 		Policies: []*policy.Policy{must.Get(policy.New(spec, g.FS("net.onnx")))},
@@ -356,6 +358,29 @@ func TestARunThatStallsIntoItsTickIsCounted(t *testing.T) {
 	m.cold = 600 * us
 	if got := m.Tick(); got.WakeLate == 0 || m.rehearsal.Counts().Overruns != 1 {
 		t.Errorf("%+v after %+v", m.rehearsal.Counts(), got)
+	}
+}
+
+func TestItSwitchesItselfOffWhenOthersKeepTakingTheCore(t *testing.T) {
+	for _, kind := range []driverKind{keepsWait, lendsWait} {
+		for _, c := range []struct {
+			every    int // ticks, one of which loses the core during a slice
+			pays     bool
+			overruns int64
+		}{{5, false, 3}, {40, true, 5}} {
+			m := newMachine(t, oneJoint(nil), kind, 600*us)
+			m.run(firstVerdict)
+			for i := range 200 {
+				m.slice = 3 * us
+				if i%c.every == 0 {
+					m.slice = 3000 * us
+				}
+				m.Tick()
+			}
+			if got := m.rehearsal.Counts(); got.Pays != c.pays || got.Overruns != c.overruns {
+				t.Errorf("driver %d, interrupted every %d ticks: %+v", kind, c.every, got)
+			}
+		}
 	}
 }
 

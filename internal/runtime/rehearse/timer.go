@@ -88,13 +88,14 @@ func (t *Timer) SliceBefore(deadline time.Duration) bool {
 }
 
 // SleepUntil returns at due, having spent the last lead before it on runs. lead is what Begin gave.
-// It reports whether a run took so much longer than expected that it ended after due.
+// It reports whether a run or a slice took so much longer than expected that it ended after due.
 func (t *Timer) SleepUntil(pacer *clock.Pacer, due, lead time.Duration) (overran bool) {
 	pacer.SleepUntil(due - lead)
 	for lead > 0 && t.RunBefore(due) {
 		overran = t.clock.Now() > due
 	}
 	for t.SliceBefore(due) {
+		overran = t.clock.Now() > due
 	}
 	_, live := t.clock.(clock.Real)
 	if !live || due-t.clock.Now() > longestSpin {

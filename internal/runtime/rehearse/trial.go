@@ -10,6 +10,10 @@ const (
 	shortestHold, longestHold = 256, 8192
 	// A gain under a tenth, or under this, is noise, and not worth the processor's time.
 	leastGain = 5 * time.Microsecond
+	// An overrun is held against the rehearsal for this many ticks, and the third that is held switches it off.
+	// A stall of the machine causes one now and then. Many mean that other programs take the core from a thread
+	// that keeps it busy, which costs far more than warm caches gain, and which no median shows.
+	overrunMemory, mostOverruns = 32, 2
 )
 
 // trial decides whether rehearsing pays. It counts only ticks that ran the policy.
@@ -18,6 +22,7 @@ type trial struct {
 	hold, holdLeft int
 	tried          int // ticks of the trial under way
 	with, without  side
+	blame          int // overrunMemory for each overrun, less one for each tick since
 }
 
 // side is how the ticks of one kind went.
@@ -40,7 +45,15 @@ func (t *trial) on() bool {
 // resting reports that neither of the next two ticks is rehearsed.
 func (t *trial) resting() bool { return t.holdLeft > 0 && !t.pays }
 
+func (t *trial) overran() { t.blame += overrunMemory }
+
 func (t *trial) add(wait, response time.Duration) {
+	if t.blame > mostOverruns*overrunMemory {
+		t.conclude(false)
+		return
+	}
+	t.blame = max(t.blame-1, 0)
+
 	s := &t.without
 	if t.on() {
 		s = &t.with
@@ -53,20 +66,25 @@ func (t *trial) add(wait, response time.Duration) {
 	}
 	t.tried++
 	if t.tried == trialTicks {
-		t.decide()
+		t.conclude(t.gains())
 	}
 }
 
-func (t *trial) decide() {
+func (t *trial) gains() bool {
 	cold := t.without.response.median()
 	gain := cold - t.with.response.median()
 	// A rehearsal can hold the state up, by taking the core from whatever delivers it.
 	// Waits vary by more than the gain, so this counts only what three in four of them show.
 	loss := max(t.with.wait.low()-t.without.wait.median(), 0)
-	pays := gain-loss >= max(cold/10, leastGain)
+	return gain-loss >= max(cold/10, leastGain)
+}
+
+func (t *trial) conclude(pays bool) {
 	if pays != t.pays {
 		t.hold = 0
 	}
 	t.hold = min(max(2*t.hold, shortestHold), longestHold)
-	t.pays, t.holdLeft, t.tried = pays, t.hold, 0
+	t.pays = pays
+	t.holdLeft = t.hold
+	t.tried, t.blame = 0, 0
 }
