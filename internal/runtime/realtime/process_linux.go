@@ -26,7 +26,8 @@ func eachThread(visit func(tid int)) {
 func lockMemory(Options) (func(), error) {
 	// Under a finite limit, locking future pages would make a later allocation fatal.
 	var limit unix.Rlimit
-	if err := unix.Getrlimit(unix.RLIMIT_MEMLOCK, &limit); err != nil || limit.Cur != unix.RLIM_INFINITY && os.Geteuid() != 0 {
+	err := unix.Getrlimit(unix.RLIMIT_MEMLOCK, &limit)
+	if err != nil || limit.Cur != unix.RLIM_INFINITY && os.Geteuid() != 0 {
 		return nil, unix.EPERM
 	}
 	// ONFAULT locks pages as they are touched, not all that Go has reserved.
@@ -53,7 +54,8 @@ func touch() {
 		const arena = 64 << 20
 		inHeap := access == "rw-p" && from/arena == heap/arena && strconv.IntSize == 64 || from <= heap && heap < to
 		if inHeap || self != "" && strings.HasSuffix(line, " "+self+"\n") {
-			_, _, _ = unix.Syscall(unix.SYS_MLOCK, uintptr(from), uintptr(to-from), 0) // a page that is left out is only slow once
+			// A page that is left out is only slow once.
+			_, _, _ = unix.Syscall(unix.SYS_MLOCK, uintptr(from), uintptr(to-from), 0)
 		}
 	}
 }

@@ -1,4 +1,3 @@
-// Package realtime gives the control thread what the system allows of priority, a CPU and locked memory.
 package realtime
 
 import (
@@ -43,7 +42,9 @@ func quietRuntime() (undo func()) {
 	stockWaiters()
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
-	limit, percent := debug.SetMemoryLimit(int64(m.Sys-m.HeapReleased+max(headroom, m.HeapAlloc/4))), debug.SetGCPercent(-1)
+	inUse := m.Sys - m.HeapReleased
+	limit := debug.SetMemoryLimit(int64(inUse + max(headroom, m.HeapAlloc/4)))
+	percent := debug.SetGCPercent(-1)
 	return func() {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)

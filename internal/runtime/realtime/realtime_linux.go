@@ -38,7 +38,8 @@ func Enter(o Options) (leave func(), warning string) {
 	// Go's runtime spins while it waits for another of its threads. If that one is queued behind
 	// the spinner's higher priority, both hang; so the priority comes only with a CPU of its own.
 	if try("a CPU of its own, and so real-time priority", isolate) {
-		if last := len(undo) - 1; !try("real-time priority", prioritise) {
+		last := len(undo) - 1
+		if !try("real-time priority", prioritise) {
 			undo[last]() // an ordinary thread does better on whichever CPU is free
 			undo = undo[:last]
 		} else if o.Process {

@@ -15,12 +15,16 @@ import (
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
-var benchPolicy, benchRobot = flag.String("policy", "demo", "for the benchmarks"), flag.String("robot", "demo", "for the benchmarks")
+var (
+	benchPolicy = flag.String("policy", "demo", "for the benchmarks")
+	benchRobot  = flag.String("robot", "demo", "for the benchmarks")
+)
 
 func openBench(b *testing.B, connect session.Connector, rt realtime.Options) *session.Session {
 	s := must.Get(session.Open(session.Plan{
-		Robot: must.Get(config.LoadRobot(*benchRobot)), Policies: []*policy.Policy{must.Get(config.LoadPolicy(*benchPolicy))},
-		Connect: connect, Realtime: rt, Auto: true, Command: [3]float32{0.4},
+		Robot:    must.Get(config.LoadRobot(*benchRobot)),
+		Policies: []*policy.Policy{must.Get(config.LoadPolicy(*benchPolicy))},
+		Connect:  connect, Realtime: rt, Auto: true, Command: [3]float32{0.4},
 	}))
 	b.Cleanup(func() { s.Close() })
 	return s
@@ -34,7 +38,8 @@ func walking(t *loop.Tick) bool {
 func BenchmarkTickOverPty(b *testing.B) {
 	s := openBench(b, session.SimulatedOnPort(nil), realtime.Default)
 	b.ReportAllocs()
-	if err := s.RunUntil(func(t *loop.Tick) bool { return walking(t) && !b.Loop() }); err != nil || s.Summary().Fault != nil {
+	err := s.RunUntil(func(t *loop.Tick) bool { return walking(t) && !b.Loop() })
+	if err != nil || s.Summary().Fault != nil {
 		b.Fatal(err, s.Summary().Fault)
 	}
 	b.ReportMetric(s.Summary().SenseToCommand.P50, "sense-to-command-us")

@@ -86,8 +86,8 @@ func (c clamps) constraints(joints []hal.Joint, policies []*policy.Policy) []Con
 			advice safetext.Prose
 		}{
 			{control.RuleRange, &w.byRange, rangeAdvice(&spec)},
-			{control.RuleTorque, &w.byTorque, "compare `limits.torque` in robot.yaml, and `gains`, with training"},
-			{control.RuleVelocityClamp, &w.bySpeed, "the command is beyond the policy's `commands`, or `max_speed_m_s`"},
+			{control.RuleTorque, &w.byTorque, torqueAdvice},
+			{control.RuleVelocityClamp, &w.bySpeed, speedAdvice},
 		} {
 			if 2*limit.count.ticks <= w.ticks {
 				continue
@@ -111,6 +111,11 @@ func (c *Constraint) describe(advice safetext.Prose) string {
 	return safetext.Sprintf("%s acted on %.0f%% of the ticks of policy %s%s\n  %s",
 		c.Rule, 100*c.Share, c.Policy, where, advice)
 }
+
+const (
+	torqueAdvice = "compare `limits.torque` in robot.yaml, and `gains`, with training"
+	speedAdvice  = "the command is beyond the policy's `commands`, or `max_speed_m_s`"
+)
 
 func rangeAdvice(spec *policy.Spec) safetext.Prose {
 	if spec.Action.TorqueBeyondRange {

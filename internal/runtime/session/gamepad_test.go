@@ -13,7 +13,8 @@ import (
 
 func TestAGamepadDrivesAndIsUnplugged(t *testing.T) {
 	b := newBench(t, nil, session.Plan{})
-	pad := &operator.Gamepad{Desk: b.Desk, Range: func() [3]policy.Range { return [3]policy.Range{{-0.2, 0.8}, {-0.3, 0.4}, {-1, 1}} }}
+	ranges := [3]policy.Range{{-0.2, 0.8}, {-0.3, 0.4}, {-1, 1}}
+	pad := &operator.Gamepad{Desk: b.Desk, Range: func() [3]policy.Range { return ranges }}
 	velocity := func(want [3]float32) {
 		t.Helper()
 		if got := b.run(time.Second).In.Velocity; got != want {

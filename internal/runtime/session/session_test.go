@@ -78,7 +78,8 @@ func newBench(t testing.TB, p *policy.Policy, plan session.Plan) *bench {
 		b.clock.Every(session.EmulatedStep, b.world.AdvanceTo)
 		cables := rig.Connect(b.clock)
 		b.cable = cables[rig.Lines[0].Name]
-		device, err := hardware.Open(plan.Robot, hardware.Options{Period: p.Period(), Clock: b.clock, Dial: cables.Dial})
+		options := hardware.Options{Period: p.Period(), Clock: b.clock, Dial: cables.Dial}
+		device, err := hardware.Open(plan.Robot, options)
 		return session.Link{Device: device, Clock: b.clock, World: b.world}, err
 	}
 	b.Session = must.Get(session.Open(plan))
@@ -104,7 +105,8 @@ func (b *bench) expect(t *testing.T, mode control.Mode, fault control.FaultCode)
 // trapped is a policy that turns NaN once it is told to go faster than limit.
 func trapped(limit float32) *policy.Policy {
 	spec := must.Get(config.DemoPolicy()).Spec()
-	spec.Observations = []policy.Observation{{Name: "obs", Terms: []policy.Term{{Kind: policy.CommandTerm}, {Kind: policy.Phase, Period: time.Second}}}}
+	terms := []policy.Term{{Kind: policy.CommandTerm}, {Kind: policy.Phase, Period: time.Second}}
+	spec.Observations = []policy.Observation{{Name: "obs", Terms: terms}}
 	spec.Networks = []policy.Network{{Name: "n", File: "trap.onnx", Inputs: map[string][]policy.Source{"obs": {"obs"}}}}
 	spec.Action.From = "n.actions"
 	return must.Get(policy.New(spec, onnxtest.NaNAbove(0, limit, 5, 16, 12).FS("trap.onnx")))
@@ -125,7 +127,8 @@ func TestAModelThatTurnsNaN(t *testing.T) {
 	}
 	b.run(time.Second)
 	sum := b.Summary()
-	if sum.NonFiniteActions != 3 || sum.Fault.Code != "non_finite_action" || !strings.Contains(sum.Fault.Message, `node "trap"`) {
+	if sum.NonFiniteActions != 3 || sum.Fault.Code != "non_finite_action" ||
+		!strings.Contains(sum.Fault.Message, `node "trap"`) {
 		t.Errorf("%d bad actions, then %+v", sum.NonFiniteActions, sum.Fault)
 	}
 	if last := b.tap.last; b.tap.nonFinite != 0 || last.Drive != hal.Damp || last.Kp[0] != 0 || last.Kd[0] <= 0 {
@@ -134,7 +137,8 @@ func TestAModelThatTurnsNaN(t *testing.T) {
 }
 
 func TestAModelThatIsNaNWhenStandingIsRefused(t *testing.T) {
-	_, err := session.Open(session.Plan{Robot: must.Get(config.LoadRobot("demo")), Policies: []*policy.Policy{trapped(-1)}})
+	robot := must.Get(config.LoadRobot("demo"))
+	_, err := session.Open(session.Plan{Robot: robot, Policies: []*policy.Policy{trapped(-1)}})
 	if err == nil || !strings.Contains(err.Error(), `node "trap"`) {
 		t.Errorf("got %v", err)
 	}
@@ -210,7 +214,8 @@ func TestMissedTicksAreSkipped(t *testing.T) {
 	b := newBench(t, nil, session.Plan{Auto: true})
 	due := b.run(5 * time.Second).In.Time
 	b.clock.SleepUntil(due + 65*time.Millisecond)
-	if tick := b.Loop.Tick(); tick.Missed != 2 || tick.In.Time != due+60*time.Millisecond || tick.WakeLate != 45*time.Millisecond {
+	tick := b.Loop.Tick()
+	if tick.Missed != 2 || tick.In.Time != due+60*time.Millisecond || tick.WakeLate != 45*time.Millisecond {
 		t.Errorf("missed %d, %v late", tick.Missed, tick.WakeLate)
 	}
 	if tick := b.Loop.Tick(); tick.Missed != 0 || tick.In.Time != due+80*time.Millisecond {
@@ -252,7 +257,9 @@ func TestStopCancelsWaitingRequests(t *testing.T) {
 }
 
 func TestTheEstimateFollowsTheTruth(t *testing.T) {
-	for name, lacks := range map[string]hal.Signals{"all": 0, "no torque": hal.HasTorque, "no accelerometer": hal.HasAcceleration} {
+	for name, lacks := range map[string]hal.Signals{
+		"all": 0, "no torque": hal.HasTorque, "no accelerometer": hal.HasAcceleration,
+	} {
 		b := newBench(t, nil, session.Plan{Auto: true, Command: [3]float32{0.5, 0.2, 0.5}})
 		b.Loop.Operators = append(b.Loop.Operators, poll(func(in *control.Input) { in.State.Has &^= lacks }))
 		b.run(5 * time.Second)

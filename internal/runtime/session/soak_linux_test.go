@@ -56,7 +56,8 @@ func soak(b *testing.B, s *session.Session) {
 		}
 		walked, behind = t.In.Time-start, s.Clock.Now()-t.In.Time
 		now := walked.Seconds()
-		source.SetVelocity([3]float32{float32(0.5 * math.Sin(now/7)), float32(0.2 * math.Sin(now/11)), float32(0.8 * math.Sin(now/5))})
+		forward, left, turn := 0.5*math.Sin(now/7), 0.2*math.Sin(now/11), 0.8*math.Sin(now/5)
+		source.SetVelocity([3]float32{float32(forward), float32(left), float32(turn)})
 		exact := math.Sin(2 * math.Pi * now / terms[phase].Period.Seconds())
 		phaseError = max(phaseError, math.Abs(float64(t.Out.Observation[sine])-exact))
 		if early == 0 && walked >= *soakTime/10 {

@@ -106,7 +106,7 @@ func (s *Summary) Failed() bool {
 	return s.Fault != nil || s.SatDown != nil || s.Sim != nil && s.Sim.Fell
 }
 
-// FailedBeyondClearedStops is Failed, but for a run whose only faults were stops that an operator asked for and cleared.
+// FailedBeyondClearedStops is like Failed, but overlooks stops that an operator asked for and then cleared.
 func (s *Summary) FailedBeyondClearedStops() bool {
 	rest := *s
 	if s.Cleared && s.onlyStops {

@@ -34,7 +34,8 @@ func lasting(image policy.Image, want time.Duration, hidden []int) (p *policy.Po
 
 // BenchmarkEncoderBesideTheTick times ticks at 50 Hz, from their deadline to the written command, while a log is
 // written. Three policies take turns: one with an encoder of 20 ms at 10 Hz, and two without, whose difference is
-// the noise. An iteration is a turn of each, and takes 20 s.
+// the noise. The "awake" figures leave out how late the kernel woke the tick, which is most of that noise.
+// An iteration is a turn of each, and takes 20 s.
 func BenchmarkEncoderBesideTheTick(b *testing.B) {
 	const turn = 250
 	image, hidden := policy.Image{Width: 87, Height: 58}, []int{512, 256, 128}
@@ -43,7 +44,7 @@ func BenchmarkEncoderBesideTheTick(b *testing.B) {
 	priority.Process = true
 	run := rt.NewRunOn(clock.Real{}, priority, seeing(image, nil, hidden...), with, seeing(image, nil, hidden...))
 	path := must.Get(run.Session.Record(record.Options{Path: filepath.Join(b.TempDir(), "run.mcap")})).Path
-	var times [3][]time.Duration
+	var times, working [3][]time.Duration
 	chosen, walked := 0, 0
 	run.Script = func(_ *rt.Run, in *control.Input, _ int) { in.Policy = chosen }
 	run.Loop.Observers = append(run.Loop.Observers, run)
@@ -53,6 +54,7 @@ func BenchmarkEncoderBesideTheTick(b *testing.B) {
 			return false
 		}
 		times[chosen] = append(times[chosen], t.WakeLate+t.Delay)
+		working[chosen] = append(working[chosen], t.Delay)
 		walked++
 		if walked%turn == 0 {
 			chosen = (chosen + 1) % len(times)
@@ -69,5 +71,7 @@ func BenchmarkEncoderBesideTheTick(b *testing.B) {
 		slices.Sort(times[i])
 		b.ReportMetric(times[i][len(times[i])/2].Seconds()*1e6, name+"-p50-us")
 		b.ReportMetric(times[i][len(times[i])*99/100].Seconds()*1e6, name+"-p99-us")
+		slices.Sort(working[i])
+		b.ReportMetric(working[i][len(working[i])*99/100].Seconds()*1e6, name+"-awake-p99-us")
 	}
 }

@@ -56,7 +56,8 @@ func BenchmarkRows(b *testing.B) {
 
 func BenchmarkActivation(b *testing.B) {
 	x, y := normal(rand.New(rand.NewPCG(3, 4)), 512), make([]float32, 512)
-	for name, kind := range map[string]Kind{"Relu": Relu, "Elu": Elu, "Tanh": Tanh, "Swish": Swish, "Gelu": Gelu, "Mish": Mish} {
+	kinds := map[string]Kind{"Relu": Relu, "Elu": Elu, "Tanh": Tanh, "Swish": Swish, "Gelu": Gelu, "Mish": Mish}
+	for name, kind := range kinds {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				Activation{kind, 1, 1}.Apply(y, x)

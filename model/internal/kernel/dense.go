@@ -147,7 +147,8 @@ func (d *Dense) ApplyRows(y []float32, yStride int, x []float32, xStride, rows i
 		return
 	}
 	for first := 0; first < d.out && rows > 0; first += panel {
-		sumRows(strided{y[first:], yStride}, d.packed[first:], strided{x, xStride}, d.panel(first), rows, d.in, min(panel, d.out-first))
+		sums, width := strided{y[first:], yStride}, min(panel, d.out-first)
+		sumRows(sums, d.packed[first:], strided{x, xStride}, d.panel(first), rows, d.in, width)
 	}
 	switch {
 	case d.act.Kind == Identity:

@@ -17,10 +17,13 @@
 //	d.ApplyRows(y, out, x, in, rows)  // several rows, each side with its own stride
 //	d.Accumulate(y, x)                // start from y, not from the bias
 //
+// Packed so, a layer reads four long streams, which keeps more cache misses in flight than one. On Linux the
+// weights lie on transparent huge pages, if the kernel allows it.
+//
 // A recurrent cell is one Dense over the concatenation of x and h, or Apply on x
 // and then Accumulate on h. A convolution is [Dense.Slide] over an image with
-// its channels last. [MatMul] multiplies two matrices that
-// are only known at run time.
+// its channels last: it reads its windows in place, and a depthwise one has a kernel of its own.
+// [MatMul] multiplies two matrices that are only known at run time.
 //
 // [NewCompact] stores weights in 16 bits if they lose nothing by it. They are widened as
 // they are read, so the sums are the same. [HalvesPay] says when that is faster.
@@ -39,4 +42,12 @@
 //
 // [Name] tells which kernels run. TROT_KERNEL=portable in the environment forces
 // the Go ones, and so does [UsePortable] in a test. Packed weights suit all three.
+//
+// # Changing a kernel
+//
+// "go generate" writes the assembly for both CPUs from the descriptions in gen. An activation is a case in
+// [Activation.At], which is the reference, and a formula in gen/formulas.go. The tests compare the assembly
+// with the reference; run them for the other CPU too:
+//
+//	GOARCH=arm64 go test -exec qemu-aarch64 ./model/internal/kernel
 package kernel

@@ -74,7 +74,8 @@ func TestArithmetic(t *testing.T) {
 		fenceA, fenceB, fenceC, fenceDst := fenced(t), fenced(t), fenced(t), fenced(t)
 		for round := range 2000 {
 			n := round % 70
-			a, b, c, dst := fenceA(wild(rng, n)), fenceB(wild(rng, n)), fenceC(wild(rng, n)), fenceDst(make([]float32, n))
+			a, b, c := fenceA(wild(rng, n)), fenceB(wild(rng, n)), fenceC(wild(rng, n))
+			dst := fenceDst(make([]float32, n))
 			s := wild(rng, 2)
 			expect := func(name string, at func(i int) float32) {
 				want := slices.Clone(dst)

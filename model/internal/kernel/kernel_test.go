@@ -12,8 +12,10 @@ var (
 	nan      = float32(math.NaN())
 	inf      = float32(math.Inf(1))
 	specials = []float32{
-		0, float32(math.Copysign(0, -1)), nan, -nan, math.Float32frombits(0x7f800001), inf, -inf, 1e-45, -1e-45, 1e-39, -1e-39,
-		math.MaxFloat32, -math.MaxFloat32, 1, -1, 4, -4, 10, -10, -20, 88, 88.7, 88.8, 89, -87.4, -88.8, -103.9, -104, -105,
+		0, float32(math.Copysign(0, -1)), nan, -nan, math.Float32frombits(0x7f800001), inf, -inf,
+		1e-45, -1e-45, 1e-39, -1e-39,
+		math.MaxFloat32, -math.MaxFloat32, 1, -1, 4, -4, 10, -10, -20,
+		88, 88.7, 88.8, 89, -87.4, -88.8, -103.9, -104, -105,
 	}
 )
 

@@ -78,12 +78,13 @@ func sumRows(y strided, start []float32, x strided, w strips, rows, k, n int) {
 		for r := 0; r < rows; r += tileHeight(rows - r) {
 			height := tileHeight(rows - r)
 			shape := height<<8 | width
+			xs, ws := &x.from(r, 0)[0], &weights.data[0]
 			if cols == width && safe == k {
-				sumTile(shape, k, &y.from(r, col)[0], y.stride, &start[col], &x.from(r, 0)[0], x.stride, &weights.data[0], w.stride, 0)
+				sumTile(shape, k, &y.from(r, col)[0], y.stride, &start[col], xs, x.stride, ws, w.stride, 0)
 				continue
 			}
 			var sums [tileRows * strip]float32
-			sumTile(shape, safe, &sums[0], strip, &start[col], &x.from(r, 0)[0], x.stride, &weights.data[0], w.stride, 0)
+			sumTile(shape, safe, &sums[0], strip, &start[col], xs, x.stride, ws, w.stride, 0)
 			for i := range height {
 				out := y.from(r+i, col)[:cols]
 				copy(out, sums[i*strip:])

@@ -39,7 +39,8 @@ func TestARehearsalIsNotTimedAndIsCountedOnlyIfItFits(t *testing.T) {
 		}
 		rehearsed := &Variant{Run: work, Rehearse: work, Slice: func() {}}
 		times := Schedule{Clock: &c, RateHz: want.rate, Runs: 25}.Time(rehearsed, &Variant{Run: work})
-		if rehearsed.Rehearsed != want.rehearsed || times[0].Percentile(50) != want.median || times[1].Percentile(50) != 100 {
+		median, plainMedian := times[0].Percentile(50), times[1].Percentile(50)
+		if rehearsed.Rehearsed != want.rehearsed || median != want.median || plainMedian != 100 {
 			t.Errorf("at %g Hz, %d runs were rehearsed, and the times are %v", want.rate, rehearsed.Rehearsed, times)
 		}
 	}

@@ -67,7 +67,9 @@ func (m *avx2) ret() {
 
 func (m *avx2) each() string {
 	m.line("\nTEXT ·eachBlock(SB), NOSPLIT, $0-56")
-	for i, arg := range []string{"code+%d(FP), DX", "n+%d(FP), CX", "dst+%d(FP), DI", "a+%d(FP), SI", "b+%d(FP), R8", "c+%d(FP), R9"} {
+	for i, arg := range []string{
+		"code+%d(FP), DX", "n+%d(FP), CX", "dst+%d(FP), DI", "a+%d(FP), SI", "b+%d(FP), R8", "c+%d(FP), R9",
+	} {
 		m.ins("MOVQ "+arg, 8*i)
 	}
 	m.ins("VBROADCASTSS first+48(FP), Y0")

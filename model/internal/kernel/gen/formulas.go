@@ -20,7 +20,9 @@ func formulas() []formula {
 	}
 	all := []formula{
 		activation("Elu", elu),
-		activation("Relu", func(p *program, x value) value { return p.do(opAndNot, x, p.do(opLessEq, x, p.number(0))) }),
+		activation("Relu", func(p *program, x value) value {
+			return p.do(opAndNot, x, p.do(opLessEq, x, p.number(0)))
+		}),
 		activation("Tanh", tanh),
 		activation("Sigmoid", sigmoid),
 		activation("Swish", func(p *program, x value) value {
@@ -28,7 +30,9 @@ func formulas() []formula {
 			return p.do(opMul, p.load(0), y) // x again, which frees its register meanwhile
 		}),
 		activation("Exp", exp),
-		activation("LeakyRelu", func(p *program, x value) value { return whereNotPositive(p, x, p.do(opMul, first, x)) }),
+		activation("LeakyRelu", func(p *program, x value) value {
+			return whereNotPositive(p, x, p.do(opMul, first, x))
+		}),
 		activation("Selu", func(p *program, x value) value { return p.do(opMul, second, elu(p, x)) }),
 		activation("Softplus", softplus),
 		activation("Mish", func(p *program, x value) value { return p.do(opMul, x, tanh(p, softplus(p, x))) }),
@@ -54,9 +58,15 @@ func formulas() []formula {
 	for i, name := range []string{"Add", "Sub", "Mul", "Div"} {
 		op := opAdd + opcode(i)
 		all = append(all,
-			formula{name, "(const_eachPair+const_" + name + ")", func(p *program, x value) value { return p.do(op, x, p.load(1)) }},
-			formula{name + "Scalar", "(const_eachScalarRight+const_" + name + ")", func(p *program, x value) value { return p.do(op, x, first) }},
-			formula{"Scalar" + name, "(const_eachScalarLeft+const_" + name + ")", func(p *program, x value) value { return p.do(op, first, x) }})
+			formula{name, "(const_eachPair+const_" + name + ")", func(p *program, x value) value {
+				return p.do(op, x, p.load(1))
+			}},
+			formula{name + "Scalar", "(const_eachScalarRight+const_" + name + ")", func(p *program, x value) value {
+				return p.do(op, x, first)
+			}},
+			formula{"Scalar" + name, "(const_eachScalarLeft+const_" + name + ")", func(p *program, x value) value {
+				return p.do(op, first, x)
+			}})
 	}
 	return all
 }

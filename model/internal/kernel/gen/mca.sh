@@ -4,7 +4,8 @@
 # LLVM 19 gives the A76 the model of the A57, so the Neoverse N1, which derives from the A76, stands in for it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-(($#)) || set -- tile1x64loop half64loop readloop tile6x16loop tile1x16loop slide6x16loop depthwise6x16loop eachElu eachTanh eachSwish
+(($#)) || set -- tile1x64loop half64loop readloop tile6x16loop tile1x16loop \
+	slide6x16loop depthwise6x16loop eachElu eachTanh eachSwish
 
 echo "| Loop | Cortex-A72 | Cortex-A76 | Cortex-A55 |"
 echo "|---|--:|--:|--:|"
