@@ -29,6 +29,9 @@ var notTyped = []struct {
 	{regexp.MustCompile(`^trot calibrate `), "it needs a hand, which calibrate_linux_test.go simulates"},
 }
 
+// typedOnlyInCI are the two commands that would double the processor time of this test. Each has tests of its own.
+var typedOnlyInCI = regexp.MustCompile(`^trot (demo|evaluate)( |$)`)
+
 // standIns are the only changes to what is typed.
 var standIns = strings.NewReplacer(
 	"go run ./cmd/trot ", "trot ", // the test binary is that program, already built
@@ -93,8 +96,8 @@ func follow(t *testing.T, page string) {
 			}
 		}
 	}
-	if r.typed < 3 {
-		t.Errorf("only %d commands were typed", r.typed)
+	if r.typed == 0 {
+		t.Error("no command was typed")
 	}
 }
 
@@ -138,6 +141,10 @@ func (r *reader) enter(line string) {
 			r.t.Logf("not typed, since %s: %s", left.reason, command)
 			return
 		}
+	}
+	if typedOnlyInCI.MatchString(command) && os.Getenv("TROT_CI") == "" {
+		r.t.Logf("typed only in CI, or with TROT_CI=1: %s", command)
+		return
 	}
 	if !needsNoDevice.MatchString(command) && !namesAnEmulator.MatchString(command) {
 		r.t.Fatalf("%q is not known to be safe to type, and notTyped has no reason to leave it out", command)
