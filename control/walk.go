@@ -14,6 +14,8 @@ import (
 // A policy takes over from standing within this time. Its action fades in, since fading its gains doubles the torque.
 const fadeTime = 500 * time.Millisecond
 
+// startPolicy begins a walk from standing. The velocity command is zero already, since every way out of a walk
+// brings it there.
 func (c *Controller) startPolicy() {
 	c.policies[c.active].pipeline.Reset()
 	c.badActions.reset()
@@ -22,7 +24,6 @@ func (c *Controller) startPolicy() {
 	c.collapsed = 0
 	c.braced = true // until the first good action, the targets are those of standing
 	c.fade = 0
-	c.velocity = [3]float32{}
 	c.enter(phaseWalk, &c.target)
 }
 

@@ -42,6 +42,27 @@ func TestThePhaseKeepsTimeThroughMissedTicks(t *testing.T) {
 	}
 }
 
+func TestEveryWalkFadesInAndSpeedsUpFromRest(t *testing.T) {
+	for name, leave := range map[string]func(*rig){
+		"standing": func(r *rig) { r.ask(control.RequestStand) },
+		"a stop":   func(r *rig) { r.again() },
+	} {
+		r := newRig(t)
+		r.wish(1, 1)
+		r.in.Velocity = [3]float32{0.5, 0, 0}
+		first := *r.stand().ask(control.RequestWalk)
+		r.ticks(50)
+
+		leave(r)
+		r.until(control.ModeStand)
+		second := r.ask(control.RequestWalk)
+		if second.Target != first.Target || second.Velocity != first.Velocity {
+			t.Errorf("after %s, a walk begins with the targets %g at %g; the first began with %g at %g",
+				name, second.Target[:2], second.Velocity, first.Target[:2], first.Velocity)
+		}
+	}
+}
+
 func spoilAction(in *control.Input) { in.SpoilAction = true }
 
 func TestABadActionWarnsOnItsFirstTick(t *testing.T) {
