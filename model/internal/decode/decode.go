@@ -1,10 +1,3 @@
-// Package decode reads an ONNX file into a graph.
-//
-// The graph's wiring and attributes are decoded by onnx-go, with this package as its backend.
-// That library trusts its input and predates much of today's format, so a pass over the wire
-// format comes first. The pass checks the limits, reads what the library hides (opsets, metadata,
-// symbolic dimensions), inlines local functions and branches, and lifts out the tensors, of which
-// the library reads only some encodings.
 package decode
 
 import (
