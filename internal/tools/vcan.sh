@@ -51,5 +51,6 @@ chmod +x "$root/init"
 (cd "$root" && find . | cpio --quiet -o -H newc) >"$work/initrd"
 
 timeout 600 qemu-system-x86_64 -accel tcg -m 256 -nic none -nodefaults -display none -no-reboot -serial stdio \
-  -kernel "$cache/vmlinuz" -initrd "$work/initrd" -append 'console=ttyS0 quiet panic=-1' </dev/null | tee "$work/console"
+  -kernel "$cache/vmlinuz" -initrd "$work/initrd" -append 'console=ttyS0 quiet panic=-1' </dev/null |
+  tee "$work/console"
 grep -q '^vcan passed' "$work/console"
