@@ -40,7 +40,8 @@ func (d *draft) setControl(control policy.Control, joints []string, from string)
 
 // envOffset is the offset of an action term in env.yaml.
 func envOffset(env *document, term *yamlfile.Node, control policy.Control) *yamlfile.Node {
-	start, zero := env.Get("scene", "robot", "init_state"), term.Get("use_zero_offset")
+	start := env.Get("scene", "robot", "init_state")
+	zero := term.Get("use_zero_offset")
 	switch {
 	case control == policy.PositionControl && usesDefaultOffset(term):
 		return start.Get("joint_pos")
@@ -53,9 +54,9 @@ func envOffset(env *document, term *yamlfile.Node, control policy.Control) *yaml
 }
 
 // envToLimits reads an action that is scaled to the joints' soft limits, which only the robot's own file has.
-func (d *draft) envToLimits(env *document, k *skeleton, term *yamlfile.Node) {
-	joints := k.choose(term)
-	d.envAction(k, term, joints, make([]float32, len(joints)))
+func (d *draft) envToLimits(env *document, set *jointSet, term *yamlfile.Node) {
+	joints := set.choose(term)
+	d.envAction(set, term, joints, make([]float32, len(joints)))
 	if flag := term.Get("rescale_to_limits"); flag.Present() && !flag.Bool() {
 		return
 	}
@@ -64,6 +65,7 @@ func (d *draft) envToLimits(env *document, k *skeleton, term *yamlfile.Node) {
 			"give the robot with --robot")
 		return
 	}
+	// The limits that training used are this share of each joint's range, about its middle.
 	share := float32(env.Get("scene", "robot", "soft_joint_pos_limit_factor").FloatIn(0.01, 10, 1))
 	a := &d.spec.Action
 	for n, name := range joints {
@@ -78,7 +80,7 @@ func (d *draft) envToLimits(env *document, k *skeleton, term *yamlfile.Node) {
 		i := len(a.Joints) - len(joints) + n
 		a.ToLimits[i] = policy.Range{middle - half, middle + half}
 		// Isaac Lab clips before it spreads the action over the limits.
-		if clip := &a.TargetClip[i]; *clip != *limit(unlimited) {
+		if clip := &a.TargetClip[i]; *clip != noLimit {
 			*clip = policy.Range{middle + half*min(max(clip[0], -1), 1), middle + half*min(max(clip[1], -1), 1)}
 		}
 	}
@@ -105,20 +107,20 @@ func (d *draft) zeroSlots(t *policy.Term, wheels []string) {
 }
 
 // wheelsOf names the joints that a joint_pos_rel_without_wheel term zeroes; of are those that it reads.
-func (d *draft) wheelsOf(k *skeleton, term *yamlfile.Node, of []string) (wheels []string) {
+func (d *draft) wheelsOf(set *jointSet, term *yamlfile.Node, of []string) (wheels []string) {
 	cfg := term.Get("params", "wheel_asset_cfg").Required()
 	if !has(cfg, "joint_names") {
-		return subset(cfg.Get("joint_ids"), k.names)
+		return subset(cfg.Get("joint_ids"), set.names)
 	}
 	for _, p := range patternNodes(cfg.Get("joint_names")) {
-		wheels = append(wheels, k.match(p, p.Text())...)
+		wheels = append(wheels, set.match(p, p.Text())...)
 	}
 	// The function takes the wheels' places in the simulator's order for places in its own result.
 	misplaced := func(wheel string) bool {
-		place := slices.Index(k.names, wheel)
+		place := slices.Index(set.names, wheel)
 		return place >= len(of) || !slices.Contains(wheels, of[place])
 	}
-	if k.ordered && slices.ContainsFunc(wheels, misplaced) {
+	if set.ordered && slices.ContainsFunc(wheels, misplaced) {
 		d.warnf("taking %s to zero the wheels, %s; with this order of joints, robot_lab's own version zeroes others, "+
 			"so check a trace (docs/traces.md)", withoutWheel, list(wheels))
 	}
@@ -161,7 +163,8 @@ func (d *draft) usableGains() bool {
 
 // dropSprings gives kp 0 to the joints that are asked for a speed or a torque. One --kp for all means the others.
 func (d *draft) dropSprings() {
-	s, warned := &d.spec, len(d.Kp) == 1
+	s := &d.spec
+	warned := len(d.Kp) == 1
 	for i, control := range s.Controls() {
 		if control.Angular() || i >= len(s.Kp) || s.Kp[i] == 0 {
 			continue
@@ -171,7 +174,8 @@ func (d *draft) dropSprings() {
 				"if that spring acted in training, the policy will miss it",
 				s.Joints[i], s.Kp[i], d.from["gains.kp"], control)
 		}
-		s.Kp[i], warned = 0, true
+		s.Kp[i] = 0
+		warned = true
 	}
 }
 
@@ -184,7 +188,7 @@ func (d *draft) tidyAction() {
 	a.ToLimits = clipped(a.ToLimits)
 	usual := pick(s.DefaultPose, s.Joints, s.ActionJoints())
 	for i := range usual {
-		spreadOut := a.ToLimits != nil && a.ToLimits[i] != *limit(unlimited)
+		spreadOut := a.ToLimits != nil && a.ToLimits[i] != noLimit
 		if spreadOut || a.Control != nil && a.Control[i] != policy.PositionControl {
 			usual[i] = 0
 		}

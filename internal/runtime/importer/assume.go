@@ -13,14 +13,17 @@ import (
 	"github.com/trotrt/trot/internal/runtime/config"
 )
 
-// Some configs leave a value to their framework's habit, of which there are a few. A reader takes one with assume.
+// Some configs leave out a value for which their framework has a few usual ones. A reader takes one with assume.
 // The source is then read again with each of the others, and trial walks say which is right.
 
 // These are values of trial.Headway.
 const (
-	leastHeadway      = 0.1 // less is a shuffle, and no reason to leave the likeliest reading
-	confirmingHeadway = 0.5 // exchanged sides have made 0.26, and a poor policy makes a little over half
-	decisiveHeadway   = 0.8 // two exchanged terms have made 0.74, so it takes more to stop looking
+	// Less than this is a shuffle, and no reason to leave the likeliest reading.
+	leastHeadway = 0.1
+	// A reading with left and right exchanged has made 0.26, and a poor policy makes a little over half.
+	confirmingHeadway = 0.5
+	// A reading with two terms exchanged has made 0.74, so it takes more than that to stop looking.
+	decisiveHeadway = 0.8
 )
 
 // assumption is a value that the source does not state.
@@ -96,24 +99,24 @@ func combinations(assumptions []assumption) []choices {
 	return all
 }
 
-// headway walks the policy. What fails here, the import itself reports.
+// headway walks the policy. It drops any error, since the import itself will report that.
 func (d *draft) headway() (headway float64) {
-	_ = d.rehearse(func(p *policy.Policy) { headway = trial.Headway(d.Robot, p) })
+	_ = d.withPolicy(func(p *policy.Policy) { headway = trial.Headway(d.Robot, p) })
 	return headway
 }
 
-// rehearse builds the policy in a scratch folder, which lasts while use runs: a run reads the golden file there.
-func (d *draft) rehearse(use func(*policy.Policy)) error {
+// withPolicy builds the policy in a scratch folder, which lasts while use runs: a run reads the golden file there.
+func (d *draft) withPolicy(use func(*policy.Policy)) error {
 	dir := filepath.Join(os.TempDir(), "trot-import-"+rand.Text())
 	discard, err := atomicfile.Begin(dir, func() error { return os.Mkdir(dir, 0o700) })
 	if err != nil {
 		return err
 	}
 	defer discard()
-	rehearsal := *d // its warnings come again when the folder is built in earnest
-	rehearsal.warnings = nil
-	text, _ := rehearsal.write()
-	if err := rehearsal.build(dir, text); err != nil {
+	scratch := *d // a copy, since the same warnings come again when the real folder is built
+	scratch.warnings = nil
+	text, _ := scratch.write()
+	if err := scratch.build(dir, text); err != nil {
 		return err
 	}
 	p, err := config.LoadPolicy(dir)

@@ -42,7 +42,8 @@ func (d *draft) openModels(chained bool, wanted string) error {
 		n, err := openModel(file, d.Action)
 		if err != nil && !isONNX(file) && errors.Is(torchKind(file), archive.ErrOther) {
 			return fmt.Errorf("%w\n  the import takes ONNX or TorchScript, as does examples/export/export.py", err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		d.networks = append(d.networks, n)
@@ -79,6 +80,7 @@ func (f *found) candidates() []string {
 func (d *draft) choose(chained bool, wanted string) []string {
 	// A reader may choose twice, and only its last choice counts.
 	d.warnings = where(d.warnings, func(warning string) bool { return warning != d.choice })
+
 	all := d.candidates()
 	files := d.chooseONNX(chained, wanted)
 	if files == nil {
@@ -90,6 +92,7 @@ func (d *draft) choose(chained bool, wanted string) []string {
 	if len(files) != 1 && (!chained || len(files) != 2) {
 		return files
 	}
+
 	rivals := where(d.passedOver, func(file string) bool { return isONNX(file) == isONNX(files[0]) })
 	switch {
 	case wanted != "" && filepath.Base(files[0]) != filepath.Base(wanted):
@@ -167,7 +170,7 @@ func likeliest(files []string, chained bool, wanted string) []string {
 	return files
 }
 
-// withoutExtension is in lower case, and has forward slashes.
+// withoutExtension also puts the path in lower case, and gives it forward slashes.
 func withoutExtension(file string) string {
 	return strings.ToLower(filepath.ToSlash(strings.TrimSuffix(file, filepath.Ext(file))))
 }
@@ -183,7 +186,7 @@ func (d *draft) shortPath(file string) string {
 }
 
 func (d *draft) shortList(files []string) string {
-	const most = 4
+	const most = 4 // keeps a message to about a line
 	if len(files) > most {
 		return fmt.Sprintf("%s and %d more", list(each(files[:most-1], d.shortPath)), len(files)-most+1)
 	}

@@ -45,7 +45,7 @@ func (d *draft) likeliestConfigs(docs []*document) []*document {
 		})
 		prefer(func(doc *document) bool { return strings.EqualFold(stem(doc.path), d.Robot.Name) })
 	}
-	// unitree_rl_gym has one config for MuJoCo and one for the robot. Only that has the motors' order.
+	// unitree_rl_gym has one config for MuJoCo and one for the robot. Only the second has the motors' order.
 	if docs[0].format == gymDeploy && all(each(docs, (*document).name), docs[0].name()) {
 		prefer(func(doc *document) bool { return has(doc.Node, "control_dt") })
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"testing/fstest"
 
+	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/safetext"
 	"github.com/trotrt/trot/internal/torchscript"
 	"github.com/trotrt/trot/internal/torchscript/archive"
@@ -33,7 +34,8 @@ func openModel(path, action string) (*network, error) {
 	script, err := torchscript.Read(f, info.Size())
 	if errors.Is(err, archive.ErrOther) {
 		return openNetwork(path, action)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, safetext.Errorf("%s: %w", path, err)
 	}
 	return convertScript(path, script, torchscript.Options{})
@@ -58,7 +60,7 @@ func convertedNetwork(source string, c *conversion) (*network, error) {
 	return n, nil
 }
 
-// openConverted takes for the one network an ONNX file that was made from source.
+// openConverted takes an ONNX file that was made from source as the policy's one network.
 func (d *draft) openConverted(source string, onnx []byte) error {
 	n, err := convertedNetwork(source, &conversion{onnx: onnx})
 	if err == nil {
@@ -88,10 +90,15 @@ func (d *draft) observedWidth() (width int) {
 	for _, o := range d.spec.Observations {
 		for i := range o.Terms {
 			t := &o.Terms[i]
-			width += max(1, t.Frames, o.History.Frames, len(o.History.Ages)) * len(d.spec.Elements(t))
+			width += framesOf(&o, t) * len(d.spec.Elements(t))
 		}
 	}
 	return width
+}
+
+// framesOf is how many frames of a term its observation holds.
+func framesOf(o *policy.Observation, t *policy.Term) int {
+	return max(1, t.Frames, o.History.Frames, len(o.History.Ages))
 }
 
 // origin says where a network came from, unless it is simply the one ONNX file.

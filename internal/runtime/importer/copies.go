@@ -23,25 +23,20 @@ type fileCopy struct {
 func (d *draft) planCopies() {
 	var unfit []string
 	for i, n := range d.networks {
-		spec, dir := &d.spec.Networks[i], filepath.Dir(n.path)
+		spec := &d.spec.Networks[i]
+		dir := filepath.Dir(n.path)
 		names := n.model.Files()
-		for _, name := range []string{stem(n.path) + ".golden.npz", "golden.npz"} {
-			file := filepath.Join(dir, name)
-			if _, err := os.Stat(file); err != nil {
-				continue
-			}
-			if report, err := golden.Compare(n.model, file); err == nil && !slices.ContainsFunc(report.Absent, d.isAction) {
-				names, spec.Golden = append(slices.Clip(names), name), name
-				break
-			}
-			unfit = append(unfit, file)
+		goldenName, others := d.findGolden(n)
+		unfit = append(unfit, others...)
+		if goldenName != "" {
+			names = append(slices.Clip(names), goldenName)
+			spec.Golden = goldenName
 		}
-		// Two models may both be called policy.onnx.
+
+		// Two models may both be called policy.onnx. The second then gets a folder of its own.
 		sub := ""
-		for _, name := range names {
-			if name == config.PolicyFile || slices.ContainsFunc(d.copies, func(c fileCopy) bool { return c.to == name && !sameFile(c.from, filepath.Join(dir, name)) }) {
-				sub = spec.Name
-			}
+		if slices.ContainsFunc(names, func(name string) bool { return d.nameTaken(name, dir) }) {
+			sub = spec.Name
 		}
 		spec.File = path.Join(sub, names[0])
 		if n.converted != nil {
@@ -66,6 +61,29 @@ func (d *draft) planCopies() {
 			d.warnf("left out %s, which does not hold the model's inputs and outputs", file)
 		}
 	}
+}
+
+// findGolden names the golden file beside a model that fits it, if any. unfit are the paths of those that do not.
+func (d *draft) findGolden(n *network) (name string, unfit []string) {
+	for _, name := range []string{stem(n.path) + ".golden.npz", "golden.npz"} {
+		file := filepath.Join(filepath.Dir(n.path), name)
+		if _, err := os.Stat(file); err != nil {
+			continue
+		}
+		report, err := golden.Compare(n.model, file)
+		if err == nil && !slices.ContainsFunc(report.Absent, d.isAction) {
+			return name, unfit
+		}
+		unfit = append(unfit, file)
+	}
+	return "", unfit
+}
+
+// nameTaken reports whether the policy's folder gets a file of this name that is not the one in dir.
+func (d *draft) nameTaken(name, dir string) bool {
+	return name == config.PolicyFile || slices.ContainsFunc(d.copies, func(c fileCopy) bool {
+		return c.to == name && !sameFile(c.from, filepath.Join(dir, name))
+	})
 }
 
 func fileKey(n *policy.Network) string { return n.Name + ".file" }

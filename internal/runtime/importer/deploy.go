@@ -3,7 +3,6 @@ package importer
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -31,7 +30,8 @@ func (d *draft) readDeploy(doc *document) error {
 	if n := doc.Get("step_dt"); n.Present() {
 		d.setPeriod(readSeconds(n), doc.key("step_dt"))
 	}
-	s.DefaultPose, d.from["default_pose"] = floats(doc.Get("default_joint_pos").Required(), len(motors)), doc.key("default_joint_pos")
+	s.DefaultPose = floats(doc.Get("default_joint_pos").Required(), len(motors))
+	d.from["default_pose"] = doc.key("default_joint_pos")
 	// The gains alone are in the hardware's order.
 	gains := func(key string) []float32 {
 		n := doc.Get(key).Required()
@@ -41,8 +41,10 @@ func (d *draft) readDeploy(doc *document) error {
 		}
 		return values
 	}
-	s.Kp, d.from["gains.kp"] = gains("stiffness"), doc.key("stiffness")
-	s.Kd, d.from["gains.kd"] = gains("damping"), doc.key("damping")
+	s.Kp = gains("stiffness")
+	d.from["gains.kp"] = doc.key("stiffness")
+	s.Kd = gains("damping")
+	d.from["gains.kd"] = doc.key("damping")
 	d.deployActions(doc)
 	d.borrowGains()
 	d.deployObservations(doc)
@@ -60,29 +62,24 @@ func (d *draft) deployJoints(doc *document) (names []string, motors []int, from 
 	var stated []string
 	var statedIn string
 	if env := d.companion(isaacEnv); env != nil && has(env.Node, "scene", "robot", "joint_sdk_names") {
-		stated, statedIn = at(env.Get("scene", "robot", "joint_sdk_names").Texts(), motors), env.key("joint_sdk_names")
+		stated = at(env.Get("scene", "robot", "joint_sdk_names").Texts(), motors)
+		statedIn = env.key("joint_sdk_names")
 	} else if meta := d.metadata(); len(d.poweredJoints(meta)) == len(motors) {
 		stated, statedIn = d.poweredJoints(meta), meta.key("joint_names")
 	}
-	if stated == nil && d.Robot != nil && reordered(d.Robot.JointNames(), unitreeOrder()) && d.Robot.OrderKnown {
+	sdkOrder := unitreeJoints(sdkLegs)
+	if stated == nil && d.Robot != nil && reordered(d.Robot.JointNames(), sdkOrder) && d.Robot.OrderKnown {
 		// A robot.yaml may list a Unitree's joints as its URDF does, but this file numbers them as the SDK does.
-		stated, statedIn = at(unitreeOrder(), motors), "Unitree's SDK"
+		stated = at(sdkOrder, motors)
+		statedIn = "Unitree's SDK"
 	}
 	names, from = d.nameIndexes(n, motors, stated, statedIn)
 	return names, motors, from
 }
 
-// unitreeOrder names a quadruped's motors by their numbers in Unitree's SDK.
-func unitreeOrder() (names []string) {
-	for leg := range strings.FieldsSeq(sdkLegs) {
-		names = append(names, leg+"_hip_joint", leg+"_thigh_joint", leg+"_calf_joint")
-	}
-	return names
-}
-
 func (d *draft) deployActions(doc *document) {
 	terms := doc.Get("actions").Required()
-	for _, n := range where(terms.Entries(), (*yamlfile.Node).Present) {
+	for _, n := range presentEntries(terms) {
 		control, known := isaacActions[n.Key()]
 		if !known {
 			d.skipped = append(d.skipped, n.Key())
@@ -93,7 +90,8 @@ func (d *draft) deployActions(doc *document) {
 		if offset == nil {
 			offset = make([]float32, len(joints))
 		}
-		d.addAction(n.Key(), joints, floats(n.Get("scale").Required(), len(joints)), offset, readPairs(n.Get("clip"), len(joints)))
+		scale := floats(n.Get("scale").Required(), len(joints))
+		d.addAction(n.Key(), joints, scale, offset, readPairs(n.Get("clip"), len(joints)))
 		d.setControl(control, joints, doc.key("actions"))
 	}
 	d.endActions(doc, terms)
@@ -119,7 +117,7 @@ func (d *draft) deployObservations(doc *document) {
 func (d *draft) deployGroup(doc *document, group *yamlfile.Node, name string) {
 	o := policy.Observation{Name: name, History: isaacHistory}
 	scaleFirst := false
-	for _, n := range where(group.Entries(), (*yamlfile.Node).Present) {
+	for _, n := range presentEntries(group) {
 		switch n.Key() {
 		case "scale_first":
 			scaleFirst = n.Bool()

@@ -18,7 +18,8 @@ func articulation(doc *document) *yamlfile.Node {
 
 // readDescriptors reads Isaac Lab's IO descriptors, in which every joint has its name.
 func (d *draft) readDescriptors(doc *document) error {
-	if env := d.companion(isaacEnv); env != nil && !slices.Contains(d.namedConfigs, doc.path) && d.leavesOutTerms(doc, env) {
+	env := d.companion(isaacEnv)
+	if env != nil && !slices.Contains(d.namedConfigs, doc.path) && d.leavesOutTerms(doc, env) {
 		d.source = env.path
 		return d.readEnv(env)
 	}
@@ -26,13 +27,15 @@ func (d *draft) readDescriptors(doc *document) error {
 		return err
 	}
 	s, robot := &d.spec, articulation(doc)
-	s.Joints, d.from["joints"] = robot.Get("joint_names").Required().Texts(), doc.key("joint_names")
+	s.Joints = robot.Get("joint_names").Required().Texts()
+	d.from["joints"] = doc.key("joint_names")
 	perJoint := func(field, key string) []float32 {
 		d.from[field] = doc.key(key)
 		return floats(robot.Get(key).Required(), len(s.Joints))
 	}
 	s.DefaultPose = perJoint("default_pose", "default_joint_pos")
-	s.Kp, s.Kd = perJoint("gains.kp", "default_joint_stiffness"), perJoint("gains.kd", "default_joint_damping")
+	s.Kp = perJoint("gains.kp", "default_joint_stiffness")
+	s.Kd = perJoint("gains.kd", "default_joint_damping")
 	if has(robot, "default_joint_armature") {
 		if armature := perJoint("armature", "default_joint_armature"); !all(armature, 0) {
 			s.Armature = armature
@@ -64,14 +67,17 @@ func (d *draft) readDescriptors(doc *document) error {
 		}
 		s.Observations = append(s.Observations, o)
 	}
-	d.widthAdvice = "Isaac Lab leaves a term that it cannot describe out of the IO descriptors; add env.yaml as a source to import that instead"
+	d.widthAdvice = "Isaac Lab leaves a term that it cannot describe out of the IO descriptors; " +
+		"add env.yaml as a source to import that instead"
 	return cmp.Or(doc.Err(), d.rename())
 }
 
-// leavesOutTerms reports whether env.yaml has more terms. Isaac Lab describes neither a height scan nor a group other than "policy".
+// leavesOutTerms reports whether env.yaml has more terms.
+// Isaac Lab describes neither a height scan nor a group other than "policy".
 func (d *draft) leavesOutTerms(doc, env *document) bool {
 	return slices.ContainsFunc(d.policyGroups(), func(group string) bool {
-		return has(env.Node, "observations", group) && len(termsOf(env.Get("observations", group))) > len(doc.Get("observations", group).Items())
+		return has(env.Node, "observations", group) &&
+			len(termsOf(env.Get("observations", group))) > len(doc.Get("observations", group).Items())
 	})
 }
 
@@ -106,7 +112,7 @@ func (d *draft) describedTerm(n *yamlfile.Node) policy.Term {
 	case t.Kind == policy.Phase:
 		t.Period = d.phase(n.Get("period"))
 	case t.Kind == policy.ExternalTerm && len(n.Get("shape").Items()) == 1:
-		t.External.Size = n.Get("shape").Items()[0].Int(1, 1<<16)
+		t.External.Size = n.Get("shape").Items()[0].Int(1, maxExternalSize)
 	}
 	checkModifiers(n.Get("extras", "modifiers"))
 	d.shape(&t, n.Get("overloads"))

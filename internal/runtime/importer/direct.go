@@ -2,7 +2,6 @@ package importer
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/yamlfile"
@@ -29,35 +28,39 @@ func (d *draft) readDirect(env *document) error {
 	if err := d.openModels(false, ""); err != nil {
 		return err
 	}
-	s, k := &d.spec, &skeleton{names: d.Joints, ordered: true, from: "--joints"}
+	s, set := &d.spec, &jointSet{names: d.Joints, ordered: true, from: "--joints"}
 	switch {
 	case d.Joints != nil:
 	case d.canDeriveOrder():
-		k.names, k.from = d.deriveOrder(physxOrder, legOrder)
+		set.names, set.from = d.deriveOrder(physxOrder, legOrder)
 	default:
 		return fmt.Errorf("%s does not state the order of the joints\n  %s", env.path, askJoints)
 	}
-	s.Joints, d.from["joints"] = k.names, k.from
-	d.setPeriod(readSeconds(env.Get("sim", "dt"))*readDecimation(env.Get("decimation")), env.key("sim.dt x decimation"))
-	s.DefaultPose = spread(k, robot.Get("init_state", "joint_pos"), s.Joints, 0, float)
+	s.Joints = set.names
+	d.from["joints"] = set.from
+	d.readIsaacPeriod(env)
+	s.DefaultPose = spread(set, robot.Get("init_state", "joint_pos"), s.Joints, 0, float)
 	d.from["default_pose"] = env.key("init_state.joint_pos")
-	d.readActuators(env, where(robot.Get("actuators").Entries(), (*yamlfile.Node).Present))
-	d.directAction(env, k)
+	d.readActuators(env, presentEntries(robot.Get("actuators")))
+	d.directAction(env, set)
 	d.directObservation(env)
 	return nil
 }
 
-func (d *draft) directAction(env *document, k *skeleton) {
-	a, scale := &d.spec.Action, env.Get("action_scale").Required()
+func (d *draft) directAction(env *document, set *jointSet) {
+	a := &d.spec.Action
+	scale := env.Get("action_scale").Required()
 	if scale.IsMap() {
-		a.Scale, d.from["action.scale"] = spread(k, scale, k.names, 1, float), env.key(scale.Key())
+		a.Scale = spread(set, scale, set.names, 1, float)
+		d.from["action.scale"] = env.key(scale.Key())
 	} else {
 		a.Scale = d.perJoint("action.scale", env, scale)
 	}
 	d.readAgent()
 	for _, key := range []string{"clip_actions", "desired_clip_actions", "action_clip"} {
 		if r := readLimit(env.Get(key)); r != nil && (a.Clip == nil || r[1] < a.Clip[0][1]) {
-			a.Clip, d.from["action.clip"] = slices.Repeat([]policy.Range{*r}, len(k.names)), env.key(key)
+			a.Clip = repeat(*r, len(set.names))
+			d.from["action.clip"] = env.key(key)
 		}
 	}
 }
@@ -65,8 +68,10 @@ func (d *draft) directAction(env *document, k *skeleton) {
 // directObservation assumes the stock task's terms where they fit. Otherwise it leaves the terms to the user,
 // with one in their place that nothing supplies, so that the policy cannot be run by mistake.
 func (d *draft) directObservation(env *document) {
-	o, width := policy.Observation{Name: "obs", Terms: stockIsaacTerms()}, d.networks[0].width()
-	if width == 12+3*len(d.spec.Joints) {
+	o := policy.Observation{Name: "obs", Terms: stockIsaacTerms()}
+	width := d.networks[0].width()
+	// The stock terms are four vectors of three, and three values for each joint.
+	if width == 4*3+3*len(d.spec.Joints) {
 		d.assume("observations.obs", "the terms of Isaac Lab's stock direct task")
 		d.spec.Observations = []policy.Observation{o}
 		return

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
@@ -13,14 +12,24 @@ import (
 	"github.com/trotrt/trot/internal/safetext"
 )
 
+// These only bound what a damaged config can ask for. Each is far above any real value.
 const (
-	maxPeriod   = time.Hour
-	maxFrames   = 1000
+	maxPeriod       = time.Hour
+	maxFrames       = 1000
+	maxInputWidth   = 1 << 20
+	maxExternalSize = 1 << 16
+)
+
+const (
+	// externalAge is policy.yaml's default for how old a supplied value may be.
 	externalAge = 200 * time.Millisecond
 	unlimited   = math.MaxFloat32
 )
 
-// draft is a policy in the making. A reader fills in spec, but for its networks.
+// noLimit is the range of what is not clipped.
+var noLimit = policy.Range{-unlimited, unlimited}
+
+// draft is a policy in the making. A reader fills in all of spec except its networks.
 type draft struct {
 	Options
 	*found
@@ -70,13 +79,15 @@ func (d *draft) addTerm(o *policy.Observation, t policy.Term, from string) {
 
 func (d *draft) setPeriod(seconds float64, from string) {
 	if seconds > 0 {
-		// 0.005 x 4 is not quite 0.02.
-		d.spec.RateHz, d.from["rate_hz"] = math.Round(1e6/seconds)/1e6, from
+		// It is rounded, since 0.005 x 4 is not quite 0.02.
+		d.spec.RateHz = math.Round(1e6/seconds) / 1e6
+		d.from["rate_hz"] = from
 	}
 }
 
 func (d *draft) setBeyondRange(unclamped bool, from string) {
-	d.spec.Action.TorqueBeyondRange, d.from["action.beyond_range"] = unclamped, from
+	d.spec.Action.TorqueBeyondRange = unclamped
+	d.from["action.beyond_range"] = from
 }
 
 // finish applies the flags, and asks for what is still missing.
@@ -86,13 +97,16 @@ func (d *draft) finish() error {
 		if s.RateHz != 0 && s.RateHz != d.RateHz && d.Preset == "" {
 			d.doubtf("--rate %g overrides the %g Hz of %s", d.RateHz, s.RateHz, d.from["rate_hz"])
 		}
-		s.RateHz, d.from["rate_hz"] = d.RateHz, "--rate"
+		s.RateHz = d.RateHz
+		d.from["rate_hz"] = "--rate"
 	}
 	if s.RateHz == 0 {
-		return fmt.Errorf("%s does not hold the policy's rate; give it with --rate, as in --rate 50\n  it is 1 / (physics step x decimation)", d.source)
+		return fmt.Errorf("%s does not hold the policy's rate; give it with --rate, as in --rate 50\n"+
+			"  it is 1 / (physics step x decimation)", d.source)
 	}
 	if s.Commands == nil {
-		s.Commands, d.from["commands"] = policy.VelocityCommands(), "Trot's default; the source gives no range"
+		s.Commands = policy.VelocityCommands()
+		d.from["commands"] = "Trot's default; the source gives no range"
 		d.warnf("%s gives no command range, so the default applies: vx ±1, vy ±0.5, yaw_rate ±1", d.source)
 	}
 	if err := d.finishGains(); err != nil {
@@ -113,7 +127,8 @@ func (d *draft) finishGains() error {
 		case 0:
 			continue
 		case 1, n:
-			*g.into, d.from["gains."+g.name] = slices.Repeat(g.flag, n/len(g.flag)), "--"+g.name
+			*g.into = slices.Repeat(g.flag, n/len(g.flag))
+			d.from["gains."+g.name] = "--" + g.name
 		default:
 			return safetext.Errorf("--%s has %d numbers, expected 1, or %d in the order %s",
 				g.name, len(g.flag), n, list(s.Joints))
@@ -122,7 +137,8 @@ func (d *draft) finishGains() error {
 	d.dropSprings()
 	if !d.usableGains() || s.Kd == nil {
 		return fmt.Errorf("%s gives no usable gains: a joint's are missing or zero, as with a learned actuator model\n"+
-			"  give them with --kp and --kd; Unitree's Go1 and Go2 policies are commonly deployed at --kp 20 --kd 0.5", d.source)
+			"  give them with --kp and --kd; Unitree's Go1 and Go2 policies are commonly deployed at --kp 20 --kd 0.5",
+			d.source)
 	}
 	return nil
 }
@@ -152,12 +168,19 @@ func (d *draft) tidy() {
 			}
 			t.ClipFirst = t.ClipFirst && t.Clip != nil && t.Scale != nil
 		}
-		if len(o.Terms) > 0 && o.Terms[0].Frames > 1 && !slices.ContainsFunc(o.Terms, func(t policy.Term) bool { return t.Frames != o.Terms[0].Frames }) {
-			o.History.Frames = o.Terms[0].Frames
-			for j := range o.Terms {
-				o.Terms[j].Frames = 0
-			}
-		}
+		shareHistory(o)
+	}
+}
+
+// shareHistory states the number of frames once, where every term has the same.
+func shareHistory(o *policy.Observation) {
+	frames := each(o.Terms, func(t policy.Term) int { return t.Frames })
+	if len(frames) == 0 || frames[0] <= 1 || !all(frames, frames[0]) {
+		return
+	}
+	o.History.Frames = frames[0]
+	for i := range o.Terms {
+		o.Terms[i].Frames = 0
 	}
 }
 
@@ -175,23 +198,6 @@ func (d *draft) fitRobot() error {
 	}
 	return nil
 }
-
-// pick takes from values, which follow names, those of the wanted names. An unknown name gives zero.
-func pick[T any](values []T, names, wanted []string) []T {
-	out := make([]T, len(wanted))
-	for i, name := range wanted {
-		if j := slices.Index(names, name); j >= 0 && j < len(values) {
-			out[i] = values[j]
-		}
-	}
-	return out
-}
-
-func all[T comparable](values []T, want T) bool {
-	return !slices.ContainsFunc(values, func(v T) bool { return v != want })
-}
-
-func list(names []string) string { return strings.Join(names, ", ") }
 
 func limit(l float32) *policy.Range { return &policy.Range{-l, l} }
 

@@ -24,6 +24,7 @@ type found struct {
 // runFolders are where frameworks keep a run's files.
 var runFolders = []string{".", "params", "exported", "io_descriptors", "checkpoints"}
 
+// find gathers the models and configs that the sources name, and those that lie with them.
 func find(sources []string) (*found, error) {
 	f, around := new(found), new(found)
 	var folders []string
@@ -42,6 +43,7 @@ func find(sources []string) (*found, error) {
 			f.models = append(f.models, source) // the model loader says what it is
 		}
 	}
+
 	f.models = append(f.models, f.checkpoints...)
 	namedFolders := slices.Clone(folders)
 	f.namedModels, f.namedConfigs = len(f.models) > 0, slices.Clone(f.configs)
@@ -57,6 +59,7 @@ func find(sources []string) (*found, error) {
 			return nil, err
 		}
 	}
+
 	if !f.namedModels {
 		f.models = around.models
 	}

@@ -32,7 +32,8 @@ func (d *draft) roundWeights(dir string, exact *policy.Policy) (*policy.Policy, 
 	if err != nil {
 		return nil, d.explain(dir, err)
 	}
-	if d.rounding, err = compareTargets(exact, rounded); err != nil {
+	d.rounding, err = compareTargets(exact, rounded)
+	if err != nil {
 		return nil, err
 	}
 	if d.rounding.Angle > noticeableChange {
@@ -63,8 +64,8 @@ func checkGoldenFiles(dir string, exact *policy.Policy) error {
 			err = report.Err()
 		}
 		if err != nil {
-			return safetext.Errorf("%s, before any rounding: %w\n  export the model and %s together, or remove that file",
-				n.File, err, n.Golden)
+			return safetext.Errorf("%s, before any rounding: %w\n"+
+				"  export the model and %s together, or remove that file", n.File, err, n.Golden)
 		}
 	}
 	return nil

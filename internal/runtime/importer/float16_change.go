@@ -30,29 +30,33 @@ func (r *Rounding) String() string {
 		text += fmt.Sprintf(", to a torque %.2g N·m", r.Torque)
 	}
 	if r.Golden != nil {
-		text += ".\nThe outputs in " + strings.Join(r.Golden, " and ") + " matched before rounding, and are now the rounded ones"
+		text += ".\nThe outputs in " + strings.Join(r.Golden, " and ") +
+			" matched before rounding, and are now the rounded ones"
 	}
 	return text + "."
 }
 
-// The two policies are compared over short spells from a reset, each with a command of its own.
-const spells, spellTicks = 10, 25
+// The two policies are compared over short episodes from a reset, each with a command of its own.
+// More of either would find a slightly larger change, and make the import slower.
+const episodes, episodeTicks = 10, 25
 
 // compareTargets gives both policies the same observations, those of the exact one. Each keeps its own
 // recurrent state, so an error that grows there is seen.
 func compareTargets(exact, rounded *policy.Policy) (*Rounding, error) {
 	spec, rng := exact.Spec(), rand.New(rand.NewPCG(1, 2))
 	controls := spec.Controls()
-	before, after, r := exact.NewPipeline(), rounded.NewPipeline(), new(Rounding)
-	for range spells {
+	before := exact.NewPipeline()
+	after := rounded.NewPipeline()
+	r := new(Rounding)
+	for range episodes {
 		before.Reset()
 		after.Reset()
 		readings := exact.NewReadings()
 		for i, c := range spec.Commands {
 			readings.Commands[i] = c.Range[0] + rng.Float32()*(c.Range[1]-c.Range[0])
 		}
-		for range spellTicks {
-			shake(rng, readings, spec.DefaultPose)
+		for range episodeTicks {
+			randomReadings(rng, readings, spec.DefaultPose)
 			before.Observe(readings)
 			after.Observe(readings)
 			copy(after.Observation(), before.Observation())
@@ -62,7 +66,8 @@ func compareTargets(exact, rounded *policy.Policy) (*Rounding, error) {
 				break // there is nothing to compare with, and the checks of the folder report it
 			}
 			if !after.Finite() {
-				return nil, errors.New("with --float16 the policy gives NaN or infinity where it did not; import it without")
+				return nil, errors.New("with --float16 the policy gives NaN or infinity where it did not; " +
+					"import it without")
 			}
 			before.Commit(1)
 			after.Commit(1)
@@ -72,8 +77,8 @@ func compareTargets(exact, rounded *policy.Policy) (*Rounding, error) {
 	return r, nil
 }
 
-// shake makes up the readings of a robot on its feet, about as far from standing still as those of a walk.
-func shake(rng *rand.Rand, r *policy.Readings, pose []float32) {
+// randomReadings makes up those of a robot on its feet, about as far from standing still as those of a walk.
+func randomReadings(rng *rand.Rand, r *policy.Readings, pose []float32) {
 	const angle, speed, turning, drift = 0.2, 2, 0.5, 0.5 // rad, rad/s, rad/s, m/s
 	within := func(limit float32) float32 { return limit * (2*rng.Float32() - 1) }
 	for i, q := range pose {

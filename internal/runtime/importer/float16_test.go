@@ -32,7 +32,8 @@ func TestFloat16RoundsTheCopyAndRenewsItsGoldenFile(t *testing.T) {
 	const lost = 0x1p-12 // under half a step of float16, and over the golden tolerance
 	source := scalingRun(t, 1+lost, 1+lost).save(t)
 	before := contents(t, source)
-	r, err := Import(Options{Sources: []string{source}, Dir: filepath.Join(t.TempDir(), "out"), Robot: biped, Float16: true})
+	out := filepath.Join(t.TempDir(), "out")
+	r, err := Import(Options{Sources: []string{source}, Dir: out, Robot: biped, Float16: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -87,7 +87,8 @@ func TestChainOfTwoWithOneName(t *testing.T) {
 	r := files{"body/policy.onnx": onnx(2102, 12), "adapt/policy.onnx": onnx(2100, 2)}.
 		must(t, Options{Preset: "walk-these-ways", Sources: []string{"body/policy.onnx", "adapt/policy.onnx"}})
 	nets := r.Policy.Spec().Networks
-	same(t, "wiring", []any{nets[0].File, nets[1].File, nets[1].Inputs["obs"]}, []any{"policy.onnx", "actor/policy.onnx", []string{"obs", "adaptation.actions"}})
+	same(t, "files", []string{nets[0].File, nets[1].File}, []string{"policy.onnx", "actor/policy.onnx"})
+	same(t, "wiring", nets[1].Inputs["obs"], []string{"obs", "adaptation.actions"})
 }
 
 func TestPortsAreTakenFromTheFile(t *testing.T) {
@@ -115,7 +116,9 @@ func TestPortsAreTakenFromTheFile(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := r.Policy.Spec()
-		same(t, "wiring", []any{s.Networks[0].State, s.Networks[0].Inputs["input.1"], s.Action.From}, []any{c.state, []string{"obs"}, "actor.joint: 1, #2"})
+		same(t, "wiring",
+			[]any{s.Networks[0].State, s.Networks[0].Inputs["input.1"], s.Action.From},
+			[]any{c.state, []string{"obs"}, "actor.joint: 1, #2"})
 	}
 	r := files{"a.onnx": onnx(45, 24)}.must(t, Options{Preset: "genesis", Action: "actions[12:24]"})
 	same(t, "action", r.Policy.Spec().Action.From, "actor.actions[12:24]")
@@ -138,10 +141,13 @@ func TestPresetFlags(t *testing.T) {
 }
 
 func TestUsersTextStaysText(t *testing.T) {
-	joints := []string{"a\nrate_hz: 1", `"]}, #`, "null", "*\\\u2028\u0085\t é", "[", "1e3", "- x", "~", "a: b", "'", "&a", "<<"}
+	joints := []string{
+		"a\nrate_hz: 1", `"]}, #`, "null", "*\\\u2028\u0085\t é", "[", "1e3", "- x", "~", "a: b", "'", "&a", "<<",
+	}
 	r := files{"a\nformat: 2 #.onnx": onnx(45, 12)}.must(t, Options{Preset: "robot-lab", Joints: joints})
 	same(t, "joints", r.Policy.Spec().Joints, joints)
-	r = files{"x\nname: y\r.yaml": sample(t, "deploy/deploy.yaml"), "a.onnx": onnx(17, 4)}.must(t, Options{Robot: biped})
+	run := files{"x\nname: y\r.yaml": sample(t, "deploy/deploy.yaml"), "a.onnx": onnx(17, 4)}
+	r = run.must(t, Options{Robot: biped})
 	same(t, "name", r.Policy.Spec().Name, "out")
 }
 
@@ -151,18 +157,21 @@ func TestValuesSurviveSpelling(t *testing.T) {
 	}
 	name := rapid.OneOf(rapid.StringMatching(`[FR][LR]_(hip|knee)(_j)?`), rapid.StringN(1, 8, -1))
 	rapid.Check(t, func(t *rapid.T) {
-		joints := rapid.SliceOfNDistinct(rapid.OneOf(name, rapid.StringMatching(`[ab][lr]?[_/.][xy]`)), 1, 14, rapid.ID).Draw(t, "joints")
+		joint := rapid.OneOf(name, rapid.StringMatching(`[ab][lr]?[_/.][xy]`))
+		joints := rapid.SliceOfNDistinct(joint, 1, 14, rapid.ID).Draw(t, "joints")
 		if rapid.Bool().Draw(t, "plain") {
 			joints = append(where(joints, plainWord.MatchString), "z")
 			joints = slices.Compact(slices.Sorted(slices.Values(joints)))
 		}
 		values := rapid.SliceOfN(rapid.SampledFrom(f32{0, 0.1, -1e-7}), len(joints), len(joints)).Draw(t, "values")
-		text := "j: # " + comment(joints[0]) + "\n" + wrap(flow(each(joints, quote)), "  ") + "\nv:\n" + wrap(perName(each(values, number), joints), "  ")
+		text := "j: # " + comment(joints[0]) + "\n" + wrap(flow(each(joints, quote)), "  ") +
+			"\nv:\n" + wrap(perName(each(values, number), joints), "  ")
 		root, err := yamlfile.Parse("f", []byte(text))
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, text)
 		}
-		if !slices.Equal(root.Get("j").Texts(), joints) || !slices.Equal(each(root.Get("v").Each(joints), float), values) {
+		sameJoints := slices.Equal(root.Get("j").Texts(), joints)
+		if !sameJoints || !slices.Equal(each(root.Get("v").Each(joints), float), values) {
 			t.Fatalf("%v in\n%s", root.Err(), text)
 		}
 	})

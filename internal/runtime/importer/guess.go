@@ -17,10 +17,12 @@ import (
 
 const (
 	tryGuess = "--guess with --robot searches for the layout by trial walks"
-	// guessedHeadway is the trial.Headway that a guess must make in a run.
+	// guessedHeadway is the trial.Headway that a guess must make in a run: more than exchanged sides make.
 	guessedHeadway = 0.3
-	usualRate      = 50 // Hz
-	maxHintFiles   = 50
+	// usualRate, in Hz, is that of every framework's stock task.
+	usualRate = 50
+	// maxHintFiles bounds the reading in a folder with many scripts.
+	maxHintFiles = 50
 )
 
 // errUnstated is wrapped by the error of an import that has no config at all.
@@ -35,7 +37,7 @@ func guessDraft(o Options, f *found) (*draft, error) {
 	stated, unread := readDraft(o, f, nil)
 	if unread == nil {
 		stated = stated.settle()
-		unread = stated.rehearse(func(*policy.Policy) {})
+		unread = stated.withPolicy(func(*policy.Policy) {})
 		if unread == nil && !stated.leavesOpen() {
 			stated.warnf("--guess was not needed, since %s gives the layout", stated.source)
 			return stated, nil
@@ -143,7 +145,7 @@ func (d *draft) bareNetwork() (*policy.Policy, error) {
 		return nil, err
 	}
 	var loaded *policy.Policy // its models are in memory
-	err = bare.rehearse(func(p *policy.Policy) { loaded = p })
+	err = bare.withPolicy(func(p *policy.Policy) { loaded = p })
 	return loaded, err
 }
 

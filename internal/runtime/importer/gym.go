@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -21,11 +20,7 @@ func isGymDeploy(root *yamlfile.Node, _ string) bool {
 
 // readGym reads a config of unitree_rl_gym's deploy_mujoco or deploy_real. It has every number, and no term.
 func (d *draft) readGym(doc *document) error {
-	wanted := ""
-	if n := doc.Get("policy_path"); n.Present() {
-		wanted = n.Text()
-	}
-	if err := d.openModels(false, wanted); err != nil {
+	if err := d.openModels(false, optionalText(doc.Get("policy_path"))); err != nil {
 		return err
 	}
 	if n := doc.Get("control_dt"); n.Present() {
@@ -40,12 +35,15 @@ func (d *draft) readGym(doc *document) error {
 		return err
 	}
 	s.DefaultPose = d.perJoint("default_pose", doc, doc.Get("default_angles"))
-	s.Kp, s.Kd = d.perJoint("gains.kp", doc, doc.Get("kps")), d.perJoint("gains.kd", doc, doc.Get("kds"))
+	s.Kp = d.perJoint("gains.kp", doc, doc.Get("kps"))
+	s.Kd = d.perJoint("gains.kd", doc, doc.Get("kds"))
 	s.Action.Scale = d.perJoint("action.scale", doc, doc.Get("action_scale"))
-	s.Action.Clip, d.from["action.clip"] = slices.Repeat([]policy.Range{*limit(gymClip)}, len(s.Joints)), "legged_gym's"
+	s.Action.Clip = repeat(*limit(gymClip), len(s.Joints))
+	d.from["action.clip"] = "legged_gym's"
 	if n := doc.Get("max_cmd"); n.Present() {
 		most := floats(n, 3)
-		s.Commands, d.from["commands"] = velocity(*limit(most[0]), *limit(most[1]), *limit(most[2])), doc.key("max_cmd")
+		s.Commands = velocity(*limit(most[0]), *limit(most[1]), *limit(most[2]))
+		d.from["commands"] = doc.key("max_cmd")
 	}
 	return d.gymObservation(doc)
 }
@@ -108,31 +106,35 @@ var gymLayouts = func() []gymLayout {
 
 // gymObservation assumes a layout, of those whose frames fill the model's input.
 func (d *draft) gymObservation(doc *document) error {
-	if stated := doc.Get("num_obs").IntOr(1, 1<<20, 1); d.networks[0].width()%stated != 0 {
+	if stated := doc.Get("num_obs").IntOr(1, maxInputWidth, 1); d.networks[0].width()%stated != 0 {
 		d.fitScripts(stated)
 	}
 	width := d.networks[0].width()
 	var names []string
 	var fitting []policy.Observation
 	for _, layout := range gymLayouts {
-		o, frame := policy.Observation{Name: "obs", Clip: limit(gymClip)}, 0
+		o := policy.Observation{Name: "obs", Clip: limit(gymClip)}
+		frame := 0
 		for _, kind := range layout.terms {
 			t := d.gymTerm(doc, kind)
-			o.Terms, frame = append(o.Terms, t), frame+len(d.elements(&t))
+			o.Terms = append(o.Terms, t)
+			frame = frame + len(d.elements(&t))
 		}
 		// num_obs is of one frame in some forks, and of all in others.
-		if stated := doc.Get("num_obs").IntOr(1, 1<<20, width); width%frame != 0 || stated != frame && stated != width {
+		stated := doc.Get("num_obs").IntOr(1, maxInputWidth, width)
+		if width%frame != 0 || stated != frame && stated != width {
 			continue
 		}
 		if width > frame {
 			o.History = policy.History{Frames: width / frame, NewestFirst: layout.newestFirst}
 		}
-		names, fitting = append(names, layout.name), append(fitting, o)
+		names = append(names, layout.name)
+		fitting = append(fitting, o)
 	}
 	if fitting == nil {
 		return cmp.Or(doc.Err(), fmt.Errorf("%s does not record the observation's terms, "+
-			"and no usual set of them fits "+
-			"its num_obs and the %d inputs of %s\n  write policy.yaml from the deploy script (docs/policies.md); "+
+			"and no usual set of them fits its num_obs and the %d inputs of %s\n"+
+			"  write policy.yaml from the deploy script (docs/policies.md); "+
 			"for legged_gym's height scan, use --preset legged-gym\n  or else %s",
 			doc.path, width, d.networks[0].path, tryGuess))
 	}
@@ -148,7 +150,8 @@ var gymScales = map[policy.Kind]string{
 
 func (d *draft) gymTerm(doc *document, kind policy.Kind) policy.Term {
 	t := policy.Term{Kind: kind}
-	switch key, scaled := gymScales[kind]; {
+	key, scaled := gymScales[kind]
+	switch {
 	case scaled:
 		d.readScale(&t, doc.Get(key).Required())
 	case kind == policy.LinearVelocity && has(doc.Node, "lin_vel_scale"):
@@ -156,7 +159,9 @@ func (d *draft) gymTerm(doc *document, kind policy.Kind) policy.Term {
 	case kind == policy.LinearVelocity && has(doc.Node, "cmd_scale"):
 		t.Scale = floats(doc.Get("cmd_scale"), 3)[:1] // legged_gym scales a speed as it does the command for it
 	case kind == policy.Phase:
-		t.Period, t.StartTick = cmp.Or(d.flagPeriod(), 800*time.Millisecond), 1 // as in both deploy scripts
+		// Both deploy scripts have this period, and count a tick before they first observe.
+		t.Period = cmp.Or(d.flagPeriod(), 800*time.Millisecond)
+		t.StartTick = 1
 	}
 	return t
 }

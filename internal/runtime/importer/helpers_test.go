@@ -52,15 +52,26 @@ func deployRun(t testing.TB, edits ...string) files {
 }
 
 func envRun(t testing.TB, edits ...string) files {
-	return files{"params/env.yaml": sample(t, "env/env.yaml", edits...), "exported/policy.onnx": onnx(24, 4), "model_100.pt": ""}
+	return files{
+		"params/env.yaml":      sample(t, "env/env.yaml", edits...),
+		"exported/policy.onnx": onnx(24, 4),
+		"model_100.pt":         "",
+	}
 }
 
 func descriptorsRun(t testing.TB, edits ...string) files {
-	return files{"io_descriptors/IO_descriptors.yaml": sample(t, "descriptors/walk_IO_descriptors.yaml", edits...), "exported/policy.onnx": onnx(12, 4)}
+	return files{
+		"io_descriptors/IO_descriptors.yaml": sample(t, "descriptors/walk_IO_descriptors.yaml", edits...),
+		"exported/policy.onnx":               onnx(12, 4),
+	}
 }
 
 func rlSarRun(t testing.TB, edits ...string) files {
-	return files{"config.yaml": sample(t, "rlsar/walker/config.yaml", edits...), "../base.yaml": sample(t, "rlsar/base.yaml"), "mine.onnx": onnx(22, 4)}
+	return files{
+		"config.yaml":  sample(t, "rlsar/walker/config.yaml", edits...),
+		"../base.yaml": sample(t, "rlsar/base.yaml"),
+		"mine.onnx":    onnx(22, 4),
+	}
 }
 
 func (f files) with(name, text string) files {

@@ -125,13 +125,13 @@ func (d *draft) complete() error {
 }
 
 func (o *Options) validate() error {
-	positive := func(v float64) bool { return v >= 0 && v <= math.MaxFloat32 }
+	nonNegative := func(v float64) bool { return v >= 0 && v <= math.MaxFloat32 } // and finite
 	switch {
 	case len(o.Sources) == 0 || o.Dir == "":
 		return errors.New("an import needs a source, and a folder to write to")
-	case !positive(o.RateHz):
+	case !nonNegative(o.RateHz):
 		return fmt.Errorf("--rate is %g, expected the policy's rate in Hz, such as 50", o.RateHz)
-	case !positive(o.PhasePeriod) || o.PhasePeriod > maxPeriod.Seconds():
+	case !nonNegative(o.PhasePeriod) || o.PhasePeriod > maxPeriod.Seconds():
 		return fmt.Errorf("--phase-period is %g, expected the gait's period in seconds, such as 0.6", o.PhasePeriod)
 	case o.Guess && o.Preset != "":
 		return errors.New("--preset states the layout, and --guess searches for it; give one or the other")

@@ -25,10 +25,7 @@ func (d *draft) install(text string) error {
 		return err
 	}
 	dir := filepath.Clean(d.Dir)
-	near := dir // the same file system, so that renaming works
-	for _, err := os.Stat(near); err != nil && near != filepath.Dir(near); _, err = os.Stat(near) {
-		near = filepath.Dir(near)
-	}
+	near := nearestExisting(dir) // on the same file system, so that renaming works
 	aside := filepath.Join(near, ".trot-import-"+rand.Text()[:8])
 	discard, err := atomicfile.Begin(aside, func() error { return os.Mkdir(aside, 0o777) })
 	if err != nil {
@@ -50,6 +47,18 @@ func (d *draft) install(text string) error {
 	})
 }
 
+// nearestExisting is dir, or else the nearest folder above it that exists.
+func nearestExisting(dir string) string {
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(dir); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+// checkDir refuses a folder in which the import would destroy something.
 func (d *draft) checkDir() (exists bool, err error) {
 	entries, err := os.ReadDir(d.Dir)
 	switch {
@@ -71,7 +80,8 @@ func (d *draft) checkDir() (exists bool, err error) {
 		return true, fmt.Errorf("%s is not empty, and not a policy folder; choose a new folder", d.Dir)
 	}
 	if !d.Force {
-		return true, fmt.Errorf("%s holds a policy already; choose another folder, or pass --force to replace it", d.Dir)
+		return true, fmt.Errorf("%s holds a policy already; choose another folder, or pass --force to replace it",
+			d.Dir)
 	}
 	return true, nil
 }
@@ -108,7 +118,8 @@ func (d *draft) build(dir, text string) error {
 		return d.explain(dir, err)
 	}
 	if d.Float16 {
-		if p, err = d.roundWeights(dir, p); err != nil {
+		p, err = d.roundWeights(dir, p)
+		if err != nil {
 			return err
 		}
 	}
@@ -123,7 +134,8 @@ func (d *draft) build(dir, text string) error {
 // explain restates a failure to load without the lines of a policy.yaml that the user will never see.
 func (d *draft) explain(dir string, err error) error {
 	var mistake *policy.Error
-	if _, direct := policy.New(d.spec, os.DirFS(dir)); !errors.As(direct, &mistake) {
+	_, direct := policy.New(d.spec, os.DirFS(dir))
+	if !errors.As(direct, &mistake) {
 		return fmt.Errorf("%s: %s", d.source, strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""))
 	}
 	if !strings.Contains(mistake.Error(), " takes ") {
@@ -170,6 +182,7 @@ func swap(fresh, dir string) error {
 			outgoing = append(outgoing, n.Golden)
 		}
 	}
+
 	replaced := fresh + "-replaced"
 	var done [][2]string
 	move := func(from, to string) {
@@ -177,9 +190,10 @@ func swap(fresh, dir string) error {
 			err = os.MkdirAll(filepath.Dir(to), 0o777)
 		}
 		if err == nil {
-			if err = os.Rename(from, to); err == nil {
-				done = append(done, [2]string{from, to})
-			}
+			err = os.Rename(from, to)
+		}
+		if err == nil {
+			done = append(done, [2]string{from, to})
 		}
 	}
 	for _, name := range outgoing {

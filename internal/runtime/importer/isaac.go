@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/trotrt/trot/control/policy"
@@ -32,7 +31,8 @@ var isaacTerms = map[string]policy.Term{
 
 const (
 	positionAction = "JointPositionAction"
-	notFlat        = "a history that is not flattened cannot be imported; write policy.yaml with `layout: by_frame` (docs/policies.md)"
+	notFlat        = "a history that is not flattened cannot be imported; " +
+		"write policy.yaml with `layout: by_frame` (docs/policies.md)"
 )
 
 // isaacHistory is how Isaac Lab and mjlab stack frames.
@@ -68,10 +68,12 @@ func checkModifiers(n *yamlfile.Node) {
 // addAction appends one term to the action, as a joint position term.
 func (d *draft) addAction(name string, joints []string, scale, offset []float32, clip []policy.Range) {
 	a := &d.spec.Action
-	a.Joints, a.Scale = append(a.Joints, joints...), append(a.Scale, scale...)
-	a.Offset, a.TargetClip = append(a.Offset, offset...), append(a.TargetClip, clip...)
-	a.Control = append(a.Control, slices.Repeat([]policy.Control{policy.PositionControl}, len(joints))...)
-	a.ToLimits = append(a.ToLimits, slices.Repeat([]policy.Range{*limit(unlimited)}, len(joints))...)
+	a.Joints = append(a.Joints, joints...)
+	a.Scale = append(a.Scale, scale...)
+	a.Offset = append(a.Offset, offset...)
+	a.TargetClip = append(a.TargetClip, clip...)
+	a.Control = append(a.Control, repeat(policy.PositionControl, len(joints))...)
+	a.ToLimits = append(a.ToLimits, repeat(noLimit, len(joints))...)
 	d.actions[name] = joints
 }
 
@@ -83,8 +85,10 @@ func (d *draft) endActions(doc *document, n *yamlfile.Node) {
 			list(d.skipped))
 	}
 	a.TargetClip = clipped(a.TargetClip)
-	d.from["action.joints"], d.from["action.scale"] = doc.key("actions"), doc.key("actions, scale")
-	d.from["action.offset"], d.from["action.target_clip"] = doc.key("actions, offset"), doc.key("actions, clip")
+	d.from["action.joints"] = doc.key("actions")
+	d.from["action.scale"] = doc.key("actions, scale")
+	d.from["action.offset"] = doc.key("actions, offset")
+	d.from["action.target_clip"] = doc.key("actions, clip")
 	d.from["history"] = doc.key("history_length")
 	d.readAgent()
 }
@@ -96,7 +100,7 @@ func (d *draft) readAgent() {
 		return
 	}
 	if r := readLimit(agent.Get("clip_actions")); r != nil {
-		d.spec.Action.Clip = slices.Repeat([]policy.Range{*r}, len(d.spec.ActionJoints()))
+		d.spec.Action.Clip = repeat(*r, len(d.spec.ActionJoints()))
 		d.from["action.clip"] = agent.key("clip_actions")
 	}
 }
@@ -124,7 +128,7 @@ func groupName(group string, groups int) string {
 // readRanges takes the ranges of the velocity command that a term names; name may be absent where there is one command.
 func (d *draft) readRanges(doc *document, name *yamlfile.Node) {
 	commands := doc.Get("commands")
-	present := where(commands.Entries(), (*yamlfile.Node).Present)
+	present := presentEntries(commands)
 	if name.Present() {
 		present = where(present, func(n *yamlfile.Node) bool { return n.Key() == name.Text() })
 	}
@@ -137,14 +141,16 @@ func (d *draft) readRanges(doc *document, name *yamlfile.Node) {
 	}
 	from := doc.key("commands." + present[0].Key() + "." + ranges.Key())
 	if !has(ranges, "lin_vel_x") {
-		present[0].Fail("this is not a velocity command, which is the only kind that can be imported; write policy.yaml with extra `commands` (docs/policies.md)")
+		present[0].Fail("this is not a velocity command, which is the only kind that can be imported; " +
+			"write policy.yaml with extra `commands` (docs/policies.md)")
 		return
 	}
 	if earlier := d.from["commands"]; earlier != "" && earlier != from {
 		present[0].Fail("the policy observes two commands, and only one can be imported")
 	}
 	axis := func(key string) policy.Range { return openPair(ranges.Get(key).Required()) }
-	d.spec.Commands, d.from["commands"] = velocity(axis("lin_vel_x"), axis("lin_vel_y"), axis("ang_vel_z")), from
+	d.spec.Commands = velocity(axis("lin_vel_x"), axis("lin_vel_y"), axis("ang_vel_z"))
+	d.from["commands"] = from
 }
 
 // borrowGains takes env.yaml's gains in place of the zeros that exporters write for an explicit actuator model.

@@ -21,7 +21,8 @@ func (d *draft) rename() error {
 	if reordered(d.Joints, s.Joints) {
 		if d.Preset == "" {
 			return safetext.Errorf("--joints gives another order than %s: %s\n"+
-				"  leave it out; it only renames the joints of a source that names them", d.from["joints"], list(s.Joints))
+				"  leave it out; it only renames the joints of a source that names them",
+				d.from["joints"], list(s.Joints))
 		}
 		// The same joints in another order: each keeps its own pose, gains and scale.
 		for _, values := range []*[]float32{&s.DefaultPose, &s.Kp, &s.Kd, &s.Action.Scale} {
@@ -38,18 +39,22 @@ func (d *draft) rename() error {
 			}
 		}
 	}
-	s.Joints, d.from["joints"] = d.Joints, "--joints"
+	s.Joints = d.Joints
+	d.from["joints"] = "--joints"
 	return nil
 }
 
+// reordered reports whether b has the names of a, in another order.
 func reordered(a, b []string) bool {
 	return !slices.Equal(a, b) && slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
 // nameIndexes names the joints of a list of hardware indexes, which stands at n.
 // stated are the names that the source gives them, if any, and statedIn says where.
-func (d *draft) nameIndexes(n *yamlfile.Node, indexes []int, stated []string, statedIn string) (names []string, from string) {
-	var wired []string
+func (d *draft) nameIndexes(
+	n *yamlfile.Node, indexes []int, stated []string, statedIn string,
+) (names []string, from string) {
+	var wired []string // the names of the robot's joints at those indexes
 	if r := d.Robot; r != nil && r.OrderKnown {
 		wired = at(r.JointNames(), indexes)
 	}
@@ -61,7 +66,8 @@ func (d *draft) nameIndexes(n *yamlfile.Node, indexes []int, stated []string, st
 		return d.Joints, "--joints"
 	case stated != nil && (wired == nil || !slices.ContainsFunc(stated, d.robotLacks)):
 		if wired != nil && !slices.Equal(wired, stated) {
-			d.warnf("robot %s numbers its motors differently from %s; the joints are matched by name", d.Robot.Name, statedIn)
+			d.warnf("robot %s numbers its motors differently from %s; the joints are matched by name",
+				d.Robot.Name, statedIn)
 		}
 		return stated, statedIn
 	case wired != nil:
@@ -71,26 +77,17 @@ func (d *draft) nameIndexes(n *yamlfile.Node, indexes []int, stated []string, st
 		}
 		return wired, safetext.Sprintf("%s, through the order of robot %s", n.Key(), d.Robot.Name)
 	case d.Robot == nil:
-		n.Fail("the joints have hardware indexes and no names\n  give --robot, whose order names them, or --joints with the names in the policy's order")
+		n.Fail("the joints have hardware indexes and no names\n" +
+			"  give --robot, whose order names them, or --joints with the names in the policy's order")
 	case !d.Robot.OrderKnown:
 		n.Fail("these are hardware indexes, and the joint order of %s means nothing\n"+
-			"  give a robot.yaml that lists `joints` in the hardware's order, or --joints with the names in the policy's order", d.Robot.Source)
+			"  give a robot.yaml that lists `joints` in the hardware's order, "+
+			"or --joints with the names in the policy's order", d.Robot.Source)
 	default:
-		n.Fail("hardware index %d is past the %d joints of robot %s; is this policy for another robot?", slices.Max(indexes), len(d.Robot.Joints), d.Robot.Name)
+		n.Fail("hardware index %d is past the %d joints of robot %s; is this policy for another robot?",
+			slices.Max(indexes), len(d.Robot.Joints), d.Robot.Name)
 	}
 	return nil, ""
 }
 
 func (d *draft) robotLacks(name string) bool { return !slices.Contains(d.Robot.JointNames(), name) }
-
-// at is nil unless every index has a value.
-func at[T any](values []T, indexes []int) []T {
-	var out []T
-	for _, i := range indexes {
-		if i < 0 || i >= len(values) {
-			return nil
-		}
-		out = append(out, values[i])
-	}
-	return out
-}

@@ -27,20 +27,25 @@ func layout(p *policy.Policy) []Span {
 			last, origin = s.Observation, s.Start
 		}
 		o := p.Spec().Observations[s.Observation]
-		spans = append(spans, Span{o.Name, o.Terms[s.Term].Kind, s.Age, s.Start - origin, s.Start - origin + s.Len, s.Term})
+		start := s.Start - origin
+		spans = append(spans, Span{
+			Observation: o.Name, Term: o.Terms[s.Term].Kind, Age: s.Age, Start: start, End: start + s.Len, term: s.Term,
+		})
 	}
 	return spans
 }
 
 // Summary is the result for a person: the values taken, and the index map of each observation.
 func (r *Result) Summary() string {
+	const keyWidth = 18
 	var b strings.Builder
 	for _, v := range r.Values {
-		value := strings.TrimLeft(wrap(safetext.Line(v.Value), strings.Repeat(" ", 21)), " ")
+		indent := strings.Repeat(" ", 2+keyWidth+1) // a wrapped value lines up with its first line
+		value := strings.TrimLeft(wrap(safetext.Line(v.Value), indent), " ")
 		if strings.HasSuffix(v.Key, ".file") {
 			value += ", " + safetext.Line(v.From)
 		}
-		fmt.Fprintf(&b, "  %-18s %s\n", safetext.Line(v.Key), value)
+		fmt.Fprintf(&b, "  %-*s %s\n", keyWidth, safetext.Line(v.Key), value)
 	}
 	spec := r.Policy.Spec()
 	for _, o := range spec.Observations {

@@ -16,12 +16,20 @@ import (
 
 // mjlabTerms are the labels of mjlab's stock tasks, and of the functions behind them.
 var mjlabTerms = map[string]policy.Term{
-	"base_lin_vel": {Kind: policy.LinearVelocity}, "base_ang_vel": {Kind: policy.AngularVelocity},
-	"projected_gravity": {Kind: policy.Gravity}, "command": {Kind: policy.CommandTerm}, "velocity_commands": {Kind: policy.CommandTerm},
-	"joint_pos": {Kind: policy.JointPosition}, "joint_pos_rel": {Kind: policy.JointPosition},
-	"joint_vel": {Kind: policy.JointVelocity}, "joint_vel_rel": {Kind: policy.JointVelocity},
-	"actions": {Kind: policy.LastAction}, "last_action": {Kind: policy.LastAction},
-	"phase": {Kind: policy.Phase}, "gait_phase": {Kind: policy.Phase}, "height_scan": unknownScan(0),
+	"base_lin_vel":      {Kind: policy.LinearVelocity},
+	"base_ang_vel":      {Kind: policy.AngularVelocity},
+	"projected_gravity": {Kind: policy.Gravity},
+	"command":           {Kind: policy.CommandTerm},
+	"velocity_commands": {Kind: policy.CommandTerm},
+	"joint_pos":         {Kind: policy.JointPosition},
+	"joint_pos_rel":     {Kind: policy.JointPosition},
+	"joint_vel":         {Kind: policy.JointVelocity},
+	"joint_vel_rel":     {Kind: policy.JointVelocity},
+	"actions":           {Kind: policy.LastAction},
+	"last_action":       {Kind: policy.LastAction},
+	"phase":             {Kind: policy.Phase},
+	"gait_phase":        {Kind: policy.Phase},
+	"height_scan":       unknownScan(0),
 }
 
 // metadata is what mjlab stores in an ONNX file. As with a YAML file, the first mistake sticks.
@@ -77,8 +85,10 @@ func (m *metadata) numbers(key string, texts []string, count int) []float32 {
 
 // ofTerm is count numbers for the i-th term, under a key's present or early spelling. It is nil where none are given.
 func (m *metadata) ofTerm(setting string, i, count int) []float32 {
+	terms := len(m.list("observation_names"))
 	for _, key := range []string{"observation_terms_" + setting, "observation_term_" + setting} {
-		switch entries, terms := m.list(key), len(m.list("observation_names")); {
+		entries := m.list(key)
+		switch {
 		case entries == nil:
 		case len(entries) != terms:
 			m.fail(key, "found %d entries, expected one for each of %d terms", len(entries), terms)
@@ -98,7 +108,8 @@ func (d *draft) readMetadata(*document) error {
 		d.from[field] = m.key(key)
 		return m.numbers(key, m.list(key), len(s.Joints))
 	}
-	s.Kp, s.Kd = perJoint("gains.kp", "joint_stiffness"), perJoint("gains.kd", "joint_damping")
+	s.Kp = perJoint("gains.kp", "joint_stiffness")
+	s.Kd = perJoint("gains.kd", "joint_damping")
 	if isPlaceholder(s.Kp, s.Kd) {
 		s.Kp, s.Kd = nil, nil
 	}
@@ -115,7 +126,8 @@ func (d *draft) readMetadata(*document) error {
 	if m.err != nil {
 		return m.err
 	}
-	if d.Kp == nil && d.from["gains.kp"] == m.key("joint_stiffness") && !gainsFollowScale(s.Kp, pick(s.Action.Scale, s.ActionJoints(), s.Joints)) {
+	gainsFromMetadata := d.Kp == nil && d.from["gains.kp"] == m.key("joint_stiffness")
+	if gainsFromMetadata && !gainsFollowScale(s.Kp, pick(s.Action.Scale, s.ActionJoints(), s.Joints)) {
 		d.doubtf("the gains in the metadata may be in the order of the actuators, not of the joints, " +
 			"as some mjlab versions write them; compare `gains` with training")
 	}
@@ -137,17 +149,20 @@ func (d *draft) metadataTerms(m *metadata) {
 			d.restPhase(&t, true)
 			t.Period = d.flagPeriod()
 			if t.Period == 0 {
-				m.fail("observation_names", "the period of %q is not in the metadata; give it with --phase-period, or put the run's env.yaml beside the model", name)
+				m.fail("observation_names", "the period of %q is not in the metadata; "+
+					"give it with --phase-period, or put the run's env.yaml beside the model", name)
 			}
 		}
-		t.Scale, t.ClipFirst = m.ofTerm("scale", i, max(1, len(d.elements(&t)))), true
-		if r := m.ofTerm("clip", i, 2); r != nil && policy.Range(r) != *limit(unlimited) {
+		t.Scale = m.ofTerm("scale", i, max(1, len(d.elements(&t))))
+		t.ClipFirst = true
+		if r := m.ofTerm("clip", i, 2); r != nil && policy.Range(r) != noLimit {
 			t.Clip = (*policy.Range)(r)
 		}
 		if frames := m.ofTerm("history_length", i, 1); frames != nil {
 			t.Frames = int(min(max(frames[0], 0), maxFrames))
 			if float32(t.Frames) != frames[0] {
-				m.fail("observation_terms_history_length", "found %g, expected a whole number from 0 to %d", frames[0], maxFrames)
+				m.fail("observation_terms_history_length", "found %g, expected a whole number from 0 to %d",
+					frames[0], maxFrames)
 			}
 		}
 		if flat := m.ofTerm("flatten_history_dim", i, 1); t.Frames > 1 && flat != nil && flat[0] == 0 {
@@ -165,7 +180,8 @@ func (d *draft) metadataTerms(m *metadata) {
 	}
 }
 
-// gainsFollowScale reports whether joints with one action scale have one stiffness. mjlab derives the first from the second.
+// gainsFollowScale reports whether joints with one action scale have one stiffness.
+// mjlab derives the first from the second.
 func gainsFollowScale(kp, scale []float32) bool {
 	for i := range kp {
 		if kp[slices.Index(scale, scale[i])] != kp[i] && !all(scale, scale[0]) {

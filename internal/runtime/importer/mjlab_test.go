@@ -10,14 +10,16 @@ import (
 
 // mjlabEnvRun has an early exporter's metadata: no scales, and gains in the order of the actuators.
 func mjlabEnvRun(t testing.TB, edits ...string) files {
-	return mjlabRun(19, "observation_names", "spin,command,beat,joint_pos,actions", "joint_stiffness", "35.750,15.500,35.750,15.500").
-		with("params/env.yaml", sample(t, "mjlab/env.yaml", edits...))
+	run := mjlabRun(19,
+		"observation_names", "spin,command,beat,joint_pos,actions", "joint_stiffness", "35.750,15.500,35.750,15.500")
+	return run.with("params/env.yaml", sample(t, "mjlab/env.yaml", edits...))
 }
 
 func TestMjlabEnv(t *testing.T) {
 	r := mjlabEnvRun(t).must(t, Options{})
 	s := r.Policy.Spec()
-	same(t, "rate, pose and gains", []any{s.RateHz, s.DefaultPose, s.Kp, s.Kd}, []any{100, f32{0.1, -0.1, -1.5, -1.5}, f32{15.5, 15.5, 35.75, 35.75}, f32{1, 1, 2.25, 2.25}})
+	same(t, "rate and pose", []any{s.RateHz, s.DefaultPose}, []any{100, f32{0.1, -0.1, -1.5, -1.5}})
+	same(t, "gains", []f32{s.Kp, s.Kd}, []f32{{15.5, 15.5, 35.75, 35.75}, {1, 1, 2.25, 2.25}})
 	same(t, "commands", s.Commands, sampleCommands)
 	same(t, "terms", s.Observations[0].Terms, []policy.Term{
 		{Kind: policy.AngularVelocity, Scale: f32{0.0625, 0.0625, 0.0625}, Clip: limit(9), ClipFirst: true, Frames: 2},
@@ -34,14 +36,20 @@ func TestMjlabEnv(t *testing.T) {
 	same(t, "warnings", len(r.Warnings), 1)
 	r.warned(t, "remove `zero_below`")
 
-	s = mjlabEnvRun(t, "use_default_offset: true", "use_default_offset: false").must(t, Options{Joints: []string{"a", "b", "c", "d"}}).Policy.Spec()
-	same(t, "offset and renamed joints", []any{s.Action.Offset, s.Observations[0].Terms[3].Of}, []any{f32{0.5, 0.5, 0.5, 0.5}, []string{"b", "d", "a", "c"}})
+	renamed := Options{Joints: []string{"a", "b", "c", "d"}}
+	s = mjlabEnvRun(t, "use_default_offset: true", "use_default_offset: false").must(t, renamed).Policy.Spec()
+	same(t, "offset", s.Action.Offset, f32{0.5, 0.5, 0.5, 0.5})
+	same(t, "renamed joints", s.Observations[0].Terms[3].Of, []string{"b", "d", "a", "c"})
 }
 
 func TestMjlabEnvOfAnEarlyVersion(t *testing.T) {
-	env := strings.NewReplacer("  actor:\n    terms:\n", "  policy:\n", "    history_length: null\n    nan_policy: disabled\n", "      enable_corruption: true\n",
-		"target_names_expr", "joint_names_expr").Replace(sample(t, "mjlab/env.yaml"))
-	same(t, "spec", mjlabEnvRun(t).with("params/env.yaml", env).must(t, Options{}).Policy.Spec(), mjlabEnvRun(t).must(t, Options{}).Policy.Spec())
+	env := strings.NewReplacer(
+		"  actor:\n    terms:\n", "  policy:\n",
+		"    history_length: null\n    nan_policy: disabled\n", "      enable_corruption: true\n",
+		"target_names_expr", "joint_names_expr",
+	).Replace(sample(t, "mjlab/env.yaml"))
+	early := mjlabEnvRun(t).with("params/env.yaml", env).must(t, Options{})
+	same(t, "spec", early.Policy.Spec(), mjlabEnvRun(t).must(t, Options{}).Policy.Spec())
 }
 
 func TestMjlabEnvWithoutGainsKeepsTheMetadatas(t *testing.T) {

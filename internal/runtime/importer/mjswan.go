@@ -9,11 +9,16 @@ import (
 )
 
 var mjswanTerms = map[string]policy.Term{
-	"BaseLinearVelocity": {Kind: policy.LinearVelocity}, "BaseAngularVelocity": {Kind: policy.AngularVelocity},
-	"ProjectedGravity": {Kind: policy.Gravity}, "ProjectedGravityB": {Kind: policy.Gravity},
-	"JointPositions": {Kind: policy.JointPosition}, "JointPos": {Kind: policy.JointPosition},
-	"PreviousActions": {Kind: policy.LastAction}, "PrevActions": {Kind: policy.LastAction},
-	"JointVelocities": {Kind: policy.JointVelocity}, "SimpleVelocityCommand": {Kind: policy.CommandTerm},
+	"BaseLinearVelocity":    {Kind: policy.LinearVelocity},
+	"BaseAngularVelocity":   {Kind: policy.AngularVelocity},
+	"ProjectedGravity":      {Kind: policy.Gravity},
+	"ProjectedGravityB":     {Kind: policy.Gravity},
+	"JointPositions":        {Kind: policy.JointPosition},
+	"JointPos":              {Kind: policy.JointPosition},
+	"JointVelocities":       {Kind: policy.JointVelocity},
+	"PreviousActions":       {Kind: policy.LastAction},
+	"PrevActions":           {Kind: policy.LastAction},
+	"SimpleVelocityCommand": {Kind: policy.CommandTerm},
 }
 
 func isMjswan(root *yamlfile.Node, _ string) bool { return has(root, "obs_config") }
@@ -24,17 +29,22 @@ func (d *draft) readMjswan(doc *document) error {
 		return err
 	}
 	s := &d.spec
-	s.Joints, d.from["joints"] = mjswanJoints(doc.Get("policy_joint_names").Required()), doc.key("policy_joint_names")
-	s.RateHz, d.from["rate_hz"] = 50, "mjswan's fixed rate"
+	s.Joints = mjswanJoints(doc.Get("policy_joint_names").Required())
+	d.from["joints"] = doc.key("policy_joint_names")
+	s.RateHz = 50
+	d.from["rate_hz"] = "mjswan's fixed rate"
 	s.DefaultPose = d.perJoint("default_pose", doc, doc.Get("default_joint_pos"))
 	s.Action.Scale = d.perJoint("action.scale", doc, doc.Get("action_scale"))
 	if doc.Get("control_type").Choice("joint_position", "torque") == 1 {
-		s.Action.Control = slices.Repeat([]policy.Control{policy.TorqueControl}, len(s.Joints))
+		s.Action.Control = repeat(policy.TorqueControl, len(s.Joints))
 		s.Kp, s.Kd = make([]float32, len(s.Joints)), make([]float32, len(s.Joints))
 		const unused = "a torque is applied as it is"
-		d.from["action.control"], d.from["gains.kp"], d.from["gains.kd"] = doc.key("control_type"), unused, unused
+		d.from["action.control"] = doc.key("control_type")
+		d.from["gains.kp"] = unused
+		d.from["gains.kd"] = unused
 	} else {
-		s.Kp, s.Kd = d.perJoint("gains.kp", doc, doc.Get("stiffness")), d.perJoint("gains.kd", doc, doc.Get("damping"))
+		s.Kp = d.perJoint("gains.kp", doc, doc.Get("stiffness"))
+		s.Kd = d.perJoint("gains.kd", doc, doc.Get("damping"))
 	}
 	d.mjswanPorts(doc)
 	d.widthAdvice = "a term with no history_steps was taken as one frame; " +
@@ -77,7 +87,7 @@ func (d *draft) mjswanPorts(doc *document) {
 		case i >= len(outputs):
 		case !key.IsList() && key.Text() == "action" && d.Action == "":
 			d.namedAction = outputs[i].Name
-		case key.IsList() && len(key.Items()) == 2:
+		case key.IsList() && len(key.Items()) == 2: // ["next", LABEL] is the next value of a recurrent input
 			words := each(key.Items(), (*yamlfile.Node).Text)
 			if in := slices.Index(labels, words[1]); words[0] == "next" && in >= 0 && in < len(inputs) {
 				net.state[inputs[in].Name] = outputs[i].Name
@@ -103,7 +113,8 @@ func (d *draft) mjswanGroup(doc *document, group *yamlfile.Node, name string) {
 	items := group
 	if group.IsMap() {
 		items = group.Get("components").Required()
-		o.History.ByTerm, o.History.Frames = false, group.Get("history_steps").IntOr(1, maxFrames, 0)
+		o.History.ByTerm = false
+		o.History.Frames = group.Get("history_steps").IntOr(1, maxFrames, 0)
 	}
 	for _, n := range items.Items() {
 		t := d.mjswanTerm(doc, n)

@@ -25,9 +25,11 @@ func (d *draft) readNewton(doc *document) error {
 	if err := d.openModels(false, d.newtonModel()); err != nil {
 		return err
 	}
-	s, names := &d.spec, doc.Get("mjw_joint_names").Texts()
+	s := &d.spec
+	names := doc.Get("mjw_joint_names").Texts()
 	order := doc.Get(d.newtonOrder(doc)).Required()
-	s.Joints, d.from["joints"] = order.Texts(), doc.key(order.Key())
+	s.Joints = order.Texts()
+	d.from["joints"] = doc.key(order.Key())
 	if !slices.Equal(s.Joints, names) && !reordered(s.Joints, names) {
 		order.Fail("these are not the joints of mjw_joint_names")
 	}
@@ -38,14 +40,18 @@ func (d *draft) readNewton(doc *document) error {
 	perJoint := func(field, key string) []float32 {
 		return pick(d.perJoint(field, doc, doc.Get(key)), names, s.Joints)
 	}
-	s.DefaultPose, s.Action.Scale = perJoint("default_pose", "mjw_joint_pos"), perJoint("action.scale", "action_scale")
-	s.Kp, s.Kd = perJoint("gains.kp", "mjw_joint_stiffness"), perJoint("gains.kd", "mjw_joint_damping")
+	s.DefaultPose = perJoint("default_pose", "mjw_joint_pos")
+	s.Action.Scale = perJoint("action.scale", "action_scale")
+	s.Kp = perJoint("gains.kp", "mjw_joint_stiffness")
+	s.Kd = perJoint("gains.kd", "mjw_joint_damping")
 	if has(doc.Node, "mjw_joint_armature") {
 		s.Armature = perJoint("armature", "mjw_joint_armature")
 	}
 	const program = "what Newton's example program does"
-	s.RateHz, d.from["rate_hz"] = 50, program
-	s.Observations, d.from["observations.obs"] = []policy.Observation{{Name: "obs", Terms: stockIsaacTerms()}}, program
+	s.RateHz = 50
+	d.from["rate_hz"] = program
+	s.Observations = []policy.Observation{{Name: "obs", Terms: stockIsaacTerms()}}
+	d.from["observations.obs"] = program
 	return cmp.Or(doc.Err(), d.rename())
 }
 
@@ -66,7 +72,8 @@ func namedFor(file, engine string) bool { return strings.Contains(strings.ToLowe
 // newtonOrder is the key of the names that the model follows. Its file's name says which engine trained it.
 func (d *draft) newtonOrder(doc *document) string {
 	const mjw, physx = "mjw_joint_names", "physx_joint_names"
-	switch file := d.networks[0].path; {
+	file := d.networks[0].path
+	switch {
 	case namedFor(file, "physx"):
 		return physx
 	case namedFor(file, "mjw") || !has(doc.Node, physx):

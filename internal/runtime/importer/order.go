@@ -29,7 +29,8 @@ func (d *draft) deriveOrder(orders ...jointOrder) (joints []string, from string)
 	for _, order := range orders {
 		joints := order.sort(&d.Robot.Description)
 		if !slices.ContainsFunc(lists, func(other []string) bool { return slices.Equal(other, joints) }) {
-			names, lists = append(names, order.name), append(lists, joints)
+			names = append(names, order.name)
+			lists = append(lists, joints)
 		}
 	}
 	return lists[d.assume("joints", names...)], "robot " + d.Robot.Name

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -32,10 +31,19 @@ type preset struct {
 // pose has the right hips mirror the left.
 type pose struct{ leftHip, frontThigh, rearThigh, calf float32 }
 
+// These are the orders of the legs in Unitree's SDK and in Isaac Gym.
 const (
 	sdkLegs = "FR FL RR RL"
 	gymLegs = "FL FR RL RR"
 )
+
+// unitreeJoints names a Unitree quadruped's joints, leg by leg: the hip, the thigh and the calf.
+func unitreeJoints(legs string) (names []string) {
+	for leg := range strings.FieldsSeq(legs) {
+		names = append(names, leg+"_hip_joint", leg+"_thigh_joint", leg+"_calf_joint")
+	}
+	return names
+}
 
 var (
 	gymPose = pose{0.1, 0.8, 1, -1.5}
@@ -66,14 +74,20 @@ var presets = map[string]preset{
 		clip:    100, scale: 0.25, hips: 0.25, actionClip: 100, unclamped: true,
 	},
 	"genesis": {
-		legs: sdkLegs, pose: pose{0, 0.8, 1, -1.5}, kp: 20, kd: 0.5, commands: velocity(policy.Range{0, 0.5}, policy.Range{}, policy.Range{}),
-		terms: []policy.Term{gyro, gravity, gymCommand, position, speed, lastAction},
-		scale: 0.25, hips: 0.25, actionClip: 100, unclamped: true,
-		caveat: "Genesis's example trains at vx = 0.5 alone, so standing still is outside its training; if yours covered more, widen `commands`",
+		legs: sdkLegs, pose: pose{0, 0.8, 1, -1.5}, kp: 20, kd: 0.5,
+		commands: velocity(policy.Range{0, 0.5}, policy.Range{}, policy.Range{}),
+		terms:    []policy.Term{gyro, gravity, gymCommand, position, speed, lastAction},
+		scale:    0.25, hips: 0.25, actionClip: 100, unclamped: true,
+		caveat: "Genesis's example trains at vx = 0.5 alone, so standing still is outside its training; " +
+			"if yours covered more, widen `commands`",
 	},
 	"playground-go1": {
-		legs: sdkLegs, pose: pose{-0.1, 0.9, 0.9, -1.8}, kp: 35, kd: 0.5, commands: velocity(*limit(1.5), *limit(0.8), *limit(1.2)),
-		terms: []policy.Term{term(policy.LinearVelocity), term(policy.AngularVelocity), gravity, position, term(policy.JointVelocity), lastAction, command},
+		legs: sdkLegs, pose: pose{-0.1, 0.9, 0.9, -1.8}, kp: 35, kd: 0.5,
+		commands: velocity(*limit(1.5), *limit(0.8), *limit(1.2)),
+		terms: []policy.Term{
+			term(policy.LinearVelocity), term(policy.AngularVelocity), gravity,
+			position, term(policy.JointVelocity), lastAction, command,
+		},
 		scale: 0.5, hips: 0.5, // MuJoCo clamps its targets
 	},
 	"robot-lab": {
@@ -105,7 +119,10 @@ var presets = map[string]preset{
 		terms: []policy.Term{
 			gravity, term(policy.CommandTerm, 2, 2, 0.25, 2, 1, 1, 1, 1, 1, 0.15, 0.3, 0.3, 1, 1, 1), position, speed,
 			lastAction, {Kind: policy.LastAction, Delay: 1},
-			{Kind: policy.GaitClock, Of: []string{"step_frequency", "gait_phase", "gait_offset", "gait_bound", "stance_fraction"}},
+			{
+				Kind: policy.GaitClock,
+				Of:   []string{"step_frequency", "gait_phase", "gait_offset", "gait_bound", "stance_fraction"},
+			},
 		},
 		history: policy.History{Frames: 30},
 		clip:    100, scale: 0.25, hips: 0.125, actionClip: 10, unclamped: true, chained: true,
@@ -123,27 +140,33 @@ func (d *draft) readPreset() error {
 	}
 	p.fillJoints(s)
 	d.setBeyondRange(p.unclamped, d.source)
-	s.RateHz, s.Commands = 50, p.commands
-	for _, key := range []string{"rate_hz", "joints", "default_pose", "gains.kp", "gains.kd", "commands", "action.scale"} {
+	s.RateHz = usualRate
+	s.Commands = p.commands
+	keys := []string{"rate_hz", "joints", "default_pose", "gains.kp", "gains.kd", "commands", "action.scale"}
+	for _, key := range keys {
 		d.from[key] = d.source
 	}
 	if err := d.rename(); err != nil {
 		return err
 	}
+
 	o := policy.Observation{Name: "obs", Terms: slices.Clone(p.terms), History: p.history}
-	clips := slices.Repeat([]policy.Range{*limit(p.actionClip)}, len(s.Joints))
+	clips := repeat(*limit(p.actionClip), len(s.Joints))
 	if p.isaac {
 		for i := range o.Terms {
-			o.Terms[i].Clip, o.Terms[i].ClipFirst = limit(p.clip), true
+			o.Terms[i].Clip = limit(p.clip)
+			o.Terms[i].ClipFirst = true
 		}
-		s.Action.TargetClip, d.from["action.target_clip"] = clips, d.source
+		s.Action.TargetClip = clips
+		d.from["action.target_clip"] = d.source
 	} else if p.actionClip > 0 {
-		s.Action.Clip, d.from["action.clip"] = clips, d.source
+		s.Action.Clip = clips
+		d.from["action.clip"] = d.source
 	}
 	if p.clip > 0 && !p.isaac {
 		o.Clip = limit(p.clip)
 	}
-	const flat, grid = 48, 17 * 11
+	const flat, grid = 48, 17 * 11 // legged_gym's observation on flat ground, and the points of its scan
 	if p.rough && d.networks[0].width() == flat+grid {
 		d.addTerm(&o, gymScan(), "legged_gym's stock grid")
 	}
@@ -158,7 +181,7 @@ func (d *draft) readPreset() error {
 // openPreset opens the preset's models. A chain may have been exported as one file, which then takes the
 // observation alone and gives the action.
 func (d *draft) openPreset(p *preset) error {
-	const history, joints = 30 * 70, 12
+	const history, joints = 30 * 70, 12 // walk-these-ways stacks 30 frames of 70 values
 	if p.chained && d.openModels(false, "") == nil && d.networks[0].width() == history {
 		fits := func(out model.Port) bool { return out.Len() == joints }
 		if d.Action != "" || slices.ContainsFunc(d.networks[0].outputs, fits) {
@@ -169,22 +192,25 @@ func (d *draft) openPreset(p *preset) error {
 }
 
 func (p *preset) fillJoints(s *policy.Spec) {
-	legs := strings.Fields(p.legs)
-	for i := range 12 {
-		leg, part := legs[i/3], i%3
+	names := unitreeJoints(p.legs)
+	for i := range names {
+		leg, part := i/3, i%3
 		if p.byPart {
-			leg, part = legs[i%4], i/4
+			leg, part = i%4, i/4
 		}
+		name := names[3*leg+part]
+		rear, right := name[0] == 'R', name[1] == 'R'
 		angles := [3]float32{p.pose.leftHip, p.pose.frontThigh, p.pose.calf}
-		if leg[1] == 'R' {
+		if right {
 			angles[0] = 0 - angles[0] // not -0
 		}
-		if leg[0] == 'R' {
+		if rear {
 			angles[1] = p.pose.rearThigh
 		}
-		s.Joints = append(s.Joints, fmt.Sprintf("%s_%s_joint", leg, [3]string{"hip", "thigh", "calf"}[part]))
+		s.Joints = append(s.Joints, name)
 		s.DefaultPose = append(s.DefaultPose, angles[part])
-		s.Kp, s.Kd = append(s.Kp, p.kp), append(s.Kd, p.kd)
+		s.Kp = append(s.Kp, p.kp)
+		s.Kd = append(s.Kd, p.kd)
 		s.Action.Scale = append(s.Action.Scale, [3]float32{p.hips, p.scale, p.scale}[part])
 	}
 }

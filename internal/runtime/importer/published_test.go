@@ -36,9 +36,14 @@ func go2(t *testing.T) *config.Robot {
 
 // A preset must say what its framework's config says, apart from what that run changed.
 func TestPresetsAgreeWithConfigs(t *testing.T) {
-	for preset, name := range map[string]string{"unitree-rl-lab": "go2-isaaclab", "robot-lab": "go2-robotlab", "himloco": "go2-himloco"} {
-		stock, run := published(t, name, Options{Preset: preset}).Policy, published(t, name, Options{Robot: go2(t)}).Policy
-		same(t, preset, []any{stock.Spec().Joints, stock.Spec().DefaultPose}, []any{run.Spec().Joints, run.Spec().DefaultPose})
+	policies := map[string]string{
+		"unitree-rl-lab": "go2-isaaclab", "robot-lab": "go2-robotlab", "himloco": "go2-himloco",
+	}
+	for preset, name := range policies {
+		stock := published(t, name, Options{Preset: preset}).Policy
+		run := published(t, name, Options{Robot: go2(t)}).Policy
+		same(t, preset+"'s joints", stock.Spec().Joints, run.Spec().Joints)
+		same(t, preset+"'s pose", stock.Spec().DefaultPose, run.Spec().DefaultPose)
 		observe := func(p *policy.Policy) []float32 {
 			r, pipe := p.NewReadings(), p.NewPipeline()
 			r.Gyro, r.Velocity[4], r.Position[7], r.Commands = [3]float32{1, 2, 3}, 4, 0, []float32{0.5, 0.4, 0.3}
@@ -69,12 +74,14 @@ func TestOnlyPlaygroundClampsItsTargets(t *testing.T) {
 
 func TestMjlabPolicies(t *testing.T) {
 	s := published(t, "anymalc-mjlab", Options{RateHz: 50}).Policy.Spec()
-	same(t, "ANYmal", []any{s.Joints[6], s.DefaultPose[6:9], s.Kp[0], s.Action.Scale[0], s.Observations[0].Terms[6].Kind},
+	same(t, "ANYmal",
+		[]any{s.Joints[6], s.DefaultPose[6:9], s.Kp[0], s.Action.Scale[0], s.Observations[0].Terms[6].Kind},
 		[]any{"LH_HAA", f32{0, -0.4, 0.8}, 19.739, 1.013, policy.CommandTerm})
 
 	// Its metadata names the joints, and must agree with the hardware indexes.
 	r := published(t, "go2-mjlab", Options{Robot: go2(t)})
-	same(t, "Go2", []any{r.Policy.Spec(), len(r.Warnings)}, []any{published(t, "go2-mjlab", Options{}).Policy.Spec(), 1})
+	same(t, "Go2", r.Policy.Spec(), published(t, "go2-mjlab", Options{}).Policy.Spec())
+	same(t, "Go2's warnings", len(r.Warnings), 1)
 	same(t, "standing phase", r.Policy.Spec().Observations[0].Terms[3].ZeroBelow, float32(0.1))
 	same(t, "phase", r.Layout[3], Span{Observation: "obs", Term: policy.Phase, Start: 9, End: 11})
 
@@ -83,7 +90,8 @@ func TestMjlabPolicies(t *testing.T) {
 		joints[i] = "j" + strconv.Itoa(i)
 	}
 	r = published(t, "g1-dynamo-extdata", Options{Joints: joints})
-	same(t, "G1", []any{names(contents(t, r.Dir)), r.Warnings}, [][]string{{"./", "golden.npz", "policy.onnx", "policy.onnx.data", "policy.yaml"}, {}})
+	same(t, "G1", []any{names(contents(t, r.Dir)), r.Warnings},
+		[][]string{{"./", "golden.npz", "policy.onnx", "policy.onnx.data", "policy.yaml"}, {}})
 }
 
 // The log has observations and targets alone. Each row's readings are recovered with the

@@ -33,16 +33,19 @@ func (d *draft) readPupper(doc *document) error {
 	if err := d.openRTNeural(doc); err != nil {
 		return err
 	}
-	s, settings := &d.spec, pupperSettings{doc, d.pupperController(doc)}
+	s := &d.spec
+	settings := pupperSettings{doc, d.pupperController(doc)}
 	if c := settings.node; c.Node != nil {
-		s.Joints, d.from["joints"] = c.Get("joint_names").Texts(), c.doc.key("joint_names")
+		s.Joints = c.Get("joint_names").Texts()
+		d.from["joints"] = c.doc.key("joint_names")
 		d.setRate(c, c.Get("repeat_action"))
 		for _, kind := range c.Get("action_types").Items() {
 			kind.Choice("position")
 		}
 	} else {
 		s.Joints, d.from["joints"] = d.unnamedJoints(doc.Get("default_joint_pos").Required(), robotOrder, legOrder)
-		s.RateHz, d.from["rate_hz"] = 50, "Pupper's usual rate"
+		s.RateHz = 50
+		d.from["rate_hz"] = "Pupper's usual rate"
 		if d.RateHz == 0 {
 			d.guessf("rate_hz", "it is in the controller's config.yaml, which is not here; "+
 				"Pupper's usual rate is 50 Hz")
@@ -53,7 +56,8 @@ func (d *draft) readPupper(doc *document) error {
 		return d.perJoint(field, in, n)
 	}
 	s.DefaultPose = perJoint("default_pose", "default_joint_pos", "default_joint_pos")
-	s.Kp, s.Kd = perJoint("gains.kp", "kp", "kps"), perJoint("gains.kd", "kd", "kds")
+	s.Kp = perJoint("gains.kp", "kp", "kps")
+	s.Kd = perJoint("gains.kd", "kd", "kds")
 	s.Action.Scale = perJoint("action.scale", "action_scale", "action_scales")
 	if _, n := settings.get("joint_upper_limits", "joint_upper_limits"); n.Present() {
 		lower := perJoint("action.target_clip", "joint_lower_limits", "joint_lower_limits")
@@ -74,7 +78,7 @@ func (d *draft) openRTNeural(doc *document) error {
 		shape.Fail("expected [null, INPUTS]")
 		return doc.Err()
 	}
-	width := shape.Items()[len(shape.Items())-1].Int(1, 1<<20)
+	width := shape.Items()[len(shape.Items())-1].Int(1, maxInputWidth)
 	if err := doc.Err(); err != nil {
 		return err
 	}
@@ -93,9 +97,10 @@ func (d *draft) pupperController(doc *document) controller {
 	if all == nil {
 		return controller{}
 	}
-	return all[max(0, slices.IndexFunc(all, func(c controller) bool {
+	runsFile := func(c controller) bool {
 		return has(c.Node, "model_path") && strings.EqualFold(fileName(c.Get("model_path").Text()), doc.name())
-	}))]
+	}
+	return all[max(0, slices.IndexFunc(all, runsFile))]
 }
 
 // pupperObservation is the one that the controller's code fixes.
@@ -110,16 +115,18 @@ func (d *draft) pupperObservation(settings pupperSettings) {
 	}
 	o.Terms = []policy.Term{term(policy.AngularVelocity), level, command, position, lastAction}
 	// Before the controller could be told to lean, its frame was three values shorter.
-	if short := 9 + 2*len(d.spec.Joints); d.networks[0].width() != short*o.History.Frames {
+	if short := 3*3 + 2*len(d.spec.Joints); d.networks[0].width() != short*o.History.Frames {
 		d.from[termKey(o.Name, 3)] = "the wanted direction of up, in the body's frame: level"
 		o.Terms = slices.Insert(o.Terms, 3, policy.Term{Kind: policy.Constant, Values: []float32{0, 0, 1}})
 	}
 	if in, n := settings.get("observation_limit", "observation_limit"); n.Present() {
-		o.Clip, d.from["clip"] = readLimit(n), in.key(n.Key())
+		o.Clip = readLimit(n)
+		d.from["clip"] = in.key(n.Key())
 	}
 	if _, n := settings.get("use_imu", "use_imu"); n.Present() && !n.Bool() {
 		n.Fail("a policy that was trained without its IMU cannot be imported; write policy.yaml with `constant` terms")
 	}
-	d.from["observations.obs"], d.from["history"] = program, in.key("observation_history")
+	d.from["observations.obs"] = program
+	d.from["history"] = in.key("observation_history")
 	d.spec.Observations = []policy.Observation{o}
 }

@@ -24,7 +24,7 @@ func (doc *document) name() string { return filepath.Base(doc.path) }
 // key says where a value came from.
 func (doc *document) key(key string) string { return doc.name() + " " + key }
 
-// has is Get(keys...).Present() that takes no offence at a value of another kind on the way.
+// has is like Get(keys...).Present(), but a value on the way that is not a map is no mistake.
 func has(n *yamlfile.Node, keys ...string) bool {
 	for _, key := range keys {
 		if !n.IsMap() {
@@ -47,7 +47,8 @@ func parseDocument(path string) (*document, error) {
 }
 
 func (d *draft) loadConfig(path string) error {
-	switch doc, err := parseDocument(path); {
+	doc, err := parseDocument(path)
+	switch {
 	case err == nil:
 		d.documents = append(d.documents, doc)
 	case slices.Contains(d.namedConfigs, path) || d.mustParse(path):
@@ -89,20 +90,35 @@ func (d *draft) companion(f format) *document {
 	return d.documents[i]
 }
 
+// loadConfigs parses every config that was found. An env.yaml that nobody named may yet prove unneeded,
+// so its error is returned apart.
+func (d *draft) loadConfigs() (badEnv, err error) {
+	for _, path := range d.configs {
+		err := d.loadConfig(path)
+		switch {
+		case err == nil:
+		case sameStem(path, "env") && !slices.Contains(d.namedConfigs, path):
+			badEnv = err
+		default:
+			return nil, err
+		}
+	}
+	return badEnv, nil
+}
+
+// read fills in the draft from the preset, or else the main config, or else the model's metadata.
 func (d *draft) read() error {
 	if d.Preset != "" {
 		if len(d.namedConfigs) > 0 {
-			return fmt.Errorf("--preset takes the place of a config, so %s would be ignored; give one or the other", d.namedConfigs[0])
+			return fmt.Errorf("--preset takes the place of a config, so %s would be ignored; give one or the other",
+				d.namedConfigs[0])
 		}
 		return d.readPreset()
 	}
-	var badEnv error
-	for _, path := range d.configs {
-		if err := d.loadConfig(path); err != nil && sameStem(path, "env") && !slices.Contains(d.namedConfigs, path) {
-			badEnv = err
-		} else if err != nil {
-			return err
-		}
+
+	badEnv, err := d.loadConfigs()
+	if err != nil {
+		return err
 	}
 	doc, err := d.mainConfig()
 	if doc == nil && err == nil && badEnv == nil && !d.modelDescribesItself() {
@@ -118,26 +134,30 @@ func (d *draft) read() error {
 		}
 		d.doubtf("ignored %v", badEnv)
 	}
+
 	if doc == nil {
 		err = d.readModel()
 	} else {
-		d.source, d.used = doc.path, append(d.used, doc.path)
+		d.source = doc.path
+		d.used = append(d.used, doc.path)
 		d.setBeyondRange(doc.unclamped, "what training does for "+string(doc.format))
 		err = doc.read(d, doc)
 	}
-	if err == nil {
-		if doc != nil {
-			d.compareMetadata(doc)
-		}
-		d.readTrainer()
-		d.narrowCommands()
+	if err != nil {
+		return err
 	}
+
+	if doc != nil {
+		d.compareMetadata(doc)
+	}
+	d.readTrainer()
+	d.narrowCommands()
 	for _, doc := range d.documents {
-		if err == nil {
-			err = doc.Err()
+		if err := doc.Err(); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // readModel is the last resort, for a model that comes with no config.
@@ -158,9 +178,10 @@ func (d *draft) readModel() error {
 
 // damaged lists the first few files that could not be parsed, of which one may be the missing config.
 func (d *draft) damaged() string {
+	const most = 4 // more would bury the message that they follow
 	var lines []string
 	for _, path := range d.configs {
-		if _, err := parseDocument(path); err != nil && len(lines) < 4 {
+		if _, err := parseDocument(path); err != nil && len(lines) < most {
 			lines = append(lines, "\n  ignored "+err.Error())
 		}
 	}

@@ -11,14 +11,22 @@ import (
 )
 
 var rlSarTerms = map[string]policy.Term{
-	"lin_vel": {Kind: policy.LinearVelocity}, "ang_vel": {Kind: policy.AngularVelocity}, "ang_vel_body": {Kind: policy.AngularVelocity},
-	"gravity_vec": {Kind: policy.Gravity}, "commands": {Kind: policy.CommandTerm}, "dof_pos": {Kind: policy.JointPosition},
-	"dof_vel": {Kind: policy.JointVelocity}, "actions": {Kind: policy.LastAction},
+	"lin_vel":      {Kind: policy.LinearVelocity},
+	"ang_vel":      {Kind: policy.AngularVelocity},
+	"ang_vel_body": {Kind: policy.AngularVelocity},
+	"gravity_vec":  {Kind: policy.Gravity},
+	"commands":     {Kind: policy.CommandTerm},
+	"dof_pos":      {Kind: policy.JointPosition},
+	"dof_vel":      {Kind: policy.JointVelocity},
+	"actions":      {Kind: policy.LastAction},
 }
 
 var rlSarScales = map[policy.Kind]string{
-	policy.LinearVelocity: "lin_vel_scale", policy.AngularVelocity: "ang_vel_scale", policy.CommandTerm: "commands_scale",
-	policy.JointPosition: "dof_pos_scale", policy.JointVelocity: "dof_vel_scale",
+	policy.LinearVelocity:  "lin_vel_scale",
+	policy.AngularVelocity: "ang_vel_scale",
+	policy.CommandTerm:     "commands_scale",
+	policy.JointPosition:   "dof_pos_scale",
+	policy.JointVelocity:   "dof_vel_scale",
 }
 
 // overlay is rl_sar's config.yaml over its base.yaml, which may be nil. Each has one root key.
@@ -58,12 +66,10 @@ func (d *draft) readRLSar(config *document) error {
 			return err
 		}
 	}
-	o, s := overlay{config, d.companion(rlSarBase)}, &d.spec
-	wanted := ""
-	if n := o.node("model_name"); n.Present() {
-		wanted = n.Text()
-	}
-	if err := d.openModels(false, wanted); err != nil {
+
+	s := &d.spec
+	o := overlay{config, d.companion(rlSarBase)}
+	if err := d.openModels(false, optionalText(o.node("model_name"))); err != nil {
 		return err
 	}
 	if n := o.node("ang_vel_axis"); n.Present() && n.Text() != "body" {
@@ -73,19 +79,20 @@ func (d *draft) readRLSar(config *document) error {
 		d.setPeriod(readSeconds(dt)*readDecimation(o.node("decimation")), from+" x decimation")
 	}
 	d.rlSarJoints(o)
+
 	// Unlike in deploy.yaml, every list is in the policy's order.
 	perJoint := func(field, key string) []float32 {
 		n, from := o.get(key)
 		d.from[field] = from
 		return floats(n.Required(), len(s.Joints))
 	}
-	s.DefaultPose, s.Action.Scale = perJoint("default_pose", "default_dof_pos"), perJoint("action.scale", "action_scale")
+	s.DefaultPose = perJoint("default_pose", "default_dof_pos")
+	s.Action.Scale = perJoint("action.scale", "action_scale")
 	s.Kp, s.Kd = perJoint("gains.kp", "rl_kp"), perJoint("gains.kd", "rl_kd")
 	if n := o.node("clip_actions_upper"); n.Present() && (!n.IsList() || len(n.Items()) > 0) {
-		lower, upper := perJoint("action.clip", "clip_actions_lower"), perJoint("action.clip", "clip_actions_upper")
-		for i := range min(len(lower), len(upper)) {
-			s.Action.Clip = append(s.Action.Clip, policy.Range{lower[i], upper[i]})
-		}
+		lower := perJoint("action.clip", "clip_actions_lower")
+		upper := perJoint("action.clip", "clip_actions_upper")
+		s.Action.Clip = zipRanges(lower, upper)
 		d.from["action.clip"] += " and _lower"
 	}
 	d.rlSarWheels(o)
@@ -146,7 +153,7 @@ func (d *draft) rlSarObservation(o overlay) {
 		width += len(d.elements(&t))
 		d.addTerm(&obs, t, termFrom)
 	}
-	if n := o.node("num_observations"); n.Present() && names.Err() == nil && n.Int(1, 1<<20) != width {
+	if n := o.node("num_observations"); n.Present() && names.Err() == nil && n.Int(1, maxInputWidth) != width {
 		n.Fail("found %s, but the terms in `observations` have %d values", n.Text(), width)
 	}
 	var clip, history *yamlfile.Node

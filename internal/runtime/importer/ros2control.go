@@ -34,7 +34,8 @@ func (d *draft) controllers(config *document, fits func(name string, parameters 
 				continue
 			}
 			d.used = append(d.used, doc.path)
-			if c := (controller{node.Get(rosParameters), doc}); strings.EqualFold(stem(doc.path), "robot_control") {
+			c := controller{node.Get(rosParameters), doc}
+			if strings.EqualFold(stem(doc.path), "robot_control") {
 				onRobot = append(onRobot, c)
 			} else {
 				others = append(others, c)
@@ -76,21 +77,19 @@ func isROS2Control(root *yamlfile.Node, _ string) bool {
 
 // readROS2Control reads a policy's config.yaml in quadruped_ros2_control, which has the keys of an early rl_sar.
 func (d *draft) readROS2Control(doc *document) error {
-	wanted := ""
-	if n := doc.Get("model_name"); n.Present() {
-		wanted = n.Text()
-	}
-	if err := d.openModels(false, wanted); err != nil {
+	if err := d.openModels(false, optionalText(doc.Get("model_name"))); err != nil {
 		return err
 	}
 	if err := d.ros2ControlRobot(doc); err != nil {
 		return err
 	}
 	s := &d.spec
-	s.Kp, s.Kd = d.perJoint("gains.kp", doc, doc.Get("rl_kp")), d.perJoint("gains.kd", doc, doc.Get("rl_kd"))
+	s.Kp = d.perJoint("gains.kp", doc, doc.Get("rl_kp"))
+	s.Kd = d.perJoint("gains.kd", doc, doc.Get("rl_kd"))
 	s.Action.Scale = d.perJoint("action.scale", doc, doc.Get("action_scale"))
 	if n := doc.Get("clip_actions_upper"); n.Present() && (!n.IsList() || len(n.Items()) > 0) {
-		lower, upper := d.perJoint("action.clip", doc, doc.Get("clip_actions_lower")), d.perJoint("action.clip", doc, n)
+		lower := d.perJoint("action.clip", doc, doc.Get("clip_actions_lower"))
+		upper := d.perJoint("action.clip", doc, n)
 		s.Action.Clip = zipRanges(lower, upper)
 		d.from["action.clip"] += " and _lower"
 	}
@@ -125,7 +124,8 @@ func (d *draft) ros2ControlRobot(doc *document) error {
 		return doc.Err()
 	}
 	c := all[0]
-	s.Joints, d.from["joints"] = c.Get("joints").Texts(), c.doc.key("joints")
+	s.Joints = c.Get("joints").Texts()
+	d.from["joints"] = c.doc.key("joints")
 	d.setRate(c, doc.Get("decimation"))
 	if stand := c.Get("stand_pos"); stand.Present() || !pose.Present() {
 		s.DefaultPose = d.perJoint("default_pose", c.doc, stand)
@@ -158,13 +158,15 @@ func (d *draft) ros2ControlObservation(doc *document) {
 		slices.Reverse(ages) // the controller reads the list from its end
 		o.History = stack(ages)
 	}
-	d.from["clip"], d.from["history"] = doc.key("clip_obs"), doc.key("observations_history")
+	d.from["clip"] = doc.key("clip_obs")
+	d.from["history"] = doc.key("observations_history")
 	d.spec.Observations = []policy.Observation{o}
 }
 
 // reduceHips scales some joints' actions. The controller does so before it feeds them back.
 func (d *draft) reduceHips(doc *document) {
-	s, n := &d.spec, doc.Get("hip_scale_reduction_indices")
+	s := &d.spec
+	n := doc.Get("hip_scale_reduction_indices")
 	if !has(doc.Node, "hip_scale_reduction") || len(n.Items()) == 0 || len(s.Joints) == 0 {
 		return
 	}

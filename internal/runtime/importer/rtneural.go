@@ -50,8 +50,7 @@ func convertRTNeural(text json.RawMessage, width int) ([]byte, error) {
 			width = len(bias)
 		default:
 			return nil, safetext.Errorf("layers[%d]: Trot converts only dense layers, not %q; "+
-				"export the network as ONNX",
-				i, layer.Type)
+				"export the network as ONNX", i, layer.Type)
 		}
 		x = g.Op(activation, x)
 	}

@@ -18,7 +18,10 @@ const (
 	scanName = "height_scan"
 	// isaacScanOffset is the default of Isaac Lab's function, and a constant in legged_gym's. mjlab's is 0.
 	isaacScanOffset = 0.5
-	maxScanSide     = 1 << 10 // points
+	// maxScanSide, in points, only bounds what a damaged config can ask for.
+	maxScanSide = 1 << 10
+	// rounding is what a config's decimal numbers may be off by.
+	rounding = 1e-6
 )
 
 // unknownScan is a scan whose points no file gives. A size of 0 means all that the model's input has left.
@@ -36,7 +39,9 @@ func gymScan() policy.Term {
 	t := heightScan(policy.Grid{
 		X: steps(-0.8, 0.1, 17), Y: steps(-0.5, 0.1, 11), YFastest: true, Height: isaacScanOffset, Cell: 0.1,
 	})
-	t.Scale, t.Clip, t.ClipFirst = []float32{5}, limit(1), true
+	t.Scale = []float32{5}
+	t.Clip = limit(1)
+	t.ClipFirst = true
 	return t
 }
 
@@ -66,11 +71,15 @@ func isaacScanner(env *document, params *yamlfile.Node) (s scanner, found bool) 
 		return s, false
 	}
 	sensor := env.Get("scene", name.Text())
-	s = scanner{pattern: sensor.Get("pattern_cfg"), body: carrier(sensor), overshoot: 1e-6, offset: isaacScanOffset}
-	s.alignment, s.turned = optionalText(sensor.Get("ray_alignment")), isTurned(sensor)
+	s = scanner{pattern: sensor.Get("pattern_cfg"), body: carrier(sensor), overshoot: rounding, offset: isaacScanOffset}
+	s.alignment = optionalText(sensor.Get("ray_alignment"))
+	s.turned = isTurned(sensor)
 	// The older key wins where a file has both.
 	if yawOnly := sensor.Get("attach_yaw_only"); yawOnly.Present() {
-		s.alignment = map[bool]string{true: "yaw", false: "base"}[yawOnly.Bool()]
+		s.alignment = "base"
+		if yawOnly.Bool() {
+			s.alignment = "yaw"
+		}
 	}
 	// Its z only lifts the rays' origins.
 	if position := sensor.Get("offset", "pos"); position.Present() {
@@ -86,7 +95,7 @@ func mjlabScanner(env *document, params *yamlfile.Node) (s scanner, found bool) 
 			continue
 		}
 		s = scanner{pattern: sensor.Get("pattern"), alignment: optionalText(sensor.Get("ray_alignment"))}
-		s.overshoot = 0.5 - 1e-6
+		s.overshoot = 0.5 - rounding
 		frame := sensor.Get("frame")
 		if frame.IsList() {
 			if len(frame.Items()) != 1 {
@@ -103,13 +112,6 @@ func mjlabScanner(env *document, params *yamlfile.Node) (s scanner, found bool) 
 	return s, false
 }
 
-func optionalText(n *yamlfile.Node) string {
-	if !n.Present() {
-		return ""
-	}
-	return n.Text()
-}
-
 // carrier is the body that an Isaac Lab sensor is on, or "".
 func carrier(sensor *yamlfile.Node) string {
 	_, body := path.Split(optionalText(sensor.Get("prim_path")))
@@ -121,7 +123,7 @@ var baseName = regexp.MustCompile(`(?i)^((base|trunk|body|torso|chassis|pelvis)(
 // isTurned reports whether an Isaac Lab sensor's axes differ from those of its body.
 func isTurned(sensor *yamlfile.Node) bool {
 	rotation := sensor.Get("offset", "rot")
-	notZero := func(v float64) bool { return math.Abs(v) > 1e-6 }
+	notZero := func(v float64) bool { return math.Abs(v) > rounding }
 	return rotation.Present() && slices.ContainsFunc(rotation.Floats(4)[1:], notZero)
 }
 
@@ -186,14 +188,15 @@ func (d *draft) nameScans() {
 			if e, _ := t.Supplied(); e.Name != scanName {
 				continue
 			}
-			k := slices.IndexFunc(seen, func(other *policy.Term) bool {
+			scan := slices.IndexFunc(seen, func(other *policy.Term) bool {
 				return other.External.Size == t.External.Size && reflect.DeepEqual(other.Grid, t.Grid)
 			})
-			if k < 0 {
-				k, seen = len(seen), append(seen, t)
+			if scan < 0 {
+				scan = len(seen)
+				seen = append(seen, t)
 			}
-			if k > 0 {
-				t.External.Name = fmt.Sprintf("%s_%d", scanName, k+1)
+			if scan > 0 {
+				t.External.Name = fmt.Sprintf("%s_%d", scanName, scan+1)
 			}
 		}
 	}

@@ -89,10 +89,11 @@ func isForeignFolder(folder string) bool {
 	if strings.HasPrefix(name, ".") || slices.Contains([]string{"node_modules", "site-packages", "__MACOSX"}, name) {
 		return true
 	}
-	head, spec := make([]byte, len(importedMark)), filepath.Join(folder, config.PolicyFile)
+	spec := filepath.Join(folder, config.PolicyFile)
 	if !isFile(spec) {
 		return false
 	}
+	head := make([]byte, len(importedMark))
 	if f, err := os.Open(spec); err == nil {
 		defer f.Close()
 		_, _ = f.Read(head) // what cannot be read is no import of ours

@@ -89,9 +89,10 @@ func sampleSpec(first ...policy.Term) policy.Spec {
 		}},
 		Action: policy.Action{
 			From: "actor.actions", Joints: []string{"knee", "hip"}, Clip: ranges{{-1, 2}, {-3, 4}},
-			Scale: f32{0.25, 0.5}, Offset: f32{-1, 0.4}, Smoothing: 0.25, TorqueBeyondRange: true, TargetClip: ranges{{-5, 6}, {-7, 8}},
+			Scale: f32{0.25, 0.5}, Offset: f32{-1, 0.4}, Smoothing: 0.25,
+			TorqueBeyondRange: true, TargetClip: ranges{{-5, 6}, {-7, 8}},
 			Control: []policy.Control{policy.SpeedControl, policy.RelativeControl}, Blend: 0.2,
-			ToLimits: ranges{*limit(unlimited), {-1, 2}},
+			ToLimits: ranges{noLimit, {-1, 2}},
 		},
 	}
 }

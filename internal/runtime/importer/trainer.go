@@ -61,7 +61,7 @@ func (d *draft) readRLGames(agent *document) {
 	if r == nil {
 		return
 	}
-	s.Action.Clip = slices.Repeat([]policy.Range{*r}, len(s.ActionJoints()))
+	s.Action.Clip = repeat(*r, len(s.ActionJoints()))
 	d.from["action.clip"] = agent.key("params.env.clip_actions")
 	if r[1] != 1 {
 		d.doubtf("%s has clip_actions %g, which was taken as a plain clip; rl_games may instead clip to ±1 and "+
@@ -88,7 +88,8 @@ func (d *draft) narrowCommands() {
 		return
 	}
 	for i, c := range curricula {
-		trained, command := readPair(commands[0].Get("ranges", c.axis)), &d.spec.Commands[i]
+		trained := readPair(commands[0].Get("ranges", c.axis))
+		command := &d.spec.Commands[i]
 		if trained == nil || slices.Contains(functions, c.function) {
 			continue
 		}

@@ -12,8 +12,20 @@ import (
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
-// maxIndex bounds a joint's index in any order.
+// maxIndex bounds a joint's index in any order. It is far above any robot's, and keeps the searches of lists short.
 const maxIndex = 1000
+
+func optionalText(n *yamlfile.Node) string {
+	if !n.Present() {
+		return ""
+	}
+	return n.Text()
+}
+
+// presentEntries leaves out those that are null, which is how a Python config removes a term.
+func presentEntries(n *yamlfile.Node) []*yamlfile.Node {
+	return where(n.Entries(), (*yamlfile.Node).Present)
+}
 
 func float(n *yamlfile.Node) float32 { return float32(n.Float()) }
 
@@ -100,17 +112,18 @@ func readPair(n *yamlfile.Node) *policy.Range {
 	if r[0] > r[1] {
 		n.Fail("the range %g is backwards", r)
 	}
-	if r == *limit(unlimited) {
+	if r == noLimit {
 		return nil
 	}
 	return &r
 }
 
+// openPair is readPair, with noLimit in place of nil.
 func openPair(n *yamlfile.Node) policy.Range {
 	if r := readPair(n); r != nil {
 		return *r
 	}
-	return *limit(unlimited)
+	return noLimit
 }
 
 // readPairs reads a [low, high] for each of count joints, or one for all.
@@ -118,7 +131,7 @@ func readPairs(n *yamlfile.Node, count int) []policy.Range {
 	items := n.Items()
 	switch {
 	case len(items) == 0 || !items[0].IsList():
-		return slices.Repeat([]policy.Range{openPair(n)}, count)
+		return repeat(openPair(n), count)
 	case len(items) != count:
 		n.Fail("found %d pairs, expected one for each of %d joints", len(items), count)
 	}
@@ -127,7 +140,7 @@ func readPairs(n *yamlfile.Node, count int) []policy.Range {
 
 // clipped is nil where no range limits anything.
 func clipped(ranges []policy.Range) []policy.Range {
-	if all(ranges, *limit(unlimited)) {
+	if all(ranges, noLimit) {
 		return nil
 	}
 	return ranges
@@ -163,7 +176,8 @@ func (d *draft) flagPeriod() time.Duration { return time.Duration(d.PhasePeriod*
 
 // unknownTerm words the refusal of a term.
 func unknownTerm(name string, known map[string]policy.Term) safetext.Prose {
-	return safetext.Prose("unknown observation term " + strconv.Quote(name) + ": Trot cannot know what it computes\n  known here: " + list(slices.Sorted(maps.Keys(known))) +
+	return safetext.Prose("unknown observation term " + strconv.Quote(name) + ": Trot cannot know what it computes" +
+		"\n  known here: " + list(slices.Sorted(maps.Keys(known))) +
 		"\n  write policy.yaml with the term that matches it, or with an `external` one (docs/policies.md)")
 }
 
@@ -175,7 +189,7 @@ func (d *draft) readScale(t *policy.Term, n *yamlfile.Node) {
 	t.Scale = floats(n, max(1, len(d.elements(t))))
 }
 
-// elements works before the commands are known.
+// elements names a term's values. Unlike the spec's own method, it works before the commands are known.
 func (d *draft) elements(t *policy.Term) []string {
 	s := d.spec
 	s.Commands = policy.VelocityCommands()

@@ -40,7 +40,10 @@ func openNetwork(path, action string) (*network, error) {
 }
 
 func newNetwork(path string, m *model.Model) *network {
-	n := &network{path: path, model: m, inputs: slices.Clone(m.Inputs()), outputs: slices.Clone(m.Outputs()), state: map[string]string{}}
+	n := &network{
+		path: path, model: m, state: map[string]string{},
+		inputs: slices.Clone(m.Inputs()), outputs: slices.Clone(m.Outputs()),
+	}
 	n.pairState(func(in, out model.Port) bool {
 		return in.Len() == out.Len() && stateName(in.Name) != "" && stateName(in.Name) == stateName(out.Name)
 	})
@@ -53,7 +56,7 @@ func newNetwork(path string, m *model.Model) *network {
 // load gives the model with only some of its outputs.
 func (n *network) dropUnread(load func(outputs ...string) (*model.Model, error)) {
 	m := n.model
-	named := where(n.outputs, func(p model.Port) bool { return slices.Contains(actionNames, strings.ToLower(p.Name)) })
+	named := where(n.outputs, namedLikeAction)
 	if len(n.inputs) > 1 && len(n.outputs) > 1 && len(named) == 1 {
 		if pruned, err := load(append(slices.Collect(maps.Values(n.state)), named[0].Name)...); err == nil {
 			m = pruned
@@ -74,7 +77,8 @@ var (
 
 // stateName is what h_in and h_out, or h0 and hn, have in common.
 func stateName(name string) string {
-	words := slices.DeleteFunc(nonWord.Split(strings.ToLower(name), -1), func(w string) bool { return slices.Contains(directions, w) })
+	words := nonWord.Split(strings.ToLower(name), -1)
+	words = slices.DeleteFunc(words, func(w string) bool { return slices.Contains(directions, w) })
 	name = strings.Join(words, "")
 	if len(name) == 2 && strings.Contains("hc", name[:1]) && strings.Contains("01n", name[1:]) {
 		return name[:1]
@@ -94,10 +98,6 @@ func (n *network) pairState(fits func(in, out model.Port) bool) {
 		n.inputs = where(n.inputs, func(p model.Port) bool { return p.Name != in.Name })
 		n.outputs = where(n.outputs, func(p model.Port) bool { return p.Name != outs[0].Name })
 	}
-}
-
-func where[T any](values []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(values), func(v T) bool { return !keep(v) })
 }
 
 func (n *network) width() (total int) {
@@ -137,12 +137,14 @@ func (d *draft) wire() error {
 			spec.Inputs[n.inputs[0].Name] = slices.Clone(sources)
 		default:
 			return fmt.Errorf("%s describes one input, but %s has %d that are not recurrent state: %s\n"+
-				"  export state as NAME_in and NAME_out, or wire the inputs in a policy.yaml of your own (docs/policies.md)",
+				"  export state as NAME_in and NAME_out, "+
+				"or wire the inputs in a policy.yaml of your own (docs/policies.md)",
 				d.source, n.path, len(n.inputs), describe(n.inputs))
 		}
 		if i < len(d.networks)-1 {
 			if len(n.outputs) != 1 {
-				return fmt.Errorf("%s has %d outputs, expected the latent alone: %s", n.path, len(n.outputs), describe(n.outputs))
+				return fmt.Errorf("%s has %d outputs, expected the latent alone: %s",
+					n.path, len(n.outputs), describe(n.outputs))
 			}
 			spec.Name = "adaptation"
 			sources = append(sources, policy.Source(spec.Name+"."+n.outputs[0].Name))
@@ -159,16 +161,14 @@ func (d *draft) sizeExternal() {
 	frames := 1
 	for _, o := range d.spec.Observations {
 		for i := range o.Terms {
-			t, n := &o.Terms[i], max(1, o.Terms[i].Frames, o.History.Frames)
+			t := &o.Terms[i]
+			n := framesOf(&o, t)
 			left -= n * len(d.spec.Elements(t))
-			if t.Kind != policy.ExternalTerm {
+			if t.Kind != policy.ExternalTerm || t.External.Name == unknownTerms {
 				continue
 			}
-			if t.External.Name == unknownTerms {
-				continue
-			}
-			d.warnf("the policy observes %s, whose points Trot does not know: a program must supply it, even in simulation, "+
-				"unless you make it a `height_scan` term (docs/perception.md)", t.External.Name)
+			d.warnf("the policy observes %s, whose points Trot does not know: a program must supply it, "+
+				"even in simulation, unless you make it a `height_scan` term (docs/perception.md)", t.External.Name)
 			if t.External.Size == 0 {
 				open, frames = t, n
 			}
@@ -181,15 +181,18 @@ func (d *draft) sizeExternal() {
 
 var actionNames = []string{"actions", "action", "continuous_actions", "mu", "mean"}
 
+func namedLikeAction(p model.Port) bool { return slices.Contains(actionNames, strings.ToLower(p.Name)) }
+
 func (d *draft) wireAction() error {
 	n, want := d.networks[len(d.networks)-1], len(d.spec.ActionJoints())
 	fit := where(n.outputs, func(p model.Port) bool { return p.Len() == want })
-	if named := where(fit, func(p model.Port) bool { return slices.Contains(actionNames, strings.ToLower(p.Name)) }); len(named) == 1 {
+	if named := where(fit, namedLikeAction); len(named) == 1 {
 		fit = named
 	}
 	switch {
 	case d.Action != "":
-		d.spec.Action.From, d.from["action.from"] = policy.Source("actor."+d.Action), "--action"
+		d.spec.Action.From = policy.Source("actor." + d.Action)
+		d.from["action.from"] = "--action"
 	case d.namedAction != "":
 		d.spec.Action.From = policy.Source("actor." + d.namedAction)
 	case len(fit) == 1:
@@ -204,7 +207,8 @@ func (d *draft) wireAction() error {
 			d.source, want, len(fit), filepath.Base(n.path), describe(n.outputs), want)
 	}
 	for _, name := range d.skipped {
-		d.warnf("skipped the unknown action term %s, which takes none of the network's output; its joints hold their default pose", name)
+		d.warnf("skipped the unknown action term %s, which takes none of the network's output; "+
+			"its joints hold their default pose", name)
 	}
 	return nil
 }

@@ -1,20 +1,18 @@
 package importer
 
 import (
-	"slices"
-
 	"github.com/trotrt/trot/control/policy"
 )
 
 const (
-	// The wrapper's code has these two, and no config does.
+	// The wrapper's code fixes these two, and no config records them.
 	wrapperGroup      = "proprio"
 	wrapperActionClip = 20
 )
 
 // readHistoryWrapper adds what legged-loco's wrapper for rsl_rl puts after the policy's observation: whole frames
 // of a second group, oldest first. Only agent.yaml counts them, so the model's width must bear that out.
-func (d *draft) readHistoryWrapper(env *document, k *skeleton) {
+func (d *draft) readHistoryWrapper(env *document, set *jointSet) {
 	agent, s := d.companion(agentConfig), &d.spec
 	if agent == nil || !has(agent.Node, "policy", "history_length") || !has(env.Node, "observations", wrapperGroup) {
 		return
@@ -23,14 +21,14 @@ func (d *draft) readHistoryWrapper(env *document, k *skeleton) {
 	if frames == 0 || len(s.Observations) != 1 || d.width(&s.Observations[0]) >= d.networks[0].width() {
 		return
 	}
-	d.envGroup(env, k, env.Get("observations", wrapperGroup), wrapperGroup)
+	d.envGroup(env, set, env.Get("observations", wrapperGroup), wrapperGroup)
 	if len(s.Observations) == 1 {
 		return // it has a mistake, which env reports
 	}
 	s.Observations[1].History = policy.History{Frames: frames, FillFirst: true}
 	d.from["history"] = agent.key("policy.history_length")
 	if s.Action.Clip == nil {
-		s.Action.Clip = slices.Repeat([]policy.Range{*limit(wrapperActionClip)}, len(s.ActionJoints()))
+		s.Action.Clip = repeat(*limit(wrapperActionClip), len(s.ActionJoints()))
 		d.from["action.clip"] = "legged-loco's history wrapper"
 	}
 	d.doubtf("taking the %d frames of %s as legged-loco's history wrapper stacks them; a trace would confirm it",
@@ -41,7 +39,7 @@ func (d *draft) readHistoryWrapper(env *document, k *skeleton) {
 func (d *draft) width(o *policy.Observation) (total int) {
 	for i := range o.Terms {
 		t := &o.Terms[i]
-		total += max(1, t.Frames, o.History.Frames) * len(d.elements(t))
+		total += framesOf(o, t) * len(d.elements(t))
 	}
 	return total
 }

@@ -65,7 +65,8 @@ func (w *writer) value(key, value string) {
 	if _, last, nested := strings.Cut(key, "."); nested {
 		indent, name = "  ", last
 	}
-	if len(indent+name+value+w.from[key]) < lineWidth-4 || !strings.ContainsAny(value[:1], "[{") {
+	const punctuation = len(":  #")
+	if len(indent+name+value+w.from[key]) < lineWidth-punctuation || !strings.ContainsAny(value[:1], "[{") {
 		w.line(indent+name+": "+value, w.from[key])
 		return
 	}
@@ -99,7 +100,8 @@ func (w *writer) observation(o *policy.Observation) {
 	for i := range o.Terms {
 		t := &o.Terms[i]
 		stacked = stacked || t.Frames > 1
-		w.line("      - "+strings.TrimLeft(wrap(braces(termFields(&w.spec, t)), "        "), " "), w.from[termKey(o.Name, i)])
+		text := wrap(braces(termFields(&w.spec, t)), "        ")
+		w.line("      - "+strings.TrimLeft(text, " "), w.from[termKey(o.Name, i)])
 	}
 	if o.Clip != nil {
 		w.line("    clip: "+clip(*o.Clip), w.from["clip"])

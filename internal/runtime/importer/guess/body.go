@@ -70,6 +70,7 @@ func newBody(robot *hal.Description) (*body, error) {
 	return b, nil
 }
 
+// sole is the lowest point of a foot.
 func sole(frames []geom.Frame, foot hal.Foot) geom.Vec {
 	return frames[foot.Body].Point(geom.V(foot.Sphere.Center)).Sub(geom.Vec{Z: foot.Sphere.Radius})
 }
@@ -93,7 +94,9 @@ func (b *body) addLeg(frames []geom.Frame, foot hal.Foot, middle geom.Vec) {
 	for i := foot.Body; b.robot.Bodies[i].Parent >= 0; i = b.robot.Bodies[i].Parent {
 		link := &b.robot.Bodies[i]
 		axis := frames[i].Rotation.Apply(geom.V(link.Axis))
-		b.parts[link.Joint] = part{leg, next, axis, at, axis.Cross(at.Sub(frames[i].Position))}
+		b.parts[link.Joint] = part{
+			leg: leg, role: next, axis: axis, foot: at, sweep: axis.Cross(at.Sub(frames[i].Position)),
+		}
 		joints = slices.Insert(joints, 0, link.Joint)
 		next--
 	}

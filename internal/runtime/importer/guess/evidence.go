@@ -7,8 +7,9 @@ import (
 	"github.com/trotrt/trot/internal/hal/body/geom"
 )
 
-// evidence prices a layout and a joint order by the network's response. All its signs are tendencies of trained
-// policies, and some policy lacks each. So each has a bounded cost, and only decides what is walked first.
+// evidence prices a layout and a joint order by the network's response. Each sign that it looks for is a tendency of
+// trained policies, which some policy lacks. So each has a bounded cost, and only decides what is walked first.
+// A larger weight finds a typical policy sooner, and an untypical one later.
 type evidence struct {
 	*response
 	body   *body
@@ -17,10 +18,15 @@ type evidence struct {
 	upright []int
 }
 
+// contradiction is the cost of a choice that the model's normaliser speaks against: a chance of about 1 in 3,000.
+const contradiction = 8
+
 func newEvidence(b *body, r *response) *evidence {
+	// A robot that walks stays nearly level, so gravity's z keeps close to -1 and varies little.
+	const meanSlack, mostDeviation = 0.15, 0.3
 	e := &evidence{response: r, body: b, places: map[span]*place{}}
 	for i, mean := range e.mean {
-		if math.Abs(float64(mean)+1) < 0.15 && e.std[i] < 0.3 {
+		if math.Abs(float64(mean)+1) < meanSlack && e.std[i] < mostDeviation {
 			e.upright = append(e.upright, i)
 		}
 	}
@@ -50,12 +56,13 @@ func (e *evidence) locate(l *layout) {
 	at := 0
 	for _, t := range l.terms {
 		width := e.body.width(t, &l.shape)
-		s := span{at, width, l.frames, len(e.strength) / l.frames}
+		s := span{start: at, width: width, frames: l.frames, step: len(e.strength) / l.frames}
 		if l.byTerm {
 			s.start, s.step = at*l.frames, width
 		}
 		if !l.newestFirst {
-			s.start, s.step = s.start+(l.frames-1)*s.step, -s.step
+			s.start += (l.frames - 1) * s.step
+			s.step = -s.step
 		}
 		if e.places[s] == nil {
 			e.places[s] = e.measure(s)
@@ -74,13 +81,16 @@ func (e *evidence) measure(s span) *place {
 		}
 	}
 	p.strength = math.Log(median(strengths))
-	p.planar, p.vertical = math.Log(rms(strengths[:min(2, s.width)])), math.Log(strengths[s.width-1])
+	p.planar = math.Log(rms(strengths[:min(2, s.width)]))
+	p.vertical = math.Log(strengths[s.width-1])
 	p.diagonal = diagonal(e.slope[s.start:][:s.width])
 	frame := func(age int) []float64 { return slices.Concat(e.slope[s.start+age*s.step:][:s.width]...) }
 	for age := 1; age < s.frames; age++ {
 		p.repeats += math.Abs(cosine(frame(age-1), frame(age))) / float64(s.frames-1)
 	}
-	p.recency = math.Log(rms(e.strength[s.start:][:s.width]) / rms(e.strength[s.start+(s.frames-1)*s.step:][:s.width]))
+	newest := e.strength[s.start:][:s.width]
+	oldest := e.strength[s.start+(s.frames-1)*s.step:][:s.width]
+	p.recency = math.Log(rms(newest) / rms(oldest))
 	if e.mean != nil {
 		p.spread = math.Log(median(widen(e.std[s.start:][:s.width])) + tiny)
 		p.offset = rms(widen(e.mean[s.start:][:s.width]))
@@ -175,7 +185,16 @@ func (e *evidence) layoutCost(l *layout) (cost float64) {
 // jointsCost is lower where the terms of the joints look like it. A penalty on the action's rate makes each action
 // follow its own last value; a joint's angle and speed move its own action too, with either sign.
 func (e *evidence) jointsCost(l *layout) (cost float64) {
-	const telling, chanceRepeats = 4, 0.15
+	const (
+		// telling caps a diagonal, in standard errors: past it, chance is ruled out already.
+		telling = 4
+		// eitherSign discounts a diagonal whose sign says nothing.
+		eitherSign = 0.6
+		// chanceRepeats is about how alike the slopes of frames that are not a history come out.
+		chanceRepeats = 0.15
+		// A true history has frames with like slopes, of which the newest tends to be the strongest.
+		perRepeat, perRecency = 10, 2
+	)
 	var repeats, recency, count float64
 	for _, t := range []term{angles, legAngles, speeds, action} {
 		p := l.places[t]
@@ -185,12 +204,14 @@ func (e *evidence) jointsCost(l *layout) (cost float64) {
 		if t == action {
 			cost -= min(max(p.diagonal, -telling/2), telling)
 		} else {
-			cost -= 0.6 * min(math.Abs(p.diagonal), telling)
+			cost -= eitherSign * min(math.Abs(p.diagonal), telling)
 		}
-		repeats, recency, count = repeats+p.repeats, recency+p.recency, count+1
+		repeats += p.repeats
+		recency += p.recency
+		count++
 	}
 	if l.frames > 1 {
-		cost -= 10*(repeats/count-chanceRepeats) + 2*min(max(recency/count, -1), 1)
+		cost -= perRepeat*(repeats/count-chanceRepeats) + perRecency*min(max(recency/count, -1), 1)
 	}
 	return cost
 }
@@ -208,32 +229,36 @@ var pairs = []struct {
 }
 
 func (e *evidence) pairsCost(l *layout) (cost float64) {
+	const perPair = 2
 	for _, pair := range pairs {
 		if a, b := l.places[pair.a], l.places[pair.b]; a != nil && b != nil {
-			cost -= 2 * pair.cosine * cosine(e.slope[a.start+pair.i], e.slope[b.start+pair.j])
+			cost -= perPair * pair.cosine * cosine(e.slope[a.start+pair.i], e.slope[b.start+pair.j])
 		}
 	}
 	return cost
 }
 
+// uprightCost is high where the normaliser shows gravity's z, and the layout has something else there.
 func (e *evidence) uprightCost(l *layout) float64 {
 	if e.upright == nil || l.has(gravity) && slices.Contains(e.upright, l.places[gravity].start+2) {
 		return 0
 	}
-	return 8
+	return contradiction
 }
 
 // orderCost is lower where the policy is symmetric in this order, and its legs push the right way.
 func (e *evidence) orderCost(l *layout, joints []int) float64 {
-	return -8*e.symmetry(l, joints) - 1.5*e.reflexes(l, joints)
+	const perSymmetry, perReflex = 8, 1.5 // symmetry is one mean of at most 1, and the reflexes a sum of up to six
+	return -perSymmetry*e.symmetry(l, joints) - perReflex*e.reflexes(l, joints)
 }
 
 // symmetry is how alike the left legs' slopes are to the right legs', from -1 to 1.
 func (e *evidence) symmetry(l *layout, joints []int) float64 {
 	others, signs := make([]int, len(joints)), make([]float64, len(joints))
 	for k, joint := range joints {
-		joint, signs[k] = e.body.mirror(joint)
-		others[k] = slices.Index(joints, joint)
+		other, sign := e.body.mirror(joint)
+		others[k] = slices.Index(joints, other)
+		signs[k] = sign
 	}
 	var sum, count float64
 	for _, t := range []term{angles, speeds, action} {
@@ -250,7 +275,8 @@ func (e *evidence) symmetry(l *layout, joints []int) float64 {
 				}
 			}
 		}
-		sum, count = sum+alike/(all+tiny), count+1
+		sum += alike / (all + tiny)
+		count++
 	}
 	return sum / max(count, 1)
 }

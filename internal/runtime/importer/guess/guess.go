@@ -139,7 +139,8 @@ func newSpace(ctx context.Context, o Options, net network) (*space, error) {
 		return nil, err
 	}
 	sp := &space{body: b, given: o.Given}
-	if sp.orders, err = b.orders(o.Given.Joints, o.Hints); err != nil {
+	sp.orders, err = b.orders(o.Given.Joints, o.Hints)
+	if err != nil {
 		return nil, err
 	}
 	width := len(net.Observation())

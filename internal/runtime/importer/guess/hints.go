@@ -36,8 +36,10 @@ type jointsHint struct {
 }
 
 const (
-	maxHintBytes = 1 << 20 // of a file
-	mostHints    = 4       // for one setting
+	// maxHintBytes is read of each file, which is more than any config has.
+	maxHintBytes = 1 << 20
+	// mostHints for one setting keeps a folder full of configs from multiplying the walks.
+	mostHints = 4
 )
 
 // hintKeys are the names that configs give to a setting, and the values that it can have.
@@ -141,7 +143,7 @@ func (h *Hints) addJoint(run *jointsHint, e entry, joints int) {
 }
 
 func (h *Hints) addEntry(file, key string, numbers []float64) {
-	const fewestJoints = 8
+	const fewestJoints = 8 // of a quadruped, so a shorter list is not one of joints
 	switch {
 	case anglesKey.MatchString(key) && len(numbers) >= fewestJoints:
 		h.addPose(jointsHint{file: file, angles: numbers})

@@ -113,8 +113,10 @@ var ingredients = [][]ingredient{
 }
 
 const (
+	// mostFrames is a second at the usual rate. More would let too many shapes fit a wide input by chance.
 	mostFrames = 50
-	rareCost   = 2.5
+	// An ingredient of this cost or more makes its shape rare.
+	rareCost = 2.5
 	// A frame with more than two oddities is not worth a walk.
 	dearestShape = 8.5
 	// mostTerms bounds the orders of a frame's terms at 40,320.
@@ -166,7 +168,8 @@ func (b *body) shapes(width int) (fitting []shape) {
 		}
 		switch {
 		case width == frame+scanPoints:
-			s.terms, s.frames = append(s.terms, scan), 1
+			s.terms = append(s.terms, scan)
+			s.frames = 1
 		case width%frame == 0 && width/frame <= mostFrames:
 			s.frames = width / frame
 		default:
@@ -199,7 +202,13 @@ func (t term) kin() term {
 
 // orderCost counts how often the terms break with the nearest of the usual orders.
 func orderCost(terms []term) float64 {
-	const perBreak, loneOlderAction, oddPlace = 1.2, 4, 1.5
+	const (
+		perBreak = 1.2
+		// The older action nearly always follows the last one.
+		loneOlderAction = 4
+		// A phase or an unknown value is usually at an end of the frame, or after the command.
+		oddPlace = 1.5
+	)
 	cost := 0.0
 	var main [mostTerms]term
 	count := 0
@@ -269,7 +278,8 @@ func (e *evidence) rank(shapes []shape) (kept []layout) {
 		permute(free, func([]term) {
 			cost := s.cost + orderCost(terms)
 			for _, l := range histories {
-				l.terms, l.unknown, l.frames, l.rare = terms, s.unknown, s.frames, s.rare
+				l.terms = terms
+				l.unknown, l.frames, l.rare = s.unknown, s.frames, s.rare
 				e.locate(&l)
 				l.cost += cost + e.layoutCost(&l)
 				if len(kept) >= keptLayouts && l.cost >= worst {

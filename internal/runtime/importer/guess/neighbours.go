@@ -21,8 +21,10 @@ func (s *search) neighbours(c candidate, of setting) (others []candidate) {
 	switch of {
 	case layoutSetting:
 		cheap := min(len(others), sweptLayouts)
-		far := func(o candidate) bool { return s.layout(c).differences(s.layout(o)) > 2 }
-		return others[:cheap+len(slices.DeleteFunc(others[cheap:], far))]
+		const exchange = 2 // the differences that two exchanged terms make
+		far := func(o candidate) bool { return s.layout(c).differences(s.layout(o)) > exchange }
+		near := slices.DeleteFunc(others[cheap:], far) // in place, so they follow the cheap ones
+		return others[:cheap+len(near)]
 	case orderSetting:
 		return others[:min(len(others), sweptOrders)]
 	case kp:
@@ -32,8 +34,8 @@ func (s *search) neighbours(c candidate, of setting) (others []candidate) {
 		half := slices.IndexFunc(s.options[actionScale], func(o option) bool {
 			return o.value == s.value(c, actionScale)/2
 		})
-		for _, other := range slices.Clone(others) {
-			if half >= 0 {
+		if half >= 0 {
+			for _, other := range slices.Clone(others) {
 				others = append(others, s.with(s.with(other, actionScale, half), hipShare, 0))
 			}
 		}
@@ -65,10 +67,11 @@ func (s *search) with(c candidate, of setting, option int) candidate {
 // tradedForScale changes kp and the action's scale together, so that an action asks for about the same torque.
 // Either alone would spoil the walk.
 func (s *search) tradedForScale(c candidate) (others []candidate) {
+	const slack = 0.1 // a tenth, since both come from lists of round numbers
 	product := s.value(c, kp) * s.value(c, actionScale)
 	for i, scale := range s.options[actionScale] {
 		for j, gain := range s.options[kp] {
-			if i != int(c[actionScale]) && math.Abs(math.Log(scale.value*gain.value/product)) < 0.1 {
+			if i != int(c[actionScale]) && math.Abs(math.Log(scale.value*gain.value/product)) < slack {
 				others = append(others, s.with(s.with(c, actionScale, i), kp, j))
 			}
 		}

@@ -27,8 +27,10 @@ var arrangementNames = [...]string{"leg by leg", "leg by leg, wheels last", "par
 // usualLegs are the costs of Isaac Gym's order, Unitree's, and those that ANYmal's names and their mirror sort into.
 var usualLegs = map[[legCount]int]float64{{0, 1, 2, 3}: 0, {1, 0, 3, 2}: 0.3, {0, 2, 1, 3}: 1, {1, 3, 0, 2}: 2.5}
 
+// unusualLegs is the cost of any other order of the legs.
 const unusualLegs = 5
 
+// arrange lists the joints, with the legs in the given order.
 func (b *body) arrange(a arrangement, legs [legCount]int) (joints []int) {
 	for _, leg := range legs {
 		joints = append(joints, b.legs[leg]...)
@@ -86,7 +88,7 @@ func (b *body) orders(given []string, hints Hints) ([]order, error) {
 	return all, nil
 }
 
-// numbers reports whether the names are just those of the legs' joints.
+// numbers gives the joints of these names, and reports whether they are exactly those of the legs.
 func (b *body) numbers(names []string) (joints []int, ok bool) {
 	for _, name := range names {
 		joints = append(joints, slices.Index(b.robot.JointNames(), name))

@@ -83,10 +83,11 @@ func (b *body) canStand(angles []float64) bool {
 			return false
 		}
 	}
+	const mostOffset = 0.5 // as a share of the standing height; a knee bent the wrong way goes further
 	frames := stance.Frames(b.robot, angles)
 	for leg, foot := range b.feet {
 		own := b.parts[b.legs[leg][0]].foot
-		if off := sole(frames, foot).Sub(own); off.Norm() > 0.5*math.Abs(own.Z) {
+		if off := sole(frames, foot).Sub(own); off.Norm() > mostOffset*math.Abs(own.Z) {
 			return false
 		}
 	}

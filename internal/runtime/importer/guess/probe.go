@@ -17,7 +17,9 @@ type response struct {
 }
 
 const (
-	probeRuns  = 6000 // of the network, or so: a fifth of a second for the usual size
+	// probeRuns is about how often the network runs: a fifth of a second for one of the usual size.
+	probeRuns = 6000
+	// mostProbes bounds the points for a narrow input, where more would hardly steady the means.
 	mostProbes = 100
 	// fewestProbes holds for a long history, whose repeats make up for the noise.
 	fewestProbes = 6
@@ -55,7 +57,7 @@ func probe(ctx context.Context, net network, p *policy.Policy) *response {
 				break
 			}
 			_, spread := r.usual(i)
-			step := spread / 5
+			step := spread / 5 // small enough for a slope, and far above float32's rounding
 			in[i] += step
 			net.Infer()
 			in[i] = was
@@ -89,6 +91,7 @@ func (r *response) readNormaliser(p *policy.Policy, width int) {
 	}
 }
 
+// usual is how the probes of an input are spread. They keep a little within training's own spread.
 func (r *response) usual(input int) (middle, spread float32) {
 	if r.mean == nil {
 		return 0, usualSpread

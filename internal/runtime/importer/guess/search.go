@@ -19,15 +19,22 @@ type round struct {
 	improved    int
 }
 
-var rounds = []round{{120, 0.8, 2}, {300, 1.1, 3}, {700, 1.5, 4}, {1500, 2, 5}}
+// Each round takes about twice the walks of the one before, so that an easy policy ends early.
+var rounds = []round{
+	{draws: 120, temperature: 0.8, improved: 2},
+	{draws: 300, temperature: 1.1, improved: 3},
+	{draws: 700, temperature: 1.5, improved: 4},
+	{draws: 1500, temperature: 2, improved: 5},
+}
 
-var secondOpinion = round{draws: 200, temperature: 1.3}
+// restartRound draws the other settings afresh, for one layout and joint order.
+var restartRound = round{draws: 200, temperature: 1.3}
 
 const (
 	// These are values of outcome.following on the long course, where standing still earns 0.2.
-	walksAtAll   = 0.55
-	walksWell    = 0.8
-	leavesLittle = 0.9
+	walksAtAll   = 0.55 // less is no result
+	walksWell    = 0.8  // the exploration ends
+	leavesLittle = 0.9  // a restart has too little to gain
 
 	// perCost is the score that a choice must gain for each unit of its cost. Without it, the search would
 	// trade training's values for odd ones that happen to suit this simulator.
@@ -36,10 +43,12 @@ const (
 	promising = 0.3
 	// slack is how much worse than the best so far a candidate may do on the short course, and still be walked
 	// on the long one.
-	slack      = 0.12
+	slack = 0.12
+	// mostSweeps bounds the walks that one start can take.
 	mostSweeps = 3
 )
 
+// search is the state of one search. Only walkBatch uses other goroutines.
 type search struct {
 	*space
 	ctx      context.Context
@@ -90,7 +99,7 @@ func (s *search) run() (best candidate, found bool) {
 
 // restart keeps a candidate's layout and joint order, and draws all else afresh.
 func (s *search) restart(like candidate) {
-	if fresh := s.draw(secondOpinion, &like); fresh != nil {
+	if fresh := s.draw(restartRound, &like); fresh != nil {
 		s.improve(s.ranked(fresh, short)[0])
 	}
 }
@@ -129,6 +138,7 @@ func (s *search) following() float64 {
 	return max(0, s.walked[long][c].following)
 }
 
+// price is space.costs, remembered.
 func (s *search) price(c candidate, of setting) []float64 {
 	key := [2]int{int(c[layoutSetting]), int(of)}
 	if of == layoutSetting {
@@ -151,11 +161,12 @@ func (s *search) merit(c candidate, over course) float64 {
 		o.score -= clearlyWorse
 	}
 	for of := range settingCount {
-		if s.open(c, of) {
-			const dearest = 6 // past this, the evidence is more likely wrong than the walk
-			o.score -= perCost * min(s.price(c, of)[c[of]], dearest)
+		if !s.open(c, of) {
+			continue
 		}
-		if s.open(c, of) && s.overrules(c, of) {
+		const dearest = 6 // past this, the evidence is more likely wrong than the walk
+		o.score -= perCost * min(s.price(c, of)[c[of]], dearest)
+		if s.overrules(c, of) {
 			o.score -= clearlyWorse
 		}
 	}
@@ -164,7 +175,8 @@ func (s *search) merit(c candidate, over course) float64 {
 
 // draw walks new candidates on the short course. They have the layout and the joint order of like, if that is set.
 func (s *search) draw(r round, like *candidate) (batch []candidate) {
-	for tries := 0; len(batch) < r.draws && tries < 20*r.draws; tries++ {
+	const triesPerDraw = 20 // ends the drawing where few new candidates are left
+	for tries := 0; len(batch) < r.draws && tries < triesPerDraw*r.draws; tries++ {
 		var c candidate
 		for of := range settingCount {
 			switch {
@@ -198,6 +210,7 @@ func (s *search) ranked(candidates []candidate, over course) []candidate {
 	return candidates
 }
 
+// pick draws an option, each with a chance in proportion to exp(-cost / temperature).
 func (s *search) pick(costs []float64, temperature float64) (picked int16) {
 	total := 0.0
 	for i, cost := range costs {
@@ -280,12 +293,13 @@ func (s *search) rivals(c candidate, of setting) []candidate {
 
 // walkAll walks those that have not been, on all cores. Past the time limit it leaves them out.
 func (s *search) walkAll(candidates []candidate, over course) {
-	const batchSize = 64 // between two reports of progress
+	// Progress is reported between batches. Each has several walks for every core, so that few stand idle at its end.
+	const batchSize, perCore = 64, 8
 	fresh := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool {
 		_, walked := s.walked[over][c]
 		return walked
 	})
-	for batch := range slices.Chunk(fresh, max(batchSize, 8*len(s.nets))) {
+	for batch := range slices.Chunk(fresh, max(batchSize, perCore*len(s.nets))) {
 		s.walkBatch(batch, over)
 		if s.progress != nil {
 			s.progress(Progress{s.walks(), s.following()})

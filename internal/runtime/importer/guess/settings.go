@@ -170,8 +170,9 @@ var rows = [settingCount]row{
 	rearCalves:  {key: poseKey, format: "rear calves %+g", options: shifts, fine: true},
 }
 
-var roundGains = []float64{1, 1.5, 2, 3, 4, 5, 7.5, 10, 15, 20, 25, 30, 35, 40, 50, 60, 80, 100, 120, 160, 200, 250,
-	300, 400, 500}
+var roundGains = []float64{
+	1, 1.5, 2, 3, 4, 5, 7.5, 10, 15, 20, 25, 30, 35, 40, 50, 60, 80, 100, 120, 160, 200, 250, 300, 400, 500,
+}
 
 // stiffnesses are the round numbers within a factor of six of what suits the robot.
 func stiffnesses(suiting float64) (options []option) {
@@ -186,7 +187,7 @@ func stiffnesses(suiting float64) (options []option) {
 	return options
 }
 
-// hintCost makes a number from a config likelier than any habit.
+// hintCost makes a number from a config likelier than any usual value.
 const hintCost = -2
 
 func (sp *space) fillOptions(hints Hints) {
@@ -246,6 +247,7 @@ func (sp *space) overrules(c candidate, s setting) bool {
 
 // costs gives that of each option of a setting, with the candidate's layout. The cheapest is 0.
 func (sp *space) costs(c candidate, s setting) []float64 {
+	const absoluteOffset = 0.6 // rad; absolute angles have means near the pose, about 1, and relative ones near 0
 	l, e := sp.layout(c), sp.evidence
 	costs := make([]float64, len(sp.options[s]))
 	for i, o := range sp.options[s] {
@@ -255,8 +257,8 @@ func (sp *space) costs(c candidate, s setting) []float64 {
 			costs[i] += e.orderCost(l, sp.orders[i].joints)
 		case rows[s].scales && l.has(*rows[s].term):
 			costs[i] += e.scaleCost(l, *rows[s].term, o.value, o.last())
-		case s == absoluteAngles && e.mean != nil && (l.angles().offset > 0.6) != (o.value == 1):
-			costs[i] += 8
+		case s == absoluteAngles && e.mean != nil && (l.angles().offset > absoluteOffset) != (o.value == 1):
+			costs[i] += contradiction
 		}
 	}
 	cheapest := slices.Min(costs)

@@ -21,23 +21,28 @@ func (sp *space) spec(c candidate) policy.Spec {
 	for i, joint := range joints {
 		role := sp.parts[joint].role
 		stiffness, damping := sp.gains(c, i, role)
-		scale, control := sp.value(c, actionScale), policy.PositionControl
+		scale := sp.value(c, actionScale)
+		control := policy.PositionControl
 		if role == hip {
 			scale *= sp.value(c, hipShare)
 		}
 		switch {
 		case role == wheel:
-			scale, control = sp.value(c, wheelScale), policy.SpeedControl
+			scale = sp.value(c, wheelScale)
+			control = policy.SpeedControl
 		case sp.value(c, torque) == 1:
 			// The torque that the same action would ask of a PD law at rest.
-			scale, control = scale*float64(stiffness), policy.TorqueControl
+			scale = scale * float64(stiffness)
+			control = policy.TorqueControl
 			stiffness, damping = 0, 0
 			if sp.given.Kd != nil {
 				damping = sp.given.Kd[i%len(sp.given.Kd)]
 			}
 		}
-		s.Kp, s.Kd = append(s.Kp, stiffness), append(s.Kd, damping)
-		a.Scale, a.Control = append(a.Scale, rounded(scale)), append(a.Control, control)
+		s.Kp = append(s.Kp, stiffness)
+		s.Kd = append(s.Kd, damping)
+		a.Scale = append(a.Scale, rounded(scale))
+		a.Control = append(a.Control, control)
 	}
 	if inertia := sp.value(c, armature); inertia != 0 {
 		s.Armature = slices.Repeat([]float32{float32(inertia)}, len(joints))
@@ -66,7 +71,8 @@ func (sp *space) gains(c candidate, i int, r role) (stiffness, damping float32) 
 	}
 	switch r {
 	case calf:
-		p, d = p*sp.value(c, calfGains), d*sp.value(c, calfGains)
+		p *= sp.value(c, calfGains)
+		d *= sp.value(c, calfGains)
 	case wheel:
 		p, d = 0, sp.value(c, wheelKd)
 	}
@@ -115,7 +121,8 @@ func (sp *space) term(c candidate, t term) policy.Term {
 func (sp *space) anglesTerm(c candidate, kind term) policy.Term {
 	t := policy.Term{Kind: policy.JointPosition, Absolute: sp.value(c, absoluteAngles) == 1}
 	for _, joint := range sp.orders[c[orderSetting]].joints {
-		switch rolls := sp.parts[joint].role == wheel; {
+		rolls := sp.parts[joint].role == wheel
+		switch {
 		case kind == angles && rolls:
 			t.Scale = append(t.Scale, 0)
 		case kind == angles:
@@ -157,7 +164,10 @@ func scanTerm(gym bool) policy.Term {
 		t.Grid.Y = append(t.Grid.Y, float32(y)/10)
 	}
 	if gym {
-		t.Scale, t.ClipFirst, t.Grid.YFastest, t.Grid.Cell = []float32{5}, true, true, 0.1
+		t.Scale = []float32{5}
+		t.ClipFirst = true
+		t.Grid.YFastest = true
+		t.Grid.Cell = 0.1
 	}
 	return t
 }
@@ -171,6 +181,7 @@ func (sp *space) policy(c candidate) (*policy.Policy, error) {
 	return policy.New(s, fstest.MapFS{"none.onnx": {Data: sp.passThrough}})
 }
 
+// passThrough is an ONNX file that returns the first of its inputs.
 func passThrough(inputs, outputs int) []byte {
 	g := onnxwrite.New()
 	first := g.Op("Slice", g.Input("in", 1, inputs), g.Ints(0), g.Ints(outputs), g.Ints(1))

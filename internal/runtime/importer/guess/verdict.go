@@ -14,13 +14,14 @@ const (
 	asWell = 0.03
 	// clearlyWorse is one that it cannot.
 	clearlyWorse = 0.08
-	mostListed   = 4 // for one setting
+	// mostListed for one setting keeps a doubt in policy.yaml to about a line.
+	mostListed = 4
 )
 
 // confirmed is the best candidate that passes, of those with the layout and joint order of the very best.
 // Bare physics has no estimator and no safety rule, so gains that do well there can fail in a run.
 func (s *search) confirmed(best candidate, passes func(policy.Spec) bool) (c candidate, found bool) {
-	const mostTries = 12
+	const mostTries = 12 // each is a whole run, which costs far more than a bare walk
 	var failed []candidate
 	for _, c := range s.ranked(slices.Clone(s.finalists), long) {
 		alike := func(other candidate) bool {
@@ -123,7 +124,8 @@ func (s *search) confidence(best candidate) (level, message string) {
 	following := s.walked[long][best].following
 	message = fmt.Sprintf("it follows the commands to within %.0f%%", 100*(1-following))
 	const fairly = (walksAtAll + walksWell) / 2
-	equal, near := s.rival(best, asWell, s.layout(best).rare), s.rival(best, clearlyWorse, true)
+	equal := s.rival(best, asWell, s.layout(best).rare)
+	near := s.rival(best, clearlyWorse, true)
 	switch {
 	case s.timedOut:
 		return "low", message + ", but the time limit cut the search short"

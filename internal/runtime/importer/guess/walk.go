@@ -46,7 +46,7 @@ const (
 	reach       = 0.5   // m; it weighs a rate of turn against a speed
 	leastSpeed  = 0.5   // m/s; an error at a standstill counts as a share of this
 	fallenTilt  = 0.7   // the sine of 45 degrees
-	// A fall scores from fallScore up to worstWalk, by how late it comes.
+	// A fall scores from fallScore up to worstWalk, by how late it comes, so that any walk beats any fall.
 	fallScore, worstWalk = -1, -0.5
 )
 
@@ -103,7 +103,9 @@ func (w *walker) setDown() bool {
 	for i := range robot.Joints {
 		j := &robot.Joints[i]
 		j.Rest = j.Stand
-		w.motors.Position[i], w.motors.Kp[i], w.motors.Kd[i] = j.Stand, j.StandKp, j.StandKd
+		w.motors.Position[i] = j.Stand
+		w.motors.Kp[i] = j.StandKp
+		w.motors.Kd[i] = j.StandKd
 	}
 	for i, joint := range w.joints {
 		robot.Joints[joint].Rest = w.spec.DefaultPose[i]
@@ -153,7 +155,8 @@ func (w *walker) tick() bool {
 	copy(w.pipe.Action(), w.net.Action())
 	w.pipe.Commit(1)
 	for i, joint := range w.joints {
-		target, j := w.pipe.Targets()[i], &w.robot.Joints[joint]
+		target := w.pipe.Targets()[i]
+		j := &w.robot.Joints[joint]
 		switch {
 		case w.controls[i] == policy.SpeedControl:
 			w.motors.Velocity[joint] = target
@@ -169,7 +172,7 @@ func (w *walker) tick() bool {
 		return false
 	}
 	period := 1 / w.spec.RateHz
-	steps := math.Ceil(period/physicsStep - 1e-6)
+	steps := math.Ceil(period/physicsStep - 1e-6) // rounding must not make five steps of four
 	for range int(steps) {
 		if w.engine.Step(&w.motors, period/steps) != nil {
 			return false
@@ -182,9 +185,11 @@ func (w *walker) sense() {
 	state, r := w.engine.State(), w.readings
 	axes := state.Orientation.Mat()
 	r.Quaternion = state.Orientation.Narrow()
-	r.Gyro, r.LinearVelocity = axes.Undo(state.Angular).Narrow(), axes.Undo(state.Linear).Narrow()
+	r.Gyro = axes.Undo(state.Angular).Narrow()
+	r.LinearVelocity = axes.Undo(state.Linear).Narrow()
 	for i, joint := range w.joints {
-		r.Position[i], r.Velocity[i] = float32(state.Angle[joint]), float32(state.Speed[joint])
+		r.Position[i] = float32(state.Angle[joint])
+		r.Velocity[i] = float32(state.Speed[joint])
 	}
 	for _, heights := range r.External {
 		for i := range heights {

@@ -45,7 +45,7 @@ func (d *draft) compareMetadata(doc *document) {
 	}
 }
 
-// copied reports whether a is b, as people round what they copy.
+// copied reports whether a is b, as people round what they copy: to two decimals, or to two significant digits.
 func copied(a, b float32) bool { return math.Abs(float64(a-b)) <= 0.005+0.05*math.Abs(float64(b)) }
 
 func (d *draft) compareMetadataTerms(m *metadata, o *policy.Observation, differs func(what, key string)) {
@@ -64,14 +64,16 @@ func (d *draft) compareMetadataTerms(m *metadata, o *policy.Observation, differs
 		if t.Scale == nil {
 			t.Scale = []float32{1}
 		}
-		scale, frames := m.ofTerm("scale", i, count), m.ofTerm("history_length", i, 1)
+		scale := m.ofTerm("scale", i, count)
+		frames := m.ofTerm("history_length", i, 1)
 		if m.err != nil {
 			continue
 		}
 		if scale != nil && !slices.EqualFunc(slices.Repeat(t.Scale, count/len(t.Scale)), scale, copied) {
 			differs("the scale of "+labels[i], m.termKey("scale"))
 		}
-		if frames != nil && max(1, frames[0]) != float32(max(1, t.Frames, o.History.Frames, len(o.History.Ages))) {
+		taken := framesOf(o, &t)
+		if frames != nil && max(1, frames[0]) != float32(taken) {
 			differs("the history of "+labels[i], m.termKey("history_length"))
 		}
 	}

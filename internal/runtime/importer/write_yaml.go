@@ -12,6 +12,7 @@ import (
 	"github.com/trotrt/trot/control/policy"
 )
 
+// lineWidth is where policy.yaml's lists are wrapped.
 const lineWidth = 110
 
 var (
@@ -81,22 +82,14 @@ func clips(ranges []policy.Range, joints []string) string {
 
 // limitsPerName leaves out the joints that have no limits, since no number spells that exactly.
 func limitsPerName(ranges []policy.Range, joints []string) string {
-	if !slices.Contains(ranges, *limit(unlimited)) {
+	if !slices.Contains(ranges, noLimit) {
 		return clips(ranges, joints)
 	}
 	var entries fields
 	for i, r := range ranges {
-		entries.add(r != *limit(unlimited), quote(joints[i]), pair(r))
+		entries.add(r != noLimit, quote(joints[i]), pair(r))
 	}
 	return braces(entries)
-}
-
-func each[T, U any](values []T, f func(T) U) []U {
-	out := make([]U, len(values))
-	for i, v := range values {
-		out[i] = f(v)
-	}
-	return out
 }
 
 func flow(items []string) string   { return "[" + list(items) + "]" }
@@ -120,7 +113,8 @@ func perName(values, names []string) string {
 	if len(values) > 0 && all(values, values[0]) {
 		return values[0]
 	}
-	if len(names) != len(values) || len(names) == 0 || slices.ContainsFunc(names, func(n string) bool { return !plainWord.MatchString(n) }) {
+	needsQuotes := func(name string) bool { return !plainWord.MatchString(name) }
+	if len(names) != len(values) || len(names) == 0 || slices.ContainsFunc(names, needsQuotes) {
 		return flow(values)
 	}
 	var entries []string
@@ -137,7 +131,8 @@ func perName(values, names []string) string {
 					matched = append(matched, j)
 				}
 			}
-			if len(matched) > len(most) && slices.Contains(matched, i) && all(at(values, matched), values[i]) && all(at(covered, matched), false) {
+			fits := slices.Contains(matched, i) && all(at(values, matched), values[i])
+			if fits && len(matched) > len(most) && all(at(covered, matched), false) {
 				best, most = pattern, matched
 			}
 		}
@@ -146,6 +141,7 @@ func perName(values, names []string) string {
 		}
 		entries = append(entries, quote(best)+": "+values[i])
 	}
+	// Patterns that save less than a third of the entries are harder to read than the list.
 	if len(entries) > max(len(names)*2/3, 1) {
 		return flow(values)
 	}
@@ -154,10 +150,12 @@ func perName(values, names []string) string {
 
 // patterns lists globs that match name and cut it at an underscore or a letter from one, the most readable first.
 func patterns(name string) []string {
+	const searched = 64 // bytes of the name, since the number of patterns grows with the square of its underscores
 	heads, tails := []string{"", name[:1]}, []string{""}
-	for i := 1; i < min(len(name), 64); i++ {
+	for i := 1; i < min(len(name), searched); i++ {
 		if name[i] == '_' {
-			heads, tails = append(heads, name[:i+1]), append(tails, name[i:], name[i-1:])
+			heads = append(heads, name[:i+1])
+			tails = append(tails, name[i:], name[i-1:])
 		}
 	}
 	var out []string

@@ -2,7 +2,7 @@ package importer
 
 import "slices"
 
-// poweredJoints tells them from the passive ones, such as a linkage's. mjlab lists both in joint_names and
+// poweredJoints leaves out the passive joints, such as a linkage's. mjlab lists both kinds in joint_names and
 // default_joint_pos, and gives gains for the powered ones alone. It returns all names if it cannot tell.
 func (d *draft) poweredJoints(m *metadata) []string {
 	names, count := m.list("joint_names"), len(m.list("joint_stiffness"))
@@ -23,7 +23,8 @@ func (d *draft) poweredJoints(m *metadata) []string {
 // metadataJoints sets the policy's joints and their pose.
 func (d *draft) metadataJoints(m *metadata) {
 	s, names := &d.spec, m.list("joint_names")
-	s.Joints, d.from["joints"] = d.poweredJoints(m), m.key("joint_names")
+	s.Joints = d.poweredJoints(m)
+	d.from["joints"] = m.key("joint_names")
 	s.DefaultPose = pick(m.numbers("default_joint_pos", m.list("default_joint_pos"), len(names)), names, s.Joints)
 	d.from["default_pose"] = m.key("default_joint_pos")
 	d.passive = where(names, func(name string) bool { return !slices.Contains(s.Joints, name) })

@@ -11,8 +11,8 @@ import (
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
-// skeleton is the joints that Isaac Lab's patterns are matched against.
-type skeleton struct {
+// jointSet is the joints that Isaac Lab's patterns are matched against.
+type jointSet struct {
 	names []string
 	// ordered means that names are all the joints, in the simulator's order.
 	ordered bool
@@ -28,15 +28,15 @@ const askJoints = "give --robot, with a URDF to derive it from; " +
 var literalName = regexp.MustCompile(`^[\w-]+$`)
 
 // match lists the joints that a pattern matches in full. Go's own regexp has no lookahead, which real configs use.
-func (k *skeleton) match(n *yamlfile.Node, pattern string) []string {
+func (set *jointSet) match(n *yamlfile.Node, pattern string) []string {
 	re, err := regexp2.Compile(`\A(?:`+pattern+`)\z`, regexp2.RE2)
 	if err != nil {
 		n.Fail("%q is not a regular expression", pattern)
 		return nil
 	}
-	re.MatchTimeout = 2 * time.Second
+	re.MatchTimeout = 2 * time.Second // a pattern that backtracks must not hang the import
 	var names []string
-	for _, name := range slices.Concat(k.names, k.passive) {
+	for _, name := range slices.Concat(set.names, set.passive) {
 		if n.Err() != nil {
 			break
 		}
@@ -48,10 +48,10 @@ func (k *skeleton) match(n *yamlfile.Node, pattern string) []string {
 			names = append(names, name)
 		}
 	}
-	if names == nil && k.ordered {
-		n.Fail("%q matches none of the joints from %s: %s", pattern, k.from, list(k.names))
+	if names == nil && set.ordered {
+		n.Fail("%q matches none of the joints from %s: %s", pattern, set.from, list(set.names))
 	}
-	return where(names, func(name string) bool { return !slices.Contains(k.passive, name) })
+	return where(names, func(name string) bool { return !slices.Contains(set.passive, name) })
 }
 
 // patternNodes reads one pattern, or a list of them.
@@ -63,12 +63,12 @@ func patternNodes(n *yamlfile.Node) []*yamlfile.Node {
 }
 
 // choose resolves the `joint_names`, `joint_ids` and `preserve_order` under cfg. With neither list, it is all joints.
-func (k *skeleton) choose(cfg *yamlfile.Node) []string {
+func (set *jointSet) choose(cfg *yamlfile.Node) []string {
 	n := cfg.Get("joint_names")
 	preserve := cfg.Get("preserve_order").Bool()
 	var names []string
 	for _, p := range patternNodes(n) {
-		for _, name := range k.match(p, p.Text()) {
+		for _, name := range set.match(p, p.Text()) {
 			if slices.Contains(names, name) {
 				p.Fail("joint %s matches two patterns", name)
 			}
@@ -76,28 +76,28 @@ func (k *skeleton) choose(cfg *yamlfile.Node) []string {
 		}
 	}
 	switch {
-	case !k.ordered && k.dependsOnOrder(cfg):
+	case !set.ordered && set.dependsOnOrder(cfg):
 		n.Fail("the order of these joints depends on the simulator, and is not in this file\n  %s",
 			safetext.Prose(askJoints))
 	case !n.Present():
-		return subset(cfg.Get("joint_ids"), k.names)
-	case !preserve && k.ordered:
-		return where(k.names, func(name string) bool { return slices.Contains(names, name) })
+		return subset(cfg.Get("joint_ids"), set.names)
+	case !preserve && set.ordered:
+		return where(set.names, func(name string) bool { return slices.Contains(names, name) })
 	}
 	return names
 }
 
 // spread gives each joint its value from one value or a map of patterns. A joint that none matches gets fallback.
-func spread[T any](k *skeleton, n *yamlfile.Node, joints []string, fallback T, read func(*yamlfile.Node) T) []T {
+func spread[T any](set *jointSet, n *yamlfile.Node, joints []string, fallback T, read func(*yamlfile.Node) T) []T {
 	if !n.IsMap() {
 		if n.Present() {
 			fallback = read(n)
 		}
-		return slices.Repeat([]T{fallback}, len(joints))
+		return repeat(fallback, len(joints))
 	}
-	out, setBy := slices.Repeat([]T{fallback}, len(joints)), make([]string, len(joints))
+	out, setBy := repeat(fallback, len(joints)), make([]string, len(joints))
 	for _, e := range n.Entries() {
-		for _, name := range k.match(e, e.Key()) {
+		for _, name := range set.match(e, e.Key()) {
 			i := slices.Index(joints, name)
 			if i < 0 {
 				continue
@@ -111,29 +111,29 @@ func spread[T any](k *skeleton, n *yamlfile.Node, joints []string, fallback T, r
 	return out
 }
 
-// envSkeleton finds the simulator's order in a flag or a companion file. Failing that, it gathers the names
+// envJointSet finds the simulator's order in a flag or a companion file. Failing that, it gathers the names
 // that are known, which is enough where every term lists its joints and preserves their order. Where one does not,
 // it derives the order from the robot.
-func (d *draft) envSkeleton(env *document, selections []*yamlfile.Node) *skeleton {
+func (d *draft) envJointSet(env *document, selections []*yamlfile.Node) *jointSet {
 	if doc := d.companion(isaacDescriptors); doc != nil {
 		n := articulation(doc).Get("joint_names").Required()
 		if d.Joints == nil {
-			return &skeleton{names: n.Texts(), ordered: true, from: doc.key("joint_names")}
+			return &jointSet{names: n.Texts(), ordered: true, from: doc.key("joint_names")}
 		}
 		if reordered(d.Joints, n.Texts()) {
 			n.Fail("this is the simulator's order, and --joints gives another; leave the flag out")
 		}
 	}
 	if d.Joints != nil {
-		return &skeleton{names: d.Joints, ordered: true, from: "--joints"}
+		return &jointSet{names: d.Joints, ordered: true, from: "--joints"}
 	}
 	sdk := env.Get("scene", "robot", "joint_sdk_names")
 	if doc := d.companion(unitreeDeploy); doc != nil && (sdk.Present() || d.Robot != nil) {
 		if names, _, from := d.deployJoints(doc); names != nil {
-			return &skeleton{names: names, ordered: true, from: doc.key("joint_ids_map") + ", named by " + from}
+			return &jointSet{names: names, ordered: true, from: doc.key("joint_ids_map") + ", named by " + from}
 		}
 	}
-	k := &skeleton{from: env.key("joint_names")}
+	set := &jointSet{from: env.key("joint_names")}
 	names := sdk.Texts()
 	for _, cfg := range selections {
 		names = append(names, each(patternNodes(cfg.Get("joint_names")), (*yamlfile.Node).Text)...)
@@ -142,21 +142,21 @@ func (d *draft) envSkeleton(env *document, selections []*yamlfile.Node) *skeleto
 		names = append(names, d.Robot.JointNames()...)
 	}
 	for _, name := range names {
-		if literalName.MatchString(name) && !slices.Contains(k.names, name) && len(k.names) < maxIndex {
-			k.names = append(k.names, name)
+		if literalName.MatchString(name) && !slices.Contains(set.names, name) && len(set.names) < maxIndex {
+			set.names = append(set.names, name)
 		}
 	}
-	if d.canDeriveOrder() && slices.ContainsFunc(selections, k.dependsOnOrder) {
-		k.names, k.from = d.deriveOrder(physxOrder, legOrder)
-		k.ordered = true
+	if d.canDeriveOrder() && slices.ContainsFunc(selections, set.dependsOnOrder) {
+		set.names, set.from = d.deriveOrder(physxOrder, legOrder)
+		set.ordered = true
 	}
-	return k
+	return set
 }
 
 // dependsOnOrder reports whether the joints under cfg come in the simulator's order.
-func (k *skeleton) dependsOnOrder(cfg *yamlfile.Node) bool {
+func (set *jointSet) dependsOnOrder(cfg *yamlfile.Node) bool {
 	patterns := patternNodes(cfg.Get("joint_names"))
-	several := func(p *yamlfile.Node) bool { return len(k.match(p, p.Text())) != 1 }
+	several := func(p *yamlfile.Node) bool { return len(set.match(p, p.Text())) != 1 }
 	return len(patterns) == 0 || slices.ContainsFunc(patterns, several) ||
 		len(patterns) > 1 && !cfg.Get("preserve_order").Bool()
 }

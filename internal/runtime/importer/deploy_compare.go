@@ -16,7 +16,7 @@ func rounded(a, b float32) bool { return math.Abs(float64(a-b)) <= 0.001+0.01*ma
 type comparison struct {
 	*draft
 	deploy, env *document
-	skeleton    *skeleton
+	jointSet    *jointSet
 	trainedPose []float32
 }
 
@@ -30,7 +30,7 @@ func (d *draft) compareEnv(deploy *document) {
 	if env == nil || deploy.Err() != nil {
 		return
 	}
-	c := &comparison{draft: d, deploy: deploy, skeleton: &skeleton{names: d.spec.Joints, ordered: true}}
+	c := &comparison{draft: d, deploy: deploy, jointSet: &jointSet{names: d.spec.Joints, ordered: true}}
 	for _, part := range []func(){c.rate, c.pose, c.gains, c.action, c.terms} {
 		// A mistake sticks to a file. What cannot be read of env.yaml must spoil neither the rest nor the import.
 		if c.env == nil || c.env.Err() != nil {
@@ -60,7 +60,9 @@ func (c *comparison) numbers(what string, deployed, trained []float32, names []s
 // trained is an empty draft with the same joints, for a reader of env.yaml to fill in.
 func (c *comparison) trained() *draft {
 	other := newDraft(c.Options, c.found, nil)
-	other.spec.Joints, other.spec.DefaultPose, other.networks = c.spec.Joints, c.spec.DefaultPose, c.networks
+	other.spec.Joints = c.spec.Joints
+	other.spec.DefaultPose = c.spec.DefaultPose
+	other.networks = c.networks
 	return other
 }
 
@@ -69,7 +71,8 @@ func (c *comparison) rate() {
 	if c.env.format == mjlabEnv {
 		step = c.env.Get("sim", "mujoco", "timestep")
 	}
-	if hz := 1 / (readSeconds(step) * readDecimation(c.env.Get("decimation"))); c.spec.RateHz != 0 {
+	hz := 1 / (readSeconds(step) * readDecimation(c.env.Get("decimation")))
+	if c.spec.RateHz != 0 {
 		c.numbers("the rate in Hz", []float32{float32(c.spec.RateHz)}, []float32{float32(hz)}, nil)
 	}
 }
@@ -78,13 +81,13 @@ func (c *comparison) rate() {
 func (c *comparison) robot() *yamlfile.Node { return c.env.Get("scene", "robot").Required() }
 
 func (c *comparison) pose() {
-	c.trainedPose = spread(c.skeleton, c.robot().Get("init_state", "joint_pos").Required(), c.spec.Joints, 0, float)
+	c.trainedPose = spread(c.jointSet, c.robot().Get("init_state", "joint_pos").Required(), c.spec.Joints, 0, float)
 	c.numbers("the default pose", c.spec.DefaultPose, c.trainedPose, c.spec.Joints)
 }
 
 func (c *comparison) gains() {
 	other := c.trained()
-	other.readActuators(c.env, where(c.robot().Get("actuators").Entries(), (*yamlfile.Node).Present))
+	other.readActuators(c.env, presentEntries(c.robot().Get("actuators")))
 	if other.usableGains() {
 		c.numbers("the stiffness", c.spec.Kp, other.spec.Kp, c.spec.Joints)
 		c.numbers("the damping", c.spec.Kd, other.spec.Kd, c.spec.Joints)
@@ -95,9 +98,9 @@ func (c *comparison) action() {
 	other := c.trained()
 	if c.env.format == mjlabEnv {
 		c.trainedPose = c.spec.DefaultPose
-		other.mjlabActions(c.env, c.skeleton)
+		other.mjlabActions(c.env, c.jointSet)
 	} else {
-		other.envActions(c.env, c.skeleton)
+		other.envActions(c.env, c.jointSet)
 	}
 	deployed, trained := &c.spec.Action, &other.spec.Action
 	if !slices.Equal(deployed.Joints, trained.Joints) {
@@ -116,14 +119,12 @@ func (c *comparison) action() {
 }
 
 func (c *comparison) terms() {
-	group := c.env.Get("observations", "actor")
-	if !group.Present() {
-		group = c.env.Get("observations", "policy").Required()
-	}
+	group := actorGroup(c.env)
 	if len(c.spec.Observations) != 1 {
 		return
 	}
-	deployed, nodes := c.spec.Observations[0].Terms, termsOf(group)
+	deployed := c.spec.Observations[0].Terms
+	nodes := termsOf(group)
 	trained := each(nodes, func(n *yamlfile.Node) policy.Term { return c.trainedTerm(group, n) })
 	sameKind := func(a, b policy.Term) bool { return a.Kind == b.Kind || b.Kind == "" }
 	inOrder := slices.EqualFunc(deployed, trained, sameKind)
@@ -153,7 +154,7 @@ func (c *comparison) trainedTerm(group, n *yamlfile.Node) policy.Term {
 		return policy.Term{}
 	}
 	if readsJoints(&t) {
-		t.Of = c.skeleton.choose(n.Get("params", "asset_cfg"))
+		t.Of = c.jointSet.choose(n.Get("params", "asset_cfg"))
 	}
 	if period := n.Get("params", "period"); t.Kind == policy.Phase && period.Present() {
 		t.Period = c.phase(period)
