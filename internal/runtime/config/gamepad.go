@@ -25,7 +25,10 @@ func readGamepad(n *yamlfile.Node) gamepad.Layout {
 		case !s.Present():
 		case s.IsMap():
 			s.Keys("axis", "reversed")
-			l.Sticks[i] = gamepad.Stick{Axis: readControl(s.Get("axis").Required(), gamepad.Axes, gamepad.MaxAxis), Reversed: s.Get("reversed").Bool()}
+			l.Sticks[i] = gamepad.Stick{
+				Axis:     readControl(s.Get("axis").Required(), gamepad.Axes, gamepad.MaxAxis),
+				Reversed: s.Get("reversed").Bool(),
+			}
 		case s.Text() == "none":
 			l.Sticks[i].Off = true
 		default:
@@ -33,8 +36,10 @@ func readGamepad(n *yamlfile.Node) gamepad.Layout {
 		}
 	}
 	for i, s := range l.Sticks {
-		if k := slices.IndexFunc(l.Sticks[:i], func(o gamepad.Stick) bool { return o.Axis == s.Axis && !o.Off }); k >= 0 && !s.Off {
-			sticks.Fail("%s and %s are on the same axis; give one of them another, or `none`", gamepad.StickNames[k], gamepad.StickNames[i])
+		sameAxis := func(other gamepad.Stick) bool { return other.Axis == s.Axis && !other.Off }
+		if k := slices.IndexFunc(l.Sticks[:i], sameAxis); k >= 0 && !s.Off {
+			sticks.Fail("%s and %s are on the same axis; give one of them another, or `none`",
+				gamepad.StickNames[k], gamepad.StickNames[i])
 		}
 	}
 	readButtons(n.Get("buttons").Keys(gamepad.ActionNames...), l.Buttons)
@@ -57,6 +62,7 @@ func readButtons(n *yamlfile.Node, buttons map[uint16]gamepad.Action) {
 	if holds { // the default button would start a walk with nothing held
 		maps.DeleteFunc(buttons, func(_ uint16, a gamepad.Action) bool { return a == gamepad.Walk })
 	}
+
 	named := map[uint16]string{}
 	for action, name := range gamepad.ActionNames {
 		items := []*yamlfile.Node{n.Get(name)}
@@ -68,15 +74,19 @@ func readButtons(n *yamlfile.Node, buttons map[uint16]gamepad.Action) {
 			if other, taken := named[code]; taken {
 				item.Fail("this button is for %s already", other)
 			}
-			named[code], buttons[code] = name, gamepad.Action(action)
+			named[code] = name
+			buttons[code] = gamepad.Action(action)
 		}
 	}
+
 	for action, name := range gamepad.ActionNames[:gamepad.HoldToWalk] {
 		if holds && gamepad.Action(action) == gamepad.Walk {
 			continue
 		}
+		hasButton := slices.Contains(slices.Collect(maps.Values(buttons)), gamepad.Action(action))
 		// An empty list does without an action on purpose, but there is always a stop.
-		if !slices.Contains(slices.Collect(maps.Values(buttons)), gamepad.Action(action)) && (!n.Get(name).Present() || gamepad.Action(action) == gamepad.Stop) {
+		waived := n.Get(name).Present() && gamepad.Action(action) != gamepad.Stop
+		if !hasButton && !waived {
 			n.Fail("this leaves no button for %s; give it one", name)
 		}
 	}

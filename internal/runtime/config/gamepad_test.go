@@ -18,11 +18,14 @@ func TestGamepadSection(t *testing.T) {
 		}
 		return readGamepad(n), n.Err()
 	}
-	l, err := read("{dead_zone: 0.25, sticks: {vx: {axis: right_y, reversed: true}, vy: none, yaw_rate: 0}, buttons: {stop: [home, 0x2C0], walk: east, next_policy: []}}")
+	l, err := read("{dead_zone: 0.25, sticks: {vx: {axis: right_y, reversed: true}, vy: none, yaw_rate: 0}, " +
+		"buttons: {stop: [home, 0x2C0], walk: east, next_policy: []}}")
 	buttons := map[uint16]gamepad.Action{
-		0x13C: gamepad.Stop, 0x2C0: gamepad.Stop, 0x131: gamepad.Walk, 0x220: gamepad.Stand, 0x221: gamepad.Sit, 0x13B: gamepad.Clear,
+		0x13C: gamepad.Stop, 0x2C0: gamepad.Stop, 0x131: gamepad.Walk,
+		0x220: gamepad.Stand, 0x221: gamepad.Sit, 0x13B: gamepad.Clear,
 	}
-	if err != nil || l.DeadZone != 0.25 || l.Sticks != [3]gamepad.Stick{{Axis: 4, Reversed: true}, {Off: true}, {}} || !maps.Equal(l.Buttons, buttons) {
+	sticks := [3]gamepad.Stick{{Axis: 4, Reversed: true}, {Off: true}, {}}
+	if err != nil || l.DeadZone != 0.25 || l.Sticks != sticks || !maps.Equal(l.Buttons, buttons) {
 		t.Errorf("%+v, %v", l, err)
 	}
 	if !l.YawChosen {

@@ -38,11 +38,13 @@ func LoadPolicyWithBlanks(path string) (p *policy.Policy, blanks []string, err e
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() {
 		file = filepath.Join(path, PolicyFile)
-		if _, err = os.Stat(file); errors.Is(err, fs.ErrNotExist) {
+		_, err = os.Stat(file)
+		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%s has no %s; make one with `trot import %s -o DIR`", path, PolicyFile, path)
 		}
 	}
-	switch ext := strings.ToLower(filepath.Ext(file)); {
+	ext := strings.ToLower(filepath.Ext(file))
+	switch {
 	case path == Demo && (err != nil || !info.IsDir()):
 		p, err = DemoPolicy()
 		return p, nil, err
@@ -53,6 +55,7 @@ func LoadPolicyWithBlanks(path string) (p *policy.Policy, blanks []string, err e
 	case ext != ".yaml" && ext != ".yml":
 		return nil, nil, fmt.Errorf("%s is not a policy folder; make one from a model with `trot import`", path)
 	}
+
 	root, err := yamlfile.Load(file)
 	if err != nil {
 		return nil, nil, err

@@ -9,6 +9,16 @@ import (
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
+const (
+	// maxDimension only bounds what a mistyped size can ask for.
+	maxDimension = 1 << 20
+	// maxSlowTicks is package policy's own limit, which is checked here too so that 0 is refused.
+	maxSlowTicks = 250
+)
+
+// noLimit is the range of what is not clipped.
+var noLimit = policy.Range{-math.MaxFloat32, math.MaxFloat32}
+
 func readSpec(root *yamlfile.Node, name string) policy.Spec {
 	root.Format(PolicyFormat)
 	root.Keys("format", "name", "rate_hz", "joints", "default_pose", "gains", "commands", "observations",
@@ -70,12 +80,13 @@ func readClips(n *yamlfile.Node, joints []string) []policy.Range {
 	if !n.Present() {
 		return nil
 	}
-	if !n.IsMap() && (!n.IsList() || len(n.Items()) == 0 || !n.Items()[0].IsList()) {
+	listOfPairs := n.IsList() && len(n.Items()) > 0 && n.Items()[0].IsList()
+	if !n.IsMap() && !listOfPairs {
 		return slices.Repeat([]policy.Range{*readClip(n)}, len(joints))
 	}
 	out := make([]policy.Range, len(joints))
 	for i, each := range n.Each(joints) {
-		out[i] = (policy.Range{-math.MaxFloat32, math.MaxFloat32})
+		out[i] = noLimit
 		if each.Present() {
 			out[i] = *readClip(each)
 		}
@@ -91,7 +102,7 @@ func readCommands(n *yamlfile.Node) []policy.Command {
 	var out []policy.Command
 	for _, item := range n.Items() {
 		item.Keys("name", "range", "default")
-		c := policy.Command{Name: item.Get("name").Text(), Range: policy.Range{-math.MaxFloat32, math.MaxFloat32}}
+		c := policy.Command{Name: item.Get("name").Text(), Range: noLimit}
 		def := item.Get("default")
 		if i := slices.IndexFunc(stock, func(v policy.Command) bool { return v.Name == c.Name }); i >= 0 {
 			c = stock[i]
@@ -146,7 +157,11 @@ func readControls(n *yamlfile.Node, joints []string) []policy.Control {
 
 func readNetwork(n *yamlfile.Node) policy.Network {
 	n.Keys("name", "file", "golden", "dims", "inputs", "state", "every_ticks", "delay_ticks")
-	net := policy.Network{Name: n.Get("name").Text(), File: path.Clean(n.Get("file").Text()), Inputs: map[string][]policy.Source{}}
+	net := policy.Network{
+		Name:   n.Get("name").Text(),
+		File:   path.Clean(n.Get("file").Text()),
+		Inputs: map[string][]policy.Source{},
+	}
 	if golden := n.Get("golden"); golden.Present() {
 		net.Golden = path.Clean(golden.Text())
 	}
@@ -160,8 +175,9 @@ func readNetwork(n *yamlfile.Node) policy.Network {
 		}
 	}
 	net.State = readMap(n.Get("state"), (*yamlfile.Node).Text)
-	net.Dims = readMap(n.Get("dims"), func(d *yamlfile.Node) int { return d.Int(1, 1<<20) })
-	net.Every, net.Delay = n.Get("every_ticks").IntOr(1, 250, 0), n.Get("delay_ticks").IntOr(1, 250, 0)
+	net.Dims = readMap(n.Get("dims"), func(d *yamlfile.Node) int { return d.Int(1, maxDimension) })
+	net.Every = n.Get("every_ticks").IntOr(1, maxSlowTicks, 0)
+	net.Delay = n.Get("delay_ticks").IntOr(1, maxSlowTicks, 0)
 	return net
 }
 

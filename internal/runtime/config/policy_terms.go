@@ -12,6 +12,7 @@ import (
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
+// maxFrames is 20 s at the usual rate, far more than any policy stacks. It bounds the memory of a history.
 const maxFrames = 1000
 
 func readObservation(n *yamlfile.Node, s *policy.Spec) policy.Observation {
@@ -37,7 +38,8 @@ func readObservation(n *yamlfile.Node, s *policy.Spec) policy.Observation {
 		h.Get("order").Fail("`ages` gives the order already")
 	}
 	if stacked && !h.Present() {
-		n.Fail("a term has `frames`, so say how they are stacked, as in `history: {layout: by_term, order: oldest_first, fill: first}`")
+		n.Fail("a term has `frames`, so say how they are stacked, " +
+			"as in `history: {layout: by_term, order: oldest_first, fill: first}`")
 	}
 	return o
 }
@@ -48,7 +50,8 @@ func readTerm(n *yamlfile.Node, s *policy.Spec) policy.Term {
 		names = append(names, row.Name)
 	}
 	slices.Sort(names)
-	row := terms.Find(names[n.Get("term").Required().Choice(names...)])
+	chosen := n.Get("term").Required().Choice(names...)
+	row := terms.Find(names[chosen])
 	n.Keys(termKeys(row)...)
 	t := policy.Term{
 		Kind:      policy.Kind(row.Name),
@@ -65,10 +68,14 @@ func readTerm(n *yamlfile.Node, s *policy.Spec) policy.Term {
 	for _, key := range row.Keys {
 		readSetting(n.Get(key.Name), key, TermField(&t, key))
 	}
-	scale, offset, fill := n.Get("scale"), n.Get("offset"), n.Get("fill")
+	scale := n.Get("scale")
+	offset := n.Get("offset")
+	fill := n.Get("fill")
 	if n.Err() == nil && (scale.Present() || offset.Present() || fill.Present()) {
 		elements := s.Elements(&t)
-		t.Scale, t.Offset, t.Fill = numbers(scale, elements), numbers(offset, elements), numbers(fill, elements)
+		t.Scale = numbers(scale, elements)
+		t.Offset = numbers(offset, elements)
+		t.Fill = numbers(fill, elements)
 	}
 	return t
 }

@@ -76,7 +76,7 @@ func LoadRobot(nameOrPath string) (*Robot, error) {
 	return readRobot(file)
 }
 
-// LoadRobotText reads a robot.yaml as if it held data.
+// LoadRobotText reads the robot.yaml at path as if it held data.
 func LoadRobotText(path string, data []byte) (*Robot, error) {
 	file, err := openRobot(path)
 	if err == nil {

@@ -16,28 +16,14 @@ import (
 
 // describe fills in the Description.
 func (r *Robot) describe(files robotFiles) error {
-	order := files.get("joints")
-	r.OrderKnown = order.Present()
+	r.OrderKnown = files.get("joints").Present()
 	r.Name = strings.TrimSuffix(filepath.Base(r.Source), filepath.Ext(r.Source))
 	var model *urdf.Model
-	if source := files[0].Get("urdf"); source.Present() {
-		path, data, err := files[0].readURDF(source.Text())
-		if err != nil && !files[0].bare {
-			source.Fail("%w", err)
-		}
-		locked := files[0].Get("locked").Texts()
-		if err := cmp.Or(files.err(), err); err != nil {
-			return err
-		}
-		model, err = urdf.Parse(path, data, locked)
+	if files[0].Get("urdf").Present() {
+		var err error
+		model, err = r.readBody(files)
 		if err != nil {
 			return err
-		}
-		r.Name, r.Doubts = cmp.Or(model.Name, r.Name), model.Doubts
-		r.takeBody(model, order, files.get("feet"))
-		if files.err() == nil && stance.OnItsSide(&r.Description) {
-			return fmt.Errorf("%s: the robot lies on its side in the frame of link %q, which must be x forward, y left, z up\n"+
-				"  add a root link, with a fixed joint whose <origin rpy> turns the robot upright", path, r.Bodies[0].Name)
 		}
 	} else {
 		r.takeJointsOnly(files[0].Node)
@@ -56,6 +42,33 @@ func (r *Robot) describe(files robotFiles) error {
 		return fmt.Errorf("%s: %w", r.Source, err)
 	}
 	return nil
+}
+
+// readBody takes the joints, bodies and feet from the URDF that the first file names.
+func (r *Robot) readBody(files robotFiles) (*urdf.Model, error) {
+	source := files[0].Get("urdf")
+	path, data, err := files[0].readURDF(source.Text())
+	if err != nil && !files[0].bare {
+		source.Fail("%w", err)
+	}
+	locked := files[0].Get("locked").Texts()
+	if err := cmp.Or(files.err(), err); err != nil {
+		return nil, err
+	}
+	model, err := urdf.Parse(path, data, locked)
+	if err != nil {
+		return nil, err
+	}
+
+	r.Name = cmp.Or(model.Name, r.Name)
+	r.Doubts = model.Doubts
+	r.takeBody(model, files.get("joints"), files.get("feet"))
+	if files.err() == nil && stance.OnItsSide(&r.Description) {
+		return nil, fmt.Errorf("%s: the robot lies on its side in the frame of link %q, "+
+			"which must be x forward, y left, z up\n"+
+			"  add a root link, with a fixed joint whose <origin rpy> turns the robot upright", path, r.Bodies[0].Name)
+	}
+	return model, nil
 }
 
 func (r *Robot) takeJointsOnly(file *yamlfile.Node) {
@@ -114,12 +127,14 @@ func (r *Robot) reorder(order *yamlfile.Node) {
 	names, known := readHardwareOrder(order), r.JointNames()
 	for i, name := range names {
 		if !slices.Contains(known, name) {
-			order.Items()[i].Fail("the robot has no moving joint %.60q; did you mean %q?", name, safetext.Nearest(name, known))
+			order.Items()[i].Fail("the robot has no moving joint %.60q; did you mean %q?",
+				name, safetext.Nearest(name, known))
 		}
 	}
 	for _, name := range known {
 		if !slices.Contains(names, name) {
-			order.Fail("the robot's joint %q is not listed; add it, or name it under `locked` if no motor drives it", name)
+			order.Fail("the robot's joint %q is not listed; add it, or name it under `locked` if no motor drives it",
+				name)
 		}
 	}
 	if order.Err() != nil {
@@ -129,7 +144,8 @@ func (r *Robot) reorder(order *yamlfile.Node) {
 	for i := 1; i < len(r.Bodies); i++ {
 		b := &r.Bodies[i]
 		to := slices.Index(names, known[b.Joint])
-		joints[to], b.Joint = r.Joints[b.Joint], to
+		joints[to] = r.Joints[b.Joint]
+		b.Joint = to
 	}
 	r.Joints = joints
 }
@@ -139,7 +155,7 @@ func readSensors(list *yamlfile.Node) hal.Signals {
 		return hal.HasTorque | hal.HasTemperature | hal.HasAcceleration | hal.HasVoltage
 	}
 	var signals hal.Signals
-	names := strings.Split((^signals).String(), ", ") // in the order of the bits
+	names := strings.Split((^hal.Signals(0)).String(), ", ") // all of them, in the order of the bits
 	for _, item := range list.Items() {
 		signals |= 1 << item.Required().Choice(names...)
 	}

@@ -22,6 +22,9 @@ const (
 	wheelKdPerKp = 0.006
 )
 
+// A gain or a limit must lie between these, which refuse zero and what can only be a typo.
+const leastPositive, mostPositive = 1e-6, 1e6
+
 // jointValues reads the keys that give a value per joint.
 type jointValues struct {
 	*Robot
@@ -38,7 +41,8 @@ func (v jointValues) each(visit func(i int, value *yamlfile.Node), keys ...strin
 			names = order.Texts()
 		}
 		var values []*yamlfile.Node
-		switch oneRange := keys[len(keys)-1] == "position" && isRange(n); {
+		oneRange := keys[len(keys)-1] == "position" && isRange(n)
+		switch {
 		case oneRange:
 			values = slices.Repeat([]*yamlfile.Node{n}, len(names))
 		case n.IsList() && !v.OrderKnown:
@@ -81,21 +85,35 @@ func (b blankJoints) takenAs(value func(*hal.Joint) any) {
 
 // positive reads a number that cannot be zero.
 func (v jointValues) positive(field func(*hal.Joint) *float32, keys ...string) {
-	read := func(i int, n *yamlfile.Node) { *field(&v.Joints[i]) = float32(n.FloatIn(1e-6, 1e6, 1)) }
-	v.each(read, keys...).takenAs(func(j *hal.Joint) any { return *field(j) })
+	v.number(field, leastPositive, mostPositive, keys...)
+}
+
+// number reads a value from least to most into a field of each joint that has one.
+func (v jointValues) number(field func(*hal.Joint) *float32, least, most float64, keys ...string) {
+	read := func(i int, n *yamlfile.Node) { *field(&v.Joints[i]) = float32(n.FloatIn(least, most, least)) }
+	blanks := v.each(read, keys...)
+	blanks.takenAs(func(j *hal.Joint) any { return *field(j) })
 }
 
 // pose reads angles over those given, and reports which it read.
 func (v jointValues) pose(key string, angles []float64) (stated [hal.MaxJoints]bool) {
 	var from [hal.MaxJoints]*yamlfile.Node
-	v.each(func(i int, n *yamlfile.Node) { angles[i], from[i], stated[i] = n.Float(), n, true }, key)
+	v.each(func(i int, n *yamlfile.Node) {
+		angles[i] = n.Float()
+		from[i] = n
+		stated[i] = true
+	}, key)
+	own := v.files[len(v.files)-1]
 	for i, j := range v.Joints {
-		if a := float32(angles[i]); stated[i] && (a < j.Min || a > j.Max) {
-			if own := v.files[len(v.files)-1]; !own.Get(key).Present() { // the angle is the preset's
-				own.Get("limits", "position").Fail("this leaves out the %s of %s, %g rad; state one within the limits", key, j.Name, a)
+		angle := float32(angles[i])
+		switch {
+		case stated[i] && (angle < j.Min || angle > j.Max):
+			if !own.Get(key).Present() { // the angle is the preset's
+				own.Get("limits", "position").Fail(
+					"this leaves out the %s of %s, %g rad; state one within the limits", key, j.Name, angle)
 			}
-			from[i].Fail("%g rad is outside the limits of %s, %g to %g rad", a, j.Name, j.Min, j.Max)
-		} else if !stated[i] && v.Bodies == nil && !j.Unbounded {
+			from[i].Fail("%g rad is outside the limits of %s, %g to %g rad", angle, j.Name, j.Min, j.Max)
+		case !stated[i] && v.Bodies == nil && !j.Unbounded:
 			v.files.get(key).Fail("%s has no angle, and there is no `urdf` to derive one from", j.Name)
 		}
 	}
@@ -120,34 +138,38 @@ func (r *Robot) readJointValues(files robotFiles, model *urdf.Model) error {
 	for i := range r.Joints {
 		j := &r.Joints[i]
 		j.Rest, j.Stand = float32(rest[i]), float32(stand[i])
-		j.StandKp, j.Armature = float32(standKpPerMoment*moment), float32(armaturePerMoment*moment)
+		j.StandKp = float32(standKpPerMoment * moment)
+		j.Armature = float32(armaturePerMoment * moment)
 		if j.Friction == 0 {
 			j.Friction = float32(frictionPerMoment * moment)
 		}
 	}
 	r.deriveRest(stand)
-	v.each(func(i int, n *yamlfile.Node) { r.Joints[i].Armature = float32(n.FloatIn(0, 100, 0)) }, "armature").
-		takenAs(func(j *hal.Joint) any { return j.Armature })
-	v.each(func(i int, n *yamlfile.Node) { r.Joints[i].Friction = float32(n.FloatIn(0, 1000, 0)) }, "friction").
-		takenAs(func(j *hal.Joint) any { return j.Friction })
+	v.number(func(j *hal.Joint) *float32 { return &j.Armature }, 0, 100, "armature")
+	v.number(func(j *hal.Joint) *float32 { return &j.Friction }, 0, 1000, "friction")
 	return v.readGains()
+}
+
+func (v jointValues) readRange(i int, n *yamlfile.Node) {
+	j := &v.Joints[i]
+	if isUnbounded(n) {
+		unbind(j)
+		return
+	}
+	lo, hi := n.Range()
+	if max(-lo, hi) > 4*math.Pi {
+		n.Fail("[%g, %g] is over two turns; angles are in radians, and a wheel is `%s`", lo, hi, unbounded)
+	}
+	j.Min, j.Max = float32(lo), float32(hi)
+	j.Unbounded = false
 }
 
 func (v jointValues) readLimits() error {
 	for _, f := range v.files {
 		f.Get("limits").Keys("position", "torque", "velocity")
 	}
-	v.each(func(i int, n *yamlfile.Node) {
-		if isUnbounded(n) {
-			unbind(&v.Joints[i])
-			return
-		}
-		lo, hi := n.Range()
-		if max(-lo, hi) > 4*math.Pi {
-			n.Fail("[%g, %g] is over two turns; angles are in radians, and a wheel is `%s`", lo, hi, unbounded)
-		}
-		v.Joints[i].Min, v.Joints[i].Max, v.Joints[i].Unbounded = float32(lo), float32(hi), false
-	}, "limits", "position").takenAs(func(j *hal.Joint) any { return fmt.Sprintf("[%g, %g]", j.Min, j.Max) })
+	blanks := v.each(v.readRange, "limits", "position")
+	blanks.takenAs(func(j *hal.Joint) any { return fmt.Sprintf("[%g, %g]", j.Min, j.Max) })
 	v.positive(func(j *hal.Joint) *float32 { return &j.MaxTorque }, "limits", "torque")
 	v.positive(func(j *hal.Joint) *float32 { return &j.MaxVelocity }, "limits", "velocity")
 	if err := v.files.err(); err != nil {
@@ -161,7 +183,8 @@ func (v jointValues) readLimits() error {
 			}
 		}
 		if missing != nil {
-			return fmt.Errorf("%s: joint %q has no usable limit of %s\n  give it in the URDF's <limit lower upper effort velocity>, or under `limits` in a robot.yaml",
+			return fmt.Errorf("%s: joint %q has no usable limit of %s\n"+
+				"  give it in the URDF's <limit lower upper effort velocity>, or under `limits` in a robot.yaml",
 				v.Source, j.Name, strings.Join(missing, ", "))
 		}
 	}
@@ -172,16 +195,19 @@ func (v jointValues) readGains() error {
 	for _, f := range v.files {
 		f.Get("stand_gains").Keys("kp", "kd")
 	}
-	v.each(func(i int, n *yamlfile.Node) {
-		if j := &v.Joints[i]; !j.Unbounded || n.Float() != 0 {
-			j.StandKp = float32(n.FloatIn(1e-6, 1e6, 1))
+	readKp := func(i int, n *yamlfile.Node) {
+		if j := &v.Joints[i]; !j.Unbounded || n.Float() != 0 { // only a wheel may state 0
+			j.StandKp = float32(n.FloatIn(leastPositive, mostPositive, 1))
 		}
-	}, "stand_gains", "kp").takenAs(func(j *hal.Joint) any { return j.StandKp })
+	}
+	blanks := v.each(readKp, "stand_gains", "kp")
+	blanks.takenAs(func(j *hal.Joint) any { return j.StandKp })
 	for i := range v.Joints {
 		j := &v.Joints[i]
 		j.StandKd = standKdPerKp * j.StandKp
 		if j.Unbounded { // it is held by its speed alone
-			j.StandKp, j.StandKd = 0, wheelKdPerKp*j.StandKp
+			j.StandKd = wheelKdPerKp * j.StandKp
+			j.StandKp = 0
 		}
 	}
 	v.positive(func(j *hal.Joint) *float32 { return &j.StandKd }, "stand_gains", "kd")
@@ -194,7 +220,8 @@ func (v jointValues) readGains() error {
 	}
 	for _, j := range v.Joints {
 		if j.StandKp == 0 && !j.Unbounded || j.StandKd == 0 {
-			return fmt.Errorf("%s: joint %q has no stand gain, and no mass and leg length to derive one from\n  give `stand_gains` in a robot.yaml, or <inertial> elements in the URDF",
+			return fmt.Errorf("%s: joint %q has no stand gain, and no mass and leg length to derive one from\n"+
+				"  give `stand_gains` in a robot.yaml, or <inertial> elements in the URDF",
 				v.Source, j.Name)
 		}
 	}

@@ -97,7 +97,8 @@ func checkFeet(t *testing.T, preset, published *hal.Description, same []int) {
 			if preset.Name == "b2w" {
 				allowed = 0.0015 // the maker's right wheels are 1 mm farther out than the left ones
 			}
-			if !(miss < allowed) || math.Abs(got.Sphere.Radius-want.Sphere.Radius)+math.Abs(got.Width-want.Width) > 1e-9 {
+			sizeError := math.Abs(got.Sphere.Radius-want.Sphere.Radius) + math.Abs(got.Width-want.Width)
+			if !(miss < allowed) || sizeError > 1e-9 {
 				t.Fatalf("%s is %.4f m off at %.2f, with radius %g", want.Name, miss, ours, got.Sphere.Radius)
 			}
 		}

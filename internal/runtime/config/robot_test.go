@@ -54,7 +54,8 @@ func TestRobotPresets(t *testing.T) {
 			order = slices.Concat(order, []string{"FR_foot_joint", "FL_foot_joint", "RR_foot_joint", "RL_foot_joint"})
 		}
 		r := mustRobot(t, name)
-		if r.Name != name || !r.OrderKnown || !slices.Equal(r.JointNames(), order) || r.Signals&hal.HasLinearVelocity != 0 || len(r.Feet) != 4 {
+		ordered := r.OrderKnown && slices.Equal(r.JointNames(), order)
+		if r.Name != name || !ordered || r.Signals&hal.HasLinearVelocity != 0 || len(r.Feet) != 4 {
 			t.Errorf("%s: %+v", name, r)
 		}
 		for i, f := range r.Feet {
@@ -83,7 +84,9 @@ func TestRobotPresetsAgreeWithMakersURDFs(t *testing.T) {
 				t.Errorf("%s: preset %+v, URDF %+v", j.Name, p, b)
 			}
 			// What is derived from the URDF is what is known to work.
-			if k := preset.Joints[p.Joint]; math.Abs(float64(j.Rest-k.Rest))+math.Abs(float64(j.Stand-k.Stand)) > 0.05 || math.Abs(float64(j.StandKp-k.StandKp)) > 15 {
+			k := preset.Joints[p.Joint]
+			poseError := math.Abs(float64(j.Rest-k.Rest)) + math.Abs(float64(j.Stand-k.Stand))
+			if poseError > 0.05 || math.Abs(float64(j.StandKp-k.StandKp)) > 15 {
 				t.Errorf("derived %+v, stated %+v", j, k)
 			}
 		}
@@ -92,13 +95,15 @@ func TestRobotPresetsAgreeWithMakersURDFs(t *testing.T) {
 
 func TestRobotBase(t *testing.T) {
 	want := mustRobot(t, "go2")
-	if got := mustRobot(t, robotFolder(t, "format: 1\nbase: go2\n")); !reflect.DeepEqual(got.Description, want.Description) {
+	got := mustRobot(t, robotFolder(t, "format: 1\nbase: go2\n"))
+	if !reflect.DeepEqual(got.Description, want.Description) {
 		t.Error("`base` alone changed the robot")
 	}
 	reversed := want.JointNames()
 	slices.Reverse(reversed)
 	r := mustRobot(t, robotFolder(t, `{format: 1, base: go2, name: rex, joints: [`+strings.Join(reversed, ",")+`],
-limits: {torque: {"*_calf_joint": 20}, position: {RL_hip_joint: [-0.5, 0.5]}}, stand_gains: {kp: [1,2,3,4,5,6,7,8,9,10,11,12]}, sensors: [foot_force]}`))
+limits: {torque: {"*_calf_joint": 20}, position: {RL_hip_joint: [-0.5, 0.5]}},
+stand_gains: {kp: [1,2,3,4,5,6,7,8,9,10,11,12]}, sensors: [foot_force]}`))
 	for i, j := range r.Joints {
 		expect := want.Joints[11-i]
 		expect.StandKp = float32(i + 1)
@@ -118,7 +123,10 @@ limits: {torque: {"*_calf_joint": 20}, position: {RL_hip_joint: [-0.5, 0.5]}}, s
 
 func TestRobotWithoutURDF(t *testing.T) {
 	r := mustRobot(t, filepath.Join("testdata", "robot-format-1.yaml"))
-	want := hal.Joint{Name: "knee", Min: -2.7, Max: -0.8, MaxTorque: 30, MaxVelocity: 20, Rest: -2.6, Stand: -1.5, StandKp: 40, StandKd: 2, DampKd: 2}
+	want := hal.Joint{
+		Name: "knee", Min: -2.7, Max: -0.8, MaxTorque: 30, MaxVelocity: 20,
+		Rest: -2.6, Stand: -1.5, StandKp: 40, StandKd: 2, DampKd: 2,
+	}
 	if len(r.Joints) != 2 || r.Joints[1] != want || r.Bodies != nil || !r.OrderKnown {
 		t.Errorf("%+v", r)
 	}
@@ -129,9 +137,11 @@ func TestRobotWithoutURDF(t *testing.T) {
 }
 
 func TestRobotFromURDF(t *testing.T) {
-	r := mustRobot(t, robotFolder(t, `{format: 1, urdf: dog.urdf, locked: [FR_hip_joint], feet: [RL_calf, FR_calf], rest_pose: {FR_calf_joint: -2}}`))
+	r := mustRobot(t, robotFolder(t, `{format: 1, urdf: dog.urdf, locked: [FR_hip_joint],
+feet: [RL_calf, FR_calf], rest_pose: {FR_calf_joint: -2}}`))
 	r.StandAt(slices.Repeat([]float32{0, 0.7, -1.4}, 4)[1:])
-	if len(r.Joints) != 11 || r.OrderKnown || len(r.Feet) != 2 || r.Feet[0].Name != "RL_calf" || r.Joints[1].Rest != -2 || r.Joints[10].Rest > -2.5 {
+	if len(r.Joints) != 11 || r.OrderKnown || len(r.Feet) != 2 || r.Feet[0].Name != "RL_calf" ||
+		r.Joints[1].Rest != -2 || r.Joints[10].Rest > -2.5 {
 		t.Errorf("%+v %+v", r.Joints, r.Feet)
 	}
 }
@@ -139,13 +149,15 @@ func TestRobotFromURDF(t *testing.T) {
 func TestRobotMistakes(t *testing.T) {
 	const limits = "joints: [a]\nlimits: {position: [-1, 1], torque: 1, velocity: 1}\n"
 	for text, want := range map[string]string{
-		"":                                         "describes no robot",
-		"base: go3":                                `robot.yaml:2:7: base: unknown value "go3"`,
-		"base: go2\nrest_poze: 0":                  `did you mean "rest_pose"`,
-		"base: go2\nlimits: {speed: 1}":            `unknown key "speed"`,
-		"base: go2\nurdf: dog.urdf":                "cannot go with `base`",
-		"base: go2\nrest_pose: 0":                  "robot.yaml:3:12: rest_pose: 0 rad is outside the limits of FR_calf_joint",
-		"base: go2\nlimits: {position: [-2, 2]}":   "robot.yaml:3:20: limits.position: this leaves out the rest_pose of FR_calf_joint, -2.65 rad",
+		"":                              "describes no robot",
+		"base: go3":                     `robot.yaml:2:7: base: unknown value "go3"`,
+		"base: go2\nrest_poze: 0":       `did you mean "rest_pose"`,
+		"base: go2\nlimits: {speed: 1}": `unknown key "speed"`,
+		"base: go2\nurdf: dog.urdf":     "cannot go with `base`",
+		"base: go2\nrest_pose: 0": "robot.yaml:3:12: rest_pose: " +
+			"0 rad is outside the limits of FR_calf_joint",
+		"base: go2\nlimits: {position: [-2, 2]}": "robot.yaml:3:20: limits.position: " +
+			"this leaves out the rest_pose of FR_calf_joint, -2.65 rad",
 		"base: go2\nlimits: {position: [-90, 90]}": "radians",
 		"base: go2\nlimits: {torque: -1}":          "limits.torque",
 		"base: go2\nstand_gains: {kp: .nan}":       "finite",
@@ -171,7 +183,8 @@ func TestRobotMistakes(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
-	if _, err := LoadRobot("go3"); err == nil || !strings.Contains(err.Error(), "a1, aliengo, b2, b2w, demo, go1, go2, go2w, lite3") {
+	const presets = "a1, aliengo, b2, b2w, demo, go1, go2, go2w, lite3"
+	if _, err := LoadRobot("go3"); err == nil || !strings.Contains(err.Error(), presets) {
 		t.Error(err)
 	}
 }
@@ -179,7 +192,8 @@ func TestRobotMistakes(t *testing.T) {
 func FuzzRobot(f *testing.F) {
 	sample, _ := os.ReadFile(filepath.Join("testdata", "robot-format-1.yaml"))
 	f.Add(sample)
-	f.Add([]byte(`{format: 1, base: go2, feet: [FR_calf], limits: {position: {"*": [-3, 3]}}, stand_pose: 0, sensors: [torque]}`))
+	f.Add([]byte(`{format: 1, base: go2, feet: [FR_calf], limits: {position: {"*": [-3, 3]}}, ` +
+		`stand_pose: 0, sensors: [torque]}`))
 	f.Add([]byte(`{format: 1, urdf: dog.urdf, locked: [FR_calf_joint], rest_pose: {"*hip*": 0.1}}`))
 	dir := robotFolder(f, "")
 	f.Fuzz(func(t *testing.T, data []byte) {

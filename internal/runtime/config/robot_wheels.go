@@ -18,7 +18,10 @@ func isUnbounded(n *yamlfile.Node) bool {
 	return n.Present() && !n.IsList() && !n.IsMap() && n.Text() == unbounded
 }
 
-func unbind(j *hal.Joint) { j.Unbounded, j.Min, j.Max = true, -hal.NoLimit, hal.NoLimit }
+func unbind(j *hal.Joint) {
+	j.Unbounded = true
+	j.Min, j.Max = -hal.NoLimit, hal.NoLimit
+}
 
 // findWheels unbinds the joints that the URDF shows to be wheels'. A range under `limits` may bind them again.
 func (r *Robot) findWheels(model *urdf.Model) {
@@ -43,7 +46,8 @@ func (v jointValues) fitWheels(model *urdf.Model) {
 	}
 	radii := v.files.get("wheel_radius")
 	if radii.Present() && wheels == 0 {
-		radii.Fail("the robot has no wheels; if a leg's last joint turns one, make it `%s` under `limits.position`", unbounded)
+		radii.Fail("the robot has no wheels; if a leg's last joint turns one, make it `%s` under `limits.position`",
+			unbounded)
 	}
 	// One value, or a pattern such as "*", is for the wheels among the joints.
 	used := map[*yamlfile.Node]bool{}
@@ -51,7 +55,8 @@ func (v jointValues) fitWheels(model *urdf.Model) {
 		i := footOn(joint)
 		isWheel := i >= 0 && v.Joints[joint].Unbounded
 		if isWheel {
-			v.Feet[i].Wheel, v.Feet[i].Sphere.Radius = true, n.FloatIn(leastRadius, mostRadius, 1)
+			v.Feet[i].Wheel = true
+			v.Feet[i].Sphere.Radius = n.FloatIn(leastRadius, mostRadius, 1)
 		}
 		used[n] = used[n] || isWheel
 	}, "wheel_radius")

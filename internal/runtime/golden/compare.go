@@ -86,7 +86,8 @@ func compare(m *model.Model, f *npz.File, path string) (*Report, error) {
 		}
 		r.Cases = got.Shape[0]
 		if want.Shape[0] != r.Cases {
-			return nil, fmt.Errorf("%s: array %q has %d cases, but the inputs have %d", path, want.Name, want.Shape[0], r.Cases)
+			return nil, fmt.Errorf("%s: array %q has %d cases, but the inputs have %d",
+				path, want.Name, want.Shape[0], r.Cases)
 		}
 		pairs = append(pairs, [2]npz.Array{got, want})
 	}
@@ -123,7 +124,8 @@ func judge(got, want npz.Array, tolerance float64) Output {
 			}
 			if e > worst {
 				worst = e
-				o.Mismatch = fmt.Sprintf("case %d, value %d is %g; expected %g, within %.2g", c, i, g, w, tolerance*scale)
+				o.Mismatch = fmt.Sprintf("case %d, value %d is %g; expected %g, within %.2g",
+					c, i, g, w, tolerance*scale)
 			}
 		}
 	}

@@ -38,10 +38,12 @@ func infer(m *model.Model, f *npz.File, path string) ([]npz.Array, error) {
 		}
 		total += int64(cases) * int64(len(s.Output(i)))
 		if total > npz.MaxValues {
-			return nil, fmt.Errorf("%s: %d cases give over %d output values; split the file", path, cases, npz.MaxValues)
+			return nil, fmt.Errorf("%s: %d cases give over %d output values; split the file",
+				path, cases, npz.MaxValues)
 		}
 		shape := append([]int{cases}, port.Shape...)
-		outputs = append(outputs, npz.Array{Name: port.Name, Shape: shape, Data: make([]float32, cases*len(s.Output(i)))})
+		data := make([]float32, cases*len(s.Output(i)))
+		outputs = append(outputs, npz.Array{Name: port.Name, Shape: shape, Data: data})
 		sources = append(sources, s.Output(i))
 	}
 	for c := range cases {
@@ -65,9 +67,11 @@ func readInputs(m *model.Model, f *npz.File, path string) (inputs []npz.Array, c
 		case err != nil:
 			problems = append(problems, fmt.Errorf("input %q: %w", port.Name, err))
 		case len(inputs) > 0 && a.Shape[0] != cases:
-			return nil, 0, fmt.Errorf("%s: array %q has %d cases, but %q has %d", path, a.Name, a.Shape[0], inputs[0].Name, cases)
+			return nil, 0, fmt.Errorf("%s: array %q has %d cases, but %q has %d",
+				path, a.Name, a.Shape[0], inputs[0].Name, cases)
 		default:
-			inputs, cases = append(inputs, a), a.Shape[0]
+			inputs = append(inputs, a)
+			cases = a.Shape[0]
 		}
 	}
 	return inputs, cases, errors.Join(problems...)
@@ -80,7 +84,8 @@ func readPort(f *npz.File, path string, port model.Port) (npz.Array, error) {
 	case err != nil:
 		return a, err
 	case len(a.Shape) == 0 || !slices.Equal(squeeze(a.Shape[1:]), squeeze(port.Shape)):
-		return a, fmt.Errorf("%s: array %q has shape %v; expected an axis of cases and then the model's %v", path, a.Name, a.Shape, port.Shape)
+		return a, fmt.Errorf("%s: array %q has shape %v; expected an axis of cases and then the model's %v",
+			path, a.Name, a.Shape, port.Shape)
 	case a.Shape[0] == 0:
 		return a, fmt.Errorf("%s: array %q has no cases", path, a.Name)
 	}

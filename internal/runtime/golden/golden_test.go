@@ -74,7 +74,8 @@ func TestToleranceIsPerCase(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if r.Match != (c.mismatch == "") || !r.Match && !strings.Contains(r.Err().Error(), c.mismatch) || r.Cases != 2 || len(r.Absent) != 1 {
+		rightVerdict := r.Match == (c.mismatch == "") && (r.Match || strings.Contains(r.Err().Error(), c.mismatch))
+		if !rightVerdict || r.Cases != 2 || len(r.Absent) != 1 {
 			t.Errorf("%s against %v: %+v", c.model, c.want.Data, r)
 		}
 	}
@@ -90,7 +91,8 @@ func TestFilesThatDoNotFit(t *testing.T) {
 		`"y" has 1 cases`:                     {x, b, array("y", []int{1, 2}, 1, 2)},
 		"nothing to compare":                  {x, b},
 	} {
-		if _, err := Compare(load(t, "sum.onnx"), save(t, arrays...)); err == nil || !strings.Contains(err.Error(), phrase) {
+		_, err := Compare(load(t, "sum.onnx"), save(t, arrays...))
+		if err == nil || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("want %s, got %v", phrase, err)
 		}
 	}

@@ -18,7 +18,8 @@ func HoldingPolicy(t testing.TB, robot *config.Robot) string {
 	var names, pose []string
 	for _, j := range robot.Joints {
 		if !j.Unbounded {
-			names, pose = append(names, j.Name), append(pose, fmt.Sprint(j.Stand))
+			names = append(names, j.Name)
+			pose = append(pose, fmt.Sprint(j.Stand))
 		}
 	}
 	g := onnxtest.New()
