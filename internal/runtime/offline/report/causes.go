@@ -9,7 +9,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/offline/diagnose"
 )
 
-// maxCauses are the likeliest, which the page shows.
+// maxCauses is how many of the likeliest the page shows. More would push the charts far down it.
 const maxCauses = 8
 
 // cause is one of diagnose's, as the page shows it.
@@ -56,7 +56,8 @@ func (r *run) jointOf(c *diagnose.Cause) (joint int) {
 // middleOf is a time at which a cause's evidence shows.
 func middleOf(c *diagnose.Cause) time.Duration {
 	seconds := c.From
-	if i := slices.IndexFunc(c.Plots, func(p diagnose.Plot) bool { return p.XLabel == "time" && len(p.X) > 0 }); i >= 0 {
+	overTime := func(p diagnose.Plot) bool { return p.XLabel == "time" && len(p.X) > 0 }
+	if i := slices.IndexFunc(c.Plots, overTime); i >= 0 {
 		seconds = c.Plots[i].X[len(c.Plots[i].X)/2]
 	}
 	return time.Duration(seconds * float64(time.Second))

@@ -81,6 +81,7 @@ func (c *checks) checkVelocity() {
 		if i != worst {
 			continue
 		}
+
 		commanded, made = a.worst.values()
 		text := "The robot did not follow the command"
 		if a.missed < a.judged {
@@ -133,7 +134,7 @@ func (c *checks) checkActions() {
 
 func (c *checks) checkClamps() {
 	share := func(y tally) float64 { return float64(y.count) / float64(max(c.stats.PolicyTicks, 1)) }
-	foremost := func(count func(jointSummary) int64) (index int, name string) {
+	mostClamped := func(count func(jointSummary) int64) (index int, name string) {
 		j := slices.MaxFunc(c.joints, func(a, b jointSummary) int { return cmp.Compare(count(a), count(b)) })
 		return slices.Index(c.joints, j), shorten(j.Name)
 	}
@@ -144,19 +145,21 @@ func (c *checks) checkClamps() {
 	}
 	c.add(tile{"Torque clamps", percent(byTorque), ofRange, ""})
 	if byTorque > usualTorqueClamps {
-		joint, name := foremost(func(j jointSummary) int64 { return j.TorqueClamps })
-		text := fmt.Sprintf("The torque limit acted on %s of the walk's ticks, most of all at %s", percent(byTorque), name)
+		joint, name := mostClamped(func(j jointSummary) int64 { return j.TorqueClamps })
+		text := fmt.Sprintf("The torque limit acted on %s of the walk's ticks, most of all at %s",
+			percent(byTorque), name)
 		c.flag(warningLevel, text, &jump{c.torqueClamps.first, ofJoint(clampSignals, joint)})
 	}
 	if byRange > usualRangeClamps {
-		joint, name := foremost(func(j jointSummary) int64 { return j.RangeClamps })
+		joint, name := mostClamped(func(j jointSummary) int64 { return j.RangeClamps })
 		text := fmt.Sprintf("Targets were clamped to a joint's range on %s of the walk's ticks, most of all at %s. "+
 			"That changes the gait, unless training clamped them too", percent(byRange), name)
 		at := &jump{c.rangeClamps.first, ofJoint("range_clamp position# action#", joint)}
 		c.findings = append(c.findings, finding{noteLevel, text, at})
 	}
 	if limited := share(c.commandClamps); limited > usualRangeClamps {
-		text := "The command was beyond the policy's range or the speed cap on " + percent(limited) + " of the walk's ticks"
+		text := "The command was beyond the policy's range or the speed cap on " + percent(limited) +
+			" of the walk's ticks"
 		c.findings = append(c.findings, finding{noteLevel, text, &jump{c.commandClamps.first, velocitySignals}})
 	}
 }
@@ -169,7 +172,8 @@ func (c *checks) unusual(y tally) bool {
 func (c *checks) checkLink() {
 	c.add(tile{"Link errors", fmt.Sprint(c.linkErrors.count), counted(c.noState.count, "state") + " lost", ""})
 	if c.unusual(c.linkErrors) {
-		c.flag(warningLevel, "The link had "+counted(c.linkErrors.count, "error"), &jump{c.linkErrors.first, linkSignals})
+		text := "The link had " + counted(c.linkErrors.count, "error")
+		c.flag(warningLevel, text, &jump{c.linkErrors.first, linkSignals})
 	}
 	if c.unusual(c.noState) {
 		text := "The state was missing or implausible on " + counted(c.noState.count, "tick")

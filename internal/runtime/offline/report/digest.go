@@ -21,7 +21,8 @@ const (
 	maxIncidents  = 12 // the first half of that many, and the last
 	// A clip keeps every tick around an incident, and at the start of the first walk.
 	clipBefore, clipAfter, walkClip = 250, 50, 500
-	tableTicks                      = 12
+	// tableTicks are listed before each incident.
+	tableTicks = 12
 )
 
 // digest is all that the page shows of the ticks.
@@ -49,10 +50,10 @@ type digest struct {
 	fault, satDown *incident
 	outlier        *warning
 	fell           *time.Duration
-	// refusal is the last of a request to stand or walk, unless a walk came after it.
+	// refusal is the latest refusal of a request to stand or walk, unless a walk came after it.
 	refusal *warning
-	// sank is when the robot was first down by its own sensors, or nil.
-	sank *time.Duration
+	// sensedFall is when the robot was first down by its own sensors, or nil.
+	sensedFall *time.Duration
 
 	badActions, linkErrors, noState, missed tally
 	// These count only in policy mode.
@@ -140,7 +141,7 @@ func (d *digest) observe(t *record.Tick) {
 			in.clip.add(d.slot, row)
 		}
 	}
-	d.narrate(t)
+	d.noteEvents(t)
 	d.last, d.wasDown = *t.Out, t.Truth.Down
 }
 
@@ -177,8 +178,8 @@ func (d *digest) sum(t *record.Tick) {
 	d.rangeClamps.addIf(t, walking && out.Rules&control.RuleRange != 0)
 	d.torqueClamps.addIf(t, walking && out.Rules&control.RuleTorque != 0)
 	d.commandClamps.addIf(t, walking && out.Rules&control.RuleVelocityClamp != 0)
-	if d.sank == nil && t.In.Link == control.LinkOK && d.seemsDown(t) {
-		d.sank = new(t.Elapsed)
+	if d.sensedFall == nil && t.In.Link == control.LinkOK && d.seemsDown(t) {
+		d.sensedFall = new(t.Elapsed)
 	}
 }
 
@@ -200,7 +201,7 @@ func (d *digest) seemsDown(t *record.Tick) bool {
 	})
 }
 
-func (d *digest) narrate(t *record.Tick) {
+func (d *digest) noteEvents(t *record.Tick) {
 	out := t.Out
 	if t.Lost > 0 {
 		d.event(t, "warning", "the log lacks "+counted(t.Lost, "tick")+" before this")
@@ -215,7 +216,8 @@ func (d *digest) narrate(t *record.Tick) {
 		d.event(t, "warning", explain(out.Warning))
 		d.noteWarning(t)
 	}
-	switch changed := out.Mode != d.last.Mode || out.Policy != d.last.Policy; {
+	changed := out.Mode != d.last.Mode || out.Policy != d.last.Policy
+	switch {
 	case out.Fault.Code != control.FaultNone && out.Fault.Code != d.last.Fault.Code:
 		d.event(t, out.Mode.String(), explain(out.Fault))
 		d.faults++
@@ -232,7 +234,8 @@ func (d *digest) narrate(t *record.Tick) {
 }
 
 func (d *digest) noteWarning(t *record.Tick) {
-	switch w := t.Out.Warning; {
+	w := t.Out.Warning
+	switch {
 	case t.Out.Rules&control.RuleSitDown != 0:
 		in := d.addIncident(t, w)
 		in.SatDown = true

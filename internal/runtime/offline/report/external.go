@@ -31,7 +31,8 @@ func (s *sampler) sampleExternals(in *control.Input) {
 		age, low, high := nan, nan, nan
 		if i < len(in.External) && in.External[i].Age >= 0 && len(in.External[i].Values) > 0 {
 			e := &in.External[i]
-			age, low, high = float32(e.Age)/1e6, slices.Min(e.Values), slices.Max(e.Values)
+			age = float32(e.Age) / 1e6
+			low, high = slices.Min(e.Values), slices.Max(e.Values)
 		}
 		s.put("external_age", i, highest, age)
 		s.put("external_low", i, lowest, only(fmath.Finite(low), low, nan))

@@ -24,6 +24,7 @@ const (
 	linkSignals     = "no_state link_errors delay"
 	timingSignals   = "delay missed no_state"
 	clampSignals    = "torque_clamp torque# position#"
+	sensorSignals   = "position# speed# attitude"
 )
 
 // guide is what the page says and shows about one fault code. docs/faults.md has more.
@@ -40,8 +41,8 @@ var guides = map[control.FaultCode]guide{
 		"link with `trot doctor`."},
 	control.FaultStateStale: {linkSignals, "Run `trot doctor` to see which motor or IMU answers late, and whether " +
 		"the USB adapter's latency timer is too long."},
-	control.FaultStateFrozen: {"position# speed# attitude", "That sensor has hung. Power it off and on."},
-	control.FaultStateImplausible: {"position# speed# attitude", "Check that reading's unit, gear ratio and wiring. " +
+	control.FaultStateFrozen: {sensorSignals, "That sensor has hung. Power it off and on."},
+	control.FaultStateImplausible: {sensorSignals, "Check that reading's unit, gear ratio and wiring. " +
 		"For the IMU, check the quaternion's order (w, x, y, z), and that all its signals share their axes."},
 	control.FaultLinkLost: {linkSignals, "Secure the plug, and name the port by its `/dev/serial/by-id` path. " +
 		"On a factory robot, stop any other program that sends commands."},
@@ -51,7 +52,8 @@ var guides = map[control.FaultCode]guide{
 		"`trot calibrate`. If it fell, look for the cause in the seconds before."},
 	control.FaultMotor: {"position# torque# temperature", "Check that motor's cable, id and supply, and let it cool. " +
 		"Some motors recover only when they are powered off and on."},
-	control.FaultIMU:           {"attitude velocity2 no_state", "Check the IMU's cable, baud rate and output settings."},
+	control.FaultIMU: {"attitude velocity2 no_state", "Check the IMU's cable, baud rate and " +
+		"output settings."},
 	control.FaultEmergencyStop: {bodySignals, "Release the stop or mend its wire, then clear the fault."},
 	control.FaultStopped:       {velocitySignals, "Clear the fault when it is safe to go on."},
 	control.FaultHotMotor: {"temperature torque# position#", "Let the motor cool. High gains and a low stance heat " +

@@ -15,7 +15,8 @@ const (
 type bins [binCount]int64
 
 func (b *bins) add(d time.Duration) {
-	b[min(int(binsPerDecade*math.Log10(max(float64(d)/1e3, 1))), binCount-1)]++
+	us := max(float64(d)/1e3, 1)
+	b[min(int(binsPerDecade*math.Log10(us)), binCount-1)]++
 }
 
 // histogram is one latency, ready to draw.
@@ -35,11 +36,15 @@ func (b *bins) bars() (bars []bar, labels []string) {
 	first, last, most := binCount, 0, int64(0)
 	for i, n := range b {
 		if n > 0 {
-			first, last, most = min(first, i), i, max(most, n)
+			first = min(first, i)
+			last = i
+			most = max(most, n)
 		}
 	}
 	edge := func(i int) string { return microseconds(math.Pow(10, float64(i)/binsPerDecade)) }
-	first, last = first/binsPerDecade*binsPerDecade, (last/binsPerDecade+1)*binsPerDecade
+	// The bars cover whole decades.
+	first = first / binsPerDecade * binsPerDecade
+	last = (last/binsPerDecade + 1) * binsPerDecade
 	for i := first; i < last; i++ {
 		height := math.Round(100 * math.Log1p(float64(b[i])) / math.Log1p(float64(most)))
 		bars = append(bars, bar{height, fmt.Sprintf("%s to %s: %d ticks", edge(i), edge(i+1), b[i])})
@@ -50,6 +55,7 @@ func (b *bins) bars() (bars []bar, labels []string) {
 	return bars, labels
 }
 
+// microseconds gives three digits, in the next unit where they would round up to 1000.
 func microseconds(us float64) string {
 	switch {
 	case us >= 999.5e3:

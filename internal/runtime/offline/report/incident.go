@@ -47,7 +47,7 @@ func (p peak) String() string { return fmt.Sprintf("%.3g", p.value) }
 
 func (d *digest) peakOf(values []float32) (p peak) {
 	for i, v := range values {
-		if p.value == p.value && !(fmath.Abs(v) <= fmath.Abs(p.value)) {
+		if !isNaN(p.value) && !(fmath.Abs(v) <= fmath.Abs(p.value)) {
 			p.value, p.index = v, i
 		}
 	}
@@ -56,7 +56,8 @@ func (d *digest) peakOf(values []float32) (p peak) {
 }
 
 func (d *digest) remember(t *record.Tick, row []float32) {
-	n, s, m := len(d.joints), d.sampler, &d.recent[d.stats.Ticks%clipBefore]
+	n, s := len(d.joints), d.sampler
+	m := &d.recent[d.stats.Ticks%clipBefore]
 	*m = moment{
 		row: append(m.row[:0], row...), slot: d.slot,
 		Index: t.Index, Elapsed: t.Elapsed, Delay: t.Delay, Missed: t.Missed,

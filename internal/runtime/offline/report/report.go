@@ -35,12 +35,14 @@ func (o *Options) partial() bool { return o.From > 0 || o.To > 0 }
 
 // Write reads the rest of log, replays and diagnoses it, and writes the page.
 func Write(w io.Writer, log *record.Log, o Options) (Verdict, error) {
+	const progressTicks = 4096 // between two calls of Progress
 	d, diagnosis := newDigest(&log.Header), diagnose.New(&log.Header)
 	var read int64
 	var length time.Duration
 	observe := func(t *record.Tick) {
-		read, length = read+1, t.Elapsed+log.Period
-		if o.Progress != nil && read%4096 == 0 {
+		read++
+		length = t.Elapsed + log.Period
+		if o.Progress != nil && read%progressTicks == 0 {
 			o.Progress()
 		}
 		switch {
@@ -53,12 +55,14 @@ func Write(w io.Writer, log *record.Log, o Options) (Verdict, error) {
 			}
 		}
 	}
+
 	run := &run{log: log, digest: d, options: o}
 	var err error
 	run.replay, err = replay.Run(log, replay.Options{Observe: observe})
 	if err != nil && read == 0 {
 		// What happened can still be shown, even if this version cannot run the log's models.
-		run.notReplayed, err = err, log.Each(func(t *record.Tick) error {
+		run.notReplayed = err
+		err = log.Each(func(t *record.Tick) error {
 			observe(t)
 			return nil
 		})
@@ -71,6 +75,7 @@ func Write(w io.Writer, log *record.Log, o Options) (Verdict, error) {
 	case d.stats.Ticks == 0:
 		return Verdict{}, fmt.Errorf("the log has no tick in that range of time; it is %s long", clock(length))
 	}
+
 	d.tracker.endWindow()
 	if !o.NoDiagnosis {
 		run.diagnosis = diagnosis.Finish(nil)

@@ -105,7 +105,8 @@ func TestASoundWalk(t *testing.T) {
 }
 
 func TestWhatCannotBeJudgedIsNotGood(t *testing.T) {
-	expect(t, read(rt.NewRun(rt.Recurrent()).Bytes(t, 300)), quick, "warning", "2.94 s of policy mode, which is too short")
+	expect(t, read(rt.NewRun(rt.Recurrent()).Bytes(t, 300)), quick, "warning",
+		"2.94 s of policy mode, which is too short")
 	expect(t, read(rt.NewRun(rt.Recurrent()).Bytes(t, 3)), Options{}, "warning",
 		"No fault, but no policy ran", "3 ticks agree bit for bit, but no policy ran on any of them")
 }
@@ -126,13 +127,15 @@ func TestARefusalCountsUntilTheRobotWalks(t *testing.T) {
 			}
 		}}.record(t)
 	}
-	expect(t, read(bentUntil(1000)), quick, "bad", "The run could not begin: .*FR_thigh_joint", "What to do: Check that")
+	expect(t, read(bentUntil(1000)), quick, "bad",
+		"The run could not begin: .*FR_thigh_joint", "What to do: Check that")
 	expect(t, read(bentUntil(3)), quick, "good", "state_implausible")
 }
 
 func TestEveryFaultHasAdvice(t *testing.T) {
 	for code := control.FaultNone + 1; code.String() != "unknown"; code++ {
-		if g := guides[code]; g.signals == "" || !strings.HasSuffix(g.advice, ".") || strings.Count(g.advice, "`")%2 != 0 {
+		g := guides[code]
+		if g.signals == "" || !strings.HasSuffix(g.advice, ".") || strings.Count(g.advice, "`")%2 != 0 {
 			t.Errorf("give %v a row in guides, with signals and whole sentences", code)
 		}
 	}
@@ -200,7 +203,8 @@ func TestWords(t *testing.T) {
 func TestMergingKeepsPeaksAndTotals(t *testing.T) {
 	s := newSeries([]column{{fold: lowest}, {fold: highest}, {fold: total}, {fold: earliest}}, 10, 4)
 	for slot := int64(10); slot < 26; slot++ {
-		if v := only(slot == 13, -100, float32(slot)); slot < 14 || slot > 18 {
+		if slot < 14 || slot > 18 {
+			v := only(slot == 13, -100, float32(slot))
 			s.add(slot, []float32{v, v, 1, v})
 		}
 	}

@@ -80,6 +80,7 @@ func (s *sampler) put(name string, index int, f fold, v float32) {
 	s.columns = append(s.columns, column{name, f, twin})
 }
 
+// band puts a value whose lowest and highest are both kept when rows merge.
 func (s *sampler) band(name string, index int, v float32) {
 	s.put(name, index, lowest, v)
 	s.put(name, index, highest, v)
@@ -89,6 +90,7 @@ func (s *sampler) count(name string, happened bool) {
 	s.put(name, none, total, only(happened, 1, 0))
 }
 
+// only is v if the condition holds.
 func only(condition bool, v, otherwise float32) float32 {
 	if condition {
 		return v
@@ -101,10 +103,11 @@ func lacksState(t *record.Tick) bool {
 }
 
 func (s *sampler) sample(t *record.Tick) []float32 {
-	st, out, heard := &t.In.State, t.Out, t.In.Link == control.LinkOK
+	st, out := &t.In.State, t.Out
+	heard := t.In.Link == control.LinkOK
 	sensed := func(v float32) float32 { return only(heard && fmath.Finite(v), v, nan) }
 	s.row = s.row[:0]
-	s.put("mode", none, highest, float32(out.Mode)) // damping is the highest, so no fault is merged away
+	s.put("mode", none, highest, float32(out.Mode)) // damping is above every mode of a walk, so it is not merged away
 	s.sampleVelocity(t, sensed)
 	s.sampleJoints(t, sensed)
 	s.sampleBody(t, sensed)
@@ -208,7 +211,7 @@ func (s *sampler) sampleBody(t *record.Tick, sensed func(float32) float32) {
 	}
 	velocity := geom.Vec{X: float64(s.velocity[0]), Y: float64(s.velocity[1])}
 	step := turn.Apply(velocity).Scale(s.period.Seconds() * float64(t.Missed+1))
-	if t.Out.Inferred && step.Norm() < 1 {
+	if t.Out.Inferred && step.Norm() < 1 { // no true step is a metre long, and a NaN fails too
 		s.place = s.place.Add(step)
 	}
 	// The ground's pattern repeats every metre.

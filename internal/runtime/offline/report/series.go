@@ -9,6 +9,8 @@ import (
 
 var nan = float32(math.NaN())
 
+func isNaN(v float32) bool { return v != v }
+
 // fold says how a column's values over several ticks become one. NaN stands for no value.
 type fold uint8
 
@@ -21,9 +23,9 @@ const (
 
 func (f fold) apply(a, b float32) float32 {
 	switch {
-	case a != a || f == lowest && b < a || f == highest && b > a:
+	case isNaN(a) || f == lowest && b < a || f == highest && b > a:
 		return b
-	case f == total && b == b:
+	case f == total && !isNaN(b):
 		return a + b
 	}
 	return a
@@ -79,7 +81,8 @@ func (s *series) halve() {
 			s.merge(s.row(i/2), s.row(i+1))
 		}
 	}
-	s.values, s.stride = s.values[:(n+1)/2*len(s.columns)], 2*s.stride
+	s.values = s.values[:(n+1)/2*len(s.columns)]
+	s.stride *= 2
 }
 
 // packed is a series as the page's script reads it. Half precision is finer than any plot.
@@ -101,7 +104,7 @@ func (s *series) pack() packed {
 		}
 		data := make([]byte, 0, 2*p.Rows)
 		for r := range p.Rows {
-			const largest = 65504
+			const largest = 65504 // in half precision
 			v := min(max(s.row(r)[i], -largest), largest)
 			data = binary.LittleEndian.AppendUint16(data, float16.Fromfloat32(v).Bits())
 		}

@@ -23,7 +23,8 @@ func tileOf(h *record.Header) *terrain.Tile {
 func (s *sampler) samplePlace(place [3]float32) {
 	for i, v := range place {
 		at := float64(v)
-		if marks := [3][]float32{s.tile.X, s.tile.Y}[i]; marks != nil {
+		marks := [3][]float32{s.tile.X, s.tile.Y, nil}[i] // the tile does not repeat upward
+		if marks != nil {
 			at = math.Mod(at, float64(marks[len(marks)-1]-marks[0]))
 		}
 		whole, part := math.Modf(at)

@@ -86,7 +86,7 @@ func (k *tracker) add(t *record.Tick, velocity [3]float32) {
 	}
 	k.window.length += k.period
 	for i, v := range velocity {
-		if v == v {
+		if !isNaN(v) {
 			k.window.means[i].add(mean{1, float64(t.Out.Velocity[i]), float64(v)})
 		}
 	}
@@ -115,7 +115,9 @@ func (k *tracker) endWindow() {
 		a.streak += w.length
 		a.longest = max(a.longest, a.streak)
 		if excess > a.excess {
-			a.worst, a.worstAt, a.excess = m, w.start+w.length/2, excess
+			a.worst = m
+			a.worstAt = w.start + w.length/2
+			a.excess = excess
 		}
 	}
 }

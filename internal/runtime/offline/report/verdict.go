@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/internal/runtime/session"
@@ -34,7 +35,7 @@ type finding struct {
 
 // judge returns the findings, the gravest first. There is always one that is more than a note.
 func (r *run) judge(ofChecks []finding) []finding {
-	all := slices.Concat(r.mishaps(), r.causeFindings(), ofChecks)
+	all := slices.Concat(r.failures(), r.causeFindings(), ofChecks)
 	if !slices.ContainsFunc(all, func(f finding) bool { return f.Level != noteLevel }) {
 		all = append(all, r.uneventful())
 	}
@@ -54,8 +55,8 @@ func (r *run) summary() (summary session.Summary) {
 	return summary
 }
 
-// mishaps are what ended a walk, or kept it from beginning.
-func (r *run) mishaps() (all []finding) {
+// failures are what ended a walk, or kept it from beginning.
+func (r *run) failures() (all []finding) {
 	summary := r.summary()
 	switch {
 	case r.faults > 0:
@@ -76,7 +77,8 @@ func (r *run) mishaps() (all []finding) {
 	}
 	switch {
 	case r.fell != nil:
-		all = append(all, finding{badLevel, "The simulated robot fell at " + clock(*r.fell), &jump{*r.fell, bodySignals}})
+		text := "The simulated robot fell at " + clock(*r.fell)
+		all = append(all, finding{badLevel, text, &jump{*r.fell, bodySignals}})
 	case summary.Sim != nil && summary.Sim.Fell:
 		all = append(all, r.untimedFall())
 	}
@@ -92,10 +94,11 @@ func (r *run) mishaps() (all []finding) {
 
 // untimedFall is that of an older log, which does not say when.
 func (r *run) untimedFall() finding {
-	if r.sank == nil {
+	if r.sensedFall == nil {
 		return finding{badLevel, "The simulated robot fell", nil}
 	}
-	return finding{badLevel, "The simulated robot fell at about " + clock(*r.sank), &jump{*r.sank, bodySignals}}
+	at := *r.sensedFall
+	return finding{badLevel, "The simulated robot fell at about " + clock(at), &jump{at, bodySignals}}
 }
 
 func (r *run) warned(what string, w *warning) []finding {
@@ -104,8 +107,7 @@ func (r *run) warned(what string, w *warning) []finding {
 }
 
 func adviceOn(code control.FaultCode) finding {
-	advice := guideTo(code).advice
-	return finding{noteLevel, "What to do: " + advice[:len(advice)-1], nil}
+	return finding{noteLevel, "What to do: " + strings.TrimSuffix(guideTo(code).advice, "."), nil}
 }
 
 // uneventful is the verdict on a run in which nothing stands out.

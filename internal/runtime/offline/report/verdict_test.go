@@ -44,7 +44,9 @@ func TestWhatIsRiddenOutStandsOut(t *testing.T) {
 			"Link errors", "missing or implausible on",
 		},
 		"missed ticks": {func(t *record.Tick) { t.Missed = int(t.Index % 2) }, "Host's delay", "The loop missed"},
-		"delay":        {func(t *record.Tick) { t.Delay = 19 * time.Millisecond }, "Host's delay, 99%", "took 19 ms or more"},
+		"delay": {
+			func(t *record.Tick) { t.Delay = 19 * time.Millisecond }, "Host's delay, 99%", "took 19 ms or more",
+		},
 		"torque clamps": {
 			func(t *record.Tick) { t.Out.Rules, t.Out.TorqueClamped = control.RuleTorque, 1<<2 },
 			"Torque clamps", "100% of the walk's ticks, most of all at FR_calf_joint",

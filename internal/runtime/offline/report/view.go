@@ -68,9 +68,18 @@ type data struct {
 func newView(r *run) *view {
 	tiles, ofChecks := r.check()
 	v := &view{
-		Name: r.options.Name, Header: &r.log.Header, Findings: r.judge(ofChecks), Notes: r.replayNotes(), Tiles: tiles,
-		Causes: r.causes(), Incidents: r.incidents, IncidentCount: r.incidentCount,
-		Events: r.events, EventCount: r.eventCount, Joints: r.joints, Histograms: r.histograms(),
+		Name:           r.options.Name,
+		Header:         &r.log.Header,
+		Findings:       r.judge(ofChecks),
+		Notes:          r.replayNotes(),
+		Tiles:          tiles,
+		Causes:         r.causes(),
+		Incidents:      r.incidents,
+		IncidentCount:  r.incidentCount,
+		Events:         r.events,
+		EventCount:     r.eventCount,
+		Joints:         r.joints,
+		Histograms:     r.histograms(),
 		MeasuredTorque: r.log.Robot.Signals&hal.HasTorque != 0,
 	}
 	v.Diagnosis, v.Unjudged = r.diagnosisNotes()
@@ -83,7 +92,8 @@ func newView(r *run) *view {
 		v.Verdict.Headline = "From " + v.Range + ": " + v.Verdict.Headline
 	}
 	if r.overview.stride > 1 {
-		v.Stride, v.Detailed = r.timeOf(r.overview.stride), r.timeOf(int64(r.overview.maxRows-1)).Truncate(time.Second)
+		v.Stride = r.timeOf(r.overview.stride)
+		v.Detailed = r.timeOf(int64(r.overview.maxRows - 1)).Truncate(time.Second)
 	}
 	rules := r.stats.Rules()
 	for _, rule := range slices.Sorted(maps.Keys(rules)) {
@@ -128,20 +138,23 @@ func newData(r *run, v *view) data {
 			out.Marks = append(out.Marks, r.slotOf(e.Elapsed))
 		}
 	}
-	if sim := r.summary().Sim; sim != nil && sim.Fell && r.fell == nil && r.sank != nil {
-		out.Marks = append(out.Marks, r.slotOf(*r.sank))
+	if sim := r.summary().Sim; sim != nil && sim.Fell && r.fell == nil && r.sensedFall != nil {
+		out.Marks = append(out.Marks, r.slotOf(*r.sensedFall))
 	}
 	var clips []*series
 	for _, in := range r.incidents {
-		out.Marks, clips = append(out.Marks, in.slot), append(clips, in.clip)
+		out.Marks = append(out.Marks, in.slot)
+		clips = append(clips, in.clip)
 	}
 	if r.walk != nil {
-		out.Start, clips = r.walk.first+int64(r.walk.rows()/2), append(clips, r.walk)
+		out.Start = r.walk.first + int64(r.walk.rows()/2)
+		clips = append(clips, r.walk)
 	}
 	if at := v.Findings[0].At; at != nil {
-		out.Start, out.Signals = r.slotOf(at.Time), at.Signals
+		out.Start = r.slotOf(at.Time)
+		out.Signals = at.Signals
 	}
-	if r.overview.stride == 1 {
+	if r.overview.stride == 1 { // it has every tick already
 		clips = nil
 	}
 	for _, s := range append(clips, r.overview) {

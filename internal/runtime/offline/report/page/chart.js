@@ -48,10 +48,13 @@ class Chart {
   // A line's points in view, at most one for each pixel, as runs between holes.
   runs(line, s) {
     const [lows, highs] = s.band(line.column);
-    const first = Math.max(s.row(view.from), 0), last = Math.min(s.row(view.to), s.rows - 1);
-    const group = Math.max(1, Math.round((last - first) / this.width)), runs = [[]];
+    const first = Math.max(s.row(view.from), 0);
+    const last = Math.min(s.row(view.to), s.rows - 1);
+    const group = Math.max(1, Math.round((last - first) / this.width));
+    const runs = [[]];
     for (let row = first; row <= last; row += group) {
-      let low = Infinity, high = -Infinity;
+      let low = Infinity;
+      let high = -Infinity;
       for (let i = row; i < row + group && i <= last; i++) {
         if (lows[i] < low) low = lows[i];
         if (highs[i] > high) high = highs[i];
@@ -63,8 +66,12 @@ class Chart {
   }
 
   scale(points) {
-    let low = this.counts ? 0 : Infinity, high = -low;
-    for (const p of points) [low, high] = [Math.min(low, p.low), Math.max(high, p.high)];
+    let low = this.counts ? 0 : Infinity;
+    let high = -low;
+    for (const p of points) {
+      low = Math.min(low, p.low);
+      high = Math.max(high, p.high);
+    }
     if (low > high) low = high = 0;
     const reach = (high - low) / 2;
     for (const limit of this.limits) {
@@ -77,10 +84,13 @@ class Chart {
 
   draw() {
     this.width = this.canvas.clientWidth;
-    const s = seriesOver(view.from, view.to), lines = this.lines.map(line => this.runs(line, s));
-    const points = lines.flat(2), seconds = [view.from * data.period, view.to * data.period];
+    const s = seriesOver(view.from, view.to);
+    const lines = this.lines.map(line => this.runs(line, s));
+    const points = lines.flat(2);
+    const seconds = [view.from * data.period, view.to * data.period];
     const axes = new Axes(this.canvas, seconds, this.scale(points), { whole: this.counts });
-    const { g, width, floor } = axes, y = v => axes.y(v);
+    const { g, width, floor } = axes;
+    const y = v => axes.y(v);
     if (this.counts ? !points.some(p => p.high > 0) : !points.length) {
       g.fillText(this.counts ? "none" : "no value at this time", (Axes.LEFT + width) / 2, floor / 2);
     }
@@ -90,7 +100,8 @@ class Chart {
     for (const slot of data.marks) stroke(g, [[this.x(slot), 0], [this.x(slot), floor]], colour("bad"), 1.5);
     // The first line is the target, which a wide band would bury, so it goes on top.
     [...lines.keys()].map(i => (i + 1) % lines.length).forEach(i => {
-      const pen = g.fillStyle = colour(this.lines[i].pen);
+      const pen = colour(this.lines[i].pen);
+      g.fillStyle = pen;
       for (const run of lines[i]) {
         if (this.counts) {
           for (const p of run) if (p.high > 0) g.fillRect(p.x - 1, y(p.high), 2, y(0) - y(p.high));

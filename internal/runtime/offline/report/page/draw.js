@@ -11,7 +11,9 @@ function element(tag, parent, className = "", text = "") {
 
 // A cleared context that draws in CSS pixels.
 function surface(canvas) {
-  const width = canvas.clientWidth, height = canvas.clientHeight, g = canvas.getContext("2d");
+  const width = canvas.clientWidth;
+  const height = canvas.clientHeight;
+  const g = canvas.getContext("2d");
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
   g.scale(devicePixelRatio, devicePixelRatio);
@@ -33,7 +35,9 @@ const decimalsOf = step => Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
 // With no decimals, parts that are zero are left out.
 function clock(seconds, decimals) {
   seconds = Number(seconds.toFixed(decimals));
-  const hours = Math.floor(seconds / 3600), minutes = Math.floor(seconds / 60) % 60, parts = [];
+  const hours = Math.floor(seconds / 3600);
+  const minutes = Math.floor(seconds / 60) % 60;
+  const parts = [];
   if (hours) parts.push(`${hours} h`);
   if (minutes || hours && seconds % 3600) parts.push(`${minutes} min`);
   if (decimals || seconds % 60 || !seconds) parts.push(`${(seconds % 60).toFixed(decimals)} s`);
@@ -53,7 +57,8 @@ function timeStep(least) {
 // Round values from low to high, at least that far apart if that leaves two: one label alone gives no scale.
 function marks(low, high, least, round = roundStep) {
   for (; ; least *= 0.8) {
-    const step = round(least), values = [];
+    const step = round(least);
+    const values = [];
     for (let k = Math.ceil(low / step - 1e-9); k * step <= high + step * 1e-9; k++) values.push(k * step);
     if (values.length > 1 || !(high > low)) return { values, decimals: decimalsOf(step) };
   }
@@ -64,7 +69,10 @@ class Axes {
   static LEFT = 40;
 
   constructor(canvas, across, up, { time = true, whole = false, unit = "" } = {}) {
-    const { g, width, height } = surface(canvas), left = Axes.LEFT, floor = height - 16, grid = colour("line");
+    const { g, width, height } = surface(canvas);
+    const left = Axes.LEFT;
+    const floor = height - 16;
+    const grid = colour("line");
     Object.assign(this, { g, width, floor, across, up });
     Object.assign(g, { fillStyle: colour("faint"), textAlign: "right" });
     const rows = marks(...up, Math.max((up[1] - up[0]) / 4, whole ? 1 : 0));
@@ -79,7 +87,8 @@ class Axes {
     let free = 0;
     for (const v of columns.values) {
       const text = time ? clock(v, columns.decimals) : `${fixed(v, columns.decimals)} ${unit}`;
-      const half = g.measureText(text).width / 2, x = clamp(this.x(v), free + half, width - half);
+      const half = g.measureText(text).width / 2;
+      const x = clamp(this.x(v), free + half, width - half);
       stroke(g, [[this.x(v), 0], [this.x(v), floor]], grid, 1);
       if (x - half < free - 1) continue;
       g.fillText(text, x, floor + 9);
@@ -109,7 +118,8 @@ function figureIn(parent, title, lines) {
     element("i", keys, `key ${line.pen}`);
     return element("span", keys, "", line.label);
   });
-  const plot = element("div", box, "plot"), canvas = element("canvas", plot);
+  const plot = element("div", box, "plot");
+  const canvas = element("canvas", plot);
   Object.assign(canvas, { role: "img", ariaLabel: `Chart: ${title}` });
   return { readouts, plot, canvas };
 }

@@ -9,7 +9,8 @@ class Evidence {
 
   draw() {
     const range = values => {
-      const low = Math.min(...values), high = Math.max(...values);
+      const low = Math.min(...values);
+      const high = Math.max(...values);
       return high > low ? [low, high] : [low - 1, low + 1];
     };
     const up = range([0, ...this.lines.flatMap(line => line.y)]);

@@ -11,15 +11,21 @@ function fill(id, shown) {
   sections.set(id, shown.map(signal => new Chart(byId(id), signal)));
 }
 
-const VELOCITY = "velocity0 velocity1 velocity2", BODY = "attitude tilt height";
-const picker = byId("picker"), linked = new Option("Related signals");
+const VELOCITY = "velocity0 velocity1 velocity2";
+const BODY = "attitude tilt height";
+const picker = byId("picker");
+const linked = new Option("Related signals");
 picker.add(new Option("Velocity", VELOCITY));
 picker.add(new Option("Attitude and height", BODY));
 data.robot.joints.forEach((joint, i) => picker.add(new Option(joint.name, `position${i} speed${i} torque${i}`)));
 
 function putBesideRobot(names) {
   linked.remove();
-  if (![...picker.options].some(option => option.value === names)) picker.add(Object.assign(linked, { value: names }));
+  const listed = [...picker.options].some(option => option.value === names);
+  if (!listed) {
+    linked.value = names;
+    picker.add(linked);
+  }
   picker.value = names;
   // Where the log lacks a signal, a velocity takes its place.
   fill("beside", named([...new Set(`${names} ${VELOCITY}`.split(" "))]).slice(0, 3));
@@ -42,7 +48,8 @@ view.onZoom = () => {
   for (const chart of charts()) chart.draw();
   const command = byId("range-command");
   if (command) {
-    const from = Math.floor(view.from * data.period), to = Math.ceil(view.to * data.period);
+    const from = Math.floor(view.from * data.period);
+    const to = Math.ceil(view.to * data.period);
     command.textContent = `trot report ${data.name} --from ${from}s --to ${to}s -o ${from}-${to}.html`;
   }
 };

@@ -1,11 +1,16 @@
 // Time is counted in slots: periods since the log's first tick. The page covers data.first up to data.end.
 
+// Reads little-endian floats of half precision.
 function unpack(base64) {
-  const bytes = atob(base64), values = new Float32Array(bytes.length / 2);
+  const bytes = atob(base64);
+  const values = new Float32Array(bytes.length / 2);
   for (let i = 0; i < values.length; i++) {
     const half = bytes.charCodeAt(2 * i) | bytes.charCodeAt(2 * i + 1) << 8;
-    const exponent = half >> 10 & 31, fraction = half & 1023;
-    const size = exponent === 31 ? NaN : exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24;
+    const exponent = half >> 10 & 31;
+    const fraction = half & 1023;
+    let size = (1024 + fraction) * 2 ** (exponent - 25);
+    if (exponent === 0) size = fraction * 2 ** -24; // subnormal
+    if (exponent === 31) size = NaN;
     values[i] = half >> 15 ? -size : size;
   }
   return values;
@@ -30,7 +35,8 @@ class Series {
   }
 }
 
-const allSeries = data.series.map(s => new Series(s)), overview = allSeries.at(-1);
+const allSeries = data.series.map(s => new Series(s));
+const overview = allSeries.at(-1);
 
 // The finest series that covers the slots from one up to the other.
 const seriesOver = (from, to) => allSeries.find(s => s.first <= from && to <= s.end) ?? overview;
@@ -43,7 +49,12 @@ function valuesAt(name, slot) {
 
 // The last value at or shortly before a slot, which bridges missed ticks.
 function heldAt(name, slot) {
-  const s = seriesOver(slot, slot + 1), values = s.band(name)[1], row = s.row(slot);
-  for (let i = row; i >= 0 && i > row - 25; i--) if (Number.isFinite(values[i])) return values[i];
+  const s = seriesOver(slot, slot + 1);
+  const values = s.band(name)[1];
+  const row = s.row(slot);
+  const LONGEST_GAP = 25; // rows: half a second at the usual rate
+  for (let i = row; i >= 0 && i > row - LONGEST_GAP; i--) {
+    if (Number.isFinite(values[i])) return values[i];
+  }
   return NaN;
 }

@@ -28,7 +28,8 @@ data.robot.joints.forEach((joint, i) => {
     const lines = [{ column: `${target}${i}`, label: "sent" }, { column: `${column}${i}`, label }];
     addSignal(`${column}${i}`, `${joint.name} ${what}`, lines, options);
   };
-  const speed = joint.max_velocity_rad_s, torque = joint.max_torque_nm;
+  const speed = joint.max_velocity_rad_s;
+  const torque = joint.max_torque_nm;
   add("position", "position (rad)", "target", { span: 0.1, limits: [joint.min_rad, joint.max_rad] });
   add("speed", "speed (rad/s)", "target_speed", { span: 1, limits: [-speed, speed] });
   add("torque", "torque (N·m)", "target_torque", { span: torque / 20, limits: [-torque, torque] });

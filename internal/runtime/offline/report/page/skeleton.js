@@ -1,77 +1,20 @@
-const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const apply = (m, v) => m.map(row => dot(row, v));
-const add = (a, b) => a.map((v, i) => v + b[i]);
-const multiply = (m, n) => m.map(row => [0, 1, 2].map(j => dot(row, n.map(r => r[j]))));
-const place = (frame, point) => add(frame.at, apply(frame.turn, point));
-
-function fromQuaternion(q) {
-  const norm = Math.hypot(...q), [w, x, y, z] = norm > 0 ? q.map(v => v / norm) : [1, 0, 0, 0];
-  return [
-    [1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)],
-    [2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)],
-    [2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)]];
-}
-
-const about = (axis, angle) => fromQuaternion([Math.cos(angle / 2), ...axis.map(v => v * Math.sin(angle / 2))]);
-
-// Terrain is a simulated ground, as seen from the base. Its tile repeats along x and y.
-class Terrain {
-  constructor(tile, base) {
-    Object.assign(this, { tile, base });
-  }
-
-  // The grid's lines that span a stretch of one axis, each with its distance from the base and its index in the tile.
-  lines(axis, from, to) {
-    const marks = this.tile["xy"[axis]], period = marks.at(-1) - marks[0], lines = [];
-    const turns = at => Math.floor((this.base[axis] + at - marks[0]) / period);
-    for (let turn = turns(from); turn <= turns(to) + 1; turn++) {
-      lines.push(...marks.slice(0, -1).map((mark, index) => ({ at: mark + turn * period - this.base[axis], index })));
-    }
-    return lines.slice(Math.max(lines.findLastIndex(l => l.at <= from), 0), lines.findIndex(l => l.at > to) + 1);
-  }
-
-  corner(x, y) {
-    return [x.at, y.at, this.tile.z[x.index][y.index] - this.base[2]];
-  }
-
-  under([x, y]) {
-    const [x0, x1] = this.lines(0, x, x), [y0, y1] = this.lines(1, y, y);
-    const between = (a, b, at, height) => height(a) + (height(b) - height(a)) * (at - a.at) / (b.at - a.at);
-    return between(x0, x1, x, i => between(y0, y1, y, j => this.corner(i, j)[2]));
-  }
-
-  // Near faces cover far ones, and steeper ones are shaded darker, so that risers and ramps stand out.
-  draw({ g, project }, radius) {
-    const xs = this.lines(0, -radius, radius), ys = this.lines(1, -radius, radius), faces = [];
-    for (let i = 1; i < xs.length; i++) {
-      for (let j = 1; j < ys.length; j++) {
-        const corners = [[i - 1, j - 1], [i, j - 1], [i, j], [i - 1, j]].map(([u, v]) => this.corner(xs[u], ys[v]));
-        const middle = add(corners[0], corners[2]).map(v => v / 2);
-        faces.push({ corners, middle, depth: project([middle[0], middle[1], 0])[2] });
-      }
-    }
-    for (const { corners, middle } of faces.sort((p, q) => q.depth - p.depth)) {
-      const fade = Math.max(1 - Math.hypot(middle[0], middle[1]) / radius, 0);
-      const steepness = Math.atan2(Math.abs(corners[1][2] - corners[0][2]), corners[1][0] - corners[0][0]);
-      const outline = [...corners, corners[0]].map(project);
-      stroke(g, outline, "transparent", 0);
-      Object.assign(g, { fillStyle: colour("card"), globalAlpha: Math.min(3 * fade, 1) }).fill();
-      Object.assign(g, { fillStyle: colour("faint"), globalAlpha: 0.5 * fade * Math.min(steepness, 1) }).fill();
-      g.globalAlpha = 0.7 * fade;
-      stroke(g, outline, colour("faint"), 1);
-    }
-  }
-}
-
+// Skeleton draws the robot at the cursor's time, from a camera that the user can turn.
 class Skeleton {
   constructor(canvas) {
-    Object.assign(this, { canvas, bodies: data.robot.bodies ?? [], feet: data.robot.feet ?? [], azimuth: 0.55, elevation: 0.3 });
+    this.canvas = canvas;
+    this.bodies = data.robot.bodies ?? [];
+    this.feet = data.robot.feet ?? [];
+    this.azimuth = 0.55;
+    this.elevation = 0.3;
+
     // The trunk is a box through the joints that hang from it.
     const hips = this.bodies.filter(b => b.parent === 0).map(b => b.origin.position_m);
     const reach = axis => Math.max(0.03, ...hips.map(p => Math.abs(p[axis])));
     const half = hips.length ? [reach(0), reach(1), reach(0) / 5] : [0.2, 0.08, 0.04];
     this.corners = [0, 1, 2, 3, 4, 5, 6, 7].map(i => half.map((v, axis) => i >> axis & 1 ? v : -v));
-    this.size = Math.max(half[0] * 2, ...this.limbs(this.frames(about([0, 0, 1], 0), () => 0)).map(l => Math.hypot(...l.to)));
+    const limbsAtZero = this.limbs(this.frames(about([0, 0, 1], 0), () => 0));
+    this.size = Math.max(half[0] * 2, ...limbsAtZero.map(l => Math.hypot(...l.to)));
+
     canvas.onpointerdown = e => e.button === 0 && canvas.setPointerCapture(e.pointerId);
     canvas.onpointermove = e => {
       // A finger that goes up or down is scrolling.
@@ -87,8 +30,10 @@ class Skeleton {
 
   // Moves the camera as a drag of that many pixels does.
   turn(right, down) {
-    this.azimuth -= right / 120;
-    this.elevation = clamp(this.elevation + down / 120, 0, 1.5);
+    const PIXELS_PER_RADIAN = 120;
+    const STEEPEST = 1.5; // rad, just short of looking straight down
+    this.azimuth -= right / PIXELS_PER_RADIAN;
+    this.elevation = clamp(this.elevation + down / PIXELS_PER_RADIAN, 0, STEEPEST);
     this.draw();
   }
 
@@ -110,44 +55,64 @@ class Skeleton {
     return [
       ...this.bodies.flatMap((b, i) => b.parent > 0 ? [limb(b.parent, frames[i].at)] : []),
       ...this.feet.map(f => ({
-        ...limb(f.body, place(frames[f.body], f.sphere.center_m), f.sphere), rim: f.wheel && this.rim(frames[f.body], f),
+        ...limb(f.body, place(frames[f.body], f.sphere.center_m), f.sphere),
+        rim: f.wheel && this.rim(frames[f.body], f),
       })),
     ];
   }
 
   // A wheel's outline. Its first point turns with the wheel, and has the spoke.
   rim(frame, { body, sphere }) {
-    const axis = this.bodies[body].axis, least = Math.min(...axis.map(Math.abs));
+    const axis = this.bodies[body].axis;
+    const least = Math.min(...axis.map(Math.abs));
     const other = [0, 1, 2].map(i => Number(i === axis.findIndex(v => Math.abs(v) === least)));
     const across = add(other, axis.map(v => -v * dot(axis, other)));
-    const spoke = across.map(v => v * sphere.radius_m / Math.hypot(...across)), SIDES = 24;
+    const spoke = across.map(v => v * sphere.radius_m / Math.hypot(...across));
+    const SIDES = 24;
     const turned = i => apply(about(axis, 2 * Math.PI * i / SIDES), spoke);
     return Array.from({ length: SIDES + 1 }, (_, i) => place(frame, add(sphere.center_m, turned(i))));
   }
 
+  // The camera looks at a robot that has this heading, and is this tall above this ground. project gives a point's
+  // place in pixels, and its depth. The factors leave a margin around the robot, and give a mild perspective.
+  camera(width, height, heading, ground, tall) {
+    const a = heading + this.azimuth;
+    const e = this.elevation;
+    const zoom = Math.min(width / 1.75 / this.size, height / 1.55 / tall);
+    const right = [Math.cos(a), Math.sin(a), 0];
+    const up = [-Math.sin(a) * Math.sin(e), Math.cos(a) * Math.sin(e), Math.cos(e)];
+    const away = [-Math.sin(a) * Math.cos(e), Math.cos(a) * Math.cos(e), -Math.sin(e)];
+    const project = point => {
+      const p = add(point, [0, 0, -ground - tall * 0.4]);
+      const depth = dot(p, away);
+      const scale = zoom / Math.max(1 + depth / (5 * this.size), 0.1);
+      return [width / 2 + dot(p, right) * scale, height / 2 - dot(p, up) * scale, depth];
+    };
+    return { project, zoom, away };
+  }
+
   draw() {
-    const { g, width, height } = surface(this.canvas), held = name => heldAt(name, view.cursor);
+    const { g, width, height } = surface(this.canvas);
+    const held = name => heldAt(name, view.cursor);
     Object.assign(g, { lineCap: "round", textAlign: "center", fillStyle: colour("faint") });
     const quaternion = [0, 1, 2, 3].map(i => held(`quaternion${i}`));
     if (quaternion.some(Number.isNaN)) return g.fillText("No state at this time", width / 2, height / 2);
     if (!this.bodies.length) g.fillText("The robot has no URDF, so only its attitude is shown", width / 2, 20);
 
-    const turn = fromQuaternion(quaternion), frames = this.frames(turn, j => held(`pose${j}`) || 0);
-    const limbs = this.limbs(frames), corners = this.corners.map(c => place(frames[0], c));
+    const turn = fromQuaternion(quaternion);
+    const frames = this.frames(turn, j => held(`pose${j}`) || 0);
+    const limbs = this.limbs(frames);
+    const corners = this.corners.map(c => place(frames[0], c));
     const bottom = l => l.to[2] - (l.foot?.radius_m ?? 0);
     const ground = Math.min(...corners.map(c => c[2]), ...limbs.map(bottom));
 
     // The camera keeps its bearing to the robot, and stays put unless the robot rears up.
     const tall = Math.max(this.size * 0.9, ...[...corners, ...limbs.map(l => l.to)].map(p => p[2] - ground));
-    const a = Math.atan2(turn[1][0], turn[0][0]) + this.azimuth, e = this.elevation, zoom = Math.min(width / 1.75 / this.size, height / 1.55 / tall);
-    const right = [Math.cos(a), Math.sin(a), 0], up = [-Math.sin(a) * Math.sin(e), Math.cos(a) * Math.sin(e), Math.cos(e)];
-    const away = [-Math.sin(a) * Math.cos(e), Math.cos(a) * Math.cos(e), -Math.sin(e)];
-    const project = point => {
-      const p = add(point, [0, 0, -ground - tall * 0.4]), depth = dot(p, away), scale = zoom / Math.max(1 + depth / (5 * this.size), 0.1);
-      return [width / 2 + dot(p, right) * scale, height / 2 - dot(p, up) * scale, depth];
-    };
+    const { project, zoom, away } = this.camera(width, height, Math.atan2(turn[1][0], turn[0][0]), ground, tall);
+
     // With no terrain in the log, the ground is taken to be level, and to touch the robot's lowest point.
-    const terrain = data.terrain && new Terrain(data.terrain, [0, 1, 2].map(i => held(`metres${i}`) + held(`place${i}`)));
+    const basePlace = () => [0, 1, 2].map(i => held(`metres${i}`) + held(`place${i}`));
+    const terrain = data.terrain && new Terrain(data.terrain, basePlace());
     const under = p => terrain ? terrain.under(p) : ground;
     const scene = { g, project, thick: this.size * zoom / 32, shadow: p => project([p[0], p[1], under(p)]) };
     if (terrain) terrain.draw(scene, this.size * 2.5);
@@ -159,19 +124,25 @@ class Skeleton {
     g.globalAlpha = 1;
 
     // The far side's legs, the trunk, then the near side's.
-    const left = turn.map(row => row[1]), far = l => dot(l.from, left) * dot(away, left) > 0;
-    const legs = side => limbs.filter(l => far(l) === side).map(l => this.limb(scene, l, bottom(l) - under(l.to) < this.size / 60));
+    const left = turn.map(row => row[1]);
+    const far = l => dot(l.from, left) * dot(away, left) > 0;
+    const touching = l => bottom(l) - under(l.to) < this.size / 60;
+    const legs = side => limbs.filter(l => far(l) === side).map(l => this.limb(scene, l, touching(l)));
     for (const parts of [legs(true), this.trunk(scene, corners), legs(false)]) {
       for (const part of parts.sort((p, q) => q.depth - p.depth)) part.draw();
     }
   }
 
   drawGround({ g, project }, ground, travelled) {
-    const cell = 1 / Math.max(1, Math.round(4 / this.size)), radius = this.size * 1.5, n = Math.ceil(radius / cell), pen = colour("faint");
+    const cell = 1 / Math.max(1, Math.round(4 / this.size));
+    const radius = this.size * 1.5;
+    const n = Math.ceil(radius / cell);
+    const pen = colour("faint");
     const [dx, dy] = travelled.map(v => v % cell);
     for (let i = -n; i <= n; i++) {
       for (let j = -n; j <= n; j++) {
-        const x = i * cell - dx, y = j * cell - dy;
+        const x = i * cell - dx;
+        const y = j * cell - dy;
         g.globalAlpha = 0.5 * Math.max(1 - Math.hypot(x, y) / radius, 0);
         stroke(g, [[x + cell, y], [x, y], [x, y + cell]].map(p => project([...p, ground])), pen, 1);
       }
@@ -179,7 +150,8 @@ class Skeleton {
   }
 
   trunk({ g, project }, corners) {
-    const FRONT = 1, faces = [[0, 2, 6, 4], [1, 3, 7, 5], [0, 1, 5, 4], [2, 3, 7, 6], [0, 1, 3, 2], [4, 5, 7, 6]];
+    const FRONT = 1;
+    const faces = [[0, 2, 6, 4], [1, 3, 7, 5], [0, 1, 5, 4], [2, 3, 7, 6], [0, 1, 3, 2], [4, 5, 7, 6]];
     return faces.map((face, i) => {
       const points = [...face, face[0]].map(k => project(corners[k]));
       return {
@@ -194,8 +166,11 @@ class Skeleton {
   }
 
   limb({ g, project, thick }, limb, touching) {
-    const from = project(limb.from), to = project(limb.to), joint = data.robot.joints[limb.joint];
-    const torque = joint ? Math.max(...valuesAt(`torque${limb.joint}`, view.cursor).map(Math.abs)) / joint.max_torque_nm : 0;
+    const from = project(limb.from);
+    const to = project(limb.to);
+    const joint = data.robot.joints[limb.joint];
+    const torques = () => valuesAt(`torque${limb.joint}`, view.cursor).map(Math.abs);
+    const torque = joint ? Math.max(...torques()) / joint.max_torque_nm : 0; // as a share of the limit
     const disc = (p, radius, fill) => {
       g.beginPath();
       g.arc(p[0], p[1], radius, 0, 2 * Math.PI);
@@ -207,7 +182,7 @@ class Skeleton {
       draw() {
         stroke(g, [from, to], colour("card"), thick + 2);
         stroke(g, [from, to], colour("second"), thick);
-        g.globalAlpha = clamp(2 * (torque || 0) - 1, 0, 1);
+        g.globalAlpha = clamp(2 * (torque || 0) - 1, 0, 1); // it reddens from half of the limit
         stroke(g, [from, to], colour("bad"), thick);
         g.globalAlpha = 1;
         if (limb.rim) {

@@ -4,14 +4,17 @@ const modeName = mode => data.modes[mode]?.replaceAll("_", " ") ?? "no data";
 const slider = byId("slider");
 
 function drawTimeline() {
-  const { g, width, height } = surface(byId("timeline")), modes = overview.band("mode")[0];
+  const { g, width, height } = surface(byId("timeline"));
+  const modes = overview.band("mode")[0];
   const x = slot => (slot - data.first) / (data.end - data.first) * width;
   const xOfRow = row => x(Math.min(data.first + row * overview.stride, data.end));
   g.textAlign = "center";
   for (let from = 0, to = 1; from < modes.length; from = to++) {
     while (modes[to] === modes[from]) to++;
     if (Number.isNaN(modes[from])) continue;
-    const left = xOfRow(from), wide = xOfRow(to) - left, label = modeName(modes[from]);
+    const left = xOfRow(from);
+    const wide = xOfRow(to) - left;
+    const label = modeName(modes[from]);
     g.fillStyle = colour(data.modes[modes[from]]);
     g.fillRect(left, 5, Math.max(wide, 1), height - 10);
     g.fillStyle = "#fff";
@@ -23,7 +26,9 @@ function drawTimeline() {
   g.globalAlpha = 1;
   for (const slot of data.marks) stroke(g, [[x(slot), 0], [x(slot), height]], colour("bad"), 3);
   // A button that is truly disabled would lose the focus.
-  byId("whole").ariaDisabled = byId("out").ariaDisabled = view.length === data.end - data.first;
+  const showsAll = view.length === data.end - data.first;
+  byId("whole").ariaDisabled = showsAll;
+  byId("out").ariaDisabled = showsAll;
   byId("earlier").ariaDisabled = view.from === data.first;
   byId("later").ariaDisabled = view.to === data.end;
 }
@@ -31,7 +36,8 @@ function drawTimeline() {
 const timeAt = slot => clock(slot * data.period, data.period < 0.01 ? 3 : 2);
 
 function showTime() {
-  byId("now").textContent = slider.ariaValueText = timeAt(view.cursor);
+  slider.ariaValueText = timeAt(view.cursor);
+  byId("now").textContent = timeAt(view.cursor);
   slider.ariaValueNow = view.cursor;
   byId("thumb").style.left = `${100 * (view.cursor - data.first) / (data.end - data.first)}%`;
 }
@@ -47,7 +53,8 @@ function pause() {
 // Playing goes round and round the slots in view.
 function togglePlay() {
   if (frame !== null) return pause();
-  let last = null, slot = view.cursor;
+  let last = null;
+  let slot = view.cursor;
   const step = now => {
     if (Math.round(slot) !== view.cursor) slot = view.cursor;
     slot += (now - (last ?? now)) / 1000 * byId("speed").value / data.period;
@@ -84,7 +91,8 @@ function listenToTimeline() {
   slider.onpointercancel = () => start = null;
 
   slider.onkeydown = e => {
-    const step = e.shiftKey ? Math.max(Math.round(1 / data.period), 1) : 1, page = Math.ceil(view.length / 20);
+    const step = e.shiftKey ? Math.max(Math.round(1 / data.period), 1) : 1;
+    const page = Math.ceil(view.length / 20);
     const by = {
       ArrowLeft: -step, ArrowDown: -step, ArrowRight: step, ArrowUp: step,
       PageDown: -page, PageUp: page, Home: -Infinity, End: Infinity,

@@ -14,7 +14,7 @@ const view = {
 
   // If the cursor would be left outside, it goes to the middle.
   show(from, length) {
-    const FEWEST = 5;
+    const FEWEST = 5; // slots, so that there is always a line to see
     length = Math.min(Math.max(Math.round(length), FEWEST), data.end - data.first);
     this.from = clamp(Math.round(from), data.first, data.end - length);
     this.to = this.from + length;
@@ -49,7 +49,9 @@ const view = {
   visit(slot) {
     this.cursor = clamp(slot, data.first, data.end - 1);
     const s = seriesOver(this.cursor, this.cursor + 1);
-    const from = Math.max(this.cursor - 150 * s.stride, s.first), to = Math.min(this.cursor + 50 * s.stride, s.end);
+    const BEFORE = 150, AFTER = 50; // rows: three seconds and one, at the usual rate
+    const from = Math.max(this.cursor - BEFORE * s.stride, s.first);
+    const to = Math.min(this.cursor + AFTER * s.stride, s.end);
     this.show(from, to - from);
   },
 };
