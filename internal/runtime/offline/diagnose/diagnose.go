@@ -46,10 +46,11 @@ type Unjudged struct {
 
 // Run reads the rest of a log, in memory that does not grow with its length.
 func Run(log *record.Log, o Options) (*Result, error) {
+	const progressTicks = 4096 // between two calls of Progress
 	d := New(&log.Header)
 	err := log.Each(func(t *record.Tick) error {
 		d.Observe(t)
-		if o.Progress != nil && t.Index%4096 == 0 {
+		if o.Progress != nil && t.Index%progressTicks == 0 {
 			o.Progress(float64(log.Offset()) / float64(log.Size))
 		}
 		return nil
@@ -90,6 +91,7 @@ func (d *Diagnosis) Finish(hardware *backend.Hardware) *Result {
 	if fault := d.sampler.fault; fault.Code != control.FaultNone {
 		result.Fault = fault.Code.String() + ": " + fault.Message()
 	}
+
 	var all []*examination
 	for _, x := range d.sampler.finish() {
 		e := examine(d.model, x, d.sampler.period)
@@ -97,9 +99,11 @@ func (d *Diagnosis) Finish(hardware *backend.Hardware) *Result {
 		result.Judged = rounded(result.Judged+e.judged, 4)
 	}
 	if len(all) == 0 {
-		result.NotJudged = append(result.NotJudged, Unjudged{Kinds: Kinds(), Reason: "the robot never began to stand up"})
+		nothing := Unjudged{Kinds: Kinds(), Reason: "the robot never began to stand up"}
+		result.NotJudged = append(result.NotJudged, nothing)
 		return result
 	}
+
 	best := busiest(all)
 	fixer := fixer{d.model, hardware, best.latency}
 	var findings []*finding
@@ -107,12 +111,16 @@ func (d *Diagnosis) Finish(hardware *backend.Hardware) *Result {
 		f := group.typical()
 		c := d.model.cause(f)
 		c.Fix, c.RobotYAML = fixer.fix(f)
-		c.From, c.To = rounded(group[0].in.start(), 6), rounded(group[len(group)-1].in.end(), 6)
-		result.Causes, findings = append(result.Causes, c), append(findings, f)
+		c.From = rounded(group[0].in.start(), 6)
+		c.To = rounded(group[len(group)-1].in.end(), 6)
+		result.Causes = append(result.Causes, c)
+		findings = append(findings, f)
 	}
+
 	result.NotJudged = append(result.NotJudged, unjudged(all, findings)...)
 	measured, beyond := best.measured(findings)
-	result.Measured, result.NotJudged = measured, append(result.NotJudged, beyond...)
+	result.Measured = measured
+	result.NotJudged = append(result.NotJudged, beyond...)
 	result.Simulated = append(result.Simulated, measured.Lines(d.joints)...)
 	result.Randomise = append(result.Randomise, best.ranges(findings)...)
 	return result
@@ -143,9 +151,11 @@ func agreed(all []*examination) (groups []sightings) {
 		travel += e.excerpt.travel
 		for i := range e.findings {
 			f := &e.findings[i]
-			at := slices.IndexFunc(groups, func(g sightings) bool { return g[0].kind == f.kind && g[0].joint == f.joint })
+			sameFlaw := func(g sightings) bool { return g[0].kind == f.kind && g[0].joint == f.joint }
+			at := slices.IndexFunc(groups, sameFlaw)
 			if at < 0 {
-				at, groups = len(groups), append(groups, nil)
+				at = len(groups)
+				groups = append(groups, nil)
 			}
 			groups[at] = append(groups[at], sighting{f, e.excerpt})
 		}
@@ -179,7 +189,8 @@ func unjudged(all []*examination, findings []*finding) (list []Unjudged) {
 			return settled(k) || slices.Contains(listed, k)
 		})
 		if len(kinds) > 0 || len(gap.Kinds) == 0 {
-			list, listed = append(list, Unjudged{kinds, gap.Reason}), append(listed, kinds...)
+			list = append(list, Unjudged{kinds, gap.Reason})
+			listed = append(listed, kinds...)
 		}
 	}
 	return list

@@ -9,7 +9,7 @@ import (
 type motion struct {
 	rotation                         geom.Mat
 	position, velocity, acceleration geom.Vec
-	spin, spinUp                     geom.Vec // the angular velocity and acceleration
+	omega, alpha                     geom.Vec // the angular velocity and acceleration
 }
 
 // wrench is a force, and a moment about the base's origin.
@@ -19,7 +19,7 @@ func (w wrench) add(v wrench) wrench { return wrench{w.force.Add(v.force), w.mom
 
 // accelerationAt is that of the point at an offset from the body's origin.
 func (b *motion) accelerationAt(offset geom.Vec) geom.Vec {
-	return b.acceleration.Add(b.spinUp.Cross(offset)).Add(b.spin.Cross(b.spin.Cross(offset)))
+	return b.acceleration.Add(b.alpha.Cross(offset)).Add(b.omega.Cross(b.omega.Cross(offset)))
 }
 
 // pointNeeds is what a point mass takes to move with the body.
@@ -32,8 +32,8 @@ func (b *motion) pointNeeds(mass float64, at geom.Vec) wrench {
 // needs is what a link takes to move so, by Newton's and Euler's laws.
 func (b *motion) needs(l *link) wrench {
 	w := b.pointNeeds(l.mass, l.center)
-	spin, spinUp := b.rotation.Undo(b.spin), b.rotation.Undo(b.spinUp)
-	own := l.inertia.Apply(spinUp).Add(spin.Cross(l.inertia.Apply(spin)))
+	omega, alpha := b.rotation.Undo(b.omega), b.rotation.Undo(b.alpha)
+	own := l.inertia.Apply(alpha).Add(omega.Cross(l.inertia.Apply(omega)))
 	w.moment = w.moment.Add(b.rotation.Apply(own))
 	return w
 }
@@ -45,11 +45,11 @@ func (b *motion) follow(parent *motion, l *link, angle, speed, acceleration floa
 	offset := parent.rotation.Apply(l.origin.Position)
 	b.rotation = parent.rotation.Mul(&turn)
 	b.position = parent.position.Add(offset)
-	b.velocity = parent.velocity.Add(parent.spin.Cross(offset))
+	b.velocity = parent.velocity.Add(parent.omega.Cross(offset))
 	b.acceleration = parent.accelerationAt(offset)
 	axis = b.rotation.Apply(l.axis)
-	b.spin = parent.spin.Add(axis.Scale(speed))
-	b.spinUp = parent.spinUp.Add(axis.Scale(acceleration)).Add(parent.spin.Cross(axis.Scale(speed)))
+	b.omega = parent.omega.Add(axis.Scale(speed))
+	b.alpha = parent.alpha.Add(axis.Scale(acceleration)).Add(parent.omega.Cross(axis.Scale(speed)))
 	return axis
 }
 
@@ -63,7 +63,7 @@ func (f *foot) sole(b *motion, axis geom.Vec) sole {
 		down = across.Scale(1 / across.Norm())
 	}
 	offset := b.rotation.Apply(f.center).Add(down.Scale(f.radius))
-	return sole{b.position.Add(offset), b.velocity.Add(b.spin.Cross(offset))}
+	return sole{b.position.Add(offset), b.velocity.Add(b.omega.Cross(offset))}
 }
 
 // invertLevers turns the columns of a leg's Jacobian into the force at the foot that a unit of each joint's torque

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// breaches put each law's error in words: a plot's title, a clause that the size completes, and the unit.
-var breaches = [laws]struct {
+// lawWords put each law's error in words: a plot's title, a clause that the size completes, and the unit.
+var lawWords = [laws]struct {
 	title, clause, unit string
 	per                 float64
 }{
@@ -36,12 +36,12 @@ var breaches = [laws]struct {
 	},
 }
 
-// signs are the laws that a kind of flaw breaks directly. It breaks the others too, but less tellingly.
+// signs are the laws that a kind of flaw breaks directly. It breaks the others too, but less clearly.
 var signs = map[Kind]law{IMUDelay: velocityLaw, JointFriction: swingLaw, CommandDelay: swingLaw, Payload: forceLaw}
 
 // evidence describes the law that is the flaw's sign, or else the one that it does most to restore.
 func (r *replica) evidence(kind Kind, without, with *flaws, on ground) (string, Plot) {
-	after := make([]strays, len(r.steps))
+	after := make([]residuals, len(r.steps))
 	r.misfit(with, on, after)
 	before := slices.Clone(after)
 	for k := range before {
@@ -55,15 +55,17 @@ func (r *replica) evidence(kind Kind, without, with *flaws, on ground) (string, 
 		}
 	}
 	l, ok := signs[kind]
-	if most := slices.Max(restored[:]); !ok || restored[l] < most/5 {
+	most := slices.Max(restored[:])
+	if !ok || restored[l] < most/5 { // under a fifth of the best, the usual sign is no evidence here
 		l = law(max(slices.Index(restored[:], most), 0))
 	}
-	b := breaches[l]
+	b := lawWords[l]
 	var times, was, is []float64
 	for k := range after {
 		if after[k].size[l] > 0 || before[k].size[l] > 0 {
 			times = append(times, r.steps[k].middle())
-			was, is = append(was, before[k].size[l]*b.per), append(is, after[k].size[l]*b.per)
+			was = append(was, before[k].size[l]*b.per)
+			is = append(is, after[k].size[l]*b.per)
 		}
 	}
 	// One leg's flaw shows in only a part of each stride, which the median could miss.

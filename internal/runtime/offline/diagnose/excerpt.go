@@ -143,13 +143,16 @@ func (s *sampler) frameOf(t *record.Tick) frame {
 		}
 	}
 	if st.Has&hal.HasTorque == 0 || !plausible(st.Torque[:n]) {
-		f.has, f.torque = f.has&^hal.HasTorque, [hal.MaxJoints]float32{}
+		f.has &^= hal.HasTorque
+		f.torque = [hal.MaxJoints]float32{}
 	}
 	if st.Has&hal.HasAcceleration == 0 || !plausible(st.Acceleration[:]) {
-		f.has, f.acceleration = f.has&^hal.HasAcceleration, geom.Vec{}
+		f.has &^= hal.HasAcceleration
+		f.acceleration = geom.Vec{}
 	}
 	q := geom.Q(st.Quaternion)
-	f.sensed = t.In.Link == control.LinkOK && math.Abs(dot(q, q)-1) < 0.5 &&
+	isRotation := math.Abs(dot(q, q)-1) < 0.5 // it need only be fit to normalise
+	f.sensed = t.In.Link == control.LinkOK && isRotation &&
 		plausible(st.Position[:n], st.Velocity[:n], st.Gyro[:])
 	if f.sensed {
 		f.attitude = q.Turned(geom.Vec{}) // normalises it
@@ -187,7 +190,7 @@ func (s *sampler) flush(n int, faulted bool) {
 		s.faulted = append(s.faulted, x)
 		s.faulted = slices.Delete(s.faulted, 0, max(len(s.faulted)-maxFaults, 0))
 	}
-	if s.cut == maxSpans*s.span {
+	if s.cut == maxSpans*s.span { // every place is taken, so neighbouring spans merge
 		for i := range maxSpans / 2 {
 			s.busiest[i] = busier(s.busiest[2*i], s.busiest[2*i+1])
 		}

@@ -21,18 +21,18 @@ type fixer struct {
 func (x *fixer) fix(f *finding) (advice string, lines []string) {
 	switch f.kind {
 	case CommandDelay:
-		return fmt.Sprintf("Shorten the way to the motors, or train with this delay. This computer and the state's age "+
-			"make %.0f ms of it; the rest is in the link, the drivers or a filter. `trot doctor` times the link.",
-			x.latency*1000), nil
+		return fmt.Sprintf("Shorten the way to the motors, or train with this delay. "+
+			"This computer and the state's age make %.0f ms of it; the rest is in the link, the drivers or a filter. "+
+			"`trot doctor` times the link.", x.latency*1000), nil
 	case IMUDelay:
 		return "Raise the IMU's rate and its filter's cut-off, and check that its readings do not queue up.", nil
 	case Gain:
 		return "Check the motors' `gear`, the ranges in which gains are sent, and any gains that the motors keep " +
 			"for themselves.", nil
 	case WeakMotor:
-		return "Check the motor's current limit, supply and temperature. If that is all it has, train with this limit, " +
-				"and describe it:",
-			[]string{fmt.Sprintf("limits: {torque: {%s: %s}}", x.key(f.joint), figure(max(f.size, deadMotor)))}
+		line := fmt.Sprintf("limits: {torque: {%s: %s}}", x.key(f.joint), figure(max(f.size, deadMotor)))
+		return "Check the motor's current limit, supply and temperature. " +
+			"If that is all it has, train with this limit, and describe it:", []string{line}
 	case JointSign:
 		return x.rewire("Reverse its `direction` about the rest pose", f, f.joint)
 	case JointOffset:
@@ -55,11 +55,12 @@ func (x *fixer) fix(f *finding) (advice string, lines []string) {
 		return "Check that the device converts it with the range that the gyro is set to, and with the right sign.", nil
 	case JointFriction:
 		total := f.size + float64(x.joints[max(f.joint, 0)].Friction)
-		return "Look for a tight belt or bearing, or a part that rubs. If it is normal, train with it, and describe it:",
-			[]string{fmt.Sprintf("friction: {%s: %s}", x.key(f.joint), figure(total))}
+		line := fmt.Sprintf("friction: {%s: %s}", x.key(f.joint), figure(total))
+		return "Look for a tight belt or bearing, or a part that rubs. " +
+			"If it is normal, train with it, and describe it:", []string{line}
 	case Payload:
-		return "Weigh the robot, and put its true mass in the URDF and in training. If the scales disagree with this, " +
-			"the motors' torque constant is wrong.", nil
+		return "Weigh the robot, and put its true mass in the URDF and in training. " +
+			"If the scales disagree with this, the motors' torque constant is wrong.", nil
 	case Slippery:
 		return "Use a floor or feet with more grip, or train with this friction.", nil
 	}
@@ -86,7 +87,7 @@ func (x *fixer) rewire(advice string, f *finding, joints ...int) (string, []stri
 	var lines []string
 	for _, j := range joints {
 		w := f.flaws.joints[j].wiring
-		motor := backend.Motor{Bus: w.source / 3, Motor: bus.Motor{ID: w.source % 3}}
+		motor := backend.Motor{Bus: w.source / 3, Motor: bus.Motor{ID: w.source % 3}} // by default, a bus for each leg
 		if x.hardware != nil {
 			motor = x.hardware.Motors[w.source]
 		}

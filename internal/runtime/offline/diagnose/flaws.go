@@ -41,12 +41,15 @@ type wiring struct {
 
 // sound is the robot as it is described, with the host's own delay.
 func sound(joints []hal.Joint, latency float64) flaws {
-	h := flaws{delay: latency, imu: imuFlaws{gyroScale: 1}}
+	f := flaws{delay: latency, imu: imuFlaws{gyroScale: 1}}
 	for i, j := range joints {
-		h.joints[i] = jointFlaws{wiring: wiring{source: i, sign: 1}, kp: 1, kd: 1, limit: float64(j.MaxTorque)}
+		f.joints[i] = jointFlaws{wiring: wiring{source: i, sign: 1}, kp: 1, kd: 1, limit: float64(j.MaxTorque)}
 	}
-	return h
+	return f
 }
 
 // mirror reverses a joint about an angle at which its reading is right.
-func (w *wiring) mirror(about float64) { w.sign, w.shift = -w.sign, 2*about-w.shift }
+func (w *wiring) mirror(about float64) {
+	w.sign = -w.sign
+	w.shift = 2*about - w.shift
+}

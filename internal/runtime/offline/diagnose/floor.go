@@ -23,8 +23,8 @@ const (
 
 // stances lists, for each step of a walk with two feet or more in mid-stance, how fast they slide against each other,
 // and the mean of their sideways force over their normal force.
-func (r *replica) stances(h *flaws) (times, slides, grips []float64) {
-	r.assume(h)
+func (r *replica) stances(guess *flaws) (times, slides, grips []float64) {
+	r.assume(guess)
 	for k := 1; k+1 < len(r.steps); k++ {
 		if r.steps[k+1].run < 2 || r.steps[k].from.mode != control.ModePolicy {
 			continue
@@ -45,7 +45,8 @@ func (r *replica) stances(h *flaws) (times, slides, grips []float64) {
 		}
 		if len(planted) >= 2 {
 			times = append(times, r.steps[k].middle())
-			slides, grips = append(slides, slide), append(grips, sideways/normal)
+			slides = append(slides, slide)
+			grips = append(grips, sideways/normal)
 		}
 	}
 	return times, slides, grips
@@ -71,7 +72,8 @@ func (e *examination) testFloor(r *replica) {
 	}
 	evidence := fmt.Sprintf("feet in mid-stance slide against each other at %.2g m/s, "+
 		"while their sideways force stays under %.2g of their load", slide, most)
-	e.found(&fit{suspect: &suspect{kind: Slippery, joint: everyJoint}, size: median(sliding), flaws: e.known}, evidence,
+	slippery := &fit{suspect: &suspect{kind: Slippery, joint: everyJoint}, size: median(sliding), flaws: e.known}
+	e.found(slippery, evidence,
 		timePlot("Sliding of the feet in mid-stance", "m/s", times, Series{"against each other", slides}),
 		timePlot("Grip of the feet in mid-stance", "", times, Series{"sideways force ÷ load", grips}))
 }

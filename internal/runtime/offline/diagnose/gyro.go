@@ -25,8 +25,8 @@ const degreesPerRadian = 180 / math.Pi
 type turn struct {
 	time, span         float64
 	byGyro, byAttitude geom.Vec
-	// witness is the attitude's turn over a span that is a tick longer at each end. Its noise is neither account's.
-	witness geom.Vec
+	// reference is the attitude's turn over a span that is a tick longer at each end. Its noise is in neither account.
+	reference geom.Vec
 }
 
 func (e *examination) turns() (turns []turn) {
@@ -45,7 +45,7 @@ func (e *examination) turns() (turns []turn) {
 		t := turn{
 			time: inner[n/2].time, span: inner[n].time - inner[0].time,
 			byAttitude: turnBetween(inner[0].attitude, inner[n].attitude),
-			witness:    turnBetween(outer[0].attitude, outer[n+2].attitude),
+			reference:  turnBetween(outer[0].attitude, outer[n+2].attitude),
 		}
 		for i := range n {
 			t.byGyro = t.byGyro.Add(mix(inner[i].gyro, inner[i+1].gyro, 0.5).Scale(inner[i+1].time - inner[i].time))
@@ -53,7 +53,7 @@ func (e *examination) turns() (turns []turn) {
 		// The trapezium rule loses a seventh of a shaking at 10 Hz. Euler and Maclaurin's end correction restores most.
 		slopes := outer[n+2].gyro.Sub(outer[n].gyro).Sub(outer[2].gyro.Sub(outer[0].gyro))
 		t.byGyro = t.byGyro.Sub(slopes.Scale(e.period / 24))
-		if t.span < 2*float64(n)*e.period {
+		if t.span < 2*float64(n)*e.period { // else too many ticks were missed within it
 			turns = append(turns, t)
 		}
 	}
@@ -61,13 +61,13 @@ func (e *examination) turns() (turns []turn) {
 }
 
 // testGyro compares the gyro with the change of the attitude. It needs no model. Least squares would shrink the ratio
-// by the noise of whichever it divides by, so both are projected on the witness instead.
+// by the noise of whichever it divides by, so both are projected on the reference instead.
 func (e *examination) testGyro() {
 	turns := e.turns()
 	var gyro, attitude, gyroSquared, spans float64
 	for _, t := range turns {
-		gyro += t.byGyro.Dot(t.witness)
-		attitude += t.byAttitude.Dot(t.witness)
+		gyro += t.byGyro.Dot(t.reference)
+		attitude += t.byAttitude.Dot(t.reference)
 		gyroSquared += t.byGyro.Dot(t.byGyro)
 		spans += t.span * t.span
 	}
@@ -86,8 +86,9 @@ func (e *examination) testGyro() {
 	}
 	// Near these factors one account is close to its noise, and the scale is in doubt by a tenth or two.
 	// But only a mistake of units makes them.
+	const doubt = 0.3
 	for _, mistake := range []float64{degreesPerRadian, 1 / degreesPerRadian} {
-		if math.Abs(scale/mistake-1) < 0.3 {
+		if math.Abs(scale/mistake-1) < doubt {
 			scale = mistake
 		}
 	}
@@ -96,21 +97,30 @@ func (e *examination) testGyro() {
 	e.foundGyro(scale, evidence, turns)
 }
 
-// testStillGyro is for a body that hardly turned. A gyro in degrees makes a fault of its first twitch.
+// testStillGyro is for a body that hardly turned. A gyro in degrees causes a fault at the first small movement.
 func (e *examination) testStillGyro(turns []turn) {
 	var byGyro, byAttitude []float64
 	for _, t := range turns {
-		byGyro, byAttitude = append(byGyro, t.byGyro.Norm()/t.span), append(byAttitude, t.byAttitude.Norm()/t.span)
+		byGyro = append(byGyro, t.byGyro.Norm()/t.span)
+		byAttitude = append(byAttitude, t.byAttitude.Norm()/t.span)
 	}
 	// The attitude must be alive, and the gyro quiet for most of the time, or it is a frozen attitude or a bias.
-	peak, alive := quantile(byGyro, 1), median(byAttitude) > 0
-	const stir = minTurning * degreesPerRadian / 2
-	if !e.excerpt.faulted || !alive || peak < stir || peak < 5*max(quantile(byGyro, 0.25), median(byAttitude)) {
+	const (
+		// minPeak is what a gyro in degrees reads at half of minTurning.
+		minPeak = minTurning * degreesPerRadian / 2
+		// minContrast is how far the peak must stand above the rest.
+		minContrast = 5
+	)
+	peak := quantile(byGyro, 1)
+	alive := median(byAttitude) > 0
+	quiet := max(quantile(byGyro, 0.25), median(byAttitude))
+	if !e.excerpt.faulted || !alive || peak < minPeak || peak < minContrast*quiet {
 		e.cannotJudge("the body hardly turned", GyroScale)
 		return
 	}
-	e.foundGyro(degreesPerRadian, fmt.Sprintf("it read %.2g rad/s while the attitude kept still, which is too still to "+
-		"measure the factor, so this is the likeliest one", peak), turns)
+	evidence := fmt.Sprintf("it read %.2g rad/s while the attitude kept still, "+
+		"which is too still to measure the factor, so this is the likeliest one", peak)
+	e.foundGyro(degreesPerRadian, evidence, turns)
 }
 
 func (e *examination) foundGyro(scale float64, evidence string, turns []turn) {

@@ -53,7 +53,8 @@ func (e *examination) measured(findings []*finding) (set flaw.Set, beyond []Unju
 				beyond = append(beyond, Unjudged{Reason: "the simulator cannot take mass away; lower it in the URDF"})
 				continue
 			}
-			set.Payload, set.PayloadOffset[0] = size, hundredths(f.flaws.payloadAhead)
+			set.Payload = size
+			set.PayloadOffset[0] = hundredths(f.flaws.payloadAhead)
 		case Slippery:
 			set.FloorFriction = max(hundredths(f.size), 0.01)
 		}

@@ -45,8 +45,8 @@ const (
 	pullTolerance = 0.02
 	// balanceSteps is how many steps the balance is averaged over. An accelerometer that is read once a tick
 	// misses or magnifies each footfall. With none at all, the average must span a stride's bounce.
-	balanceSteps       = 5
-	balanceStepsUnfelt = 15
+	balanceSteps                = 5
+	balanceStepsNoAccelerometer = 15
 )
 
 // velocitySteps are the spans over which the legs and the accelerometer are compared.
@@ -58,8 +58,8 @@ type total struct {
 	velocity  geom.Vec // the base's by the feet, less the accelerometer's integral
 }
 
-// strays is how far a step is from each law, in that law's unit, and the share of the misfit that this makes.
-type strays struct {
+// residuals is how far a step is from each law, in that law's unit, and the share of the misfit that this makes.
+type residuals struct {
 	size, cost [laws]float64
 	// free marks the feet that are in the air. Once decided, it holds for every later guess, so that they compare.
 	free    [hal.MaxFeet]bool
@@ -69,8 +69,8 @@ type strays struct {
 // misfit is how badly a robot with these flaws would break the laws by moving as logged: the mean over the steps
 // of the sum of log(1 + (error ÷ tolerance)²). The logarithm keeps impacts from dominating.
 // detail, unless nil, gets an entry for each step.
-func (r *replica) misfit(h *flaws, on ground, detail []strays) float64 {
-	r.assume(h)
+func (r *replica) misfit(guess *flaws, on ground, detail []residuals) float64 {
+	r.assume(guess)
 	var per [laws]float64 // 1 ÷ tolerance²
 	for l, tolerance := range r.tolerances() {
 		per[l] = 1 / square(tolerance)
@@ -80,9 +80,10 @@ func (r *replica) misfit(h *flaws, on ground, detail []strays) float64 {
 		per[heightLaw] = 0
 	}
 	window := balanceSteps
-	if !r.felt {
-		window = balanceStepsUnfelt
+	if !r.hasAccelerometer {
+		window = balanceStepsNoAccelerometer
 	}
+
 	var sum float64
 	var imbalance wrench
 	var gained geom.Vec // velocity, by the accelerometer
@@ -90,7 +91,7 @@ func (r *replica) misfit(h *flaws, on ground, detail []strays) float64 {
 		s, t := &r.steps[k], &r.totals[k]
 		// One logarithm of a product is quicker than the sum of many.
 		product := 1.0
-		var d *strays
+		var d *residuals
 		if detail != nil {
 			d = &detail[k]
 			d.size, d.cost = [laws]float64{}, [laws]float64{}
@@ -132,7 +133,7 @@ func (r *replica) misfit(h *flaws, on ground, detail []strays) float64 {
 		half := r.trunk[k].acceleration.Sub(geom.Vec{Z: gravity}).Scale(s.dt / 2)
 		t.velocity = velocity.Sub(gained.Add(half))
 		gained = gained.Add(half.Scale(2))
-		if r.felt {
+		if r.hasAccelerometer {
 			drift := 0.0
 			for _, n := range velocitySteps {
 				change := t.velocity.Sub(r.totals[k-min(n, s.run)].velocity)
@@ -146,7 +147,7 @@ func (r *replica) misfit(h *flaws, on ground, detail []strays) float64 {
 	return sum / float64(len(r.steps))
 }
 
-func (s *strays) isFree(foot int, fitsBetter bool) bool {
+func (s *residuals) isFree(foot int, fitsBetter bool) bool {
 	if s == nil {
 		return fitsBetter
 	}
@@ -157,13 +158,13 @@ func (s *strays) isFree(foot int, fitsBetter bool) bool {
 }
 
 // note adds the square of an error, if the detail is wanted. Of several feet, the size is the worst one's.
-func (s *strays) note(l law, squared, per float64) {
+func (s *residuals) note(l law, squared, per float64) {
 	if s != nil {
 		s.add(l, squared, per)
 	}
 }
 
-func (s *strays) add(l law, squared, per float64) {
+func (s *residuals) add(l law, squared, per float64) {
 	s.size[l] = max(s.size[l], math.Sqrt(squared))
 	s.cost[l] += math.Log1p(squared * per)
 }
@@ -194,7 +195,8 @@ func (r *replica) imbalance(k int) wrench {
 	}
 	for f := range r.feet {
 		force := r.loads[f][k].force
-		w.force, w.moment = w.force.Sub(force), w.moment.Sub(r.soles[f][k].position.Cross(force))
+		w.force = w.force.Sub(force)
+		w.moment = w.moment.Sub(r.soles[f][k].position.Cross(force))
 	}
 	w.moment = w.moment.Sub(r.trunk[k].rotation.Apply(r.base.center).Cross(w.force))
 	return w

@@ -90,7 +90,8 @@ func newModel(d *hal.Description) *model {
 		f := foot{center: geom.V(from.Sphere.Center), radius: from.Sphere.Radius}
 		f.wheel = d.Joints[d.Bodies[from.Body].Joint].Unbounded
 		for b := from.Body; b > 0 && carries[b] == 1; b = d.Bodies[b].Parent {
-			f.links, f.joints = slices.Insert(f.links, 0, linkOf[b]), slices.Insert(f.joints, 0, d.Bodies[b].Joint)
+			f.links = slices.Insert(f.links, 0, linkOf[b])
+			f.joints = slices.Insert(f.joints, 0, d.Bodies[b].Joint)
 		}
 		if len(f.joints) < 2 || f.wheel && !from.Wheel {
 			return bare
@@ -101,7 +102,8 @@ func newModel(d *hal.Description) *model {
 		m.leg = max(m.leg, f.length(l))
 	}
 	m.weight = m.mass * gravity
-	m.torque, m.speed = m.weight*m.leg, math.Sqrt(gravity*m.leg)
+	m.torque = m.weight * m.leg
+	m.speed = math.Sqrt(gravity * m.leg)
 	if !(m.mass > 0 && m.mass < absurd && m.leg > 0 && m.leg < absurd) {
 		return bare
 	}

@@ -72,11 +72,11 @@ func (e *examination) testMotion() {
 		return
 	}
 	if on == anyGround {
-		e.cannotJudge("the feet that bore weight were not level, as on uneven ground, so a small offset can be missed; " +
-			"if the floor was level, some joint's angle is wrong")
+		e.cannotJudge("the feet that bore weight were not level, as on uneven ground, " +
+			"so a small offset can be missed; if the floor was level, some joint's angle is wrong")
 		e.cannotJudge("uneven ground pushes the feet sideways", Slippery)
 	}
-	if !r.felt {
+	if !r.hasAccelerometer {
 		e.cannotJudge("the log has no acceleration, so a late or turned IMU is harder to see")
 	}
 	if e.hasWheels() {
@@ -118,13 +118,14 @@ func (e *examination) searchEachGround(r *replica) ground {
 // search adds the flaws that explain the motion, one at a time. It reports false on meeting one that only levels
 // the feet, and does not balance the forces better: that is a slope or a step, which no flaw of the robot's would do.
 func (e *examination) search(r *replica, on ground) bool {
-	cost := func(h *flaws) float64 { return r.misfit(h, on, nil) }
+	cost := func(guess *flaws) float64 { return r.misfit(guess, on, nil) }
 	few := newReplica(e.model, e.excerpt, spread(r.steps), e.latency)
-	rough := func(h *flaws) float64 { return few.misfit(h, on, nil) }
+	rough := func(guess *flaws) float64 { return few.misfit(guess, on, nil) }
 	suspects := e.suspects()
 	if on == hanging {
 		suspects = slices.DeleteFunc(suspects, func(s suspect) bool { return slices.Contains(byMotion, s.kind) })
 	}
+
 	settled := e.known
 	now := e.settle(&settled, cost)
 	for range maxFindings {
@@ -144,8 +145,11 @@ func (e *examination) search(r *replica, on ground) bool {
 		if f == nil || e.benefit(f, now) < needed {
 			break
 		}
+
 		base := e.known
-		base.damping, base.armature, base.delay = f.flaws.damping, f.flaws.armature, f.flaws.delay
+		base.damping = f.flaws.damping
+		base.armature = f.flaws.armature
+		base.delay = f.flaws.delay
 		f.refine(&base, cost)
 		if on == levelFloor && r.misfit(&f.flaws, anyGround, nil) > r.misfit(&settled, anyGround, nil) {
 			return false
@@ -155,8 +159,10 @@ func (e *examination) search(r *replica, on ground) bool {
 			e.found(f, evidence, append([]Plot{plot}, sizePlot(f)...)...)
 			e.findings[len(e.findings)-1].rival = e.rival(f, fits, now)
 		}
-		e.known, settled, now = f.flaws, f.flaws, f.cost
+		e.known, settled = f.flaws, f.flaws
+		now = f.cost
 	}
+
 	e.known = settled
 	if e.known.delay < minCommandDelay { // too small to be a cause, but worth knowing
 		adjust(&e.known, now, &e.known.delay, 0, minCommandDelay, cost)
@@ -204,16 +210,17 @@ func (e *examination) rival(best *fit, fits []fit, now float64) *finding {
 	others := slices.DeleteFunc(slices.Clone(fits), func(f fit) bool {
 		return f.kind == best.kind && f.joint == best.joint || !e.matters(&f)
 	})
+	const asWell = 0.85 // of the best one's benefit; less would name more rivals, and weaker ones
 	f := e.likeliest(others, now)
-	if f == nil || e.benefit(f, now) < 0.85*e.benefit(best, now) {
+	if f == nil || e.benefit(f, now) < asWell*e.benefit(best, now) {
 		return nil
 	}
 	return new(f.finding())
 }
 
 // support is the share of the robot's described weight that its feet usually carry.
-func (r *replica) support(h *flaws) float64 {
-	r.assume(h)
+func (r *replica) support(guess *flaws) float64 {
+	r.assume(guess)
 	shares := make([]float64, len(r.steps))
 	for _, loads := range r.loads {
 		for k, l := range loads {

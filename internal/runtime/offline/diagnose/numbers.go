@@ -61,7 +61,7 @@ func mixAttitudes(a, b geom.Quat, share float64) geom.Quat {
 
 // minimise narrows down, by golden sections, where between lo and hi a cost is least.
 func minimise(lo, hi float64, rounds int, cost func(float64) float64) (at, least float64) {
-	const golden = 0.381966
+	const golden = 0.381966 // 1 - 1/φ, with which each round can reuse one point of the last
 	a, b := lo+golden*(hi-lo), hi-golden*(hi-lo)
 	costA, costB := cost(a), cost(b)
 	for range rounds {

@@ -12,16 +12,15 @@ import (
 // Its tables are by joint, limb or foot, and then by step.
 type replica struct {
 	*model
-	excerpt *excerpt
-	steps   []step
-	sensed  []*frame
-	paths   [][]path // as logged
-	latency float64  // the host's usual delay, in s
-	// felt reports that there is an accelerometer.
-	felt bool
+	excerpt          *excerpt
+	steps            []step
+	sensed           []*frame
+	paths            [][]path // as logged
+	latency          float64  // the host's usual delay, in s
+	hasAccelerometer bool
 
 	assumed  flaws
-	orders   [][]order
+	commands [][]heldCommand
 	trunk    []motion
 	carried  []wrench     // what the base and the payload need
 	limbNeed [][]wrench   // what each limb needs
@@ -52,11 +51,18 @@ func table[T any](rows, columns int) [][]T {
 func newReplica(m *model, x *excerpt, steps []step, latency float64) *replica {
 	joints, n := len(m.joints), len(steps)
 	r := &replica{
-		model: m, excerpt: x, steps: steps, latency: latency, felt: x.gives(hal.HasAcceleration),
-		paths: table[path](joints, n), orders: table[order](joints, n),
-		trunk: make([]motion, n), carried: make([]wrench, n), limbNeed: table[wrench](len(m.limbs), n),
-		needed: table[float64](joints, n), given: table[float64](joints, n), levers: table[geom.Vec](joints, n),
-		soles: table[sole](len(m.feet), n), loads: table[load](len(m.feet), n), totals: make([]total, n),
+		model: m, excerpt: x, steps: steps, latency: latency, hasAccelerometer: x.gives(hal.HasAcceleration),
+		paths:    table[path](joints, n),
+		commands: table[heldCommand](joints, n),
+		trunk:    make([]motion, n),
+		carried:  make([]wrench, n),
+		limbNeed: table[wrench](len(m.limbs), n),
+		needed:   table[float64](joints, n),
+		given:    table[float64](joints, n),
+		levers:   table[geom.Vec](joints, n),
+		soles:    table[sole](len(m.feet), n),
+		loads:    table[load](len(m.feet), n),
+		totals:   make([]total, n),
 	}
 	for i := range x.frames {
 		if x.frames[i].sensed {
@@ -74,42 +80,42 @@ func newReplica(m *model, x *excerpt, steps []step, latency float64) *replica {
 }
 
 // assume brings the tables up to date.
-func (r *replica) assume(h *flaws) {
+func (r *replica) assume(guess *flaws) {
 	was := &r.assumed
-	newOrders, newTrunk := h.delay != was.delay, h.imu != was.imu
-	newMotors := newOrders || h.damping != was.damping || h.armature != was.armature
-	if newOrders {
-		fillOrders(r.orders, r.excerpt, r.steps, h.delay, r.latency)
+	newCommands, newTrunk := guess.delay != was.delay, guess.imu != was.imu
+	newMotors := newCommands || guess.damping != was.damping || guess.armature != was.armature
+	if newCommands {
+		fillCommands(r.commands, r.excerpt, r.steps, guess.delay, r.latency)
 	}
 	if newTrunk {
-		r.moveTrunk(&h.imu)
+		r.moveTrunk(&guess.imu)
 	}
-	if newTrunk || h.payload != was.payload || h.payloadAhead != was.payloadAhead {
-		place := r.base.center.Add(geom.Vec{X: h.payloadAhead})
+	if newTrunk || guess.payload != was.payload || guess.payloadAhead != was.payloadAhead {
+		place := r.base.center.Add(geom.Vec{X: guess.payloadAhead})
 		for k := range r.trunk {
-			r.carried[k] = r.trunk[k].needs(&r.base).add(r.trunk[k].pointNeeds(h.payload, place))
+			r.carried[k] = r.trunk[k].needs(&r.base).add(r.trunk[k].pointNeeds(guess.payload, place))
 		}
 	}
 	for i, l := range r.limbs {
 		moved, driven := newTrunk, false
 		for k := range l.links {
 			j := l.links[k].joint
-			moved = moved || h.joints[j].wiring != was.joints[j].wiring
-			if newMotors || h.joints[j] != was.joints[j] {
-				r.drive(j, h)
+			moved = moved || guess.joints[j].wiring != was.joints[j].wiring
+			if newMotors || guess.joints[j] != was.joints[j] {
+				r.drive(j, guess)
 				driven = true
 			}
 		}
 		if moved {
-			r.moveLimb(i, h)
+			r.moveLimb(i, guess)
 		}
 		if moved || driven {
 			for _, f := range l.feet {
-				r.weigh(f)
+				r.findLoad(f)
 			}
 		}
 	}
-	r.assumed = *h
+	r.assumed = *guess
 }
 
 // moveTrunk finds how the base moved, from the IMU.
@@ -117,20 +123,21 @@ func (r *replica) moveTrunk(imu *imuFlaws) {
 	toBody := geom.RollPitchYaw(imu.mounting)
 	for k := range r.steps {
 		s, b := &r.steps[k], &r.trunk[k]
-		from, to := imuAt(r.sensed, s.from.time+imu.delay), imuAt(r.sensed, s.to.time+imu.delay)
+		from := imuAt(r.sensed, s.from.time+imu.delay)
+		to := imuAt(r.sensed, s.to.time+imu.delay)
 		toWorld := mixAttitudes(from.attitude, to.attitude, 0.5).Mat()
 		b.rotation = geom.Mat{X: toBody.Apply(toWorld.X), Y: toBody.Apply(toWorld.Y), Z: toBody.Apply(toWorld.Z)}
-		b.spin = toWorld.Apply(mix(from.gyro, to.gyro, 0.5)).Scale(1 / imu.gyroScale)
-		b.spinUp = toWorld.Apply(to.gyro.Sub(from.gyro)).Scale(1 / (imu.gyroScale * s.dt))
+		b.omega = toWorld.Apply(mix(from.gyro, to.gyro, 0.5)).Scale(1 / imu.gyroScale)
+		b.alpha = toWorld.Apply(to.gyro.Sub(from.gyro)).Scale(1 / (imu.gyroScale * s.dt))
 		b.acceleration = geom.Vec{Z: gravity}
-		if r.felt {
+		if r.hasAccelerometer {
 			b.acceleration = toWorld.Apply(mix(from.acceleration, to.acceleration, 0.5))
 		}
 	}
 }
 
 // moveLimb is inverse dynamics, by the recursive Newton-Euler algorithm.
-func (r *replica) moveLimb(index int, h *flaws) {
+func (r *replica) moveLimb(index int, guess *flaws) {
 	l := &r.limbs[index]
 	var (
 		motions      [hal.MaxJoints]motion
@@ -143,7 +150,7 @@ func (r *replica) moveLimb(index int, h *flaws) {
 			if link.parent >= 0 {
 				parent = &motions[link.parent]
 			}
-			w := &h.joints[link.joint].wiring
+			w := &guess.joints[link.joint].wiring
 			p := &r.paths[w.source][k]
 			angle := w.sign*p.meanAngle + w.shift
 			axes[i] = motions[i].follow(parent, link, angle, w.sign*p.meanSpeed, w.sign*p.acceleration)
@@ -177,17 +184,18 @@ func (r *replica) moveLimb(index int, h *flaws) {
 const slidingSpeed = 0.2
 
 // drive averages a motor's law over each step.
-func (r *replica) drive(joint int, h *flaws) {
-	f, described := &h.joints[joint], &r.joints[joint]
-	friction, armature := float64(described.Friction)+f.friction, float64(described.Armature)+h.armature
+func (r *replica) drive(joint int, guess *flaws) {
+	f, described := &guess.joints[joint], &r.joints[joint]
+	friction := float64(described.Friction) + f.friction
+	armature := float64(described.Armature) + guess.armature
 	for k := range r.steps {
-		p, o := &r.paths[f.source][k], &r.orders[f.source][k]
+		p, o := &r.paths[f.source][k], &r.commands[f.source][k]
 		sum := 0.0
 		for i := range instants {
 			sum += f.torque(o[i].drive, o[i].kp, o[i].kd, p.angle[i], p.speed[i])
 			sum -= friction * clamp(p.speed[i]*(1/slidingSpeed), 1)
 		}
-		r.given[joint][k] = f.sign * (sum/instants - h.damping*p.meanSpeed - armature*p.acceleration)
+		r.given[joint][k] = f.sign * (sum/instants - guess.damping*p.meanSpeed - armature*p.acceleration)
 	}
 }
 
@@ -196,8 +204,8 @@ func (f *jointFlaws) torque(drive, kp, kd, angle, speed float64) float64 {
 	return clamp(f.kp*(drive-kp*angle)-f.kd*kd*speed, f.limit)
 }
 
-// weigh puts what a leg's motors did not give down to the floor.
-func (r *replica) weigh(foot int) {
+// findLoad takes the floor to have given whatever torque a leg needed and its motors did not give.
+func (r *replica) findLoad(foot int) {
 	loads := r.loads[foot]
 	clear(loads)
 	for _, j := range r.feet[foot].joints {

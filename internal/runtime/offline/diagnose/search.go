@@ -21,9 +21,9 @@ type fit struct {
 type costFunc func(*flaws) float64
 
 func (s *suspect) at(known *flaws, size float64) *flaws {
-	h := *known
-	s.add(&h, size)
-	return &h
+	guess := *known
+	s.add(&guess, size)
+	return &guess
 }
 
 // scan tries each of a suspect's sizes.
@@ -36,11 +36,13 @@ func scan(s *suspect, known *flaws, cost costFunc) fit {
 	}
 	f.flaws, f.cost = *known, math.Inf(1)
 	for _, size := range s.sizes {
-		h := s.at(known, size)
-		c := cost(h)
+		guess := s.at(known, size)
+		c := cost(guess)
 		f.costs = append(f.costs, c)
 		if c < f.cost {
-			f.size, f.flaws, f.cost = size, *h, c
+			f.size = size
+			f.flaws = *guess
+			f.cost = c
 		}
 	}
 	return f
@@ -67,16 +69,19 @@ func (f *fit) refine(known *flaws, cost costFunc) {
 	// Seven rounds leave a fiftieth of the span.
 	size, least := minimise(lo, hi, 7, func(size float64) float64 { return cost(f.at(&base, size)) })
 	if least < f.cost {
-		f.size, f.flaws, f.cost = size, *f.at(&base, size), least
+		f.size = size
+		f.flaws = *f.at(&base, size)
+		f.cost = least
 	}
 }
 
 // adjust moves one number to where the cost, which is now as given, is least within bounds.
-func adjust(h *flaws, now float64, number *float64, lo, hi float64, cost costFunc) float64 {
+func adjust(guess *flaws, now float64, number *float64, lo, hi float64, cost costFunc) float64 {
 	was := *number
-	best, least := minimise(lo, hi, 5, func(v float64) float64 {
+	const rounds = 5 // they leave about a twentieth of the span
+	best, least := minimise(lo, hi, rounds, func(v float64) float64 {
 		*number = v
-		return cost(h)
+		return cost(guess)
 	})
 	if least < now {
 		*number = best
@@ -86,7 +91,7 @@ func adjust(h *flaws, now float64, number *float64, lo, hi float64, cost costFun
 	return now
 }
 
-// finalists is how many suspects are fitted closely.
+// finalists is how many suspects are fitted closely. More would take longer, and rely less on the rough cost.
 const finalists = 6
 
 // rank tries every suspect by a rough cost, and returns the best few, fitted closely, in order.
@@ -113,13 +118,13 @@ func rank(suspects []suspect, known *flaws, rough, cost costFunc) []fit {
 }
 
 // settle fits what every robot has a little of, so that no suspect gets the credit for it. It returns the cost.
-func (m *model) settle(h *flaws, cost costFunc) float64 {
-	now := cost(h)
+func (m *model) settle(guess *flaws, cost costFunc) float64 {
+	now := cost(guess)
 	// Up to 0.25 N·m·s/rad and 0.02 kg·m² on a Go2, which is twice what makers' own models give.
-	now = adjust(h, now, &h.damping, 0, 0.004*m.torque, cost)
-	now = adjust(h, now, &h.armature, -0.00008*m.torque, 0.0003*m.torque, cost)
-	if h.delay < minCommandDelay {
-		now = adjust(h, now, &h.delay, 0, minCommandDelay/2, cost)
+	now = adjust(guess, now, &guess.damping, 0, 0.004*m.torque, cost)
+	now = adjust(guess, now, &guess.armature, -0.00008*m.torque, 0.0003*m.torque, cost)
+	if guess.delay < minCommandDelay {
+		now = adjust(guess, now, &guess.delay, 0, minCommandDelay/2, cost)
 	}
 	return now
 }

@@ -31,8 +31,8 @@ type path struct {
 	angle, speed                       [instants]float64
 }
 
-// order is the mean command that a motor had during each instant of a step.
-type order [instants]struct{ drive, kp, kd float64 }
+// heldCommand is the mean command that a motor had during each instant of a step.
+type heldCommand [instants]struct{ drive, kp, kd float64 }
 
 // stepsOf lists the steps between the states that can be judged.
 func stepsOf(x *excerpt, period float64, usable func(*frame) bool) (steps []step) {
@@ -84,10 +84,10 @@ func (s *step) path(joint int, j *hal.Joint) path {
 	return p
 }
 
-// fillOrders finds what each motor was obeying, by joint and step, if commands take delay to act on average.
+// fillCommands finds what each motor was obeying, by joint and step, if commands take delay to act on average.
 // latency is the host's usual share of that; a tick on which it took longer acts so much later.
-func fillOrders(orders [][]order, x *excerpt, steps []step, delay, latency float64) {
-	for _, joint := range orders {
+func fillCommands(commands [][]heldCommand, x *excerpt, steps []step, delay, latency float64) {
+	for _, joint := range commands {
 		clear(joint)
 	}
 	acts := func(k int) float64 { return x.frames[k].time + x.frames[k].latency - latency + delay }
@@ -105,9 +105,10 @@ func fillOrders(orders [][]order, x *excerpt, steps []step, delay, latency float
 				if k < last {
 					until = min(end, acts(k+1))
 				}
-				f, share := &x.frames[k], (until-now)/length
-				for j := range orders {
-					o := &orders[j][n][i]
+				f := &x.frames[k]
+				share := (until - now) / length
+				for j := range commands {
+					o := &commands[j][n][i]
 					o.drive += share * float64(f.drive[j])
 					o.kp += share * float64(f.kp[j])
 					o.kd += share * float64(f.kd[j])

@@ -49,13 +49,13 @@ type suspect struct {
 	// sizes are those to try first, in rising order. A flaw with no size has none.
 	sizes []float64
 	// add gives the robot this flaw.
-	add func(h *flaws, size float64)
+	add func(guess *flaws, size float64)
 	// details are further numbers of the flaw, which are fitted only once it looks likely.
-	details []dial
+	details []parameter
 }
 
-// dial is a number among the flaws, and how far either way to look for its best value.
-type dial struct {
+// parameter is a number among the flaws, and how far either way to look for its best value.
+type parameter struct {
 	of    func(*flaws) *float64
 	reach float64
 }
@@ -72,8 +72,8 @@ func (m *model) suspects() []suspect {
 	list := slices.Concat(m.motorSuspects(), m.wiringSuspects(), m.swapSuspects(), imuSuspects())
 	list = append(list, delaySuspect(), suspect{
 		kind: Payload, joint: everyJoint, sizes: scaled(m.mass, -0.4, -0.2, 0.1, 0.25, 0.5, 0.8, 1.3, 2.2),
-		add:     func(h *flaws, size float64) { h.payload = size },
-		details: []dial{{func(h *flaws) *float64 { return &h.payloadAhead }, m.leg / 2}},
+		add:     func(guess *flaws, size float64) { guess.payload = size },
+		details: []parameter{{func(guess *flaws) *float64 { return &guess.payloadAhead }, m.leg / 2}},
 	})
 	for j := everyJoint; j < len(m.joints); j++ {
 		list = append(list, suspect{
@@ -86,10 +86,10 @@ func (m *model) suspects() []suspect {
 
 // toJoints makes a suspect's add from a change to one joint, or to every one.
 func (m *model) toJoints(joint int, change func(*jointFlaws, float64)) func(*flaws, float64) {
-	return func(h *flaws, size float64) {
+	return func(guess *flaws, size float64) {
 		for j := range m.joints {
 			if joint == everyJoint || joint == j {
-				change(&h.joints[j], size)
+				change(&guess.joints[j], size)
 			}
 		}
 	}
@@ -97,8 +97,9 @@ func (m *model) toJoints(joint int, change func(*jointFlaws, float64)) func(*fla
 
 func delaySuspect() suspect {
 	return suspect{
-		kind: CommandDelay, joint: everyJoint, sizes: scaled(0.001, 0, 10, 20, 30, 40, 50, 60, 75, 90, 110, 130, 160, 200),
-		add: func(h *flaws, size float64) { h.delay = size },
+		kind: CommandDelay, joint: everyJoint,
+		sizes: scaled(0.001, 0, 10, 20, 30, 40, 50, 60, 75, 90, 110, 130, 160, 200),
+		add:   func(guess *flaws, size float64) { guess.delay = size },
 	}
 }
 
@@ -124,15 +125,16 @@ func (m *model) motorSuspects() (list []suspect) {
 
 func (m *model) wiringSuspects() (list []suspect) {
 	for j, described := range m.joints {
-		// Robots are calibrated, and pass the checks before arming, in the rest pose. So that is where a reading is right.
+		// Robots are calibrated, and pass the checks before arming, in the rest pose.
+		// So that is where a reading is right.
 		list = append(list, suspect{
 			kind: JointSign, joint: j,
-			add: func(h *flaws, _ float64) { h.joints[j].mirror(float64(described.Rest)) },
+			add: func(guess *flaws, _ float64) { guess.joints[j].mirror(float64(described.Rest)) },
 		})
 		if !described.Unbounded {
 			list = append(list, suspect{
 				kind: JointOffset, joint: j, sizes: []float64{-1.1, -0.7, -0.4, -0.17, 0.17, 0.4, 0.7, 1.1},
-				add: func(h *flaws, size float64) { h.joints[j].shift -= size },
+				add: func(guess *flaws, size float64) { guess.joints[j].shift -= size },
 			})
 		}
 	}
@@ -172,16 +174,16 @@ func (m *model) swapSuspects() (list []suspect) {
 // and with motors that turn opposite ways besides, as those of a left and a right leg often do.
 func (m *model) swaps(pairs ...[2]int) []suspect {
 	way := func(zeroed, mirrored bool) suspect {
-		return suspect{kind: JointsSwapped, joint: pairs[0][0], pairs: pairs, add: func(h *flaws, _ float64) {
+		return suspect{kind: JointsSwapped, joint: pairs[0][0], pairs: pairs, add: func(guess *flaws, _ float64) {
 			for _, p := range pairs {
-				h.joints[p[0]], h.joints[p[1]] = h.joints[p[1]], h.joints[p[0]]
+				guess.joints[p[0]], guess.joints[p[1]] = guess.joints[p[1]], guess.joints[p[0]]
 				for side, j := range p {
 					rest := float64(m.joints[j].Rest)
 					if zeroed {
-						h.joints[j].shift += rest - float64(m.joints[p[1-side]].Rest)
+						guess.joints[j].shift += rest - float64(m.joints[p[1-side]].Rest)
 					}
 					if mirrored {
-						h.joints[j].mirror(rest)
+						guess.joints[j].mirror(rest)
 					}
 				}
 			}
@@ -195,31 +197,33 @@ func (m *model) swaps(pairs ...[2]int) []suspect {
 }
 
 func imuSuspects() []suspect {
-	roll := dial{func(h *flaws) *float64 { return &h.imu.mounting.X }, 0.4}
-	pitch := dial{func(h *flaws) *float64 { return &h.imu.mounting.Y }, 0.4}
+	const reach = 0.4 // rad; a larger tilt is found as a suspect's own size
+	roll := parameter{func(guess *flaws) *float64 { return &guess.imu.mounting.X }, reach}
+	pitch := parameter{func(guess *flaws) *float64 { return &guess.imu.mounting.Y }, reach}
 	tilts := []float64{-0.6, -0.35, -0.15, 0.15, 0.35, 0.6}
 	return []suspect{
 		{
 			kind: IMUDelay, joint: everyJoint, sizes: scaled(0.001, 0, 20, 40, 60, 80, 100, 130, 160, 200),
-			add: func(h *flaws, size float64) { h.imu.delay = size },
+			add: func(guess *flaws, size float64) { guess.imu.delay = size },
 		},
 		{
-			kind: IMUMounting, joint: everyJoint, sizes: tilts, details: []dial{pitch},
-			add: func(h *flaws, size float64) { h.imu.mounting.X = size },
+			kind: IMUMounting, joint: everyJoint, sizes: tilts, details: []parameter{pitch},
+			add: func(guess *flaws, size float64) { guess.imu.mounting.X = size },
 		},
 		{
-			kind: IMUMounting, joint: everyJoint, sizes: tilts, details: []dial{roll},
-			add: func(h *flaws, size float64) { h.imu.mounting.Y = size },
+			kind: IMUMounting, joint: everyJoint, sizes: tilts, details: []parameter{roll},
+			add: func(guess *flaws, size float64) { guess.imu.mounting.Y = size },
 		},
 		{
 			kind: IMUMounting, joint: everyJoint, sizes: scaled(math.Pi/4, -4, -3, -2, -1, 0, 1, 2, 3, 4),
-			add: func(h *flaws, size float64) { h.imu.mounting.Z = squared(size) }, details: []dial{roll, pitch},
+			add:     func(guess *flaws, size float64) { guess.imu.mounting.Z = snapped(size) },
+			details: []parameter{roll, pitch},
 		},
 	}
 }
 
-// squared rounds a heading to a right angle if it is within 12° of one, since a walk shows it no better than that.
-func squared(yaw float64) float64 {
+// snapped rounds a heading to a right angle if it is within 12° of one, since a walk shows it no better than that.
+func snapped(yaw float64) float64 {
 	if right := math.Round(yaw/(math.Pi/2)) * math.Pi / 2; math.Abs(yaw-right) < 12*math.Pi/180 {
 		return right
 	}

@@ -12,17 +12,19 @@ const (
 	// maxDelay, in s, is the longest that is looked for. No policy stands with more.
 	maxDelay = 0.2
 	// A flaw must change the expected torque on this many ticks, and leave this share of the error there at most.
-	minTellingTicks = 5
+	minChangedTicks = 5
 	maxErrorLeft    = 0.4
+	// A fit that leaves more than this share of the error gains too little to tell from noise.
+	maxCostLeft = 0.98
 	// Readings bear the commands out if they differ from them by less than this share of their size.
 	maxDisobedience = 0.25
 )
 
 // eachTorque visits every reading of torque, with what a robot with these flaws would have read.
-func (e *examination) eachTorque(h *flaws, visit func(f *frame, joint int, expected float64)) {
+func (e *examination) eachTorque(guess *flaws, visit func(f *frame, joint int, expected float64)) {
 	frames := e.excerpt.frames
 	// A reading shows only which tick's command the motor had.
-	lag := int(h.delay/e.period) + 1
+	lag := int(guess.delay/e.period) + 1
 	for k := int(maxDelay/e.period) + 1; k < len(frames); k++ {
 		f, c := &frames[k], &frames[max(k-lag, 0)]
 		if !f.sensed {
@@ -30,14 +32,16 @@ func (e *examination) eachTorque(h *flaws, visit func(f *frame, joint int, expec
 		}
 		for j := range e.joints {
 			angle, speed := float64(f.angle[j]), float64(f.speed[j])
-			visit(f, j, h.joints[j].torque(float64(c.drive[j]), float64(c.kp[j]), float64(c.kd[j]), angle, speed))
+			visit(f, j, guess.joints[j].torque(float64(c.drive[j]), float64(c.kp[j]), float64(c.kd[j]), angle, speed))
 		}
 	}
 }
 
 // torqueError is the sum of the absolute errors, which a few late ticks do not sway.
-func (e *examination) torqueError(h *flaws) (sum float64) {
-	e.eachTorque(h, func(f *frame, j int, expected float64) { sum += math.Abs(float64(f.torque[j]) - expected) })
+func (e *examination) torqueError(guess *flaws) (sum float64) {
+	e.eachTorque(guess, func(f *frame, j int, expected float64) {
+		sum += math.Abs(float64(f.torque[j]) - expected)
+	})
 	return sum
 }
 
@@ -49,37 +53,40 @@ func (e *examination) testTorque() {
 		late.sizes = append(late.sizes, ticks*e.period)
 	}
 	suspects := append(e.motorSuspects(), late)
-	before, h := len(e.findings), e.known
+	before, guess := len(e.findings), e.known
 	for range maxFindings + 1 { // one may go on the delay
-		now := e.torqueError(&h)
-		fits := rank(suspects, &h, e.torqueError, e.torqueError)
+		now := e.torqueError(&guess)
+		fits := rank(suspects, &guess, e.torqueError, e.torqueError)
 		f := e.likeliest(fits, now)
-		if f == nil || f.cost > 0.98*now {
+		if f == nil || f.cost > maxCostLeft*now {
 			break
 		}
 		// The motion gives the delay more finely, if it can be judged.
-		if e.matters(f) && !e.has(f.suspect) && (f.kind != CommandDelay || !e.hasBodies() && f.size > e.period) {
-			if !e.reportTorque(&h, f) {
+		judgedHere := f.kind != CommandDelay || !e.hasBodies() && f.size > e.period
+		if e.matters(f) && !e.has(f.suspect) && judgedHere {
+			borneOut := e.reportTorque(&guess, f)
+			if !borneOut {
 				break
 			}
 		}
-		h = f.flaws
+		guess = f.flaws
 	}
+
 	var size, read float64
-	e.eachTorque(&h, func(f *frame, j int, expected float64) {
+	e.eachTorque(&guess, func(f *frame, j int, expected float64) {
 		size += math.Abs(expected)
 		read += math.Abs(float64(f.torque[j]))
 	})
 	// Readings that are all zero, or noise, would pass for motors with no strength.
-	e.torqueObeys = read > 0 && e.torqueError(&h) < maxDisobedience*size
+	e.torqueObeys = read > 0 && e.torqueError(&guess) < maxDisobedience*size
 	if !e.torqueObeys {
 		e.findings = e.findings[:before]
 		e.cannotJudge("the reported torque follows the commands too loosely to be of use, and was left out")
 		return
 	}
-	e.known.joints = h.joints
+	e.known.joints = guess.joints
 	if !e.hasBodies() {
-		e.known.delay = h.delay
+		e.known.delay = guess.delay
 	}
 }
 
@@ -87,12 +94,15 @@ func (e *examination) testTorque() {
 func (e *examination) reportTorque(known *flaws, f *fit) bool {
 	n := len(e.joints)
 	var times []float64
-	asked, flawed, read := table[float64](n, 0), table[float64](n, 0), table[float64](n, 0)
+	asked := table[float64](n, 0)
+	flawed := table[float64](n, 0)
+	read := table[float64](n, 0)
 	e.eachTorque(known, func(at *frame, j int, expected float64) {
 		if j == 0 {
 			times = append(times, at.time)
 		}
-		asked[j], read[j] = append(asked[j], expected), append(read[j], float64(at.torque[j]))
+		asked[j] = append(asked[j], expected)
+		read[j] = append(read[j], float64(at.torque[j]))
 	})
 	e.eachTorque(&f.flaws, func(_ *frame, j int, expected float64) { flawed[j] = append(flawed[j], expected) })
 
@@ -111,7 +121,7 @@ func (e *examination) reportTorque(known *flaws, f *fit) bool {
 	for _, v := range errorWithout {
 		total += v
 	}
-	if ticks < minTellingTicks || errorWith > maxErrorLeft*total {
+	if ticks < minChangedTicks || errorWith > maxErrorLeft*total {
 		return false
 	}
 	j := slices.Index(errorWithout, slices.Max(errorWithout))

@@ -60,7 +60,8 @@ func bodyOf(robot *config.Robot, dir string) (lines []string, err error) {
 		return nil, err
 	}
 	for _, entry := range file.Entries() {
-		switch key := entry.Key(); {
+		key := entry.Key()
+		switch {
 		case key == "hardware" || key == flaw.Section || !entry.Present():
 		case key == "urdf" && !filepath.IsAbs(entry.Text()):
 			lines = append(lines, urdfLine(filepath.Join(filepath.Dir(robot.Source), entry.Text()), dir))

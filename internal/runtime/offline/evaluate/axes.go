@@ -26,7 +26,8 @@ type axis struct {
 	apply  func(t *trial, level float64)
 }
 
-// listAxes begins with delay. Each goes well past where the public policies fall.
+// listAxes begins with delay. Each axis goes well past where the public policies fall. Finer levels give a sharper
+// margin, and a shorter stride misses fewer falls, both at the cost of more walks.
 func (s *subject) listAxes() []*axis {
 	own := &s.Robot.Flaws
 	// The walks already have this much delay.
@@ -34,7 +35,7 @@ func (s *subject) listAxes() []*axis {
 	if s.Robot.Hardware.Stated && s.delay.Link != nil {
 		linkDelay = *s.delay.Link
 	}
-	payloadStep := roundStep(mass(s.Robot) / 15)
+	payloadStep := roundStep(mass(s.Robot) / 15) // 1 kg for a Go2
 	axes := []*axis{{
 		key: "command_delay_s", title: "Command delay", unit: " ms", shown: 1000,
 		levels: steps(linkDelay+own.CommandDelay.Seconds(), 0.002, 100), stride: 8,
@@ -92,8 +93,9 @@ func onTerrain(kind terrain.Kind) func(*trial, float64) {
 
 // steps is first, and then count multiples of step beyond it.
 func steps(first, step float64, count int) []float64 {
+	const rounding = 1e-6 // keeps a first level that is itself a multiple from being listed twice
 	levels := []float64{round(first)}
-	for n := math.Floor(first/step+1e-6) + 1; len(levels) <= count; n++ {
+	for n := math.Floor(first/step+rounding) + 1; len(levels) <= count; n++ {
 		levels = append(levels, round(n*step))
 	}
 	return levels
@@ -125,13 +127,14 @@ func roundStep(about float64) float64 {
 
 // mass is in kg. A robot with no bodies, which only a scene can simulate, counts as a small one.
 func mass(r *config.Robot) (sum float64) {
+	const smallRobot = 15 // about a Go2
 	for _, b := range r.Bodies {
 		sum += b.Mass
 	}
-	return cmp.Or(sum, 15)
+	return cmp.Or(sum, smallRobot)
 }
 
-// digits keeps that many significant ones.
+// digits rounds v to count significant digits.
 func digits(v float64, count int) float64 {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', count, 64), 64) // it reads all that it writes
 	return rounded

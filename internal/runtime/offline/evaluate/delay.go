@@ -35,7 +35,8 @@ type Delay struct {
 }
 
 func (s *subject) expectedDelay() Delay {
-	computer, stated := stepTime(s.Policy, s.Clock), s.Robot.Flaws.CommandDelay
+	computer := stepTime(s.Policy, s.Clock)
+	stated := s.Robot.Flaws.CommandDelay
 	link, err := s.linkDelay()
 	total := link + computer + stated
 	if !s.Robot.Hardware.Stated {
@@ -132,13 +133,15 @@ func (w *stopwatch) Poll(in *control.Input) {
 	if w.arrived != [hal.MaxJoints]bool{} {
 		w.delays = append(w.delays, w.last-w.sensed)
 	}
-	w.sensed, w.arrived = in.Time-in.State.Age, [hal.MaxJoints]bool{}
+	w.sensed = in.Time - in.State.Age
+	w.arrived = [hal.MaxJoints]bool{}
 }
 
 func (w *stopwatch) Write(c *hal.Command) error {
 	for i, target := range c.Position[:w.joints] {
 		if target != w.targets[i] && !w.arrived[i] {
-			w.arrived[i], w.last = true, w.clock.Now()
+			w.arrived[i] = true
+			w.last = w.clock.Now()
 		}
 	}
 	w.targets = c.Position

@@ -105,11 +105,13 @@ func Run(candidates []Candidate, o Options) (*Result, error) {
 	var jobs []job
 	for _, c := range candidates {
 		s := &subject{Options: &o, Candidate: c}
-		var err error
-		if result.Motors, err = s.prepare(); err != nil {
+		motors, err := s.prepare()
+		if err != nil {
 			return nil, fmt.Errorf("policy %s: %w", safetext.Line(c.Path), err)
 		}
-		subjects, jobs = append(subjects, s), slices.Concat(jobs, s.marginJobs(), s.trackingJobs())
+		result.Motors = motors
+		subjects = append(subjects, s)
+		jobs = slices.Concat(jobs, s.marginJobs(), s.trackingJobs())
 	}
 	if err := runAll(jobs, o.Progress); err != nil {
 		return nil, err
@@ -139,7 +141,8 @@ func (s *subject) prepare() (motors string, err error) {
 	}
 	s.speed = max(0, min(usualSpeed, trainedRanges(s.Policy)[0][1], s.Robot.Limits.MaxSpeed))
 	s.delay = s.expectedDelay()
-	s.axes, s.commands = s.listAxes(), listCommands(s.speed, trainedRanges(s.Policy))
+	s.axes = s.listAxes()
+	s.commands = listCommands(s.speed, trainedRanges(s.Policy))
 	return run.SimulatedMotors(), nil
 }
 
@@ -172,11 +175,14 @@ func (s *subject) report(all []Candidate) *Report {
 	if r.Name == "" || slices.ContainsFunc(all, namesake) {
 		r.Name = s.Path
 	}
-	r.Tracking, r.Effort = s.tracking(), s.effort(s.tracks[0])
+	r.Tracking = s.tracking()
+	r.Effort = s.effort(s.tracks[0])
 	for i, a := range s.axes {
 		sweep := summarise(a, s.searches[i])
 		r.Sweeps = append(r.Sweeps, sweep)
-		r.Margins[a.key], r.Stopped[a.key], r.CommandLost[a.key] = sweep.Falls, sweep.Stopped, sweep.CommandLost
+		r.Margins[a.key] = sweep.Falls
+		r.Stopped[a.key] = sweep.Stopped
+		r.CommandLost[a.key] = sweep.CommandLost
 	}
 	r.OK, r.Verdict = r.judge()
 	return r
@@ -199,7 +205,7 @@ func (r *Report) judge() (ok bool, verdict string) {
 	case reached(sweep.CommandLost, expected):
 		return true, "It stays up, but misses its command with " + delay + "."
 	case sweep.CommandLost == nil:
-		return true, fmt.Sprintf("It follows its command with all the delay that was tried, %s.", milliseconds(sweep.To))
+		return true, "It follows its command with all the delay that was tried, " + milliseconds(sweep.To) + "."
 	}
 	return true, fmt.Sprintf("It has %s to spare: it loses its command at %s, against %s.",
 		milliseconds(*sweep.CommandLost-expected), milliseconds(*sweep.CommandLost), delay)

@@ -38,7 +38,8 @@ func TestEveryAxisActsOnTheWalk(t *testing.T) {
 		walk := short()
 		a.apply(&walk, a.levels[len(a.levels)-1])
 		if o := must.Get(walk.walk()); plain.grade != followed || math.Abs(o.velocity[0]-plain.velocity[0]) < 0.005 {
-			t.Errorf("with %s at its last level the robot makes %.3f, and %.3f without", a.key, o.velocity, plain.velocity)
+			t.Errorf("with %s at its last level the robot makes %.3f, and %.3f without",
+				a.key, o.velocity, plain.velocity)
 		}
 	}
 	if s.Robot.Flaws.Any() {

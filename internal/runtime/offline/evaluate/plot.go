@@ -76,7 +76,8 @@ func (s scale) at(v float64) float64 {
 func (s scale) ticks(shown float64) (ticks []tick) {
 	low, high := min(s.first, s.last), max(s.first, s.last)
 	add := func(v float64) {
-		if v = digits(v, 6); low <= v && v <= high {
+		v = digits(v, 6) // drops the rounding error of a multiple, which could put it outside the scale
+		if low <= v && v <= high {
 			ticks = append(ticks, tick{s.at(v), number(v * shown)})
 		}
 	}
@@ -94,7 +95,8 @@ func (s scale) ticks(shown float64) (ticks []tick) {
 			}
 		}
 	default:
-		step := roundStep((high - low) / 4)
+		const gaps = 4 // about as many as have room for their labels
+		step := roundStep((high - low) / gaps)
 		for n := int(math.Floor(low / step)); float64(n-1)*step < high; n++ {
 			add(float64(n) * step)
 		}
@@ -106,7 +108,8 @@ func (s scale) ticks(shown float64) (ticks []tick) {
 func newPlot(title, xName string, x scale, shown float64, values []float64) *plot {
 	values = append(values, 0)
 	low, high := slices.Min(values), slices.Max(values)
-	room := cmp.Or(0.08*(high-low), 1)
+	const headroom = 0.08 // of the values' span, so that no dot sits on the frame
+	room := cmp.Or(headroom*(high-low), 1)
 	if low < 0 {
 		low -= room
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/trotrt/trot/internal/safetext"
 )
 
-// searchWalks is about how many walks a search takes.
+// searchWalks is about how many walks a search takes. It only orders the jobs and weighs the progress.
 const searchWalks = 12
 
 // Sweep is what came of making a walk harder in one way.

@@ -21,7 +21,7 @@ type Row struct {
 	Cells []string
 }
 
-// none stands for a figure that there is not.
+// none stands for a figure that does not exist.
 const none = "-"
 
 var velocityParts = [3]struct{ name, unit string }{{"Forward", "m/s"}, {"Sideways", "m/s"}, {"Turning", "rad/s"}}
@@ -145,7 +145,8 @@ func (r *Result) delayTable() Table {
 		r.row("This computer", func(p *Report) string { return milliseconds(p.Delay.Computer) }),
 	}}
 	if r.Policies[0].Delay.Stated > 0 {
-		t.Rows = append(t.Rows, r.row("Stated in robot.yaml", func(p *Report) string { return milliseconds(p.Delay.Stated) }))
+		stated := func(p *Report) string { return milliseconds(p.Delay.Stated) }
+		t.Rows = append(t.Rows, r.row("Stated in robot.yaml", stated))
 	}
 	t.Rows = append(t.Rows, r.row("Expected", func(p *Report) string { return milliseconds(p.Delay.Total) }))
 	return t
@@ -162,7 +163,7 @@ func (r *Report) Notes() (notes []string) {
 			failed = append(failed, fmt.Sprintf("%g,%g,%g", p.Command[0], p.Command[1], p.Command[2]))
 		}
 	}
-	const mostNamed = 4
+	const mostNamed = 4 // keeps the note to about a line
 	if len(failed) > mostNamed {
 		failed = append(failed[:mostNamed], fmt.Sprintf("and %d more", len(failed)-mostNamed))
 	}

@@ -115,12 +115,14 @@ func (s *subject) trackingJobs() (jobs []job) {
 			jobs = append(jobs, job{1, func() (err error) {
 				t := s.trial(seed)
 				// The cap is there to be raised, so its owner needs to know what lies beyond it.
-				t.command, t.robot.Limits.MaxSpeed = c, 2*mostCommand
+				t.command = c
+				t.robot.Limits.MaxSpeed = 2 * mostCommand
 				// The usual walk is the long one, and so is any that has a terrain to reach.
 				if i > 0 && t.world.Terrain.IsFlat() {
 					t.duration = trackTime
 				}
-				if s.tracks[i][seed], err = t.walk(); err != nil {
+				s.tracks[i][seed], err = t.walk()
+				if err != nil {
 					return fmt.Errorf("policy %s, at the command %g: %w", safetext.Line(s.Path), c, err)
 				}
 				return nil
@@ -134,7 +136,7 @@ func finished(walks []*outcome) []*outcome {
 	return slices.DeleteFunc(slices.Clone(walks), func(o *outcome) bool { return !o.finished() })
 }
 
-// meanOf is rounded.
+// meanOf is the mean of a measure over the walks, rounded for the report.
 func meanOf(walks []*outcome, measure func(*outcome) float64) float64 {
 	var values []float64
 	for _, o := range walks {
@@ -153,7 +155,8 @@ func (s *subject) tracking() Tracking {
 		}
 		p := Point{Command: c, Falls: counts[fell], Stops: counts[stopped], Misses: counts[missed]}
 		if walks := finished(s.tracks[n]); len(walks) > 0 {
-			p.Velocity, p.Effort = new([3]float64), s.effort(walks)
+			p.Velocity = new([3]float64)
+			p.Effort = s.effort(walks)
 			p.Effort.Joints = nil
 			for i := range c {
 				p.Velocity[i] = meanOf(walks, func(o *outcome) float64 { return o.velocity[i] })

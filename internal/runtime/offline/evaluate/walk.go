@@ -30,6 +30,7 @@ type trial struct {
 var pushes = [][2]float64{{0, 1}, {0, -1}, {-1, 0}, {1, 0}}
 
 const (
+	// pushInterval fits all four pushes into a walk, and leaves time to recover from each.
 	pushInterval = 1800 * time.Millisecond
 	// The first push comes within this time after the run-up, by the seed, so that pushes meet every phase of a stride.
 	pushSpread = 700 * time.Millisecond
@@ -86,8 +87,10 @@ func (t *trial) walk() (*outcome, error) {
 		return nil, err
 	}
 	s.Desk.NewSource(0).SetVelocity(t.command)
-	world, o := s.World.(*sim.World), new(outcome)
-	nextPush := sim.RunUp + time.Duration(rand.New(rand.NewPCG(t.world.Seed, 0)).Int64N(int64(pushSpread)))
+	world := s.World.(*sim.World)
+	o := new(outcome)
+	random := rand.New(rand.NewPCG(t.world.Seed, 0))
+	nextPush := sim.RunUp + time.Duration(random.Int64N(int64(pushSpread)))
 	left := pushes
 	var walked time.Duration
 	err = s.RunUntil(func(tick *loop.Tick) bool {
@@ -100,7 +103,8 @@ func (t *trial) walk() (*outcome, error) {
 		}
 		if t.push > 0 && len(left) > 0 && walked >= nextPush {
 			world.Push([3]float64{t.push * left[0][0], t.push * left[0][1], 0})
-			left, nextPush = left[1:], nextPush+pushInterval
+			left = left[1:]
+			nextPush += pushInterval
 		}
 		return walked >= t.duration || world.Truth().Fell
 	})
@@ -112,8 +116,9 @@ func (t *trial) walk() (*outcome, error) {
 }
 
 func (o *outcome) judge(sum session.Summary, world *sim.World) {
+	const tippedOver = math.Pi / 4 // it only chooses the words for a fall
 	switch {
-	case sum.Sim.Fell && world.Truth().Tilt > math.Pi/4:
+	case sum.Sim.Fell && world.Truth().Tilt > tippedOver:
 		o.grade, o.fall = fell, "it tipped over"
 	case sum.Sim.Fell:
 		o.grade, o.fall = fell, "its body touched the ground"
@@ -124,7 +129,8 @@ func (o *outcome) judge(sum session.Summary, world *sim.World) {
 	case sum.Sim.MeanVelocity == nil:
 		o.grade, o.rule = stopped, "it never walked"
 	default:
-		o.velocity, o.effort = *sum.Sim.MeanVelocity, world.Effort()
+		o.velocity = *sum.Sim.MeanVelocity
+		o.effort = world.Effort()
 		if sum.OffCommand != "" {
 			o.grade = missed
 		}
@@ -134,9 +140,18 @@ func (o *outcome) judge(sum session.Summary, world *sim.World) {
 // lenient has each rule that judges the motion at its loosest, to see whether the policy itself would have fallen.
 // The limits on commands, ranges and torques stay, since they shape the gait.
 func lenient(l control.Limits) control.Limits {
-	l.TorqueLimitTime, l.MaxTilt, l.ArmTilt, l.ArmMargin = time.Minute, 3.2, 3.2, 3
-	l.MaxJointSpeed, l.MaxAngleJump, l.MaxSpeedJump, l.MaxAttitudeError = 1e4, 100, 2e4, 100
-	l.MaxOverspeed, l.MinTravelShare, l.MinClearance, l.MaxVelocityDoubt = 1000, 0, -10, 1
-	l.HoldTime, l.MaxBadShare = time.Second, 1
+	l.TorqueLimitTime = time.Minute
+	l.MaxTilt, l.ArmTilt = 3.2, 3.2 // over π, which no tilt reaches
+	l.ArmMargin = 3
+	l.MaxJointSpeed = 1e4
+	l.MaxAngleJump = 100
+	l.MaxSpeedJump = 2e4
+	l.MaxAttitudeError = 100
+	l.MaxOverspeed = 1000
+	l.MinTravelShare = 0
+	l.MinClearance = -10
+	l.MaxVelocityDoubt = 1
+	l.HoldTime = time.Second
+	l.MaxBadShare = 1
 	return l
 }

@@ -56,6 +56,7 @@ func runAll(jobs []job, progress func(share float64)) error {
 	return failure
 }
 
+// safely turns a panic into an error, since the main goroutine's guard against stack traces does not reach here.
 func (j job) safely() (err error) {
 	defer func() {
 		if r := recover(); r != nil {

@@ -55,12 +55,18 @@ func (tr *Trace) groups(spec *policy.Spec) (g groups, err error) {
 		}
 		return t
 	}
-	g.quat, g.gyro = named("quat_", []string{"w", "x", "y", "z"}), named("gyro_", xyz)
-	g.linear, g.accel = named("lin_vel_", xyz), named("accel_", xyz)
-	g.position, g.velocity = named("q_", spec.Joints), named("dq_", spec.Joints)
+	numbered := func(prefix string) table { return named(prefix, tr.numbers(prefix)) }
+	g.quat = named("quat_", []string{"w", "x", "y", "z"})
+	g.gyro = named("gyro_", xyz)
+	g.linear = named("lin_vel_", xyz)
+	g.accel = named("accel_", xyz)
+	g.position = named("q_", spec.Joints)
+	g.velocity = named("dq_", spec.Joints)
 	g.target = named("target_", spec.ActionJoints())
-	g.commands, g.obs, g.action = named("cmd_", tr.numbers("cmd_")), named("obs_", tr.numbers("obs_")), named("action_", tr.numbers("action_"))
-	// Traces have long been free to hold a pos_z alone, which is no mistake.
+	g.commands = numbered("cmd_")
+	g.obs = numbered("obs_")
+	g.action = numbered("action_")
+	// A trace may hold a pos_z alone, so a part of this group is no mistake.
 	g.place, _ = tr.group("pos_", xyz)
 	g.inputs = perception.InputsOf(spec)
 	g.externals = make([]table, len(g.inputs))
@@ -76,6 +82,7 @@ func (tr *Trace) groups(spec *policy.Spec) (g groups, err error) {
 	return g, err
 }
 
+// starting lists the columns whose names begin with prefix.
 func (tr *Trace) starting(prefix string) []string {
 	names := slices.Sorted(maps.Keys(tr.columns))
 	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) })

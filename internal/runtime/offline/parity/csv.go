@@ -18,13 +18,16 @@ import (
 	"github.com/trotrt/trot/internal/safetext"
 )
 
-// Limits of one trace.
+// These limits bound the memory that one trace can take, and are far above the few hundred ticks that a check needs.
 const (
 	maxBytes     = 1 << 30
 	maxValues    = 32 << 20
 	maxLineBytes = 16 << 20
-	maxTitleRows = 20
+	maxTitleRows = 20 // above the header
 )
+
+// coarseDecimals is the most decimals at which rounding alone can exceed the usual tolerance.
+const coarseDecimals = 4
 
 var knownColumn = regexp.MustCompile(
 	`^(t|quat_[wxyz]|(gyro|lin_vel|accel|pos)_[xyz]|(cmd|obs|action|ext_.+)_\d+|(q|dq|target)_.+)$`)
@@ -92,15 +95,17 @@ func (p *parser) fail(format string, args ...any) error {
 }
 
 func (p *parser) noHeader() error {
-	return fmt.Errorf("%s: no header in the first %d rows; expected column names such as t, quat_w, q_JOINT, obs_0, action_0",
-		p.trace.name, maxTitleRows)
+	return fmt.Errorf("%s: no header in the first %d rows; "+
+		"expected column names such as t, quat_w, q_JOINT, obs_0, action_0", p.trace.name, maxTitleRows)
 }
 
 func split(line string, separator rune) []string {
 	cells := strings.Split(line, string(separator))
 	if strings.Contains(line, `"`) {
 		r := csv.NewReader(strings.NewReader(line))
-		r.Comma, r.LazyQuotes, r.TrimLeadingSpace = separator, true, separator != '\t'
+		r.Comma = separator
+		r.LazyQuotes = true
+		r.TrimLeadingSpace = separator != '\t'
 		cells, _ = r.Read() // with lazy quotes, one line cannot fail
 	}
 	for i, cell := range cells {
@@ -111,7 +116,7 @@ func split(line string, separator rune) []string {
 
 func (p *parser) take(line string) error {
 	switch {
-	case strings.Trim(line, " \t,;|\"\x1a") == "":
+	case strings.Trim(line, " \t,;|\"\x1a") == "": // an empty row, or DOS's end-of-file mark
 		return nil
 	case p.header == nil:
 		return p.findHeader(line)
@@ -121,11 +126,12 @@ func (p *parser) take(line string) error {
 
 // findHeader takes the first line in which some separator gives two known names.
 func (p *parser) findHeader(line string) error {
-	line = strings.TrimPrefix(line, "#") // numpy.savetxt's
+	line = strings.TrimPrefix(line, "#") // numpy.savetxt writes the header as a comment
 	var names []string
 	best := 1
 	for _, separator := range ",;\t|" {
-		cells, known := split(strings.ToLower(line), separator), 0
+		cells := split(strings.ToLower(line), separator)
+		known := 0
 		for _, cell := range cells {
 			if knownColumn.MatchString(cell) {
 				known++
@@ -145,11 +151,15 @@ func (p *parser) findHeader(line string) error {
 		}
 		if knownColumn.MatchString(name) {
 			p.trace.columns[name] = nil
-		} else if names[i] = ""; name != "" {
+			continue
+		}
+		names[i] = ""
+		if name != "" {
 			p.trace.ignored = append(p.trace.ignored, name)
 		}
 	}
-	p.header, p.values = names, make([][]float32, len(names))
+	p.header = names
+	p.values = make([][]float32, len(names))
 	return nil
 }
 
@@ -157,7 +167,8 @@ func (p *parser) row(cells []string) error {
 	n := min(len(cells), len(p.header))
 	filled := func(s string) bool { return s != "" }
 	if slices.ContainsFunc(cells[n:], filled) || slices.ContainsFunc(p.header[n:], filled) {
-		return p.fail("the row has %d cells and the header %d; is the file cut off, or are decimal commas unquoted?", len(cells), len(p.header))
+		return p.fail("the row has %d cells and the header %d; is the file cut off, or are decimal commas unquoted?",
+			len(cells), len(p.header))
 	}
 	p.count += n
 	if p.count > maxValues {
@@ -184,17 +195,21 @@ func (p *parser) row(cells []string) error {
 }
 
 func (p *parser) number(cell string) (float64, error) {
-	v, err := strconv.ParseFloat(strings.Replace(strings.Replace(cell, ",", ".", 1), "−", "-", 1), 64)
+	plain := strings.Replace(cell, ",", ".", 1)
+	plain = strings.Replace(plain, "−", "-", 1) // a typographic minus
+	v, err := strconv.ParseFloat(plain, 64)
 	if err != nil || !(math.Abs(v) <= math.MaxFloat32) {
 		return 0, errors.New("expected a finite number")
 	}
 	if at := strings.IndexAny(cell, ".,"); at >= 0 {
 		// With both marks in a file, 1,234 could be either number.
 		if p.mark != 0 && p.mark != cell[at] {
-			return 0, fmt.Errorf("but earlier numbers have %q as their decimal mark; use one mark, and no thousands separator", p.mark)
+			return 0, fmt.Errorf("but earlier numbers have %q as their decimal mark; "+
+				"use one mark, and no thousands separator", p.mark)
 		}
 		p.mark = cell[at]
-		p.trace.coarse = p.trace.coarse && len(cell)-at <= 5
+		decimals := len(cell) - at - 1
+		p.trace.coarse = p.trace.coarse && decimals <= coarseDecimals
 	}
 	return v, nil
 }

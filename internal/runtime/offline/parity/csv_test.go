@@ -15,7 +15,8 @@ func TestAsSpreadsheetsSaveIt(t *testing.T) {
 		"# t\tq_hip\tobs_0\r0\t-1.5\t2\r0.02\t1e-5\t0.25\r",
 		"\"t\",\"q_hip\",\"obs_0\",\n\"0\",\"-1,5\",2,\n\"0,02\", \"0,00001\",\"0,25\",\n",
 	} {
-		if got, err := ReadTrace("f.csv", strings.NewReader(text)); err != nil || !reflect.DeepEqual(got.columns, want) {
+		got, err := ReadTrace("f.csv", strings.NewReader(text))
+		if err != nil || !reflect.DeepEqual(got.columns, want) {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
 	}
@@ -50,11 +51,13 @@ func TestBadTracesAreExplained(t *testing.T) {
 }
 
 func FuzzTrace(f *testing.F) {
-	f.Add("t;action_0;action_1;action_2;action_3;target_a;target_b;target_c;target_d\n0;1;2;3;4;5;6;7;\"8,5\"\n1;1;2;3;4;5;6;7;8\n")
+	f.Add("t;action_0;action_1;action_2;action_3;target_a;target_b;target_c;target_d\n" +
+		"0;1;2;3;4;5;6;7;\"8,5\"\n1;1;2;3;4;5;6;7;8\n")
 	p := testPolicy("", 1)
 	f.Fuzz(func(t *testing.T, text string) {
 		if trace, err := ReadTrace("f.csv", strings.NewReader(text)); err == nil {
-			if r, err := Check(p, trace, Tolerance); err == nil && r.Match != (r.MaxAbsError <= Tolerance) && len(trace.starting("obs_")) == 0 {
+			r, err := Check(p, trace, Tolerance)
+			if err == nil && r.Match != (r.MaxAbsError <= Tolerance) && len(trace.starting("obs_")) == 0 {
 				t.Errorf("the verdict and the error disagree: %+v", r)
 			}
 		}
@@ -62,7 +65,10 @@ func FuzzTrace(f *testing.F) {
 }
 
 func TestObsColumnsFollowTheInputs(t *testing.T) {
-	p := testPolicy("", 1, "observations:", "observations:\n  last: {terms: [{term: gravity}]}", "      - {term: gravity}\n", "", "{obs: obs}", "{obs: [obs, last]}")
+	p := testPolicy("", 1,
+		"observations:", "observations:\n  last: {terms: [{term: gravity}]}",
+		"      - {term: gravity}\n", "",
+		"{obs: obs}", "{obs: [obs, last]}")
 	if order := InputOrder(p); order[0] != 3 || !reflect.DeepEqual(order[37:], []int{0, 1, 2}) {
 		t.Errorf("got %d", order)
 	}

@@ -30,20 +30,29 @@ const (
 type finding struct{ kind, text string }
 
 const (
-	maxLag = 10 // ticks
+	// maxLag, in ticks, is 0.2 s at the usual rate: more delay than a policy walks with.
+	maxLag = 10
+	// sameShare is the relative difference within which two fitted numbers count as one.
+	sameShare = 1e-3
 	// maxListed is more than any robot's joints, and fewer than a scan's points.
 	maxListed = 64
 )
 
-// explain tries the conventions that can differ, those with the fewest free numbers first.
-func (c *checker) explain(b *block) []finding {
-	var wrong []int
+// wrongColumns lists the columns in which the two sides differ.
+func (c *checker) wrongColumns(b *block) (wrong []int) {
 	for i := range b.ours {
 		if !c.equal(b.ours[i], b.theirs[i]) {
 			wrong = append(wrong, i)
 		}
 	}
-	for _, try := range []func(*block, []int) []finding{c.negated, c.permuted, c.lagged, c.stretched, c.crossed, c.clipped} {
+	return wrong
+}
+
+// explain tries the conventions that can differ, those with the fewest free numbers first.
+func (c *checker) explain(b *block) []finding {
+	wrong := c.wrongColumns(b)
+	conventions := []func(*block, []int) []finding{c.negated, c.permuted, c.lagged, c.stretched, c.crossed, c.clipped}
+	for _, try := range conventions {
 		if findings := try(b, wrong); findings != nil {
 			return findings
 		}
@@ -73,7 +82,8 @@ func (b *block) key(name string) string {
 }
 
 func (b *block) signFinding(columns []int) finding {
-	return finding{kindSign, fmt.Sprintf("training has the opposite sign for %s; negate %s there, or the axis in the robot's files", b.names(columns), b.key("scale"))}
+	const text = "training has the opposite sign for %s; negate %s there, or the axis in the robot's files"
+	return finding{kindSign, fmt.Sprintf(text, b.names(columns), b.key("scale"))}
 }
 
 func (c *checker) negated(b *block, wrong []int) []finding {
@@ -107,7 +117,8 @@ func (b *block) reorder(wrong []int, same func(ours, theirs int) bool) []finding
 		for i, name := range order {
 			inverse[slices.Index(b.elements, name)] = b.elements[i]
 		}
-		order, text = inverse, "training's action drives [%s], policy.yaml has [%s]; set `action.joints`"
+		order = inverse
+		text = "training's action drives [%s], policy.yaml has [%s]; set `action.joints`"
 	}
 	return []finding{{kindOrder, fmt.Sprintf(text, strings.Join(order, ", "), strings.Join(b.elements, ", "))}}
 }
@@ -131,8 +142,9 @@ func (c *checker) crossed(b *block, wrong []int) []finding {
 	})
 }
 
+// lagged finds the same values some ticks earlier or later.
 func (c *checker) lagged(b *block, wrong []int) []finding {
-	// A step that comes late is a lag; a difference only in the rows that a shift leaves out is not.
+	// A difference only in the rows that a shift leaves out is no lag, so a third of the rows must remain to show it.
 	for lag := 1; lag <= maxLag && 3*lag < c.Ticks; lag++ {
 		for _, late := range []bool{true, false} {
 			fits, shows := true, false
@@ -153,14 +165,19 @@ func (c *checker) lagged(b *block, wrong []int) []finding {
 }
 
 func (b *block) lagText(lag int, late bool) string {
-	text := fmt.Sprintf("training's value is %d tick(s) %s than Trot's", lag, map[bool]string{true: "older", false: "newer"}[late])
+	age := "newer"
+	if late {
+		age = "older"
+	}
+	text := fmt.Sprintf("training's value is %d tick(s) %s than Trot's", lag, age)
 	switch {
 	case b.name == "last_action" && late:
 		return text + fmt.Sprintf("; add %d to the term's `delay`", lag)
 	case (b.name == "phase" || b.name == "sawtooth") && !late:
 		return text + fmt.Sprintf("; add %d to the term's `start_tick`", lag)
 	case late:
-		return text + "; training simulated a delay, which the robot supplies by itself, or the trace's columns are from different ticks"
+		return text + "; training simulated a delay, which the robot supplies by itself, " +
+			"or the trace's columns are from different ticks"
 	}
 	return text + "; record each row's columns on the same tick"
 }
@@ -170,33 +187,42 @@ func (c *checker) stretched(b *block, wrong []int) []finding {
 	fitAll := func(f form) (lines []line, worst float64) {
 		for _, i := range wrong {
 			l := fit(b.ours[i], b.theirs[i], pick(b.centre, i, 0), f)
-			lines, worst = append(lines, l), max(worst, l.worst)
+			lines = append(lines, l)
+			worst = max(worst, l.worst)
 		}
 		return lines, worst
 	}
 	byScale, scaleError := fitAll(scaled)
 	byShift, shiftError := fitAll(shifted)
 	// A column that never moves fits both. Then a scale is the commoner mistake, unless one offset fits several.
-	oneShift := len(wrong) > 1 && alike(byShift, func(l line) float64 { return l.shift }) && !alike(byScale, func(l line) float64 { return l.slope })
-	const rounding = 2e-6
-	switch tol := float64(c.tolerance); {
+	oneShift := len(wrong) > 1 &&
+		alike(byShift, func(l line) float64 { return l.shift }) &&
+		!alike(byScale, func(l line) float64 { return l.slope })
+	const rounding = 2e-6 // a few of float32's last bits, which must not decide between the two
+	tol := float64(c.tolerance)
+	switch {
 	case scaleError <= tol && scaleError <= shiftError+rounding && (!oneShift || shiftError > tol):
 		return []finding{b.scaleFinding(wrong, byScale)}
 	case shiftError <= tol:
 		return []finding{b.offsetFinding(wrong, byShift)}
 	}
+
 	both, worst := fitAll(scaled | shifted)
-	if !(worst <= float64(c.tolerance)) || slices.ContainsFunc(wrong, func(i int) bool { return c.varies(b.ours[i]) && !c.varies(b.theirs[i]) }) || c.Ticks < 5 {
+	flattened := func(i int) bool { return c.varies(b.ours[i]) && !c.varies(b.theirs[i]) }
+	if !(worst <= tol) || slices.ContainsFunc(wrong, flattened) || c.Ticks < minFitTicks {
 		return nil
 	}
-	if !slices.ContainsFunc(both, func(l line) bool { return math.Abs(l.slope+1) > 1e-3 }) {
+	if !slices.ContainsFunc(both, func(l line) bool { return math.Abs(l.slope+1) > sameShare }) {
 		return []finding{b.signFinding(wrong)} // a reversed axis, which moves the default pose too
 	}
 	return []finding{b.scaleFinding(wrong, both), b.offsetFinding(wrong, both)}
 }
 
 func alike(lines []line, value func(line) float64) bool {
-	return !slices.ContainsFunc(lines, func(l line) bool { return math.Abs(value(l)-value(lines[0])) > 1e-3*math.Abs(value(l)) })
+	first := value(lines[0])
+	return !slices.ContainsFunc(lines, func(l line) bool {
+		return math.Abs(value(l)-first) > sameShare*math.Abs(value(l))
+	})
 }
 
 // values lists one number per column, or just one if they are all alike.
@@ -225,27 +251,32 @@ func (b *block) scaleFinding(wrong []int, lines []line) finding {
 	have := func(_, i int) float64 { return float64(pick(b.scale, i, 1)) }
 	used := values(wrong, func(k, i int) float64 { return lines[k].slope * have(k, i) })
 	if b.role == roleAction {
-		return finding{kindScale, fmt.Sprintf("the trace holds %s times the network's output%s; record the raw output", used, b.where(wrong))}
+		const text = "the trace holds %s times the network's output%s; record the raw output"
+		return finding{kindScale, fmt.Sprintf(text, used, b.where(wrong))}
 	}
-	return finding{kindScale, fmt.Sprintf("training used scale %s, policy.yaml has %s%s", used, values(wrong, have), b.where(wrong))}
+	const text = "training used scale %s, policy.yaml has %s%s"
+	return finding{kindScale, fmt.Sprintf(text, used, values(wrong, have), b.where(wrong))}
 }
 
 func (b *block) offsetFinding(wrong []int, lines []line) finding {
-	key, unscaled := b.key("offset"), func(k, i int) float64 {
+	offsets := values(wrong, func(k, i int) float64 {
 		if s := float64(pick(b.scale, i, 1)) * lines[k].slope; b.role != roleTarget && s != 0 {
-			return lines[k].shift / s
+			return lines[k].shift / s // a term's offset is added before its scale
 		}
 		return lines[k].shift
-	}
+	})
+	key := b.key("offset")
 	switch b.role {
 	case roleAction:
-		return finding{kindOffset, fmt.Sprintf("the trace holds the network's output plus %s%s; record the raw output", values(wrong, unscaled), b.where(wrong))}
+		const text = "the trace holds the network's output plus %s%s; record the raw output"
+		return finding{kindOffset, fmt.Sprintf(text, offsets, b.where(wrong))}
 	case rolePose:
 		key += ", or take it from `default_pose`"
 	case roleTarget:
 		key += ", which is `default_pose` unless it is given"
 	}
-	return finding{kindOffset, fmt.Sprintf("training's values are offset by %s%s; add that to %s", values(wrong, unscaled), b.where(wrong), key)}
+	const text = "training's values are offset by %s%s; add that to %s"
+	return finding{kindOffset, fmt.Sprintf(text, offsets, b.where(wrong), key)}
 }
 
 // clipped finds that training cut off what we pass on.
@@ -259,7 +290,8 @@ func (c *checker) clipped(b *block, wrong []int) []finding {
 		if c.varies(b.theirs[i]) { // it may have a clip of its own
 			low, high = slices.Min(b.theirs[i]), slices.Max(b.theirs[i])
 		}
-		if !slices.EqualFunc(b.ours[i], b.theirs[i], func(x, y float32) bool { return c.agree(min(max(x, low), high), y) }) {
+		agreesClipped := func(x, y float32) bool { return c.agree(min(max(x, low), high), y) }
+		if !slices.EqualFunc(b.ours[i], b.theirs[i], agreesClipped) {
 			return nil
 		}
 	}
@@ -267,7 +299,8 @@ func (c *checker) clipped(b *block, wrong []int) []finding {
 	if b.role == roleTarget {
 		key += " or `action.target_clip`"
 	}
-	return []finding{{kindUnknown, fmt.Sprintf("training clipped %s, and the trace stays within [%.4g, %.4g]; set %s", b.names(wrong), lo, hi, key)}}
+	const text = "training clipped %s, and the trace stays within [%.4g, %.4g]; set %s"
+	return []finding{{kindUnknown, fmt.Sprintf(text, b.names(wrong), lo, hi, key)}}
 }
 
 // smoothed finds a low-pass filter on the targets.
@@ -275,11 +308,14 @@ func (c *checker) smoothed(b *block) []finding {
 	var before, after []float32 // how far the previous and the current target are from the unfiltered one
 	for i, column := range b.theirs {
 		for tick := 1; tick < c.Ticks; tick++ {
-			before, after = append(before, column[tick-1]-b.ours[i][tick]), append(after, column[tick]-b.ours[i][tick])
+			before = append(before, column[tick-1]-b.ours[i][tick])
+			after = append(after, column[tick]-b.ours[i][tick])
 		}
 	}
-	if l := fit(before, after, 0, scaled); c.varies(after) && l.worst <= float64(c.tolerance) && l.slope > 0 && l.slope < 1 {
-		return []finding{{kindLag, fmt.Sprintf("training low-pass filtered the targets; set `action.smoothing` to %.4g", l.slope)}}
+	l := fit(before, after, 0, scaled)
+	if c.varies(after) && l.worst <= float64(c.tolerance) && l.slope > 0 && l.slope < 1 {
+		const text = "training low-pass filtered the targets; set `action.smoothing` to %.4g"
+		return []finding{{kindLag, fmt.Sprintf(text, l.slope)}}
 	}
 	return nil
 }

@@ -5,6 +5,15 @@ import (
 	"slices"
 )
 
+const (
+	// minFitTicks keeps a line, with its two free numbers, from fitting by chance.
+	minFitTicks = 5
+	// minSpan is how many tolerances a column must span. Nearly any line fits one that spans only a few.
+	minSpan = 20
+	// minSquares is the sum of squares below which a column is constant but for rounding, and gives no slope.
+	minSquares = 1e-14
+)
+
 // tolerance is the largest difference between values that agree.
 type tolerance float64
 
@@ -12,6 +21,7 @@ func (t tolerance) agree(a, b float32) bool { return math.Abs(float64(a)-float64
 
 func (t tolerance) equal(a, b []float32) bool { return slices.EqualFunc(a, b, t.agree) }
 
+// first is the earliest value on which the two sides disagree, or nil.
 func (t tolerance) first(b *block) (m *Mismatch) {
 	for i, column := range b.ours {
 		for tick, v := range column {
@@ -46,16 +56,20 @@ func fit(x, y []float32, centre float32, f form) line {
 	at := func(i int) (float64, float64) {
 		return float64(x[i]) - float64(centre), float64(y[i]) - float64(centre)
 	}
-	for i := 0; i < len(x) && f&shifted != 0; i++ {
-		a, b := at(i)
-		meanX, meanY = meanX+a/float64(len(x)), meanY+b/float64(len(x))
+	if f&shifted != 0 {
+		for i := range x {
+			a, b := at(i)
+			meanX += a / float64(len(x))
+			meanY += b / float64(len(x))
+		}
 	}
 	for i := range x {
 		a, b := at(i)
-		xx, xy = xx+(a-meanX)*(a-meanX), xy+(a-meanX)*(b-meanY)
+		xx += (a - meanX) * (a - meanX)
+		xy += (a - meanX) * (b - meanY)
 	}
 	l := line{slope: 1}
-	if f&scaled != 0 && xx > 1e-14 {
+	if f&scaled != 0 && xx > minSquares {
 		l.slope = xy / xx
 	}
 	l.shift = meanY - l.slope*meanX
@@ -68,5 +82,5 @@ func fit(x, y []float32, centre float32, f form) line {
 
 // varies reports whether a column moves enough for a fit to it to mean anything.
 func (t tolerance) varies(column []float32) bool {
-	return len(column) > 4 && float64(slices.Max(column)-slices.Min(column)) > 20*float64(t)
+	return len(column) >= minFitTicks && float64(slices.Max(column)-slices.Min(column)) > minSpan*float64(t)
 }

@@ -29,7 +29,8 @@ func (c *checker) checkHistory(o int) (layout []policy.Slot, lost []int) {
 	for _, h := range alternatives(configured.history) {
 		layout := c.layoutWith(o, h)
 		if layout != nil && c.stack(o, h, layout, false).first == nil {
-			cause.Message = fmt.Sprintf("history: training used `%s`, policy.yaml has `%s`", describe(h), describe(configured.history))
+			cause.Message = fmt.Sprintf("history: training used `%s`, policy.yaml has `%s`",
+				describe(h), describe(configured.history))
 			return layout, nil
 		}
 	}
@@ -40,7 +41,8 @@ func (c *checker) checkHistory(o int) (layout []policy.Slot, lost []int) {
 	terms := c.spec.Observations[o].Terms
 	if len(configured.terms) == 1 && len(terms) > 1 {
 		name := string(terms[configured.terms[0]].Kind)
-		cause.Term, cause.Message = &name, name+": its old frames are stacked differently from those of the other terms"
+		cause.Term = &name
+		cause.Message = name + ": its old frames are stacked differently from those of the other terms"
 		return configured.layout, configured.terms
 	}
 	cause.Message = "history: the old frames do not repeat the trace's earlier rows in any stock layout; " +
@@ -72,14 +74,18 @@ func (c *checker) givenPast(o int, configured *stacking) (fills []string) {
 	return fills
 }
 
+// flipsOfThree has a bit for each of three settings. It lists every way to change them, the fewest changes first.
+var flipsOfThree = []int{0b001, 0b010, 0b100, 0b011, 0b101, 0b110, 0b111}
+
 // alternatives are the other stock settings, the nearest first.
 func alternatives(h policy.History) (out []policy.History) {
-	for _, flips := range []int{1, 2, 4, 3, 5, 6, 7} {
+	for _, flips := range flipsOfThree {
 		other := h
 		other.FillFirst = h.FillFirst != (flips&1 != 0)
 		other.ByTerm = h.ByTerm != (flips&4 != 0)
 		if flips&2 != 0 {
-			other.NewestFirst, other.Ages = !h.NewestFirst, slices.Clone(h.Ages)
+			other.NewestFirst = !h.NewestFirst
+			other.Ages = slices.Clone(h.Ages)
 			slices.Reverse(other.Ages)
 		}
 		out = append(out, other)
@@ -98,7 +104,8 @@ func describe(h policy.History) string {
 	if h.Ages != nil {
 		order = fmt.Sprint("ages: ", h.Ages)
 	}
-	return fmt.Sprintf("layout: %s, %s, fill: %s", word(h.ByTerm, "by_frame", "by_term"), order, word(h.FillFirst, "zeros", "first"))
+	return fmt.Sprintf("layout: %s, %s, fill: %s",
+		word(h.ByTerm, "by_frame", "by_term"), order, word(h.FillFirst, "zeros", "first"))
 }
 
 func (c *checker) layoutWith(o int, h policy.History) []policy.Slot {
@@ -115,13 +122,16 @@ func (c *checker) layoutWith(o int, h policy.History) []policy.Slot {
 
 // stack judges one setting; only the configured one counts toward the result.
 func (c *checker) stack(o int, h policy.History, layout []policy.Slot, counts bool) stacking {
-	s, youngest := stacking{history: h, layout: layout}, newest(layout, o)
+	s := stacking{history: h, layout: layout}
+	youngest := newest(layout, o)
 	for _, slot := range layout {
 		if slot.Observation != o || slot == youngest[slot.Term] {
 			continue
 		}
-		source, lag := c.theirs.obs.slot(youngest[slot.Term]), slot.Age-youngest[slot.Term].Age
-		t, want := c.term(slot), newTable(slot.Len, c.Ticks)
+		source := c.theirs.obs.slot(youngest[slot.Term])
+		lag := slot.Age - youngest[slot.Term].Age
+		t := c.term(slot)
+		want := newTable(slot.Len, c.Ticks)
 		for i, column := range want {
 			filled := min(lag, c.Ticks)
 			var fill float32
@@ -134,9 +144,7 @@ func (c *checker) stack(o int, h policy.History, layout []policy.Slot, counts bo
 		b := &block{name: string(t.Kind), elements: c.spec.Elements(t), ours: want, theirs: c.theirs.obs.slot(slot)}
 		if counts {
 			c.measure(b.ours, b.theirs)
-			if !slices.Contains(c.Checked, kindHistory) {
-				c.Checked = append(c.Checked, kindHistory)
-			}
+			c.markChecked(kindHistory)
 		}
 		first := c.first(b)
 		if first != nil && (s.first == nil || first.Tick < s.first.Tick) {

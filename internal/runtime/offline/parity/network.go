@@ -99,7 +99,10 @@ func (c *checker) wouldMatch(p *policy.Policy, squash func(float32) float32) boo
 	const glance = 4 // ticks, which rule out nearly every wrong guess
 	for _, ticks := range []int{min(glance, c.Ticks), c.Ticks} {
 		trial := *c
-		trial.policy, trial.squash, trial.Ticks, trial.ours.target = p, squash, ticks, nil
+		trial.policy = p
+		trial.squash = squash
+		trial.Ticks = ticks
+		trial.ours.target = nil
 		trial.run()
 		ours, theirs := trial.ours.action, c.theirs.action
 		if theirs == nil {

@@ -88,7 +88,10 @@ func (c *checker) checkTerm(s policy.Slot, frame table, at int) {
 		}
 		return
 	}
-	b := &block{name: string(t.Kind), elements: c.spec.Elements(t), ours: c.ours.obs.slot(s), theirs: frame[at:][:s.Len], scale: t.Scale}
+	b := &block{
+		name: string(t.Kind), elements: c.spec.Elements(t),
+		ours: c.ours.obs.slot(s), theirs: frame[at:][:s.Len], scale: t.Scale,
+	}
 	if terms.Find(t.Kind).Reads == terms.Position {
 		b.role = rolePose
 	}
@@ -104,7 +107,8 @@ func (c *checker) checkTerm(s policy.Slot, frame table, at int) {
 		findings = c.explain(b)
 	}
 	if findings == nil {
-		findings = []finding{{kindUnknown, "no one convention explains it; is observation noise off, and is this the same term?"}}
+		const text = "no one convention explains it; is observation noise off, and is this the same term?"
+		findings = []finding{{kindUnknown, text}}
 	}
 	c.report(b, first, findings...)
 }
@@ -117,7 +121,8 @@ func (c *checker) elsewhere(b *block, frame table, at int) []finding {
 	}
 	for start := range len(frame) - len(b.ours) + 1 {
 		if slices.EqualFunc(b.ours, frame[start:][:len(b.ours)], c.equal) {
-			return []finding{{kindOrder, fmt.Sprintf("training has this term at index %d of a frame, policy.yaml at %d; reorder `terms`", start, at)}}
+			const text = "training has this term at index %d of a frame, policy.yaml at %d; reorder `terms`"
+			return []finding{{kindOrder, fmt.Sprintf(text, start, at)}}
 		}
 	}
 	return nil
@@ -153,7 +158,8 @@ func (c *checker) reoriented(b *block, s policy.Slot) []finding {
 		}
 	}
 	for _, try := range tries {
-		pipe, r, got := c.policy.NewPipeline(), c.policy.NewReadings(), newTable(s.Len, c.Ticks)
+		pipe, r := c.policy.NewPipeline(), c.policy.NewReadings()
+		got := newTable(s.Len, c.Ticks)
 		for tick := range c.Ticks {
 			c.theirs.read(tick, r)
 			try.apply(r, r.Quaternion[0], r.Quaternion[1], r.Quaternion[2], r.Quaternion[3])

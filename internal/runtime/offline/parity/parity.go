@@ -69,18 +69,24 @@ type checker struct {
 	theirs groups
 	// inferred reports that the networks had a whole input.
 	inferred bool
-	// squash is applied to each value of the networks' action, in a trial of what training may have done. It may be nil.
+	// squash, if set, is applied to each value of the action, in a trial of what training may have done.
 	squash func(float32) float32
 	ours   struct{ obs, action, target table }
 }
 
 // Check compares whichever stages the trace has columns for. A value agrees within tol.
 func Check(p *policy.Policy, trace *Trace, tol float64) (*Result, error) {
-	c := &checker{Result: Result{Ticks: trace.ticks, Causes: []Cause{}}, tolerance: tolerance(tol), policy: p, spec: p.Spec()}
+	c := &checker{
+		Result:    Result{Ticks: trace.ticks, Causes: []Cause{}},
+		tolerance: tolerance(tol),
+		policy:    p,
+		spec:      p.Spec(),
+	}
 	var err error
 	if c.theirs, err = trace.groups(&c.spec); err != nil {
 		return nil, err
 	}
+
 	c.noteOddities(trace)
 	c.arrangeObservation()
 	c.run()
@@ -89,12 +95,15 @@ func Check(p *policy.Policy, trace *Trace, tol float64) (*Result, error) {
 	}
 	c.checkAction()
 	c.checkTargets()
+
 	if len(c.Checked) == 0 && len(c.Causes) == 0 {
-		return nil, fmt.Errorf("%s has nothing to compare: it needs obs, action or target columns, and the columns that they are computed from", trace.name)
+		return nil, fmt.Errorf("%s has nothing to compare: it needs obs, action or target columns, "+
+			"and the columns that they are computed from", trace.name)
 	}
 	c.Match = len(c.Causes) == 0
 	if !c.Match && trace.coarse {
-		c.note("no number in the trace has over 4 decimals, and rounding alone can exceed the tolerance; save it with all its digits")
+		c.note("no number in the trace has over %d decimals, and rounding alone can exceed the tolerance; "+
+			"save it with all its digits", coarseDecimals)
 	}
 	return &c.Result, nil
 }
@@ -110,10 +119,13 @@ func (c *checker) noteOddities(trace *Trace) {
 		c.note("ignored columns: %.200s", strings.Join(trace.ignored, ", "))
 	}
 	if n := len(c.theirs.commands); n != 0 && n != len(c.spec.Commands) {
-		c.note("the trace has %d commands and the policy %d; any that it lacks keep their defaults", n, len(c.spec.Commands))
+		c.note("the trace has %d commands and the policy %d; any that it lacks keep their defaults",
+			n, len(c.spec.Commands))
 	}
 	if t := trace.columns["t"]; len(t) > 1 && t[len(t)-1] > t[0] {
-		if rate := float64(len(t)-1) / float64(t[len(t)-1]-t[0]); math.Abs(rate/c.spec.RateHz-1) > 0.15 {
+		const rateSlack = 0.15 // allows for a real robot's jitter, and still tells 50 Hz from 40 or 60
+		rate := float64(len(t)-1) / float64(t[len(t)-1]-t[0])
+		if math.Abs(rate/c.spec.RateHz-1) > rateSlack {
 			c.note("the trace ticks at %.3g Hz, and policy.yaml has rate_hz %g", rate, c.spec.RateHz)
 		}
 	}
@@ -129,10 +141,12 @@ func (c *checker) arrangeObservation() {
 			c.theirs.obs[at] = columns[i]
 		}
 	} else if columns != nil {
-		cause := Cause{Kind: kindUnknown, Message: fmt.Sprintf("the trace has %d obs columns, and policy.yaml makes %d", len(columns), len(order))}
+		cause := Cause{Kind: kindUnknown}
+		cause.Message = fmt.Sprintf("the trace has %d obs columns, and policy.yaml makes %d", len(columns), len(order))
 		if frame := len(frameOf(c.policy.Layout(), 0)); len(c.spec.Observations) == 1 && len(columns)%frame == 0 {
 			cause.Kind = kindHistory
-			cause.Message += fmt.Sprintf(": training used `history: {frames: %d}`, or the trace holds only those", len(columns)/frame)
+			cause.Message += fmt.Sprintf(": training used `history: {frames: %d}`, or the trace holds only those",
+				len(columns)/frame)
 		}
 		c.Causes = append(c.Causes, cause)
 	}
@@ -140,9 +154,12 @@ func (c *checker) arrangeObservation() {
 
 // run computes each stage from the trace's values of the stage before, where it has them.
 func (c *checker) run() {
-	c.inferred = c.theirs.obs != nil || !slices.ContainsFunc(c.policy.Layout(), func(s policy.Slot) bool { return !c.theirs.has(c.term(s)) })
+	lacking := func(s policy.Slot) bool { return !c.theirs.has(c.term(s)) }
+	c.inferred = c.theirs.obs != nil || !slices.ContainsFunc(c.policy.Layout(), lacking)
+
 	pipe, r := c.policy.NewPipeline(), c.policy.NewReadings()
-	c.ours.obs, c.ours.action = newTable(len(pipe.Observation()), c.Ticks), newTable(len(pipe.Action()), c.Ticks)
+	c.ours.obs = newTable(len(pipe.Observation()), c.Ticks)
+	c.ours.action = newTable(len(pipe.Action()), c.Ticks)
 	targets := newTable(len(pipe.Targets()), c.Ticks)
 	for tick := range c.Ticks {
 		c.theirs.read(tick, r)
@@ -166,11 +183,15 @@ func (c *checker) term(s policy.Slot) *policy.Term {
 	return &c.spec.Observations[s.Observation].Terms[s.Term]
 }
 
+func (c *checker) markChecked(name string) {
+	if !slices.Contains(c.Checked, name) {
+		c.Checked = append(c.Checked, name)
+	}
+}
+
 // compare records a comparison, and returns its first mismatch.
 func (c *checker) compare(b *block) *Mismatch {
-	if !slices.Contains(c.Checked, b.name) {
-		c.Checked = append(c.Checked, b.name)
-	}
+	c.markChecked(b.name)
 	c.measure(b.ours, b.theirs)
 	return c.first(b)
 }
@@ -205,7 +226,10 @@ func (c *checker) checkAction() {
 		c.note("the actions are not checked: the trace has no obs columns, and not all that they are made from")
 		return
 	}
-	b := &block{name: "action", elements: c.spec.ActionJoints(), ours: c.ours.action, theirs: c.theirs.action, role: roleAction}
+	b := &block{
+		name: "action", role: roleAction, elements: c.spec.ActionJoints(),
+		ours: c.ours.action, theirs: c.theirs.action,
+	}
 	first := c.compare(b)
 	if first == nil {
 		return
@@ -214,10 +238,12 @@ func (c *checker) checkAction() {
 	switch {
 	case findings != nil:
 	case c.theirs.obs == nil:
-		findings = []finding{{kindUnknown, "it differs; record the obs columns too, to tell the observation from the network"}}
+		const text = "it differs; record the obs columns too, to tell the observation from the network"
+		findings = []finding{{kindUnknown, text}}
 	default:
 		findings = []finding{{kindNetwork, "on training's own observation the network gives other actions; " +
-			"is this the same checkpoint, exported with its normaliser, and is the trace of the mean action, from a reset?"}}
+			"is this the same checkpoint, exported with its normaliser, " +
+			"and is the trace of the mean action, from a reset?"}}
 	}
 	c.report(b, first, findings...)
 }
@@ -250,9 +276,11 @@ func (c *checker) checkTargets() {
 	switch {
 	case findings != nil:
 	case c.theirs.action == nil && c.theirs.obs != nil:
-		findings = []finding{{kindNetwork, "no action setting explains it, so the network probably differs; record the action columns to be sure"}}
+		findings = []finding{{kindNetwork, "no action setting explains it, so the network probably differs; " +
+			"record the action columns to be sure"}}
 	default:
-		findings = []finding{{kindUnknown, "no one convention explains it; the trace must hold targets before any safety limit"}}
+		const text = "no one convention explains it; the trace must hold targets before any safety limit"
+		findings = []finding{{kindUnknown, text}}
 	}
 	c.report(b, first, findings...)
 }

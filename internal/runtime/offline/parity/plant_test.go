@@ -48,8 +48,9 @@ action: {from: n.actions, scale: [0.125, 0.25, 0.25, 0.5]}`, frames, history)
 // wander is a trace of states alone.
 func wander(rng *rand.Rand, ticks int) *Trace {
 	tr := &Trace{name: "states", ticks: ticks, columns: map[string][]float32{}}
-	for _, name := range strings.Fields("quat_w quat_x quat_y quat_z gyro_x gyro_y gyro_z lin_vel_x lin_vel_y lin_vel_z " +
-		"accel_x accel_y accel_z cmd_0 cmd_1 cmd_2 q_a q_b q_c q_d dq_a dq_b dq_c dq_d") {
+	const columns = "quat_w quat_x quat_y quat_z gyro_x gyro_y gyro_z lin_vel_x lin_vel_y lin_vel_z " +
+		"accel_x accel_y accel_z cmd_0 cmd_1 cmd_2 q_a q_b q_c q_d dq_a dq_b dq_c dq_d"
+	for _, name := range strings.Fields(columns) {
 		v := 0.3 + 0.4*rng.Float32()
 		for range ticks {
 			v += 0.04 * (rng.Float32() - 0.5)
@@ -139,7 +140,10 @@ func mistakes(rng *rand.Rand, p *policy.Policy, term string, n int) map[string]m
 	if j >= i {
 		j++
 	}
-	only, factor, shift, lag := rng.IntN(2) == 0, []float32{0.5, 2, 4, 0.1}[rng.IntN(4)], 0.05+rng.Float32(), 1+rng.IntN(3)
+	only := rng.IntN(2) == 0
+	factor := []float32{0.5, 2, 4, 0.1}[rng.IntN(4)]
+	shift := 0.05 + rng.Float32()
+	lag := 1 + rng.IntN(3)
 	each := func(f func(v float32) float32) mistake {
 		return mistake{term: term, change: func(past [][]float32) []float32 {
 			values := slices.Clone(past[len(past)-1])
@@ -169,7 +173,8 @@ func mistakes(rng *rand.Rand, p *policy.Policy, term string, n int) map[string]m
 	if term == "gravity" || term == "quaternion" {
 		all[kindQuaternion] = mistake{term: term, readings: func(r *policy.Readings) {
 			q := r.Quaternion
-			r.Quaternion = [][4]float32{{q[1], q[2], q[3], q[0]}, {q[3], q[0], q[1], q[2]}, {q[0], -q[1], -q[2], -q[3]}}[lag-1]
+			misread := [][4]float32{{q[1], q[2], q[3], q[0]}, {q[3], q[0], q[1], q[2]}, {q[0], -q[1], -q[2], -q[3]}}
+			r.Quaternion = misread[lag-1]
 		}}
 	}
 	return all
@@ -206,8 +211,10 @@ func plantAll(t *testing.T, rng *rand.Rand, p *policy.Policy, states *Trace) (pl
 			planted++
 			result := must.Get(Check(p, trace, Tolerance))
 			// A column that never moves cannot tell a scale from an offset.
-			twin := kind == kindOffset && (term == "constant" || term == "command" && !tolerance(Tolerance).varies(states.columns["cmd_0"]))
-			if got := firstCause(result); got != kind+" "+term && (!twin || got != "scale "+term) || len(result.Causes) != 1 {
+			still := term == "constant" || term == "command" && !tolerance(Tolerance).varies(states.columns["cmd_0"])
+			twin := kind == kindOffset && still
+			got := firstCause(result)
+			if got != kind+" "+term && (!twin || got != "scale "+term) || len(result.Causes) != 1 {
 				t.Errorf("planted %s in %s, and got %+v", kind, term, result.Causes)
 			}
 		}
@@ -236,8 +243,9 @@ func TestEveryOtherHistoryIsNamed(t *testing.T) {
 		trace := train(testPolicy(trained, 3), states, mistake{})
 		for _, configured := range stackings {
 			r := must.Get(Check(testPolicy(configured, 3), trace, Tolerance))
-			if r.Match != (trained == configured) ||
-				!r.Match && (firstCause(r) != "history" || len(r.Causes) != 1 || !strings.Contains(r.Causes[0].Message, "used `"+trained)) {
+			named := len(r.Causes) == 1 && firstCause(r) == "history" &&
+				strings.Contains(r.Causes[0].Message, "used `"+trained)
+			if r.Match != (trained == configured) || !r.Match && !named {
 				t.Errorf("%s against %s: %+v", trained, configured, r.Causes)
 			}
 		}
@@ -247,12 +255,14 @@ func TestEveryOtherHistoryIsNamed(t *testing.T) {
 func TestOneTermsHistoryIsNamed(t *testing.T) {
 	p := testPolicy(stackings[2], 2)
 	for _, now := range newest(p.Layout(), 0) {
-		trace, term := train(p, wander(rand.New(rand.NewPCG(5, 5)), 30), mistake{}), p.Spec().Observations[0].Terms[now.Term].Kind
+		trace := train(p, wander(rand.New(rand.NewPCG(5, 5)), 30), mistake{})
+		term := p.Spec().Observations[0].Terms[now.Term].Kind
 		for i := now.Start; i < now.Start+now.Len; i++ {
 			a, b := fmt.Sprint("obs_", i), fmt.Sprint("obs_", i-now.Len)
 			trace.columns[a], trace.columns[b] = trace.columns[b], trace.columns[a]
 		}
-		if got := firstCause(must.Get(Check(p, trace, Tolerance))); got != "history "+string(term) && term != policy.Constant {
+		got := firstCause(must.Get(Check(p, trace, Tolerance)))
+		if got != "history "+string(term) && term != policy.Constant {
 			t.Errorf("%s newest first: got %s", term, got)
 		}
 	}
@@ -262,17 +272,22 @@ func TestMessagesGiveTheFix(t *testing.T) {
 	states := wander(rand.New(rand.NewPCG(2, 2)), 30)
 	p := testPolicy("", 1)
 	for _, c := range []struct{ from, to, cause, says string }{
-		{"scale: 0.05", "scale: 0.1", "scale joint_velocity", "joint_velocity: training used scale 0.1, policy.yaml has 0.05"},
+		{"scale: 0.05", "scale: 0.1",
+			"scale joint_velocity", "joint_velocity: training used scale 0.1, policy.yaml has 0.05"},
 		{"[2, 2, 0.25]", "[2, 2, 1]", "scale command", "scale 1, policy.yaml has 0.25, for yaw_rate"},
-		{"term: joint_position", "term: joint_position, joints: [c, a, B, d]", "order joint_position", "training's order is [c, a, B, d]"},
-		{"term: joint_position", "term: joint_position, absolute: true", "offset joint_position", "[0.1, 0.8, -1.5, -0.1]"},
+		{"term: joint_position", "term: joint_position, joints: [c, a, B, d]",
+			"order joint_position", "training's order is [c, a, B, d]"},
+		{"term: joint_position", "term: joint_position, absolute: true",
+			"offset joint_position", "[0.1, 0.8, -1.5, -0.1]"},
 		{"term: last_action", "term: last_action, delay: 1", "lag last_action", "add 1 to the term's `delay`"},
 		{"period_s: 0.7", "period_s: 0.7, start_tick: 2", "lag phase", "add 2 to the term's `start_tick`"},
 		{"period_s: 0.7", "period_s: 0.5", "unknown phase", "no one convention"},
 		{"term: linear_velocity", "term: linear_velocity, clip: 1", "unknown linear_velocity", "clipped"},
-		{"{term: angular_velocity, scale: 0.25}\n      - {term: gravity}", "{term: gravity}\n      - {term: angular_velocity, scale: 0.25}",
+		{"{term: angular_velocity, scale: 0.25}\n      - {term: gravity}",
+			"{term: gravity}\n      - {term: angular_velocity, scale: 0.25}",
 			"order angular_velocity", "at index 6 of a frame, policy.yaml at 3"},
-		{"n.actions, scale: [0.125,", "n.actions, scale: [0.25,", "scale target", "scale 0.25, policy.yaml has 0.125, for a"},
+		{"n.actions, scale: [0.125,", "n.actions, scale: [0.25,",
+			"scale target", "scale 0.25, policy.yaml has 0.125, for a"},
 		{"n.actions,", "n.actions, joints: [B, c, a, d],", "order target", "drives [B, c, a, d]"},
 		{"n.actions,", "n.actions, smoothing: 0.3,", "lag target", "`action.smoothing` to 0.3"},
 	} {
@@ -282,8 +297,9 @@ func TestMessagesGiveTheFix(t *testing.T) {
 		}
 	}
 
-	other := mistake{term: "action", change: func(past [][]float32) []float32 { return onnxtest.Random(uint64(len(past)), 4, 1) }}
-	if r := must.Get(Check(p, train(p, states, other), Tolerance)); firstCause(r) != "network action" || len(r.Causes) != 1 {
+	random := func(past [][]float32) []float32 { return onnxtest.Random(uint64(len(past)), 4, 1) }
+	other := train(p, states, mistake{term: "action", change: random})
+	if r := must.Get(Check(p, other, Tolerance)); firstCause(r) != "network action" || len(r.Causes) != 1 {
 		t.Errorf("another network: %+v", r.Causes)
 	}
 	if r := must.Get(Check(p, train(testPolicy("", 3), states, mistake{}), Tolerance)); firstCause(r) != "history" {
@@ -293,7 +309,8 @@ func TestMessagesGiveTheFix(t *testing.T) {
 
 func TestOneMistakeDoesNotHideAnother(t *testing.T) {
 	trained := testPolicy(stackings[2], 2, "scale: 0.05", "scale: 1", "scale: [0.125,", "scale: [1,")
-	r := must.Get(Check(testPolicy(stackings[0], 2), train(trained, wander(rand.New(rand.NewPCG(3, 3)), 30), mistake{}), Tolerance))
+	trace := train(trained, wander(rand.New(rand.NewPCG(3, 3)), 30), mistake{})
+	r := must.Get(Check(testPolicy(stackings[0], 2), trace, Tolerance))
 	var got []string
 	for i := range r.Causes {
 		got = append(got, firstCause(&Result{Causes: r.Causes[i:]}))
@@ -317,7 +334,8 @@ func TestAnyGroupsMayBeAbsent(t *testing.T) {
 		}
 		obs, action, target, state := drop&8 == 0, drop&16 == 0, drop&32 == 0, drop&7 == 0
 		r, err := Check(p, trace, Tolerance)
-		if enough := obs || action && target || state && (action || target); enough != (err == nil) || err == nil && !r.Match {
+		enough := obs || action && target || state && (action || target)
+		if enough != (err == nil) || err == nil && !r.Match {
 			t.Errorf("without %06b: %v, %+v", drop, err, r)
 		}
 	}

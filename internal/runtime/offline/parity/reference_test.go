@@ -18,13 +18,18 @@ import (
 func imported(t *testing.T, name string) *policy.Policy {
 	t.Helper()
 	dir := testenv.Shared(t, "policies")
-	o := importer.Options{Sources: []string{filepath.Join(dir, name)}, Dir: filepath.Join(t.TempDir(), "p"), Robot: must.Get(config.LoadRobot("go2"))}
+	o := importer.Options{
+		Sources: []string{filepath.Join(dir, name)},
+		Dir:     filepath.Join(t.TempDir(), "p"),
+		Robot:   must.Get(config.LoadRobot("go2")),
+	}
 	switch name {
 	case "go1-playground":
 		o.Sources, o.Preset = []string{filepath.Join(dir, name, "policy.onnx")}, "playground-go1"
 	case "go1-walk-these-ways":
 		dir = filepath.Join(dir, "go1-wtw-adaptation")
-		o.Sources, o.Preset = []string{filepath.Join(dir, "policy.onnx"), filepath.Join(dir, "body-untrained.onnx")}, "walk-these-ways"
+		o.Sources = []string{filepath.Join(dir, "policy.onnx"), filepath.Join(dir, "body-untrained.onnx")}
+		o.Preset = "walk-these-ways"
 	case "spot-reallog":
 		o.Robot = nil
 	}
@@ -42,7 +47,8 @@ func reference(t *testing.T, name string) *Trace {
 }
 
 func TestReferenceTracesMatch(t *testing.T) {
-	for _, name := range strings.Fields("go1-playground go1-walk-these-ways go2-himloco go2-isaaclab go2-moe-conv go2-robotlab spot-reallog") {
+	const names = "go1-playground go1-walk-these-ways go2-himloco go2-isaaclab go2-moe-conv go2-robotlab spot-reallog"
+	for _, name := range strings.Fields(names) {
 		t.Run(name, func(t *testing.T) {
 			r := must.Get(Check(imported(t, name), reference(t, name+".csv"), Tolerance))
 			if !r.Match || r.Checked[len(r.Checked)-1] != "target" {
@@ -55,7 +61,8 @@ func TestReferenceTracesMatch(t *testing.T) {
 
 func TestReferenceMistakesAreNamed(t *testing.T) {
 	var cases map[string]struct{ Policy, Kind, Term string }
-	if err := json.Unmarshal(must.Get(os.ReadFile(testenv.Shared(t, "traces", "differs.json"))), &cases); err != nil || len(cases) == 0 {
+	answers := must.Get(os.ReadFile(testenv.Shared(t, "traces", "differs.json")))
+	if err := json.Unmarshal(answers, &cases); err != nil || len(cases) == 0 {
 		t.Fatal("no cases: ", err)
 	}
 	for name, c := range cases {
@@ -69,7 +76,8 @@ func TestReferenceMistakesAreNamed(t *testing.T) {
 // Real walks are harder than made-up states: commands are constant, and gravity's z hardly moves.
 func TestMistakesPlantedInRealWalks(t *testing.T) {
 	for seed, name := range []string{"go1-playground", "go2-isaaclab", "go2-himloco", "go2-robotlab"} {
-		if n := plantAll(t, rand.New(rand.NewPCG(uint64(seed), 9)), imported(t, name), reference(t, name+".csv")); n < 35 {
+		rng := rand.New(rand.NewPCG(uint64(seed), 9))
+		if n := plantAll(t, rng, imported(t, name), reference(t, name+".csv")); n < 35 {
 			t.Errorf("%s: only %d mistakes changed the data", name, n)
 		}
 	}

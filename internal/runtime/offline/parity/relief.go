@@ -85,7 +85,10 @@ func (r *relief) depthAt(tick int, x, y float64) (depth, unevenness float64) {
 		return math.NaN(), math.NaN()
 	}
 	corner := func(di, dj int) float64 { return float64(r.depths[r.columns[i+di][j+dj]][tick]) }
-	a, b, c, d := corner(0, 0), corner(1, 0), corner(0, 1), corner(1, 1)
+	a := corner(0, 0)
+	b := corner(1, 0)
+	c := corner(0, 1)
+	d := corner(1, 1)
 	return (1-v)*(a+u*(b-a)) + v*(c+u*(d-c)), max(a, b, c, d) - min(a, b, c, d)
 }
 
@@ -106,7 +109,8 @@ func (r *relief) compare(earlier, later int) (rise, scatter float64, ok bool) {
 	var growths []float64
 	for i, x := range r.x {
 		for j, y := range r.y {
-			east, north := to.X-from.X+to.cos*x-to.sin*y, to.Y-from.Y+to.sin*x+to.cos*y
+			east := to.X - from.X + to.cos*x - to.sin*y
+			north := to.Y - from.Y + to.sin*x + to.cos*y
 			before, _ := r.depthAt(earlier, from.cos*east+from.sin*north, from.cos*north-from.sin*east)
 			if growth := float64(r.depths[r.columns[i][j]][later]) - before; !math.IsNaN(growth) {
 				growths = append(growths, growth)
@@ -136,21 +140,23 @@ const (
 	// stride is how far the base moves between two ticks that are compared: about a stair's tread, so that
 	// ground in the wrong place differs by much more than interpolation does.
 	stride = 0.3 // m
-	// patience ends a pair of ticks where the robot does not get that far.
-	patience = 50
+	// maxPairTicks, a second at the usual rate, ends a pair of ticks where the robot does not get that far.
+	maxPairTicks = 50
+	// maxPairs bounds the work on a long trace.
 	maxPairs = 100
 )
 
 func (r *relief) survey() (s survey) {
 	for earlier := 0; earlier < len(r.poses)-1; earlier += 1 + len(r.poses)/maxPairs {
 		from, later := r.poses[earlier], earlier+1
-		last := min(earlier+patience, len(r.poses)-1)
+		last := min(earlier+maxPairTicks, len(r.poses)-1)
 		for later < last && math.Hypot(r.poses[later].X-from.X, r.poses[later].Y-from.Y) < stride {
 			later++
 		}
 		if rise, scatter, ok := r.compare(earlier, later); ok {
 			s.scatter += scatter
-			s.risen, s.scanned = append(s.risen, float32(r.poses[later].Z-from.Z)), append(s.scanned, float32(rise))
+			s.risen = append(s.risen, float32(r.poses[later].Z-from.Z))
+			s.scanned = append(s.scanned, float32(rise))
 		}
 	}
 	s.scatter /= float64(len(s.risen))

@@ -3,7 +3,6 @@ package parity
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/trotrt/trot/control/policy"
@@ -13,8 +12,10 @@ import (
 // any scan: the ground stays where it is as the base moves over it.
 
 const (
-	// An order is taken to be training's if it halves the scatter. Below minScatter there is no relief to judge by.
-	betterBy, minScatter = 2, 0.002 // m
+	// Another order is taken to be training's only if it halves the scatter.
+	betterBy = 2
+	// Below this scatter there is no relief to judge by.
+	minScatter = 0.002 // m
 	// A base that bobs by less than this cannot show the scan's sign.
 	minBob = 0.002 // m
 	// slopeSlack allows for the interpolation of rough ground.
@@ -42,9 +43,7 @@ func (c *checker) checkScan(o *policy.Observation, t *policy.Term, theirs table)
 		findings = append(findings, c.scanOffset(e.Name, &t.Grid, r)...)
 	}
 	b := &block{name: string(t.Kind)}
-	if !slices.Contains(c.Checked, b.name) {
-		c.Checked = append(c.Checked, b.name)
-	}
+	c.markChecked(b.name)
 	c.report(b, nil, findings...)
 }
 
@@ -81,7 +80,7 @@ func (c *checker) scanOrder(name string, grid *policy.Grid, depths table) (*reli
 	}
 	chosen, least, confirmed := gridOrder{}, configured, false
 	// The simplest differences come first, and a later one must be clearly better: stairs look the same mirrored.
-	for _, flips := range []int{1, 2, 4, 3, 5, 6, 7} {
+	for _, flips := range flipsOfThree {
 		order := gridOrder{swapped: flips&1 != 0, backward: flips&2 != 0, mirrored: flips&4 != 0}
 		r := newRelief(grid, order, depths, poses)
 		s := r.survey()
@@ -105,7 +104,11 @@ func (c *checker) scanOrder(name string, grid *policy.Grid, depths table) (*reli
 func (o gridOrder) fix(grid *policy.Grid) string {
 	var steps []string
 	if o.swapped {
-		steps = append(steps, "set `fastest: "+map[bool]string{true: "x", false: "y"}[grid.YFastest]+"`")
+		fastest := "y"
+		if grid.YFastest {
+			fastest = "x"
+		}
+		steps = append(steps, "set `fastest: "+fastest+"`")
 	}
 	if o.backward {
 		steps = append(steps, "reverse `x_m`")
@@ -124,15 +127,16 @@ func (c *checker) scanScale(name string, t *policy.Term, s survey) []finding {
 		bob += math.Abs(float64(risen)) / float64(len(s.risen))
 		missed += math.Abs(float64(s.scanned[i])-slope*float64(risen)) / float64(len(s.risen))
 	}
-	switch scale := float64(pick(t.Scale, 0, 1)); {
+	scale := float64(pick(t.Scale, 0, 1))
+	switch {
 	case bob < minBob || missed > slopeSlack*math.Abs(slope)*bob:
 		c.note("the sign and scale of %s are not confirmed: it does not clearly follow pos_z", name)
 	case math.Abs(slope+1) < slopeSlack:
 		return []finding{{kindSign, "training's values fall as the base rises, and Trot's grow; " +
 			"negate the term's `scale`"}}
 	case math.Abs(slope-1) > slopeSlack:
-		return []finding{{kindScale, fmt.Sprintf("training used about scale %.2g, policy.yaml has %.4g", slope*scale,
-			scale)}}
+		const text = "training used about scale %.2g, policy.yaml has %.4g"
+		return []finding{{kindScale, fmt.Sprintf(text, slope*scale, scale)}}
 	}
 	return nil
 }
@@ -148,7 +152,7 @@ func (c *checker) scanOffset(name string, grid *policy.Grid, r *relief) []findin
 	if math.Abs(height-depth) < offsetSlack {
 		return nil
 	}
-	return []finding{{kindOffset, fmt.Sprintf(
-		"in the first row it puts the base %.3g m above the ground, and pos_z is %.3g; "+
-			"set `height_m: %.2f`, or record pos_z from that ground", depth, height, float64(grid.Height)+height-depth)}}
+	const text = "in the first row it puts the base %.3g m above the ground, and pos_z is %.3g; " +
+		"set `height_m: %.2f`, or record pos_z from that ground"
+	return []finding{{kindOffset, fmt.Sprintf(text, depth, height, float64(grid.Height)+height-depth)}}
 }

@@ -47,7 +47,8 @@ func (c *checker) asSteps(b *block) *block {
 	for i := range b.elements {
 		if c.control(i) == policy.RelativeControl {
 			angle := c.theirs.position[c.jointOf(i)]
-			steps.ours[i], steps.theirs[i] = sum(b.ours[i], -1, angle), sum(b.theirs[i], -1, angle)
+			steps.ours[i] = sum(b.ours[i], -1, angle)
+			steps.theirs[i] = sum(b.theirs[i], -1, angle)
 		}
 	}
 	return &steps
@@ -63,16 +64,11 @@ func sum(a []float32, times float32, b []float32) []float32 {
 }
 
 func (c *checker) explainTargets(b *block) []finding {
-	var wrong []int
-	for i := range b.ours {
-		if !c.equal(b.ours[i], b.theirs[i]) {
-			wrong = append(wrong, i)
-		}
-	}
+	wrong := c.wrongColumns(b)
 	if findings := c.explain(b); findings != nil {
 		return c.doubtAngles(b, wrong, findings)
 	}
-	if len(wrong) == 0 || c.Ticks < 5 {
+	if len(wrong) == 0 || c.Ticks < minFitTicks {
 		return nil
 	}
 	for _, try := range []func(*block, []int) []finding{c.otherOrigin, c.blended, c.spreadOverLimits} {
@@ -83,7 +79,7 @@ func (c *checker) explainTargets(b *block) []finding {
 	return nil
 }
 
-// doubtAngles adds to an offset that takes the whole default pose away, as speeds and torques have none.
+// doubtAngles adds a hint where an offset takes the whole default pose away, since speeds and torques have no pose.
 func (c *checker) doubtAngles(b *block, wrong []int, findings []finding) []finding {
 	poseless := func(i int) bool {
 		return fit(b.centred(i), b.theirs[i], 0, scaled).worst <= float64(c.tolerance)
@@ -127,7 +123,7 @@ func (c *checker) otherOrigin(b *block, wrong []int) []finding {
 			"set `action.control` to `position`"
 	}
 	findings := []finding{{kindOffset, fmt.Sprintf(text, b.where(wrong))}}
-	if slices.ContainsFunc(lines, func(l line) bool { return math.Abs(l.slope-1) > 1e-3 }) {
+	if slices.ContainsFunc(lines, func(l line) bool { return math.Abs(l.slope-1) > sameShare }) {
 		findings = append(findings, b.scaleFinding(wrong, lines))
 	}
 	return findings

@@ -12,8 +12,12 @@ import (
 	"github.com/trotrt/trot/internal/runtime/record"
 )
 
-// arraysFormat is the version of the exported npz's layout.
-const arraysFormat = 1
+const (
+	// arraysFormat is the version of the exported npz's layout.
+	arraysFormat = 1
+	// batchValues are gathered for each write: enough that the call costs little, and few enough to keep memory flat.
+	batchValues = 4096
+)
 
 // WriteArrays writes every tick as it was logged into an npz, and returns their number.
 // An npz holds one array after another, so the log is read once for each, which keeps memory flat.
@@ -22,12 +26,18 @@ func WriteArrays(w io.Writer, log *record.Log) (int, error) {
 	var commands, observation, action int
 	x.err = log.Each(func(t *record.Tick) error {
 		x.rows++
-		commands, observation, action = max(commands, len(t.Out.Commands)), max(observation, len(t.Out.Observation)), max(action, len(t.Out.Action))
+		commands = max(commands, len(t.Out.Commands))
+		observation = max(observation, len(t.Out.Observation))
+		action = max(action, len(t.Out.Action))
 		return nil
 	})
-	n, names := len(log.Robot.Joints), []byte(strings.Join(log.Robot.JointNames(), "\n"))
-	x.err = errors.Join(x.err, npz.Begin[int64](x.archive, "format"), npz.Append[int64](x.archive, arraysFormat),
-		npz.Begin[uint8](x.archive, "joint_names", len(names)), npz.Append(x.archive, names...))
+	n := len(log.Robot.Joints)
+	names := []byte(strings.Join(log.Robot.JointNames(), "\n"))
+	x.err = errors.Join(x.err,
+		npz.Begin[int64](x.archive, "format"),
+		npz.Append[int64](x.archive, arraysFormat),
+		npz.Begin[uint8](x.archive, "joint_names", len(names)),
+		npz.Append(x.archive, names...))
 
 	type tick = *record.Tick
 	column(&x, "tick", func(t tick) int64 { return t.Index })
@@ -80,6 +90,7 @@ func reports(t *record.Tick, signal hal.Signals) bool {
 	return t.In.Link == control.LinkOK && t.In.State.Has&signal != 0
 }
 
+// arrays is an npz being written. After an error, all further arrays are skipped.
 type arrays struct {
 	log     *record.Log
 	archive *npz.Writer
@@ -103,6 +114,7 @@ func (x *arrays) table(name string, width int, get func(*record.Tick) []float32)
 	}, x.rows, width)
 }
 
+// pass reads the log once more, to write one array.
 func pass[T npz.Number](x *arrays, name string, appendRow func([]T, *record.Tick) []T, shape ...int) {
 	if x.err != nil {
 		return
@@ -114,8 +126,10 @@ func pass[T npz.Number](x *arrays, name string, appendRow func([]T, *record.Tick
 	}
 	var batch []T
 	x.err = log.Each(func(t *record.Tick) (err error) {
-		if batch = appendRow(batch, t); len(batch) >= 4096 {
-			batch, err = batch[:0], npz.Append(x.archive, batch...)
+		batch = appendRow(batch, t)
+		if len(batch) >= batchValues {
+			err = npz.Append(x.archive, batch...)
+			batch = batch[:0]
 		}
 		return err
 	})

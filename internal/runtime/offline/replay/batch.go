@@ -35,7 +35,8 @@ func (b *Batch) Progress() float64 { return float64(b.millionths.Load()) / 1e6 /
 
 // Run returns the outcomes in the order of Paths.
 func (b *Batch) Run() []Outcome {
-	outcomes, jobs := make([]Outcome, len(b.Paths)), b.Jobs
+	outcomes := make([]Outcome, len(b.Paths))
+	jobs := b.Jobs
 	if jobs <= 0 {
 		jobs = runtime.GOMAXPROCS(0)
 	}
@@ -44,7 +45,8 @@ func (b *Batch) Run() []Outcome {
 	for range min(jobs, len(b.Paths)) {
 		workers.Go(func() {
 			for i := next.Add(1) - 1; i < int64(len(outcomes)); i = next.Add(1) - 1 {
-				o, start := &outcomes[i], time.Now()
+				start := time.Now()
+				o := &outcomes[i]
 				o.Path = b.Paths[i]
 				o.Result, o.Err = b.replay(o.Path)
 				o.Took = time.Since(start)
@@ -67,7 +69,8 @@ func (b *Batch) replay(path string) (result *Result, err error) {
 	defer func() {
 		// The main goroutine's guard against stack traces does not reach here.
 		if r := recover(); r != nil {
-			result, err = nil, fmt.Errorf("%s: internal error: %v; please report it with the log", path, r)
+			result = nil
+			err = fmt.Errorf("%s: internal error: %v; please report it with the log", path, r)
 		}
 		advance(1e6)
 	}()
@@ -78,7 +81,8 @@ func (b *Batch) replay(path string) (result *Result, err error) {
 	defer log.Close()
 	o := b.Options
 	o.Observe = func(t *record.Tick) {
-		if t.Index%1024 == 0 {
+		const progressTicks = 1024 // between updates of a counter that all the workers share
+		if t.Index%progressTicks == 0 {
 			advance(log.Offset() * 1e6 / log.Size)
 		}
 	}

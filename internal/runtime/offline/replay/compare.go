@@ -73,12 +73,13 @@ func (c *comparer) pipeline(p *policy.Policy, a, b *control.Output) {
 	}
 	spec := p.Spec()
 	if i := c.floats(a.Commands, b.Commands); i >= 0 {
-		c.describe(safetext.Sprintf("commands[%d] (%s)",
-			i, spec.Commands[i].Name), string(policy.CommandTerm), a.Commands[i], b.Commands[i])
+		field := safetext.Sprintf("commands[%d] (%s)", i, spec.Commands[i].Name)
+		c.describe(field, string(policy.CommandTerm), a.Commands[i], b.Commands[i])
 	}
 	if i := c.floats(a.Observation, b.Observation); i >= 0 {
 		for _, s := range p.Layout() {
-			if term := spec.Observations[s.Observation].Terms[s.Term]; i >= s.Start && i < s.Start+s.Len {
+			if s.Start <= i && i < s.Start+s.Len {
+				term := spec.Observations[s.Observation].Terms[s.Term]
 				field := fmt.Sprintf("observation[%d] (%s %s)", i, term.Kind, spec.Elements(&term)[i-s.Start])
 				c.describe(field, string(term.Kind), a.Observation[i], b.Observation[i])
 			}

@@ -24,7 +24,9 @@ import (
 
 func TestTraceIsTheLogWithoutTheFade(t *testing.T) {
 	p := rt.Policy(onnxtest.Dense(49, 12), func(s *policy.Spec) {
-		feet := policy.Term{Kind: policy.FootContact, Of: []string{"FL_foot", "RR_foot"}, Threshold: 0.01, Scale: []float32{-2}}
+		feet := policy.Term{
+			Kind: policy.FootContact, Of: []string{"FL_foot", "RR_foot"}, Threshold: 0.01, Scale: []float32{-2},
+		}
 		s.Observations[0].Terms = append(s.Observations[0].Terms, feet)
 	})
 	file := rt.NewRun(p).Bytes(t, 300)
@@ -41,7 +43,8 @@ func TestTraceIsTheLogWithoutTheFade(t *testing.T) {
 	cell := func(row int, column string) float32 {
 		return float32(must.Get(strconv.ParseFloat(rows[1+row][slices.Index(rows[0], column)], 32)))
 	}
-	if len(rows) != 1+len(logged) || cell(0, "t") != 0 || cell(1, "obs_33") != cell(0, "action_0") || logged[1][33] == cell(0, "action_0") ||
+	if len(rows) != 1+len(logged) || cell(0, "t") != 0 ||
+		cell(1, "obs_33") != cell(0, "action_0") || logged[1][33] == cell(0, "action_0") ||
 		cell(0, "target_FR_hip_joint") != cell(0, "action_0")/4 {
 		t.Fatalf("%d rows for %d ticks:\n%s", len(rows), len(logged), rows[:3])
 	}
@@ -73,8 +76,12 @@ func TestArraysHoldEveryTick(t *testing.T) {
 	}
 	_ = read(file).Each(func(tick *record.Tick) error {
 		row := obs.Data[106*tick.Index:][:106]
-		if tick.Out.Inferred && !slices.Equal(row, tick.Out.Observation) || !tick.Out.Inferred && fmath.Finite(row[0]) ||
-			!slices.EqualFunc(q.Data[12*tick.Index:][:12], tick.In.State.Position[:12], fmath.Same) {
+		rightObservation := !fmath.Finite(row[0])
+		if tick.Out.Inferred {
+			rightObservation = slices.Equal(row, tick.Out.Observation)
+		}
+		rightAngles := slices.EqualFunc(q.Data[12*tick.Index:][:12], tick.In.State.Position[:12], fmath.Same)
+		if !rightObservation || !rightAngles {
 			t.Fatalf("tick %d differs", tick.Index)
 		}
 		return nil

@@ -3,7 +3,6 @@ package replay
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
@@ -11,7 +10,7 @@ import (
 	"github.com/trotrt/trot/internal/safetext"
 )
 
-// DefaultTolerance applies to another policy, and to a log from other numerics.
+// DefaultTolerance applies to another policy, and to a log from other numerics. It is well above float32's rounding.
 const DefaultTolerance = 1e-4
 
 // Options change a replay. The zero value demands the same bits.
@@ -81,29 +80,33 @@ type player interface {
 func Run(log *record.Log, o Options) (*Result, error) {
 	r := &Result{Causes: []Cause{}}
 	var p player
-	var mode control.Mode
 	var err error
 	if o.Policy != nil {
 		p, err = newShadow(log, o, r)
 	} else {
 		p, err = newRerun(log, o, r)
 	}
-	if err == nil {
-		err = log.Each(func(t *record.Tick) error {
-			if t.Out.Mode == control.ModeDamping && mode != control.ModeDamping {
-				r.Faults++
-			}
-			mode, r.Seconds = t.Out.Mode, (t.Elapsed + log.Period).Seconds()
-			p.play(t)
-			if o.Observe != nil {
-				o.Observe(t)
-			}
-			return nil
-		})
-	}
 	if err != nil {
 		return nil, err
 	}
+
+	var mode control.Mode
+	err = log.Each(func(t *record.Tick) error {
+		if t.Out.Mode == control.ModeDamping && mode != control.ModeDamping {
+			r.Faults++
+		}
+		mode = t.Out.Mode
+		r.Seconds = (t.Elapsed + log.Period).Seconds()
+		p.play(t)
+		if o.Observe != nil {
+			o.Observe(t)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+
 	r.noteCondition(&log.Condition)
 	p.finish()
 	if log.NoPolicy && o.Policy == nil {
@@ -112,7 +115,8 @@ func Run(log *record.Log, o Options) (*Result, error) {
 			r.fail("unknown", "", "no tick on which the motors were driven was compared, so the replay shows nothing")
 		}
 	} else if r.PolicyTicks == 0 {
-		r.fail("unknown", "", "no tick on which a policy ran was compared, so the replay shows nothing about the policy")
+		r.fail("unknown", "",
+			"no tick on which a policy ran was compared, so the replay shows nothing about the policy")
 	}
 	r.Match = len(r.Causes) == 0
 	return r, nil
@@ -153,11 +157,8 @@ func (r *Result) fail(kind, term, message string) {
 // differ records the first difference.
 func (r *Result) differ(t *record.Tick, f *finding) {
 	r.First = &Difference{t.Index, t.Elapsed.Seconds(), f.field, f.logged, f.replayed}
-	r.fail(f.kind, f.term, fmt.Sprintf("%s: %s is %s in the log and %s in the replay", when(t.Index, t.Elapsed), f.field, f.logged, f.replayed))
-}
-
-func when(tick int64, elapsed time.Duration) string {
-	return fmt.Sprintf("tick %d (%.2f s)", tick, elapsed.Seconds())
+	r.fail(f.kind, f.term, fmt.Sprintf("tick %d (%.2f s): %s is %s in the log and %s in the replay",
+		t.Index, t.Elapsed.Seconds(), f.field, f.logged, f.replayed))
 }
 
 // Verdict sums the result up in a line.

@@ -54,7 +54,8 @@ func TestTroubledRunReplaysExactly(t *testing.T) {
 		}
 	}}))
 	expect(t, r, true, "900 ticks", "bit for bit", "3 faults")
-	if got := fmt.Sprint(faults, rules.Names()); got != "[non_finite_action tilt motor_error] [bad_action torque_clamp bad_state late velocity_slew]" {
+	const want = "[non_finite_action tilt motor_error] [bad_action torque_clamp bad_state late velocity_slew]"
+	if got := fmt.Sprint(faults, rules.Names()); got != want {
 		t.Errorf("the run had %s", got)
 	}
 }
@@ -64,7 +65,8 @@ func TestLogsOfOtherCPUs(t *testing.T) {
 	if *exchange == "" {
 		t.Skip("needs -exchange")
 	}
-	if err := os.WriteFile(filepath.Join(*exchange, runtime.GOARCH+".mcap"), troubled(t, rt.TroubledTicks), 0o666); err != nil {
+	own := filepath.Join(*exchange, runtime.GOARCH+".mcap")
+	if err := os.WriteFile(own, troubled(t, rt.TroubledTicks), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	for _, o := range (&Batch{Paths: must.Get(filepath.Glob(filepath.Join(*exchange, "*.mcap")))}).Run() {
@@ -108,7 +110,8 @@ func TestOneChangedWeightIsCaughtAtOnce(t *testing.T) {
 	if c := r.Causes[0]; turning < 250 || c.Kind != "network" || *c.Term != "action" || r.MaxAbsError == 0 {
 		t.Errorf("turning from tick %d: %+v", turning, r)
 	}
-	expect(t, must.Get(Run(read(file), Options{Policy: gated(0.6)})), false, fmt.Sprintf("tick %d (", turning), "target.FL_thigh_joint")
+	differing := must.Get(Run(read(file), Options{Policy: gated(0.6)}))
+	expect(t, differing, false, fmt.Sprintf("tick %d (", turning), "target.FL_thigh_joint")
 
 	log := read(file)
 	log.Numerics++
@@ -129,17 +132,19 @@ func TestEachFieldIsCompared(t *testing.T) {
 		"inferred":                                 func(o *control.Output) { o.Inferred = false },
 		"fault is":                                 func(o *control.Output) { o.Fault.Code = control.FaultIMU },
 		"warning.limit":                            func(o *control.Output) { o.Warning.Limit++ },
-		"velocity.vy is -0":                        func(o *control.Output) { o.Velocity[1] = float32(math.Copysign(0, -1)) },
-		"target.RL_calf_joint":                     func(o *control.Output) { o.Target[11]++ },
-		"command.drive":                            func(o *control.Output) { o.Command.Drive-- },
-		"command.position":                         func(o *control.Output) { o.Command.Position[0]++ },
-		"command.velocity":                         func(o *control.Output) { o.Command.Velocity[0]++ },
-		"command.kp":                               func(o *control.Output) { o.Command.Kp[0]++ },
-		"command.kd":                               func(o *control.Output) { o.Command.Kd[0]++ },
-		"command.torque":                           func(o *control.Output) { o.Command.Torque[0]++ },
-		"range_clamped":                            func(o *control.Output) { o.RangeClamped++ },
-		"torque_clamped":                           func(o *control.Output) { o.TorqueClamped++ },
-		"rules is [bad_state":                      func(o *control.Output) { o.Rules |= control.RuleBadState },
+		"velocity.vy is -0": func(o *control.Output) {
+			o.Velocity[1] = float32(math.Copysign(0, -1))
+		},
+		"target.RL_calf_joint": func(o *control.Output) { o.Target[11]++ },
+		"command.drive":        func(o *control.Output) { o.Command.Drive-- },
+		"command.position":     func(o *control.Output) { o.Command.Position[0]++ },
+		"command.velocity":     func(o *control.Output) { o.Command.Velocity[0]++ },
+		"command.kp":           func(o *control.Output) { o.Command.Kp[0]++ },
+		"command.kd":           func(o *control.Output) { o.Command.Kd[0]++ },
+		"command.torque":       func(o *control.Output) { o.Command.Torque[0]++ },
+		"range_clamped":        func(o *control.Output) { o.RangeClamped++ },
+		"torque_clamped":       func(o *control.Output) { o.TorqueClamped++ },
+		"rules is [bad_state":  func(o *control.Output) { o.Rules |= control.RuleBadState },
 	} {
 		run, tick := rt.NewRun(rt.Recurrent()), 0
 		run.Loop.Observers = append(run.Loop.Observers, observer(func(t *loop.Tick) {
@@ -148,7 +153,8 @@ func TestEachFieldIsCompared(t *testing.T) {
 				spoil(t.Out)
 			}
 		}))
-		expect(t, must.Get(Run(read(run.Bytes(t, 160)), Options{})), false, "1 of 160 ticks differ", "tick 159 (3.18 s): "+field)
+		r := must.Get(Run(read(run.Bytes(t, 160)), Options{}))
+		expect(t, r, false, "1 of 160 ticks differ", "tick 159 (3.18 s): "+field)
 	}
 }
 
@@ -223,7 +229,8 @@ func TestOtherPolicy(t *testing.T) {
 		"ticks every 10ms":   rt.Policy(onnxtest.Dense(47, 12), func(s *policy.Spec) { s.RateHz = 100 }),
 		`term "Goal (x, y)"`: rt.Recurrent(),
 	} {
-		if _, err := Run(read(rt.NewRun(gated(0)).Bytes(t, 1)), Options{Policy: p}); !strings.Contains(fmt.Sprint(err), want) {
+		log := read(rt.NewRun(gated(0)).Bytes(t, 1))
+		if _, err := Run(log, Options{Policy: p}); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -14,8 +14,8 @@ type rerun struct {
 	out        control.Output
 	comparer   comparer
 
-	// adrift is set from a gap until the next snapshot, while the controller's state is unknown.
-	adrift           bool
+	// unsynced is set from a gap until the next snapshot, while the controller's state is unknown.
+	unsynced         bool
 	skipped, resumed int64
 	badSnapshot      error
 }
@@ -37,29 +37,35 @@ func newRerun(log *record.Log, o Options, r *Result) (*rerun, error) {
 	}
 	r.Exact = r.Tolerance == 0
 	if log.Numerics != fmath.Version {
-		r.notef("the log has numerics version %d and this program %d, so numbers are compared within a tolerance of %g, not by their bits",
+		r.notef("the log has numerics version %d and this program %d, "+
+			"so numbers are compared within a tolerance of %g, not by their bits",
 			log.Numerics, fmath.Version, r.Tolerance)
 	}
-	return &rerun{result: r, controller: controller, comparer: comparer{config: cfg, joints: cfg.Robot.JointNames(), tolerance: r.Tolerance}}, nil
+	return &rerun{
+		result:     r,
+		controller: controller,
+		comparer:   comparer{config: cfg, joints: cfg.Robot.JointNames(), tolerance: r.Tolerance},
+	}, nil
 }
 
 func (p *rerun) play(t *record.Tick) {
 	r := p.result
-	p.adrift = p.adrift || t.Lost > 0
-	resumes := p.adrift
-	p.adrift = p.adrift || t.Omitted > 0 // which is no gap, and comes with its snapshot
+	afterGap := p.unsynced || t.Lost > 0
+	// Idle ticks that were left out are no gap: the tick after them comes with a snapshot.
+	p.unsynced = afterGap || t.Omitted > 0
 	// Under a tolerance, every snapshot keeps small differences from feeding on themselves.
-	if t.Snapshot != nil && p.badSnapshot == nil && (p.adrift || !r.Exact) {
+	if t.Snapshot != nil && p.badSnapshot == nil && (p.unsynced || !r.Exact) {
 		p.badSnapshot = p.controller.RestoreState(t.Snapshot)
-		if p.badSnapshot == nil && resumes {
+		if p.badSnapshot == nil && afterGap {
 			p.resumed++
 		}
-		p.adrift = p.badSnapshot != nil
+		p.unsynced = p.badSnapshot != nil
 	}
-	if p.adrift {
+	if p.unsynced {
 		p.skipped++
 		return
 	}
+
 	p.controller.Step(t.In, &p.out)
 	r.Ticks++
 	if t.Out.Inferred && p.out.Inferred {
@@ -79,7 +85,8 @@ func (p *rerun) play(t *record.Tick) {
 
 func (p *rerun) finish() {
 	if p.skipped > 0 || p.resumed > 0 {
-		p.result.notef("the replay resumed from a snapshot after %d gap(s), and left %d recorded tick(s) before those uncompared", p.resumed, p.skipped)
+		p.result.notef("the replay resumed from a snapshot after %d gap(s), "+
+			"and left %d recorded tick(s) before those uncompared", p.resumed, p.skipped)
 	}
 	if p.badSnapshot != nil {
 		p.result.fail("unknown", "", "the replay could not go on from a snapshot: "+p.badSnapshot.Error())

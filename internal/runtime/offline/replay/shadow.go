@@ -26,18 +26,20 @@ type shadow struct {
 	stoodAt  time.Duration // its time
 	shift    time.Duration // from the log's clock to the controller's
 	running  bool
-	adrift   bool // since a gap
+	unsynced bool // from a gap until the next snapshot
 	resets   int64
 }
 
 func newShadow(log *record.Log, o Options, r *Result) (*shadow, error) {
 	if o.Policy.Period() != log.Period {
-		return nil, fmt.Errorf("the policy ticks every %v, but the log has a state every %v; record a run at the policy's rate", o.Policy.Period(), log.Period)
+		return nil, fmt.Errorf("the policy ticks every %v, but the log has a state every %v; "+
+			"record a run at the policy's rate", o.Policy.Period(), log.Period)
 	}
 	// As many policies as the log has, so that its snapshots have a chance to fit.
-	cfg := control.Config{Robot: log.Robot, Limits: log.Limits, Policies: slices.Repeat([]*policy.Policy{o.Policy}, len(log.Policies))}
+	policies := slices.Repeat([]*policy.Policy{o.Policy}, len(log.Policies))
+	cfg := control.Config{Robot: log.Robot, Limits: log.Limits, Policies: policies}
 	cfg.Robot.Signals |= hal.HasLinearVelocity // the logged estimate stands in for it
-	cfg.Limits.MaxSpeed = 20                   // the logged command has been capped already
+	cfg.Limits.MaxSpeed = 20                   // m/s, and so no cap: the logged command has been capped already
 	believeSensors(&cfg.Limits)
 	controller, err := control.New(cfg)
 	if err != nil {
@@ -45,10 +47,12 @@ func newShadow(log *record.Log, o Options, r *Result) (*shadow, error) {
 	}
 	if _, used := terms.Reader(terms.LinearVelocity, o.Policy.Uses); used {
 		// Only the robot as it was says whether there was an estimate to log.
-		if _, err := control.New(control.Config{Robot: log.Robot, Limits: log.Limits, Policies: cfg.Policies[:1]}); err != nil {
+		asLogged := control.Config{Robot: log.Robot, Limits: log.Limits, Policies: policies[:1]}
+		if _, err := control.New(asLogged); err != nil {
 			return nil, err
 		}
 	}
+
 	s := &shadow{tally: newTally(log, o, r), controller: controller, in: controller.NewInput()}
 	for _, name := range controller.Extras() {
 		s.extras = append(s.extras, slices.Index(log.Extras, name))
@@ -57,9 +61,12 @@ func newShadow(log *record.Log, o Options, r *Result) (*shadow, error) {
 		}
 	}
 	for _, e := range controller.Externals() {
-		i := slices.IndexFunc(log.Externals, func(o policy.External) bool { return o.Name == e.Name && o.Size == e.Size })
+		i := slices.IndexFunc(log.Externals, func(logged policy.External) bool {
+			return logged.Name == e.Name && logged.Size == e.Size
+		})
 		if i < 0 {
-			return nil, fmt.Errorf("the policy observes the external term %q of %d values, which the log does not hold", e.Name, e.Size)
+			return nil, fmt.Errorf("the policy observes the external term %q of %d values, which the log does not hold",
+				e.Name, e.Size)
 		}
 		s.externals = append(s.externals, i)
 	}
@@ -76,14 +83,20 @@ func believeSensors(l *control.Limits) {
 func (s *shadow) standUp(robot *hal.Description) error {
 	in := s.controller.NewInput()
 	in.Request = control.RequestStand
-	in.State = hal.State{Has: robot.Signals &^ health, Armed: true, Quaternion: [4]float32{1}, Acceleration: [3]float32{2: 9.81}}
+	in.State = hal.State{
+		Has:          robot.Signals &^ health,
+		Armed:        true,
+		Quaternion:   [4]float32{1},
+		Acceleration: [3]float32{2: 9.81},
+	}
 	for i, j := range robot.Joints {
 		in.State.Position[i] = j.Rest
 	}
 	for ; in.Time < time.Minute; in.Time += s.controller.Period() {
 		s.controller.Step(in, &s.out)
 		if s.out.Mode == control.ModeStand {
-			s.standing, s.stoodAt = s.controller.AppendState(nil), in.Time
+			s.standing = s.controller.AppendState(nil)
+			s.stoodAt = in.Time
 			return nil
 		}
 		in.State.Position = s.out.Command.Position
@@ -91,17 +104,17 @@ func (s *shadow) standUp(robot *hal.Description) error {
 	return errors.New("the policy's controller does not reach stand: " + s.out.Fault.Message())
 }
 
-// health is left out of the states: it is no matter of the policy, and the log shows what came of it.
+// health is left out of the states: it does not depend on the policy, and the log shows what came of it.
 const health = hal.HasTemperature | hal.HasVoltage
 
 func (s *shadow) play(t *record.Tick) {
-	s.adrift = s.adrift || t.Lost > 0
+	s.unsynced = s.unsynced || t.Lost > 0
 	held := t.Out.Rules&control.RuleBadState != 0 && (s.running || t.Out.Mode == control.ModePolicy)
 	if !t.Out.Inferred && !held {
-		s.running, s.adrift = false, false
+		s.running, s.unsynced = false, false
 		return
 	}
-	if s.adrift {
+	if s.unsynced {
 		if t.Snapshot == nil {
 			return
 		}
@@ -110,11 +123,14 @@ func (s *shadow) play(t *record.Tick) {
 		if !s.running {
 			s.resets++
 		}
-		s.adrift, s.shift = false, 0
+		s.unsynced = false
+		s.shift = 0
 	}
+
 	s.copyInput(t)
 	if !s.running {
-		_ = s.controller.RestoreState(s.standing) // its own snapshot, which sets all that a failed restore may have touched
+		// Its own snapshot always fits, and sets all that a failed restore may have touched.
+		_ = s.controller.RestoreState(s.standing)
 		s.shift = s.stoodAt + time.Duration(t.Missed+1)*s.controller.Period() - t.In.Time
 		s.in.Request = control.RequestWalk
 	}
@@ -130,14 +146,18 @@ func (s *shadow) copyInput(t *record.Tick) {
 	extra, external := s.in.Extra, s.in.External
 	*s.in = *t.In
 	in := s.in
-	in.Extra, in.External, in.Request, in.Policy, in.Velocity = extra, external, control.RequestNone, -1, t.Out.Velocity
+	in.Extra, in.External = extra, external
+	in.Request = control.RequestNone
+	in.Policy = -1
+	in.Velocity = t.Out.Velocity
 	if t.Out.Mode == control.ModeDamping {
 		in.Velocity = t.In.Velocity // a fault has wiped the limited one
 	}
 	if t.Out.Rules&control.RuleBadState != 0 {
 		in.Link = control.LinkTimeout
 	}
-	in.State.Has, in.State.LinearVelocity = in.State.Has&^health|hal.HasLinearVelocity, t.Out.Estimate
+	in.State.Has = in.State.Has&^health | hal.HasLinearVelocity
+	in.State.LinearVelocity = t.Out.Estimate
 	for k, i := range s.extras {
 		if i >= 0 && i < len(t.In.Extra) {
 			extra[k] = t.In.Extra[i]

@@ -110,26 +110,34 @@ func (y *tally) addFault(t *record.Tick, f control.Fault) {
 
 // addTargets returns the worst joint, if any is beyond the tolerance.
 func (y *tally) addTargets(logged, other *control.Output) *finding {
-	r, worst, worstError := y.result, 0, 0.0
+	r := y.result
+	worst, worstError := 0, 0.0
 	y.measured++
 	for i := range r.Other.Joints {
-		j, d := &r.Other.Joints[i], distance(logged.Target[i], other.Target[i])
-		j.Max, y.squares[i] = max(j.Max, d), y.squares[i]+d*d
+		j := &r.Other.Joints[i]
+		d := distance(logged.Target[i], other.Target[i])
+		j.Max = max(j.Max, d)
+		y.squares[i] += d * d
 		j.RangeClamps.add(logged.RangeClamped>>i&1 != 0, other.RangeClamped>>i&1 != 0)
 		j.TorqueClamps.add(logged.TorqueClamped>>i&1 != 0, other.TorqueClamped>>i&1 != 0)
 		if d > worstError {
 			worst, worstError = i, d
 		}
 		eased := (logged.TorqueClamped|other.TorqueClamped)>>i&1 != 0 // that may lower the gains
-		if a, b := &logged.Command, &other.Command; y.gains == "" && !eased && (a.Kp[i] != b.Kp[i] || a.Kd[i] != b.Kd[i]) {
-			y.gains = safetext.Sprintf("%s has kp %g and kd %g in the log, and kp %g and kd %g with this policy", j.Name, a.Kp[i], a.Kd[i], b.Kp[i], b.Kd[i])
+		a, b := &logged.Command, &other.Command
+		if y.gains == "" && !eased && (a.Kp[i] != b.Kp[i] || a.Kd[i] != b.Kd[i]) {
+			y.gains = safetext.Sprintf("%s has kp %g and kd %g in the log, and kp %g and kd %g with this policy",
+				j.Name, a.Kp[i], a.Kd[i], b.Kp[i], b.Kd[i])
 		}
 	}
 	r.MaxAbsError = max(r.MaxAbsError, worstError)
 	if worstError <= r.Tolerance {
 		return nil
 	}
-	return &finding{"unknown", "target", "target." + r.Other.Joints[worst].Name, fmt.Sprint(logged.Target[worst]), fmt.Sprint(other.Target[worst])}
+	return &finding{
+		kind: "unknown", term: "target", field: "target." + r.Other.Joints[worst].Name,
+		logged: fmt.Sprint(logged.Target[worst]), replayed: fmt.Sprint(other.Target[worst]),
+	}
 }
 
 func (y *tally) finish() {
@@ -138,7 +146,8 @@ func (y *tally) finish() {
 		r.Other.Joints[i].RMS = math.Sqrt(sum / float64(max(y.measured, 1)))
 	}
 	for _, f := range r.Other.Faults {
-		r.fail("unknown", "", fmt.Sprintf("this policy would fault %d time(s) with %s, first at tick %d (%.2f s): %s", f.Count, f.Code, f.Tick, f.Seconds, f.Message))
+		r.fail("unknown", "", fmt.Sprintf("this policy would fault %d time(s) with %s, first at tick %d (%.2f s): %s",
+			f.Count, f.Code, f.Tick, f.Seconds, f.Message))
 	}
 	if y.gains != "" {
 		r.fail("unknown", "", y.gains)

@@ -36,9 +36,11 @@ func WriteTrace(w io.Writer, log *record.Log, stretch int) (Trace, error) {
 	if err != nil {
 		return Trace{}, err
 	}
+
 	var trace Trace
 	var rows *tracer
-	out, inside, active := csv.NewWriter(w), false, 0
+	out := csv.NewWriter(w)
+	inside, active := false, 0 // whether the log is within a stretch, and of which policy
 	err = log.Each(func(t *record.Tick) error {
 		if !t.Out.Inferred {
 			inside = inside && t.Out.Rules&control.RuleBadState != 0
@@ -49,7 +51,7 @@ func WriteTrace(w io.Writer, log *record.Log, stretch int) (Trace, error) {
 			trace.Stretches++
 			if trace.Stretches == stretch {
 				rows = newTracer(cfg, active, controller.Externals())
-				_ = out.Write(rows.header()) // Error has it
+				_ = out.Write(rows.header()) // out.Error reports a failure
 			}
 		}
 		if trace.Stretches == stretch && t.Out.Rules&control.RuleBadAction == 0 && rows.step(t) {
@@ -60,7 +62,8 @@ func WriteTrace(w io.Writer, log *record.Log, stretch int) (Trace, error) {
 	})
 	out.Flush()
 	if err == nil && trace.Rows == 0 {
-		err = fmt.Errorf("there is no stretch %d of policy mode with a good tick to export; the log enters a policy %d time(s)", stretch, trace.Stretches)
+		err = fmt.Errorf("there is no stretch %d of policy mode with a good tick to export; "+
+			"the log enters a policy %d time(s)", stretch, trace.Stretches)
 	}
 	if err != nil {
 		return trace, err
@@ -68,6 +71,7 @@ func WriteTrace(w io.Writer, log *record.Log, stretch int) (Trace, error) {
 	return trace, out.Error()
 }
 
+// tracer runs a policy on logged states, and makes a row of each tick.
 type tracer struct {
 	spec              policy.Spec
 	pipeline          *policy.Pipeline
@@ -83,21 +87,31 @@ type tracer struct {
 
 func newTracer(cfg control.Config, index int, externals []policy.External) *tracer {
 	p := cfg.Policies[index]
-	x := &tracer{spec: p.Spec(), pipeline: p.NewPipeline(), readings: p.NewReadings(), slots: p.Layout(), feet: p.Feet()}
-	x.order = parity.InputOrder(p)
+	x := &tracer{
+		spec:     p.Spec(),
+		pipeline: p.NewPipeline(),
+		readings: p.NewReadings(),
+		slots:    p.Layout(),
+		feet:     p.Feet(),
+		order:    parity.InputOrder(p),
+	}
 	x.obs = make([]float32, len(x.order))
 	for _, name := range x.spec.Joints {
 		x.joints = append(x.joints, slices.Index(cfg.Robot.JointNames(), name))
 	}
 	for _, e := range p.Externals() {
 		x.externalNames = append(x.externalNames, e.Name)
-		x.externals = append(x.externals, slices.IndexFunc(externals, func(o policy.External) bool { return o.Name == e.Name }))
+		sameName := func(logged policy.External) bool { return logged.Name == e.Name }
+		x.externals = append(x.externals, slices.IndexFunc(externals, sameName))
 	}
 	return x
 }
 
 func (x *tracer) header() []string {
-	names := []string{"t", "quat_w", "quat_x", "quat_y", "quat_z", "gyro_x", "gyro_y", "gyro_z", "lin_vel_x", "lin_vel_y", "lin_vel_z"}
+	names := []string{
+		"t", "quat_w", "quat_x", "quat_y", "quat_z",
+		"gyro_x", "gyro_y", "gyro_z", "lin_vel_x", "lin_vel_y", "lin_vel_z",
+	}
 	numbered := func(prefix string, values []float32) {
 		for i := range values {
 			names = append(names, prefix+strconv.Itoa(i))
@@ -151,7 +165,9 @@ func (x *tracer) step(t *record.Tick) bool {
 	for i, v := range st.Quaternion {
 		r.Quaternion[i] = float32(float64(v) / math.Sqrt(square))
 	}
-	r.Gyro, r.Acceleration, r.LinearVelocity = st.Gyro, st.Acceleration, t.Out.Estimate
+	r.Gyro = st.Gyro
+	r.Acceleration = st.Acceleration
+	r.LinearVelocity = t.Out.Estimate
 	copy(r.Commands, t.Out.Commands)
 	for k, i := range x.externals {
 		if i < len(t.In.External) {
@@ -159,6 +175,7 @@ func (x *tracer) step(t *record.Tick) bool {
 		}
 	}
 	x.readContacts(t.Out.Observation)
+
 	x.pipeline.Observe(r)
 	x.pipeline.Infer()
 	if !x.pipeline.Finite() {
@@ -168,7 +185,8 @@ func (x *tracer) step(t *record.Tick) bool {
 	return true
 }
 
-// readContacts takes the feet's contacts from the logged observation: an estimated force is in the log in no other form.
+// readContacts takes the feet's contacts from the logged observation,
+// since the log holds an estimated force in no other form.
 func (x *tracer) readContacts(observation []float32) {
 	for _, s := range x.slots {
 		term := &x.spec.Observations[s.Observation].Terms[s.Term]
