@@ -79,7 +79,7 @@ func (x *fixer) key(joint int) string {
 func (x *fixer) rewire(advice string, f *finding, joints ...int) (string, []string) {
 	advice += ", or run `trot calibrate`."
 	if x.hardware == nil {
-		advice += " This is for a robot.yaml that had the defaults; give --robot to start from yours:"
+		advice += " This is for a robot.yaml that had the defaults; `trot diagnose --robot` starts from yours:"
 	} else if len(x.hardware.Motors) != len(x.joints) {
 		return "This robot's own firmware numbers and zeroes its motors. Check `joints` in robot.yaml, " +
 			"and calibrate the robot as its maker says.", nil
@@ -114,7 +114,7 @@ func (x *fixer) remount(by geom.Vec) (string, []string) {
 	advice := "Correct `mounting_deg`, or run `trot calibrate`."
 	turn := geom.Q(bus.Quaternion(by.Narrow()))
 	if x.hardware == nil {
-		advice += " This is for a robot.yaml that had none; give --robot to start from yours:"
+		advice += " This is for a robot.yaml that had none; `trot diagnose --robot` starts from yours:"
 	} else if x.hardware.Mounting != (bus.Mounting{}) {
 		turn = turn.Mul(geom.Q(x.hardware.Mounting))
 	}
