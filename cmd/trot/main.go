@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,19 +24,6 @@ const (
 // Any other error is bad usage or input.
 var errFailed = errors.New("failed")
 
-// A subcommand is a struct of flags with a method Run(*console) error.
-type subcommand struct {
-	name, help string
-	flags      func() any
-}
-
-// Each subcommand's file adds to this, so that a platform has just those that build on it.
-var subcommands []subcommand
-
-func register[Flags any](name, help string) {
-	subcommands = append(subcommands, subcommand{name, help, func() any { return new(Flags) }})
-}
-
 type globalFlags struct {
 	JSON bool `help:"Print one JSON object on standard output."`
 }
@@ -51,10 +37,7 @@ func newParser(global *globalFlags, options ...kong.Option) *kong.Kong {
 		kong.Description("Run a locomotion policy on a quadruped. New here? Try `trot demo`."),
 		kong.WithHyphenPrefixedParameters(true), // --command -0.5,0,0
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
-	byName := func(a, b subcommand) int { return cmp.Compare(a.name, b.name) }
-	for _, c := range slices.SortedFunc(slices.Values(subcommands), byName) {
-		options = append(options, kong.DynamicCommand(c.name, c.help, "", c.flags()))
-	}
+	options = append(options, commandsByTask()...)
 	return kong.Must(global, options...)
 }
 
