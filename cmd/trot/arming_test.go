@@ -8,7 +8,8 @@ import (
 )
 
 func TestAGainThatTheBridgeRefusesFailsBeforeArming(t *testing.T) {
-	robot := configtest.Robot(t, "format: 1\nbase: demo\nstand_gains: {kp: 18}\nhardware: {bridge: {max_kp: 20}}").Source
+	const yaml = "format: 1\nbase: demo\nstand_gains: {kp: 18}\nhardware: {bridge: {max_kp: 20}}"
+	robot := configtest.Robot(t, yaml).Source
 	trot("check", "demo", "--robot", robot).expect(t, exitFailed, "refuses any over 20")
 	got := trot("run", "demo", "--robot", robot, "--sim", "--no-log").expect(t, exitFailed, "refuses any over 20")
 	if strings.Contains(got.stderr, "standing_up") {
@@ -39,7 +40,8 @@ func TestSimUsesTheRobotsOwnMotors(t *testing.T) {
 }
 
 func TestAClampOnMostTicksIsToldAndFailsNothing(t *testing.T) {
-	robot := configtest.Robot(t, `{format: 1, base: demo, limits: {position: {"F?_calf_joint": [-2.85, -1.59]}}}`).Source
+	const yaml = `{format: 1, base: demo, limits: {position: {"F?_calf_joint": [-2.85, -1.59]}}}`
+	robot := configtest.Robot(t, yaml).Source
 	trot("check", "demo", "--robot", robot).expect(t, exitOK,
 		"warning: in a trial walk", "FR_calf_joint", "beyond_range")
 

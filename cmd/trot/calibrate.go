@@ -26,7 +26,7 @@ type calibrateCmd struct {
 	Pose  calibrate.Pose `enum:"rest,stand" default:"rest" help:"The pose for the zeros: rest, or stand in a jig."`
 	Joint string         `placeholder:"NAME" help:"Redo only this joint's zero and direction."`
 
-	joint int // its index
+	jointIndex int // of Joint, in the robot
 }
 
 type calibrateResult struct {
@@ -44,36 +44,41 @@ func (c *calibrateCmd) Run(con *console) error {
 	if robot != nil {
 		warnOfBlanks(con, robot.Blanks)
 	}
-	if err == nil && robot.Hardware.IsFactory() {
-		con.printf("There is nothing to calibrate: a factory robot reports its joints and its IMU as its URDF has them.\n")
-		return con.report(calibrateResult{Robot: robot.Source, Changes: []calibrate.Change{}})
-	}
-	if err == nil && c.Joint != "" {
-		c.joint, err = findJoint(robot, c.Joint)
-	}
-	if err == nil {
-		err = calibrate.CheckFile(robot)
-	}
 	if err != nil {
 		return err
 	}
+	result := calibrateResult{Robot: robot.Source, Changes: []calibrate.Change{}}
+	if robot.Hardware.IsFactory() {
+		con.printf("There is nothing to calibrate: " +
+			"a factory robot reports its joints and its IMU as its URDF has them.\n")
+		return con.report(result)
+	}
+	if c.Joint != "" {
+		if c.jointIndex, err = findJoint(robot, c.Joint); err != nil {
+			return err
+		}
+	}
+	if err := calibrate.CheckFile(robot); err != nil {
+		return err
+	}
+
 	period := robot.Hardware.IdlePeriod()
 	device, err := hardware.Open(robot, hardware.Options{
-		Port: c.Port, Baud: c.Baud, Period: period, Inspect: true, SetUpIMU: true, Warn: func(w string) { con.warnf("%s", w) },
+		Port: c.Port, Baud: c.Baud, Period: period, Inspect: true, SetUpIMU: true, Warn: con.warn,
 	})
 	if err != nil {
 		return err
 	}
 	defer device.Close()
+
 	say := func(text string) {
 		con.printf("%s\n", text)
 		if con.json {
-			con.notef("%s", text)
+			con.note(text)
 		}
 	}
 	guide := calibrate.NewGuide(robot, device, clock.Real{}, period, calibrate.NewTerminal(ctx, con.stdin, say))
-	result := calibrateResult{Robot: robot.Source, Changes: []calibrate.Change{}}
-	if err := c.converse(guide, say, &result); err != nil {
+	if err := c.measureAndSave(guide, say, &result); err != nil {
 		result.Error = err.Error()
 		con.notef("trot: %v\n%s is as it was.", err, robot.Source)
 		return errors.Join(con.report(result), errFailed)
@@ -81,7 +86,8 @@ func (c *calibrateCmd) Run(con *console) error {
 	return con.report(result)
 }
 
-func (c *calibrateCmd) converse(guide *calibrate.Guide, say func(string), result *calibrateResult) error {
+// measureAndSave leads the user through the measurements, shows what would change, and saves that if they agree.
+func (c *calibrateCmd) measureAndSave(guide *calibrate.Guide, say func(string), result *calibrateResult) error {
 	findings, err := c.measure(guide)
 	if err != nil {
 		return err
@@ -96,26 +102,42 @@ func (c *calibrateCmd) converse(guide *calibrate.Guide, say func(string), result
 	if err != nil {
 		return fmt.Errorf("%w\n  enter the values above by hand", err)
 	}
-	// One Enter too many must not throw the work away.
-	for answer := ""; answer != "y" && answer != "yes"; {
-		if answer, err = guide.Ask("Save this in %s? Type y or n, and press Enter.", result.Robot); err != nil {
-			return err
-		} else if answer == "n" || answer == "no" {
-			say("Nothing was saved.")
-			return nil
-		}
+
+	save, err := askToSave(guide, result.Robot)
+	if err != nil {
+		return err
+	}
+	if !save {
+		say("Nothing was saved.")
+		return nil
 	}
 	if result.Backup, err = draft.Save(); err != nil {
 		return fmt.Errorf("%w\n  enter the values above by hand", err)
 	}
 	result.Saved = true
-	say(fmt.Sprintf("Saved. The old file is %s.\nLay the robot in its rest pose, and check it: trot doctor --robot %s", result.Backup, shellWord(result.Robot)))
+	say(fmt.Sprintf("Saved. The old file is %s.\nLay the robot in its rest pose, and check it: trot doctor --robot %s",
+		result.Backup, shellWord(result.Robot)))
 	return nil
+}
+
+// askToSave asks until the answer is yes or no, since one Enter too many must not throw the work away.
+func askToSave(guide *calibrate.Guide, file string) (bool, error) {
+	for {
+		answer, err := guide.Ask("Save this in %s? Type y or n, and press Enter.", file)
+		switch {
+		case err != nil:
+			return false, err
+		case answer == "y" || answer == "yes":
+			return true, nil
+		case answer == "n" || answer == "no":
+			return false, nil
+		}
+	}
 }
 
 func (c *calibrateCmd) measure(guide *calibrate.Guide) (*calibrate.Findings, error) {
 	if c.Joint != "" {
-		return guide.MeasureJoint(c.Pose, c.joint)
+		return guide.MeasureJoint(c.Pose, c.jointIndex)
 	}
 	return guide.Measure(c.Pose)
 }

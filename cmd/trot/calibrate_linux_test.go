@@ -95,7 +95,9 @@ func TestCalibrateFindsTheWiringAndThePolicyThenWalks(t *testing.T) {
 	var stdout bytes.Buffer
 	status := execute([]string{"calibrate", "--json", "--robot", w.file.Source, "--port", w.ports}, w.keys, &stdout, w)
 	var result calibrateResult
-	outcome{status, stdout.String(), w.printed.String()}.expect(t, exitOK, "bus fr → rl", "direction 1 → -1", "[0, 0, 90] → [0, 0, -90]").decode(t, &result)
+	outcome{status, stdout.String(), w.printed.String()}.
+		expect(t, exitOK, "bus fr → rl", "direction 1 → -1", "[0, 0, 90] → [0, 0, -90]").
+		decode(t, &result)
 	t.Logf("before: %v\n%s", before, &w.printed)
 
 	saved := must.Get(config.LoadRobot(w.file.Source))
@@ -134,7 +136,8 @@ func TestCalibrateThroughTheFirmware(t *testing.T) {
 
 func TestCalibrateWithoutAUserChangesNothing(t *testing.T) {
 	w := newWorkshop(t, "m8010")
-	trot("calibrate", "--robot", w.file.Source, "--port", w.ports).expect(t, exitFailed, "calibration was stopped", "is as it was")
+	trot("calibrate", "--robot", w.file.Source, "--port", w.ports).
+		expect(t, exitFailed, "calibration was stopped", "is as it was")
 	files, _ := os.ReadDir(filepath.Dir(w.file.Source))
 	if text, err := os.ReadFile(w.file.Source); err != nil || string(text) != w.text || len(files) != 1 {
 		t.Errorf("the folder holds %v: %v", files, err)
@@ -154,5 +157,6 @@ func TestDoctorOnPtys(t *testing.T) {
 	if counts["port"] != 5 || counts["motor"] != 12 || counts["imu"] != 1 {
 		t.Errorf("%+v", result)
 	}
-	trot("doctor", "--robot", "demo", "--port", filepath.Join(w.ports, "none")).expect(t, exitFailed, "FAIL  line bridge", "fix: check the cable")
+	trot("doctor", "--robot", "demo", "--port", filepath.Join(w.ports, "none")).
+		expect(t, exitFailed, "FAIL  line bridge", "fix: check the cable")
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"os"
-	"path/filepath"
-	"strings"
 )
 
 func init() { register[checkCmd]("check", "Find what can be known to be wrong before a motor moves.") }
@@ -22,7 +20,8 @@ func (c *checkCmd) Run(con *console) error {
 	}
 	if c.Path != "" && !isPolicy(c.Path) {
 		if c.Robot != "" {
-			con.warnf("an ONNX file names no joints, so --robot checks nothing; make a policy folder with `trot import`, and check that")
+			con.warnf("an ONNX file names no joints, so --robot checks nothing; " +
+				"make a policy folder with `trot import`, and check that")
 		}
 		return c.checkModel(con)
 	}
@@ -37,7 +36,13 @@ func (c *checkCmd) Run(con *console) error {
 
 // isPolicy tells a policy's folder, file or name from a model file, which may have any name.
 func isPolicy(path string) bool {
-	ext := strings.ToLower(filepath.Ext(path))
+	ext := extension(path)
+	if ext == ".yaml" || ext == ".yml" {
+		return true
+	}
 	info, err := os.Stat(path)
-	return ext == ".yaml" || ext == ".yml" || err == nil && info.IsDir() || err != nil && ext != ".onnx"
+	if err != nil {
+		return ext != ".onnx" // the name of a built-in policy, or a mistake that the loader will explain
+	}
+	return info.IsDir()
 }

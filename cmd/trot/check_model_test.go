@@ -79,6 +79,7 @@ func TestCheckModelAgainstGolden(t *testing.T) {
 	file := func(policy, name string) string { return testenv.Shared(t, "policies", policy, name) }
 	onnx := file("go2-isaaclab", "policy.onnx")
 	trot("check", onnx, "--golden", file("go2-isaaclab", "golden.npz")).expect(t, exitOK, "agrees with the golden file")
-	trot("check", onnx, "--golden", file("go2-robotlab", "golden.npz")).expect(t, exitFailed, "differs from the golden file")
+	trot("check", onnx, "--golden", file("go2-robotlab", "golden.npz")).
+		expect(t, exitFailed, "differs from the golden file")
 	trot("check", onnx, "--golden", file("go1-playground", "golden.npz")).expect(t, exitUsage, `"obs"`)
 }

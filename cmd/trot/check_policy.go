@@ -24,7 +24,7 @@ func (c *checkCmd) checkPolicy(con *console) error {
 	if err != nil {
 		return err
 	}
-	v := policyVerdict{Policy: p.Spec().Name}
+	verdict := policyVerdict{Policy: p.Spec().Name}
 	var robot *config.Robot
 	var description *hal.Description
 	limits := control.DefaultLimits()
@@ -33,34 +33,36 @@ func (c *checkCmd) checkPolicy(con *console) error {
 		if err != nil {
 			return err
 		}
-		description, limits, v.Robot = &robot.Description, robot.Limits, robot.Name
+		description = &robot.Description
+		limits = robot.Limits
+		verdict.Robot = robot.Name
 	}
-	if v.Checks, err = preflight.Check(p, description, limits); err != nil {
+
+	if verdict.Checks, err = preflight.Check(p, description, limits); err != nil {
 		return err
 	}
 	arming := preflight.FromFiles(robot, p)
-	v.Checks = append(v.Checks, arming.Check()...)
-	v.OK = v.Checks.Passed()
-	for i, n := range p.Spec().Networks {
-		verdict, err := judgeModel(p.Model(i), n.File, preflight.Ranges(p, i), "")
+	verdict.Checks = append(verdict.Checks, arming.Check()...)
+	verdict.OK = verdict.Checks.Passed()
+	for i, network := range p.Spec().Networks {
+		judged, err := judgeModel(p.Model(i), network.File, preflight.Ranges(p, i), "")
 		if err != nil {
 			return err
 		}
-		verdict.print(con, "observations that the terms can give")
-		v.Networks, v.OK = append(v.Networks, verdict), v.OK && verdict.OK
+		judged.print(con, "observations that the terms can give")
+		verdict.Networks = append(verdict.Networks, judged)
+		verdict.OK = verdict.OK && judged.OK
 	}
-	printFindings(con, v.Checks)
-	if robot != nil && v.OK { // what has failed may be too slow, or not fit
-		v.Trial = trial.Walk(robot, p)
-		printTrial(con, v.Trial)
+
+	printFindings(con, verdict.Checks)
+	if robot != nil && verdict.OK { // a policy that failed may be too slow to walk, or not fit the robot
+		verdict.Trial = trial.Walk(robot, p)
+		printTrial(con, verdict.Trial)
 	}
 	if c.Robot == "" {
 		con.printf("Add --robot to check the joints, their limits and the signals too.\n")
 	}
-	if err := con.report(v); err != nil || v.OK {
-		return err
-	}
-	return errFailed
+	return con.conclude(verdict, verdict.OK)
 }
 
 func printTrial(con *console, result *trial.Result) {
@@ -69,6 +71,6 @@ func printTrial(con *console, result *trial.Result) {
 	case result.OK:
 		con.printf("ok    %s\n", result.Message)
 	default:
-		con.warnf("%s", result.Message)
+		con.warn(result.Message)
 	}
 }

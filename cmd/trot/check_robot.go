@@ -23,28 +23,26 @@ func (c *checkCmd) checkRobot(con *console) error {
 	if err != nil {
 		return err
 	}
-	v := robotVerdict{Robot: robot.Name, Joints: robot.JointNames(), Checks: preflight.Outline(robot)}
+	verdict := robotVerdict{Robot: robot.Name, Joints: robot.JointNames(), Checks: preflight.Outline(robot)}
 	arming := preflight.FromFiles(robot)
-	v.Checks = append(v.Checks, arming.Check()...)
-	if v.Checks.Passed() {
-		v.Checks = append(v.Checks, jog.TryStanding(robot))
+	verdict.Checks = append(verdict.Checks, arming.Check()...)
+	if verdict.Checks.Passed() {
+		verdict.Checks = append(verdict.Checks, jog.TryStanding(robot))
 	}
-	v.OK = v.Checks.Passed()
-	printFindings(con, v.Checks)
+	verdict.OK = verdict.Checks.Passed()
+	printFindings(con, verdict.Checks)
 	con.printf("Only the files were checked. `trot doctor` checks the devices.\n")
-	if err := con.report(v); err != nil || v.OK {
-		return err
-	}
-	return errFailed
+	return con.conclude(verdict, verdict.OK)
 }
 
 func printFindings(con *console, findings preflight.Findings) {
 	for _, f := range findings {
 		switch f.Level {
 		case preflight.Warning:
-			con.warnf("%s", f.Message)
+			con.warn(f.Message)
 		case preflight.Failure:
-			con.printf("FAIL  %s\n", strings.NewReplacer("\n  ", "\n      ", "\n", "\n      ").Replace(f.Message))
+			indent := strings.NewReplacer("\n  ", "\n      ", "\n", "\n      ")
+			con.printf("FAIL  %s\n", indent.Replace(f.Message))
 		default:
 			con.printf("ok    %s\n", f.Message)
 		}

@@ -19,7 +19,7 @@ var completionScripts embed.FS
 
 type completionCmd struct {
 	Shell string   `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish."`
-	Words []string `arg:"" optional:"" sep:"none" help:"For the scripts: after --, a command line whose last word is to be completed."`
+	Words []string `arg:"" optional:"" sep:"none" help:"${completion_words}"`
 }
 
 func (c *completionCmd) Run(con *console) error {
@@ -45,11 +45,14 @@ type completion struct {
 
 // complete lists what the last word could become. With none, the shell offers files.
 func complete(node *kong.Node, words []string) (found []completion) {
-	partial, flags := words[len(words)-1], node.Flags
-	var wanted *kong.Value // by the flag before
-	position := 0
+	partial := words[len(words)-1]
+	flags := node.Flags
+	var wanted *kong.Value // the flag or argument whose value comes next
+	position := 0          // how many arguments there are so far
 	for _, word := range words[:len(words)-1] {
-		flag := slices.IndexFunc(flags, func(f *kong.Flag) bool { return "--"+f.Name == word || "-"+string(f.Short) == word })
+		flag := slices.IndexFunc(flags, func(f *kong.Flag) bool {
+			return word == "--"+f.Name || word == "-"+string(f.Short)
+		})
 		child := slices.IndexFunc(node.Children, func(n *kong.Node) bool { return n.Name == word })
 		switch {
 		case wanted != nil:
@@ -65,9 +68,10 @@ func complete(node *kong.Node, words []string) (found []completion) {
 			position++
 		}
 	}
+
 	offer := func(word, help string, hidden bool) {
 		if !hidden && word != "" && strings.HasPrefix(word, partial) {
-			found = append(found, completion{word, help})
+			found = append(found, completion{Word: word, Help: help})
 		}
 	}
 	switch {

@@ -18,9 +18,9 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// queue readies the console for a command that drives a robot: from now on no note waits for
+// queueOutput readies the console for a command that drives a robot: from now on no note waits for
 // output, and no output stops the process. Call it before any other goroutine has the console.
-func (c *console) queue() {
+func (c *console) queueOutput() {
 	ignoreTerminalStops()
 	if isTerminal(c.stderr) {
 		c.terminal = c.stderr.(*os.File)
@@ -28,7 +28,8 @@ func (c *console) queue() {
 	c.notes = outbox.New(c.stderr, c.terminal != nil)
 	hurried := make(chan struct{})
 	c.hurry = sync.OnceFunc(func() { close(hurried) })
-	c.stdout, c.stderr = &resultWriter{out: c.stdout, notes: c.notes, hurried: hurried}, c.notes
+	c.stdout = &resultWriter{out: c.stdout, notes: c.notes, hurried: hurried}
+	c.stderr = c.notes
 }
 
 // close gives queued notes a moment to get out.
@@ -52,10 +53,13 @@ func (w *resultWriter) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	w.notes.Flush() // they came first, and may share the screen
+
 	var n int
 	var err error
 	text := bytes.Clone(p) // the write may outlast this call
 	done := spawn.Go(func() { n, err = w.out.Write(text) })
+
+	// Wait for as long as it takes, and once hurried only a little longer.
 	select {
 	case <-done:
 	case <-w.hurried:

@@ -17,6 +17,9 @@ type demoCmd struct {
 	driveFlags
 }
 
+// demoSpeed, in m/s, is an easy walk for the built-in policy.
+const demoSpeed = 0.4
+
 func (c *demoCmd) Run(con *console) error {
 	robot, err := config.LoadRobot(config.Demo)
 	if err != nil {
@@ -26,11 +29,12 @@ func (c *demoCmd) Run(con *console) error {
 	if err != nil {
 		return err
 	}
+
 	c.Auto = c.Auto || !c.Manual
 	if c.Auto {
 		c.defaultDuration()
 		if c.Command == nil {
-			c.Command = &velocity{0.4, 0, 0}
+			c.Command = &velocity{demoSpeed, 0, 0}
 		}
 	}
 	connect := session.SimulatedOnPort(func(port string) {

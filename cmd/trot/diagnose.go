@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/atomicfile"
@@ -29,20 +28,16 @@ type diagnoseCmd struct {
 }
 
 func (c *diagnoseCmd) Run(con *console) error {
-	defer cleanUpOnSignals()()
+	stopSignals := cleanUpOnSignals()
+	defer stopSignals()
 	log, err := record.Open(c.Log)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	ticks := time.Tick(progressTime)
-	options := diagnose.Options{Progress: func(share float64) {
-		select {
-		case <-ticks:
-			con.notef("reading: %.0f%%", 100*share)
-		default:
-		}
-	}}
+
+	progress := con.progressNotes()
+	options := diagnose.Options{Progress: func(share float64) { progress("reading: %.0f%%", 100*share) }}
 	robot, err := c.findRobot(con, &log.Robot)
 	if err != nil {
 		return err
@@ -53,6 +48,7 @@ func (c *diagnoseCmd) Run(con *console) error {
 	if err := c.checkOutput(robot); err != nil {
 		return err
 	}
+
 	result, err := diagnose.Run(log, options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Log, err)
@@ -67,10 +63,7 @@ func (c *diagnoseCmd) Run(con *console) error {
 		}
 		con.printf("\nWrote %s; give it as --robot to `trot run --sim`.\n", safetext.Line(c.Output))
 	}
-	if err := con.report(result); err != nil || len(result.Causes) == 0 {
-		return err
-	}
-	return errFailed
+	return con.conclude(result, len(result.Causes) == 0)
 }
 
 // findRobot loads the robot that the run used. It is nil if nothing needs it.
@@ -82,7 +75,8 @@ func (c *diagnoseCmd) findRobot(con *console, logged *hal.Description) (*config.
 		if preset := diagnose.PresetOf(logged); preset != nil {
 			return preset, nil
 		}
-		return nil, errors.New("the log's robot is not a preset, so --output needs its robot.yaml or URDF; give --robot")
+		return nil, errors.New("the log's robot is not a preset, so --output needs its robot.yaml or URDF; " +
+			"give --robot")
 	}
 	robot, err := loadRobot(con, c.Robot)
 	if err == nil && !slices.Equal(robot.JointNames(), logged.JointNames()) {
@@ -107,6 +101,12 @@ func (c *diagnoseCmd) checkOutput(robot *config.Robot) error {
 }
 
 func printDiagnosis(con *console, r *diagnose.Result) {
+	printCauses(con, r)
+	printWhatWasJudged(con, r)
+	printAdvice(con, r)
+}
+
+func printCauses(con *console, r *diagnose.Result) {
 	for i, c := range r.Causes {
 		con.printf("%d. %s, seen from %.1f to %.1f s\n   %s\n   Fix: %s\n", i+1, c.Kind, c.From, c.To, c.Message, c.Fix)
 		for _, line := range c.RobotYAML {
@@ -114,11 +114,15 @@ func printDiagnosis(con *console, r *diagnose.Result) {
 		}
 		con.printf("\n")
 	}
+}
+
+func printWhatWasJudged(con *console, r *diagnose.Result) {
 	if r.Driven > 0 {
 		if len(r.Causes) == 0 {
 			con.printf("No cause found. ")
 		}
-		con.printf("The motion was judged over %.1f of the %.1f s for which the robot was driven.\n", r.Judged, r.Driven)
+		con.printf("The motion was judged over %.1f of the %.1f s for which the robot was driven.\n",
+			r.Judged, r.Driven)
 	}
 	if r.Fault != "" {
 		con.printf("The run reported %s.\n", safetext.Line(r.Fault))
@@ -137,6 +141,10 @@ func printDiagnosis(con *console, r *diagnose.Result) {
 			con.printf("Not judged (%s): %s.\n", strings.Join(kinds, ", "), safetext.Line(u.Reason))
 		}
 	}
+}
+
+// printAdvice says how to make the simulator, and the next training run, more like this robot.
+func printAdvice(con *console, r *diagnose.Result) {
 	if len(r.Causes) > 0 && len(r.Simulated) > 0 {
 		con.printf("\nTo simulate this robot, add to its robot.yaml:\n  %s:\n", flaw.Section)
 		for _, line := range r.Simulated {

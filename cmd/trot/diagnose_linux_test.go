@@ -10,7 +10,8 @@ func BenchmarkDiagnose(b *testing.B) {
 	for _, length := range []string{"10s", "1h"} {
 		b.Run(length, func(b *testing.B) {
 			log := filepath.Join(b.TempDir(), "walk.mcap")
-			trot("run", "demo", "--robot", "demo", "--sim", "--command", "0.4,0,0.2", "--duration", length, "--log", log).
+			trot("run", "demo", "--robot", "demo", "--sim",
+				"--command", "0.4,0,0.2", "--duration", length, "--log", log).
 				expect(b, exitOK)
 			for b.Loop() {
 				b.ReportMetric(residentPeak(b, "diagnose", log), "peak-MB")

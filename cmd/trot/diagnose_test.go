@@ -114,7 +114,8 @@ func TestTheSimulatorRepeatsWhatWasDiagnosed(t *testing.T) {
 }
 
 func TestDiagnoseWritesATwinOfAUsersRobot(t *testing.T) {
-	urdf := must.Get(os.ReadFile(filepath.Join(testenv.Root(t), "internal/runtime/config/builtin/robots/demo/demo.urdf")))
+	const demoURDF = "internal/runtime/config/builtin/robots/demo/demo.urdf"
+	urdf := must.Get(os.ReadFile(filepath.Join(testenv.Root(t), demoURDF)))
 	t.Chdir(t.TempDir())
 	must.Get(0, os.Mkdir("my robot", 0o777))
 	writeText("my robot/rex.urdf", string(urdf))

@@ -15,7 +15,6 @@ import (
 	"github.com/trotrt/trot/internal/runtime/bringup/doctor"
 	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/hardware"
 )
 
 func init() {
@@ -25,10 +24,8 @@ func init() {
 // wiredRobot is how doctor and calibrate are told of a robot.
 type wiredRobot struct {
 	Robot string `placeholder:"R" help:"A robot.yaml, or for doctor a preset's name. Required, except with --scan."`
-	Port  string `xor:"where" placeholder:"TTY" help:"The robot's serial port, unless robot.yaml names its ports."`
-	Baud  int    `placeholder:"N" help:"A bridge's baud rate (default 921600)."`
 
-	Network string `xor:"where" placeholder:"IFACE" help:"The network interface that a factory robot is on."`
+	linkFlags `set:"baud_of=A bridge's"`
 }
 
 func (w *wiredRobot) load() (*config.Robot, error) {
@@ -67,7 +64,9 @@ func (c *doctorCmd) Run(con *console) error {
 	if err != nil {
 		return err
 	}
-	o := hardware.Options{Port: c.Port, Baud: c.Baud, Network: c.Network, Period: robot.Hardware.IdlePeriod()}
+
+	options := c.hardwareOptions()
+	options.Period = robot.Hardware.IdlePeriod()
 	blanks := robot.Blanks
 	var policies []*policy.Policy
 	if c.Policy != "" {
@@ -75,34 +74,38 @@ func (c *doctorCmd) Run(con *console) error {
 		if err != nil {
 			return err
 		}
-		o.Period, policies = p.Period(), append(policies, p)
+		options.Period = p.Period()
+		policies = append(policies, p)
 		blanks = slices.Concat(blanks, policyBlanks)
 	}
-	checks := doctor.Examine(os.DirFS("/"), robot, o, doctorUser(con), policies...)
-	result := doctorResult{Robot: robot.Source, Checks: checks}
-	result.Checks = append(doctor.Blanks(blanks), result.Checks...)
+
+	checks := doctor.Examine(os.DirFS("/"), robot, options, doctorUser(con), policies...)
+	result := doctorResult{Robot: robot.Source, Checks: append(doctor.Blanks(blanks), checks...)}
+	result.OK = !slices.ContainsFunc(result.Checks, func(c doctor.Check) bool { return c.Level == preflight.Failure })
+	printChecks(con, robot, result.Checks)
+	return con.conclude(result, result.OK)
+}
+
+func printChecks(con *console, robot *config.Robot, checks []doctor.Check) {
+	labels := map[preflight.Level]string{preflight.OK: "ok", preflight.Warning: "warn", preflight.Failure: "FAIL"}
 	counts := map[preflight.Level]int{}
-	for _, check := range result.Checks {
+	for _, check := range checks {
 		counts[check.Level]++
-		label := map[preflight.Level]string{preflight.OK: "ok", preflight.Warning: "warn", preflight.Failure: "FAIL"}[check.Level]
-		con.printf("%-5s %s\n", label, check.Message)
+		con.printf("%-5s %s\n", labels[check.Level], check.Message)
 		if check.Fix != "" {
 			con.printf("      fix: %s\n", strings.ReplaceAll(check.Fix, "\n", "\n           "))
 		}
 	}
-	result.OK = counts[preflight.Failure] == 0
-	last := "Swapped legs and a reversed IMU pass these checks: only `trot calibrate` finds them."
+
+	remark := "Swapped legs and a reversed IMU pass these checks: only `trot calibrate` finds them."
 	if robot.Hardware.IsFactory() {
-		last = "No command that could move the robot was sent."
+		remark = "No command that could move the robot was sent."
 	}
-	if !slices.ContainsFunc(result.Checks, func(c doctor.Check) bool { return c.Check == "motor" }) {
-		last = "The motors and the IMU could not be checked yet."
+	if !slices.ContainsFunc(checks, func(c doctor.Check) bool { return c.Check == "motor" }) {
+		remark = "The motors and the IMU could not be checked yet."
 	}
-	con.printf("\n%d ok, %d warned, %d failed. %s\n", counts[preflight.OK], counts[preflight.Warning], counts[preflight.Failure], last)
-	if err := con.report(result); err != nil || result.OK {
-		return err
-	}
-	return errFailed
+	con.printf("\n%d ok, %d warned, %d failed. %s\n",
+		counts[preflight.OK], counts[preflight.Warning], counts[preflight.Failure], remark)
 }
 
 // doctorUser is nil for a script, which must not be kept waiting.
@@ -119,7 +122,7 @@ type terminalUser struct {
 	terminal *calibrate.Terminal
 }
 
-func (u *terminalUser) Say(text string) { u.con.notef("%s", text) }
+func (u *terminalUser) Say(text string) { u.con.note(text) }
 
 func (u *terminalUser) Declines() bool {
 	if u.terminal == nil {

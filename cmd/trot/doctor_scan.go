@@ -40,6 +40,7 @@ func (c *doctorCmd) scan(con *console) error {
 	if err != nil {
 		return err
 	}
+
 	con.notef("Scanning %d port(s). One with nothing on it takes about 15 s.", len(ports))
 	result := scanResult{Ports: scanAll(scanner, ports), LeftOut: scanner.LeftOut()}
 	for _, f := range result.Ports {
@@ -51,6 +52,7 @@ func (c *doctorCmd) scan(con *console) error {
 	for _, r := range result.LeftOut {
 		con.printf("#   %s: %s\n", r.Name, r.Reason)
 	}
+
 	if section := scan.Section(result.Ports, joints); section != "" {
 		result.YAML = header + section
 		con.printf("%s", result.YAML)
@@ -59,10 +61,7 @@ func (c *doctorCmd) scan(con *console) error {
 	}
 	unscanned := func(f scan.Finding) bool { return f.Error != "" }
 	result.OK = result.YAML != "" && !slices.ContainsFunc(result.Ports, unscanned)
-	if err := con.report(result); err != nil || result.OK {
-		return err
-	}
-	return errFailed
+	return con.conclude(result, result.OK)
 }
 
 // scannedRobot gives the joints of --robot, and for a URDF the start of a robot.yaml.

@@ -23,7 +23,7 @@ type driveFlags struct {
 	Priority int            `default:"80" help:"Real-time priority, 1 to 99. With 0: no real-time tuning at all."`
 	CPU      *int           `name:"cpu" placeholder:"N" help:"The CPU for the control thread (default: the last)."`
 
-	NoRehearsal       bool `help:"Do not warm the caches before each tick. That saves a little processor time, and adds delay."`
+	NoRehearsal       bool `help:"${no_rehearsal}"`
 	AllowClearedStops bool `help:"Exit 0 if the only faults were stops that an operator asked for and cleared."`
 	logFlags
 	gamepadFlags
@@ -33,13 +33,14 @@ type driveFlags struct {
 	simulated bool // in virtual time
 }
 
+// velocity is a command as a flag gives it: forward and left in m/s, and yaw in rad/s.
 type velocity [3]float32
 
 func (v *velocity) UnmarshalText(text []byte) error {
 	parts := strings.Split(string(text), ",")
 	for i, part := range parts {
 		f, err := strconv.ParseFloat(strings.TrimSpace(part), 32)
-		if err != nil || !fmath.Finite(float32(f)) || len(parts) != len(v) {
+		if len(parts) != len(v) || err != nil || !fmath.Finite(float32(f)) {
 			return fmt.Errorf("found %q, expected three finite numbers such as 0.5,0,0", text)
 		}
 		v[i] = float32(f)
@@ -47,17 +48,31 @@ func (v *velocity) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// maxPriority is the highest real-time priority that Linux has.
+const maxPriority = 99
+
 func (f *driveFlags) Validate() error {
-	switch {
-	case f.Duration != nil && *f.Duration <= 0:
+	if f.Duration != nil && *f.Duration <= 0 {
 		return fmt.Errorf("--duration is %v; it must be positive", *f.Duration)
-	case f.Priority < 0 || f.Priority > 99:
-		return fmt.Errorf("--priority is %d, expected 0 to 99", f.Priority)
-	case f.CPU != nil && *f.CPU < 0:
+	}
+	if err := checkPriority(f.Priority); err != nil {
+		return err
+	}
+	if f.CPU != nil && *f.CPU < 0 {
 		return fmt.Errorf("--cpu is %d; this machine has %d, numbered from 0", *f.CPU, runtime.NumCPU())
 	}
 	return nil
 }
+
+func checkPriority(priority int) error {
+	if priority < 0 || priority > maxPriority {
+		return fmt.Errorf("--priority is %d, expected 0 to %d", priority, maxPriority)
+	}
+	return nil
+}
+
+// walkTime is how long a run that nobody watches walks, unless it is told otherwise.
+const walkTime = 10 * time.Second
 
 func (f *driveFlags) defaultDuration() {
 	if f.Duration == nil {
@@ -67,11 +82,13 @@ func (f *driveFlags) defaultDuration() {
 
 // open completes the plan from the flags, and opens it.
 func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, error) {
-	plan.Auto, plan.NoRehearsal = f.Auto, f.NoRehearsal
-	plan.Warn = func(w string) { con.warnf("%s", w) }
-	plan.Announce = func(text string) { con.notef("%s", text) }
+	plan.Auto = f.Auto
+	plan.NoRehearsal = f.NoRehearsal
+	plan.Warn = con.warn
+	plan.Announce = con.note
 	plan.Realtime = realtime.Default
-	plan.Realtime.Priority, plan.Realtime.Process = f.Priority, true
+	plan.Realtime.Priority = f.Priority
+	plan.Realtime.Process = true
 	if f.CPU != nil {
 		plan.Realtime.CPU = *f.CPU
 	}
@@ -81,6 +98,7 @@ func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, er
 	if f.Duration != nil {
 		plan.Duration = *f.Duration
 	}
+
 	if err := f.checkROS(); err != nil {
 		return nil, err
 	}
@@ -97,24 +115,27 @@ func (f *driveFlags) open(con *console, plan session.Plan) (*session.Session, er
 
 // drive runs a plan to its end, with the terminal and the signals as operators, and prints the result.
 func (f *driveFlags) drive(con *console, plan session.Plan) error {
-	con.queue()
+	con.queueOutput()
 	s, err := f.open(con, plan)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
+
 	result := &runResult{allowClearedStops: f.AllowClearedStops}
 	if err := f.attach(con, s, result); err != nil {
 		return err
 	}
 	keys := newKeyboard(con, s)
-	defer onSignals(con, sessionSignals(con, s, keys))()
+	stopSignals := onSignals(con, sessionSignals(con, s, keys))
+	defer stopSignals()
 	if err := runToEnd(con, s, keys, walkStatus(s, keys), result); err != nil {
 		return err
 	}
 	return result.print(con)
 }
 
+// runToEnd runs the session while it shows its events, and fills in the result. keys and status may be nil.
 func runToEnd(
 	con *console, s *session.Session, keys *keyboard.Listener, status statusFunc, result *runResult,
 ) (err error) {
@@ -122,9 +143,9 @@ func runToEnd(
 		keys.Start()
 		defer keys.Close()
 	}
-	shown := show(con, s, status)
+	waitForScreen := show(con, s, status)
 	result.Summary, err = s.Run()
-	shown()
+	waitForScreen()
 	if errors.Is(err, session.ErrPanic) {
 		con.fail(err)
 		return errFailed

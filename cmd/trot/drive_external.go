@@ -13,9 +13,11 @@ func (f *driveFlags) checkSuppliers(plan *session.Plan) error {
 		return err
 	}
 	wanted := perception.Unsupplied(inputs, f.simulated || plan.FlatFloor)
-	if len(wanted) == 0 || f.ROS != "" || !f.simulated && !f.NoSocket {
+	hasSocket := !f.simulated && !f.NoSocket
+	if len(wanted) == 0 || f.ROS != "" || hasSocket {
 		return nil
 	}
+
 	const problem = "the policy observes the external term %q, which a program must supply (docs/perception.md)\n  %s"
 	fix := "leave out --no-socket, or pass --ros"
 	switch {

@@ -13,7 +13,7 @@ import (
 
 // gamepadFlags say which gamepad commands the robot.
 type gamepadFlags struct {
-	Gamepad gamepadDevice `placeholder:"DEVICE|auto" help:"Take commands from a gamepad. With no device, from the first that there is."`
+	Gamepad gamepadDevice `placeholder:"DEVICE|auto" help:"${gamepad}"`
 }
 
 type gamepadDevice string
@@ -22,7 +22,9 @@ type gamepadDevice string
 func (d *gamepadDevice) Decode(ctx *kong.DecodeContext) error {
 	*d = gamepad.Auto
 	next := ctx.Scan.Peek()
-	if word, _ := next.Value.(string); next.Type == kong.FlagValueToken || word == gamepad.Auto || strings.HasPrefix(word, "/dev/") {
+	word, _ := next.Value.(string)
+	afterEquals := next.Type == kong.FlagValueToken
+	if afterEquals || word == gamepad.Auto || strings.HasPrefix(word, "/dev/") {
 		ctx.Scan.Pop()
 		if word != "" {
 			*d = gamepadDevice(word)
@@ -36,7 +38,8 @@ func (f *gamepadFlags) followGamepad(con *console, s *session.Session) error {
 		return nil
 	}
 	if _, virtual := s.Clock.(*clock.Virtual); virtual {
-		return errors.New("--gamepad needs real time, and --sim runs faster; use `trot demo --manual`, or `trot sim` with --port")
+		return errors.New("--gamepad needs real time, and --sim runs faster; " +
+			"use `trot demo --manual`, or `trot sim` with --port")
 	}
-	return s.FollowGamepad(string(f.Gamepad), func(message string) { con.notef("%s", message) })
+	return s.FollowGamepad(string(f.Gamepad), con.note)
 }

@@ -4,8 +4,10 @@ import "testing"
 
 func TestTheGamepadFlagNeedsNoValue(t *testing.T) {
 	for want, args := range map[gamepadDevice][][]string{
-		"":                  {{"/p"}},
-		"auto":              {{"/p", "--gamepad"}, {"--gamepad", "/p"}, {"--gamepad", "auto", "/p"}, {"/p", "--gamepad", "--auto"}},
+		"": {{"/p"}},
+		"auto": {
+			{"/p", "--gamepad"}, {"--gamepad", "/p"}, {"--gamepad", "auto", "/p"}, {"/p", "--gamepad", "--auto"},
+		},
 		"/dev/input/event3": {{"--gamepad", "/dev/input/event3", "/p"}},
 		"pad":               {{"--gamepad=pad", "/p"}},
 	} {

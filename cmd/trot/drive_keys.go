@@ -7,7 +7,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/session"
 )
 
-// newKeyboard makes the terminal an operator. It returns nil if there is none, or the session is off the clock.
+// newKeyboard makes the terminal an operator. It returns nil if there is none, or the session is in virtual time.
 func newKeyboard(con *console, s *session.Session) *keyboard.Listener {
 	if s.Virtual() {
 		return nil
@@ -20,6 +20,7 @@ func newKeyboard(con *console, s *session.Session) *keyboard.Listener {
 	return listener
 }
 
+// keysFor connects the keys to a session's desk.
 func keysFor(con *console, s *session.Session) *keyboard.Keys {
 	source := s.Desk.NewKeySource(keyboard.Patience)
 	return &keyboard.Keys{
@@ -30,7 +31,7 @@ func keysFor(con *console, s *session.Session) *keyboard.Keys {
 		SetVelocity: source.SetVelocity,
 		NextPolicy:  s.Desk.SelectNext,
 		Quit:        s.Quit,
-		Note:        func(note string) { con.notef("%s", note) },
+		Note:        con.note,
 		Now:         s.Clock.Now,
 		Abandon:     source.Abandon,
 		Renew:       source.Renew,

@@ -11,38 +11,45 @@ import (
 
 // logFlags say where a run is recorded.
 type logFlags struct {
-	Log        string `xor:"log" placeholder:"FILE" help:"Record to this file, which must not exist. With --sim, nothing is recorded unless you ask."`
-	LogDir     string `xor:"log" placeholder:"DIR" help:"Record to a new file in this folder (default: ~/.local/state/trot/logs)."`
+	Log        string `xor:"log" placeholder:"FILE" help:"${log}"`
+	LogDir     string `xor:"log" placeholder:"DIR" help:"${log_dir}"`
 	NoLog      bool   `xor:"log" help:"Do not record."`
-	LogReserve uint32 `default:"100" placeholder:"MB" help:"Stop recording when the disk has only this much left (default: 100)."`
+	LogReserve uint32 `default:"100" placeholder:"MB" help:"${log_reserve}"`
 	LogBudget  uint32 `placeholder:"MB" help:"Keep logs made with this flag within this size, and omit idle time."`
 }
 
 // record attaches the recorder. A place that the user chose must work; the default one only should.
 func (f *logFlags) record(con *console, s *session.Session, result *runResult) (err error) {
-	o := record.Options{Path: f.Log, Dir: f.LogDir, Reserve: max(int64(f.LogReserve)<<20, 1)}
-	o.Budget = int64(f.LogBudget) << 20
-	chosen := o.Path != "" || o.Dir != ""
+	const megabyte = 1 << 20
+	options := record.Options{
+		Path:    f.Log,
+		Dir:     f.LogDir,
+		Reserve: max(int64(f.LogReserve)*megabyte, 1), // 0 would mean the recorder's default
+		Budget:  int64(f.LogBudget) * megabyte,
+	}
+	chosen := options.Path != "" || options.Dir != ""
 	switch {
 	case s.Virtual() && !chosen:
 		return nil
 	case f.NoLog:
 		s.WarnUnrecorded(func() string { return "the run has --no-log" })
 		return nil
-	case o.Budget > 0 && o.Path != "":
+	case options.Budget > 0 && options.Path != "":
 		con.warnf("--log-budget does not apply to a file that you name with --log; use --log-dir")
 	}
+
 	if !chosen {
-		o.Dir, err = record.DefaultDir()
+		options.Dir, err = record.DefaultDir()
 	}
-	var r *record.Recorder
+	var recorder *record.Recorder
 	if err == nil {
-		r, err = s.Record(o)
+		recorder, err = s.Record(options)
 	}
 	switch {
 	case err == nil:
-		result.Log, result.recorder = r.Path, r
-		con.notef("Recording to %s.", r.Path)
+		result.Log = recorder.Path
+		result.recorder = recorder
+		con.notef("Recording to %s.", recorder.Path)
 	case chosen:
 		return err
 	default:

@@ -22,6 +22,15 @@ type runResult struct {
 }
 
 func (r *runResult) print(con *console) error {
+	r.printTiming(con)
+	r.printMotion(con)
+	con.printf("result            %s\n", r.verdict())
+	r.printWarnings(con)
+	r.printLog(con)
+	return con.conclude(r, !r.failed())
+}
+
+func (r *runResult) printTiming(con *console) {
 	con.printf("\npolicy ticks      %d (%d missed, %d link errors)\n", r.PolicyTicks, r.MissedTicks, r.LinkErrors)
 	if m := r.Replies; m != nil && *m != (port.Replies{}) {
 		con.printf("missed replies    %d late, %d lost, %d damaged (`trot doctor` says what to do)\n",
@@ -42,6 +51,10 @@ func (r *runResult) print(con *console) error {
 	if r.SenseToDevice != nil {
 		latency("sense to device", *r.SenseToDevice)
 	}
+}
+
+// printMotion says what limited the robot, and in a simulator how it really moved.
+func (r *runResult) printMotion(con *console) {
 	var acted []string
 	for _, rule := range slices.Sorted(maps.Keys(r.Rules)) {
 		if n := r.Rules[rule]; n > 0 {
@@ -61,7 +74,9 @@ func (r *runResult) print(con *console) error {
 		v := r.Sim.MeanVelocity
 		con.printf("true speed        %.2f m/s forward, %.2f m/s left, %.2f rad/s turning\n", v[0], v[1], v[2])
 	}
-	con.printf("result            %s\n", r.verdict())
+}
+
+func (r *runResult) printWarnings(con *console) {
 	warning := func(message string) {
 		con.printf("warning           %s\n", strings.ReplaceAll(message, "\n  ", "\n                  "))
 	}
@@ -71,14 +86,6 @@ func (r *runResult) print(con *console) error {
 	if r.OffCommand != "" {
 		warning(r.OffCommand)
 	}
-	r.printLog(con)
-	if err := con.report(r); err != nil {
-		return err
-	}
-	if r.failed() {
-		return errFailed
-	}
-	return nil
 }
 
 func (r *runResult) failed() bool {

@@ -15,15 +15,17 @@ import (
 
 // rosFlags say how a run joins ROS 2.
 type rosFlags struct {
-	ROS            string         `name:"ros" placeholder:"IFACE" help:"Join ROS 2 on this network interface; lo is this machine alone."`
-	ROSNamespace   string         `name:"ros-namespace" placeholder:"NS" help:"The namespace of the node and its topics."`
-	ROSDomain      *int           `name:"ros-domain" placeholder:"N" help:"The ROS domain (default: ROS_DOMAIN_ID, or 0)."`
-	ROSTimeout     *time.Duration `name:"ros-timeout" placeholder:"D" help:"How long a cmd_vel stands (default: 500ms)."`
-	ROSAllowArming bool           `name:"ros-allow-arming" help:"Let anyone on that network stand the robot, walk it and clear its faults."`
+	ROS            string         `name:"ros" placeholder:"IFACE" help:"${ros}"`
+	ROSNamespace   string         `name:"ros-namespace" placeholder:"NS" help:"${ros_namespace}"`
+	ROSDomain      *int           `name:"ros-domain" placeholder:"N" help:"${ros_domain}"`
+	ROSTimeout     *time.Duration `name:"ros-timeout" placeholder:"D" help:"${ros_timeout}"`
+	ROSAllowArming bool           `name:"ros-allow-arming" help:"${ros_allow_arming}"`
 }
 
-// Below the first, one late message would halt the robot. Beyond the second, a timeout protects nothing.
-const minROSTimeout, maxROSTimeout = 20 * time.Millisecond, time.Minute
+const (
+	minROSTimeout = 20 * time.Millisecond // below this, one late message would halt the robot
+	maxROSTimeout = time.Minute           // beyond this, a timeout protects nothing
+)
 
 // checkROS finds what is wrong before any port is opened.
 func (f *rosFlags) checkROS() error {
@@ -37,27 +39,28 @@ func (f *rosFlags) checkROS() error {
 	return nil
 }
 
-func (f *rosFlags) rosOptions() (o ros2.Options, err error) {
+func (f *rosFlags) rosOptions() (options ros2.Options, err error) {
 	network := dds.Interface{Name: f.ROS}
-	o = ros2.Options{Transport: network, Timeout: operator.Deadman, AllowArming: f.ROSAllowArming}
+	options = ros2.Options{Transport: network, Timeout: operator.Deadman, AllowArming: f.ROSAllowArming}
 	if f.ROSTimeout != nil {
-		o.Timeout = *f.ROSTimeout
+		options.Timeout = *f.ROSTimeout
 	}
-	if o.Timeout < minROSTimeout || o.Timeout > maxROSTimeout {
-		return o, fmt.Errorf("--ros-timeout is %v, expected %v to %v", o.Timeout, minROSTimeout, maxROSTimeout)
+	if options.Timeout < minROSTimeout || options.Timeout > maxROSTimeout {
+		return options, fmt.Errorf("--ros-timeout is %v, expected %v to %v",
+			options.Timeout, minROSTimeout, maxROSTimeout)
 	}
-	o.Namespace, err = ros2.ParseNamespace(f.ROSNamespace)
+	options.Namespace, err = ros2.ParseNamespace(f.ROSNamespace)
 	if err != nil {
-		return o, fmt.Errorf("--ros-namespace: %w", err)
+		return options, fmt.Errorf("--ros-namespace: %w", err)
 	}
-	o.Domain, err = f.rosDomain()
+	options.Domain, err = f.rosDomain()
 	if err != nil {
-		return o, err
+		return options, err
 	}
 	if _, err := network.Address(); err != nil {
-		return o, fmt.Errorf("--ros: %w", err)
+		return options, fmt.Errorf("--ros: %w", err)
 	}
-	return o, nil
+	return options, nil
 }
 
 func (f *rosFlags) rosDomain() (int, error) {
@@ -83,18 +86,19 @@ func (f *rosFlags) joinROS(con *console, s *session.Session) error {
 		return errors.New(
 			"--sim runs in virtual time, so it cannot join ROS; use `trot demo`, or `trot sim` and --port")
 	}
-	o, err := f.rosOptions()
+	options, err := f.rosOptions()
 	if err != nil {
 		return err
 	}
-	if err := ros2.Attach(s, o); err != nil {
+	if err := ros2.Attach(s, options); err != nil {
 		return fmt.Errorf("--ros: %w", err)
 	}
-	con.notef("Joined ROS 2 as %s, in domain %d on %s.", o.Namespace.Node(), o.Domain, f.ROS)
+	con.notef("Joined ROS 2 as %s, in domain %d on %s.", options.Namespace.Node(), options.Domain, f.ROS)
 	for _, term := range s.Loop.Controller.Externals() {
 		con.notef("The external term %q takes %d values from %s.",
-			term.Name, term.Size, o.Namespace.ExternalTopic(term.Name))
+			term.Name, term.Size, options.Namespace.ExternalTopic(term.Name))
 	}
+
 	local := os.Getenv("ROS_LOCALHOST_ONLY") == "1" || os.Getenv("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
 	if local && f.ROS != "lo" {
 		con.warnf("the environment keeps ROS to this machine, but Trot listens on %s; "+

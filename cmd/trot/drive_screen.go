@@ -15,10 +15,13 @@ import (
 	"github.com/trotrt/trot/internal/spawn"
 )
 
+// statusInterval is how often the status line is redrawn: often enough to follow a key, and slowly enough to read.
+const statusInterval = 200 * time.Millisecond
+
 // statusFunc appends the status line.
 type statusFunc func(line []byte) []byte
 
-// walkStatus is nil off the clock. keys may be nil.
+// walkStatus gives the status line of a walk, or nil in virtual time. keys may be nil.
 func walkStatus(s *session.Session, keys *keyboard.Listener) statusFunc {
 	if s.Virtual() {
 		return nil
@@ -31,7 +34,7 @@ func walkStatus(s *session.Session, keys *keyboard.Listener) statusFunc {
 func show(con *console, s *session.Session, status statusFunc) (wait func()) {
 	done := spawn.Go(func() {
 		defer con.notes.SetStatus(nil)
-		refresh := time.NewTicker(200 * time.Millisecond)
+		refresh := time.NewTicker(statusInterval)
 		defer refresh.Stop()
 		var line []byte
 		for {
@@ -92,22 +95,24 @@ func appendStatus(line []byte, s *session.Session, keysHeard bool) []byte {
 	}
 	if asked, by := s.Desk.Asked(); asked != [3]float32{} {
 		line = append(line, by...)
-		line = appendSpeeds(line, asked[:])
+		line = appendSigned(line, asked[:])
 		line = append(line, " ->"...)
 	} else {
 		line = append(line, "command"...)
 	}
-	line = appendSpeeds(line, status.Velocity[:])
+	line = appendSigned(line, status.Velocity[:])
 	line = append(line, "  speed"...)
-	line = appendSpeeds(line, status.Estimate[:2])
+	line = appendSigned(line, status.Estimate[:2])
 	line = append(line, "  missed "...)
 	return strconv.AppendInt(line, status.Counts.MissedTicks, 10)
 }
 
-func appendSpeeds(line []byte, speeds []float32) []byte {
-	for _, v := range speeds {
+// appendSigned appends each value with a sign and two decimals.
+func appendSigned(line []byte, values []float32) []byte {
+	const roundsToZero = 0.005 // noise around zero must not make the sign flicker
+	for _, v := range values {
 		sign := " +"
-		if v <= -0.005 { // noise around zero must not make the sign flicker
+		if v <= -roundsToZero {
 			sign = " -"
 		}
 		line = append(line, sign...)

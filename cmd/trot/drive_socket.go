@@ -9,15 +9,17 @@ import (
 
 // socketFlags say where other programs reach a run.
 type socketFlags struct {
-	Socket   string `xor:"socket" placeholder:"PATH" help:"Listen for commands here (default: a place of this user's, where trot monitor looks)."`
+	Socket   string `xor:"socket" placeholder:"PATH" help:"${socket}"`
 	NoSocket bool   `xor:"socket" help:"Open no control socket."`
 }
 
 // listen opens the control socket. A place that the user chose must work; the default one only should.
 func (f *socketFlags) listen(con *console, s *session.Session) error {
-	switch chosen := f.Socket != ""; {
+	chosen := f.Socket != ""
+	switch {
 	case s.Virtual() && chosen:
-		return errors.New("--sim runs in virtual time, so it has no socket; use `trot demo --manual`, or `trot sim` and --port")
+		return errors.New("--sim runs in virtual time, so it has no socket; " +
+			"use `trot demo --manual`, or `trot sim` and --port")
 	case s.Virtual() || f.NoSocket:
 	case chosen:
 		if err := socket.Serve(s, f.Socket); err != nil {

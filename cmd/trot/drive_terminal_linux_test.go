@@ -221,7 +221,7 @@ func TestAGamepadStopDoesNotWaitForOutput(t *testing.T) {
 	t.Parallel()
 	w := newKeyedWalk(t, [3]float32{})
 	con := &console{stderr: fullPipe(t)}
-	con.queue()
+	con.queueOutput()
 	defer con.close()
 	events, press := io.Pipe()
 	open := func() (gamepad.Device, error) { return stoppingPad{events}, nil }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/trotrt/trot/internal/atomicfile"
 	"github.com/trotrt/trot/internal/clock"
@@ -28,6 +27,7 @@ type evaluateCmd struct {
 	Force  bool   `help:"Replace that file if it exists."`
 }
 
+// maxSeeds keeps a typing mistake from starting hours of work: each seed repeats every walk.
 const maxSeeds = 100
 
 func (c *evaluateCmd) Validate() error {
@@ -38,7 +38,8 @@ func (c *evaluateCmd) Validate() error {
 }
 
 func (c *evaluateCmd) Run(con *console) error {
-	defer cleanUpOnSignals()()
+	stopSignals := cleanUpOnSignals()
+	defer stopSignals()
 	if err := checkOutput(c.Output, c.Force); err != nil {
 		return err
 	}
@@ -47,29 +48,25 @@ func (c *evaluateCmd) Run(con *console) error {
 		return err
 	}
 	warnOfBlanks(con, robot.Blanks)
-	var candidates []evaluate.Candidate
-	for _, path := range c.Policies {
-		p, err := loadPolicy(con, path)
-		if err != nil {
-			return err
-		}
-		candidates = append(candidates, evaluate.Candidate{Path: path, Policy: p})
+	policies, err := loadPolicies(con, c.Policies)
+	if err != nil {
+		return err
 	}
-	ticks := time.Tick(progressTime)
+	var candidates []evaluate.Candidate
+	for i, p := range policies {
+		candidates = append(candidates, evaluate.Candidate{Path: c.Policies[i], Policy: p})
+	}
+
+	progress := con.progressNotes()
 	result, err := evaluate.Run(candidates, evaluate.Options{
 		Robot: robot, World: c.options(), Seeds: c.Seeds, Clock: clock.Real{},
-		Warn: func(warning string) { con.warnf("%s", warning) },
-		Progress: func(share float64) {
-			select {
-			case <-ticks:
-				con.notef("walking: %.0f%%", 100*share)
-			default:
-			}
-		},
+		Warn:     con.warn,
+		Progress: func(share float64) { progress("walking: %.0f%%", 100*share) },
 	})
 	if err != nil {
 		return err
 	}
+
 	// The figures took long to get, so they are printed even if the page cannot be written.
 	printEvaluation(con, result)
 	if err := errors.Join(con.report(result), c.writePage(con, result)); err != nil {
@@ -104,10 +101,10 @@ func printEvaluation(con *console, r *evaluate.Result) {
 		var text strings.Builder
 		columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 		// The padding lines the tables up with each other.
-		const row = "  %-28s\t%s\n"
-		fmt.Fprintf(columns, row, "", strings.Join(names, "\t"))
-		for _, r := range table.Rows {
-			fmt.Fprintf(columns, row, r.Label, strings.Join(r.Cells, "\t"))
+		const format = "  %-28s\t%s\n"
+		fmt.Fprintf(columns, format, "", strings.Join(names, "\t"))
+		for _, row := range table.Rows {
+			fmt.Fprintf(columns, format, row.Label, strings.Join(row.Cells, "\t"))
 		}
 		_ = columns.Flush() // into memory
 		con.printf("\n%s\n%s", table.Title, text.String())

@@ -21,17 +21,17 @@ func init() {
 }
 
 type hilCmd struct {
-	Scenarios []string `arg:"" optional:"" name:"scenario" help:"Scenario files. A folder stands for those in it and its sub-folders."`
+	Scenarios []string `arg:"" optional:"" name:"scenario" help:"${hil_scenarios}"`
 	Robot     string   `placeholder:"R" help:"The robot, in place of the demo's."`
 	Policy    string   `placeholder:"P" help:"The policy, in place of the demo's."`
 	JUnit     string   `name:"junit" placeholder:"FILE" help:"Write the results as JUnit XML."`
-	Logs      string   `default:"trot-logs" placeholder:"DIR" help:"Where the log of a failure is kept (default trot-logs)."`
+	Logs      string   `default:"trot-logs" placeholder:"DIR" help:"${hil_logs}"`
 
 	worldFlags
 	Firmware  bool   `xor:"target" help:"Run through the firmware's host port, in real time."`
-	Port      string `xor:"target" placeholder:"TTY" help:"Run on the robot at this port, or folder of links named by line. Its motors will move."`
+	Port      string `xor:"target" placeholder:"TTY" help:"${hil_port}"`
 	Hardware  bool   `xor:"target" help:"As --port, but on the ports that robot.yaml names."`
-	Network   string `xor:"target" placeholder:"IFACE" help:"Run on the factory robot on this network interface. Its motors will move."`
+	Network   string `xor:"target" placeholder:"IFACE" help:"${hil_network}"`
 	Factory   bool   `xor:"target" help:"Emulate --robot as its maker ships it, on a network in virtual time."`
 	Baud      int    `placeholder:"N" help:"That port's baud rate."`
 	FlatFloor bool   `help:"The floor is flat: find height scans from the legs."`
@@ -43,7 +43,10 @@ type hilCmd struct {
 	Runs  int    `default:"5" placeholder:"N" help:"Seeds for each level of a sweep (default 5)."`
 }
 
-func (c *hilCmd) real() bool { return c.Port != "" || c.Hardware || c.Network != "" }
+// maxSweepRuns keeps a typing mistake from starting hours of work: each level of a sweep is played that often.
+const maxSweepRuns = 1000
+
+func (c *hilCmd) movesRealRobot() bool { return c.Port != "" || c.Hardware || c.Network != "" }
 
 func (c *hilCmd) Validate() error {
 	switch {
@@ -51,20 +54,22 @@ func (c *hilCmd) Validate() error {
 		return c.validateConformance()
 	case len(c.Scenarios) == 0:
 		return errors.New(`expected "<scenario> ...", or --conformance`)
-	case c.Runs < 1 || c.Runs > 1000:
-		return fmt.Errorf("--runs is %d, expected 1 to 1000", c.Runs)
+	case c.Runs < 1 || c.Runs > maxSweepRuns:
+		return fmt.Errorf("--runs is %d, expected 1 to %d", c.Runs, maxSweepRuns)
 	case c.Sweep != "" && c.JUnit != "":
 		return errors.New("a sweep measures and does not judge, so it has no --junit; use --json")
-	case !c.real() && c.Baud != 0:
+	case !c.movesRealRobot() && c.Baud != 0:
 		return errors.New("--baud needs --port")
 	case c.Factory && c.Robot == "":
 		return errors.New("--factory needs --robot, such as --robot go2")
-	case c.real() && (c.Scene != "" || c.Sweep != ""):
-		return errors.New("--scene and --sweep are for a simulated robot, and cannot go with --port or --hardware, or --network")
-	case c.real() && c.hasTerrain():
+	case c.movesRealRobot() && (c.Scene != "" || c.Sweep != ""):
+		return errors.New("--scene and --sweep are for a simulated robot, " +
+			"and cannot go with --port or --hardware, or --network")
+	case c.movesRealRobot() && c.hasTerrain():
 		return errors.New("--terrain is for a simulated robot, and cannot go with --port, --hardware or --network")
-	case c.real() && (c.Robot == "" || c.Policy == ""):
-		return errors.New("this moves real motors, so it needs --robot and --policy; for `trot sim --robot demo`, both are demo")
+	case c.movesRealRobot() && (c.Robot == "" || c.Policy == ""):
+		return errors.New("this moves real motors, so it needs --robot and --policy; " +
+			"for `trot sim --robot demo`, both are demo")
 	}
 	return c.check()
 }
@@ -81,13 +86,11 @@ func (c *hilCmd) Run(con *console) error {
 	if err := c.checkJUnit(); err != nil {
 		return err
 	}
-	var warned sync.Map
-	runner := &hil.Runner{Target: hil.Sim, World: c.options(), Port: c.Port, Baud: c.Baud, Logs: c.Logs, Warn: func(w string) {
-		if _, again := warned.LoadOrStore(w, true); !again {
-			con.warnf("%s", w)
-		}
-	}}
-	runner.FlatFloor = c.FlatFloor
+
+	runner := &hil.Runner{
+		Target: hil.Sim, World: c.options(), FlatFloor: c.FlatFloor,
+		Port: c.Port, Baud: c.Baud, Logs: c.Logs, Warn: warnOnce(con),
+	}
 	for _, s := range scenarios {
 		for _, blank := range s.Blanks {
 			runner.Warn(blank)
@@ -98,34 +101,51 @@ func (c *hilCmd) Run(con *console) error {
 		if runner.FirmwarePath, err = hostfw.Find(); err != nil {
 			return err
 		}
-	} else if c.real() {
-		runner.Target, runner.Network = hil.Port, c.Network
+	} else if c.movesRealRobot() {
+		runner.Target = hil.Port
+		runner.Network = c.Network
 		if err := c.confirm(con); err != nil {
 			return err
 		}
 	}
-	con.queue()
-	defer onSignals(con, c.signals(con, runner))()
+
+	con.queueOutput()
+	stopSignals := onSignals(con, c.signals(con, runner))
+	defer stopSignals()
 	if c.Sweep != "" {
 		return c.sweep(con, runner, scenarios)
 	}
-	return c.test(con, runner, scenarios)
+	return c.play(con, runner, scenarios)
 }
 
-func (c *hilCmd) test(con *console, runner *hil.Runner, scenarios []*hil.Scenario) error {
+// warnOnce gives each warning only the first time, since every scenario opens the same robot again.
+func warnOnce(con *console) func(string) {
+	var given sync.Map
+	return func(warning string) {
+		if _, repeated := given.LoadOrStore(warning, true); !repeated {
+			con.warn(warning)
+		}
+	}
+}
+
+// play runs each scenario once, and judges it.
+func (c *hilCmd) play(con *console, runner *hil.Runner, scenarios []*hil.Scenario) error {
 	report := hil.Report{Target: runner.Target}
 	con.printf("RESULT    TIME  SCENARIO\n")
 	for _, s := range scenarios {
 		result := runner.Run(s, c.seed(s))
 		status := string(result.Status)
 		if result.Bad() {
-			status, result.Reproduce = strings.ToUpper(status), c.again(&result)
+			status = strings.ToUpper(status)
+			result.Reproduce = c.repeatCommand(&result)
 		}
 		report.Add(result)
 		con.printf("%-6s %5.1f s  %s\n", status, result.Seconds, safetext.Line(result.Scenario))
 		printNotes(con, result.Notes())
 	}
-	con.printf("\n%d passed, %d failed, %d skipped, on target %s\n", report.Passed, report.Failed+report.Errors, report.Skipped, report.Target)
+
+	con.printf("\n%d passed, %d failed, %d skipped, on target %s\n",
+		report.Passed, report.Failed+report.Errors, report.Skipped, report.Target)
 	if report.Skipped == len(scenarios) {
 		con.notef("trot: every scenario was skipped, so nothing is shown to work")
 	}
@@ -142,41 +162,6 @@ func (c *hilCmd) test(con *console, runner *hil.Runner, scenarios []*hil.Scenari
 		return errFailed
 	}
 	return nil
-}
-
-func (c *hilCmd) sweep(con *console, runner *hil.Runner, scenarios []*hil.Scenario) (err error) {
-	var sweeps []hil.Sweep
-	for _, s := range scenarios {
-		w, sweepErr := runner.Sweep(s, c.Sweep, c.seed(s), c.Runs)
-		switch {
-		case sweepErr != nil:
-			return sweepErr
-		case runner.Interrupted():
-			con.fail(errors.New("the sweep was interrupted"))
-			return errFailed
-		case w.Survives == nil:
-			con.printf("%s does not pass even with no %s\n", safetext.Line(w.Scenario), c.Sweep)
-			err = errFailed
-		case w.Failure == nil:
-			con.printf("%s survives %d %s of %s, the most that is tried\n",
-				safetext.Line(w.Scenario), *w.Survives, w.Unit, c.Sweep)
-		default:
-			con.printf("%s survives %d %s of %s, and fails at %d %[3]s\n",
-				safetext.Line(w.Scenario), *w.Survives, w.Unit, c.Sweep, *w.FailsAt)
-		}
-		sweeps = append(sweeps, w)
-		if w.Failure != nil {
-			w.Failure.Reproduce = c.again(w.Failure)
-			if w.Inject != "" {
-				w.Failure.Reproduce += "  # with " + w.Inject + " last in its timeline"
-			}
-			printNotes(con, w.Failure.Notes())
-		}
-	}
-	if reportErr := con.report(map[string]any{"target": runner.Target, "sweep": c.Sweep, "sweeps": sweeps}); reportErr != nil {
-		return reportErr
-	}
-	return err
 }
 
 func printNotes(con *console, notes []string) {
@@ -201,7 +186,7 @@ func (c *hilCmd) checkJUnit() error {
 	}
 	if f, err := os.Open(c.JUnit); err == nil {
 		defer f.Close()
-		start := make([]byte, 512)
+		start := make([]byte, 512) // enough for the XML declaration and the first tag
 		if n, _ := f.Read(start); n > 0 && !strings.Contains(string(start), "<testsuite") {
 			return fmt.Errorf("--junit %s would replace a file that is not a JUnit report; give another name", c.JUnit)
 		}
@@ -209,12 +194,15 @@ func (c *hilCmd) checkJUnit() error {
 	return atomicfile.Check(c.JUnit, true)
 }
 
-// again is the command that repeats one run. It leaves out --yes: whoever pastes it is asked afresh.
-func (c *hilCmd) again(r *hil.Result) string {
+// repeatCommand is the command that repeats one run. It leaves out --yes: whoever pastes it is asked afresh.
+func (c *hilCmd) repeatCommand(r *hil.Result) string {
 	words := []string{"trot hil", shellWord(r.Scenario), "--seed", strconv.Itoa(r.Seed)}
-	for _, flag := range [][2]string{{"--robot", c.Robot}, {"--policy", c.Policy}, {"--scene", c.Scene}, {"--port", c.Port}} {
-		if flag[1] != "" {
-			words = append(words, flag[0], shellWord(flag[1]))
+	paths := []struct{ flag, value string }{
+		{"--robot", c.Robot}, {"--policy", c.Policy}, {"--scene", c.Scene}, {"--port", c.Port},
+	}
+	for _, path := range paths {
+		if path.value != "" {
+			words = append(words, path.flag, shellWord(path.value))
 		}
 	}
 	if c.hasTerrain() {
@@ -240,7 +228,8 @@ func (c *hilCmd) again(r *hil.Result) string {
 
 func (c *hilCmd) confirm(con *console) error {
 	con.notef("Robot %s on %s will stand up and walk with policy %s, and will collapse at each fault.\n"+
-		"Hang it up, and keep its power switch in reach. Ctrl-C sits it down; twice damps it.", c.Robot, cmp.Or(c.Port, c.Network, "its own ports"), c.Policy)
+		"Hang it up, and keep its power switch in reach. Ctrl-C sits it down; twice damps it.",
+		c.Robot, cmp.Or(c.Port, c.Network, "its own ports"), c.Policy)
 	return c.awaitYes(con)
 }
 
@@ -252,7 +241,8 @@ func (c *hilCmd) awaitYes(con *console) error {
 		return errors.New("there is no terminal on which to ask before moving the robot; give --yes")
 	}
 	con.notef("Type yes to go on:")
-	if answer, _ := bufio.NewReader(con.stdin).ReadString('\n'); !strings.EqualFold(strings.TrimSpace(answer), "yes") {
+	answer, _ := bufio.NewReader(con.stdin).ReadString('\n')
+	if !strings.EqualFold(strings.TrimSpace(answer), "yes") {
 		return errors.New("the answer was not yes, so nothing has moved")
 	}
 	return nil
@@ -262,14 +252,15 @@ func (c *hilCmd) awaitYes(con *console) error {
 func (c *hilCmd) signals(con *console, runner *hil.Runner) signalActions {
 	sitDown := sync.OnceFunc(runner.Interrupt)
 	quits := 0
-	act := signalActions{hangUp: sitDown, brokenPipe: sitDown, quit: func() {
+	quit := func() {
 		quits++
 		sitDown()
 		if quits > 1 {
 			runner.Interrupt()
 		}
-	}}
-	if c.real() {
+	}
+	act := signalActions{quit: quit, hangUp: sitDown, brokenPipe: sitDown}
+	if c.movesRealRobot() {
 		act.suspend = func() { con.notef("not suspended: scenarios are driving a real robot; Ctrl-C sits it down") }
 	}
 	return act

@@ -37,11 +37,12 @@ func (c *hilCmd) conform(con *console) error {
 	if err := errors.Join(session.CheckWired(robot), c.checkJUnit()); err != nil {
 		return err
 	}
-	where := backend.Options{Port: c.Port, Baud: c.Baud, Warn: func(w string) { con.warnf("%s", w) }}
+	where := backend.Options{Port: c.Port, Baud: c.Baud, Warn: con.warn}
 	config, dial, err := robot.Hardware.BridgeLink(&robot.Description, robot.Source, where)
 	if err != nil {
 		return err
 	}
+
 	con.notef("The device on %s will be configured as robot %s, armed, and sent commands that it must refuse.\n"+
 		"A sound device only damps its motors or lets them go. A faulty one could jerk them.\n"+
 		"Cut the motors' power, or hang the robot up in its rest pose with its power switch in reach.",
@@ -55,13 +56,16 @@ func (c *hilCmd) conform(con *console) error {
 	}
 	defer conn.Close()
 
-	con.queue()
+	con.queueOutput()
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
-	defer onSignals(con, signalActions{quit: interrupt, hangUp: interrupt, brokenPipe: interrupt, suspend: func() {
-		con.notef("not suspended: the device is being tested; Ctrl-C ends that")
-	}})()
-	defer realtime.RaiseProcess()()
+	stopSignals := onSignals(con, signalActions{
+		quit: interrupt, hangUp: interrupt, brokenPipe: interrupt,
+		suspend: func() { con.notef("not suspended: the device is being tested; Ctrl-C ends that") },
+	})
+	defer stopSignals()
+	restorePriority := realtime.RaiseProcess()
+	defer restorePriority()
 	report, err := conformance.Run(ctx, conformance.Options{
 		Conn: conn, Clock: clock.Real{}, Config: config, Each: checkPrinter(con),
 	})
@@ -71,7 +75,7 @@ func (c *hilCmd) conform(con *console) error {
 	if err != nil {
 		return err
 	}
-	return c.sumUp(con, report)
+	return c.reportConformance(con, report)
 }
 
 // checkPrinter gives a reason once for a run of checks that share it.
@@ -94,7 +98,7 @@ func checkPrinter(con *console) func(conformance.Result) {
 	}
 }
 
-func (c *hilCmd) sumUp(con *console, report *conformance.Report) error {
+func (c *hilCmd) reportConformance(con *console, report *conformance.Report) error {
 	con.printf("\n%d passed, %d failed, %d warned of, %d not judged, on the device %q\n",
 		report.Passed, report.Failed, report.Warned, report.Skipped, report.Device)
 	if report.Warned > 0 {
@@ -111,6 +115,7 @@ func (c *hilCmd) sumUp(con *console, report *conformance.Report) error {
 		con.warnf("the device was never armed, so its arming, watchdog and limits are not shown to work\n" +
 			"  hang the robot up, power its motors, close its stop circuit, and run this again")
 	}
+
 	err := con.report(report)
 	if c.JUnit != "" {
 		err = errors.Join(err, atomicfile.Write(c.JUnit, true, report.WriteJUnit))

@@ -12,7 +12,11 @@ import (
 
 func TestHILOnAPort(t *testing.T) {
 	t.Parallel()
-	for name, signals := range map[string][]os.Signal{"to the end": nil, "once": {syscall.SIGINT}, "twice": {syscall.SIGTERM, syscall.SIGINT}} {
+	for name, signals := range map[string][]os.Signal{
+		"to the end": nil,
+		"once":       {syscall.SIGINT},
+		"twice":      {syscall.SIGTERM, syscall.SIGINT},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			if witness.Supervise(t) {
@@ -20,7 +24,8 @@ func TestHILOnAPort(t *testing.T) {
 			}
 			dir := t.TempDir()
 			link, scenario := filepath.Join(dir, "robot"), filepath.Join(dir, "stand.yaml")
-			text := "format: 1\nstart: stand\ntimeline: [{inject: repeat}]\nexpect: [{mode: stand, count: {link_errors: {min: 1}}}]\nduration_s: "
+			text := "format: 1\nstart: stand\ntimeline: [{inject: repeat}]\n" +
+				"expect: [{mode: stand, count: {link_errors: {min: 1}}}]\nduration_s: "
 			if signals == nil {
 				text += "0.5"
 			} else {
@@ -31,7 +36,8 @@ func TestHILOnAPort(t *testing.T) {
 			}
 			robot := startTrot(t, nil, "sim", "--robot", "demo", "--link", link, "--json")
 			robot.await(t, "ready")
-			run := startTrot(t, nil, "hil", scenario, "--port", link, "--robot", "demo", "--policy", "demo", "--yes", "--logs", dir)
+			run := startTrot(t, nil, "hil", scenario, "--port", link,
+				"--robot", "demo", "--policy", "demo", "--yes", "--logs", dir)
 			run.await(t, "Hang it up")
 			if signals != nil {
 				time.Sleep(2 * time.Second) // it is standing up by now
@@ -49,7 +55,8 @@ func TestHILOnAPort(t *testing.T) {
 			} else {
 				got.expect(t, exitFailed, "interrupted")
 			}
-			// A robot that sat down is limp. One that was damped is still armed, so its watchdog may trip after the exit.
+			// A robot that sat down is limp. One that was damped is still armed, so its
+			// watchdog may trip after the exit.
 			if damped := len(signals) == 2; device.Safe != damped || !damped && device.WatchdogTrips != 0 {
 				t.Errorf("the robot was left as %+v", device)
 			}

@@ -30,20 +30,23 @@ func TestHILKeepsWhatAFailureNeeds(t *testing.T) {
 	}
 
 	saveScenario(t, dir, "it's false & so.yaml", "seed: 9\nexpect: [{mode: policy}]")
-	trot("hil", dir, "--logs", logs, "--junit", report).expect(t, exitFailed, "FAIL", "expected mode policy", `it'\''s false & so.yaml' --seed 9`)
+	trot("hil", dir, "--logs", logs, "--junit", report).
+		expect(t, exitFailed, "FAIL", "expected mode policy", `it'\''s false & so.yaml' --seed 9`)
 	var xmlReport struct {
 		Cases []struct {
 			Failure *struct{} `xml:"failure"`
 		} `xml:"testsuite>testcase"`
 	}
 	text, _ := os.ReadFile(report)
-	if err := xml.Unmarshal(text, &xmlReport); err != nil || len(xmlReport.Cases) != 2 || xmlReport.Cases[0].Failure == nil || xmlReport.Cases[1].Failure != nil {
+	err := xml.Unmarshal(text, &xmlReport)
+	if cases := xmlReport.Cases; err != nil || len(cases) != 2 || cases[0].Failure == nil || cases[1].Failure != nil {
 		t.Errorf("%v in:\n%s", err, text)
 	}
 
 	var got hil.Report
 	trot("hil", dir, "--logs", logs, "--json").expect(t, exitFailed).decode(t, &got)
-	if kept, _ := os.ReadDir(logs); len(kept) != 2 || got.Passed != 1 || !strings.HasSuffix(got.Results[0].Log, "-seed9-2.mcap") {
+	kept, _ := os.ReadDir(logs)
+	if len(kept) != 2 || got.Passed != 1 || !strings.HasSuffix(got.Results[0].Log, "-seed9-2.mcap") {
 		t.Fatalf("%d logs, and %+v", len(kept), got)
 	}
 	trot("replay", saveFailedWalk(t, logs)).expect(t, exitOK)
@@ -52,7 +55,8 @@ func TestHILKeepsWhatAFailureNeeds(t *testing.T) {
 func saveFailedWalk(t *testing.T, logs string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "walk.yaml")
-	if err := os.WriteFile(path, []byte("format: 1\nduration_s: 0.5\ntimeline: [{at_s: 0.3, inject: nan_action}]\nexpect: [{fault: none}]"), 0o666); err != nil {
+	const scenario = "format: 1\nduration_s: 0.5\ntimeline: [{at_s: 0.3, inject: nan_action}]\nexpect: [{fault: none}]"
+	if err := os.WriteFile(path, []byte(scenario), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	var got hil.Report
@@ -77,7 +81,8 @@ func TestHILRefusals(t *testing.T) {
 
 func TestHILSweep(t *testing.T) {
 	dir := t.TempDir()
-	trot("hil", saveScenario(t, dir, "a.yaml", "expect: [{count: {link_errors: 0}}]"), "--sweep", "loss", "--logs", dir).
+	noLinkErrors := saveScenario(t, dir, "a.yaml", "expect: [{count: {link_errors: 0}}]")
+	trot("hil", noLinkErrors, "--sweep", "loss", "--logs", dir).
 		expect(t, exitOK, "% of loss, and fails at", "inject: drop")
 	trot("hil", saveScenario(t, dir, "b.yaml", "expect: [{armed: true}]"), "--sweep", "delay", "--logs", dir).
 		expect(t, exitFailed, "even with no delay")

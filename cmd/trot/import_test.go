@@ -27,7 +27,8 @@ func TestPublishedPoliciesWalkAsImported(t *testing.T) {
 	} {
 		t.Run(c.name+"/"+c.preset, func(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), "policy")
-			trot("import", testenv.Shared(t, "policies", c.name), "--preset="+c.preset, "--robot", c.robot, "-o", dir).expect(t, exitOK)
+			trot("import", testenv.Shared(t, "policies", c.name), "--preset="+c.preset, "--robot", c.robot, "-o", dir).
+				expect(t, exitOK)
 			if o := trot("check", dir, "--robot", c.robot).expect(t, exitOK, "agrees with golden.npz"); o.stderr != "" {
 				t.Errorf("check warns: %s", o.stderr)
 			}
@@ -37,7 +38,8 @@ func TestPublishedPoliciesWalkAsImported(t *testing.T) {
 						Mean [3]float64 `json:"mean_velocity"`
 					}
 				}
-				trot("run", dir, "--robot", c.robot, "--sim", "--command", command, "--duration", "6s", "--json").expect(t, exitOK).decode(t, &got)
+				trot("run", dir, "--robot", c.robot, "--sim", "--command", command, "--duration", "6s", "--json").
+					expect(t, exitOK).decode(t, &got)
 				return got.Sim.Mean
 			}
 			speed, yawRate := walk("0.5,0,0")[0], walk("0.5,0,0.5")[2]
@@ -51,12 +53,15 @@ func TestPublishedPoliciesWalkAsImported(t *testing.T) {
 
 func TestImportCommand(t *testing.T) {
 	source, dir := onnxtest.Dense(45, 12).Write(t), filepath.Join(t.TempDir(), "policy")
-	trot("import", source, "--preset", "robot-lab", "-o", dir).expect(t, exitOK, "gains.kp", "0.125", "33:45  last_action", "default applies")
+	trot("import", source, "--preset", "robot-lab", "-o", dir).
+		expect(t, exitOK, "gains.kp", "0.125", "33:45  last_action", "default applies")
 	trot("import", source, "--preset", "robot-lab", "-o", dir).expect(t, exitUsage, "--force")
 	var got importer.Result
 	trot("import", source, "--preset", "genesis", "-o", dir, "--force", "--json", "--kp", "30",
 		"--joints", "['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j', 'k', 'l']").expect(t, exitOK).decode(t, &got)
-	if got.Values[1].Value != "[a, b, c, d, e, f, g, h, i, j, k, l]" || got.Values[3] != (importer.Value{Key: "gains.kp", Value: "30", From: "--kp"}) || len(got.Layout) != 6 {
+	const joints = "[a, b, c, d, e, f, g, h, i, j, k, l]"
+	kp := importer.Value{Key: "gains.kp", Value: "30", From: "--kp"}
+	if got.Values[1].Value != joints || got.Values[3] != kp || len(got.Layout) != 6 {
 		t.Errorf("got %+v", got)
 	}
 	trot("import", "--help").expect(t, exitOK, importer.Presets()...)
@@ -86,7 +91,8 @@ func TestCheckPolicy(t *testing.T) {
 		}
 		return trot("check", file, "--robot", "go2", "--json")
 	}
-	edited("    terms:\n", "    terms:\n      - {term: linear_velocity}\n").expect(t, exitUsage, "without linear_velocity")
+	edited("    terms:\n", "    terms:\n      - {term: linear_velocity}\n").
+		expect(t, exitUsage, "without linear_velocity")
 	var got policyVerdict
 	edited("kd: 0.5", "kd: 0").expect(t, exitOK, "nothing damps").decode(t, &got)
 	if !got.OK || !got.Networks[0].ProvedFinite {

@@ -16,13 +16,14 @@ func init() { register[inferCmd]("infer", "Run a model on the cases of an npz fi
 
 type inferCmd struct {
 	Model   string `arg:"" placeholder:"MODEL.onnx" help:"The ONNX file."`
-	Inputs  string `required:"" placeholder:"IN.npz" help:"An array for each input, named as in the graph, with a leading axis of cases. Other arrays are ignored."`
-	Outputs string `required:"" placeholder:"OUT.npz" help:"Where to write the outputs, as float32 and laid out likewise."`
+	Inputs  string `required:"" placeholder:"IN.npz" help:"${infer_inputs}"`
+	Outputs string `required:"" placeholder:"OUT.npz" help:"${infer_outputs}"`
 	Force   bool   `help:"Replace OUT.npz if it exists."`
 }
 
 func (c *inferCmd) Run(con *console) error {
-	defer cleanUpOnSignals()()
+	stopSignals := cleanUpOnSignals()
+	defer stopSignals()
 	if err := atomicfile.Check(c.Outputs, c.Force); err != nil {
 		return err
 	}
@@ -34,7 +35,8 @@ func (c *inferCmd) Run(con *console) error {
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.Write(c.Outputs, c.Force, func(w io.Writer) error { return npz.Write(w, arrays...) }); err != nil {
+	write := func(w io.Writer) error { return npz.Write(w, arrays...) }
+	if err := atomicfile.Write(c.Outputs, c.Force, write); err != nil {
 		return err
 	}
 
@@ -44,7 +46,9 @@ func (c *inferCmd) Run(con *console) error {
 		shapes[a.Name] = a.Shape
 		con.printf("  %s %v\n", safetext.Line(a.Name), a.Shape)
 		if i := slices.IndexFunc(a.Data, func(v float32) bool { return !fmath.Finite(v) }); i >= 0 {
-			con.warnf("output %q holds %g in case %d; if the inputs are finite, try `trot check`", a.Name, a.Data[i], i/(len(a.Data)/a.Shape[0]))
+			valuesPerCase := len(a.Data) / a.Shape[0]
+			con.warnf("output %q holds %g in case %d; if the inputs are finite, try `trot check`",
+				a.Name, a.Data[i], i/valuesPerCase)
 		}
 	}
 	return con.report(map[string]any{"file": c.Outputs, "kernel": model.Kernel(), "outputs": shapes})

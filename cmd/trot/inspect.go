@@ -59,17 +59,17 @@ func (c *inspectCmd) Run(con *console) error {
 	if err != nil {
 		return err
 	}
-	s := m.Summary()
+	summary := m.Summary()
 	r := inspectReport{
-		Producer: s.Producer, Opset: s.Opset, Files: m.Files(),
-		Inputs: portReports(m.Inputs(), s.InputTypes), Outputs: portReports(m.Outputs(), s.OutputTypes),
-		Operators: s.Operators, Steps: s.Steps, Metadata: m.Metadata(),
-		WeightBytes: s.WeightBytes, SessionBytes: s.SessionBytes, Kernel: model.Kernel(),
+		Producer: summary.Producer, Opset: summary.Opset, Files: m.Files(),
+		Inputs: portReports(m.Inputs(), summary.InputTypes), Outputs: portReports(m.Outputs(), summary.OutputTypes),
+		Operators: summary.Operators, Steps: summary.Steps, Metadata: m.Metadata(),
+		WeightBytes: summary.WeightBytes, SessionBytes: summary.SessionBytes, Kernel: model.Kernel(),
 		Warnings: append([]string{}, m.Warnings()...),
 	}
 	r.print(con)
 	for _, w := range r.Warnings {
-		con.warnf("%s", w)
+		con.warn(w)
 	}
 	return con.report(r)
 }
@@ -77,7 +77,7 @@ func (c *inspectCmd) Run(con *console) error {
 func portReports(ports []model.Port, types []string) []portReport {
 	reports := make([]portReport, len(ports))
 	for i, p := range ports {
-		reports[i] = portReport{p.Name, types[i], p.Shape}
+		reports[i] = portReport{Name: p.Name, Type: types[i], Shape: p.Shape}
 	}
 	return reports
 }
@@ -104,7 +104,8 @@ func (r *inspectReport) print(con *console) {
 	}
 	line("operators", "%s", strings.Join(operators, ", "))
 	line("plan", "%d steps on the %s kernels", r.Steps, r.Kernel)
-	line("memory", "%.1f KiB of weights, %.1f KiB for each session", float64(r.WeightBytes)/1024, float64(r.SessionBytes)/1024)
+	line("memory", "%.1f KiB of weights, %.1f KiB for each session",
+		float64(r.WeightBytes)/1024, float64(r.SessionBytes)/1024)
 	for _, key := range slices.Sorted(maps.Keys(r.Metadata)) {
 		line("metadata", "%s = %s", key, r.Metadata[key])
 	}

@@ -12,7 +12,8 @@ func TestInspect(t *testing.T) {
 	x := g.Input("obs", -1, 4)
 	path := g.Output("actions", g.Layers(x, 4, 8, 2)).Output("sample", g.Op("RandomNormalLike", x)).Write(t)
 	trot("inspect", path).expect(t, exitUsage, "RandomNormalLike")
-	trot("inspect", path, "--keep", "actions").expect(t, exitOK, "obs  float32 [1,4]", "1 Elu, 2 Gemm", `note = red\x1b[31m`)
+	trot("inspect", path, "--keep", "actions").
+		expect(t, exitOK, "obs  float32 [1,4]", "1 Elu, 2 Gemm", `note = red\x1b[31m`)
 
 	var r inspectReport
 	trot("inspect", path, "--keep", "actions", "--dim", "batch=3", "--json").expect(t, exitOK).decode(t, &r)

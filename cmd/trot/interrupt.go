@@ -23,7 +23,7 @@ func cleanUpOnSignals() (stop func()) {
 		for received := range signals {
 			signal.Stop(signals) // a second one need not wait for a slow disk
 			atomicfile.Abandon()
-			dieOf(received)
+			exitBySignal(received)
 		}
 	})
 	return func() {
@@ -32,8 +32,9 @@ func cleanUpOnSignals() (stop func()) {
 	}
 }
 
-// dieOf ends the process by the signal itself, since only that makes a shell leave its loop. Windows cannot.
-func dieOf(s os.Signal) {
+// exitBySignal ends the process by the signal itself, since only that makes a shell leave its loop.
+// Where a process cannot signal itself, as on Windows, it simply exits.
+func exitBySignal(s os.Signal) {
 	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(s) == nil {
 		time.Sleep(time.Second) // another thread may be the one to take it
 	}

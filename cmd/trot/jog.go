@@ -14,7 +14,6 @@ import (
 	"github.com/trotrt/trot/internal/hal/sim"
 	"github.com/trotrt/trot/internal/runtime/bringup/jog"
 	"github.com/trotrt/trot/internal/runtime/config"
-	"github.com/trotrt/trot/internal/runtime/hardware"
 	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/runtime/operator/keyboard"
 	"github.com/trotrt/trot/internal/runtime/session"
@@ -24,11 +23,9 @@ import (
 func init() { register[jogCmd]("jog", "Move one joint slowly, or stand and sit, with no policy.") }
 
 type jogCmd struct {
-	Robot   string `required:"" placeholder:"R" help:"A preset's name, a robot.yaml, or a URDF (for --sim)."`
-	Port    string `xor:"where" placeholder:"TTY" help:"The robot's serial port, unless robot.yaml names its ports."`
-	Baud    int    `placeholder:"N" help:"That port's baud rate (default 921600)."`
-	Network string `xor:"where" placeholder:"IFACE" help:"The network interface that a factory robot is on."`
-	Sim     bool   `xor:"where" help:"Jog a simulated robot on a box. With no terminal or gamepad, implies --auto."`
+	Robot string `required:"" placeholder:"R" help:"A preset's name, a robot.yaml, or a URDF (for --sim)."`
+	linkFlags
+	Sim bool `xor:"where" help:"Jog a simulated robot on a box. With no terminal or gamepad, implies --auto."`
 
 	Joint    string `placeholder:"NAME" help:"The joint to begin with."`
 	Auto     bool   `help:"Move each joint a little and back, then stand and sit. With --joint, move only that one."`
@@ -45,7 +42,7 @@ type jogResult struct {
 	Stood bool       `json:"stood"`
 }
 
-func (c *jogCmd) Validate() error { return (&driveFlags{Priority: c.Priority}).Validate() }
+func (c *jogCmd) Validate() error { return checkPriority(c.Priority) }
 
 func (c *jogCmd) Run(con *console) error {
 	robot, err := loadRobotOn(con, c.Robot, c.Network)
@@ -65,9 +62,8 @@ func (c *jogCmd) Run(con *console) error {
 	if c.HandBack && (c.Sim || !robot.Hardware.IsFactory()) {
 		return errors.New("--hand-back is for a factory robot on a network")
 	}
-	connect := session.OnHardware(hardware.Options{
-		Port: c.Port, Baud: c.Baud, Network: c.Network, HandBack: c.HandBack,
-	})
+
+	connect := c.connect(c.HandBack)
 	if c.Sim {
 		noteFlaws(con, robot)
 		connect = jog.OnBox(sim.Options{Seed: 1})
@@ -76,13 +72,14 @@ func (c *jogCmd) Run(con *console) error {
 	if err != nil {
 		return err
 	}
-	con.queue()
-	s, err := (&driveFlags{Priority: c.Priority, simulated: c.Sim}).open(con, plan)
+	con.queueOutput()
+	drive := driveFlags{Priority: c.Priority, simulated: c.Sim}
+	s, err := drive.open(con, plan)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	operator := jog.Attach(s, func(note string) { con.notef("%s", note) })
+	operator := jog.Attach(s, con.note)
 	operator.Choose(first)
 	return c.jog(con, s, operator)
 }
@@ -98,7 +95,7 @@ func (c *jogCmd) firstJoint(robot *config.Robot) (int, error) {
 	return joint, err
 }
 
-// findJoint is for a --joint flag.
+// findJoint gives the index of the joint that a --joint flag names.
 func findJoint(robot *config.Robot, name string) (int, error) {
 	names := robot.JointNames()
 	if joint := slices.Index(names, name); joint >= 0 {
@@ -108,12 +105,13 @@ func findJoint(robot *config.Robot, name string) (int, error) {
 		robot.Source, name, safetext.Nearest(name, names))
 }
 
+// jog hands the open session to the keys, the gamepad or the automatic tour, and runs it to its end.
 func (c *jogCmd) jog(con *console, s *session.Session, operator *jog.Operator) error {
 	var tour *jog.Tour
 	if c.Auto {
 		tour = operator.Tour(c.Joint == "")
 	} else {
-		con.notef("%s", operator.Describe())
+		con.note(operator.Describe())
 	}
 	var keys *keyboard.Listener
 	if !c.Sim || !c.Auto {
@@ -129,11 +127,13 @@ func (c *jogCmd) jog(con *console, s *session.Session, operator *jog.Operator) e
 	if c.Sim && !c.Auto {
 		s.Loop.Observers = append(s.Loop.Observers, &wallPacer{period: s.Period()})
 	}
+
 	result := jogResult{runResult: runResult{allowClearedStops: true}, Moves: []jog.Move{}}
 	if err := c.record(con, s, &result.runResult); err != nil {
 		return err
 	}
-	defer onSignals(con, sessionSignals(con, s, keys))()
+	stopSignals := onSignals(con, sessionSignals(con, s, keys))
+	defer stopSignals()
 	var status statusFunc
 	if keys != nil {
 		names := s.Robot.JointNames()
@@ -145,8 +145,10 @@ func (c *jogCmd) jog(con *console, s *session.Session, operator *jog.Operator) e
 	if err := runToEnd(con, s, keys, status, &result.runResult); err != nil {
 		return err
 	}
+
 	if tour != nil {
-		result.Moves, result.Stood = tour.Moves, tour.Stood
+		result.Moves = tour.Moves
+		result.Stood = tour.Stood
 		if err := tour.Err(); err != nil {
 			result.Error = cmp.Or(result.Error, err.Error())
 		}
@@ -163,7 +165,7 @@ func (p *wallPacer) Observe(*loop.Tick) {
 	wall.SleepUntil(p.next)
 }
 
-// appendJogStatus does not allocate, for the collector is off.
+// appendJogStatus writes the status line of a jog. It does not allocate, for the collector is off.
 func appendJogStatus(line []byte, s *session.Session, names []string, joint int, keysHeard bool) []byte {
 	status := s.Status()
 	line = strconv.AppendFloat(line, status.Time.Seconds(), 'f', 1, 64)
@@ -174,12 +176,12 @@ func appendJogStatus(line []byte, s *session.Session, names []string, joint int,
 	}
 	line = append(line, "  "...)
 	line = append(line, names[joint]...)
-	line = appendSpeeds(line, status.State.Position[joint:joint+1])
+	line = appendSigned(line, status.State.Position[joint:joint+1])
 	line = append(line, " rad  target"...)
-	line = appendSpeeds(line, status.Command.Position[joint:joint+1])
+	line = appendSigned(line, status.Command.Position[joint:joint+1])
 	if status.State.Has&hal.HasTorque != 0 {
 		line = append(line, "  torque"...)
-		line = appendSpeeds(line, status.State.Torque[joint:joint+1])
+		line = appendSigned(line, status.State.Torque[joint:joint+1])
 	}
 	return line
 }
@@ -188,8 +190,9 @@ func (r *jogResult) print(con *console) error {
 	con.printf("\n")
 	for _, m := range r.Moves {
 		const degree = math.Pi / 180
+		const blockedShare = 0.5 // friction and weight keep a free joint a little short, but not by half
 		remark := ""
-		if m.Moved/m.Asked < 0.5 {
+		if m.Moved/m.Asked < blockedShare {
 			remark = "; is it blocked?"
 		}
 		con.printf("%-17s moved %+.1f° of %+.1f°%s\n", safetext.Line(m.Joint), m.Moved/degree, m.Asked/degree, remark)
@@ -197,8 +200,5 @@ func (r *jogResult) print(con *console) error {
 	con.printf("ticks             %d (%d missed, %d link errors)\n", r.Ticks, r.MissedTicks, r.LinkErrors)
 	con.printf("result            %s\n", r.verdict())
 	r.printLog(con)
-	if err := con.report(r); err != nil || !r.failed() {
-		return err
-	}
-	return errFailed
+	return con.conclude(r, !r.failed())
 }

@@ -19,15 +19,27 @@ func loadRobotOn(con *console, nameOrPath, network string) (*config.Robot, error
 	return robot, err
 }
 
-// loadPolicy does the same for a policy.
+// loadPolicy reads a policy that the user names, and warns of its blank values.
 func loadPolicy(con *console, path string) (*policy.Policy, error) {
 	p, blanks, err := config.LoadPolicyWithBlanks(path)
 	warnOfBlanks(con, blanks)
 	return p, err
 }
 
+func loadPolicies(con *console, paths []string) ([]*policy.Policy, error) {
+	var policies []*policy.Policy
+	for _, path := range paths {
+		p, err := loadPolicy(con, path)
+		if err != nil {
+			return nil, err
+		}
+		policies = append(policies, p)
+	}
+	return policies, nil
+}
+
 func warnOfBlanks(con *console, blanks []string) {
 	for _, blank := range blanks {
-		con.warnf("%s", blank)
+		con.warn(blank)
 	}
 }

@@ -1,4 +1,3 @@
-// Command trot runs reinforcement-learning locomotion policies on quadrupeds.
 package main
 
 import (
@@ -9,8 +8,6 @@ import (
 	"slices"
 
 	"github.com/alecthomas/kong"
-
-	"github.com/trotrt/trot/internal/safetext"
 )
 
 // Exit statuses.
@@ -36,33 +33,39 @@ func newParser(global *globalFlags, options ...kong.Option) *kong.Kong {
 	options = append(options, kong.Name("trot"),
 		kong.Description("Run a locomotion policy on a quadruped. New here? Try `trot demo`."),
 		kong.WithHyphenPrefixedParameters(true), // --command -0.5,0,0
+		kong.PostBuild(fillInLongHelp),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	options = append(options, commandsByTask()...)
 	return kong.Must(global, options...)
 }
 
 func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
-	type helped struct{}
+	// kong ends the process once it has printed help. A panic with this value returns from execute instead.
+	type helpPrinted struct{}
 	con := &console{stdin: stdin, stdout: stdout, stderr: stderr}
 	defer con.close()
 	defer func() {
-		if r := recover(); r != nil && r != (helped{}) {
+		if r := recover(); r != nil && r != (helpPrinted{}) {
 			con.fail(fmt.Errorf("internal error: %v; please report it with the command that you ran", r))
 			status = exitFailed
 		}
 	}()
+
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
 	var global globalFlags
-	ctx, err := newParser(&global, kong.Writers(stdout, stderr), kong.Exit(func(int) { panic(helped{}) })).Parse(args)
+	parser := newParser(&global, kong.Writers(stdout, stderr), kong.Exit(func(int) { panic(helpPrinted{}) }))
+	ctx, err := parser.Parse(args)
 	if err != nil {
 		con.json = slices.Contains(args, "--json")
 		con.fail(fmt.Errorf("%w; see `trot --help`", err))
 		return exitUsage
 	}
+
 	con.json = global.JSON
-	switch err := ctx.Run(con); {
+	err = ctx.Run(con)
+	switch {
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errFailed):
@@ -70,12 +73,5 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) (status i
 	default:
 		con.fail(err)
 		return exitUsage
-	}
-}
-
-func (c *console) fail(err error) {
-	fmt.Fprintln(c.stderr, "trot:", safetext.Terminal(err.Error()))
-	if c.json && !c.reported {
-		_ = c.report(map[string]string{"error": err.Error()}) // standard error has it too
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"strings"
@@ -16,7 +17,15 @@ func TestMain(m *testing.M) {
 	}
 	// Runs record and listen by default, and must not do so in the user's real places.
 	state, err := os.MkdirTemp("", "trot-state")
-	if err != nil || os.Setenv("STATE_DIRECTORY", state) != nil || os.Setenv("TROT_SOCKET", state+"/control.sock") != nil || os.Unsetenv("NOTIFY_SOCKET") != nil {
+	if err != nil {
+		panic(err)
+	}
+	err = errors.Join(
+		os.Setenv("STATE_DIRECTORY", state),
+		os.Setenv("TROT_SOCKET", state+"/control.sock"),
+		os.Unsetenv("NOTIFY_SOCKET"),
+	)
+	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(state)

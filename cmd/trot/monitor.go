@@ -19,7 +19,7 @@ type monitorCmd struct {
 
 func (c *monitorCmd) Run(con *console) error {
 	if !con.json && isTerminal(con.stdin) && isTerminal(con.stdout) {
-		// The monitor waits for a run that has not started, but it must not wait for one of several to be left.
+		// The monitor waits for a run that has not started. Among several runs, though, the user must choose.
 		if c.Socket == "" {
 			if _, err := socket.Find(); errors.Is(err, socket.ErrSeveral) {
 				return err
@@ -27,6 +27,7 @@ func (c *monitorCmd) Run(con *console) error {
 		}
 		return monitor.Run(c.Socket, con.stdin, con.stdout)
 	}
+
 	client, err := socket.Dial(c.Socket)
 	if err != nil {
 		return err

@@ -56,14 +56,17 @@ func TestTheRobotStopsWhenItsScriptIsKilled(t *testing.T) {
 	}
 	python := testenv.Tool(t, "python3")
 	run, path := startListening(t, "demo", "--manual")
-	script := exec.CommandContext(t.Context(), python, filepath.Join(testenv.Root(t), "examples", "client", "walk.py"), string(path))
+	example := filepath.Join(testenv.Root(t), "examples", "client", "walk.py")
+	script := exec.CommandContext(t.Context(), python, example, string(path))
 	if err := script.Start(); err != nil {
 		t.Fatal(err)
 	}
 	path.until(t, "walked", func(s *socket.Status) bool { return *s.Command[0] == 0.4 && *s.Velocity[0] > 0.3 })
 	_ = script.Process.Kill()
 	_ = script.Wait()
-	path.until(t, "stopped", func(s *socket.Status) bool { return s.Mode == "policy" && *s.Command[0] == 0 && *s.Velocity[0] < 0.05 })
+	path.until(t, "stopped", func(s *socket.Status) bool {
+		return s.Mode == "policy" && *s.Command[0] == 0 && *s.Velocity[0] < 0.05
+	})
 	_ = run.Process.Signal(os.Interrupt)
 	run.finish(t).expect(t, exitOK, "source_lost")
 	trot("monitor", "--socket", string(path)).expect(t, exitUsage, "no runtime is listening")
@@ -118,7 +121,8 @@ func TestTheServiceNeverWalksByItself(t *testing.T) {
 		t.Fatal(err)
 	}
 	line := regexp.MustCompile(`ExecStart=/usr/bin/trot (.*)`).FindStringSubmatch(string(unit))[1]
-	ctx, err := newParser(new(globalFlags)).Parse(strings.Fields(strings.Replace(line, "$TROT_ARGS", "p --robot r --auto", 1)))
+	args := strings.Fields(strings.Replace(line, "$TROT_ARGS", "p --robot r --auto", 1))
+	ctx, err := newParser(new(globalFlags)).Parse(args)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,7 +27,8 @@ func simulatedVelocity(t *testing.T, policy, robot, command string, flags ...str
 	return *got.Sim.MeanVelocity
 }
 
-// The reference is MuJoCo from Python, with no part of Trot: the speed at command 0.5,0,0 and the yaw rate at 0.5,0,0.5.
+// The reference is MuJoCo from Python, with no part of Trot: the speed at command 0.5,0,0
+// and the yaw rate at 0.5,0,0.5.
 func TestPublicPoliciesWalkOnBothEngines(t *testing.T) {
 	for name, want := range map[string]struct{ speed, turn float64 }{
 		"go1-playground": {0.51, 0.50}, "go2-isaaclab": {0.42, 0.44}, "go2-robotlab": {0.49, 0.49},
@@ -83,7 +84,8 @@ func TestRobotWithOtherNamesAndAxesWalks(t *testing.T) {
 	rename := strings.NewReplacer("FR_", "rf.", "FL_", "lf.", "RR_", "rh.", "RL_", "lh.",
 		"hip_joint", "haa", "thigh_joint", "hfe", "calf_joint", "kfe", "foot", "end")
 	const flipped = `rf\.(?:hfe|kfe)|rh\.(?:haa|hfe|kfe)|lh\.haa`
-	joint := regexp.MustCompile(`(?s)(<joint name="(?:` + flipped + `)".*?<axis xyz=")(\d) (\d) 0(".*?lower=")(.*?)" upper="(.*?)"`)
+	joint := regexp.MustCompile(`(?s)(<joint name="(?:` + flipped + `)".*?` +
+		`<axis xyz=")(\d) (\d) 0(".*?lower=")(.*?)" upper="(.*?)"`)
 	body := joint.ReplaceAllStringFunc(rename.Replace(read("robots", "demo", "demo.urdf")), func(text string) string {
 		m := joint.FindStringSubmatch(text)
 		lower, _ := strconv.ParseFloat(m[5], 64)
@@ -92,7 +94,8 @@ func TestRobotWithOtherNamesAndAxesWalks(t *testing.T) {
 	})
 	signed := func(v string) string { return fmt.Sprintf(`{"r?.?fe": -%s, "?h.haa": -%[1]s, "*": %[1]s}`, v) }
 	config := strings.NewReplacer(
-		`{"*_haa": 0, "*_hfe": 0.8, "*_kfe": -1.6}`, `{"*haa": 0, "l?.hfe": 0.8, "l?.kfe": -1.6, "r?.hfe": -0.8, "r?.kfe": 1.6}`,
+		`{"*_haa": 0, "*_hfe": 0.8, "*_kfe": -1.6}`,
+		`{"*haa": 0, "l?.hfe": 0.8, "l?.kfe": -1.6, "r?.hfe": -0.8, "r?.kfe": 1.6}`,
 		"joint_position}", "joint_position, scale: "+signed("1")+"}",
 		"joint_velocity, scale: 0.05", "joint_velocity, scale: "+signed("0.05"),
 		"actions, scale: 0.25", "actions, scale: "+signed("0.25"),
@@ -100,7 +103,11 @@ func TestRobotWithOtherNamesAndAxesWalks(t *testing.T) {
 	if n := strings.Count(body, `<axis xyz="-`); n != 6 {
 		t.Fatalf("%d axes were flipped, want 6", n)
 	}
-	for name, text := range map[string]string{"other.urdf": body, "policy.yaml": config, "policy.onnx": read("policies", "demo", "policy.onnx")} {
+	for name, text := range map[string]string{
+		"other.urdf":  body,
+		"policy.yaml": config,
+		"policy.onnx": read("policies", "demo", "policy.onnx"),
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}

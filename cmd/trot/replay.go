@@ -13,28 +13,29 @@ import (
 
 	"github.com/trotrt/trot/internal/atomicfile"
 	"github.com/trotrt/trot/internal/junit"
-	"github.com/trotrt/trot/internal/mcap"
 	"github.com/trotrt/trot/internal/runtime/offline/replay"
 	"github.com/trotrt/trot/internal/runtime/record"
 )
 
 func init() {
-	register[replayCmd]("replay", "Run a log through the controller again, or check a policy against a trace from training.")
+	register[replayCmd]("replay",
+		"Run a log through the controller again, or check a policy against a trace from training.")
 }
 
 type replayCmd struct {
 	Files     []string `arg:"" name:"file" help:"Logs (.mcap), folders of logs, or one trace (.csv)."`
-	Policy    string   `xor:"policy" placeholder:"POLICY" help:"For a trace, the policy to check. For logs, another policy to try on the same states."`
-	Tolerance *float64 `placeholder:"X" help:"The largest difference that passes (default: none for a log's own policy, otherwise 1e-4)."`
+	Policy    string   `xor:"policy" placeholder:"POLICY" help:"${replay_policy}"`
+	Tolerance *float64 `placeholder:"X" help:"${replay_tolerance}"`
 	JUnit     string   `name:"junit" placeholder:"FILE.xml" help:"Write the results as JUnit XML too."`
-	Export    string   `xor:"policy" placeholder:"FILE" help:"Write one log as a trace (.csv), or all its ticks as arrays (.npz)."`
+	Export    string   `xor:"policy" placeholder:"FILE" help:"${replay_export}"`
 	Stretch   int      `default:"1" help:"Which stretch of policy mode a trace is made of."`
 	Jobs      int      `placeholder:"N" help:"How many logs to replay at a time (default: one for each CPU)."`
 	Force     bool     `help:"Replace the files of --junit and --export if they exist."`
 }
 
 func (c *replayCmd) Validate() error {
-	switch ext := extension(c.Export); {
+	ext := extension(c.Export)
+	switch {
 	case c.Tolerance != nil && !(*c.Tolerance >= 0 && *c.Tolerance <= math.MaxFloat32):
 		return fmt.Errorf("--tolerance is %g, expected a finite number from 0 up", *c.Tolerance)
 	case c.Jobs < 0 || c.Stretch < 1:
@@ -45,10 +46,9 @@ func (c *replayCmd) Validate() error {
 	return nil
 }
 
-func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
-
 func (c *replayCmd) Run(con *console) error {
-	defer cleanUpOnSignals()()
+	stopSignals := cleanUpOnSignals()
+	defer stopSignals()
 	if err := errors.Join(checkOutput(c.JUnit, c.Force), checkOutput(c.Export, c.Force)); err != nil {
 		return err
 	}
@@ -58,6 +58,7 @@ func (c *replayCmd) Run(con *console) error {
 		}
 		return c.runTrace(con, c.Files[i])
 	}
+
 	paths, err := findLogs(c.Files)
 	if err != nil {
 		return err
@@ -71,6 +72,7 @@ func (c *replayCmd) Run(con *console) error {
 			return err
 		}
 	}
+
 	outcomes := runBatch(con, batch)
 	if c.Export != "" && outcomes[0].Err == nil {
 		if err := c.export(con, paths[0]); err != nil {
@@ -119,7 +121,8 @@ func (c *replayCmd) export(con *console, path string) error {
 			return err
 		}
 		trace, err := replay.WriteTrace(w, log, c.Stretch)
-		what = fmt.Sprintf("%d ticks of policy mode (stretch %d of %d), run from a reset with no fade-in", trace.Rows, c.Stretch, trace.Stretches)
+		what = fmt.Sprintf("%d ticks of policy mode (stretch %d of %d), run from a reset with no fade-in",
+			trace.Rows, c.Stretch, trace.Stretches)
 		return err
 	})
 	if err == nil {
@@ -130,33 +133,6 @@ func (c *replayCmd) export(con *console, path string) error {
 
 func isTrace(path string) bool {
 	return slices.Contains([]string{".csv", ".tsv", ".txt"}, extension(path)) && !isLog(path)
-}
-
-func isLog(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	start, _ := io.ReadAll(io.LimitReader(f, int64(len(mcap.Magic))))
-	return string(start) == mcap.Magic
-}
-
-// checkOutput refuses early a file that could not be written later. Not even --force replaces a log.
-func checkOutput(path string, force bool) error {
-	if path == "" {
-		return nil
-	}
-	if isLog(path) {
-		return fmt.Errorf("%s is a log, and a log is never replaced; choose another name", path)
-	}
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	return atomicfile.Check(path, force)
 }
 
 // findLogs puts each folder's logs in its place.

@@ -14,9 +14,6 @@ import (
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-// progressTime is how often long work says how far it is.
-const progressTime = 3 * time.Second
-
 // runBatch shows progress on standard error.
 func runBatch(con *console, b *replay.Batch) []replay.Outcome {
 	var done atomic.Int32
@@ -25,7 +22,8 @@ func runBatch(con *console, b *replay.Batch) []replay.Outcome {
 	}
 	ended := make(chan []replay.Outcome)
 	spawn.Go(func() { ended <- b.Run() })
-	for ticks := time.Tick(progressTime); ; {
+	ticks := time.Tick(progressInterval)
+	for {
 		select {
 		case outcomes := <-ended:
 			return outcomes
@@ -46,36 +44,40 @@ type replaySummary struct {
 }
 
 func printReplays(con *console, outcomes []replay.Outcome) error {
-	sum := replaySummary{Causes: []replay.Cause{}, Logs: []replay.Outcome{}}
-	var unread error
+	summary := replaySummary{Causes: []replay.Cause{}, Logs: []replay.Outcome{}}
+	var readErrors error
 	matched := 0
 	for _, o := range outcomes {
 		if o.Err != nil {
-			unread = errors.Join(unread, o.Err)
+			readErrors = errors.Join(readErrors, o.Err)
 			continue
 		}
 		con.printf("%s: %s", safetext.Line(o.Path), describeReplay(o.Result))
-		sum.Logs, sum.Ticks, sum.MaxAbsError = append(sum.Logs, o), sum.Ticks+o.Ticks, max(sum.MaxAbsError, o.MaxAbsError)
+		summary.Logs = append(summary.Logs, o)
+		summary.Ticks += o.Ticks
+		summary.MaxAbsError = max(summary.MaxAbsError, o.MaxAbsError)
 		for _, c := range o.Causes {
 			c.Message = o.Path + ": " + c.Message
-			sum.Causes = append(sum.Causes, c)
+			summary.Causes = append(summary.Causes, c)
 		}
 		if o.Match {
 			matched++
 		}
 	}
-	sum.Match = matched == len(outcomes)
-	if unread != nil {
-		sum.Error = unread.Error()
+	summary.Match = matched == len(outcomes)
+	if readErrors != nil {
+		summary.Error = readErrors.Error()
 	}
+
 	var err error
 	if len(outcomes) > 1 {
 		con.printf("\n%d of %d logs match\n", matched, len(outcomes))
-		err = con.report(sum)
-	} else if unread == nil {
+		err = con.report(summary)
+	} else if readErrors == nil {
 		err = con.report(outcomes[0])
 	}
-	if err = errors.Join(unread, err); err == nil && !sum.Match {
+	err = errors.Join(readErrors, err)
+	if err == nil && !summary.Match {
 		return errFailed
 	}
 	return err
@@ -93,6 +95,7 @@ func describeReplay(r *replay.Result) string {
 	if r.Other == nil || r.Ticks == 0 {
 		return b.String()
 	}
+
 	pair := func(c replay.Counts) string { return fmt.Sprintf("%d -> %d", c.Logged, c.Other) }
 	fmt.Fprintf(&b, "\n  With %s on the same states (counts are ticks, log -> this policy):\n",
 		safetext.Line(r.Other.Name))
@@ -112,8 +115,11 @@ func replayCases(outcomes []replay.Outcome) (cases []junit.Case) {
 		c := junit.Case{Name: o.Path, Time: o.Took}
 		if o.Err != nil {
 			c.Error = o.Err.Error()
-		} else if c.Output = describeReplay(o.Result); !o.Match {
-			c.Failure = o.Causes[0].Message
+		} else {
+			c.Output = describeReplay(o.Result)
+			if !o.Match {
+				c.Failure = o.Causes[0].Message
+			}
 		}
 		cases = append(cases, c)
 	}

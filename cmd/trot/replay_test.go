@@ -39,7 +39,8 @@ func TestRecordReplayReport(t *testing.T) {
 	trot("replay", "a.csv", "--policy", "demo").expect(t, exitOK, "match")
 	trot("replay", log, "--export", "a.npz").expect(t, exitOK, "Wrote a.npz")
 	trot("report", log).expect(t, exitOK, "No fault", "a.html")
-	trot("report", log, "--force", "--no-diagnose", "--from", "1s", "--to", "2s").expect(t, exitOK, "From 1.00 s to 2.00 s")
+	trot("report", log, "--force", "--no-diagnose", "--from", "1s", "--to", "2s").
+		expect(t, exitOK, "From 1.00 s to 2.00 s")
 
 	for want, args := range map[string][]string{
 		"never overwrites":     {"run", "demo", "--robot", "demo", "--sim", "--log", log},

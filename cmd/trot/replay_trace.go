@@ -26,6 +26,7 @@ func (c *replayCmd) replayTrace(con *console, path string) error {
 	if err != nil {
 		return err
 	}
+
 	tolerance := parity.Tolerance
 	if c.Tolerance != nil {
 		tolerance = *c.Tolerance
@@ -35,10 +36,7 @@ func (c *replayCmd) replayTrace(con *console, path string) error {
 		return err
 	}
 	printParity(con, result, tolerance)
-	if err := con.report(result); err != nil || result.Match {
-		return err
-	}
-	return errFailed
+	return con.conclude(result, result.Match)
 }
 
 func printParity(con *console, r *parity.Result, tolerance float64) {
@@ -46,7 +44,8 @@ func printParity(con *console, r *parity.Result, tolerance float64) {
 	if !r.Match {
 		verdict = "MISMATCH"
 	}
-	con.printf("%s over %d ticks: the largest difference is %.2g (tolerance %g)\n", verdict, r.Ticks, r.MaxAbsError, tolerance)
+	con.printf("%s over %d ticks: the largest difference is %.2g (tolerance %g)\n",
+		verdict, r.Ticks, r.MaxAbsError, tolerance)
 	con.printf("checked: %s\n", safetext.Line(strings.Join(r.Checked, ", ")))
 	for _, note := range r.Notes {
 		con.printf("note: %s\n", note)

@@ -44,7 +44,8 @@ func TestATraceFromThePythonHelper(t *testing.T) {
 	trot("replay", right).expect(t, exitUsage, "--policy")
 	trot("replay", right, "--policy", "demo").expect(t, exitOK, "match over 20 ticks", "checked: target")
 	var got parity.Result
-	trot("replay", record(0.7), "--policy", "demo", "--json").expect(t, exitFailed, "training used scale 0.7").decode(t, &got)
+	trot("replay", record(0.7), "--policy", "demo", "--json").
+		expect(t, exitFailed, "training used scale 0.7").decode(t, &got)
 	if c := got.Causes[0]; got.Match || c.Kind != "scale" || *c.Term != "target" || c.First.Tick != 1 {
 		t.Errorf("got %+v", c)
 	}

@@ -17,7 +17,7 @@ func init() { register[reportCmd]("report", "Turn a log into one HTML page that 
 
 type reportCmd struct {
 	Log    string `arg:"" help:"A log that a run recorded."`
-	Output string `short:"o" placeholder:"FILE.html" help:"The page to write (default: the log's name with .html, in this folder)."`
+	Output string `short:"o" placeholder:"FILE.html" help:"${report_output}"`
 	Force  bool   `help:"Replace that file if it exists."`
 
 	From       time.Duration  `placeholder:"T" help:"Begin at this time since the first tick, such as 10m30s."`
@@ -41,7 +41,8 @@ func (c *reportCmd) options() (report.Options, error) {
 }
 
 func (c *reportCmd) Run(con *console) error {
-	defer cleanUpOnSignals()()
+	stopSignals := cleanUpOnSignals()
+	defer stopSignals()
 	options, err := c.options()
 	if err != nil {
 		return err
@@ -57,14 +58,9 @@ func (c *reportCmd) Run(con *console) error {
 	if err := checkOutput(c.Output, c.Force); err != nil {
 		return err
 	}
-	ticks := time.Tick(progressTime)
-	options.Progress = func() {
-		select {
-		case <-ticks:
-			con.notef("reading: %d%%", 100*log.Offset()/log.Size)
-		default:
-		}
-	}
+
+	progress := con.progressNotes()
+	options.Progress = func() { progress("reading: %d%%", 100*log.Offset()/log.Size) }
 	var verdict report.Verdict
 	err = atomicfile.Write(c.Output, c.Force, func(w io.Writer) (err error) {
 		if verdict, err = report.Write(w, log, options); err != nil {
@@ -75,6 +71,7 @@ func (c *reportCmd) Run(con *console) error {
 	if err != nil {
 		return err
 	}
+
 	con.printf("%s.\n", safetext.Line(verdict.Headline))
 	for _, finding := range verdict.Findings {
 		con.printf("  %s.\n", safetext.Line(finding))

@@ -10,7 +10,7 @@ import (
 )
 
 // signalActions say what becomes of the signals that would end or stop the process.
-// Under a driven robot, none may.
+// While a robot is driven, none may have its usual effect.
 type signalActions struct {
 	// quit is for SIGINT, SIGTERM and SIGQUIT, which somebody means each time.
 	quit func()
@@ -24,10 +24,18 @@ type signalActions struct {
 
 // onSignals acts on signals until stop. After one that ends the run, con waits only briefly for its output.
 func onSignals(con *console, act signalActions) (stop func()) {
+	quit := func() {
+		act.quit()
+		con.hurry()
+	}
+	hangUp := func() {
+		act.hangUp()
+		con.hurry()
+	}
 	// Each kind has its own channel, so that a flood of one cannot crowd out another.
 	stops := []func(){
-		onEach(func() { act.quit(); con.hurry() }, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT),
-		onEach(func() { act.hangUp(); con.hurry() }, syscall.SIGHUP),
+		onEach(quit, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT),
+		onEach(hangUp, syscall.SIGHUP),
 		onEach(act.brokenPipe, syscall.SIGPIPE),
 	}
 	if act.suspend != nil {
@@ -40,8 +48,9 @@ func onSignals(con *console, act signalActions) (stop func()) {
 	}
 }
 
+// onEach calls act for each signal of these kinds, until stop.
 func onEach(act func(), kinds ...os.Signal) (stop func()) {
-	signals := make(chan os.Signal, 4)
+	signals := make(chan os.Signal, 4) // a second Ctrl-C has its own meaning, so a few must be kept
 	signal.Notify(signals, kinds...)
 	spawn.Go(func() {
 		for range signals {

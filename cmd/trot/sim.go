@@ -15,6 +15,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/hal/sim"
+	"github.com/trotrt/trot/internal/runtime/config"
 	"github.com/trotrt/trot/internal/runtime/emulate"
 	"github.com/trotrt/trot/internal/runtime/operator/socket"
 	"github.com/trotrt/trot/internal/runtime/realtime"
@@ -26,10 +27,10 @@ func init() { register[simCmd]("sim", "Serve a simulated robot on a pty or a net
 
 type simCmd struct {
 	Robot   string `required:"" placeholder:"R" help:"A preset, a robot.yaml or a URDF."`
-	Link    string `xor:"where" placeholder:"PATH" help:"Where to link the pty. For a robot with several lines, a folder of links."`
+	Link    string `xor:"where" placeholder:"PATH" help:"${sim_link}"`
 	Network string `xor:"where" placeholder:"IFACE" help:"Serve a factory robot on this network interface, such as lo."`
-	As      string `enum:"robot,motors" default:"robot" help:"robot: what the host talks to. motors: the buses and IMU behind a bridge, for the real firmware to drive."`
-	ScanTo  string `placeholder:"SOCKET" help:"Measure the height scans that the run at this control socket takes, and send them to it."`
+	As      string `enum:"robot,motors" default:"robot" help:"${sim_as}"`
+	ScanTo  string `placeholder:"SOCKET" help:"${sim_scan_to}"`
 	OnBox   bool   `help:"Prop the body up, so that the legs hang free for trot jog."`
 	worldFlags
 }
@@ -63,6 +64,7 @@ func (c *simCmd) Run(con *console) error {
 	if robot.Hardware.IsFactory() && c.Network == "" {
 		return fmt.Errorf("robot %s is on a network; give --network, such as --network lo, and no --link", robot.Source)
 	}
+
 	options := c.options()
 	options.Flaws = robot.Flaws
 	world, err := options.Open(&robot.Description)
@@ -87,6 +89,13 @@ func (c *simCmd) Run(con *console) error {
 	}
 	defer server.Close()
 
+	return c.serve(ctx, con, robot, rig, server, world)
+}
+
+// serve runs the world in real time until a signal ends ctx, and prints what became of the robot.
+func (c *simCmd) serve(
+	ctx context.Context, con *console, robot *config.Robot, rig *emulate.Rig, server *emulate.Server, world *sim.World,
+) error {
 	var names []string
 	for _, l := range rig.Lines {
 		names = append(names, l.Name)
@@ -95,22 +104,31 @@ func (c *simCmd) Run(con *console) error {
 		safetext.Line(robot.Name), server.Path, safetext.Line(strings.Join(names, ", ")))
 	con.notef("It has emulated %s.", robot.Hardware.Abilities(&robot.Description).Motors)
 	noteFlaws(con, robot)
+
 	// A real device does not wait its turn behind other programs.
-	defer realtime.RaiseProcess()()
-	defer realtime.AddProcessors()()
+	restorePriority := realtime.RaiseProcess()
+	defer restorePriority()
+	restoreProcessors := realtime.AddProcessors()
+	defer restoreProcessors()
+
 	var result simResult
 	scans := c.sendScans(ctx, con)
-	err = server.Serve(ctx, world, func() {
+	err := server.Serve(ctx, world, func() {
 		scans.Follow(world)
-		if s := rig.Stats(); s.WatchdogTrips > result.WatchdogTrips {
-			result.WatchdogTrips, result.DampedAfter = s.WatchdogTrips, new(float64(s.DampedAfter)/float64(time.Millisecond))
-			con.notef("watchdog tripped: the motors went to their safe state %.1f ms after the last command", *result.DampedAfter)
+		if stats := rig.Stats(); stats.WatchdogTrips > result.WatchdogTrips {
+			ms := float64(stats.DampedAfter) / float64(time.Millisecond)
+			result.WatchdogTrips = stats.WatchdogTrips
+			result.DampedAfter = &ms
+			con.notef("watchdog tripped: the motors went to their safe state %.1f ms after the last command", ms)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	result.Safe, result.Position, result.Sim = rig.Safe(), world.Truth().Position, world.Summary()
+
+	result.Safe = rig.Safe()
+	result.Position = world.Truth().Position
+	result.Sim = world.Summary()
 	result.Motors = [...]string{hal.Limp: "limp", hal.Damp: "damping", hal.Active: "driven"}[rig.Drive()]
 	con.printf("watchdog trips  %d\nmotors          %s\nfell            %t\nended at        x %.2f m, y %.2f m\n",
 		result.WatchdogTrips, result.Motors, result.Sim.Fell, result.Position[0], result.Position[1])

@@ -14,7 +14,10 @@ import (
 	"time"
 )
 
-var startPolicy, startRobot = flag.String("policy", "demo", "for BenchmarkStart"), flag.String("robot", "demo", "for BenchmarkStart")
+var (
+	startPolicy = flag.String("policy", "demo", "for BenchmarkStart")
+	startRobot  = flag.String("robot", "demo", "for BenchmarkStart")
+)
 
 // BenchmarkStart times the real binary from its start to its first tick, and reads its peak memory once it walks.
 func BenchmarkStart(b *testing.B) {

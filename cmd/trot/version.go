@@ -19,23 +19,31 @@ var version, commit string
 
 type versionCmd struct{}
 
+type versionResult struct {
+	Version  string `json:"version"`
+	Commit   string `json:"commit"`
+	Kernel   string `json:"kernel"`
+	Numerics int    `json:"numerics"`
+	Go       string `json:"go"`
+	Platform string `json:"platform"`
+}
+
 func (versionCmd) Run(con *console) error {
 	builtVersion, builtCommit := describeBuild(debug.ReadBuildInfo())
-	v := struct {
-		Version  string `json:"version"`
-		Commit   string `json:"commit"`
-		Kernel   string `json:"kernel"`
-		Numerics int    `json:"numerics"`
-		Go       string `json:"go"`
-		Platform string `json:"platform"`
-	}{
-		cmp.Or(version, builtVersion, "unknown"), cmp.Or(commit, builtCommit, "unknown"),
-		model.Kernel(), fmath.Version, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH,
+	v := versionResult{
+		Version:  cmp.Or(version, builtVersion, "unknown"),
+		Commit:   cmp.Or(commit, builtCommit, "unknown"),
+		Kernel:   model.Kernel(),
+		Numerics: fmath.Version,
+		Go:       runtime.Version(),
+		Platform: runtime.GOOS + "/" + runtime.GOARCH,
 	}
-	con.printf("trot      %s\ncommit    %s\nkernel    %s\nnumerics  %d\nbuilt     %s %s\n", v.Version, v.Commit, v.Kernel, v.Numerics, v.Go, v.Platform)
+	con.printf("trot      %s\ncommit    %s\nkernel    %s\nnumerics  %d\nbuilt     %s %s\n",
+		v.Version, v.Commit, v.Kernel, v.Numerics, v.Go, v.Platform)
 	return con.report(v)
 }
 
+// pseudoVersion matches the time and the commit that end the version of an untagged module.
 var pseudoVersion = regexp.MustCompile(`\d{14}-([0-9a-f]{12})$`)
 
 // describeBuild finds the commit of a build from a checkout, or of `go install`, which knows only a version.

@@ -16,7 +16,7 @@ import (
 type worldFlags struct {
 	Scene   string      `placeholder:"FILE.xml" help:"Simulate this MJCF scene with MuJoCo."`
 	Terrain terrainFlag `placeholder:"KIND[:SIZE]" help:"The built-in physics' ground: flat, rough, slope or stairs."`
-	Seed    *int        `placeholder:"N" help:"The seed of what is random in a simulation, in place of 1 or a scenario's."`
+	Seed    *int        `placeholder:"N" help:"${seed}"`
 }
 
 type terrainFlag struct{ spec terrain.Spec }
