@@ -22,7 +22,7 @@ type Abilities struct {
 	Ceilings []Ceiling
 }
 
-// Ceiling is the largest gains that reach a joint's motor, at the joint. Zero is no limit.
+// Ceiling is the largest gains that openRegisters a joint's motor, at the joint. Zero is no limit.
 type Ceiling struct {
 	Kp, Kd float32
 	// Refuses says that the device rejects a command beyond them, and damps. Otherwise the gains are cut.
@@ -40,7 +40,9 @@ func (b *Bridge) abilities(_ *Hardware, d *hal.Description) Abilities {
 	config := bridge.Config{MaxKp: b.MaxKp, MaxKd: b.MaxKd}
 	for i := range d.Joints {
 		kp, kd := config.Ceilings(&d.Joints[i])
-		a.Ceilings = append(a.Ceilings, Ceiling{kp, kd, true, "max_kp and max_kd under hardware.bridge"})
+		a.Ceilings = append(a.Ceilings, Ceiling{
+			Kp: kp, Kd: kd, Refuses: true, Setting: "max_kp and max_kd under hardware.bridge",
+		})
 	}
 	return a
 }
@@ -53,10 +55,10 @@ func (d *Direct) abilities(h *Hardware, _ *hal.Description) Abilities {
 		traits := b.Protocol.driver(motors).Traits()
 		a.NoWatchdog = a.NoWatchdog || b.Protocol.facts().noWatchdog
 		a.Lacks |= (hal.HasTorque | hal.HasTemperature | hal.HasVoltage) &^ traits.Signals
-		for place, most := range traits.Ceilings {
+		for place, ceiling := range traits.Ceilings {
 			m := motors[place]
-			square := m.Gear * m.Gear
-			a.Ceilings[m.Joint] = Ceiling{Kp: most.Kp * square, Kd: most.Kd * square}
+			square := m.Gear * m.Gear // a gear scales both the angle and the torque
+			a.Ceilings[m.Joint] = Ceiling{Kp: ceiling.Kp * square, Kd: ceiling.Kd * square}
 		}
 		if !slices.Contains(types, b.Type) {
 			types = append(types, b.Type)

@@ -6,7 +6,7 @@ import (
 	"github.com/trotrt/trot/hal"
 )
 
-// Backend is one way to reach a robot's motors and sensors, with its settings.
+// Backend is one way to openRegisters a robot's motors and sensors, with its settings.
 type Backend interface {
 	// lines lists its serial lines, if it has any. baud is Options.Baud.
 	lines(baud int) []Line
@@ -14,9 +14,9 @@ type Backend interface {
 	open(o *opening) (hal.Robot, error)
 	// emulate puts what open talks to in front of a plant.
 	emulate(h *Hardware, d *hal.Description, plant hal.Robot) Emulator
-	// examine checks the way to the robot before it is opened. After a failed check named "port", it is not.
+	// examine checks the way to the robot before it is opened. A failed check named "port" keeps it closed.
 	examine(o *opening, e Examiner)
-	// advice is for the faults that show once it is open.
+	// advice is for the faults that show once the robot is open.
 	advice() Advice
 	// traits describes one of h's motors.
 	traits(h *Hardware, m Motor) Traits

@@ -34,8 +34,8 @@ func readBridge(n *yamlfile.Node, joints []string) (Backend, []Motor) {
 		Port:    optionalText(own.Get("port")),
 		Baud:    own.Get("baud").IntOr(minBaud, maxBaud, bridge.DefaultBaud),
 		MaxBaud: own.Get("max_baud").IntOr(minBaud, maxBaud, 0),
-		MaxKp:   float32(own.Get("max_kp").FloatIn(1e-3, 1e6, 0)),
-		MaxKd:   float32(own.Get("max_kd").FloatIn(1e-3, 1e6, 0)),
+		MaxKp:   float32(own.Get("max_kp").FloatIn(minGain, maxGain, 0)),
+		MaxKd:   float32(own.Get("max_kd").FloatIn(minGain, maxGain, 0)),
 
 		ReplyTimeout: readReplyTimeout(own),
 	}
@@ -54,7 +54,7 @@ func readBridgeMotors(section *yamlfile.Node, joints []string) (motors []Motor) 
 		})
 	}
 	for i, m := range bridge.DefaultMotors(len(joints)) {
-		motors = append(motors, Motor{m.Bus, bus.Motor{Joint: i, ID: m.ID, Gear: m.Gear}})
+		motors = append(motors, Motor{Bus: m.Bus, Motor: bus.Motor{Joint: i, ID: m.ID, Gear: m.Gear}})
 	}
 	return motors
 }
@@ -65,11 +65,12 @@ func (b *Bridge) lines(baud int) []Line {
 
 // BridgeLink is what a driver would tell the robot's bridge, and the way to it, for a test of the bridge itself.
 func (h *Hardware) BridgeLink(d *hal.Description, source string, o Options) (bridge.Config, port.Dialer, error) {
-	b, is := h.Backend.(*Bridge)
-	if !is {
-		return bridge.Config{}, nil, fmt.Errorf("robot %s has no bridge, so nothing on it speaks the serial protocol", source)
+	b, isBridge := h.Backend.(*Bridge)
+	if !isBridge {
+		err := fmt.Errorf("robot %s has no bridge, so nothing on it speaks the serial protocol", source)
+		return bridge.Config{}, nil, err
 	}
-	o.Period = hal.WatchdogTimeout / 3 // the longest that a run may have
+	o.Period = longestPeriod
 	opening := h.opening(d, source, o)
 	c := b.config(opening)
 	return c, opening.dialer(BridgeLine, c.Baud), c.Check()
@@ -128,7 +129,8 @@ func (*Bridge) behindBridge(h *Hardware) *Direct {
 	d := &Direct{IMU: witMotion{baud: witmotion.Baud}}
 	for _, m := range h.Motors {
 		for len(d.Buses) <= m.Bus {
-			d.Buses = append(d.Buses, Bus{Name: fmt.Sprint("bus", len(d.Buses)), Baud: m8010.Baud, Protocol: m8010Bus{}})
+			name := fmt.Sprint("bus", len(d.Buses))
+			d.Buses = append(d.Buses, Bus{Name: name, Baud: m8010.Baud, Protocol: m8010Bus{}})
 		}
 	}
 	return d

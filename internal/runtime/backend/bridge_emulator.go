@@ -7,8 +7,8 @@ import (
 	"github.com/trotrt/trot/internal/hal/bridge"
 )
 
-// bridged stands between a bridge.Device and its plant, where the firmware's motors would.
-type bridged struct {
+// bridgedMotors stands between a bridge.Device and its plant, where the firmware's motors would.
+type bridgedMotors struct {
 	hal.Robot
 	device *bridge.Device
 	silent [hal.MaxJoints]bool
@@ -16,12 +16,13 @@ type bridged struct {
 }
 
 func (b *Bridge) emulate(_ *Hardware, d *hal.Description, plant hal.Robot) Emulator {
-	motors := &bridged{Robot: plant}
+	motors := &bridgedMotors{Robot: plant}
 	motors.device = bridge.NewDevice(motors, d)
-	return Emulator{[]EmulatedLine{{BridgeLine, b.Baud, motors.device}}, motors, nil, listenOnPtys}
+	line := EmulatedLine{Name: BridgeLine, Baud: b.Baud, Device: motors.device}
+	return Emulator{Lines: []EmulatedLine{line}, EmulatedMotors: motors, listen: listenOnPtys}
 }
 
-func (m *bridged) Read(s *hal.State) error {
+func (m *bridgedMotors) Read(s *hal.State) error {
 	err := m.Robot.Read(s)
 	for i, silent := range m.silent {
 		if silent {
@@ -31,18 +32,18 @@ func (m *bridged) Read(s *hal.State) error {
 	return err
 }
 
-func (m *bridged) Write(c *hal.Command) error {
+func (m *bridgedMotors) Write(c *hal.Command) error {
 	m.drive = c.Drive
 	return m.Robot.Write(c)
 }
 
-func (m *bridged) Silence(joint int, silent bool) { m.silent[joint] = silent }
+func (m *bridgedMotors) Silence(joint int, silent bool) { m.silent[joint] = silent }
 
-func (m *bridged) Safe() bool { return m.drive == hal.Damp }
+func (m *bridgedMotors) Safe() bool { return m.drive == hal.Damp }
 
-func (m *bridged) Drive() hal.Drive { return m.drive }
+func (m *bridgedMotors) Drive() hal.Drive { return m.drive }
 
-func (m *bridged) Trips() (int, time.Duration) {
+func (m *bridgedMotors) Trips() (int, time.Duration) {
 	s := m.device.Stats()
 	return s.WatchdogTrips, s.DampedAfter
 }

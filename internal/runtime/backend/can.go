@@ -24,11 +24,11 @@ type canLine struct {
 func readCANLine(n *yamlfile.Node, formats can.Formats, usual *can.Carrier, own ...string) canLine {
 	busKeys(n, append(own, "carrier", "reduction", "motor_timeout_s", "accept_no_checksum")...)
 	l := canLine{carrier: usual, acceptsNoChecksum: n.Get("accept_no_checksum").Bool()}
-	var names, suited []string
+	var names, suitable []string
 	for _, c := range can.Carriers {
 		names = append(names, c.Name)
 		if c.Takes&formats == formats {
-			suited = append(suited, c.Name)
+			suitable = append(suitable, c.Name)
 		}
 	}
 	if stated := n.Get("carrier"); stated.Present() {
@@ -36,12 +36,12 @@ func readCANLine(n *yamlfile.Node, formats can.Formats, usual *can.Carrier, own 
 	} else {
 		stated.TakenAs(usual.Name)
 	}
-	if !slices.Contains(suited, l.carrier.Name) {
+	if !slices.Contains(suitable, l.carrier.Name) {
 		n.Get("carrier").Fail("%s cannot carry the %v of these motors; use one of %s",
-			l.carrier.Name, formats, strings.Join(suited, ", "))
+			l.carrier.Name, formats, strings.Join(suitable, ", "))
 	}
 	if l.carrier == can.SocketCAN {
-		checkInterface(n, suited[1:])
+		checkInterface(n, suitable[1:]) // the first is SocketCAN itself
 	}
 	return l
 }
@@ -57,11 +57,11 @@ func checkInterface(n *yamlfile.Node, adapters []string) {
 	}
 }
 
-// facts gives those that the carrier decides.
+// facts gives the facts that the carrier decides.
 func (l canLine) facts() busFacts {
 	return busFacts{
 		baud: l.carrier.Baud, gear: 1, carrier: l.carrier,
-		needsSoundLine: l.carrier != can.SocketCAN && !l.acceptsNoChecksum,
+		lacksChecksum: l.carrier != can.SocketCAN && !l.acceptsNoChecksum,
 	}
 }
 
@@ -92,9 +92,11 @@ func newCANPort(p Protocol, motors []bus.Motor) *canPort {
 		return nil
 	}
 	frames := p.driver(motors).(*canbus.Link).Frames()
-	return &canPort{carrier, can.SocketOptions{FD: frames.Formats&can.FD != 0, Filters: frames.Filters}}
+	socket := can.SocketOptions{FD: frames.Formats&can.FD != 0, Filters: frames.Filters}
+	return &canPort{carrier: carrier, socket: socket}
 }
 
+// usualInterface matches names that are surely meant as a network interface, and not as a serial port.
 var usualInterface = regexp.MustCompile(`^(v|sl)?can[0-9]+$`)
 
 // isInterface reports whether the line is a network interface, and not a simulator's pty in its place.
@@ -130,18 +132,20 @@ func isPty(path string) bool {
 
 // examineInterface looks at a network interface that has opened, and so is up and at the right rates.
 func examineInterface(e Examiner, l Line) {
-	i, known := can.Describe(l.Path)
+	info, known := can.Describe(l.Path)
 	switch {
-	case !known || i.BitRate == 0:
+	case !known || info.BitRate == 0:
 		e.OK("can", "line %s: %s does not tell its bit rate", l.Name, l.Path)
-	case i.State != can.StateActive:
-		e.Fail("can", "check the motors' power, the cable, and that each end of the bus has 120 Ω\nthen "+
-			can.SetUpAdvice(l.Path, l.can.socket.FD), "line %s: %s has counted many errors", l.Name, l.Path)
-	case i.RestartMillis == 0:
-		e.OK("can", "line %s: %s runs at %d bit/s; after bus-off it must be set down and up", l.Name, l.Path, i.BitRate)
+	case info.State != can.StateActive:
+		fix := "check the motors' power, the cable, and that each end of the bus has 120 Ω\n" +
+			"then " + can.SetUpAdvice(l.Path, l.can.socket.FD)
+		e.Fail("can", fix, "line %s: %s has counted many errors", l.Name, l.Path)
+	case info.RestartMillis == 0:
+		e.OK("can", "line %s: %s runs at %d bit/s; after bus-off it must be set down and up",
+			l.Name, l.Path, info.BitRate)
 	default:
 		e.OK("can", "line %s: %s runs at %d bit/s, and restarts %d ms after bus-off",
-			l.Name, l.Path, i.BitRate, i.RestartMillis)
+			l.Name, l.Path, info.BitRate, info.RestartMillis)
 	}
 }
 

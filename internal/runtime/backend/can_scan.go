@@ -19,9 +19,9 @@ type CANFamily struct {
 
 // CANFamilies has every CAN protocol. Those with FD frames come last, and suit only a bus with no classic node.
 var CANFamilies = []CANFamily{
-	{"robstride", "", robstride.RollCall, nil},
-	{"mit_can", "damiao", mitcan.Damiao.RollCall(), nil},
-	{"mit_can", "cubemars", nil, mitcan.CubeMars.RollCallByCommand()},
-	{"mit_can", "mit", nil, mitcan.MIT.RollCallByCommand()},
-	{"moteus", "", moteus.RollCall, nil},
+	{Type: "robstride", RollCall: robstride.RollCall},
+	{Type: "mit_can", Dialect: "damiao", RollCall: mitcan.Damiao.RollCall()},
+	{Type: "mit_can", Dialect: "cubemars", ByCommand: mitcan.CubeMars.RollCallByCommand()},
+	{Type: "mit_can", Dialect: "mit", ByCommand: mitcan.MIT.RollCallByCommand()},
+	{Type: "moteus", RollCall: moteus.RollCall},
 }

@@ -8,12 +8,15 @@ import (
 	"github.com/trotrt/trot/internal/clock"
 )
 
-// unguarded gives a message for each bus whose bytes can be damaged with nothing to show it.
-func (d *Direct) unguarded(o *opening) (messages []string) {
+// checksumWarnings gives a message for each bus whose bytes can be damaged with nothing to show it.
+func (d *Direct) checksumWarnings(o *opening) (messages []string) {
 	lines := o.hardware.Lines(o.Port, o.Baud) // the buses come first
 	for i, b := range d.Buses {
+		if !b.Protocol.facts().lacksChecksum || lines[i].Path == "" {
+			continue
+		}
 		device, err := filepath.EvalSymlinks(lines[i].Path)
-		if !b.Protocol.facts().needsSoundLine || lines[i].Path == "" || err != nil || keepsBytesWhole(device) {
+		if err != nil || keepsBytesWhole(device) {
 			continue
 		}
 		messages = append(messages, fmt.Sprintf("bus %q: %s is not native USB, and its frames have no checksum, "+
@@ -23,13 +26,13 @@ func (d *Direct) unguarded(o *opening) (messages []string) {
 	return messages
 }
 
-// warnUnguarded is for a run on the robot's ports. An inspection drives nothing, and virtual time has no ports.
-func (d *Direct) warnUnguarded(o *opening) {
+// warnOfChecksums is for a run on the robot's ports. An inspection drives nothing, and virtual time has no ports.
+func (d *Direct) warnOfChecksums(o *opening) {
 	_, virtual := o.Clock.(*clock.Virtual)
 	if o.Inspect || virtual || o.Warn == nil {
 		return
 	}
-	for _, message := range d.unguarded(o) {
+	for _, message := range d.checksumWarnings(o) {
 		o.Warn(message)
 	}
 }

@@ -34,8 +34,8 @@ func TestSlcanWantsNativeUSB(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range []struct {
-		name, port string
-		unguarded  bool
+		name, port       string
+		checksumWarnings bool
 	}{
 		{"native USB", device("ttyACM4"), false},
 		{"a pty", pty, false},
@@ -58,7 +58,7 @@ func TestSlcanWantsNativeUSB(t *testing.T) {
 				Period: b.options.Period, IMU: idleIMU{}, Dial: emulate.Cables{}.Dial,
 				Warn: func(w string) { warned += w },
 			})
-			if failed != c.unguarded || strings.Contains(warned, `"front"`) != c.unguarded {
+			if failed != c.checksumWarnings || strings.Contains(warned, `"front"`) != c.checksumWarnings {
 				t.Errorf("the doctor failed it: %t; a run warned %q", failed, warned)
 			}
 			b.options.Warn = func(w string) { t.Errorf("on virtual cables: %s", w) }

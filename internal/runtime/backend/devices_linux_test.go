@@ -25,7 +25,7 @@ func TestStandardInputSurvivesOpeningAPinOrABus(t *testing.T) {
 			t.Error("the stop does not follow its pin")
 		}
 		for _, imu := range []chipIMU{{model: &mpu6050.Model}, {model: &icm42688.Model}} {
-			if _, _, err := imu.reach(); err == nil || !strings.Contains(err.Error(), "this computer has no") {
+			if _, _, err := imu.openRegisters(); err == nil || !strings.Contains(err.Error(), "this computer has no") {
 				t.Error(err)
 			}
 		}

@@ -66,7 +66,8 @@ func (d *Direct) open(o *opening) (hal.Robot, error) {
 	if err != nil {
 		return nil, errors.Join(err, c.CloseSensors())
 	}
-	d.warnUnguarded(o)
+
+	d.warnOfChecksums(o)
 	for i, b := range d.Buses {
 		motors := motorsOn(i, o.hardware.Motors)
 		c.Buses = append(c.Buses, bus.Bus{
@@ -74,6 +75,7 @@ func (d *Direct) open(o *opening) (hal.Robot, error) {
 			Protocol: b.Protocol.driver(motors), Motors: motors, ReplyTimeout: b.ReplyTimeout,
 		})
 	}
+
 	d.warnOfTurns(o)
 	r, err := bus.Open(o.Clock, c)
 	if err != nil {
@@ -91,7 +93,7 @@ func (d *Direct) checkOptions(o *Options) error {
 		if err := o.checkReplyTimeout(b.ReplyTimeout); err != nil {
 			return fmt.Errorf("bus %q: %w", b.Name, err)
 		}
-		if facts := b.Protocol.facts(); facts.slowest(o.Period) < o.Period {
+		if facts := b.Protocol.facts(); facts.limitPeriod(o.Period) < o.Period {
 			return fmt.Errorf("bus %q: its motors let go after %v of silence, too near the period of %v; "+
 				"raise their timeout and motor_timeout_s", b.Name, facts.timeout, o.Period)
 		}
@@ -122,20 +124,21 @@ func (d *Direct) emulate(h *Hardware, description *hal.Description, plant hal.Ro
 	bench := bus.NewBench(plant, description)
 	var lines []EmulatedLine
 	for i, b := range d.Buses {
-		lines = append(lines, EmulatedLine{b.Name, b.Baud, b.Protocol.emulator(bench.Shafts(motorsOn(i, h.Motors)))})
+		shafts := bench.Shafts(motorsOn(i, h.Motors))
+		lines = append(lines, EmulatedLine{Name: b.Name, Baud: b.Baud, Device: b.Protocol.emulator(shafts)})
 	}
 	imu := d.IMU.line()
-	lines = append(lines, EmulatedLine{imu.Name, imu.Baud, d.IMU.emulator(bench, h.Mounting)})
+	lines = append(lines, EmulatedLine{Name: imu.Name, Baud: imu.Baud, Device: d.IMU.emulator(bench, h.Mounting)})
 	if d.EmergencyStop != "" {
 		feeder := &chip.Feeder{Bench: bench, Mounting: h.Mounting}
-		lines = append(lines, EmulatedLine{StopFeedLine, chip.FeedBaud, feeder})
+		lines = append(lines, EmulatedLine{Name: StopFeedLine, Baud: chip.FeedBaud, Device: feeder})
 	}
-	return Emulator{lines, bench, nil, listenOnPtys}
+	return Emulator{Lines: lines, EmulatedMotors: bench, listen: listenOnPtys}
 }
 
 func (d *Direct) examine(o *opening, e Examiner) {
 	examineLines(o, e)
-	for _, message := range d.unguarded(o) {
+	for _, message := range d.checksumWarnings(o) {
 		e.FailWith("checksum", message)
 	}
 }
@@ -154,13 +157,7 @@ func (d *Direct) advice() Advice {
 }
 
 func (d *Direct) traits(h *Hardware, m Motor) Traits {
-	place := 0
-	for _, earlier := range h.Motors[:m.Joint] {
-		if earlier.Bus == m.Bus {
-			place++
-		}
-	}
-	t := d.Buses[m.Bus].Protocol.traits(place)
+	t := d.Buses[m.Bus].Protocol.traits(placeOnBus(m, h.Motors))
 	t.LosesTurns = t.LosesTurns || m.Reduction != 0
 	return t
 }
@@ -174,7 +171,7 @@ func (d *Direct) busNames() (names []string) {
 
 func (d *Direct) idlePeriod(period time.Duration) time.Duration {
 	for _, b := range d.Buses {
-		period = b.Protocol.facts().slowest(period)
+		period = b.Protocol.facts().limitPeriod(period)
 	}
 	return period
 }

@@ -25,8 +25,8 @@ func readDirect(n *yamlfile.Node, joints []string) (Backend, []Motor) {
 
 func (d *Direct) readBuses(buses, motorSection *yamlfile.Node, joints []string) []Motor {
 	sections := buses.Entries()
-	if n := len(sections); n < 1 || n > hal.MaxJoints {
-		buses.Fail("found %d buses; 1 to %d are supported", n, hal.MaxJoints)
+	if len(sections) < 1 || len(sections) > hal.MaxJoints {
+		buses.Fail("found %d buses; 1 to %d are supported", len(sections), hal.MaxJoints)
 		return nil
 	}
 	for _, n := range sections {
@@ -40,11 +40,14 @@ func (d *Direct) readBuses(buses, motorSection *yamlfile.Node, joints []string) 
 		}
 		return index, d.Buses[index].Protocol
 	})
+
+	// A motor's reduction is its own, or else its bus's, or else that of its model.
 	for i := range motors {
 		m := &motors[i]
-		usual := d.Buses[m.Bus].Protocol.traits(len(motorsOn(m.Bus, motors[:i]))).Reduction
+		usual := d.Buses[m.Bus].Protocol.traits(placeOnBus(*m, motors)).Reduction
 		m.Reduction = cmp.Or(m.Reduction, readReduction(sections[m.Bus]), usual)
 	}
+
 	for i, n := range sections {
 		if motorsOn(i, motors) == nil {
 			n.Fail("no motor is on this bus; remove it, or name it under `motors`")
@@ -67,7 +70,7 @@ func readBus(n *yamlfile.Node, earlier []Bus) Bus {
 	return b
 }
 
-// readPort refuses one that a bus has taken.
+// readPort refuses a port that a bus has taken.
 func readPort(n *yamlfile.Node, taken []Bus) string {
 	path := optionalText(n)
 	if i := slices.IndexFunc(taken, func(b Bus) bool { return b.Port == path }); i >= 0 && path != "" {

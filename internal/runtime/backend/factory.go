@@ -27,7 +27,7 @@ type Factory struct {
 // maker is one protocol of factory robots, with its settings.
 type maker interface {
 	// motors says what they are, for messages, and gives the largest gains that a command carries.
-	motors() (name string, most Ceiling)
+	motors() (name string, ceiling Ceiling)
 	// noStop is the advice for a robot whose states carry no remote with a stop, and otherwise "".
 	noStop() string
 	// address is ours on the named interface. Its error says what to mend. It sends nothing.
@@ -59,20 +59,26 @@ func readFactory(n *yamlfile.Node, key string, joints []string, m maker, own ...
 			n.Get(other).Fail("a factory robot's own controller knows its wiring; remove this")
 		}
 	}
-	_, wheels := m.(interface{ carriesWheels() })
-	switch n := len(joints); {
-	case n == factory.Joints, wheels && n == factory.Joints+factory.Legs:
-	case wheels:
-		section.Fail("this protocol carries %d joints, or %d with wheels, and the robot has %d",
-			factory.Joints, factory.Joints+factory.Legs, n)
-	default:
-		section.Fail("this protocol carries %d joints, and the robot has %d", factory.Joints, n)
-	}
+	checkJointCount(section, m, len(joints))
 	var motors []Motor
 	for i := range joints {
-		motors = append(motors, Motor{0, bus.Motor{Joint: i, ID: i, Gear: 1}})
+		motors = append(motors, Motor{Motor: bus.Motor{Joint: i, ID: i, Gear: 1}})
 	}
-	return &Factory{optionalText(section.Get("interface")), m}, motors
+	return &Factory{Interface: optionalText(section.Get("interface")), maker: m}, motors
+}
+
+func checkJointCount(section *yamlfile.Node, m maker, joints int) {
+	const withWheels = factory.Joints + factory.Legs
+	_, carriesWheels := m.(interface{ carriesWheels() })
+	switch {
+	case joints == factory.Joints:
+	case carriesWheels && joints == withWheels:
+	case carriesWheels:
+		section.Fail("this protocol carries %d joints, or %d with wheels, and the robot has %d",
+			factory.Joints, withWheels, joints)
+	default:
+		section.Fail("this protocol carries %d joints, and the robot has %d", factory.Joints, joints)
+	}
 }
 
 // readAddress takes a robot's IPv4 address.
@@ -89,8 +95,8 @@ func readAddress(n *yamlfile.Node, usual netip.Addr) netip.Addr {
 
 // IsFactory reports whether the robot is reached over a network, through its maker's protocol.
 func (h *Hardware) IsFactory() bool {
-	_, is := h.Backend.(*Factory)
-	return is
+	_, isFactory := h.Backend.(*Factory)
+	return isFactory
 }
 
 func (*Factory) lines(int) []Line { return nil }
@@ -100,8 +106,8 @@ func (f *Factory) network(o *opening) (string, error) {
 	name := cmp.Or(o.Network, f.Interface)
 	switch {
 	case o.Port != "" || o.Baud != 0:
-		return "", fmt.Errorf("robot %s is on a network, and has no serial port; give --network, and no --port or --baud",
-			o.source)
+		return "", fmt.Errorf("robot %s is on a network, and has no serial port; "+
+			"give --network, and no --port or --baud", o.source)
 	case name == "" && o.Dial == nil:
 		return "", fmt.Errorf("robot %s names no network interface; give --network, such as --network eth0", o.source)
 	}
@@ -177,11 +183,11 @@ func (f *Factory) advice() Advice {
 func (*Factory) traits(*Hardware, Motor) Traits { return Traits{Scale: 1} }
 
 func (f *Factory) abilities(_ *Hardware, d *hal.Description) Abilities {
-	name, most := f.maker.motors()
+	name, ceiling := f.maker.motors()
 	o := f.omissions()
 	a := Abilities{Motors: name, Lacks: o.signals, HidesSilence: o.motorSilence, HidesErrors: o.motorErrors}
 	for range d.Joints {
-		a.Ceilings = append(a.Ceilings, most)
+		a.Ceilings = append(a.Ceilings, ceiling)
 	}
 	return a
 }

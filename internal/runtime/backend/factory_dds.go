@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"math"
 	"net/netip"
 
 	"github.com/trotrt/trot/internal/dds"
@@ -20,7 +21,7 @@ func readUnitreeDDS(n *yamlfile.Node, joints []string) (Backend, []Motor) {
 	u := unitreeDDS{unitreedds.Settings{
 		Address:   readAddress(own.Get("address"), unitreedds.Address),
 		Domain:    own.Get("domain").IntOr(0, dds.MaxDomain, 0),
-		MotorMode: uint8(own.Get("motor_mode").IntOr(1, 255, unitreedds.DriveMode)), // 0 is standby
+		MotorMode: uint8(own.Get("motor_mode").IntOr(1, math.MaxUint8, unitreedds.DriveMode)), // 0 is standby
 	}}
 	return readFactory(n, unitreeDDSKey, joints, u, "address", "domain", "motor_mode")
 }

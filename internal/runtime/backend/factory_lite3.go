@@ -13,6 +13,12 @@ import (
 
 const lite3Key = "lite3"
 
+// As a Lite3 is shipped, it listens at lite3Address, and sends its states to lite3StatePort.
+const (
+	lite3Address   = "192.168.1.120:43893"
+	lite3StatePort = 43897
+)
+
 // lite3Robot is a DeepRobotics Lite3.
 type lite3Robot struct {
 	udpRobot
@@ -24,9 +30,9 @@ func readLite3(n *yamlfile.Node, joints []string) (Backend, []Motor) {
 	own := n.Get(lite3Key)
 	m := &lite3Robot{}
 	b, motors := readFactory(n, lite3Key, joints, m, append([]string{"sim_host"}, udpKeys...)...)
-	m.udpRobot = readUDPRobot(own, netip.MustParseAddrPort("192.168.1.120:43893"), 43897)
+	m.udpRobot = readUDPRobot(own, netip.MustParseAddrPort(lite3Address), lite3StatePort)
 	if host := own.Get("sim_host"); host.Present() {
-		m.simHost = readAddress(host, netip.MustParseAddr("192.168.1.99"))
+		m.simHost = readAddress(host, netip.MustParseAddr("192.168.1.99")) // only an example, for the message
 	}
 	return b, motors
 }

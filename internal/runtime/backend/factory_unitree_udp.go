@@ -12,6 +12,13 @@ import (
 
 const unitreeUDPKey = "unitree_udp"
 
+const (
+	// unitreeUDPAddress is where the motor controller listens, as the robot is shipped.
+	unitreeUDPAddress = "192.168.123.10:8007"
+	// unitreeUDPLocalPort is that of the maker's low-level examples, so that one which is running is noticed.
+	unitreeUDPLocalPort = 8090
+)
+
 // unitreeUDP is a Go1, an A1 or an Aliengo.
 type unitreeUDP struct {
 	udpRobot
@@ -22,13 +29,14 @@ func readUnitreeUDP(n *yamlfile.Node, joints []string) (Backend, []Motor) {
 	own := n.Get(unitreeUDPKey)
 	m := &unitreeUDP{}
 	b, motors := readFactory(n, unitreeUDPKey, joints, m, append([]string{"layout", "crc"}, udpKeys...)...)
-	// The local port is that of the maker's low-level examples, so that one which is running is noticed.
-	m.udpRobot = readUDPRobot(own, netip.MustParseAddrPort("192.168.123.10:8007"), 8090)
+	m.udpRobot = readUDPRobot(own, netip.MustParseAddrPort(unitreeUDPAddress), unitreeUDPLocalPort)
+
 	var names []string
 	for _, l := range unitreeudp.Layouts {
 		names = append(names, l.Name)
 	}
 	m.settings.Layout = unitreeudp.Layouts[own.Get("layout").Required().Choice(names...)]
+
 	crc := own.Get("crc")
 	m.settings.MaskedCRC = crc.Present() && crc.Choice("plain", "masked") == 1
 	if m.settings.MaskedCRC && m.settings.Layout == unitreeudp.A1 {

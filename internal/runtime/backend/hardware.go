@@ -34,6 +34,7 @@ func Read(n *yamlfile.Node, joints []string) Hardware {
 	return h
 }
 
+// chooseBackend finds the one back end whose key the section has. With none, it is a bridge.
 func chooseBackend(n *yamlfile.Node) backendRow {
 	stated := slices.DeleteFunc(slices.Clone(backends), func(r backendRow) bool { return !n.Get(r.key).Present() })
 	if len(stated) == 0 {
@@ -72,8 +73,11 @@ func (h *Hardware) Advice() Advice { return h.Backend.advice() }
 // HasStop reports whether the robot has an emergency-stop circuit.
 func (h *Hardware) HasStop() bool { return h.Advice().NoStop == "" }
 
-// IdlePeriod is how often to talk to the robot when no policy says: at 50 Hz, or as its motors' timeouts need.
-func (h *Hardware) IdlePeriod() time.Duration { return h.Backend.idlePeriod(20 * time.Millisecond) }
+// usualPeriod is that of most policies, which run at 50 Hz.
+const usualPeriod = 20 * time.Millisecond
+
+// IdlePeriod is how often to talk to the robot when no policy says: usualPeriod, or as its motors' timeouts need.
+func (h *Hardware) IdlePeriod() time.Duration { return h.Backend.idlePeriod(usualPeriod) }
 
 // BehindBridge is what the bridge's firmware drives, as if the host did. It reports false if there is no bridge.
 func (h *Hardware) BehindBridge() (Hardware, bool) {

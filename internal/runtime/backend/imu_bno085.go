@@ -23,7 +23,7 @@ func readBNO085(n *yamlfile.Node, taken []Bus) IMU {
 		n.Get("port").Fail("this is for the UART, and `bus` and `address` are for I2C; keep those that the chip is on")
 	}
 	address := n.Get("address").IntOr(bno085.Address, bno085.Address+1, bno085.Address)
-	return bno085I2C{optionalText(n.Get("bus")), uint16(address)}
+	return bno085I2C{bus: optionalText(n.Get("bus")), address: uint16(address)}
 }
 
 func bno085Options(o *opening) bno085.Options { return bno085.Options{Borrow: o.Inspect, Warn: o.Warn} }
@@ -66,15 +66,16 @@ func (u bno085I2C) open(o *opening) (bus.IMU, error) {
 		}
 		return bno085.OpenI2C(o.Clock, fake, u.address, feed, bno085Options(o))
 	}
-	var wires *sysfs.I2C
+
+	var i2c *sysfs.I2C
 	err = i2cBus.open(u.bus, func(d busDevice) (err error) {
-		wires, err = sysfs.NewI2C(d.number)
+		i2c, err = sysfs.NewI2C(d.number)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return bno085.OpenI2C(o.Clock, wires, u.address, wires, bno085Options(o))
+	return bno085.OpenI2C(o.Clock, i2c, u.address, i2c, bno085Options(o))
 }
 
 func (bno085I2C) emulator(bench *bus.Bench, mounting bus.Mounting) port.Device {

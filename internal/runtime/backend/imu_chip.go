@@ -20,8 +20,9 @@ type chipIMU struct {
 func i2cChip(model *chip.Model, silicon *chip.Silicon, usual int) func(*yamlfile.Node, []Bus) IMU {
 	return func(n *yamlfile.Node, _ []Bus) IMU {
 		n.Keys("type", "bus", "address", "mounting_deg")
-		address := n.Get("address").IntOr(0x08, 0x77, usual) // I2C reserves the rest
-		return chipIMU{model, silicon, optionalText(n.Get("bus")), uint16(address)}
+		const first, last = 0x08, 0x77 // I2C reserves the other addresses
+		address := n.Get("address").IntOr(first, last, usual)
+		return chipIMU{model: model, silicon: silicon, bus: optionalText(n.Get("bus")), address: uint16(address)}
 	}
 }
 
@@ -48,7 +49,7 @@ func (u chipIMU) open(o *opening) (bus.IMU, error) {
 		c.Port = feed
 		c.Registers, err = fake.Registers(u.model)
 	} else if err == nil {
-		c.Registers, c.Port, err = u.reach()
+		c.Registers, c.Port, err = u.openRegisters()
 	}
 	if err != nil {
 		return nil, err

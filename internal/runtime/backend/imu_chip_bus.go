@@ -44,20 +44,25 @@ func (b chipBus) choose(paths []string, name string) (busDevice, bool) {
 			devices = append(devices, d)
 		}
 	}
+
+	// The first is the lowest bus's chip select 0, since a board's only chip is usually there.
 	slices.SortFunc(devices, func(x, y busDevice) int {
 		return cmp.Or(min(x.chipSelect, 1)-min(y.chipSelect, 1), x.number-y.number, x.chipSelect-y.chipSelect)
 	})
-	number, notANumber := strconv.Atoi(name)
+
+	number, err := strconv.Atoi(name)
+	isNumber := err == nil
 	for _, d := range devices {
-		byNumber := notANumber == nil && number == d.number && d.chipSelect == 0
-		if name == "" || name == d.path || name == b.alias+strings.TrimPrefix(d.path, b.prefix) || byNumber {
+		byNumber := isNumber && number == d.number && d.chipSelect == 0
+		byAlias := name == b.alias+strings.TrimPrefix(d.path, b.prefix)
+		if name == "" || name == d.path || byAlias || byNumber {
 			return d, true
 		}
 	}
 	return busDevice{}, false
 }
 
-// open finds the named device, and has its file alone opened. periph's registries would need its host.Init, which
+// open finds the named device, and calls open on just that one. periph's registries would need its host.Init, which
 // can close standard input.
 func (b chipBus) open(name string, open func(busDevice) error) error {
 	found, _ := filepath.Glob(b.prefix + "*") // the pattern is sound
@@ -76,7 +81,7 @@ func (b chipBus) open(name string, open func(busDevice) error) error {
 	return nil
 }
 
-func (u chipIMU) reach() (registers *chip.Registers, port io.Closer, err error) {
+func (u chipIMU) openRegisters() (registers *chip.Registers, port io.Closer, err error) {
 	b, open := i2cBus, u.openI2C
 	if u.model.SPI {
 		b, open = spiBus, openSPI

@@ -17,7 +17,10 @@ type witMotion struct {
 
 func readWitMotion(n *yamlfile.Node, taken []Bus) IMU {
 	n.Keys("type", "port", "baud", "mounting_deg")
-	w := witMotion{readPort(n.Get("port"), taken), n.Get("baud").IntOr(minBaud, maxBaud, witmotion.Baud)}
+	w := witMotion{
+		port: readPort(n.Get("port"), taken),
+		baud: n.Get("baud").IntOr(minBaud, maxBaud, witmotion.Baud),
+	}
 	if !slices.Contains(witmotion.Bauds, w.baud) {
 		n.Get("baud").Fail("found %d, expected one of %v: 200 samples a second need that much", w.baud, witmotion.Bauds)
 	}

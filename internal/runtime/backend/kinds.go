@@ -7,7 +7,7 @@ import (
 
 // PlaceWheels is for a file that lists no motors. Behind a bridge, it puts each wheel on its leg's bus.
 func (h *Hardware) PlaceWheels(joints []hal.Joint) {
-	if _, is := h.Backend.(*Bridge); !is || len(h.Motors) != len(joints) {
+	if _, isBridge := h.Backend.(*Bridge); !isBridge || len(h.Motors) != len(joints) {
 		return
 	}
 	for i, m := range bridge.UsualMotors(joints) {
@@ -26,13 +26,14 @@ type Freedom struct {
 // Freedom describes the motor of a joint, which must not be among PositionOnly.
 // A bridge and a factory robot carry whatever is within the joint's limits, and have watchdogs.
 func (h *Hardware) Freedom(joint int) Freedom {
-	direct, is := h.Backend.(*Direct)
-	if !is {
+	direct, isDirect := h.Backend.(*Direct)
+	if !isDirect {
 		return Freedom{}
 	}
 	m := h.Motors[joint]
 	protocol := direct.Buses[m.Bus].Protocol
-	most := protocol.driver(motorsOn(m.Bus, h.Motors)).Traits().Ceilings[len(motorsOn(m.Bus, h.Motors[:joint]))]
+	driver := protocol.driver(motorsOn(m.Bus, h.Motors))
+	ceiling := driver.Traits().Ceilings[placeOnBus(m, h.Motors)]
 	unwatched := protocol.facts().timeout == 0
-	return Freedom{Speed: most.Velocity / m.Gear, Torque: most.Torque * m.Gear, Unwatched: unwatched}
+	return Freedom{Speed: ceiling.Velocity / m.Gear, Torque: ceiling.Torque * m.Gear, Unwatched: unwatched}
 }

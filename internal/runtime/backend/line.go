@@ -24,8 +24,6 @@ const (
 	StopFeedLine = "stop.sim"
 )
 
-const minBaud, maxBaud = 9600, 100_000_000
-
 // Line is one of a robot's serial lines, or a CAN interface.
 type Line struct {
 	Name string
@@ -63,29 +61,37 @@ func served(folder, name string) bool {
 	return folder != "" && err == nil
 }
 
+// dialer opens the named line. If the line has no port, that is the error of each dial.
 func (o *opening) dialer(name string, baud int) port.Dialer {
 	if o.Dial != nil {
 		return o.Dial(name)
 	}
-	lines := o.hardware.Lines(o.Port, o.Baud)
-	err := fmt.Errorf("robot %s names no port for its line %q; "+
-		"give --port, or `port` under `hardware` in its robot.yaml", o.source, name)
-	if !o.hardware.Stated {
-		err = fmt.Errorf("%w\n  for a robot as its maker ships it, give --network, such as --network eth0", err)
+	line, err := o.findLine(name)
+	if err != nil {
+		return func() (port.Conn, error) { return nil, err }
 	}
-	for _, l := range lines {
-		if l.Name != name || l.Path == "" {
-			continue
+	line.Baud = baud
+	return line.Dialer(o.Warn)
+}
+
+// findLine gives the named line with its path, or says why it has none.
+func (o *opening) findLine(name string) (Line, error) {
+	lines := o.hardware.Lines(o.Port, o.Baud)
+	i := slices.IndexFunc(lines, func(l Line) bool { return l.Name == name && l.Path != "" })
+	if i < 0 {
+		err := fmt.Errorf("robot %s names no port for its line %q; "+
+			"give --port, or `port` under `hardware` in its robot.yaml", o.source, name)
+		if !o.hardware.Stated {
+			err = fmt.Errorf("%w\n  for a robot as its maker ships it, give --network, such as --network eth0", err)
 		}
-		if info, statErr := os.Stat(o.Port); len(lines) == 1 || statErr != nil || info.IsDir() {
-			l.Baud = baud
-			return l.Dialer(o.Warn)
-		}
-		err = fmt.Errorf("robot %s has %d lines, and --port %s is only one; "+
+		return Line{}, err
+	}
+	if info, err := os.Stat(o.Port); len(lines) > 1 && err == nil && !info.IsDir() {
+		return Line{}, fmt.Errorf("robot %s has %d lines, and --port %s is only one; "+
 			"leave --port out to use the file's ports, or give a folder of links named by line",
 			o.source, len(lines), o.Port)
 	}
-	return func() (port.Conn, error) { return nil, err }
+	return lines[i], nil
 }
 
 // feed opens a simulator's line. It gives nil where the device is real.

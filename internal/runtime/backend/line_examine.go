@@ -26,6 +26,7 @@ func examineLines(o *opening, e Examiner) {
 			e.FailWith("port", safetext.Sprintf("line %s: %v", l.Name, err))
 			continue
 		}
+
 		// Opening asks the adapter for low latency, as a run does. What counts is the timer after that.
 		device, _ := filepath.EvalSymlinks(l.Path) // an emulated line has none
 		if device != "" && slices.Contains(seen, device) {
@@ -50,7 +51,7 @@ func examineLatency(e Examiner, line, device string) {
 	if err != nil {
 		return
 	}
-	if ms <= 1 {
+	if ms <= 1 { // the least that the timer can be set to
 		e.OK("latency_timer", "line %s: the adapter's latency timer is %d ms", line, ms)
 		return
 	}

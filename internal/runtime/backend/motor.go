@@ -2,7 +2,6 @@ package backend
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/trotrt/trot/internal/hal/motor/bus"
@@ -19,7 +18,7 @@ type Motor struct {
 // Traits describes one of the robot's motors.
 func (h *Hardware) Traits(m Motor) Traits { return h.Backend.traits(h, m) }
 
-// PositionOnly lists the joints, by index, that a command's gains and torque do not reach.
+// PositionOnly lists the joints, by index, that a command's gains and torque do not openRegisters.
 func (h *Hardware) PositionOnly() (joints []int) {
 	for _, m := range h.Motors {
 		if h.Traits(m).PositionOnly {
@@ -50,6 +49,9 @@ func motorsOn(index int, all []Motor) (motors []bus.Motor) {
 	return motors
 }
 
+// placeOnBus is a motor's index among those of its bus, which is how the bus's driver knows it.
+func placeOnBus(m Motor, all []Motor) int { return len(motorsOn(m.Bus, all[:m.Joint])) }
+
 // busFinder reads which bus a motor's entry names, and gives that bus's protocol.
 type busFinder func(entry *yamlfile.Node) (int, Protocol)
 
@@ -60,16 +62,19 @@ func readMotors(section *yamlfile.Node, joints []string, busOf busFinder) (motor
 	for joint, name := range joints {
 		n := section.Get(name).Required()
 		index, protocol := busOf(n)
-		n.Keys(append([]string{"bus", "id", "direction", "zero_rad", "gear"}, protocol.readMotor(n)...)...)
+		ownKeys := protocol.readMotor(n)
+		n.Keys(append([]string{"bus", "id", "direction", "zero_rad", "gear"}, ownKeys...)...)
 		direction := n.Get("direction").IntOr(-1, 1, 1)
 		if direction == 0 {
 			n.Get("direction").Fail("found 0, expected 1 or -1")
 		}
 		facts := protocol.facts()
-		m := Motor{index, bus.Motor{
-			Joint: joint, ID: n.Get("id").Int(facts.minID, facts.maxID), Reversed: direction < 0,
-			Gear:      float32(n.Get("gear").FloatIn(0.01, 1000, facts.gear)),
-			Zero:      float32(n.Get("zero_rad").FloatIn(-4*math.Pi, 4*math.Pi, 0)),
+		m := Motor{Bus: index, Motor: bus.Motor{
+			Joint:     joint,
+			ID:        n.Get("id").Int(facts.minID, facts.maxID),
+			Reversed:  direction < 0,
+			Gear:      float32(n.Get("gear").FloatIn(minGear, maxGear, facts.gear)),
+			Zero:      float32(n.Get("zero_rad").FloatIn(-maxZero, maxZero, 0)),
 			Reduction: readReduction(n),
 		}}
 		if twin := slices.IndexFunc(motors, func(o Motor) bool { return o.Bus == m.Bus && o.ID == m.ID }); twin >= 0 {

@@ -69,7 +69,7 @@ func (h *Hardware) opening(d *hal.Description, source string, o Options) *openin
 	if o.Clock == nil {
 		o.Clock = clock.Real{}
 	}
-	return &opening{o, h, d, source}
+	return &opening{Options: o, hardware: h, description: d, source: source}
 }
 
 func (o *opening) warnf(format string, args ...any) {

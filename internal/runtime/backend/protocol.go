@@ -33,14 +33,15 @@ type busFacts struct {
 	noWatchdog bool
 	// wantsReduction says that many such motors have one encoder, and report the angle after their gears.
 	wantsReduction bool
-	// needsSoundLine says that its frames have no checksum, and that the file does not accept that.
-	needsSoundLine bool
+	// lacksChecksum says that its frames have no checksum, and that the file does not accept that.
+	lacksChecksum bool
 	// carrier is nil for a bus that is not CAN.
 	carrier *can.Carrier
 }
 
-// slowest shortens a period to what the motors bear. They hear nothing from one tick's command to the next one's poll.
-func (f busFacts) slowest(period time.Duration) time.Duration {
+// limitPeriod shortens a period to what the motors bear. They hear nothing from one tick's command to the next one's
+// poll, and a fifth of their timeout is kept for a tick that comes late.
+func (f busFacts) limitPeriod(period time.Duration) time.Duration {
 	if f.timeout == 0 {
 		return period
 	}
@@ -52,8 +53,8 @@ func busKeys(n *yamlfile.Node, own ...string) {
 	n.Keys(append([]string{"type", "port", "baud", "reply_timeout_s"}, own...)...)
 }
 
-// acknowledge refuses motors with no watchdog, unless the file accepts them.
-func acknowledge(n *yamlfile.Node, otherwise string) {
+// requireNoWatchdogAccepted refuses motors with no watchdog, unless the file accepts them.
+func requireNoWatchdogAccepted(n *yamlfile.Node, otherwise string) {
 	if !n.Get("accept_no_watchdog").Bool() {
 		n.Fail("these motors have no watchdog: if this computer hangs or the cable comes out, "+
 			"they keep their last command\n"+
@@ -61,9 +62,12 @@ func acknowledge(n *yamlfile.Node, otherwise string) {
 	}
 }
 
-func readServoGains(n *yamlfile.Node, most int) servo.Gains {
+func readServoGains(n *yamlfile.Node, maxValue int) servo.Gains {
+	const unchanged = -1 // the servo keeps the gain that it has
 	n.Keys("p", "i", "d")
 	return servo.Gains{
-		P: n.Get("p").IntOr(1, most, -1), I: n.Get("i").IntOr(0, most, -1), D: n.Get("d").IntOr(0, most, -1),
+		P: n.Get("p").IntOr(1, maxValue, unchanged),
+		I: n.Get("i").IntOr(0, maxValue, unchanged),
+		D: n.Get("d").IntOr(0, maxValue, unchanged),
 	}
 }

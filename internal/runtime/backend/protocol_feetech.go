@@ -14,7 +14,7 @@ type feetechBus struct{ gains servo.Gains }
 func readFeetech(n *yamlfile.Node) Protocol {
 	busKeys(n, "gains", "accept_no_watchdog")
 	gains := readServoGains(n.Get("gains"), feetech.MaxGain)
-	acknowledge(n, "use servos that have one")
+	requireNoWatchdogAccepted(n, "use servos that have one")
 	return feetechBus{gains}
 }
 

@@ -12,7 +12,7 @@ type m8010Bus struct{}
 
 func readM8010(n *yamlfile.Node) Protocol {
 	busKeys(n, "accept_no_watchdog")
-	acknowledge(n, "drive them through the bridge firmware")
+	requireNoWatchdogAccepted(n, "drive them through the bridge firmware")
 	return m8010Bus{}
 }
 

@@ -24,7 +24,7 @@ func readMITCAN(n *yamlfile.Node) Protocol {
 	b.settings.Dialect = mitcan.Dialect(n.Get("dialect").Required().Choice("mit", "cubemars", "damiao"))
 	b.settings.Timeout = n.Get("motor_timeout_s").Seconds(time.Millisecond, hal.WatchdogTimeout, 0)
 	if b.settings.Timeout == 0 {
-		acknowledge(n, "set a timeout in the motors and state it as `motor_timeout_s`")
+		requireNoWatchdogAccepted(n, "set a timeout in the motors and state it as `motor_timeout_s`")
 	}
 	return b
 }
@@ -32,7 +32,8 @@ func readMITCAN(n *yamlfile.Node) Protocol {
 func (b *mitCANBus) facts() busFacts {
 	f := b.canLine.facts()
 	f.minID, f.maxID = 1, b.settings.Dialect.MaxID()
-	f.timeout, f.noWatchdog = b.settings.Timeout, b.settings.Timeout == 0
+	f.timeout = b.settings.Timeout
+	f.noWatchdog = b.settings.Timeout == 0
 	f.wantsReduction = b.settings.Dialect != mitcan.Damiao
 	return f
 }
@@ -45,7 +46,7 @@ func (b *mitCANBus) readMotor(entry *yamlfile.Node) []string {
 			"  copy {position_rad, velocity_rad_s, torque_nm} from the settings in the motors' firmware")
 	}
 	n.Keys("position_rad", "velocity_rad_s", "torque_nm")
-	end := func(key string) float32 { return float32(n.Get(key).Required().FloatIn(0.01, 10000, 1)) }
+	end := func(key string) float32 { return float32(n.Get(key).Required().FloatIn(minRange, maxRange, 1)) }
 	b.settings.Ranges = append(b.settings.Ranges, mitcan.Ranges{
 		Position: end("position_rad"), Velocity: end("velocity_rad_s"), Torque: end("torque_nm"),
 	})

@@ -26,7 +26,9 @@ func readMoteus(n *yamlfile.Node) Protocol {
 
 func (b *moteusBus) facts() busFacts {
 	f := b.canLine.facts()
-	f.minID, f.maxID, f.timeout, f.wantsReduction = 1, moteus.MaxID, b.settings.Timeout, true
+	f.minID, f.maxID = 1, moteus.MaxID
+	f.timeout = b.settings.Timeout
+	f.wantsReduction = true
 	return f
 }
 
@@ -37,7 +39,7 @@ func (b *moteusBus) readMotor(entry *yamlfile.Node) []string {
 			"  copy {kp, kd} from its servo.pid_position")
 	}
 	n.Keys("kp", "kd")
-	gain := func(key string) float32 { return float32(n.Get(key).Required().FloatIn(0.001, 1e6, 1)) }
+	gain := func(key string) float32 { return float32(n.Get(key).Required().FloatIn(minGain, maxGain, 1)) }
 	b.settings.Gains = append(b.settings.Gains, moteus.Gains{Kp: gain("kp"), Kd: gain("kd")})
 	return []string{"pid_position", "reduction"}
 }

@@ -45,12 +45,14 @@ func (b *robStrideBus) facts() busFacts {
 func (b *robStrideBus) readMotor(entry *yamlfile.Node) []string {
 	model := readRobStrideModel(motorOrBus(entry, b.section, "model"))
 	ranges := motorOrBus(entry, b.section, "ranges").Keys("position_rad", "velocity_rad_s", "torque_nm")
-	override := func(key string, end *float32) { *end = float32(ranges.Get(key).FloatIn(0.01, 10000, float64(*end))) }
+	override := func(key string, end *float32) {
+		*end = float32(ranges.Get(key).FloatIn(minRange, maxRange, float64(*end)))
+	}
 	override("position_rad", &model.Position)
 	override("velocity_rad_s", &model.Velocity)
 	override("torque_nm", &model.Torque)
 	if model.FixedTimeout && b.stated == 0 {
-		acknowledge(b.section, "set a timeout in each "+model.Name+" and state it as `motor_timeout_s`")
+		requireNoWatchdogAccepted(b.section, "set a timeout in each "+model.Name+" and state it as `motor_timeout_s`")
 	}
 	if reduction := motorOrBus(entry, b.section, "reduction"); model.Reduction == 0 && !reduction.Present() {
 		reduction.Fail("this is required for an %s: 1 if it has a second encoder, and otherwise its gear ratio",
@@ -73,7 +75,7 @@ func readRobStrideModel(n *yamlfile.Node) robstride.Model {
 	}
 	i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, n.Text()) })
 	if i < 0 {
-		i = n.Choice(names...)
+		i = n.Choice(names...) // which fails the file, with the usual message
 	}
 	return robstride.Models[i]
 }

@@ -18,7 +18,8 @@ import (
 
 const (
 	directSample = `buses:
-  can: {type: mit_can, port: A, dialect: damiao, motor_timeout_s: 0.05, ranges: {position_rad: 12.5, velocity_rad_s: 30, torque_nm: 10}}
+  can: {type: mit_can, port: A, dialect: damiao, motor_timeout_s: 0.05, ` +
+		`ranges: {position_rad: 12.5, velocity_rad_s: 30, torque_nm: 10}}
   ttl: {type: dynamixel, port: B, gains: {p: 900, d: 0}}
 motors:
   c: {bus: can, id: 2, ranges: {position_rad: 3, velocity_rad_s: 8, torque_nm: 28}}
@@ -44,19 +45,20 @@ func parseHardware(text string) (Hardware, error) {
 
 func TestHardwareValues(t *testing.T) {
 	direct, err := parseHardware(directSample)
-	bridged, err2 := parseHardware(bridgeSample)
+	bridgedMotors, err2 := parseHardware(bridgeSample)
 	other, err3 := parseHardware(strings.Replace(directSample, "witmotion, port: C", "bno055, bus: 1", 1))
 	if err != nil || err2 != nil || err3 != nil {
 		t.Fatal(err, err2, err3)
 	}
 	buses := direct.Backend.(*Direct).Buses
-	behind, _ := bridged.BehindBridge()
+	behind, _ := bridgedMotors.BehindBridge()
 	for _, c := range [][2]any{
 		{motorsOn(1, direct.Motors), []bus.Motor{{Joint: 1, ID: 1, Reversed: true, Gear: 2, Zero: 0.5}}},
 		{motorsOn(0, direct.Motors), []bus.Motor{{Joint: 0, ID: 1, Gear: 1}, {Joint: 2, ID: 2, Gear: 1}}},
-		{buses[0].Protocol.(*mitCANBus).settings, mitcan.Settings{Dialect: mitcan.Damiao, Timeout: 50 * time.Millisecond, Ranges: []mitcan.Ranges{
-			{Position: 12.5, Velocity: 30, Torque: 10}, {Position: 3, Velocity: 8, Torque: 28},
-		}}},
+		{buses[0].Protocol.(*mitCANBus).settings, mitcan.Settings{
+			Dialect: mitcan.Damiao, Timeout: 50 * time.Millisecond,
+			Ranges: []mitcan.Ranges{{Position: 12.5, Velocity: 30, Torque: 10}, {Position: 3, Velocity: 8, Torque: 28}},
+		}},
 		{buses[1].Protocol.(dynamixelBus).gains, servo.Gains{P: 900, I: -1}},
 		{buses[1].Baud, 1_000_000},
 		{direct.Backend.(*Direct).EmergencyStop, "GPIO17"},
@@ -65,8 +67,8 @@ func TestHardwareValues(t *testing.T) {
 		{other.Mounting, direct.Mounting},
 		{direct.Traits(direct.Motors[2]), Traits{Scale: 3, IfSilent: canbus.IfSilent(can.Slcan)}},
 		{direct.IdlePeriod(), 20 * time.Millisecond},
-		{bridged.Backend, &Bridge{Port: "A", Baud: 2_000_000, MaxKp: 80}},
-		{bridged.Motors[2], Motor{0, bus.Motor{Joint: 2, ID: 14, Gear: 6.33}}},
+		{bridgedMotors.Backend, &Bridge{Port: "A", Baud: 2_000_000, MaxKp: 80}},
+		{bridgedMotors.Motors[2], Motor{0, bus.Motor{Joint: 2, ID: 14, Gear: 6.33}}},
 		{behind.BusNames(), []string{"bus0", "bus1", "bus2"}},
 	} {
 		if !reflect.DeepEqual(c[0], c[1]) {
@@ -79,10 +81,12 @@ func TestHardwareMistakes(t *testing.T) {
 	for sample, cases := range map[string][][3]string{
 		directSample: {
 			{"dynamixel, port: B, gains: {p: 900, d: 0}", "m8010", "accept_no_watchdog: true"},
-			{"dynamixel, port: B, gains: {p: 900, d: 0}", "feetech, accept_no_watchdog: false", "keep their last command"},
+			{"dynamixel, port: B, gains: {p: 900, d: 0}", "feetech, accept_no_watchdog: false",
+				"keep their last command"},
 			{"motor_timeout_s: 0.05, ", "", "state it as `motor_timeout_s`"},
 			{"0.05", "50", "from 0.001 to 0.1"},
-			{", ranges: {position_rad: 12.5, velocity_rad_s: 30, torque_nm: 10}", "", "buses.can.ranges: this is required"},
+			{", ranges: {position_rad: 12.5, velocity_rad_s: 30, torque_nm: 10}", "",
+				"buses.can.ranges: this is required"},
 			{", torque_nm: 28", "", "motors.c.ranges.torque_nm: this is required"},
 			{"dialect: damiao, ", "", "dialect: this is required"},
 			{"type: dynamixel", "type: dynamixl", `did you mean "dynamixel"`},
@@ -115,7 +119,8 @@ func TestHardwareMistakes(t *testing.T) {
 		},
 	} {
 		for _, c := range cases {
-			if _, err := parseHardware(strings.Replace(sample, c[0], c[1], 1)); err == nil || !strings.Contains(err.Error(), c[2]) {
+			_, err := parseHardware(strings.Replace(sample, c[0], c[1], 1))
+			if err == nil || !strings.Contains(err.Error(), c[2]) {
 				t.Errorf("with %q for %q: got %v, want %q", c[1], c[0], err, c[2])
 			}
 		}

@@ -14,7 +14,9 @@ import (
 const leastRestTolerance = 5 * math.Pi / 180
 
 // readReduction takes the key from a bus or a motor. Only a protocol that lists the key lets a file have it.
-func readReduction(n *yamlfile.Node) float32 { return float32(n.Get("reduction").FloatIn(1, 1000, 0)) }
+func readReduction(n *yamlfile.Node) float32 {
+	return float32(n.Get("reduction").FloatIn(1, maxGear, 0))
+}
 
 func (h *Hardware) losesTurns() bool {
 	return slices.ContainsFunc(h.Motors, func(m Motor) bool { return h.Traits(m).LosesTurns })

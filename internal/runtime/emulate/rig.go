@@ -43,7 +43,7 @@ func NewBehindBridge(robot *config.Robot, plant hal.Robot) (*Rig, error) {
 // Stats counts from the start.
 func (r *Rig) Stats() Stats {
 	trips, after := r.Trips()
-	return Stats{trips, after}
+	return Stats{WatchdogTrips: trips, DampedAfter: after}
 }
 
 // Cables are a rig's lines in virtual time, by name.

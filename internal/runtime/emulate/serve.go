@@ -24,7 +24,7 @@ func (r *Rig) Listen(path string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{listener.Path(), listener}, nil
+	return &Server{Path: listener.Path(), listener: listener}, nil
 }
 
 // Serve moves the world on in real time and answers the host, until ctx ends or the physics fails.

@@ -65,8 +65,11 @@ func TestReadsThePlant(t *testing.T) {
 		if got.Has&hal.HasVoltage != 0 {
 			near(t, "voltage", []float32{got.Voltage}, []float32{12.3}, 0.01)
 		}
-		if (got.Has&hal.HasTorque == 0) != r.servos() || got.Age > 5*time.Millisecond || got.LinkErrors != 0 || got.Faults != 0 || r.warnings != nil {
-			t.Errorf("has %v, age %v, %d link errors, faults %v, warnings %q", got.Has, got.Age, got.LinkErrors, got.Faults, r.warnings)
+		lacksTorque := got.Has&hal.HasTorque == 0
+		healthy := got.LinkErrors == 0 && got.Faults == 0 && r.warnings == nil
+		if lacksTorque != r.servos() || got.Age > 5*time.Millisecond || !healthy {
+			t.Errorf("has %v, age %v, %d link errors, faults %v, warnings %q",
+				got.Has, got.Age, got.LinkErrors, got.Faults, r.warnings)
 		}
 	})
 }
@@ -178,7 +181,8 @@ func TestAMotorsOwnError(t *testing.T) {
 		if r.kind == "mit" {
 			t.Skip("its replies carry no error")
 		}
-		for _, status := range []hal.MotorStatus{hal.MotorTooHot, hal.MotorOvercurrent, hal.MotorVoltage, hal.MotorOther} {
+		statuses := []hal.MotorStatus{hal.MotorTooHot, hal.MotorOvercurrent, hal.MotorVoltage, hal.MotorOther}
+		for _, status := range statuses {
 			if r.kind == "dynamixel" && status == hal.MotorVoltage {
 				continue // it carries on
 			}
@@ -229,7 +233,8 @@ func TestAHostThatStalls(t *testing.T) {
 		r.arm()
 		r.clock.SleepUntil(r.clock.Now() + hal.WatchdogTimeout)
 		own := !slices.Contains([]string{"m8010", "feetech", "cubemars", "mixed"}, r.kind)
-		if s := r.Stats(); r.Safe() != own || (s.WatchdogTrips == 1) != own || s.DampedAfter > hal.WatchdogTimeout+time.Millisecond {
+		s := r.Stats()
+		if r.Safe() != own || (s.WatchdogTrips == 1) != own || s.DampedAfter > hal.WatchdogTimeout+time.Millisecond {
 			t.Errorf("safe is %t, with %+v", r.Safe(), s)
 		}
 		r.run(14, hal.Active)
@@ -309,7 +314,8 @@ func TestATickAllocatesNothing(t *testing.T) {
 	})
 }
 
-// BenchmarkTick counts the emulators' work too. bus-µs/op is the virtual time from the start of Read to the end of Write.
+// BenchmarkTick counts the emulators' work too.
+// bus-µs/op is the virtual time from the start of Read to the end of Write.
 func BenchmarkTick(b *testing.B) {
 	for _, k := range kinds {
 		b.Run(k.name, func(b *testing.B) {

@@ -12,7 +12,8 @@ type Options = backend.Options
 
 // Open connects to the robot and waits for its first state. The robot starts disarmed.
 func Open(robot *config.Robot, o Options) (hal.Robot, error) {
-	o.MaxDelay, o.RestDerived = robot.Limits.MaxDelay, robot.RestDerived()
+	o.MaxDelay = robot.Limits.MaxDelay
+	o.RestDerived = robot.RestDerived()
 	return robot.Hardware.Open(&robot.Description, robot.Source, o)
 }
 

@@ -16,9 +16,13 @@ import (
 
 // The driver and the emulator share their arithmetic, so this gives them different files.
 func TestTheWiringMeansWhatTheDocsSay(t *testing.T) {
-	r := newRig(t, configtest.Example(t, "mit-can", "id: 2, direction: -1, zero_rad: 0.47", "id: 2, direction: -1, zero_rad: 0.5, gear: 2", "[0, 0, 180]", "[0, 0, 90]"))
+	r := newRig(t, configtest.Example(t, "mit-can",
+		"id: 2, direction: -1, zero_rad: 0.47", "id: 2, direction: -1, zero_rad: 0.5, gear: 2",
+		"[0, 0, 180]", "[0, 0, 90]"))
 	r.plant.state.Position[1], r.plant.state.Velocity[1], r.plant.state.Torque[1] = 1.25, 3, 4
-	plain := configtest.Example(t, "mit-can", "id: 2, direction: -1, zero_rad: 0.47", "id: 2", "[0, 0, 180]", "[0, 0, 0]")
+	plain := configtest.Example(t, "mit-can",
+		"id: 2, direction: -1, zero_rad: 0.47", "id: 2",
+		"[0, 0, 180]", "[0, 0, 0]")
 	if err := r.tryOpen(plain, hardware.Options{}); err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +49,8 @@ func allOnOneBus(t *testing.T) *config.Robot {
 func TestBusesRunSideBySide(t *testing.T) {
 	took := func(robot *config.Robot) time.Duration {
 		for i := range configtest.Direct(robot).Buses {
-			configtest.Direct(robot).Buses[i].Baud = 460800 // so that the wire takes longer than a virtual cable's steps
+			// The wire must take longer than a virtual cable's steps.
+			configtest.Direct(robot).Buses[i].Baud = 460800
 		}
 		r := newRig(t, robot).open(hardware.Options{})
 		start := r.clock.Now()
@@ -71,13 +76,17 @@ func TestOpenNamesWhatIsWrong(t *testing.T) {
 		period  time.Duration
 		want    string
 	}{
-		{example: "dynamixel", prepare: func(r *rig) { r.Silence(1, true); r.Silence(7, true) }, want: `of "FR_thigh_joint" (id 2), "RR_thigh_joint" (id 8); check`},
+		{example: "dynamixel", prepare: func(r *rig) { r.Silence(1, true); r.Silence(7, true) },
+			want: `of "FR_thigh_joint" (id 2), "RR_thigh_joint" (id 8); check`},
 		{example: "m8010", prepare: mute("fl"), want: `bus "fl": no motor answers at 4000000 baud`},
 		{example: "feetech", prepare: mute("imu"), want: "the IMU gives no sample"},
-		{example: "dynamixel", prepare: register(11, 1), want: `"FR_calf_joint" (bus "legs", id 3): the servo is in operating mode 1`},
+		{example: "dynamixel", prepare: register(11, 1),
+			want: `"FR_calf_joint" (bus "legs", id 3): the servo is in operating mode 1`},
 		{example: "feetech", prepare: register(33, 2), want: "the servo is in mode 2"},
-		{example: "feetech", edits: []string{"zero_rad: 1.6", "zero_rad: -1"}, want: "from -3.85 to -1.50 rad, but that reaches only ±3.14"},
-		{example: "mit-can", edits: []string{"hardware:", "damping_kd: 6\nhardware:"}, want: "kd 6 are beyond the motor's 500 and 5"},
+		{example: "feetech", edits: []string{"zero_rad: 1.6", "zero_rad: -1"},
+			want: "from -3.85 to -1.50 rad, but that reaches only ±3.14"},
+		{example: "mit-can", edits: []string{"hardware:", "damping_kd: 6\nhardware:"},
+			want: "kd 6 are beyond the motor's 500 and 5"},
 		{example: "feetech", period: 2 * time.Millisecond, want: `bus "legs" is too slow for 500 Hz`},
 		{example: "dynamixel", edits: []string{"3000000", "57600"}, want: `bus "legs" is too slow for 50 Hz`},
 	} {

@@ -27,8 +27,14 @@ var kinds = []struct {
 	{"dynamixel", "dynamixel", nil},
 	{"feetech", "feetech", nil},
 	{"damiao", "mit-can", nil},
-	{"cubemars", "mit-can", []string{"dialect: damiao", "dialect: cubemars\n      reduction: 9", "motor_timeout_s: 0.1", "accept_no_watchdog: true"}},
-	{"mit", "mit-can", []string{"dialect: damiao", "dialect: mit\n      reduction: 1", "motor_timeout_s: 0.1", "motor_timeout_s: 0.025"}},
+	{"cubemars", "mit-can", []string{
+		"dialect: damiao", "dialect: cubemars\n      reduction: 9",
+		"motor_timeout_s: 0.1", "accept_no_watchdog: true",
+	}},
+	{"mit", "mit-can", []string{
+		"dialect: damiao", "dialect: mit\n      reduction: 1",
+		"motor_timeout_s: 0.1", "motor_timeout_s: 0.025",
+	}},
 	{"damiao on its own adapter", "mit-can", []string{"dialect: damiao", "dialect: damiao\n      carrier: damiao_usb"}},
 	{"robstride", "robstride", nil},
 	{"robstride on its own adapter", "robstride", []string{"carrier: socketcan", "carrier: robstride_usb"}},
@@ -36,7 +42,11 @@ var kinds = []struct {
 	{"moteus", "moteus", nil},
 	{"moteus on slcan", "moteus", []string{"carrier: socketcan", "carrier: slcan"}},
 	{"moteus on its own adapter", "moteus", []string{"carrier: socketcan", "carrier: fdcanusb"}},
-	{"mixed", "m8010", []string{"rl: {type: m8010", "rl: {type: feetech", "zero_rad: 0.39", "zero_rad: -0.8", "zero_rad: 0.15", "zero_rad: 1.6"}},
+	{"mixed", "m8010", []string{
+		"rl: {type: m8010", "rl: {type: feetech",
+		"zero_rad: 0.39", "zero_rad: -0.8",
+		"zero_rad: 0.15", "zero_rad: 1.6",
+	}},
 }
 
 func eachBus(t *testing.T, test func(*testing.T, *rig)) {
@@ -57,7 +67,11 @@ type plant struct {
 }
 
 func newPlant(robot *config.Robot) *plant {
-	p := &plant{state: hal.State{Voltage: 12.3, Quaternion: bus.Quaternion([3]float32{0.1, -0.2, 0.7}), Acceleration: [3]float32{1, -2, 9}}}
+	p := &plant{state: hal.State{
+		Voltage:      12.3,
+		Quaternion:   bus.Quaternion([3]float32{0.1, -0.2, 0.7}),
+		Acceleration: [3]float32{1, -2, 9},
+	}}
 	for i, j := range robot.Joints {
 		p.state.Position[i], p.state.Temperature[i] = j.Rest+0.01*float32(i), float32(30+i)
 	}
@@ -177,7 +191,8 @@ func (r *rig) arm() {
 func (r *rig) expect(armed bool, faults hal.Faults) {
 	r.t.Helper()
 	if r.state.Armed != armed || r.state.Faults != faults {
-		r.t.Fatalf("armed %t with faults %v, want %t with %v; motors %v", r.state.Armed, r.state.Faults, armed, faults, r.state.Motor[:12])
+		r.t.Fatalf("armed %t with faults %v, want %t with %v; motors %v",
+			r.state.Armed, r.state.Faults, armed, faults, r.state.Motor[:12])
 	}
 	if driven := r.plant.command.Drive == hal.Active; driven != armed || r.Safe() == armed {
 		r.t.Fatalf("armed %t, but the motors have drive %d and safe is %t", armed, r.plant.command.Drive, r.Safe())

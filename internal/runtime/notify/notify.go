@@ -13,8 +13,12 @@ import (
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-// The session is looked at this often, or four times in a watchdog's period if that is shorter.
-const lookEvery = 100 * time.Millisecond
+const (
+	// pollInterval is how soon systemd hears of a new mode. A short watchdog makes the polls more frequent.
+	pollInterval = 100 * time.Millisecond
+	// feedsPerWatchdog leaves room for a few late or lost messages before systemd ends the service.
+	feedsPerWatchdog = 4
+)
 
 // Attach reports readiness after the first tick, then the mode, and feeds the
 // watchdog for as long as ticks advance. Outside systemd it does nothing.
@@ -27,20 +31,22 @@ func Attach(s *session.Session) error {
 	if err != nil {
 		return err
 	}
+
 	// daemon.SdNotify connects anew for each message, and nothing collects that garbage while the robot is armed.
 	conn, err := net.Dial("unixgram", path)
 	if err != nil {
 		return err
 	}
 	send := func(message []byte) {
-		_ = conn.SetWriteDeadline(time.Now().Add(lookEvery))
+		_ = conn.SetWriteDeadline(time.Now().Add(pollInterval))
 		if _, err := conn.Write(message); err != nil && !os.IsTimeout(err) {
 			// systemd may have made its socket anew. If this fails too, its watchdog is what notices.
 			_, _ = daemon.SdNotify(false, string(message))
 		}
 	}
-	r := reporter{send: send, feedEvery: watchdog / 4}
-	period := lookEvery
+
+	r := reporter{send: send, feedEvery: watchdog / feedsPerWatchdog}
+	period := pollInterval
 	if watchdog > 0 {
 		period = max(min(period, r.feedEvery), time.Millisecond)
 	}
@@ -73,7 +79,7 @@ type reporter struct {
 
 	ready bool
 	mode  control.Mode
-	fed   time.Duration
+	fed   time.Duration // when the watchdog was last fed
 }
 
 var alive = []byte(daemon.SdNotifyWatchdog)
@@ -91,7 +97,8 @@ func (r *reporter) look(s session.Status) {
 			message += "\n" + daemon.SdNotifyReady
 		}
 		r.send([]byte(message))
-		r.ready, r.mode = true, s.Mode
+		r.ready = true
+		r.mode = s.Mode
 	}
 	// This is the time of the latest tick, so it stands still when the loop does.
 	if r.feedEvery > 0 && s.Time-r.fed >= r.feedEvery {

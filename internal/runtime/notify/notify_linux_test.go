@@ -57,7 +57,8 @@ func TestARunReportsToSystemd(t *testing.T) {
 
 	policies := []*policy.Policy{must.Get(config.DemoPolicy())}
 	robot := must.Get(config.LoadRobot(config.Demo))
-	s := must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated(sim.Options{})}))
+	plan := session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated(sim.Options{})}
+	s := must.Get(session.Open(plan))
 	must.Get(0, Attach(s))
 	s.Loop.Start(s.Control.Robot.Joints)
 	s.Loop.Tick()

@@ -23,7 +23,7 @@ type Floor struct {
 	known  bool
 }
 
-// NewFloor keeps the robot.
+// NewFloor refuses a run that has no scan, or a robot that has no feet. The robot must not change afterwards.
 func NewFloor(inputs []Input, robot *hal.Description) (*Floor, error) {
 	if !slices.ContainsFunc(inputs, Input.IsScan) {
 		return nil, errors.New("a flat floor stands in for a `height_scan` term, and no policy of this run has one\n" +
@@ -40,7 +40,9 @@ func NewFloor(inputs []Input, robot *hal.Description) (*Floor, error) {
 func (f *Floor) Poll(in *control.Input) {
 	if in.Link == control.LinkOK {
 		if height := f.gauge.Height(&in.State); !math.IsNaN(height) {
-			f.height, f.at, f.known = float32(height), in.Time, true
+			f.height = float32(height)
+			f.at = in.Time
+			f.known = true
 		}
 	}
 	for i, input := range f.inputs {

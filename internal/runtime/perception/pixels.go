@@ -46,10 +46,10 @@ func (e Encoding) Decode(into []float32, data []byte, order binary.ByteOrder) {
 	}
 }
 
-// tooNear is the depth of what is closer than a camera can measure: the least that millimetres can say, as 0 is taken.
+// tooNear is the depth of what is closer than a camera can measure: one millimetre, since 0 means no reading.
 const tooNear = 0.001
 
-// Clean readies the values of a depth image for the tick, where 0 is the only word for no reading.
+// Clean readies the values of a depth image for the tick, where only 0 stands for no reading.
 // Cameras also say NaN for that, +Inf for too far, and -Inf for too near. Any other input is left as it is,
 // so that a value which is not finite remains a fault.
 func (in Input) Clean(values []float32) {

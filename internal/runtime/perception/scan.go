@@ -24,14 +24,15 @@ type Scan struct {
 	heights []float64
 }
 
-// NewScan keeps the grid.
+// NewScan prepares to measure the grid, which must not change afterwards.
 func NewScan(grid *policy.Grid) *Scan {
 	s := &Scan{grid: grid, rays: 1}
 	if grid.Cell > 0 {
-		s.rays = 3
+		s.rays = 3 // three corners of the cell that the point is in, of which the lowest counts
 	}
 	count := s.rays * len(grid.X) * len(grid.Y)
-	s.at, s.heights = make([][2]float64, count), make([]float64, count)
+	s.at = make([][2]float64, count)
+	s.heights = make([]float64, count)
 	return s
 }
 
@@ -66,7 +67,9 @@ func (s *Scan) aim(rays [][2]float64, x, y float64) {
 		return
 	}
 	x, y = cell*math.Floor(x/cell), cell*math.Floor(y/cell)
-	rays[0], rays[1], rays[2] = [2]float64{x, y}, [2]float64{x + cell, y}, [2]float64{x, y + cell}
+	rays[0] = [2]float64{x, y}
+	rays[1] = [2]float64{x + cell, y}
+	rays[2] = [2]float64{x, y + cell}
 }
 
 // Yaw is the heading of the body's x axis.

@@ -35,7 +35,7 @@ func NewScanner(inputs []Input, ground Ground) *Scanner {
 	for i, in := range inputs {
 		if in.IsScan() {
 			blank := func() measurement { return measurement{values: make([]float32, in.Size)} }
-			s.scans = append(s.scans, scanned{NewScan(in.Grid), i, latest.New(blank)})
+			s.scans = append(s.scans, scanned{Scan: NewScan(in.Grid), index: i, newest: latest.New(blank)})
 		}
 	}
 	return s
@@ -54,7 +54,8 @@ func (s *Scanner) measure(ground Ground, now time.Duration) {
 	for _, scan := range s.scans {
 		draft := scan.newest.Draft()
 		if scan.Measure(ground, draft.values) == nil {
-			draft.at, draft.made = now, true
+			draft.at = now
+			draft.made = true
 			scan.newest.Publish()
 		}
 	}
