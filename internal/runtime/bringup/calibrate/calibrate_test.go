@@ -58,7 +58,8 @@ type folding struct {
 func (f folding) Read(s *hal.State) error {
 	err := f.Robot.Read(s)
 	for i, j := range f.file.Joints {
-		s.Position[i] = j.Rest + float32(math.Remainder(float64(s.Position[i]-j.Rest), 2*math.Pi/float64(f.file.Hardware.Motors[i].Gear)))
+		turn := 2 * math.Pi / float64(f.file.Hardware.Motors[i].Gear)
+		s.Position[i] = j.Rest + float32(math.Remainder(float64(s.Position[i]-j.Rest), turn))
 		s.Motor[i] = hal.MotorEncoder
 	}
 	return err
@@ -85,7 +86,8 @@ func follow(
 		host.Hardware, newRig = behind, emulate.NewBehindBridge
 	}
 	cables := must.Get(newRig(truth, p.Hand)).Connect(clk)
-	device := must.Get(hardware.Open(&host, hardware.Options{Period: period, Clock: clk, Dial: cables.Dial, Inspect: true, SetUpIMU: true}))
+	options := hardware.Options{Period: period, Clock: clk, Dial: cables.Dial, Inspect: true, SetUpIMU: true}
+	device := must.Get(hardware.Open(&host, options))
 	defer device.Close()
 	if bridged {
 		device = folding{device, file}
@@ -120,7 +122,8 @@ func TestEveryBus(t *testing.T) {
 			truth := handtest.Miswire(file)
 			saved, _ := calibrated(t, file, truth)
 			if name == "can" {
-				if before, after := handtest.Walk(file, truth), handtest.Walk(saved, truth); before == nil || after != nil {
+				before, after := handtest.Walk(file, truth), handtest.Walk(saved, truth)
+				if before == nil || after != nil {
 					t.Errorf("before: %v; after: %v", before, after)
 				}
 			}
@@ -129,7 +132,8 @@ func TestEveryBus(t *testing.T) {
 }
 
 func TestSwappedMotorsOfDifferentKinds(t *testing.T) {
-	file := configtest.Example(t, "m8010", "rl: {type: m8010", "rl: {type: feetech", "zero_rad: 0.39", "zero_rad: -0.8", "zero_rad: 0.15", "zero_rad: 1.6",
+	file := configtest.Example(t, "m8010", "rl: {type: m8010", "rl: {type: feetech",
+		"zero_rad: 0.39", "zero_rad: -0.8", "zero_rad: 0.15", "zero_rad: 1.6",
 		"zero_rad: 0.47", "zero_rad: 0.5", "zero_rad: 0.81", "zero_rad: -1.6")
 	truth := handtest.Miswire(file)
 	for m, i := truth.Hardware.Motors, 0; i < 3; i++ {
@@ -140,12 +144,18 @@ func TestSwappedMotorsOfDifferentKinds(t *testing.T) {
 
 func TestAnyMountingInAFileWithNoHardware(t *testing.T) {
 	const degree = math.Pi / 180
-	for want, angles := range map[string][3]float32{"[0, 90, -90]": {90, 90, 0}, "[180, 0, 90]": {180, 0, 90}, "[0, -10, 0]": {0, -10, 0}, "[0, 0, ": {0, 0, 45}} {
+	for want, angles := range map[string][3]float32{
+		"[0, 90, -90]": {90, 90, 0},
+		"[180, 0, 90]": {180, 0, 90},
+		"[0, -10, 0]":  {0, -10, 0},
+		"[0, 0, ":      {0, 0, 45},
+	} {
 		file := configtest.Robot(t, "format: 1\nbase: demo # mine\n")
 		truth := handtest.Miswire(file)
 		truth.Hardware.Mounting = bus.Quaternion([3]float32{angles[0] * degree, angles[1] * degree, angles[2] * degree})
 		calibrated(t, file, truth)
-		if text := string(must.Get(os.ReadFile(file.Source))); !strings.Contains(text, "mounting_deg: "+want) || !strings.Contains(text, "demo # mine\n") {
+		text := string(must.Get(os.ReadFile(file.Source)))
+		if !strings.Contains(text, "mounting_deg: "+want) || !strings.Contains(text, "demo # mine\n") {
 			t.Errorf("no %s in:\n%s", want, text)
 		}
 	}
@@ -159,7 +169,10 @@ func TestSlipsAreNoticed(t *testing.T) {
 		knee, "nothing", knee, knee+" "+other, knee, "front right thigh still, and bend",
 		"rear right thigh still", "rear left thigh still, and straighten", "rear right thigh so", "b",
 		"rear left thigh still", "rear right thigh still, and straighten")
-	for _, want := range []string{"the IMU tilted by 0°", "that was the right side", "no motor turned by 12° or more.", "several motors turned", "went the other way", "moved as RR_calf_joint"} {
+	for _, want := range []string{
+		"the IMU tilted by 0°", "that was the right side", "no motor turned by 12° or more.",
+		"several motors turned", "went the other way", "moved as RR_calf_joint",
+	} {
 		if !strings.Contains(heard, want) {
 			t.Errorf("no %q in:\n%s", want, heard)
 		}
@@ -171,7 +184,8 @@ func TestLeavingAndGivingUp(t *testing.T) {
 	if _, _, err := measure(t, file, file, "5/12", "leave"); !errors.Is(err, calibrate.ErrStopped) {
 		t.Error(err)
 	}
-	if _, _, err := measure(t, file, file, strings.Fields(strings.Repeat("Raise nothing ", 5))...); err == nil || !strings.Contains(err.Error(), "gave up after 5 tries") {
+	_, _, err := measure(t, file, file, strings.Fields(strings.Repeat("Raise nothing ", 5))...)
+	if err == nil || !strings.Contains(err.Error(), "gave up after 5 tries") {
 		t.Error(err)
 	}
 }
@@ -189,10 +203,12 @@ func TestSavingLosesNothing(t *testing.T) {
 	truth := handtest.Miswire(file)
 	saved, _ := calibrated(t, must.Get(config.LoadRobot(link)), truth)
 	after := string(must.Get(os.ReadFile(path)))
-	if string(must.Get(os.ReadFile(path+".1.bak"))) != "older" || string(must.Get(os.ReadFile(path+".2.bak"))) != before {
+	backup := func(suffix string) string { return string(must.Get(os.ReadFile(path + suffix))) }
+	if backup(".1.bak") != "older" || backup(".2.bak") != before {
 		t.Error("a backup is wrong")
 	}
-	if !strings.HasPrefix(after, before[:strings.Index(before, "id: 1 #")]+"id: 10 # the spare\r\n") || strings.Count(after, "\n") != strings.Count(after, "\r\n") {
+	wantStart := before[:strings.Index(before, "id: 1 #")] + "id: 10 # the spare\r\n"
+	if !strings.HasPrefix(after, wantStart) || strings.Count(after, "\n") != strings.Count(after, "\r\n") {
 		t.Errorf("the file became %q", after)
 	}
 

@@ -12,8 +12,14 @@ import (
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
-// zeroError is less than a hand can pose. An old zero that is as near stays.
-const zeroError = 0.01 // rad
+const (
+	// zeroError, in rad, is less than a hand can pose. An old zero that is as near stays.
+	zeroError = 0.01
+	// zeroSteps rounds a new zero to four decimals, which is far finer than that.
+	zeroSteps = 1e4
+	// sameMounting covers the rounding of each of a mounting's angles to a tenth of a degree.
+	sameMounting = 0.25 * degree
+)
 
 // Change is one value of robot.yaml.
 type Change struct {
@@ -41,14 +47,22 @@ func number(v float64) string { return strconv.FormatFloat(v, 'f', -1, 32) }
 // settings lists all that calibration may change, in a fixed order.
 func settings(robot *config.Robot, motors []backend.Motor, mounting [3]float64) (all []setting) {
 	for i, m := range motors {
-		values := []string{busName(&robot.Hardware, m), strconv.Itoa(m.ID), number(direction(m)), number(float64(m.Zero))}
-		for k, key := range []string{"bus", "id", "direction", "zero_rad"} {
-			all = append(all, setting{[]string{"hardware", "motors", robot.Joints[i].Name, key}, values[k : k+1]})
+		add := func(key, value string) {
+			path := []string{"hardware", "motors", robot.Joints[i].Name, key}
+			all = append(all, setting{path: path, values: []string{value}})
 		}
+		add("bus", busName(&robot.Hardware, m))
+		add("id", strconv.Itoa(m.ID))
+		add("direction", number(direction(m)))
+		add("zero_rad", number(float64(m.Zero)))
 	}
-	return append(all, setting{[]string{"hardware", "imu", "mounting_deg"}, []string{number(mounting[0]), number(mounting[1]), number(mounting[2])}})
+	return append(all, setting{
+		path:   []string{"hardware", "imu", "mounting_deg"},
+		values: []string{number(mounting[0]), number(mounting[1]), number(mounting[2])},
+	})
 }
 
+// stated lists the settings as a robot's file has them.
 func stated(robot *config.Robot) []setting {
 	return settings(robot, robot.Hardware.Motors, degrees(quat(robot.Hardware.Mounting).Mat()))
 }
@@ -69,16 +83,21 @@ func (f *Findings) wanted(file *config.Robot) []setting {
 		if f.only != everyJoint && f.only != i {
 			continue
 		}
-		m, found := &motors[i], old.Motors[f.motor[i]]
+		m := &motors[i]
+		found := old.Motors[f.motor[i]] // the motor that turned when this joint was moved
 		shaft := f.posed.raw[f.motor[i]] * float64(found.Gear) * h.Traits(*m).Scale / old.Traits(found).Scale
-		m.Bus, m.ID, m.Reversed = found.Bus, found.ID, f.sign[i] < 0
-		zero, was := shaft/float64(m.Gear)-f.sign[i]*f.angles[i], float64(found.Zero)
-		off := zero - was
-		// Such a motor forgets its whole turns, so every turn's zero is as good.
-		if turn := rotorTurn(*m); old.Traits(found).LosesTurns {
-			zero, off = zero-turn*math.Floor(zero/turn), math.Remainder(off, turn)
+		m.Bus, m.ID = found.Bus, found.ID
+		m.Reversed = f.sign[i] < 0
+
+		zero := shaft/float64(m.Gear) - f.sign[i]*f.angles[i]
+		off := zero - float64(found.Zero)
+		if old.Traits(found).LosesTurns {
+			// Such a motor forgets its whole turns, so every turn's zero is as good.
+			turn := rotorTurn(*m)
+			zero -= turn * math.Floor(zero/turn)
+			off = math.Remainder(off, turn)
 		}
-		m.Zero = float32(round(zero, 1e4))
+		m.Zero = float32(round(zero, zeroSteps))
 		if math.Abs(off) < zeroError {
 			m.Zero = found.Zero
 		}
@@ -93,8 +112,10 @@ func (f *Findings) wanted(file *config.Robot) []setting {
 func (f *Findings) changes(wanted []setting) []Change {
 	changes := []Change{}
 	for i, was := range stated(f.robot) {
-		if now, end := wanted[i], len(was.path)-1; !agree(now, was) {
-			changes = append(changes, Change{was.path[end-1], was.path[end], was.String(), now.String()})
+		if now := wanted[i]; !agree(now, was) {
+			end := len(was.path) - 1
+			change := Change{Of: was.path[end-1], Key: was.path[end], Old: was.String(), New: now.String()}
+			changes = append(changes, change)
 		}
 	}
 	return changes
@@ -113,5 +134,5 @@ func agree(a, b setting) bool {
 		return geom.RollPitchYaw(geom.V(angles).Scale(degree))
 	}
 	m, n := turn(a), turn(b)
-	return max(m.X.Sub(n.X).Norm(), m.Z.Sub(n.Z).Norm()) < 0.25*degree
+	return max(m.X.Sub(n.X).Norm(), m.Z.Sub(n.Z).Norm()) < sameMounting
 }

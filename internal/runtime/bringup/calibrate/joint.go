@@ -10,15 +10,18 @@ func (g *Guide) MeasureJoint(pose Pose, joint int) (*Findings, error) {
 	}
 	f.only = joint
 	d := &g.robot.Description
-	how := map[Pose]string{Rest: "with its legs folded", Stand: "with its legs as when standing"}[pose]
+	how := "with its legs folded"
+	if pose == Stand {
+		how = "with its legs as when standing"
+	}
 	err = g.try(func() (err error) {
-		f.posed, err = g.after(true, "\nStep 1 of 2: the zero. It will be as exact as the pose of %s, "+
+		f.posed, err = g.askThenRead(heldStill, "\nStep 1 of 2: the zero. It will be as exact as the pose of %s, "+
 			"and no other joint counts.\nHold the body level, %s:\n%s\nPress Enter.",
 			safetext.Line(d.Joints[joint].Name), how, describePose(d, f.angles))
 		return err
 	})
-	if err == nil {
-		err = g.findMotors(f, []movement{movementOf(d, joint)}, "Step 2 of 2: the direction.")
+	if err != nil {
+		return f, err
 	}
-	return f, err
+	return f, g.findMotors(f, []movement{movementOf(d, joint)}, "Step 2 of 2: the direction.")
 }

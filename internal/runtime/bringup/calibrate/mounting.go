@@ -12,6 +12,7 @@ const levelError, headingError = 1 * degree, 12 * degree
 
 func unit(v geom.Vec) geom.Vec { return v.Scale(1 / v.Norm()) }
 
+// quat takes an unset quaternion for no rotation.
 func quat(q [4]float32) geom.Quat {
 	if q == [4]float32{} {
 		return geom.Quat{W: 1}
@@ -23,9 +24,9 @@ func quat(q [4]float32) geom.Quat {
 // of the method, it prefers the old mounting, and then one at right angles.
 func mountingAngles(forward, up geom.Vec, old bus.Mounting) [3]float64 {
 	was := quat(old).Mat()
-	square := []geom.Vec{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}, {Z: 1}, {Z: -1}}
+	axes := []geom.Vec{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}, {Z: 1}, {Z: -1}}
 	snap := func(v, before geom.Vec, within float64) geom.Vec {
-		for _, candidate := range append([]geom.Vec{before}, square...) {
+		for _, candidate := range append([]geom.Vec{before}, axes...) {
 			if candidate.Sub(v).Norm() < within {
 				return candidate
 			}
@@ -53,5 +54,5 @@ func degrees(m geom.Mat) (angles [3]float64) {
 	return angles
 }
 
-// round never gives a negative zero.
+// round goes to the nearest 1/steps. Adding 0 turns a negative zero into a plain one.
 func round(v, steps float64) float64 { return math.Round(v*steps)/steps + 0 }

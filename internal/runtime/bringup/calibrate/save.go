@@ -15,39 +15,50 @@ import (
 	"github.com/trotrt/trot/internal/yamlfile"
 )
 
+// maxBackups only ends the search for a free name.
 const maxBackups = 10000
+
+// maxRewrites bounds the rounds in which a draft settles. Another round is needed when a joint's new bus has another
+// gear, or when an edited value had aliases.
+const maxRewrites = 4
 
 // CheckFile finds what would keep the results from being saved, before the user has done the work.
 func CheckFile(robot *config.Robot) error {
 	if slices.Contains(config.RobotPresets(), robot.Source) {
-		return fmt.Errorf("%[1]s is a preset, and the results need a file; write a robot.yaml with `format: 1` and `base: %[1]s`, and give that", robot.Source)
+		return fmt.Errorf("%[1]s is a preset, and the results need a file; "+
+			"write a robot.yaml with `format: 1` and `base: %[1]s`, and give that", robot.Source)
 	}
 	data, err := os.ReadFile(robot.Source)
-	if err == nil {
-		_, err = rewrite(robot.Source, data, stated(robot), nil)
-	}
 	if err != nil {
 		return err
 	}
+	if _, err := rewrite(robot.Source, data, stated(robot), nil); err != nil {
+		return err
+	}
+
 	path, err := filepath.EvalSymlinks(robot.Source)
 	if err != nil {
 		return err
 	}
 	probe, err := os.CreateTemp(filepath.Dir(path), ".trot-")
 	if err != nil {
-		return fmt.Errorf("the results could not be saved beside %s (%w); copy it to a folder of your own", path, errors.Unwrap(err))
+		return fmt.Errorf("the results could not be saved beside %s (%w); copy it to a folder of your own",
+			path, errors.Unwrap(err))
 	}
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// rewrite sets what is wanted, but for what the file has already.
+// rewrite sets each wanted value that differs from what the file has. With has nil, it sets them all.
 func rewrite(path string, data []byte, wanted, has []setting) (_ []byte, err error) {
-	for i := 0; i < len(wanted) && err == nil; i++ {
-		if s := wanted[i]; has == nil || !agree(has[i], s) {
-			data, err = yamlfile.Set(path, data, s.path, s.values...)
+	for i, s := range wanted {
+		if has != nil && agree(has[i], s) {
+			continue
+		}
+		if data, err = yamlfile.Set(path, data, s.path, s.values...); err != nil {
+			return data, err
 		}
 	}
-	return data, err
+	return data, nil
 }
 
 // Draft is a robot.yaml with the findings in it, which loads, and has not been saved.
@@ -65,8 +76,7 @@ func (f *Findings) Draft() (*Draft, error) {
 		return d, err
 	}
 	d.after = d.before
-	// Another round is needed when a joint's new bus has another gear, or when an edited value had aliases.
-	for range 4 {
+	for range maxRewrites {
 		file, err := config.LoadRobotText(d.path, d.after)
 		if err != nil {
 			return d, fmt.Errorf("with these changes the file would not load: %w", err)
@@ -75,6 +85,7 @@ func (f *Findings) Draft() (*Draft, error) {
 		if !slices.Equal(file.JointNames(), f.robot.JointNames()) || !sameBuses {
 			return d, fmt.Errorf("%s has other joints or buses than when the calibration began", d.path)
 		}
+
 		wanted, has := f.wanted(file), stated(file)
 		d.Changes = f.changes(wanted)
 		if slices.EqualFunc(wanted, has, agree) {
@@ -100,6 +111,7 @@ func (d *Draft) Save() (backup string, err error) {
 	if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, d.before) {
 		return "", errors.Join(err, fmt.Errorf("%s changed while you were asked", d.path))
 	}
+
 	write := func(path string, replace bool, data []byte) error {
 		return atomicfile.Write(path, replace, func(w io.Writer) error {
 			_, err := w.Write(data)

@@ -17,7 +17,7 @@ type Terminal struct {
 
 // NewTerminal starts reading.
 func NewTerminal(ctx context.Context, in io.Reader, say func(string)) *Terminal {
-	t := &Terminal{ctx, say, make(chan string)}
+	t := &Terminal{ctx: ctx, say: say, lines: make(chan string)}
 	spawn.Go(func() {
 		defer close(t.lines)
 		for s := bufio.NewScanner(in); s.Scan(); {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trotrt/trot/hal"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/fmath"
 	"github.com/trotrt/trot/internal/hal/body/geom"
 	"github.com/trotrt/trot/internal/hal/motor/bus"
 	"github.com/trotrt/trot/internal/runtime/backend"
@@ -15,11 +16,21 @@ import (
 )
 
 const (
-	// A reading is the mean of this many states, which must come within the patience.
-	readingStates, patience = 10, 5 * time.Second
+	// A reading is the mean of readingStates states, to even out noise. They must come within readingTimeout.
+	readingStates  = 10
+	readingTimeout = 5 * time.Second
 	// maxWobble is what a hand that holds still may do meanwhile.
 	maxWobble = 3 * degree
-	maxAge    = 200 * time.Millisecond
+	// A state older than maxAge may be from before the user's move.
+	maxAge = 200 * time.Millisecond
+	// maxUpError is how far from unit length the way up may be. It only tells an attitude from nonsense.
+	maxUpError = 0.3
+)
+
+// Whether the robot must keep still during a reading.
+const (
+	heldStill = true
+	mayMove   = false
 )
 
 // reading is in terms that the file's directions, zeros and mounting do not touch.
@@ -52,9 +63,10 @@ func (w *watch) tick() error {
 	if err != nil {
 		return fmt.Errorf("%w; check its power and cables", err)
 	}
+
 	h := &w.robot.Hardware
 	for i, m := range h.Motors {
-		if bus.Unheard(s.Motor[i]) || math.IsNaN(float64(s.Position[i]-s.Position[i])) {
+		if bus.Unheard(s.Motor[i]) || !fmath.Finite(s.Position[i]) {
 			return fmt.Errorf("the motor at %s gives no reading; check its power, its cable and its id", h.Address(m))
 		}
 	}
@@ -64,12 +76,14 @@ func (w *watch) tick() error {
 		if w.known && h.Traits(m).Wraps {
 			step = math.Remainder(step, rotorTurn(m))
 		}
-		w.now.angle[i], w.now.raw[i] = w.now.angle[i]+step, raw
+		w.now.angle[i] += step
+		w.now.raw[i] = raw
 	}
 	w.known = true
+
 	q := h.Mounting.ToSensor(bus.Sample{Quaternion: s.Quaternion}).Quaternion
 	w.now.up = quat(q).Mat().Z
-	if s.Faults&hal.FaultIMU != 0 || !(math.Abs(w.now.up.Norm()-1) < 0.3) {
+	if s.Faults&hal.FaultIMU != 0 || !(math.Abs(w.now.up.Norm()-1) < maxUpError) {
 		return errors.New("the IMU is silent or frozen; check its power and its wiring")
 	}
 	if s.Age > maxAge {
@@ -81,8 +95,9 @@ func (w *watch) tick() error {
 // read waits for a run of states. With still set, nothing may move during it.
 func (w *watch) read(still bool) (mean reading, err error) {
 	var first reading
-	problem, n := errors.New("the robot answers too seldom; see what `trot doctor` says"), 0
-	for end := w.clk.Now() + patience; n < readingStates; {
+	problem := errors.New("the robot answers too seldom; see what `trot doctor` says")
+	end := w.clk.Now() + readingTimeout
+	for n := 0; n < readingStates; {
 		if w.clk.Now() > end {
 			return mean, problem
 		}
@@ -90,21 +105,26 @@ func (w *watch) read(still bool) (mean reading, err error) {
 			problem = err
 			continue
 		}
+
 		moved := w.now.up.Sub(first.up).Norm()
 		for i, a := range w.now.angle {
 			moved = max(moved, math.Abs(a-first.angle[i]))
 		}
 		if n > 0 && still && moved > maxWobble {
-			problem, n = errors.New("the robot does not keep still"), 0
+			problem = errors.New("the robot does not keep still")
+			n = 0
 		}
 		if n == 0 {
-			first, mean = w.now, reading{}
+			first = w.now
+			mean = reading{}
 		}
 		for i, a := range w.now.angle {
 			mean.angle[i] += a / readingStates
 		}
-		mean.up, n = mean.up.Add(w.now.up), n+1
+		mean.up = mean.up.Add(w.now.up)
+		n++
 	}
+
 	for i := range mean.raw {
 		mean.raw[i] = mean.angle[i] + w.now.raw[i] - w.now.angle[i]
 	}

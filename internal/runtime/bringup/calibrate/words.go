@@ -23,28 +23,34 @@ type leg struct {
 
 // findLegs leaves out a joint that several legs hang from, such as a spine.
 func findLegs(d *hal.Description) (legs []leg) {
-	carried := make([]int, len(d.Bodies))
+	carried := make([]int, len(d.Bodies)) // how many feet hang from each body
 	for _, f := range d.Feet {
 		for b := f.Body; b > 0; b = d.Bodies[b].Parent {
 			carried[b]++
 		}
 	}
+
 	var roots []geom.Vec
 	var middle geom.Vec
 	for _, f := range d.Feet {
 		if wheel := &d.Bodies[f.Body]; d.Joints[wheel.Joint].Unbounded && wheel.Parent > 0 { // the leg ends at the axle
-			f.Body, f.Sphere.Center = wheel.Parent, wheel.Origin.Position
+			f.Body = wheel.Parent
+			f.Sphere.Center = wheel.Origin.Position
 		}
 		l := leg{bodies: []int{f.Body}, foot: geom.V(f.Sphere.Center)}
 		for b := d.Bodies[f.Body].Parent; carried[b] == 1; b = d.Bodies[b].Parent {
 			l.bodies = slices.Insert(l.bodies, 0, b)
 		}
 		root := stance.Frames(d, poseAngles(d, Stand))[l.bodies[0]].Position
-		legs, roots, middle = append(legs, l), append(roots, root), middle.Add(root.Scale(1/float64(len(d.Feet))))
+		legs = append(legs, l)
+		roots = append(roots, root)
+		middle = middle.Add(root.Scale(1 / float64(len(d.Feet))))
 	}
+
 	for i, root := range roots {
 		at := root.Sub(middle)
-		legs[i].name, legs[i].side = either(at.X, "front", "rear")+" "+either(at.Y, "left", "right"), math.Copysign(1, at.Y)
+		legs[i].name = either(at.X, "front", "rear") + " " + either(at.Y, "left", "right")
+		legs[i].side = math.Copysign(1, at.Y)
 	}
 	return legs
 }
@@ -66,7 +72,8 @@ func (l *leg) points(frames []geom.Frame) (points []geom.Vec) {
 
 // way names the main direction of v. It is seldom up or down, which change places as a hanging leg swings through.
 func (l *leg) way(v geom.Vec) string {
-	switch x, y, z := math.Abs(v.X), math.Abs(v.Y), math.Abs(v.Z)/4; {
+	x, y, z := math.Abs(v.X), math.Abs(v.Y), math.Abs(v.Z)/4
+	switch {
 	case x >= y && x >= z:
 		return either(v.X, "forward", "backward")
 	case y >= z:
@@ -89,7 +96,9 @@ func movements(d *hal.Description) (all []movement) {
 		frames := stance.Frames(d, poseAngles(d, Stand))
 		for i, b := range slices.Backward(l.bodies) {
 			body := &d.Bodies[b]
-			axis, j, points := frames[b].Rotation.Apply(geom.V(body.Axis)), d.Joints[body.Joint], l.points(frames)
+			axis := frames[b].Rotation.Apply(geom.V(body.Axis))
+			j := d.Joints[body.Joint]
+			points := l.points(frames)
 			room := float64(j.Max + j.Min - 2*j.Rest)
 			if math.Abs(room) < float64(j.Max-j.Min)/4 { // either will do, so keep clear of the body
 				v := axis.Cross(points[len(points)-1].Sub(points[i]))
@@ -104,7 +113,7 @@ func movements(d *hal.Description) (all []movement) {
 	}
 	for i, j := range d.Joints {
 		if !slices.ContainsFunc(all, func(m movement) bool { return m.joint == i }) {
-			all = append(all, movement{i, 1, describeTurn(d, i, j.Name)})
+			all = append(all, movement{joint: i, sign: 1, words: describeTurn(d, i, j.Name)})
 		}
 	}
 	return all
@@ -137,21 +146,29 @@ func (l *leg) describe(points []geom.Vec, i int, axis geom.Vec) (order, effect s
 		return fmt.Sprintf(order, l.name, how), fmt.Sprintf(effect, l.name, how)
 	}
 	const movesFoot = "moves the %s foot %s"
+	const visible = 0.1 // of the leg's reach for each rad; a point that moves less is no use in a prompt
 	switch {
 	case i == knee && i > 0:
 		span := points[foot].Sub(points[i-1])
-		if opens := moves(foot).Dot(span) / span.Norm(); math.Abs(opens) > 0.1 {
+		if opens := moves(foot).Dot(span) / span.Norm(); math.Abs(opens) > visible {
 			how := either(opens, "straighten", "bend")
 			return both("Hold the %s thigh still, and %s the knee", "%[2]ss the %[1]s knee", how)
 		}
 		return both("Hold the %s thigh still, and turn the knee so that the foot moves %s",
 			movesFoot, l.way(moves(foot)))
-	case i == knee-1 && moves(knee).Norm() > 0.1:
+	case i == knee-1 && moves(knee).Norm() > visible:
 		return both("Swing the %s thigh so that the knee moves %s", "moves the %s knee %s", l.way(moves(knee)))
-	case moves(foot).Norm() > 0.1:
+	case moves(foot).Norm() > visible:
 		return both("Swing the whole %s leg so that the foot moves %s", movesFoot, l.way(moves(foot)))
 	}
 	return "", ""
+}
+
+// viewpoints are where a turn looks anticlockwise from, by the way that its axis points on a left leg.
+var viewpoints = map[string]string{
+	"forward": "the front", "backward": "behind",
+	"outward": "the robot's left", "inward": "the robot's right",
+	"up": "above", "down": "below",
 }
 
 // describeTurn is for a joint that is no part of a leg's swing.
@@ -159,9 +176,7 @@ func describeTurn(d *hal.Description, joint int, name string) string {
 	for i, b := range d.Bodies {
 		if b.Joint == joint {
 			axis := stance.Frames(d, poseAngles(d, Stand))[i].Rotation.Apply(geom.V(b.Axis))
-			from := map[string]string{
-				"forward": "the front", "backward": "behind", "outward": "the robot's left", "inward": "the robot's right", "up": "above", "down": "below",
-			}[(&leg{side: 1}).way(axis)]
+			from := viewpoints[(&leg{side: 1}).way(axis)]
 			return safetext.Sprintf("Turn what hangs from %s anticlockwise, as seen from %s", name, from)
 		}
 	}

@@ -18,11 +18,13 @@ func TestWordsFollowTheGeometry(t *testing.T) {
 		}
 		d := &robot.Description
 		before, pose := movements(d), describePose(d, poseAngles(d, Rest))
-		if want := []movement{
+		want := []movement{
 			{2, 1, "Hold the front right thigh still, and straighten the knee"},
 			{1, -1, "Swing the front right thigh so that the knee moves forward"},
 			{0, -1, "Swing the whole front right leg so that the foot moves outward"},
-		}; name == config.Demo && (!slices.Equal(before[:3], want) || !strings.Contains(pose, "every leg: the thigh (hip to knee) points backward, 21° below level")) {
+		}
+		const wantPose = "every leg: the thigh (hip to knee) points backward, 21° below level"
+		if name == config.Demo && (!slices.Equal(before[:3], want) || !strings.Contains(pose, wantPose)) {
 			t.Errorf("%v\n%s", before, pose)
 		}
 		for i := range d.Joints {
@@ -51,7 +53,8 @@ func TestWordsFollowTheGeometry(t *testing.T) {
 			t.Error(m)
 		}
 		d.Bodies = nil
-		if m := movements(d); len(m) != len(d.Joints) || !strings.Contains(describePose(d, poseAngles(d, Stand)), d.Joints[2].Name+" at ") {
+		pose = describePose(d, poseAngles(d, Stand))
+		if m := movements(d); len(m) != len(d.Joints) || !strings.Contains(pose, d.Joints[2].Name+" at ") {
 			t.Error(m)
 		}
 	}

@@ -19,7 +19,7 @@ func (e *exam) beforeArming() {
 		if f.Level == preflight.OK {
 			e.ok(f.Check, "%s", f.Message)
 		} else {
-			e.pass(f.Check, f.Level, f.Message)
+			e.addMessage(f.Check, f.Level, f.Message)
 		}
 	}
 }

@@ -1,4 +1,3 @@
-// Package doctor checks a computer and the robot on it. It only reads: no command is sent to any motor.
 package doctor
 
 import (
@@ -20,6 +19,7 @@ type Check struct {
 	Fix string `json:"fix,omitempty"`
 }
 
+// exam collects the checks of one examination.
 type exam struct {
 	root   fs.FS
 	robot  *config.Robot
@@ -65,11 +65,12 @@ func (e *exam) fail(check, fix, format string, args ...any) {
 }
 
 func (e *exam) add(check string, level preflight.Level, fix, format string, args ...any) {
-	e.checks = append(e.checks, Check{preflight.Finding{Check: check, Level: level, Message: safetext.Sprintf(format, args...)}, fix})
+	finding := preflight.Finding{Check: check, Level: level, Message: safetext.Sprintf(format, args...)}
+	e.checks = append(e.checks, Check{Finding: finding, Fix: fix})
 }
 
-// pass takes on a driver's message, which ends in its fix after a semicolon or on a line of its own.
-func (e *exam) pass(check string, level preflight.Level, message string) {
+// addMessage adds a driver's message, which ends in its fix after a semicolon or on a line of its own.
+func (e *exam) addMessage(check string, level preflight.Level, message string) {
 	at := strings.Index(message, "\n")
 	if at < 0 {
 		at = strings.Index(message, "; ")

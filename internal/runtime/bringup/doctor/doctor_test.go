@@ -79,13 +79,15 @@ func newPatient(t *testing.T, example string, edit func(*backend.Direct)) *patie
 		edit(direct)
 	}
 	p := &patient{root: fstest.MapFS{}, robot: robot, sent: map[string][]byte{}, state: hal.State{
-		Has: hal.HasAcceleration | hal.HasVoltage, Voltage: 12, Quaternion: [4]float32{1}, Acceleration: [3]float32{0, 0, 9.81},
+		Has: hal.HasAcceleration | hal.HasVoltage, Voltage: 12,
+		Quaternion: [4]float32{1}, Acceleration: [3]float32{0, 0, 9.81},
 	}}
 	for i, j := range robot.Joints {
 		p.state.Position[i] = j.Rest
 	}
 	p.file("proc/self/status", "CapEff:\t0000000000000000\nCpus_allowed_list:\t0-3\n")
-	p.file("proc/self/limits", "Max locked memory         unlimited  unlimited  bytes\nMax realtime priority     90   90\n")
+	p.file("proc/self/limits", "Max locked memory         unlimited  unlimited  bytes\n"+
+		"Max realtime priority     90   90\n")
 	p.file(governor, "performance\n")
 	if p.rig, err = emulate.New(robot, p); err != nil {
 		t.Fatal(err)
@@ -115,10 +117,11 @@ func (h *hand) Say(text string) { h.press(strings.HasPrefix(text, "Press")) }
 func (h *hand) Declines() bool  { return h.declines }
 
 // examine lists what is not OK, a line for each.
-func (p *patient) examine(t *testing.T) (troubles string) {
+func (p *patient) examine(t *testing.T) (findings string) {
 	for _, c := range doctor.Examine(p.root, p.robot, p.o, p.user, p.policies...) {
 		if c.Level != preflight.OK {
-			troubles += string(c.Level) + " " + c.Check + ": " + c.Message + " => " + strings.ReplaceAll(c.Fix, "\n", " ") + "\n"
+			fix := strings.ReplaceAll(c.Fix, "\n", " ")
+			findings += string(c.Level) + " " + c.Check + ": " + c.Message + " => " + fix + "\n"
 		}
 		if (c.Level == preflight.OK) != (c.Fix == "") {
 			t.Errorf("%+v", c)
@@ -127,14 +130,14 @@ func (p *patient) examine(t *testing.T) (troubles string) {
 	if p.driven {
 		t.Error("a motor was driven")
 	}
-	return troubles
+	return findings
 }
 
 func TestASoundRobotPassesAndIsOnlyRead(t *testing.T) {
 	for _, name := range []string{"bridge", "dynamixel", "feetech", "m8010", "mit-can"} {
 		p := newPatient(t, name, nil)
-		if troubles := p.examine(t); troubles != "" || len(p.sent[backend.IMULine]) > 0 {
-			t.Errorf("%s: the IMU was sent %q, and:\n%s", name, p.sent[backend.IMULine], troubles)
+		if findings := p.examine(t); findings != "" || len(p.sent[backend.IMULine]) > 0 {
+			t.Errorf("%s: the IMU was sent %q, and:\n%s", name, p.sent[backend.IMULine], findings)
 		}
 		if servos := map[string]struct {
 			header string
@@ -169,11 +172,15 @@ func TestEachFaultIsNamedOnceWithItsFix(t *testing.T) {
 		spoil   func(*patient)
 		want    string // its parts, split at *
 	}{
-		{"bridge", nil, func(p *patient) { p.file(governor, "ondemand\n") }, "warning governor*ondemand*echo performance"},
-		{"bridge", nil, func(p *patient) { p.file("proc/self/limits", "Max realtime priority 0 0\n") }, "warning realtime*priority 80*lock memory*limits.conf"},
-		{"bridge", nil, func(p *patient) { p.o.Dial, p.robot.Hardware.Backend.(*backend.Bridge).Port = nil, "" }, "fail port*no port*--port"},
+		{"bridge", nil, func(p *patient) { p.file(governor, "ondemand\n") },
+			"warning governor*ondemand*echo performance"},
+		{"bridge", nil, func(p *patient) { p.file("proc/self/limits", "Max realtime priority 0 0\n") },
+			"warning realtime*priority 80*lock memory*limits.conf"},
+		{"bridge", nil, func(p *patient) { p.o.Dial, p.robot.Hardware.Backend.(*backend.Bridge).Port = nil, "" },
+			"fail port*no port*--port"},
 		{"bridge", nil, func(p *patient) { p.o.Period = time.Millisecond / 2 }, "fail link*too slow*baud"},
-		{"bridge", nil, func(p *patient) { p.rig.Silence(4, true) }, "fail motor*FL_thigh_joint (bus 1, id 1) is silent*cable"},
+		{"bridge", nil, func(p *patient) { p.rig.Silence(4, true) },
+			"fail motor*FL_thigh_joint (bus 1, id 1) is silent*cable"},
 		{"bridge", nil, func(p *patient) { p.state.Faults = hal.FaultEmergencyStop }, "fail emergency_stop*release"},
 		{"bridge", nil, func(p *patient) { p.state.Voltage = 0 }, "fail battery*0 V*cannot be true"},
 		{"m8010", nil, func(p *patient) { p.robot.StatedLimits = []string{"battery_warn_v"} },
@@ -189,24 +196,30 @@ func TestEachFaultIsNamedOnceWithItsFix(t *testing.T) {
 		{"m8010", nil, func(p *patient) { p.cables["rr"].Unplug() }, "fail port*line rr"},
 		{"m8010", nil, func(p *patient) { p.state.Position[0] = 0.4 }, "fail motor*which turn*rest pose"},
 		{"m8010", nil, func(p *patient) { p.state.Temperature[2] = 75 }, "fail motor*75 °C*cool"},
-		{"m8010", nil, func(p *patient) { p.state.Faults = hal.FaultEmergencyStop }, "fail emergency_stop*GPIO17 to 3.3 V"},
+		{"m8010", nil, func(p *patient) { p.state.Faults = hal.FaultEmergencyStop },
+			"fail emergency_stop*GPIO17 to 3.3 V"},
 		{"m8010", nil, func(p *patient) { p.cables[backend.StopFeedLine].Unplug() }, "fail emergency_stop*unplugged"},
 		{"m8010", chip, func(p *patient) { p.cables[backend.ChipFeedLine].Unplug() }, "fail imu*unplugged"},
 		{"m8010", chip, func(p *patient) { p.state.Acceleration[2] = 4.9 }, "fail gravity*expected 9.81*range"},
-		{"dynamixel", nil, func(p *patient) { p.rig.Silence(7, true) }, "fail motor*RR_thigh_joint (bus legs, id 8) is silent*this id"},
-		{"dynamixel", nil, func(p *patient) { p.state.Position[0] = 1.5 }, "fail motor*1.50 rad, outside*trot calibrate"},
-		{"dynamixel", nil, func(p *patient) { p.robot.Hardware.Motors[0].Zero, p.state.Position[0] = 2.6, 2.6 }, "fail setup*reaches only*zero_rad"},
+		{"dynamixel", nil, func(p *patient) { p.rig.Silence(7, true) },
+			"fail motor*RR_thigh_joint (bus legs, id 8) is silent*this id"},
+		{"dynamixel", nil, func(p *patient) { p.state.Position[0] = 1.5 },
+			"fail motor*1.50 rad, outside*trot calibrate"},
+		{"dynamixel", nil, func(p *patient) { p.robot.Hardware.Motors[0].Zero, p.state.Position[0] = 2.6, 2.6 },
+			"fail setup*reaches only*zero_rad"},
 		{"dynamixel", nil, func(p *patient) { p.state.Voltage = 10 }, "fail battery*10.0 V*charge"},
 		{"dynamixel", nil, func(p *patient) { p.state.Faults = hal.FaultIMU }, "fail imu*silent*factory settings"},
-		{"dynamixel", nil, func(p *patient) { p.robot.Hardware.Mounting = bus.Mounting{0, 1} }, "fail upright*180°*trot calibrate"},
-		{"dynamixel", func(h *backend.Direct) { h.Buses[0].Baud = 700_000 }, func(*patient) {}, "warning cycle*leaves little*baud"},
+		{"dynamixel", nil, func(p *patient) { p.robot.Hardware.Mounting = bus.Mounting{0, 1} },
+			"fail upright*180°*trot calibrate"},
+		{"dynamixel", func(h *backend.Direct) { h.Buses[0].Baud = 700_000 }, func(*patient) {},
+			"warning cycle*leaves little*baud"},
 	} {
 		p := newPatient(t, c.example, c.edit)
 		c.spoil(p)
-		troubles := p.examine(t)
+		findings := p.examine(t)
 		for part := range strings.SplitSeq(c.want, "*") {
-			if !strings.Contains(troubles, part) || strings.Count(troubles, "\n") != 1 {
-				t.Errorf("%s: want %q, got:\n%s", c.example, c.want, troubles)
+			if !strings.Contains(findings, part) || strings.Count(findings, "\n") != 1 {
+				t.Errorf("%s: want %q, got:\n%s", c.example, c.want, findings)
 				break
 			}
 		}
@@ -220,10 +233,12 @@ func TestASlowBusAndASlowAdapterFail(t *testing.T) {
 	}
 	p := newPatient(t, "dynamixel", func(h *backend.Direct) { h.Buses[0].Baud, h.Buses[0].Port = 115200, device })
 	p.file("sys/bus/usb-serial/devices/ttyUSB7/latency_timer", "16\n")
-	troubles := p.examine(t)
-	for _, want := range []string{"fail cycle", "up to 16 ms", "tee /sys/bus/usb-serial/devices/ttyUSB7/latency_timer"} {
-		if !strings.Contains(troubles, want) {
-			t.Errorf("no %q in:\n%s", want, troubles)
+	findings := p.examine(t)
+	for _, want := range []string{
+		"fail cycle", "up to 16 ms", "tee /sys/bus/usb-serial/devices/ttyUSB7/latency_timer",
+	} {
+		if !strings.Contains(findings, want) {
+			t.Errorf("no %q in:\n%s", want, findings)
 		}
 	}
 }

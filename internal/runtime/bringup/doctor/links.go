@@ -35,6 +35,8 @@ func (x examiner) Fail(check, fix, format string, args ...any) {
 	x.exam.fail(check, fix, format, args...)
 }
 
-func (x examiner) FailWith(check, message string) { x.exam.pass(check, preflight.Failure, message) }
+func (x examiner) FailWith(check, message string) {
+	x.exam.addMessage(check, preflight.Failure, message)
+}
 
 func (x examiner) Setting(file string) string { return x.exam.field(file, "") }

@@ -72,19 +72,20 @@ func (e *exam) tryStop(device hal.Robot, o hardware.Options) {
 	}
 }
 
-// sighting is how a wait for the circuit ended.
-type sighting int
+// waitOutcome is how a wait for the circuit ended.
+type waitOutcome int
 
 const (
-	unseen sighting = iota
-	unsteady
+	unseen   waitOutcome = iota // it never had the level that was waited for
+	unsteady                    // it had, but never for steadyTime
 	steady
-	declined
+	declined // the user skipped the check
 )
 
 // awaitStop waits until the circuit has been open, or closed, for steadyTime.
-func (e *exam) awaitStop(device hal.Robot, o hardware.Options, open bool) sighting {
-	result, held := unseen, time.Duration(0)
+func (e *exam) awaitStop(device hal.Robot, o hardware.Options, open bool) waitOutcome {
+	result := unseen
+	var held time.Duration
 	var state hal.State
 	for end := o.Clock.Now() + pressWait; o.Clock.Now() < end; {
 		next := o.Clock.Now() + o.Period
@@ -93,7 +94,8 @@ func (e *exam) awaitStop(device hal.Robot, o hardware.Options, open bool) sighti
 			return declined
 		case device.Read(&state) != nil: // it shows nothing either way
 		case stopOpen(&state) == open:
-			result, held = unsteady, held+o.Period
+			result = unsteady
+			held += o.Period
 		default:
 			held = 0
 		}

@@ -11,6 +11,8 @@ import (
 	"github.com/trotrt/trot/internal/safetext"
 )
 
+func ms(d time.Duration) float64 { return d.Seconds() * 1e3 }
+
 // slowest is the line whose exchanges have the most delay.
 func (s *survey) slowest() (slowest port.Health) {
 	for _, l := range s.links {
@@ -27,7 +29,7 @@ func (s *survey) delay() string {
 	if l.Delay < port.NotableDelay {
 		return ""
 	}
-	return safetext.Sprintf("; line %s delays each exchange by %.1f ms", l.Line, l.Delay.Seconds()*1e3)
+	return safetext.Sprintf("; line %s delays each exchange by %.1f ms", l.Line, ms(l.Delay))
 }
 
 // cycle takes a command to last as long as a reading, since none may be sent to time it.
@@ -37,14 +39,14 @@ func (e *exam) cycle(s *survey, period time.Duration) {
 	if s.delay() != "" {
 		fix = port.LatencyAdvice + "; or " + fix
 	}
-	read, worst := s.reads[len(s.reads)/2], s.reads[len(s.reads)-1]
+	read, worst := s.medianRead(), s.reads[len(s.reads)-1]
 	cycle := max(read, 2*read-s.slowest().Delay)
 	text := fmt.Sprintf("a reading takes %.1f ms (%.1f at worst), so a cycle about %.1f ms of the period's %.4g",
-		read.Seconds()*1e3, worst.Seconds()*1e3, cycle.Seconds()*1e3, period.Seconds()*1e3)
-	most := min(period, e.robot.Limits.MaxDelay)
+		ms(read), ms(worst), ms(cycle), ms(period))
+	longest := min(period, e.robot.Limits.MaxDelay)
 	switch {
-	case cycle > most:
-		e.fail("cycle", fix, "%s; it may take %v at most%s", text, most, s.delay())
+	case cycle > longest:
+		e.fail("cycle", fix, "%s; it may take %v at most%s", text, longest, s.delay())
 	case 2*cycle > period:
 		e.warn("cycle", fix, "%s, which leaves little for the policy%s", text, s.delay())
 	default:
@@ -63,11 +65,11 @@ func (e *exam) path(s *survey) {
 		ages = append(ages, s.states[i].Age)
 	}
 	slices.Sort(ages)
-	age, line := ages[len(ages)/2], safetext.Sprintf("line %s", l.Line)
+	age := ages[len(ages)/2]
+	line := safetext.Sprintf("line %s", l.Line)
 	if l.Baud != 0 {
 		line += fmt.Sprintf(" at %d baud", l.Baud)
 	}
-	ms := func(d time.Duration) float64 { return d.Seconds() * 1e3 }
 	e.ok("delay", "%.2f ms from sensing to the device, plus the policy's step: the sample's age %.2f, "+
 		"the reading on the wire %.2f, adapter and device %.2f, the command on the wire %.2f (%s)",
 		ms(age+l.Path.Total()), ms(age), ms(l.Path.Reading), ms(l.Path.Waiting), ms(l.Path.Command), line)
@@ -78,7 +80,7 @@ func (e *exam) replies(s *survey) {
 	before := len(e.checks)
 	judge := func(count int, fix, what string) {
 		level := preflight.Warning
-		if count > s.polls/2 {
+		if count > s.polls/2 { // a run rides out a missed reply, but not most of them
 			level = preflight.Failure
 		}
 		if count > 0 {
@@ -89,6 +91,7 @@ func (e *exam) replies(s *survey) {
 		wiring = "check the connectors, the ground wire and the bus's termination"
 		alone  = "stop any other program that has the port open, and "
 	)
+
 	polls := fmt.Sprintf(" in %d polls", s.polls)
 	total := port.Total(s.links)
 	judge(int(total.Late), port.LatencyAdvice+", take load off this computer, or raise reply_timeout_s",
@@ -98,6 +101,7 @@ func (e *exam) replies(s *survey) {
 	if len(e.checks) > before {
 		return
 	}
+
 	// What is left was counted by the device, or by a driver that does not tell the causes apart.
 	other := max(s.polls-len(s.states), int(s.last().LinkErrors-s.states[0].LinkErrors))
 	judge(other, alone+wiring, "frames were damaged, repeated or lost"+polls)

@@ -28,7 +28,7 @@ type Operator struct {
 	note    func(string)
 	joints  []int // those that can be jogged
 
-	turns atomic.Int64 // the place among those, before it is wrapped
+	place atomic.Int64 // of the chosen one among those, before it is wrapped
 	// pressed is when the last press ends, with the sign of its direction.
 	pressed atomic.Int64
 	tour    *Tour // or nil
@@ -42,7 +42,7 @@ func Attach(s *session.Session, note func(string)) *Operator {
 			o.joints = append(o.joints, i)
 		}
 	}
-	// The pilot comes after it, and so has the last word.
+	// It goes after the desk, whose requests it changes, and before the pilot, which must have the last word.
 	afterDesk := slices.Index(s.Loop.Operators, loop.Operator(s.Desk)) + 1
 	s.Loop.Operators = slices.Insert(s.Loop.Operators, afterDesk, loop.Operator(o))
 	return o
@@ -54,7 +54,8 @@ func (o *Operator) Poll(in *control.Input) {
 		in.Request = control.RequestJog
 	}
 	in.JogJoint = o.Joint()
-	switch end := time.Duration(o.pressed.Load()); {
+	end := time.Duration(o.pressed.Load())
+	switch {
 	case in.Time < end:
 		in.Velocity[0] = 1
 	case in.Time < -end:
@@ -68,11 +69,11 @@ func (o *Operator) Poll(in *control.Input) {
 // Joint is the index of the one that is chosen.
 func (o *Operator) Joint() int {
 	n := int64(len(o.joints))
-	return o.joints[(o.turns.Load()%n+n)%n]
+	return o.joints[(o.place.Load()%n+n)%n]
 }
 
 // Choose takes the index of a joint that is no wheel.
-func (o *Operator) Choose(joint int) { o.turns.Store(int64(slices.Index(o.joints, joint))) }
+func (o *Operator) Choose(joint int) { o.place.Store(int64(slices.Index(o.joints, joint))) }
 
 // Describe says what the chosen joint must do. No encoder can tell that a direction in robot.yaml is wrong.
 func (o *Operator) Describe() string {
@@ -89,7 +90,7 @@ func (o *Operator) Describe() string {
 
 func (o *Operator) step(by int64) {
 	o.pressed.Store(0)
-	o.turns.Add(by)
+	o.place.Add(by)
 	o.note(o.Describe())
 }
 
@@ -122,8 +123,8 @@ func (o *Operator) press(k *keyboard.Keys, sign int64) {
 	o.pressed.Store(sign * int64(o.session.Clock.Now()+pressTime))
 }
 
-// Gamepad is one whose forward stick moves the joint, and whose button for the next policy chooses the next joint.
-func (o *Operator) Gamepad() gamepad.Listener { return pad{o.session.Gamepad(o.note), o} }
+// Gamepad gives a listener whose forward stick moves the joint, and whose next-policy button chooses the next joint.
+func (o *Operator) Gamepad() gamepad.Listener { return pad{Gamepad: o.session.Gamepad(o.note), jog: o} }
 
 type pad struct {
 	*operator.Gamepad

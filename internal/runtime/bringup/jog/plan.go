@@ -27,14 +27,18 @@ func Plan(robot *config.Robot, connect session.Connector) (session.Plan, error) 
 	for i, j := range robot.Joints {
 		if !j.Unbounded {
 			kp, kd := gains(robot, i)
-			spec.Joints, spec.DefaultPose = append(spec.Joints, j.Name), append(spec.DefaultPose, j.Stand)
-			spec.Kp, spec.Kd = append(spec.Kp, kp), append(spec.Kd, kd)
+			spec.Joints = append(spec.Joints, j.Name)
+			spec.DefaultPose = append(spec.DefaultPose, j.Stand)
+			spec.Kp = append(spec.Kp, kp)
+			spec.Kd = append(spec.Kd, kd)
 		}
 	}
 	n := len(spec.Joints)
 	if n == 0 {
 		return session.Plan{}, fmt.Errorf("robot %s has only wheels, which cannot be jogged", robot.Source)
 	}
+
+	// The network multiplies its input by zero.
 	g := onnxwrite.New()
 	g.Output("action", g.Op("Mul", g.Input("obs", 1, n), g.Scalar(0)), 1, n)
 	standIn, err := policy.New(spec, fstest.MapFS{file: {Data: g.Bytes()}})

@@ -17,8 +17,8 @@ const (
 	// Sensors may need a moment for their first good state, so a refusal is not final at once.
 	askEvery    = 500 * time.Millisecond
 	maxRefusals = 4
-	// armPatience covers the taking over of a factory robot.
-	armPatience = 30 * time.Second
+	// armTimeout covers the taking over of a factory robot.
+	armTimeout = 30 * time.Second
 )
 
 // Move is what one joint did on a tour.
@@ -41,14 +41,20 @@ type Tour struct {
 	joints   []int
 	stands   bool
 
-	mode            control.Mode
-	elapsed         time.Duration // in this mode, or with this joint
-	armed, over     bool
-	refusals        int
-	refusal         control.Fault
-	way             float32
-	angle, target   float32 // of the joint, when it began
-	askedAt, period time.Duration
+	period  time.Duration
+	mode    control.Mode
+	elapsed time.Duration // in this mode, or with this joint
+	over    bool
+
+	// These follow the arming.
+	armed    bool
+	askedAt  time.Duration
+	refusals int
+	refusal  control.Fault // the latest
+
+	// These are of the joint that is being moved.
+	direction               float32
+	startAngle, startTarget float32
 }
 
 // Tour takes the place of a person. With every, it moves all joints, and otherwise the one that is chosen.
@@ -91,7 +97,8 @@ func (t *Tour) steer(in *control.Input) {
 	switch {
 	case t.over:
 	case !t.armed && t.elapsed-t.askedAt >= askEvery:
-		t.askedAt, in.Request = t.elapsed, control.RequestStand
+		t.askedAt = t.elapsed
+		in.Request = control.RequestStand
 		if t.jogging() {
 			in.Request = control.RequestJog
 		}
@@ -101,9 +108,9 @@ func (t *Tour) steer(in *control.Input) {
 	default:
 		in.JogJoint = t.joints[len(t.Moves)]
 		if t.elapsed < moveTime {
-			in.Velocity[0] = t.way
+			in.Velocity[0] = t.direction
 		} else if !t.outward() && t.elapsed < 2*moveTime+restTime {
-			in.Velocity[0] = -t.way
+			in.Velocity[0] = -t.direction
 		}
 	}
 }
@@ -112,15 +119,17 @@ func (t *Tour) steer(in *control.Input) {
 func (t *Tour) Observe(tick *loop.Tick) {
 	t.elapsed += t.period
 	if tick.Out.Mode != t.mode {
-		t.mode, t.elapsed = tick.Out.Mode, 0
+		t.mode = tick.Out.Mode
+		t.elapsed = 0
 	}
 	t.armed = t.armed || t.mode != control.ModePassive
 	switch t.mode {
 	case control.ModePassive:
 		if tick.Out.Warning.Code != control.FaultNone {
-			t.refusals, t.refusal = t.refusals+1, tick.Out.Warning
+			t.refusals++
+			t.refusal = tick.Out.Warning
 		}
-		t.over = t.over || t.armed || t.refusals == maxRefusals || t.elapsed > armPatience
+		t.over = t.over || t.armed || t.refusals == maxRefusals || t.elapsed > armTimeout
 	case control.ModeJog:
 		t.followJoint(tick)
 	case control.ModeStand:
@@ -139,22 +148,24 @@ func (t *Tour) followJoint(tick *loop.Tick) {
 	if !t.jogging() {
 		return
 	}
-	moves := t.Moves[:len(t.Moves)+1]
+	moves := t.Moves[:len(t.Moves)+1] // with the one under way, which joins Moves once the joint is back
 	if t.elapsed >= 2*(moveTime+restTime) {
-		t.Moves, t.elapsed = moves, 0
+		t.Moves = moves
+		t.elapsed = 0
 		t.over = t.over || !t.jogging() && !t.stands
 		t.followJoint(tick)
 		return
 	}
 	i := t.joints[len(t.Moves)]
-	j, angle, target := &t.operator.session.Robot.Joints[i], tick.In.State.Position[i], tick.Out.Target[i]
+	j := &t.operator.session.Robot.Joints[i]
+	angle, target := tick.In.State.Position[i], tick.Out.Target[i]
 	if t.elapsed == 0 {
 		t.operator.Choose(i)
-		t.angle, t.target = angle, target
-		t.way = float32(math.Copysign(1, float64(j.Max+j.Min-2*target))) // where there is more room
+		t.startAngle, t.startTarget = angle, target
+		t.direction = float32(math.Copysign(1, float64(j.Max+j.Min-2*target))) // where there is more room
 	}
 	if t.outward() && tick.In.Link == control.LinkOK {
-		moves[len(t.Moves)] = Move{Joint: j.Name, Asked: target - t.target, Moved: angle - t.angle}
+		moves[len(t.Moves)] = Move{Joint: j.Name, Asked: target - t.startTarget, Moved: angle - t.startAngle}
 	}
 }
 
@@ -165,5 +176,6 @@ func (t *Tour) measureStand(s *hal.State) {
 			t.Sag, t.Sagging = sag, j.Name
 		}
 	}
-	t.Stood, t.over = true, true
+	t.Stood = true
+	t.over = true
 }

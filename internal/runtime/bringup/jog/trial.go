@@ -24,22 +24,25 @@ func TryStanding(robot *config.Robot) preflight.Finding {
 	if _, err := physics.New(&robot.Description); err != nil {
 		return finding(preflight.Warning, "standing was not tried, as the robot cannot be simulated: %v", err)
 	}
-	robot = new(*robot)
+
+	robot = new(*robot) // a copy, to take the flaws off
 	robot.Flaws = flaw.Set{}
 	plan, err := Plan(robot, session.AsDescribed(sim.Options{}))
-	var s *session.Session
-	if err == nil {
-		s, err = session.Open(plan)
+	if err != nil {
+		return finding(preflight.Failure, "%v", err)
 	}
+	s, err := session.Open(plan)
 	if err != nil {
 		return finding(preflight.Failure, "%v", err)
 	}
 	tour := Attach(s, nil).startTour(nil, true)
 	summary, err := s.Run()
+
 	const advice = "compare `stand_pose`, `stand_gains` and `limits.torque` in robot.yaml, and the URDF's masses, " +
 		"with the robot"
 	fault := cmp.Or(summary.Fault, summary.SatDown)
-	switch err = cmp.Or(err, tour.Err()); {
+	err = cmp.Or(err, tour.Err())
+	switch {
 	case err != nil:
 		return finding(preflight.Warning, "in the simulator, %v", err)
 	case fault != nil:

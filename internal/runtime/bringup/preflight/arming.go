@@ -37,7 +37,8 @@ func FromFiles(robot *config.Robot, policies ...*policy.Policy) Arming {
 	if robot == nil {
 		return a
 	}
-	a.Wired, a.Signals = robot.OrderKnown || robot.Hardware.Stated, robot.Signals
+	a.Wired = robot.OrderKnown || robot.Hardware.Stated
+	a.Signals = robot.Signals
 	if a.Wired {
 		a.Signals &^= robot.Hardware.Abilities(&robot.Description).Lacks
 	}

@@ -36,23 +36,25 @@ func differ(a, b []float32) bool {
 }
 
 func (f *Findings) constantAction(p *policy.Policy) {
-	spec, readings, random := p.Spec(), p.NewReadings(), rand.New(rand.NewPCG(1, 1))
-	still, shaken := p.NewPipeline(), p.NewPipeline()
+	spec := p.Spec()
+	readings := p.NewReadings()
+	random := rand.New(rand.NewPCG(1, 1))
+	still, scrambled := p.NewPipeline(), p.NewPipeline()
 	for tick := range probeTicks + settlingTicks(p) {
 		still.Observe(readings)
-		shaken.Observe(readings)
+		scrambled.Observe(readings)
 		for _, slot := range p.Layout() {
 			if spec.Observations[slot.Observation].Terms[slot.Term].Kind != policy.Constant {
-				scramble(shaken.Observation()[slot.Start:][:slot.Len], random, tick)
+				scramble(scrambled.Observation()[slot.Start:][:slot.Len], random, tick)
 			}
 		}
 		still.Infer()
-		shaken.Infer()
-		if differ(still.Action(), shaken.Action()) {
+		scrambled.Infer()
+		if differ(still.Action(), scrambled.Action()) {
 			return
 		}
 		still.Commit(1)
-		shaken.Commit(1)
+		scrambled.Commit(1)
 	}
 	f.add("action", Warning, "the action, %s, %s", spec.Action.From, constantAdvice)
 }
@@ -65,20 +67,21 @@ func ConstantAction(m *model.Model) string {
 	if actions == nil {
 		return ""
 	}
-	state, random := statePairs(inputs, outputs, actions), rand.New(rand.NewPCG(1, 1))
-	still, shaken := m.NewSession(), m.NewSession()
+	state := statePairs(inputs, outputs, actions)
+	random := rand.New(rand.NewPCG(1, 1))
+	still, scrambled := m.NewSession(), m.NewSession()
 	for tick := range probeTicks {
 		for i := range inputs {
 			if from, carried := state[i]; carried {
 				copy(still.Input(i), still.Output(from))
-				copy(shaken.Input(i), shaken.Output(from))
+				copy(scrambled.Input(i), scrambled.Output(from))
 			} else {
-				scramble(shaken.Input(i), random, tick)
+				scramble(scrambled.Input(i), random, tick)
 			}
 		}
 		still.Run()
-		shaken.Run()
-		if slices.ContainsFunc(actions, func(i int) bool { return differ(still.Output(i), shaken.Output(i)) }) {
+		scrambled.Run()
+		if slices.ContainsFunc(actions, func(i int) bool { return differ(still.Output(i), scrambled.Output(i)) }) {
 			return ""
 		}
 	}
@@ -88,7 +91,8 @@ func ConstantAction(m *model.Model) string {
 // actionOutputs is those that are named so, or else the first that is more than one number, such as a version.
 // It leaves out whole numbers, unless there is no input: noise need not change a sound network's best choice.
 func actionOutputs(m *model.Model) (actions []int) {
-	outputs, types, noInput := m.Outputs(), m.Summary().OutputTypes, len(m.Inputs()) == 0
+	outputs, types := m.Outputs(), m.Summary().OutputTypes
+	noInput := len(m.Inputs()) == 0
 	var candidates []int
 	for i, port := range outputs {
 		if !strings.Contains(types[i], "float") && !noInput {
@@ -106,20 +110,23 @@ func actionOutputs(m *model.Model) (actions []int) {
 	return candidates[first : first+1]
 }
 
+// stateName matches what exporters call the state of an LSTM or a GRU.
 var stateName = regexp.MustCompile(`^([hc]x?([^a-z]|$)|hidden|cell|carry|memory)`)
 
 // statePairs maps each input that looks like recurrent state to an output of its shape.
 func statePairs(inputs, outputs []model.Port, actions []int) map[int]int {
-	pairs, used := map[int]int{}, slices.Clone(actions)
+	pairs := map[int]int{}
+	used := slices.Clone(actions)
 	for i, in := range inputs {
 		name := strings.ToLower(in.Name)
-		layered := len(in.Shape) > 2
+		layered := len(in.Shape) > 2 // such state has an axis for its layers
 		if strings.Contains(name, "obs") || !layered && !stateName.MatchString(name) {
 			continue
 		}
 		for k, out := range outputs {
 			if slices.Equal(in.Shape, out.Shape) && !slices.Contains(used, k) {
-				pairs[i], used = k, append(used, k)
+				pairs[i] = k
+				used = append(used, k)
 				break
 			}
 		}

@@ -29,7 +29,8 @@ func (f *Findings) wheels(robot *config.Robot) {
 
 // kinds checks that the motors can follow a policy's speeds and torques, and that something would end them.
 func (f *Findings) kinds(robot *config.Robot, spec *policy.Spec) {
-	before, servos := len(*f), robot.Hardware.PositionOnly()
+	before := len(*f)
+	servos := robot.Hardware.PositionOnly()
 	for k, control := range spec.Controls() {
 		i := slices.Index(robot.JointNames(), spec.Joints[k])
 		if i < 0 || control.Angular() {
@@ -42,6 +43,7 @@ func (f *Findings) kinds(robot *config.Robot, spec *policy.Spec) {
 				"  use a policy whose actions are positions, or motors that take a %[3]s", spec.Name, j.Name, control)
 			continue
 		}
+
 		const watchFix = "drive them through the bridge firmware, " +
 			"or set a timeout in CAN motors and state it as `motor_timeout_s`"
 		motor := robot.Hardware.Freedom(i)
@@ -58,21 +60,23 @@ func (f *Findings) kinds(robot *config.Robot, spec *policy.Spec) {
 				"they keep their speed until the robot's own timeout, whose length is unknown\n"+
 				"  secure the cable, or run Trot on the robot's own computer", spec.Name)
 		}
-		most, limit := motor.Torque, limitOf(control, j)
+
+		limit := limitOf(control, j)
+		ceiling := motor.Torque
 		if control == policy.SpeedControl {
-			most = motor.Speed
+			ceiling = motor.Speed
 		}
-		if most > 0 && most < limit {
+		if ceiling > 0 && ceiling < limit {
 			f.addOnce(before, "ceilings", Warning, "policy %s may ask %s for a %s of %g %s, "+
 				"but its motor takes up to %.4g, so more is cut\n"+
 				"  raise the motor's range, or lower the joint's limit in robot.yaml",
-				spec.Name, j.Name, control, limit, units[control], most)
+				spec.Name, j.Name, control, limit, units[control], ceiling)
 		}
 	}
 }
 
-// firstPushes judges the first speeds and torques on a standing robot, against the joints' limits if robot is not nil.
-func (f *Findings) firstPushes(p *policy.Policy, robot *hal.Description) {
+// firstSpeedsAndTorques judges those on a standing robot, against the joints' limits if robot is not nil.
+func (f *Findings) firstSpeedsAndTorques(p *policy.Policy, robot *hal.Description) {
 	pipe, problem := stand(p)
 	if problem != "" {
 		return
@@ -80,13 +84,16 @@ func (f *Findings) firstPushes(p *policy.Policy, robot *hal.Description) {
 	pipe.Commit(1)
 	spec := p.Spec()
 	for _, kind := range []policy.Control{policy.SpeedControl, policy.TorqueControl} {
-		count, largest, before := 0, float32(0), len(*f)
+		before := len(*f)
+		count := 0
+		var largest float32
 		for k, control := range spec.Controls() {
 			if control != kind {
 				continue
 			}
 			size := fmath.Abs(pipe.Targets()[k])
-			count, largest = count+1, max(largest, size)
+			count++
+			largest = max(largest, size)
 			if robot == nil {
 				continue
 			}

@@ -20,14 +20,15 @@ func ownGains(robot *config.Robot) gainSet {
 		if j.Unbounded {
 			j.StandKp = 0 // it is never sent
 		}
-		g.kp, g.kd = append(g.kp, j.StandKp), append(g.kd, max(j.StandKd, j.DampKd))
+		g.kp = append(g.kp, j.StandKp)
+		g.kd = append(g.kd, max(j.StandKd, j.DampKd))
 	}
 	return g
 }
 
 func policyGains(robot *config.Robot, spec *policy.Spec) gainSet {
 	n := len(robot.Joints)
-	g := gainSet{"policy " + spec.Name, make([]float32, n), make([]float32, n)}
+	g := gainSet{source: "policy " + spec.Name, kp: make([]float32, n), kd: make([]float32, n)}
 	for i, j := range robot.Joints {
 		if k := slices.Index(spec.Joints, j.Name); k >= 0 {
 			g.kp[i], g.kd[i] = spec.Kp[k], spec.Kd[k]
@@ -58,24 +59,26 @@ func (f *Findings) motors(robot *config.Robot, policies []*policy.Policy) {
 
 // firstBeyond is the first joint whose gains are over a ceiling of the given kind, or -1.
 func (g gainSet) firstBeyond(ceilings []backend.Ceiling, refusing bool) int {
-	for i, most := range ceilings {
-		over := most.Kp > 0 && g.kp[i] > most.Kp || most.Kd > 0 && g.kd[i] > most.Kd
-		if over && most.Refuses == refusing {
+	for i, ceiling := range ceilings {
+		over := ceiling.Kp > 0 && g.kp[i] > ceiling.Kp || ceiling.Kd > 0 && g.kd[i] > ceiling.Kd
+		if over && ceiling.Refuses == refusing {
 			return i
 		}
 	}
 	return -1
 }
 
+// refused fails gains that a device would reject.
 func (f *Findings) refused(robot *config.Robot, ceilings []backend.Ceiling, g gainSet) {
 	if i := g.firstBeyond(ceilings, true); i >= 0 {
-		most := ceilings[i]
+		ceiling := ceilings[i]
 		f.add("ceilings", Failure, "%s has kp %g and kd %g in %s, but the device refuses any over %g and %g, "+
 			"which would drop the robot\n  lower the gains, or raise %s",
-			robot.Joints[i].Name, g.kp[i], g.kd[i], g.source, most.Kp, most.Kd, most.Setting)
+			robot.Joints[i].Name, g.kp[i], g.kd[i], g.source, ceiling.Kp, ceiling.Kd, ceiling.Setting)
 	}
 }
 
+// cut warns of gains that a motor would take only in part.
 func (f *Findings) cut(robot *config.Robot, ceilings []backend.Ceiling, g gainSet) {
 	if i := g.firstBeyond(ceilings, false); i >= 0 {
 		f.add("ceilings", Warning, "%s has kp %g and kd %g in %s, but its motor takes up to %.4g and %.4g, "+

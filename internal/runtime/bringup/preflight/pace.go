@@ -19,14 +19,15 @@ const (
 func (f *Findings) pace(p *policy.Policy, clk clock.Clock, reading, maxDelay time.Duration) {
 	const advice = "use a smaller model or a faster computer; `trot bench` shows where the time goes"
 	name, period := p.Spec().Name, p.Period()
-	most := min(period, maxDelay)
-	comfortable := min(period/2-2*reading, most-reading)
+	longest := min(period, maxDelay)
+	// Half of the period is kept for wake-ups that come late and for other work.
+	comfortable := min(period/2-2*reading, longest-reading)
 	step := quickestStep(p, clk, comfortable)
 	ms := func(d time.Duration) float64 { return d.Seconds() * 1e3 }
 	switch {
-	case step+reading > most:
+	case step+reading > longest:
 		f.add("pace", Failure, "on this computer a step of policy %s takes %.1f ms, and reading the robot %.1f; "+
-			"its period and max_delay_s allow %.4g in all\n  "+advice, name, ms(step), ms(reading), ms(most))
+			"its period and max_delay_s allow %.4g in all\n  "+advice, name, ms(step), ms(reading), ms(longest))
 	case step > comfortable:
 		f.add("pace", Warning, "on this computer a step of policy %s takes %.1f ms, and a cycle of the bus about "+
 			"%.1f: over half of the period's %.4g\n  "+advice+", and `trot doctor` times the bus",
@@ -49,7 +50,8 @@ func quickestStep(p *policy.Policy, clk clock.Clock, enough time.Duration) time.
 // quickest stops at the first run that is quick enough, so a normal start pays for one. A stall of the machine
 // only ever adds time, so the quickest run is the true one; and no single one, however long, is the verdict.
 func quickest(run func(), clk clock.Clock, enough time.Duration) time.Duration {
-	least, began := time.Duration(math.MaxInt64), clk.Now()
+	least := time.Duration(math.MaxInt64)
+	began := clk.Now()
 	for n := 1; ; n++ {
 		start := clk.Now()
 		run()

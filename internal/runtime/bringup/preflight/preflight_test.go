@@ -74,18 +74,24 @@ func TestStart(t *testing.T) {
 		warning, cause string
 		unsafe         bool
 	}{
-		"golden":         {p: build(t, withGolden(t, plain(), build(t, plain()), 0), golding...)},
-		"wrong golden":   {p: build(t, withGolden(t, plain(), build(t, plain()), 0.01), golding...), cause: "case 0, value 1", unsafe: true},
+		"golden": {p: build(t, withGolden(t, plain(), build(t, plain()), 0), golding...)},
+		"wrong golden": {
+			p:     build(t, withGolden(t, plain(), build(t, plain()), 0.01), golding...),
+			cause: "case 0, value 1", unsafe: true,
+		},
 		"missing golden": {p: build(t, plain(), golding...), cause: "g.npz"},
 		"NaN standing":   {p: build(t, network(root)), warning: `"root"`, cause: `"root"`, unsafe: true},
-		"NaN later":      {p: build(t, network(root), "gravity", "gravity, scale: -1"), warning: "might not stay finite"},
-		"clipped safe":   {p: build(t, network(root), "joint_position}]", "joint_position}]\n    clip: [0.5, 9]")},
+		"NaN later": {p: build(t, network(root), "gravity", "gravity, scale: -1"),
+			warning: "might not stay finite"},
+		"clipped safe": {p: build(t, network(root), "joint_position}]", "joint_position}]\n    clip: [0.5, 9]")},
 	} {
 		warnings, err := Start(c.p)
-		if (err == nil) != (c.cause == "") || err != nil && !strings.Contains(err.Error(), c.cause) || errors.Is(err, ErrUnsafe) != c.unsafe {
+		rightCause := (err == nil) == (c.cause == "") && (err == nil || strings.Contains(err.Error(), c.cause))
+		if !rightCause || errors.Is(err, ErrUnsafe) != c.unsafe {
 			t.Errorf("%s: the error is %v, want %q", name, err, c.cause)
 		}
-		if text := strings.Join(warnings, "\n"); (text == "") != (c.warning == "") || !strings.Contains(text, c.warning) {
+		text := strings.Join(warnings, "\n")
+		if (text == "") != (c.warning == "") || !strings.Contains(text, c.warning) {
 			t.Errorf("%s: the warnings are %q, want %q", name, text, c.warning)
 		}
 	}
@@ -94,13 +100,15 @@ func TestStart(t *testing.T) {
 func TestRanges(t *testing.T) {
 	fsys := onnxtest.Dense(7, 2).FS("p.onnx")
 	fsys["e.onnx"] = onnxtest.Dense(14, 2).FS("e.onnx")["e.onnx"]
-	p := build(t, fsys, "{term: gravity}, {term: joint_position}]", `{term: constant, values: [3], offset: 1, scale: -2},
+	p := build(t, fsys, "{term: gravity}, {term: joint_position}]",
+		`{term: constant, values: [3], offset: 1, scale: -2},
       {term: command, commands: [vy], scale: 4}, {term: last_action},
       {term: joint_velocity, joints: [FL_thigh_joint], clip: 10, clip_first: true, scale: 0.5},
       {term: joint_velocity, clip: 10, scale: [0.5, 0.01]}]
     history: {frames: 2, order: newest_first}`,
 		"networks: [", "networks: [{name: e, file: e.onnx, inputs: {obs: obs}}, ",
-		"p.onnx, inputs: {obs: obs}", `p.onnx, inputs: {obs: ["obs[7:8]", "e.actions[1:]", "obs[:5]"]}`, "scale: 0.25", "scale: 1, clip: [-1, 3]")
+		"p.onnx, inputs: {obs: obs}", `p.onnx, inputs: {obs: ["obs[7:8]", "e.actions[1:]", "obs[:5]"]}`,
+		"scale: 0.25", "scale: 1, clip: [-1, 3]")
 	for i, want := range [][2][]float32{
 		{{-8, -2, -1, -1, -5, -10, -1, -8, -2, -1, -1, -5, -10, -1}, {-8, 2, 3, 3, 5, 10, 1, 0, 2, 3, 3, 5, 10, 1}},
 		{{-8, -100, -8, -2, -1, -1, -5}, {0, 100, -8, 2, 3, 3, 5}},
@@ -117,7 +125,8 @@ func TestCheck(t *testing.T) {
 		t.Fatal(err)
 	}
 	normalised := network(func(g *onnxtest.Graph, obs string) string {
-		return g.Op("Div", g.Op("Sub", obs, g.Floats([]float32{0, 0, -1, 0, 0}, 5)), g.Floats([]float32{0.1, 0.1, 0.1, 0.2, 0.2}, 5))
+		mean, std := g.Floats([]float32{0, 0, -1, 0, 0}, 5), g.Floats([]float32{0.1, 0.1, 0.1, 0.2, 0.2}, 5)
+		return g.Op("Div", g.Op("Sub", obs, mean), std)
 	})
 	huge := network(func(g *onnxtest.Graph, obs string) string { return g.Op("Mul", obs, g.Scalar(1e7)) })
 	for _, c := range []struct {
@@ -128,8 +137,10 @@ func TestCheck(t *testing.T) {
 	}{
 		{normalised, nil, OK, "within 0.0 standard deviations"},
 		{normalised, []string{"gravity", "gravity, scale: 9.81"}, Failure, "gravity z is 88.1"},
-		{normalised, []string{"joint_position", "joint_position, absolute: true, scale: 2"}, Failure, "joint_position FL_thigh_joint"},
-		{normalised, []string{"joint_position", "command, commands: [vy, vx], scale: 2"}, Warning, "command vx is 10.0"},
+		{normalised, []string{"joint_position", "joint_position, absolute: true, scale: 2"},
+			Failure, "joint_position FL_thigh_joint"},
+		{normalised, []string{"joint_position", "command, commands: [vy, vx], scale: 2"},
+			Warning, "command vx is 10.0"},
 		{withGolden(t, plain(), build(t, plain()), 1), golding, Failure, "differs from the golden file"},
 		{huge, nil, Failure, "beyond ±100"},
 		{plain(), []string{"scale: 0.25", "scale: 0.25, offset: 3"}, Warning, "from the default pose"},
@@ -143,13 +154,16 @@ func TestCheck(t *testing.T) {
 		{plain(), []string{"kd: 0.5", "kd: 0"}, Warning, "nothing damps"},
 		{plain(), []string{"kp: 25", "kp: 900"}, Warning, "larger robot"},
 		{plain(), []string{"kp: 25", "kp: 2"}, Warning, "too soft"},
-		{plain(), []string{"kp: 25", "kp: [25, 40]"}, Warning, "gains.kp is not left-right symmetric: 25 for FL_thigh_joint, 40 for FR_thigh_joint"},
+		{plain(), []string{"kp: 25", "kp: [25, 40]"},
+			Warning, "gains.kp is not left-right symmetric: 25 for FL_thigh_joint, 40 for FR_thigh_joint"},
 		{plain(), []string{"scale: 0.25", "scale: [0.25, 0.125]"}, Warning, "action.scale is not"},
 		{plain(), []string{"pose: 0.8", "pose: [0.8, 1]"}, Warning, "default_pose is not"},
 		{plain(), []string{"pose: 0.8", "pose: [0.8, -0.8]"}, OK, "symmetric in 1 pairs"},
 	} {
 		found, err := Check(build(t, c.fsys, c.edits...), &robot.Description, robot.Limits)
-		told := slices.ContainsFunc(found, func(f Finding) bool { return f.Level == c.level && strings.Contains(f.Message, c.want) })
+		told := slices.ContainsFunc(found, func(f Finding) bool {
+			return f.Level == c.level && strings.Contains(f.Message, c.want)
+		})
 		if err != nil || !told || found.Passed() == (c.level == Failure) {
 			t.Errorf("%q: want %s %q, got %v, %v", c.edits, c.level, c.want, found, err)
 		}
@@ -165,7 +179,8 @@ func TestPairsByPlace(t *testing.T) {
 	for i := range robot.Joints {
 		robot.Joints[i].Name = "m" + string(rune('0'+i))
 	}
-	if byPlace := mirrorPairs(robot.JointNames(), &robot.Description); len(byName) != 6 || !slices.Equal(byPlace, byName) {
+	byPlace := mirrorPairs(robot.JointNames(), &robot.Description)
+	if len(byName) != 6 || !slices.Equal(byPlace, byName) {
 		t.Errorf("by name %v, by place %v", byName, byPlace)
 	}
 }

@@ -43,6 +43,7 @@ func Ranges(p *policy.Policy, network int) model.Ranges {
 	return ranges
 }
 
+// sliced matches a source such as obs[3:6].
 var sliced = regexp.MustCompile(`^(.*)\[(\d*):(\d*)\]$`)
 
 // lookUp takes a source that the policy has checked already.
@@ -59,6 +60,7 @@ func lookUp(sources map[string][]policy.Range, source string) []policy.Range {
 	return whole[start:]
 }
 
+// termRanges bounds each of a term's values, after its offset, scale and clips.
 func termRanges(spec *policy.Spec, o *policy.Observation, t *policy.Term) []policy.Range {
 	out := spec.Bounds(t)
 	for i, r := range out {
@@ -76,6 +78,7 @@ func termRanges(spec *policy.Spec, o *policy.Observation, t *policy.Term) []poli
 	return out
 }
 
+// element is value i of a list that repeats, and that may be empty.
 func element(values []float32, i int, fallback float32) float32 {
 	if len(values) == 0 {
 		return fallback

@@ -28,28 +28,30 @@ type optionalRule struct {
 
 var optionalRules = []optionalRule{
 	{
-		Unenforced{control.FaultLowBattery.String(), "the robot gives no voltage"},
-		[]string{"battery_warn_v", "battery_limit_v"},
-		func(a *Arming) bool { return a.Signals&hal.HasVoltage != 0 },
+		Unenforced: Unenforced{control.FaultLowBattery.String(), "the robot gives no voltage"},
+		keys:       []string{"battery_warn_v", "battery_limit_v"},
+		canAct:     func(a *Arming) bool { return a.Signals&hal.HasVoltage != 0 },
 	},
 	{
-		Unenforced{control.FaultHotMotor.String(), "the robot gives no motor temperatures"},
-		[]string{"temperature_warn_c", "temperature_limit_c"},
-		func(a *Arming) bool { return a.Signals&hal.HasTemperature != 0 },
+		Unenforced: Unenforced{control.FaultHotMotor.String(), "the robot gives no motor temperatures"},
+		keys:       []string{"temperature_warn_c", "temperature_limit_c"},
+		canAct:     func(a *Arming) bool { return a.Signals&hal.HasTemperature != 0 },
 	},
 	{
-		Unenforced{control.FaultEmergencyStop.String(), "the robot has no stop circuit"}, nil,
-		func(a *Arming) bool { return !a.Wired || a.Robot.Hardware.HasStop() },
+		Unenforced: Unenforced{control.FaultEmergencyStop.String(), "the robot has no stop circuit"},
+		canAct:     func(a *Arming) bool { return !a.Wired || a.Robot.Hardware.HasStop() },
 	},
 	{
-		Unenforced{control.FaultCollapsed.String(), "no URDF gives the robot's feet and a collision shape of its base"},
-		[]string{"min_clearance_m"},
-		func(a *Arming) bool { return len(a.Robot.Feet) > 0 && len(a.Robot.Bodies[0].Hull) > 0 },
+		Unenforced: Unenforced{
+			control.FaultCollapsed.String(), "no URDF gives the robot's feet and a collision shape of its base",
+		},
+		keys:   []string{"min_clearance_m"},
+		canAct: func(a *Arming) bool { return len(a.Robot.Feet) > 0 && len(a.Robot.Bodies[0].Hull) > 0 },
 	},
 	{
-		Unenforced{control.FaultJointStuck.String(), "no URDF gives the robot's legs"},
-		[]string{"min_travel_share"},
-		func(a *Arming) bool { return len(a.Robot.Feet) > 0 },
+		Unenforced: Unenforced{control.FaultJointStuck.String(), "no URDF gives the robot's legs"},
+		keys:       []string{"min_travel_share"},
+		canAct:     func(a *Arming) bool { return len(a.Robot.Feet) > 0 },
 	},
 }
 

@@ -15,8 +15,8 @@ func settlingTicks(p *policy.Policy) (ticks int) {
 	return ticks
 }
 
-// standOn says what goes non-finite once the slow networks have had their say, which they lack on the first tick.
-func standOn(p *policy.Policy) (problem string) {
+// standUntilSettled says what goes non-finite once the slow networks' outputs arrive, which the first tick lacks.
+func standUntilSettled(p *policy.Policy) (problem string) {
 	ticks := settlingTicks(p)
 	if ticks == 0 {
 		return ""

@@ -1,5 +1,3 @@
-// Package preflight finds what can be known about a policy and its robot before a motor moves.
-// Start and Check judge a policy, and Arming how it goes with the devices and the safety rules.
 package preflight
 
 import (
@@ -81,7 +79,7 @@ func stand(p *policy.Policy) (pipe *policy.Pipeline, problem string) {
 	pipe.Observe(p.NewReadings())
 	pipe.Infer()
 	if pipe.Finite() {
-		return pipe, standOn(p)
+		return pipe, standUntilSettled(p)
 	}
 	return pipe, nonFinite(pipe)
 }

@@ -36,14 +36,14 @@ func FindPorts(root fs.FS) (ports []Port) {
 		}
 	}
 	// A name in by-id stays the same from one boot to the next.
-	lasting := map[string]string{}
+	stableName := map[string]string{}
 	for _, link := range glob("dev/serial/by-id/*") {
 		if device, err := fs.ReadLink(root, link); err == nil {
-			lasting[path.Base(device)] = link
+			stableName[path.Base(device)] = link
 		}
 	}
 	for _, device := range slices.Concat(glob("dev/ttyUSB*"), glob("dev/ttyACM*")) {
-		if link, ok := lasting[path.Base(device)]; ok {
+		if link, ok := stableName[path.Base(device)]; ok {
 			device = link
 		}
 		ports = append(ports, Port{Path: "/" + device})
@@ -52,7 +52,7 @@ func FindPorts(root fs.FS) (ports []Port) {
 }
 
 func canInterface(root fs.FS, name string) (_ Port, ok bool) {
-	const canType, fdMTU = "280", "72"
+	const canType, fdMTU = "280", "72" // Linux's ARPHRD_CAN and CANFD_MTU
 	setting := func(file string) string {
 		text, _ := fs.ReadFile(root, path.Join("sys/class/net", name, file)) // it is then no such interface
 		return strings.TrimSpace(string(text))
@@ -75,6 +75,7 @@ func NamedPorts(root fs.FS, names []string) (ports []Port, _ error) {
 		}
 		return nil
 	}
+
 	for _, name := range names {
 		if p, ok := canInterface(root, name); ok && can.ValidName(name) {
 			if !slices.Contains(ports, p) {

@@ -60,16 +60,24 @@ func probesFor(p Port) (all []probe) {
 			all = append(all, canProbes(carrier, carrier == can.Fdcanusb)...)
 		}
 	}
-	// A new Dynamixel has the first of these.
+	// The servos' other usual rates. A new Dynamixel has the first.
 	for _, baud := range []int{57_600, 2_000_000, 3_000_000, 4_000_000, 115_200} {
 		all = append(all, dynamixelAt(baud))
 	}
 	for _, baud := range []int{500_000, 250_000, 115_200} {
 		all = append(all, feetechAt(baud))
 	}
-	all = append(all, probe{Device{Kind: Bus, Type: "m8010", Baud: m8010.Baud}, "m8010", askM8010})
-	slices.SortStableFunc(all, func(a, b probe) int { return cmp.Compare(min(len(a.risk), 1), min(len(b.risk), 1)) })
-	return all
+	all = append(all, probe{Device: Device{Kind: Bus, Type: "m8010", Baud: m8010.Baud}, risk: "m8010", ask: askM8010})
+
+	var harmless, risky []probe
+	for _, probe := range all {
+		if probe.risk == "" {
+			harmless = append(harmless, probe)
+		} else {
+			risky = append(risky, probe)
+		}
+	}
+	return append(harmless, risky...)
 }
 
 // canProbes are for one carrier. fd says that the bus is known to be meant for FD frames.
@@ -128,6 +136,7 @@ func askBridge(conn port.Conn, clk clock.Clock, d *Device) (bool, error) {
 func dynamixelAt(baud int) probe {
 	return servoProbe("dynamixel", baud, dynamixel.Scan, dynamixel.ModelName)
 }
+
 func feetechAt(baud int) probe { return servoProbe("feetech", baud, feetech.Scan, feetech.ModelName) }
 
 type servoScan func(conn port.Conn, clk clock.Clock, baud int) (models map[int]uint32, _ error)
@@ -136,7 +145,8 @@ func servoProbe(name string, baud int, scan servoScan, modelName func(uint32) st
 	ask := func(conn port.Conn, clk clock.Clock, d *Device) (bool, error) {
 		models, err := scan(conn, clk, baud)
 		for _, id := range slices.Sorted(maps.Keys(models)) {
-			d.Motors = append(d.Motors, Motor{id, cmp.Or(modelName(models[id]), fmt.Sprint("model ", models[id]))})
+			model := cmp.Or(modelName(models[id]), fmt.Sprint("model ", models[id]))
+			d.Motors = append(d.Motors, Motor{ID: id, Model: model})
 		}
 		return len(models) > 0, err
 	}

@@ -94,13 +94,17 @@ func (s *Scanner) LeftOut() []Risk {
 func (s *Scanner) Scan(p Port) Finding {
 	device, err := s.listen(p)
 	for _, probe := range probesFor(p) {
-		if device == nil && err == nil && (probe.risk == "" || slices.Contains(s.Named, probe.risk)) {
+		if device != nil || err != nil {
+			break
+		}
+		if probe.risk == "" || slices.Contains(s.Named, probe.risk) {
 			device, err = s.try(p, probe)
 		}
 	}
 	f := Finding{Port: p, Path: p.Path, Device: device}
 	if err != nil {
-		f.Device, f.Error = nil, err.Error()
+		f.Device = nil
+		f.Error = err.Error()
 	} else if device != nil && device.Carrier == can.SocketCAN.Name {
 		device.Baud = 0
 	}

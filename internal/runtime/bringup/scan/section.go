@@ -110,6 +110,7 @@ func Section(findings []Finding, joints []string) string {
 	return w.String()
 }
 
+// fitName matches a name that robot.yaml takes for a bus.
 var fitName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,31}$`)
 
 // busNames keeps the names of a folder's links, so that the same folder serves as --port.
@@ -187,7 +188,8 @@ func (w *writer) imu(imus []Finding) {
 		w.line(1, "imu: # %s, as in {type: bno085, bus: /dev/i2c-1}: I2C and SPI are not scanned", toFill)
 		return
 	}
-	f, baud := imus[0], ""
+	f := imus[0]
+	baud := ""
 	// Trot raises a slower rate by itself.
 	if f.Device.Type == "witmotion" && f.Device.Baud > witmotion.Baud {
 		baud = fmt.Sprint(", baud: ", f.Device.Baud)

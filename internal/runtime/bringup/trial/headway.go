@@ -23,8 +23,10 @@ func Headway(robot *config.Robot, p *policy.Policy) float64 {
 	if straight <= 0 {
 		return 0
 	}
+
 	turn := 0.0
-	if want, got, ok = stages[1].velocity(robot, p); ok && want[2] > 0 {
+	want, got, ok = stages[1].velocity(robot, p)
+	if ok && want[2] > 0 {
 		turn = 1 - math.Abs(got[2]-want[2])/want[2]
 	}
 	return max(straight/4, min(straight, turn))

@@ -43,7 +43,7 @@ type Result struct {
 	Message string `json:"message"`
 }
 
-// walk is one that has been made.
+// walk is a stage that has been walked.
 type walk struct {
 	session.Summary
 	command [3]float32
@@ -59,6 +59,7 @@ func Walk(robot *config.Robot, p *policy.Policy) *Result {
 	// A trial judges the policy's files, and would blame them for the flaws.
 	robot = new(*robot)
 	robot.Flaws = flaw.Set{}
+
 	var tried [][3]float32
 	var made []string
 	for _, st := range stages {
@@ -84,6 +85,7 @@ func Walk(robot *config.Robot, p *policy.Policy) *Result {
 		", and no limit acted on most ticks"}
 }
 
+// possible reports whether the robot can be simulated, and the simulator gives all that the policy observes.
 func possible(robot *config.Robot, p *policy.Policy) bool {
 	_, err := physics.New(&robot.Description)
 	spec := p.Spec()
@@ -99,7 +101,8 @@ func allowed(command [3]float32, robot *config.Robot, p *policy.Policy) (narrowe
 			}
 		}
 	}
-	narrowed[0], narrowed[1] = min(narrowed[0], robot.Limits.MaxSpeed), min(narrowed[1], robot.Limits.MaxSpeed)
+	narrowed[0] = min(narrowed[0], robot.Limits.MaxSpeed)
+	narrowed[1] = min(narrowed[1], robot.Limits.MaxSpeed)
 	return narrowed
 }
 
@@ -119,7 +122,7 @@ func (st stage) walk(robot *config.Robot, p *policy.Policy) (*walk, error) {
 		}
 		return walked >= st.time || s.Over()
 	})
-	return &walk{s.Summary(), st.command}, errors.Join(err, s.Close())
+	return &walk{Summary: s.Summary(), command: st.command}, errors.Join(err, s.Close())
 }
 
 // axes name the parts of a velocity.

@@ -18,7 +18,8 @@ const Slop = 0.03 // rad
 
 const (
 	speed = 3 // rad/s
-	about = 0.5
+	// swing, in rad, is what the hand makes of "about 30°".
+	swing = 0.5
 )
 
 // Hand is a limp robot with the demo's axes, and somebody who does to it what the words say, roughly.
@@ -50,7 +51,8 @@ func (h *Hand) pose(angle func(hal.Joint) float32) {
 	h.tilt = geom.Vec{}
 }
 
-var legWords = regexp.MustCompile(`(front|rear) (left|right) (thigh still, and (?:straighten|bend)|thigh so that the knee moves \w+|leg so that the foot moves \w+)`)
+var legWords = regexp.MustCompile(`(front|rear) (left|right) (` +
+	`thigh still, and (?:straighten|bend)|thigh so that the knee moves \w+|leg so that the foot moves \w+)`)
 
 // What each phrase does to a left leg.
 var phrases = map[string]struct {
@@ -70,11 +72,11 @@ func (h *Hand) Hear(text string) {
 	case strings.Contains(text, "as when standing"):
 		h.pose(func(j hal.Joint) float32 { return j.Stand })
 	case strings.Contains(text, "Raise the front"):
-		h.tilt = geom.Vec{X: 0.06, Y: -about}
+		h.tilt = geom.Vec{X: 0.06, Y: -swing}
 	case strings.Contains(text, "its left side"):
-		h.tilt = geom.Vec{X: about, Y: 0.04}
+		h.tilt = geom.Vec{X: swing, Y: 0.04}
 	case strings.Contains(text, "its right side"):
-		h.tilt = geom.Vec{X: -about}
+		h.tilt = geom.Vec{X: -swing}
 	}
 	for i, m := range legWords.FindAllStringSubmatch(text, -1) {
 		if i == 0 { // it lets go of what it held
@@ -84,7 +86,9 @@ func (h *Hand) Hear(text string) {
 		if p.part == "hip" && m[2] == "right" {
 			p.sign = -p.sign
 		}
-		h.goal[slices.Index(h.robot.JointNames(), strings.ToUpper(m[1][:1]+m[2][:1])+"_"+p.part+"_joint")] += about * p.sign
+		leg := strings.ToUpper(m[1][:1] + m[2][:1]) // such as FL
+		joint := slices.Index(h.robot.JointNames(), leg+"_"+p.part+"_joint")
+		h.goal[joint] += swing * p.sign
 	}
 }
 
@@ -97,7 +101,7 @@ func (h *Hand) Advance(now time.Duration) (still bool) {
 		h.angles[i] += min(max(goal-h.angles[i], -speed*dt), speed*dt)
 	}
 	left := h.tilt.Sub(geom.Vec{X: h.body.X, Y: h.body.Y, Z: h.body.Z}.Scale(2))
-	h.turn = (geom.Vec{})
+	h.turn = geom.Vec{}
 	if left.Norm() > 0.001 {
 		h.turn = left.Scale(min(20, speed/left.Norm()))
 		h.body = h.body.Turned(h.turn.Scale(dt))
@@ -113,7 +117,13 @@ func (h *Hand) Advance(now time.Duration) (still bool) {
 // Read implements hal.Robot.
 func (h *Hand) Read(s *hal.State) error {
 	m := h.body.Mat()
-	*s = hal.State{Has: hal.HasAcceleration, Voltage: 12, Quaternion: h.body.Narrow(), Gyro: m.Undo(h.turn).Narrow(), Acceleration: m.Z.Scale(9.81).Narrow()}
+	*s = hal.State{
+		Has:          hal.HasAcceleration,
+		Voltage:      12,
+		Quaternion:   h.body.Narrow(),
+		Gyro:         m.Undo(h.turn).Narrow(),
+		Acceleration: m.Z.Scale(9.81).Narrow(),
+	}
 	for i, a := range h.angles {
 		s.Position[i] = float32(a)
 	}

@@ -22,7 +22,8 @@ func Miswire(file *config.Robot) *config.Robot {
 	h.Motors = slices.Clone(h.Motors)
 	for i := range 3 {
 		a, b := &h.Motors[i], &h.Motors[9+i]
-		a.Bus, a.ID, b.Bus, b.ID = b.Bus, b.ID, a.Bus, a.ID
+		a.Bus, b.Bus = b.Bus, a.Bus
+		a.ID, b.ID = b.ID, a.ID
 	}
 	h.Motors[3].Reversed = !h.Motors[3].Reversed
 	for i := range h.Motors {
@@ -52,6 +53,7 @@ func Agree(t testing.TB, file, truth *config.Robot) {
 		}
 	}
 	probe := bus.Sample{Gyro: [3]float32{1}, Acceleration: [3]float32{0, 0, 1}}
+	// The heading may be off by about 6°, and the way up by about 1°.
 	if s := file.Hardware.Mounting.ToBody(h.Mounting.ToSensor(probe)); s.Gyro[0] < 0.995 || s.Acceleration[2] < 0.9998 {
 		t.Errorf("the mounting is %v, want %v", file.Hardware.Mounting, h.Mounting)
 	}
@@ -71,8 +73,11 @@ func Walk(file, truth *config.Robot) error {
 		return err
 	}
 	summary, err := s.Run()
-	if v := summary.Sim.MeanVelocity; err == nil && (summary.Fault != nil || summary.Sim.Fell || v == nil || v[0] < 0.25) {
-		err = fmt.Errorf("fault %v, fell %t, velocity %v", summary.Fault, summary.Sim.Fell, v)
+	if err != nil {
+		return err
 	}
-	return err
+	if v := summary.Sim.MeanVelocity; summary.Fault != nil || summary.Sim.Fell || v == nil || v[0] < 0.25 {
+		return fmt.Errorf("fault %v, fell %t, velocity %v", summary.Fault, summary.Sim.Fell, v)
+	}
+	return nil
 }
