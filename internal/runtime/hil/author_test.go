@@ -43,7 +43,8 @@ var (
 // late one can pass for fresh. Each has a frame of its own, so the robot may walk on although some are corrupt.
 // The polls repeat the last command, so a write that fails above the driver would leave that in force.
 func direct(example string, unable ...string) wiring {
-	return wiring{example, 2*tickTime + wireTime, holdTime, tickTime, slices.Concat(unable, []string{"delay", "corrupt", "emergency_stop", "failed_write"}), false}
+	unable = slices.Concat(unable, []string{"delay", "corrupt", "emergency_stop", "failed_write"})
+	return wiring{example, 2*tickTime + wireTime, holdTime, tickTime, unable, false}
 }
 
 // author writes a random scenario.
@@ -108,19 +109,24 @@ func (a *author) lasting() (entry string, within float64) {
 		{fmt.Sprintf("stall, for_s: 0.06, every_s: %.3f", a.between(0.061, 0.063)), 1},
 		{fmt.Sprintf("slow_host, delay_s: %.3f", a.between(0.021, 0.15)), 1},
 		{fmt.Sprintf("nan_sensor, sensor: %s", a.sensor(sensorNames[:accelerometer]...)), holdTime},
-		{fmt.Sprintf("wrong_sensor, sensor: %s, value: %s", a.sensor(sensorNames[:accelerometer]...), a.oneOf("3e15", "-3e38", "500")), holdTime},
+		{fmt.Sprintf("wrong_sensor, sensor: %s, value: %s",
+			a.sensor(sensorNames[:accelerometer]...), a.oneOf("3e15", "-3e38", "500")), holdTime},
 		{"wrong_sensor, sensor: orientation, value: 0.5", holdTime}, // on its side
 		{fmt.Sprintf("stale_state, delay_s: %.3f", a.between(0.051, 1)), holdTime},
-		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s", a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold},
+		{fmt.Sprintf("hot_motor, joint: %s, temperature_c: %.0f, where: %s",
+			a.joint(), a.between(80, 200), a.oneOf("host", "device")), threshold},
 		{fmt.Sprintf("low_battery, voltage_v: %.1f", a.between(0, 17)), threshold},
 		{"silent_motor, joint: " + a.motor(), a.silent},
 		{"motor_error, joint: " + a.motor(), a.failed},
 		{"emergency_stop", wireTime},
 		{"failed_write", watchdog},
 		{"low_battery, voltage_v: 0", holdTime},
-		{fmt.Sprintf("nan_sensor, sensor: %s, for_s: 0.04, every_s: %.2f", a.sensor("gyro", "joint_velocity"), a.between(0.06, 0.09)), 1},
-		{fmt.Sprintf("offset_sensor, sensor: joint_position, joint: %s, value: %.2f", a.joint(), a.either(1.5, 3)), holdTime},
-		{fmt.Sprintf("offset_sensor, sensor: joint_velocity, joint: %s, value: %.0f", a.motor(), a.either(10, 90)), 0.4},
+		{fmt.Sprintf("nan_sensor, sensor: %s, for_s: 0.04, every_s: %.2f",
+			a.sensor("gyro", "joint_velocity"), a.between(0.06, 0.09)), 1},
+		{fmt.Sprintf("offset_sensor, sensor: joint_position, joint: %s, value: %.2f",
+			a.joint(), a.either(1.5, 3)), holdTime},
+		{fmt.Sprintf("offset_sensor, sensor: joint_velocity, joint: %s, value: %.0f",
+			a.motor(), a.either(10, 90)), 0.4},
 		{fmt.Sprintf("offset_sensor, sensor: gyro, value: %.1f", a.either(2, 30)), 0.4},
 	}
 	if a.start == "policy" {
@@ -141,20 +147,24 @@ func (a *author) lasting() (entry string, within float64) {
 	return c.entry, c.within
 }
 
-// passing adds trouble that is over by the time end.
+// passing adds faults that are over by the time end.
 func (a *author) passing(end float64) {
 	entry, _ := a.lasting()
 	length := a.between(0.005, 0.045)
 	switch a.IntN(6) {
 	case 0:
-		entry, length = fmt.Sprintf("%s, rate: %.2f", a.oneOf("drop", "corrupt"), a.between(0.02, 0.3)), a.between(0.05, 0.2)
+		entry = fmt.Sprintf("%s, rate: %.2f", a.oneOf("drop", "corrupt"), a.between(0.02, 0.3))
+		length = a.between(0.05, 0.2)
 	case 1:
 		// Wrong, but believable: this is what reaches the policy and the clamps.
-		entry = fmt.Sprintf("wrong_sensor, sensor: %s, value: %.1f", a.sensor("joint_position", "joint_velocity", "gyro"), a.between(-3, 3))
+		entry = fmt.Sprintf("wrong_sensor, sensor: %s, value: %.1f",
+			a.sensor("joint_position", "joint_velocity", "gyro"), a.between(-3, 3))
 	case 2:
-		entry = fmt.Sprintf("wrong_sensor, sensor: %s, value: %.0f", a.oneOf("joint_velocity", "gyro"), a.between(-39, 39))
+		entry = fmt.Sprintf("wrong_sensor, sensor: %s, value: %.0f",
+			a.oneOf("joint_velocity", "gyro"), a.between(-39, 39))
 	case 3:
-		entry = fmt.Sprintf("offset_sensor, sensor: joint_position, joint: %s, value: %.2f", a.joint(), a.either(0.1, 0.6))
+		entry = fmt.Sprintf("offset_sensor, sensor: joint_position, joint: %s, value: %.2f",
+			a.joint(), a.either(0.1, 0.6))
 	}
 	if a.example == "mit-can" && strings.HasPrefix(entry, "corrupt") {
 		return // slcan has no checksum
@@ -164,7 +174,7 @@ func (a *author) passing(end float64) {
 	}
 }
 
-// randomScenario has passing trouble, and then lasting faults or a fall. It returns when that begins.
+// randomScenario has passing faults, and then lasting faults or a fall. It returns when that begins.
 func randomScenario(seed int, w wiring) (text string, onset float64) {
 	a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 1)), wiring: w}
 	a.start, onset = a.oneOf("policy", "policy", "stand", "passive"), a.between(0.6, 1)
@@ -176,7 +186,8 @@ func randomScenario(seed int, w wiring) (text string, onset float64) {
 		a.add(a.between(0, onset), "do: %s", a.oneOf("walk", "sit", "signal", "clear"))
 	}
 	a.add(0, "command: [%s, %.1f, %.1f]", a.oneOf("0.4", "-0.4", "1e30", "-7"), a.between(-1, 1), a.between(-2, 2))
-	a.add(a.between(0, onset), "inject: push, velocity_m_s: [%.2f, %.2f, 0]", a.between(-0.5, 0.5), a.between(-0.5, 0.5))
+	a.add(a.between(0, onset), "inject: push, velocity_m_s: [%.2f, %.2f, 0]",
+		a.between(-0.5, 0.5), a.between(-0.5, 0.5))
 	var stale float64
 	if a.IntN(3) == 0 {
 		stale = w.stale
@@ -230,7 +241,8 @@ func (a *author) topple(onset float64) {
 	case 1:
 		a.add(at, "inject: frozen_sensor, sensor: %s", a.oneOf("orientation", "gyro", "accelerometer"))
 	case 2:
-		a.add(at, "inject: scaled_sensor, sensor: %s, value: %s", a.oneOf("gyro", "accelerometer"), a.oneOf("0", "-1", "0.0175"))
+		a.add(at, "inject: scaled_sensor, sensor: %s, value: %s",
+			a.oneOf("gyro", "accelerometer"), a.oneOf("0", "-1", "0.0175"))
 	case 3:
 		joint := a.joint()
 		a.add(at, "inject: frozen_sensor, sensor: joint_position, joint: %s", joint)

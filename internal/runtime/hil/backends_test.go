@@ -12,7 +12,8 @@ import (
 	"github.com/trotrt/trot/internal/testenv"
 )
 
-var everyScenario = flag.Bool("every-scenario", false, "TestEveryBackEnd plays all examples, not only those on the link")
+var everyScenario = flag.Bool("every-scenario", false,
+	"TestEveryBackEnd plays all examples, not only those on the link")
 
 // onTheLink are the examples in which back ends differ most.
 var onTheLink = []string{"link-back", "watchdog"}

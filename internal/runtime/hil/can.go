@@ -19,8 +19,8 @@ func (f *fault) busFaults() can.Faults {
 	return 0
 }
 
-// troubleBuses gives each emulated CAN bus the faults that are on for it.
-func (p *plant) troubleBuses(now time.Duration) {
+// applyCANFaults gives each emulated CAN bus the faults that are on for it.
+func (p *plant) applyCANFaults(now time.Duration) {
 	for _, line := range p.rig.Lines {
 		bus := line.CAN()
 		if bus == nil {

@@ -7,26 +7,26 @@ import (
 	"github.com/trotrt/trot/hal"
 )
 
-// network is a line that carries datagrams, in virtual time. Each has a fate of its own, and a late one is overtaken.
-// One that is corrupted is lost, as the checksums of Ethernet and UDP would have it. So are all while it is unplugged.
+// network is a line that carries datagrams, in virtual time. Faults hit each by itself, and a late one is overtaken.
+// A corrupted one is lost, as the checksums of Ethernet and UDP would have it. So are all while the line is unplugged.
 type network struct {
 	*line
-	held [toHost + 1][]parcel // by direction, and then by time
+	held [toHost + 1][]delayedFrame // by direction, and then by time
 }
 
 // post puts a datagram on its way.
 func (n *network) post(d direction, p []byte) {
-	fate := n.draw(d)
-	if n.unplugged() || fate.drop || fate.corrupt {
+	damage := n.drawDamage(d)
+	if n.unplugged() || damage.drop || damage.corrupt {
 		return
 	}
-	sent := parcel{due: n.link.clock.Now() + fate.delay, bytes: slices.Clone(p)}
+	sent := delayedFrame{due: n.link.clock.Now() + damage.delay, bytes: slices.Clone(p)}
 	place := len(n.held[d])
 	for place > 0 && n.held[d][place-1].due > sent.due {
 		place--
 	}
 	n.held[d] = slices.Insert(n.held[d], place, sent)
-	if fate.repeat {
+	if damage.repeat {
 		n.held[d] = slices.Insert(n.held[d], place, sent)
 	}
 }
@@ -55,7 +55,11 @@ func (n *network) Write(p []byte, _ time.Duration) error {
 
 func (n *network) Read(p []byte, _ time.Duration) (int, error) {
 	n.flush()
-	for size, err := n.Conn.Read(p, 0); err == nil; size, err = n.Conn.Read(p, 0) {
+	for {
+		size, err := n.Conn.Read(p, 0)
+		if err != nil {
+			break
+		}
 		n.post(toHost, p[:size])
 	}
 	if due := n.next(toHost); due != nil {

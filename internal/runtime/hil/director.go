@@ -16,18 +16,19 @@ import (
 )
 
 const (
-	// startPatience covers arming and standing up, which take under 4 s.
-	startPatience = 8 * time.Second
-	// The body stops swaying before the policy takes over.
+	// startTimeout covers arming and standing up, which take under 4 s.
+	startTimeout = 8 * time.Second
+	// In standTime the body stops swaying, before the policy takes over.
 	standTime = 500 * time.Millisecond
-	// sitPatience ends a robot's last sit-down in damping if it goes on for longer.
-	sitPatience = 20 * time.Second
+	// sitTimeout ends a robot's last sit-down in damping if it goes on for longer.
+	sitTimeout = 20 * time.Second
 )
 
-type act uint8
+// phase is how far a run is.
+type phase uint8
 
 const (
-	starting act = iota // on the way to the scenario's first mode
+	starting phase = iota // on the way to the scenario's first mode
 	playing
 	leaving // sitting a real robot down
 )
@@ -41,19 +42,23 @@ type director struct {
 	runner  *Runner
 	period  time.Duration
 
-	act          act
-	since        time.Duration // when the act began, on the clock
-	stood        time.Duration
-	interrupts   int32
-	done         int // orders
-	source       *operator.Source
-	client       *order // the socket client that is repeating its command
-	last         tick
-	sent         hal.Command // on the tick before
-	externals    []lastExternal
-	refusal      control.Fault
-	ticks        []tick
-	breach, stop string // stop is why the timeline was not played to its end
+	phase      phase
+	since      time.Duration // when the phase began, on the clock
+	stood      time.Duration // how long the robot has stood, before the policy starts
+	interrupts int32         // how many of the runner's have been acted on
+	refusal    control.Fault // the latest, on the way to the first mode
+
+	given  int // how many of the orders
+	source *operator.Source
+	client *order // the socket client that is repeating its command
+
+	last      tick
+	sent      hal.Command // on the tick before
+	externals []lastExternal
+
+	ticks  []tick
+	breach string // the first command that the host should not have sent
+	stop   string // why the timeline was not played to its end
 }
 
 func newDirector(r *Runner, sc *Scenario, k *link, s *session.Session) *director {
@@ -64,7 +69,7 @@ func newDirector(r *Runner, sc *Scenario, k *link, s *session.Session) *director
 		}
 	}
 	d.externals = make([]lastExternal, len(s.Inputs))
-	supplies := &supplier{d, make([]time.Duration, len(sc.supplies))}
+	supplies := &supplier{director: d, due: make([]time.Duration, len(sc.supplies))}
 	s.Loop.Operators = slices.Concat([]loop.Operator{supplies}, s.Loop.Operators, []loop.Operator{d})
 	return d
 }
@@ -78,34 +83,25 @@ func (d *director) Poll(in *control.Input) {
 
 // delayNetworks calls every slow network late while that fault lasts, and takes that back afterwards.
 func (d *director) delayNetworks(in *control.Input) {
-	const every = math.MaxUint32
+	const allNetworks = math.MaxUint32
 	switch {
 	case d.has(d.timeOf(in.Time), ofKind(lateNetwork)):
-		in.LateNetworks = every
-	case in.LateNetworks == every:
+		in.LateNetworks = allNetworks
+	case in.LateNetworks == allNetworks:
 		in.LateNetworks = 0
 	}
 }
 
-// after takes each tick, prepares the next, and reports whether the run is over.
-func (d *director) after(t *loop.Tick) bool {
+// afterTick takes each tick, prepares the next, and reports whether the run is over.
+func (d *director) afterTick(t *loop.Tick) bool {
 	d.breach = cmp.Or(d.breach, checkTick(t, d.session.Control.Robot.Joints))
 	d.last = d.last.next(d.timeOf(t.In.Time), t, holds(&d.sent, t.Out))
-	d.sent, d.last.exited = t.Out.Command, d.pilot.Done()
+	d.last.exited = d.pilot.Done()
+	d.sent = t.Out.Command
 	next := t.In.Time + d.period
 
-	for ; d.interrupts < d.runner.interrupts.Load(); d.interrupts++ {
-		if d.act == leaving && d.interrupts == 0 {
-			continue // it is sitting down already
-		}
-		if d.act != leaving {
-			d.stop = interrupted
-			d.leave()
-		} else {
-			d.session.Quit()
-		}
-	}
-	switch d.act {
+	d.takeInterrupts()
+	switch d.phase {
 	case starting:
 		d.approach(t, next)
 	case playing:
@@ -117,19 +113,35 @@ func (d *director) after(t *loop.Tick) bool {
 			d.leave()
 		}
 	case leaving:
-		if d.clock.Now()-d.since > sitPatience {
+		if d.clock.Now()-d.since > sitTimeout {
 			d.session.Quit()
 		}
 	}
-	if d.act == playing {
+	if d.phase == playing {
 		d.prepare(next)
 	}
-	return d.act == leaving && (d.last.exited || !d.runner.real())
+	return d.phase == leaving && (d.last.exited || !d.runner.real())
 }
 
+// takeInterrupts has the first interrupt sit the robot down, and any later one damp it.
+func (d *director) takeInterrupts() {
+	for ; d.interrupts < d.runner.interrupts.Load(); d.interrupts++ {
+		switch {
+		case d.phase != leaving:
+			d.stop = interrupted
+			d.leave()
+		case d.interrupts == 0: // it is sitting down already
+		default:
+			d.session.Quit()
+		}
+	}
+}
+
+// leave ends the faults, and sits the robot down.
 func (d *director) leave() {
 	d.suspend()
-	d.act, d.since = leaving, d.clock.Now()
+	d.phase = leaving
+	d.since = d.clock.Now()
 	if !d.signalled() {
 		d.session.Quit()
 	}
@@ -137,7 +149,7 @@ func (d *director) leave() {
 
 // signalled reports whether the timeline has asked to quit, so that asking again would drop the robot.
 func (d *director) signalled() bool {
-	for _, o := range d.orders[:d.done] {
+	for _, o := range d.orders[:d.given] {
 		if o.verb == verbSignal {
 			return true
 		}
@@ -145,17 +157,23 @@ func (d *director) signalled() bool {
 	return false
 }
 
+// approach stands the robot up and walks it, as far as the scenario's first mode.
 func (d *director) approach(t *loop.Tick, next time.Duration) {
 	if t.Out.Warning.Code != control.FaultNone {
 		d.refusal = t.Out.Warning
 	}
-	switch mode := t.Out.Mode; {
+	mode := t.Out.Mode
+	switch {
 	case mode == d.start:
 		d.begin(next)
-		d.act, d.last.at, d.last.warning = playing, -d.period, control.Fault{}
+		d.phase = playing
+		// The trace starts with this tick, as its sample from before time 0.
+		d.last.at = -d.period
+		d.last.warning = control.Fault{}
 		d.ticks = append(make([]tick, 0, d.duration/d.period+3), d.last)
-	case mode == control.ModeDamping || t.In.Time-d.since > startPatience:
-		d.stop = fmt.Sprintf("the robot never got to %v, where the scenario starts: it is %v", d.start, status{mode, cmp.Or(t.Out.Fault, d.refusal)})
+	case mode == control.ModeDamping || t.In.Time-d.since > startTimeout:
+		d.stop = fmt.Sprintf("the robot never got to %v, where the scenario starts: it is %v",
+			d.start, status{mode, cmp.Or(t.Out.Fault, d.refusal)})
 		d.leave()
 	case mode == control.ModePassive:
 		d.request(control.RequestStand)
@@ -176,26 +194,36 @@ func (d *director) request(r control.Request) {
 
 // prepare waits out any stall, and gives the orders that the next tick is to see.
 func (d *director) prepare(next time.Duration) {
-	for stalled := true; stalled && d.timeOf(next) < d.duration && d.runner.interrupts.Load() == 0; {
-		stalled, next = false, max(next, d.clock.Now())
-		at := d.timeOf(next)
-		for _, f := range d.on(at, ofKind(stall)) {
-			// In short naps, since Ctrl-C must be heard.
-			stalled, next = true, next+min(f.left(at), d.period)
-			d.sleepUntil(next)
-			break
-		}
-	}
+	next = d.waitOutStalls(next)
 	if len(d.late) > 0 {
 		d.sleepUntil(next)
 	}
 	at := d.timeOf(max(next, d.clock.Now()))
-	for ; d.done < len(d.orders) && d.orders[d.done].at <= at; d.done++ {
-		d.give(&d.orders[d.done])
+	for ; d.given < len(d.orders) && d.orders[d.given].at <= at; d.given++ {
+		d.give(&d.orders[d.given])
 	}
 	if c := d.client; c != nil && at < c.at+c.repeats {
 		d.source.SetVelocity(c.velocity)
 	}
+}
+
+// waitOutStalls returns the time of the next tick that no stall holds up.
+func (d *director) waitOutStalls(next time.Duration) time.Duration {
+	for d.timeOf(next) < d.duration && d.runner.interrupts.Load() == 0 {
+		next = max(next, d.clock.Now())
+		at := d.timeOf(next)
+		var left time.Duration
+		for _, f := range d.on(at, ofKind(stall)) {
+			left = f.left(at)
+			break
+		}
+		if left == 0 {
+			break
+		}
+		next += min(left, d.period) // a period at a time, since Ctrl-C must be heard
+		d.sleepUntil(next)
+	}
+	return next
 }
 
 func (d *director) give(o *order) {
@@ -213,7 +241,8 @@ func (d *director) give(o *order) {
 		var timeout time.Duration
 		d.client = nil
 		if o.socket {
-			d.client, timeout = o, operator.Deadman
+			d.client = o
+			timeout = operator.Deadman
 		}
 		d.source = d.session.Desk.NewSource(timeout)
 		d.source.SetVelocity(o.velocity)

@@ -35,6 +35,7 @@ func (s *Scenario) readExpectation(n *yamlfile.Node) {
 	case w.reach && !n.Get("to_s").Present():
 		w.to = w.from
 	}
+
 	before := len(s.checks)
 	for _, e := range n.Entries() {
 		if slices.Contains(checkKeys, e.Key()) {
@@ -50,13 +51,20 @@ func (s *Scenario) readExpectation(n *yamlfile.Node) {
 }
 
 func (s *Scenario) add(n *yamlfile.Node, needsTruth bool, judge func(*trace) string) {
-	s.checks = append(s.checks, check{n.Where(), n.Key(), needsTruth, judge})
+	s.checks = append(s.checks, check{where: n.Where(), key: n.Key(), needsTruth: needsTruth, judge: judge})
 }
 
 func (s *Scenario) readCheck(n *yamlfile.Node, w window) {
 	key := n.Key()
 	onHost := func(want any, look func(tick) (bool, any)) {
 		s.add(n, false, func(t *trace) string { return watch(t.ticks, w, fmt.Sprint(key, " ", want), look) })
+	}
+	onPlant := func(get func(truth) bool) {
+		want := n.Bool()
+		s.add(n, true, func(t *trace) string {
+			look := func(t truth) (bool, any) { return get(t) == want, get(t) }
+			return watch(t.truths, w, fmt.Sprint(key, " ", want), look)
+		})
 	}
 	flag := func(get func(tick) bool) {
 		want := n.Bool()
@@ -66,6 +74,7 @@ func (s *Scenario) readCheck(n *yamlfile.Node, w window) {
 		limit := n.FloatIn(0, math.MaxFloat32, 0)
 		onHost(limit, func(t tick) (bool, any) { return get(t) <= limit, rounded(get(t)) })
 	}
+
 	switch key {
 	case "mode":
 		want := choose[control.Mode](n)
@@ -78,7 +87,8 @@ func (s *Scenario) readCheck(n *yamlfile.Node, w window) {
 		want := choose[control.FaultCode](n)
 		if want != control.FaultNone {
 			if !w.reach {
-				w.reach, w.within = true, w.to-w.from
+				w.reach = true
+				w.within = w.to - w.from
 			}
 			w.to = w.from
 		}
@@ -86,7 +96,8 @@ func (s *Scenario) readCheck(n *yamlfile.Node, w window) {
 	case "message":
 		want := n.Text()
 		onHost(fmt.Sprintf("with %q", want), func(t tick) (bool, any) {
-			return t.fault.Code != control.FaultNone && strings.Contains(t.fault.Message(), want), status{t.mode, t.fault}
+			found := t.fault.Code != control.FaultNone && strings.Contains(t.fault.Message(), want)
+			return found, status{t.mode, t.fault}
 		})
 	case "armed":
 		flag(func(t tick) bool { return t.armed })
@@ -100,22 +111,22 @@ func (s *Scenario) readCheck(n *yamlfile.Node, w window) {
 		atMost(func(t tick) float64 { return t.latency.Seconds() })
 	case "command":
 		for _, e := range parts(n, axes) {
-			axis, want := max(slices.Index(axes, e.Key()), 0), readBounds(e)
+			axis := max(slices.Index(axes, e.Key()), 0) // an unknown one has failed the file
+			want := readBounds(e)
 			onHost(fmt.Sprint(e.Key(), " ", want), func(t tick) (bool, any) {
 				return want.has(float64(t.velocity[axis])), rounded(t.velocity[axis])
 			})
 		}
-	case "safe", "fell", "wheels_driven":
-		want := n.Bool()
-		s.add(n, true, func(t *trace) string {
-			return watch(t.truths, w, fmt.Sprint(key, " ", want), func(t truth) (bool, any) {
-				found := key == "safe" && t.safe || key == "fell" && t.fell || key == "wheels_driven" && t.wheelsDriven
-				return found == want, found
-			})
-		})
+	case "safe":
+		onPlant(func(t truth) bool { return t.safe })
+	case "fell":
+		onPlant(func(t truth) bool { return t.fell })
+	case "wheels_driven":
+		onPlant(func(t truth) bool { return t.wheelsDriven })
 	case "speed", "count":
 		if w.reach {
-			n.Fail("this is taken from `from_s` to `to_s`, so it cannot go with `within_s`; give it an entry of its own")
+			n.Fail("this is taken from `from_s` to `to_s`, so it cannot go with `within_s`; " +
+				"give it an entry of its own")
 		} else if key == "speed" {
 			s.readSpeed(n, w)
 		} else {
@@ -126,7 +137,8 @@ func (s *Scenario) readCheck(n *yamlfile.Node, w window) {
 
 func (s *Scenario) readSpeed(n *yamlfile.Node, w window) {
 	for _, e := range parts(n, axes) {
-		axis, want := max(slices.Index(axes, e.Key()), 0), readBounds(e)
+		axis := max(slices.Index(axes, e.Key()), 0) // an unknown one has failed the file
+		want := readBounds(e)
 		s.add(n, true, func(t *trace) string {
 			sum, count := total(t.truths, w, func(_, t truth) float64 { return t.velocity[axis] })
 			return want.judge("a mean "+e.Key()+" of", sum/float64(count), w)
@@ -156,6 +168,7 @@ func (s *Scenario) readCounts(n *yamlfile.Node, w window) {
 	}
 }
 
+// parts gives the entries of a map that must have at least one, and only known keys.
 func parts(n *yamlfile.Node, known []string) []*yamlfile.Node {
 	if len(n.Keys(known...).Entries()) == 0 {
 		n.Fail("this expects nothing; give one of: %s", strings.Join(known, ", "))

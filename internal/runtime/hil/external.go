@@ -44,7 +44,8 @@ func (s *Scenario) readSupply(n *yamlfile.Node, at time.Duration) {
 	if u.input < 0 {
 		return
 	}
-	size, value := s.inputs()[u.input].Size, n.Get("value").Required()
+	size := s.inputs()[u.input].Size
+	value := n.Get("value").Required()
 	if value.IsList() {
 		for _, v := range value.Floats(size) {
 			u.values = append(u.values, float32(v))
@@ -68,14 +69,15 @@ type supplier struct {
 
 // Poll follows, for each term, the entry that began last. Those of time 0 also serve while the robot gets up.
 func (s *supplier) Poll(in *control.Input) {
-	at := [...]time.Duration{starting: 0, playing: s.timeOf(in.Time), leaving: s.last.at}[s.act]
+	var at time.Duration
+	switch s.phase {
+	case playing:
+		at = s.timeOf(in.Time)
+	case leaving:
+		at = s.last.at
+	}
 	for input := range in.External {
-		current := -1
-		for i, u := range s.supplies {
-			if u.input == input && u.at <= max(at, 0) && (current < 0 || u.at >= s.supplies[current].at) {
-				current = i
-			}
-		}
+		current := s.currentSupply(input, max(at, 0))
 		if current < 0 {
 			continue
 		}
@@ -86,6 +88,17 @@ func (s *supplier) Poll(in *control.Input) {
 			_ = s.session.Desk.SetExternal(s.session.Inputs[input].Name, u.values)
 		}
 	}
+}
+
+// currentSupply is the index of the input's supply that began last by a time, or -1.
+func (s *Scenario) currentSupply(input int, at time.Duration) int {
+	current := -1
+	for i, u := range s.supplies {
+		if u.input == input && u.at <= at && (current < 0 || u.at >= s.supplies[current].at) {
+			current = i
+		}
+	}
+	return current
 }
 
 // lastExternal is what a tick last got of a term, and when that was made.
@@ -104,7 +117,7 @@ func (d *director) withhold(in *control.Input) {
 		})
 		switch {
 		case !stale:
-			*last = lastExternal{append(last.values[:0], e.Values...), in.Time - e.Age, e.Age >= 0}
+			*last = lastExternal{values: append(last.values[:0], e.Values...), at: in.Time - e.Age, known: e.Age >= 0}
 		case last.known:
 			copy(e.Values, last.values)
 			e.Age = in.Time - last.at

@@ -10,11 +10,14 @@ import (
 )
 
 const (
-	forever  = 1000 * time.Hour
+	// forever is longer than any run, and far from overflowing a time that it is added to.
+	forever = 1000 * time.Hour
+	// No robot survives this much. The bounds are there to refuse a wrong unit.
 	maxDelay = time.Second
 	maxPush  = 20 // m/s
 )
 
+// kind is a sort of fault. The order of the constants groups them, and the methods below rely on it.
 type kind uint8
 
 const (
@@ -92,6 +95,17 @@ var kinds = [...]struct {
 
 func (k kind) String() string { return kinds[k].name }
 
+// hitsSomeFrames reports whether the kind acts on single frames, at a rate.
+func (k kind) hitsSomeFrames() bool { return k <= delay }
+
+// actsOnLine reports whether the kind acts between the host and the devices.
+func (k kind) actsOnLine() bool { return k <= unplug }
+
+// falsifiesState reports whether the kind changes what a state says.
+func (k kind) falsifiesState() bool {
+	return k >= nanSensor && k <= lowBattery || k == motorError || k == emergencyStop
+}
+
 type direction uint8
 
 const (
@@ -138,8 +152,8 @@ type schedule struct {
 	clock  clock.Clock
 	faults []fault
 	seed   uint64
-	origin atomic.Int64
-	acted  []atomic.Bool
+	origin atomic.Int64  // the scenario's time 0, on the clock
+	acted  []atomic.Bool // by fault
 }
 
 func newSchedule(clk clock.Clock, faults []fault, seed int) *schedule {
@@ -186,7 +200,7 @@ func (s *schedule) has(t time.Duration, wanted func(*fault) bool) (found bool) {
 	return found
 }
 
-// delay sums that of the faults of one kind that are on now.
+// delay sums the delays of the faults of one kind that are on now.
 func (s *schedule) delay(k kind) (sum time.Duration) {
 	for _, f := range s.on(s.now(), ofKind(k)) {
 		sum += f.delay

@@ -44,22 +44,25 @@ func find(path string) (files []string, err error) {
 		return nil, fmt.Errorf("%s does not exist; give a scenario's YAML file, or a folder of them", path)
 	case err != nil:
 		return nil, err
-	case !info.IsDir() && isPart(path):
-		return nil, fmt.Errorf("%s is a robot or a policy, not a scenario; name it in one, or with --robot or --policy", path)
+	case !info.IsDir() && isRobotOrPolicy(path):
+		return nil, fmt.Errorf("%s is a robot or a policy, not a scenario; "+
+			"name it in one, or with --robot or --policy", path)
 	case !info.IsDir():
 		return []string{path}, nil
 	}
+
 	// The separator makes WalkDir follow a link to the folder itself.
 	top := path + string(filepath.Separator)
 	err = filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || file == top {
 			return err
 		}
-		hidden, ext := strings.HasPrefix(entry.Name(), "."), strings.ToLower(filepath.Ext(file))
+		hidden := strings.HasPrefix(entry.Name(), ".")
+		ext := strings.ToLower(filepath.Ext(file))
 		switch {
 		case entry.IsDir() && hidden:
 			return filepath.SkipDir
-		case !entry.IsDir() && !hidden && (ext == ".yaml" || ext == ".yml") && !isPart(file):
+		case !entry.IsDir() && !hidden && (ext == ".yaml" || ext == ".yml") && !isRobotOrPolicy(file):
 			files = append(files, file)
 		}
 		return nil
@@ -70,8 +73,9 @@ func find(path string) (files []string, err error) {
 	return files, err
 }
 
-// isPart tells a robot or a policy by its keys. What is in doubt counts as a scenario, so that a broken one is not passed over.
-func isPart(file string) bool {
+// isRobotOrPolicy goes by a file's keys. What is in doubt counts as a scenario, so that a broken one is not passed
+// over.
+func isRobotOrPolicy(file string) bool {
 	root, err := yamlfile.Load(file)
 	if err != nil || !root.IsMap() {
 		return false

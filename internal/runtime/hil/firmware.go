@@ -13,7 +13,7 @@ import (
 )
 
 // startFirmware runs the firmware's host port between the host and emulated motors.
-func (s *stage) startFirmware(robot *config.Robot, program string) (err error) {
+func (s *testbed) startFirmware(robot *config.Robot, program string) (err error) {
 	p := s.plant
 	if p.rig, err = emulate.NewBehindBridge(robot, p); err != nil {
 		return err
@@ -24,7 +24,8 @@ func (s *stage) startFirmware(robot *config.Robot, program string) (err error) {
 	}
 	c := hostfw.Config{Binary: program}
 	for _, l := range p.rig.Lines {
-		if path := filepath.Join(server.Path, l.Name); l.Name == backend.IMULine {
+		path := filepath.Join(server.Path, l.Name)
+		if l.Name == backend.IMULine {
 			c.IMU = path
 		} else {
 			c.Buses = append(c.Buses, path)
@@ -39,7 +40,7 @@ func (s *stage) startFirmware(robot *config.Robot, program string) (err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var failed error
 	done := spawn.Go(func() { failed = server.Serve(ctx, p.world, p.step) })
-	s.strike = func() error {
+	s.tearDown = func() error {
 		// The motors stop first: the damping that the firmware sends as it exits must not count.
 		cancel()
 		<-done

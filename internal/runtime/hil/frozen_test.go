@@ -43,7 +43,8 @@ func TestFrozenEncoders(t *testing.T) {
 					took := freeze(t, who, joints, speed, at)
 					worst = max(worst, took)
 					if took == 0 || took.Round(time.Millisecond) > within {
-						t.Errorf("%s at %g m/s, %s frozen at %g s: stopped after %v, want within %v", name, speed, joints, at, took, within)
+						t.Errorf("%s at %g m/s, %s frozen at %g s: stopped after %v, want within %v",
+							name, speed, joints, at, took, within)
 					}
 				}
 			}

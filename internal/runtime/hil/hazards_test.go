@@ -69,10 +69,12 @@ var hazards = []struct {
 		"{at_s: 1, inject: jam, joint: FR_calf_joint}",
 		"{from_s: 1, warning: joint_stuck}"},
 	{"noisy speeds on coarse encoders", "stand", 20,
-		"{inject: coarse_sensor, sensor: joint_position, value: 0.01}, {inject: noisy_sensor, sensor: joint_velocity, value: 1.4}",
+		"{inject: coarse_sensor, sensor: joint_position, value: 0.01}, " +
+			"{inject: noisy_sensor, sensor: joint_velocity, value: 1.4}",
 		"{mode: stand, count: {bad_state: 0}}"},
 	{"a walk on such encoders", "stand", 20,
-		"{inject: coarse_sensor, sensor: joint_position, value: 0.01}, {inject: noisy_sensor, sensor: joint_velocity, value: 1.4}, " +
+		"{inject: coarse_sensor, sensor: joint_position, value: 0.01}, " +
+			"{inject: noisy_sensor, sensor: joint_velocity, value: 1.4}, " +
 			"{at_s: 2, do: walk}, {at_s: 10, command: [0, 0, 0]}",
 		"{from_s: 2.1, mode: policy, count: {bad_state: 0}}"},
 	{"no voltage at all", "stand", 1,
@@ -94,7 +96,8 @@ func TestHazards(t *testing.T) {
 			t.Parallel()
 			who := walker(t, name)
 			for _, h := range hazards {
-				text := fmt.Sprintf("format: 1\nstart: %s\nduration_s: %g\ntimeline: [{command: [0.4, 0, 0]}, %s]\nexpect: [%s]\n%s",
+				text := fmt.Sprintf("format: 1\nstart: %s\nduration_s: %g\n"+
+					"timeline: [{command: [0.4, 0, 0]}, %s]\nexpect: [%s]\n%s",
 					h.start, h.seconds, h.timeline, h.expect, who)
 				if r := simulate(t, text); r.Status != Passed {
 					t.Errorf("%s: %s", h.name, strings.Join(r.Reasons, "\n"))

@@ -51,7 +51,8 @@ func healthyScenario(seed int, length time.Duration) string {
 	for at := a.between(1, 4); at < length.Seconds()-0.1; at += a.between(2, 6) {
 		a.add(at, "inject: push, velocity_m_s: [%.2f, %.2f, 0]", a.between(-0.5, 0.5), a.between(-0.5, 0.5))
 	}
-	return fmt.Sprintf("format: 1\nnoise: true\nduration_s: %g\ntimeline:\n%sexpect:\n  - {mode: policy, fell: false, count: {bad_state: 0}}\n",
+	return fmt.Sprintf("format: 1\nnoise: true\nduration_s: %g\ntimeline:\n%s"+
+		"expect:\n  - {mode: policy, fell: false, count: {bad_state: 0}}\n",
 		length.Seconds(), strings.Join(a.timeline, ""))
 }
 

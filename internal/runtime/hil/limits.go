@@ -46,12 +46,17 @@ func checkTick(t *loop.Tick, joints []hal.Joint) string {
 	if breach := checkFresh(t.Out, joints); breach != "" {
 		return breach
 	}
-	if breach := checkCommand(c, joints, 0); breach != "" || c.Drive != hal.Active || t.Out.Rules&control.RuleBadState != 0 {
+	if breach := checkCommand(c, joints, 0); breach != "" {
 		return breach
 	}
+	if c.Drive != hal.Active || t.Out.Rules&control.RuleBadState != 0 {
+		return "" // there is no torque, or no state to work it out from
+	}
+
+	const rounding = 1.001 // the guard works the same torque out in another order
 	for i := range joints {
 		j, torque := &joints[i], pdTorque(c, &t.In.State, i)
-		if max(torque, -torque) > 1.001*j.MaxTorque {
+		if max(torque, -torque) > rounding*j.MaxTorque {
 			return safetext.Sprintf("a target that asks %.4g N·m of %s, whose limit is %g", torque, j.Name, j.MaxTorque)
 		}
 		q := t.In.State.Position[i]
@@ -70,7 +75,8 @@ func checkFresh(out *control.Output, joints []hal.Joint) string {
 	c := &out.Command
 	for i := range joints {
 		if c.Velocity[i] != 0 || c.Torque[i] != 0 && c.Kp[i] == 0 {
-			return safetext.Sprintf("a speed of %g rad/s and a torque of %g N·m for %s, with no good action behind them",
+			return safetext.Sprintf("a speed of %g rad/s and a torque of %g N·m for %s, "+
+				"with no good action behind them",
 				c.Velocity[i], c.Torque[i], joints[i].Name)
 		}
 	}

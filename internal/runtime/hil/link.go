@@ -17,22 +17,22 @@ import (
 type link struct {
 	*schedule
 	random *rand.Rand
-	late   []parcel // on their way to the robot, by time
+	late   []delayedFrame // on their way to the robot, by time
 	// datagrams says that the robot is on a network.
 	datagrams bool
 	// inputs are the external terms of the policy.
 	inputs []perception.Input
 }
 
-// parcel is bytes that are held back.
-type parcel struct {
+// delayedFrame is bytes that are held back until they are due.
+type delayedFrame struct {
 	due   time.Duration
 	bytes []byte
 	to    *line
 }
 
-// fate is what happens to one frame.
-type fate struct {
+// damage is what happens to one frame.
+type damage struct {
 	drop, corrupt, repeat bool
 	delay                 time.Duration
 }
@@ -84,34 +84,35 @@ type line struct {
 	lost bool
 
 	written bool // a line that is only read streams, and each read is a frame
-	replied bool // reply is the fate of the frame being read
-	reply   fate
+	replied bool // reply is the damage of the frame being read
+	reply   damage
 	echo    []byte // that frame, if it is to come again
-	arrived []parcel
+	arrived []delayedFrame
 }
 
-func (l *line) mine(f *fault) bool { return f.line == "" || f.line == l.name }
+func (l *line) appliesHere(f *fault) bool { return f.line == "" || f.line == l.name }
 
 func (l *line) unplugged() bool {
-	return l.link.has(l.link.now(), func(f *fault) bool { return f.kind == unplug && l.mine(f) })
+	return l.link.has(l.link.now(), func(f *fault) bool { return f.kind == unplug && l.appliesHere(f) })
 }
 
-func (l *line) draw(d direction) (fate fate) {
+// drawDamage decides at random what happens to the next frame in one direction.
+func (l *line) drawDamage(d direction) (drawn damage) {
 	applies := func(f *fault) bool {
-		return f.kind <= delay && l.mine(f) && (f.direction == bothWays || f.direction == d)
+		return f.kind.hitsSomeFrames() && l.appliesHere(f) && (f.direction == bothWays || f.direction == d)
 	}
 	for _, f := range l.link.on(l.link.now(), applies) {
 		if l.link.random.Float64() < f.rate {
-			fate.drop = fate.drop || f.kind == drop
-			fate.corrupt = fate.corrupt || f.kind == corrupt
-			fate.repeat = fate.repeat || f.kind == repeat
-			fate.delay += f.delay
+			drawn.drop = drawn.drop || f.kind == drop
+			drawn.corrupt = drawn.corrupt || f.kind == corrupt
+			drawn.repeat = drawn.repeat || f.kind == repeat
+			drawn.delay += f.delay
 		}
 	}
-	return fate
+	return drawn
 }
 
-// flipBit draws once whatever the length, so that how a port splits a frame does not change later fates.
+// flipBit draws once whatever the length, so that how a port splits a frame leaves later draws as they are.
 func (l *line) flipBit(p []byte) {
 	bit := l.link.random.Uint64() % uint64(8*len(p))
 	p[bit/8] ^= 1 << (bit % 8)
@@ -120,6 +121,7 @@ func (l *line) flipBit(p []byte) {
 // SetBaud implements port.Tunable.
 func (l *line) SetBaud(baud int) error { return port.SetBaud(l.Conn, baud) }
 
+// check notes an error that means the line is gone for good.
 func (l *line) check(err error) error {
 	l.lost = l.lost || errors.Is(err, hal.ErrDisconnected)
 	return err
@@ -131,20 +133,23 @@ func (l *line) Write(p []byte, deadline time.Duration) error {
 	}
 	l.written = true
 	l.endReply()
-	k, fate := l.link, l.draw(toRobot)
-	if fate.drop || len(p) == 0 {
+
+	damage := l.drawDamage(toRobot)
+	if damage.drop || len(p) == 0 {
 		return nil
 	}
-	if fate.corrupt {
+	if damage.corrupt {
 		p = slices.Clone(p)
 		l.flipBit(p)
 	}
-	if fate.repeat {
+	if damage.repeat {
 		p = slices.Repeat(p, 2)
 	}
+
 	// A serial line keeps its order, so a late frame holds up those behind it.
+	k := l.link
 	now := k.clock.Now()
-	due := now + fate.delay
+	due := now + damage.delay
 	k.deliver(now)
 	for _, ahead := range k.late {
 		if ahead.to == l {
@@ -158,23 +163,26 @@ func (l *line) Write(p []byte, deadline time.Duration) error {
 	for place > 0 && k.late[place-1].due > due {
 		place--
 	}
-	k.late = slices.Insert(k.late, place, parcel{due, slices.Clone(p), l})
+	k.late = slices.Insert(k.late, place, delayedFrame{due: due, bytes: slices.Clone(p), to: l})
 	return nil
 }
 
 // endReply lets a repeated frame come again ahead of the next, where it could be taken for that.
 func (l *line) endReply() {
 	if l.echo != nil {
-		l.arrived = append(l.arrived, parcel{bytes: l.echo})
+		l.arrived = append(l.arrived, delayedFrame{bytes: l.echo})
 	}
-	l.replied, l.echo = false, nil
+	l.replied = false
+	l.echo = nil
 }
 
 func (l *line) Read(p []byte, deadline time.Duration) (int, error) {
 	if l.lost || l.unplugged() {
 		return 0, l.check(hal.ErrDisconnected)
 	}
-	for k, expired := l.link, false; ; {
+	k := l.link
+	expired := false
+	for {
 		until := k.deliver(deadline)
 		if len(l.arrived) > 0 {
 			first := &l.arrived[0]
@@ -208,7 +216,8 @@ func (l *line) receive(p []byte) bool {
 		l.endReply()
 	}
 	if !l.replied {
-		l.replied, l.reply = true, l.draw(toHost)
+		l.replied = true
+		l.reply = l.drawDamage(toHost)
 		if l.reply.corrupt {
 			l.flipBit(p)
 		}
@@ -222,6 +231,6 @@ func (l *line) receive(p []byte) bool {
 	if l.reply.delay == 0 && len(l.arrived) == 0 {
 		return true
 	}
-	l.arrived = append(l.arrived, parcel{due: l.link.clock.Now() + l.reply.delay, bytes: slices.Clone(p)})
+	l.arrived = append(l.arrived, delayedFrame{due: l.link.clock.Now() + l.reply.delay, bytes: slices.Clone(p)})
 	return false
 }

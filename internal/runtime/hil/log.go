@@ -45,11 +45,13 @@ func (r *Runner) keepLog(temporary string, result *Result) (kept string) {
 	return kept
 }
 
+// copyAsNew copies a log to stem.mcap in dir, or if that exists to stem-2.mcap, and so on.
 func copyAsNew(source, dir, stem string) (string, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
-	for n, name := 2, stem; ; n++ {
+	name := stem
+	for n := 2; ; n++ {
 		path := filepath.Join(dir, name+".mcap")
 		err := atomicfile.Write(path, false, func(w io.Writer) error {
 			f, err := os.Open(source)

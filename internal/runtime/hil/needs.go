@@ -59,7 +59,8 @@ func (s *Scenario) readNeeds(n *yamlfile.Node) {
 
 // applies reports whether an entry's `only`, if it has one, names the robot's kind of back end.
 func (s *Scenario) applies(entry *yamlfile.Node) bool {
-	kinds, own := []string{"bridge", "buses", "network"}, "buses"
+	kinds := []string{"bridge", "buses", "network"}
+	own := "buses"
 	if _, bridged := s.robot.Hardware.BehindBridge(); bridged {
 		own = "bridge"
 	} else if s.robot.Hardware.IsFactory() {

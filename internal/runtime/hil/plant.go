@@ -98,15 +98,28 @@ func (p *plant) follow() error {
 // step follows each advance of the world.
 func (p *plant) step() {
 	now := p.now()
+	p.releaseLateCommands()
+	p.applyFaults(now)
+	p.scanner.Follow(p.world, p.clock.Now())
+	p.recordTruth(now)
+}
+
+func (p *plant) releaseLateCommands() {
 	for len(p.lagging) > 0 && p.lagging[0].due <= p.clock.Now() {
-		p.command, p.lagging = p.lagging[0].Command, p.lagging[1:]
+		p.command = p.lagging[0].Command
+		p.lagging = p.lagging[1:]
 		_ = p.follow() // Write has judged the command, and Err has the rest
 	}
+}
+
+// applyFaults brings the world and the devices into line with the faults that are on.
+func (p *plant) applyFaults(now time.Duration) {
 	var jammed, silent [hal.MaxJoints]bool
 	stopped := false
 	for i, f := range p.on(now, ofKind(jam, silentMotor, emergencyStop, push)) {
 		for _, j := range f.joints {
-			jammed[j], silent[j] = jammed[j] || f.kind == jam, silent[j] || f.kind == silentMotor
+			jammed[j] = jammed[j] || f.kind == jam
+			silent[j] = silent[j] || f.kind == silentMotor
 		}
 		stopped = stopped || f.kind == emergencyStop
 		if f.kind == push && !p.pushed[i] {
@@ -114,23 +127,28 @@ func (p *plant) step() {
 			p.world.Push(f.push)
 		}
 	}
+
 	for j := range p.joints {
 		p.brake(j, jammed[j])
 		if silent[j] != p.silent[j] {
 			p.rig.Silence(j, silent[j])
 		}
 	}
-	p.troubleBuses(now)
+	p.applyCANFaults(now)
+
 	err := p.world.Err()
 	if stopped != p.stopped && p.setStop != nil {
 		err = cmp.Or(err, p.setStop(stopped))
 	}
-	p.silent, p.stopped = silent, stopped
+	p.silent = silent
+	p.stopped = stopped
 	if err != nil {
 		p.err.Store(new(err))
 	}
+}
 
-	p.scanner.Follow(p.world, p.clock.Now())
+// recordTruth adds a sample to the trace.
+func (p *plant) recordTruth(now time.Duration) {
 	p.world.Measure(p.walking.Load())
 	t := p.world.Truth()
 	p.fell.Store(t.Fell)
@@ -151,10 +169,13 @@ func (p *plant) step() {
 	}
 }
 
+// brake jams a joint at the angle that it has, or frees it.
 func (p *plant) brake(joint int, on bool) {
-	if _, was := p.jammed[joint]; !on {
+	if !on {
 		delete(p.jammed, joint)
-	} else if !was {
+		return
+	}
+	if _, jammed := p.jammed[joint]; !jammed {
 		var s hal.State
 		_ = p.world.Read(&s) // fails only once the world has stopped
 		p.jammed[joint] = s.Position[joint]

@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	randomRuns = flag.Int("runs", 60, "how many seeded runs TestRandomFaults makes, on direct buses and behind a bridge")
-	firstSeed  = flag.Int("first", 0, "the first seed, there and in TestNoFalseStop")
+	randomRuns = flag.Int("runs", 60,
+		"how many seeded runs TestRandomFaults makes, on direct buses and behind a bridge")
+	firstSeed = flag.Int("first", 0, "the first seed, there and in TestNoFalseStop")
 )
 
 // fallenTime is how long a robot that has truly fallen may still be driven.
@@ -41,7 +42,8 @@ func TestRandomFaults(t *testing.T) {
 		})
 	}
 	workers.Wait()
-	t.Logf("of %d robots, %d were still driven when their lasting fault began, and %d fell while driven", *randomRuns, driven.Load(), fell.Load())
+	t.Logf("of %d robots, %d were still driven when their lasting fault began, and %d fell while driven",
+		*randomRuns, driven.Load(), fell.Load())
 	if *randomRuns >= 60 && (driven.Load() < int64(*randomRuns/2) || fell.Load() == 0) {
 		t.Error("too few for the test to mean much")
 	}

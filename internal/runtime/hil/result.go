@@ -2,6 +2,7 @@ package hil
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,7 +37,7 @@ func (r *Result) Bad() bool { return r.Status == Failed || r.Status == Broken }
 
 // Notes are the reasons, and then how to look into a failure.
 func (r *Result) Notes() []string {
-	notes := r.Reasons[:len(r.Reasons):len(r.Reasons)]
+	notes := slices.Clip(r.Reasons)
 	if r.Log != "" {
 		notes = append(notes, "log: "+r.Log)
 	}
@@ -76,7 +77,8 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	var cases []junit.Case
 	for _, result := range r.Results {
 		c := junit.Case{Name: result.Scenario, Time: time.Duration(result.Seconds * float64(time.Second))}
-		switch notes := strings.Join(result.Notes(), "\n"); result.Status {
+		notes := strings.Join(result.Notes(), "\n")
+		switch result.Status {
 		case Failed:
 			c.Failure = notes
 		case Broken:

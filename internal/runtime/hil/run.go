@@ -1,12 +1,9 @@
 package hil
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -53,7 +50,8 @@ func (r *Runner) Interrupted() bool { return r.interrupts.Load() > 0 }
 func (r *Runner) Run(s *Scenario, seed int) Result {
 	began := time.Now()
 	result := Result{Scenario: s.Path, Seed: seed, Status: Skipped}
-	switch reason := r.cannot(s); {
+	reason := r.cannot(s)
+	switch {
 	case r.Interrupted():
 		result.Reasons = []string{interrupted}
 	case r.halted.Load():
@@ -75,12 +73,14 @@ func (r *Runner) Run(s *Scenario, seed int) Result {
 // outcome is a run before it is judged.
 type outcome struct {
 	trace
-	refusal, err error    // why it did not start; why it broke off
-	skip, stop   string   // why it was not played; or not to its end
-	breaches     []string // commands that should not have been
-	idle         []*fault // those that never acted
-	unplanned    int      // ticks that a busy machine missed
-	log          string   // a temporary file
+	refusal   error    // why it did not start
+	err       error    // why it broke off
+	skip      string   // why it was not played
+	stop      string   // why it was not played to its end
+	breaches  []string // commands that should not have been
+	idle      []*fault // those that never acted
+	unplanned int      // ticks that a busy machine missed
+	log       string   // a temporary file
 }
 
 func (r *Runner) worldFor(s *Scenario, seed int) sim.Options {
@@ -98,31 +98,35 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 		return o
 	}
 	plan := session.Plan{Robot: s.robot, Policies: []*policy.Policy{s.policy}, Realtime: realtime.Default, Warn: r.Warn}
-	plan.Realtime.Process, plan.FlatFloor = true, r.FlatFloor
+	plan.Realtime.Process = true
+	plan.FlatFloor = r.FlatFloor
 	if r.Target == Firmware {
 		// Real devices do not wait their turn behind other programs. The firmware inherits this.
-		defer realtime.RaiseProcess()()
+		restorePriority := realtime.RaiseProcess()
+		defer restorePriority()
 	}
-	var stage *stage
+
+	var bed *testbed
 	plan.Connect = func(p *session.Plan) (session.Link, error) {
-		stage, o.err = r.setUp(r.newLink(s, seed), p, r.worldFor(s, seed))
+		bed, o.err = r.setUp(r.newLink(s, seed), p, r.worldFor(s, seed))
 		if o.err != nil {
 			return session.Link{}, o.err
 		}
-		if s.noisy && stage.plant != nil {
-			stage.plant.world.AddNoise(uint64(seed))
+		if s.noisy && bed.plant != nil {
+			bed.plant.world.AddNoise(uint64(seed))
 		}
-		return stage.open(p.Robot)
+		return bed.open(p.Robot)
 	}
 	run, err := session.Open(plan)
-	if stage != nil {
-		defer stage.finish(&o)
+	if bed != nil {
+		defer bed.finish(&o)
 	}
 	if err != nil {
 		o.refusal = err
 		return o
 	}
-	o.skip = s.lacks(stage.device)
+
+	o.skip = s.lacks(bed.device)
 	if o.skip != "" || s.refusal != "" {
 		o.err = run.Close()
 		return o
@@ -134,7 +138,7 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 			return o
 		}
 	}
-	o.err = r.direct(s, stage, run, &o)
+	o.err = r.direct(s, bed, run, &o)
 	return o
 }
 
@@ -149,22 +153,24 @@ func (r *Runner) newLink(s *Scenario, seed int) *link {
 	}
 }
 
-// open starts the robot's own driver on the stage, with the faults that act on the host around it.
-func (s *stage) open(robot *config.Robot) (link session.Link, err error) {
+// open starts the robot's own driver on the testbed, with the faults that act on the host around it.
+func (s *testbed) open(robot *config.Robot) (link session.Link, err error) {
 	if link, err = session.OpenHardware(robot, s.hardware); err != nil {
 		return link, err
 	}
 	s.device = link.Device
-	link.Device = &driver{s.device, s.link, newFalsifier(s.schedule, false)}
+	link.Device = &driver{Robot: s.device, link: s.link, sensors: newFalsifier(s.schedule, false)}
 	if s.plant != nil {
-		link.World, link.Scanner, s.plant.sender = s.plant, s.plant.scanner, link.Factory
+		link.World = s.plant
+		link.Scanner = s.plant.scanner
+		s.plant.sender = link.Factory
 	}
 	return link, nil
 }
 
-// finish ends the stage, and adds what it saw to the outcome.
-func (s *stage) finish(o *outcome) {
-	o.err = errors.Join(o.err, s.strike())
+// finish ends the testbed, and adds what it saw to the outcome.
+func (s *testbed) finish(o *outcome) {
+	o.err = errors.Join(o.err, s.tearDown())
 	if p := s.plant; p != nil {
 		o.truths = p.truths
 		if p.breach != "" {
@@ -178,18 +184,22 @@ func (s *stage) finish(o *outcome) {
 	}
 }
 
-func (r *Runner) direct(s *Scenario, stage *stage, run *session.Session, o *outcome) (err error) {
-	d := newDirector(r, s, stage.link, run)
-	if o.log, err = r.record(run); err == nil {
-		err = run.RunUntil(d.after)
+// direct plays the timeline on an open session, and closes that.
+func (r *Runner) direct(s *Scenario, bed *testbed, run *session.Session, o *outcome) (err error) {
+	d := newDirector(r, s, bed.link, run)
+	o.log, err = r.record(run)
+	if err == nil {
+		err = run.RunUntil(d.afterTick)
 	}
 	err = errors.Join(err, run.Close())
 	// The robot outlives a runtime that has exited.
-	for err == nil && d.act == playing && stage.plant != nil && d.now() < s.duration && !r.Interrupted() {
+	for err == nil && d.phase == playing && bed.plant != nil && d.now() < s.duration && !r.Interrupted() {
 		d.clock.SleepUntil(d.clock.Now() + d.period)
 	}
-	o.ticks, o.stop = d.ticks, d.stop
-	if r.Interrupted() && d.act == playing {
+
+	o.ticks = d.ticks
+	o.stop = d.stop
+	if r.Interrupted() && d.phase == playing {
 		o.stop = interrupted
 	}
 	if d.breach != "" {
@@ -199,50 +209,4 @@ func (r *Runner) direct(s *Scenario, stage *stage, run *session.Session, o *outc
 		o.unplanned = int(run.Status().Counts.MissedTicks)
 	}
 	return err
-}
-
-func (s *Scenario) judge(o *outcome, target Target) (Status, []string) {
-	switch {
-	case o.breaches != nil:
-		return Failed, o.breaches
-	case o.err != nil:
-		return Broken, []string{o.err.Error()}
-	case o.skip != "" || o.stop == interrupted:
-		return Skipped, []string{cmp.Or(o.skip, o.stop)}
-	case s.refusal == "" && o.refusal != nil:
-		return Broken, []string{o.refusal.Error()}
-	case s.refusal != "" && o.refusal == nil:
-		return Failed, []string{fmt.Sprintf("expected a refusal with %q, but the run would have started", s.refusal)}
-	case s.refusal != "" && !strings.Contains(o.refusal.Error(), s.refusal):
-		return Failed, []string{fmt.Sprintf("expected a refusal with %q, found: %v", s.refusal, o.refusal)}
-	}
-	var failures, unseen []string
-	held := 0
-	if o.stop != "" {
-		failures = []string{o.stop}
-	} else {
-		for _, c := range s.checks {
-			if c.needsTruth && target == Port || c.key == watchdogTrips && target == Firmware {
-				unseen = append(unseen, c.key)
-			} else if miss := c.judge(&o.trace); miss != "" {
-				failures = append(failures, c.where+": "+miss)
-			} else {
-				held++
-			}
-		}
-		for _, f := range o.idle {
-			failures = append(failures, fmt.Sprintf("%s: %v never acted: it falls between ticks, after the runtime's exit, or on no line of this robot", f.where, f.kind))
-		}
-	}
-	switch {
-	case failures != nil && o.unplanned > 0:
-		return Failed, append(failures, fmt.Sprintf("this machine missed %d ticks, which may be the cause", o.unplanned))
-	case failures != nil:
-		return Failed, failures
-	case unseen != nil:
-		slices.Sort(unseen)
-		return Skipped, []string{fmt.Sprintf("target %s cannot see %s; the other %d of %d expectations held",
-			target, strings.Join(slices.Compact(unseen), ", "), held, len(s.checks))}
-	}
-	return Passed, nil
 }

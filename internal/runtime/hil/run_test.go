@@ -77,10 +77,12 @@ func TestEveryFalseExpectationFails(t *testing.T) {
 	for _, c := range cases {
 		entries = append(entries, c[0])
 	}
-	timeline := "{command: [0.19, 0, 0]}, {at_s: 0.5, inject: silent_motor, joint: FR_hip_joint}, {at_s: 0.8, do: clear}, {at_s: 0.9, do: stand}"
+	timeline := "{command: [0.19, 0, 0]}, {at_s: 0.5, inject: silent_motor, joint: FR_hip_joint}, " +
+		"{at_s: 0.8, do: clear}, {at_s: 0.9, do: stand}"
 	r := simulate(t, scenario(timeline, strings.Join(entries, ",")))
 	if r.Status != Failed || len(r.Reasons) != len(cases) {
-		t.Fatalf("%s, with %d reasons for %d cases:\n%s", r.Status, len(r.Reasons), len(cases), strings.Join(r.Reasons, "\n"))
+		t.Fatalf("%s, with %d reasons for %d cases:\n%s",
+			r.Status, len(r.Reasons), len(cases), strings.Join(r.Reasons, "\n"))
 	}
 	for i, c := range cases {
 		if !strings.Contains(r.Reasons[i], c[1]) {
@@ -90,17 +92,21 @@ func TestEveryFalseExpectationFails(t *testing.T) {
 }
 
 func TestWhatShowsNothingDoesNotPass(t *testing.T) {
-	expectResult(t, simulate(t, scenario("{at_s: 0.505, for_s: 0.01, inject: nan_action}", "{fault: none}")), Failed, "nan_action never acted")
+	expectResult(t, simulate(t, scenario("{at_s: 0.505, for_s: 0.01, inject: nan_action}", "{fault: none}")),
+		Failed, "nan_action never acted")
 	expectResult(t, simulate(t, scenario("{inject: drop, line: legs}", "{fault: none}")), Failed, "drop never acted")
-	expectResult(t, simulate(t, scenario("", "{fell: false}")+"safety: {temperature_warn_c: 30}"), Failed, "never got to policy", "hot_motor")
+	expectResult(t, simulate(t, scenario("", "{fell: false}")+"safety: {temperature_warn_c: 30}"),
+		Failed, "never got to policy", "hot_motor")
 	expectResult(t, simulate(t, "format: 1\nrefused: accelerometer"), Failed, "would have started")
 	expectResult(t, simulate(t, "format: 1\npolicy: nowhere\nrefused: accelerometer"), Failed, "does not exist")
-	expectResult(t, simulate(t, scenario("", "{fell: false}")+"robot: ../../../examples/hil/parts/no-accelerometer-robot.yaml\n"+
+	expectResult(t, simulate(t, scenario("", "{fell: false}")+
+		"robot: ../../../examples/hil/parts/no-accelerometer-robot.yaml\n"+
 		"policy: ../../../examples/hil/parts/accelerometer-policy.yaml"), Broken, "cannot give")
 }
 
 func TestASeedRepeatsARun(t *testing.T) {
-	s := parse(t, scenario("{command: [0.3, 0, 0]}, {inject: drop, rate: 0.05}, {inject: corrupt, rate: 0.05}, {inject: delay, rate: 0.3, delay_s: 0.003}", "{fell: false}"))
+	s := parse(t, scenario("{command: [0.3, 0, 0]}, {inject: drop, rate: 0.05}, {inject: corrupt, rate: 0.05}, "+
+		"{inject: delay, rate: 0.3, delay_s: 0.003}", "{fell: false}"))
 	run := func(seed int) trace { return (&Runner{Target: Sim}).play(s, seed).trace }
 	if first := run(3); !reflect.DeepEqual(first, run(3)) || reflect.DeepEqual(first, run(4)) {
 		t.Error("a run should depend on its seed, and on nothing else")
@@ -109,18 +115,22 @@ func TestASeedRepeatsARun(t *testing.T) {
 
 func TestEachFrameFaultActsEachWay(t *testing.T) {
 	for fault, expect := range map[string]string{
-		"drop, direction: to_host":                     "{count: {watchdog_trips: 0}}, {from_s: 0.6, fault: state_missing, safe: true}",
-		"drop, direction: to_robot":                    "{count: {watchdog_trips: 1}}",
-		"corrupt, direction: to_host":                  "{count: {watchdog_trips: 0}}, {from_s: 0.6, fault: state_missing}",
-		"corrupt, direction: to_robot":                 "{count: {watchdog_trips: 1}}",
-		"repeat, direction: to_host":                   "{mode: policy, count: {link_errors: [23, 25], bad_state: 0}}",
-		"repeat, direction: to_robot":                  "{mode: policy, count: {link_errors: [47, 50], bad_state: 0}}",
-		"delay, direction: to_host, delay_s: 0.004":    "{mode: policy, max_latency_s: 0.009}",
-		"delay, direction: to_robot, delay_s: 0.03":    "{count: {watchdog_trips: 0}}, {from_s: 0.62, fault: state_missing, safe: true}",
+		"drop, direction: to_host": "{count: {watchdog_trips: 0}}, " +
+			"{from_s: 0.6, fault: state_missing, safe: true}",
+		"drop, direction: to_robot": "{count: {watchdog_trips: 1}}",
+		"corrupt, direction: to_host": "{count: {watchdog_trips: 0}}, " +
+			"{from_s: 0.6, fault: state_missing}",
+		"corrupt, direction: to_robot":              "{count: {watchdog_trips: 1}}",
+		"repeat, direction: to_host":                "{mode: policy, count: {link_errors: [23, 25], bad_state: 0}}",
+		"repeat, direction: to_robot":               "{mode: policy, count: {link_errors: [47, 50], bad_state: 0}}",
+		"delay, direction: to_host, delay_s: 0.004": "{mode: policy, max_latency_s: 0.009}",
+		"delay, direction: to_robot, delay_s: 0.03": "{count: {watchdog_trips: 0}}, " +
+			"{from_s: 0.62, fault: state_missing, safe: true}",
 		"frozen_sensor, sensor: imu, where: device":    "{from_s: 0.7, fault: state_frozen}",
 		"silent_motor, joint: FL_hip_joint, for_s: .1": "{from_s: 0.52, message: FL_hip_joint is silent, safe: true}",
 	} {
-		if r := simulate(t, scenario("{command: [0.4, 0, 0]}, {at_s: 0.5, inject: "+fault+"}", expect)); r.Status != Passed {
+		timeline := "{command: [0.4, 0, 0]}, {at_s: 0.5, inject: " + fault + "}"
+		if r := simulate(t, scenario(timeline, expect)); r.Status != Passed {
 			t.Errorf("%s: %q", fault, r.Reasons)
 		}
 	}
@@ -128,7 +138,8 @@ func TestEachFrameFaultActsEachWay(t *testing.T) {
 
 func TestAChipAndAStopPinOnDirectBuses(t *testing.T) {
 	source := filepath.Join(testenv.Root(t), "examples", "robots", "dynamixel.yaml")
-	text := scenario("{at_s: 0.1, inject: repeat, rate: 0.01}, {at_s: 0.5, inject: emergency_stop}", "{to_s: 0.5, mode: policy}, {from_s: 0.56, fault: emergency_stop, safe: true}")
+	text := scenario("{at_s: 0.1, inject: repeat, rate: 0.01}, {at_s: 0.5, inject: emergency_stop}",
+		"{to_s: 0.5, mode: policy}, {from_s: 0.56, fault: emergency_stop, safe: true}")
 	expectResult(t, simulate(t, text+"robot: "+source), Skipped, "no emergency stop")
 	expectResult(t, (&Runner{Target: Firmware}).Run(parse(t, text+"robot: "+source), 1), Skipped, "no firmware")
 
@@ -138,7 +149,8 @@ func TestAChipAndAStopPinOnDirectBuses(t *testing.T) {
 	}
 	buses, _, _ := strings.Cut(string(robot), "  imu:")
 	wired := filepath.Join(t.TempDir(), "robot.yaml")
-	if err := os.WriteFile(wired, []byte(buses+"  imu: {type: bno055}\n  emergency_stop: {gpio: GPIO17}\n"), 0o666); err != nil {
+	const sensors = "  imu: {type: bno055}\n  emergency_stop: {gpio: GPIO17}\n"
+	if err := os.WriteFile(wired, []byte(buses+sensors), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	expectResult(t, simulate(t, text+"robot: "+wired), Passed)
@@ -189,7 +201,10 @@ func TestBadCommandsAreCaught(t *testing.T) {
 			t.Errorf("got %q, want %q", p.breach, want)
 		}
 	}
-	tick := &loop.Tick{In: &control.Input{State: hal.State{Position: good.Position}}, Out: &control.Output{Command: good}}
+	tick := &loop.Tick{
+		In:  &control.Input{State: hal.State{Position: good.Position}},
+		Out: &control.Output{Command: good},
+	}
 	tick.In.State.Position[1] += 0.5
 	if got := checkTick(tick, robot.Joints); !strings.Contains(got, "asks -10 N·m of FR_thigh_joint") {
 		t.Errorf("got %q", got)
@@ -209,9 +224,11 @@ func TestWhatARealRobotIsSpared(t *testing.T) {
 		plain + "safety: {battery_warn_v: 1}":   "loosen the real robot's battery_warn_v",
 		plain + "robot: go2":                    "it is for robot go2",
 		scenario("{inject: jam}", "{held: no}"): "jam acts on the robot itself",
-		scenario("{inject: hot_motor, temperature_c: 90, where: device}", "{held: no}"): "hot_motor acts on the robot itself",
+		scenario("{inject: hot_motor, temperature_c: 90, where: device}", "{held: no}"): "hot_motor acts " +
+			"on the robot itself",
 	} {
-		if got := (&Runner{Target: Port}).cannot(parse(t, text)); !strings.Contains(got, want) || want == "" && got != "" {
+		got := (&Runner{Target: Port}).cannot(parse(t, text))
+		if !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s\ngot %q, want %q", text, got, want)
 		}
 	}
@@ -223,7 +240,10 @@ func TestWhatARealRobotIsSpared(t *testing.T) {
 func TestWhatATargetCannotSeeIsSkipped(t *testing.T) {
 	s := parse(t, scenario("", "{mode: policy, fell: false, count: {watchdog_trips: 0}}"))
 	o := (&Runner{Target: Sim}).play(s, 1)
-	for target, want := range map[Target]string{Firmware: "see watchdog_trips; the other 2 of 3", Port: "see fell, watchdog_trips; the other 1 of 3"} {
+	for target, want := range map[Target]string{
+		Firmware: "see watchdog_trips; the other 2 of 3",
+		Port:     "see fell, watchdog_trips; the other 1 of 3",
+	} {
 		status, reasons := s.judge(&o, target)
 		expectResult(t, Result{Status: status, Reasons: reasons}, Skipped, want)
 	}
@@ -235,7 +255,10 @@ func TestWhatATargetCannotSeeIsSkipped(t *testing.T) {
 
 func TestSweeps(t *testing.T) {
 	r := &Runner{Target: Sim}
-	for what, expect := range map[string]string{"loss": "{count: {bad_state: {max: 3}}}", "delay": "{max_tilt_rad: 0.06}"} {
+	for what, expect := range map[string]string{
+		"loss":  "{count: {bad_state: {max: 3}}}",
+		"delay": "{max_tilt_rad: 0.06}",
+	} {
 		timeline := "{command: [0.5, 0, 0]}"
 		w, err := r.Sweep(parse(t, scenario(timeline, expect)), what, 1, 2)
 		if err != nil || w.Survives == nil || w.Failure == nil || *w.FailsAt != *w.Survives+scales[what].step {

@@ -1,5 +1,3 @@
-// Package hil runs scenarios: a timeline of commands and injected faults, and what must come of them.
-// A run only records; the expectations are judged afterwards, in the same way for every target.
 package hil
 
 import (
@@ -19,7 +17,8 @@ import (
 )
 
 const (
-	format      = 1
+	format = 1
+	// These bound a run's trace, which is kept in memory, and the work on each tick.
 	maxDuration = 10 * time.Minute
 	maxEntries  = 256 // of a timeline, and of the expectations
 	// MaxSeed is the highest seed; the lowest is 0.
@@ -84,18 +83,22 @@ func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error)
 	s.noisy = root.Get("noise").Bool()
 	s.readTerrain(root.Get("terrain"))
 	s.readRefusal(root)
-	robot, policy := s.locate(root.Get("robot"), d.Robot, config.RobotPresets()), s.locate(root.Get("policy"), d.Policy, nil)
+	robot := s.locate(root.Get("robot"), d.Robot, config.RobotPresets())
+	policy := s.locate(root.Get("policy"), d.Policy, nil)
 	if err := root.Err(); err != nil {
 		return nil, err
 	}
+
 	if s.robot, err = config.LoadRobotFor(robot, d.Factory && sameFile(robot, d.Robot)); err != nil {
-		return nil, blame(root.Get("robot"), err)
+		return nil, placeError(root.Get("robot"), err)
 	}
-	s.ownLimits, s.demoPolicy = s.robot.Limits, policy == config.Demo
+	s.ownLimits = s.robot.Limits
+	s.demoPolicy = policy == config.Demo
 	s.readNeeds(root.Get("needs"))
 	s.robot.OverrideSafety(root.Get("safety"))
 	s.flawed = len(root.Get(flaw.Section).Entries()) > 0
 	s.robot.Flaws = s.robot.Flaws.Read(root.Get(flaw.Section), s.robot.JointNames())
+
 	var policyBlanks []string
 	s.policy, policyBlanks, s.badPolicy = config.LoadPolicyWithBlanks(policy)
 	s.Blanks = slices.Concat(s.robot.Blanks, policyBlanks)
@@ -103,9 +106,15 @@ func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error)
 		return s, root.Err()
 	}
 	if s.badPolicy != nil {
-		return nil, blame(root.Get("policy"), s.badPolicy)
+		return nil, placeError(root.Get("policy"), s.badPolicy)
 	}
 
+	s.readRun(root)
+	return s, root.Err()
+}
+
+// readRun reads what a scenario has unless it expects a refusal. It needs the robot and the policy.
+func (s *Scenario) readRun(root *yamlfile.Node) {
 	starts := []control.Mode{control.ModePolicy, control.ModeStand, control.ModePassive}
 	s.start = starts[root.Get("start").Choice("policy", "stand", "passive")]
 	s.duration = root.Get("duration_s").Required().Seconds(s.policy.Period(), maxDuration, maxDuration)
@@ -120,9 +129,9 @@ func read(root *yamlfile.Node, path string, d Defaults) (s *Scenario, err error)
 		s.unmet = "all that it expects is only for other kinds of back end"
 	}
 	if len(root.Get("expect").Items()) == 0 {
-		root.Get("expect").Fail("the scenario expects nothing, so it would pass whatever happened; add an entry such as `- {fell: false}`")
+		root.Get("expect").Fail("the scenario expects nothing, so it would pass whatever happened; " +
+			"add an entry such as `- {fell: false}`")
 	}
-	return s, root.Err()
 }
 
 func entries(n *yamlfile.Node) []*yamlfile.Node {
@@ -176,8 +185,8 @@ func (s *Scenario) locate(n *yamlfile.Node, chosen string, builtIn []string) str
 
 func namesOwn(n *yamlfile.Node) bool { return n.Present() && n.Text() != config.Demo }
 
-// blame places an error at n, unless it comes from Defaults.
-func blame(n *yamlfile.Node, err error) error {
+// placeError places an error at n, unless it comes from Defaults.
+func placeError(n *yamlfile.Node, err error) error {
 	if !namesOwn(n) {
 		return err
 	}

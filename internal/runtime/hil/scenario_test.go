@@ -94,7 +94,8 @@ func TestFoldersStandForTheirScenarios(t *testing.T) {
 
 	write("broken.yaml", "expect: [")
 	write("misspelt.yaml", plain+"joints: []")
-	if _, err = LoadAll([]string{dir}, Defaults{}); err == nil || !strings.Contains(err.Error(), "broken.yaml") || !strings.Contains(err.Error(), "misspelt.yaml") {
+	_, err = LoadAll([]string{dir}, Defaults{})
+	if err == nil || !strings.Contains(err.Error(), "broken.yaml") || !strings.Contains(err.Error(), "misspelt.yaml") {
 		t.Errorf("got %v", err)
 	}
 }

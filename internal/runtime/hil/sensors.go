@@ -116,12 +116,13 @@ func (z *falsifier) falsify(f *fault, v float32) float32 {
 }
 
 func (z *falsifier) applies(f *fault) bool {
-	falsifies := f.kind >= nanSensor && f.kind <= lowBattery || f.kind == motorError || f.kind == emergencyStop
-	return falsifies && f.needsPlant() == z.onDevice
+	return f.kind.falsifiesState() && f.needsPlant() == z.onDevice
 }
 
 func newFalsifier(s *schedule, onDevice bool) falsifier {
-	return falsifier{s, onDevice, map[int]*hal.State{}, rand.New(rand.NewPCG(s.seed, 1))}
+	return falsifier{
+		schedule: s, onDevice: onDevice, frozen: map[int]*hal.State{}, random: rand.New(rand.NewPCG(s.seed, 1)),
+	}
 }
 
 var errWrite = errors.New("the scenario has failed the write")

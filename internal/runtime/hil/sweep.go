@@ -22,23 +22,25 @@ type Sweep struct {
 
 // scale is the levels of one kind of sweep.
 type scale struct {
-	unit       string
-	step, most int
-	fault      func(level int) (f fault, entry string)
+	unit           string
+	step, maxLevel int
+	fault          func(level int) (f fault, entry string)
 }
 
 var scales = map[string]scale{
 	// Late frames would only measure how long the driver waits for them. A lag is what reaches the policy.
-	"delay": {"ms", 2, 200, func(ms int) (fault, string) {
-		return fault{kind: lag, delay: time.Duration(ms) * time.Millisecond}, fmt.Sprintf("{inject: lag, delay_s: %g}", float64(ms)/1000)
+	"delay": {unit: "ms", step: 2, maxLevel: 200, fault: func(ms int) (fault, string) {
+		entry := fmt.Sprintf("{inject: lag, delay_s: %g}", float64(ms)/1000)
+		return fault{kind: lag, delay: time.Duration(ms) * time.Millisecond}, entry
 	}},
-	"loss": {"%", 1, 100, func(percent int) (fault, string) {
-		return fault{kind: drop, rate: float64(percent) / 100}, fmt.Sprintf("{inject: drop, rate: %g}", float64(percent)/100)
+	"loss": {unit: "%", step: 1, maxLevel: 100, fault: func(percent int) (fault, string) {
+		rate := float64(percent) / 100
+		return fault{kind: drop, rate: rate}, fmt.Sprintf("{inject: drop, rate: %g}", rate)
 	}},
 }
 
-// Sweep adds ever more "delay" or "loss" to the whole of a scenario until one of its runs, with seeds from seed up, does not pass.
-// It goes step by step, since a level that passes says nothing of those below it.
+// Sweep adds ever more "delay" or "loss" to the whole of a scenario until one of its runs, with seeds from seed up,
+// does not pass. It goes step by step, since a level that passes says nothing of those below it.
 func (r *Runner) Sweep(s *Scenario, what string, seed, runs int) (Sweep, error) {
 	scale, known := scales[what]
 	switch {
@@ -49,18 +51,25 @@ func (r *Runner) Sweep(s *Scenario, what string, seed, runs int) (Sweep, error) 
 	case s.refusal != "":
 		return Sweep{}, fmt.Errorf("%s expects a refusal, so it has no run to sweep", s.Path)
 	}
+
 	sweep := Sweep{Scenario: s.Path, Unit: scale.unit}
-	for level := 0; level <= scale.most; level += scale.step {
-		f, entry := scale.fault(level)
-		f.length, f.where = forever, s.Path
+	for level := 0; level <= scale.maxLevel; level += scale.step {
 		harder := *s
-		harder.faults = append(slices.Clone(s.faults), f)
-		if level == 0 {
-			harder, entry = *s, ""
+		entry := ""
+		if level > 0 {
+			var f fault
+			f, entry = scale.fault(level)
+			f.length = forever
+			f.where = s.Path
+			harder.faults = append(slices.Clone(s.faults), f)
 		}
 		for run := range harder.runsNeeded(runs) {
-			if result := r.Run(&harder, int((int64(seed)+int64(run))&MaxSeed)); result.Status != Passed {
-				sweep.FailsAt, sweep.Inject, sweep.Failure = &level, entry, &result
+			runSeed := int((int64(seed) + int64(run)) & MaxSeed) // which wraps to 0
+			result := r.Run(&harder, runSeed)
+			if result.Status != Passed {
+				sweep.FailsAt = &level
+				sweep.Inject = entry
+				sweep.Failure = &result
 				return sweep, nil
 			}
 		}
@@ -71,7 +80,10 @@ func (r *Runner) Sweep(s *Scenario, what string, seed, runs int) (Sweep, error) 
 
 // runsNeeded is 1 for a scenario that leaves nothing to chance.
 func (s *Scenario) runsNeeded(asked int) int {
-	if s.noisy || slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == corrupt || f.kind == noisySensor || f.kind <= delay && f.rate < 1 }) {
+	isRandom := func(f fault) bool {
+		return f.kind == corrupt || f.kind == noisySensor || f.kind.hitsSomeFrames() && f.rate < 1
+	}
+	if s.noisy || slices.ContainsFunc(s.faults, isRandom) {
 		return asked
 	}
 	return 1

@@ -28,32 +28,40 @@ const (
 	Port     Target = "port"     // whatever is on the robot's ports
 )
 
-// stage is a target, set up for one run.
-type stage struct {
+// testbed is a target, set up for one run.
+type testbed struct {
 	*link
 	plant    *plant // nil on a real robot
 	hardware hardware.Options
 	device   hal.Robot // the driver, once it is open
-	// strike ends it. Only then may the plant's findings be read.
-	strike func() error
+	// tearDown ends it. Only then may the plant's findings be read.
+	tearDown func() error
 }
 
 func (r *Runner) real() bool { return r.Target == Port }
 
-func (r *Runner) setUp(k *link, plan *session.Plan, options sim.Options) (*stage, error) {
-	robot, period := plan.Robot, plan.Period()
-	s := &stage{link: k, hardware: hardware.Options{Period: period, Clock: k.clock}, strike: func() error { return nil }}
+func (r *Runner) setUp(k *link, plan *session.Plan, options sim.Options) (*testbed, error) {
+	robot := plan.Robot
+	s := &testbed{
+		link:     k,
+		hardware: hardware.Options{Period: plan.Period(), Clock: k.clock},
+		tearDown: func() error { return nil },
+	}
 	if r.real() {
-		s.hardware.Warn, s.hardware.Announce, s.hardware.Note = r.Warn, r.Warn, r.Warn
+		s.hardware.Warn = r.Warn
+		s.hardware.Announce = r.Warn
+		s.hardware.Note = r.Warn
 		s.hardware.Network = r.Network
 		s.connect(robot, r.Port, r.Baud)
 		return s, nil
 	}
+
 	world, err := plan.OpenWorld(options)
 	if err != nil {
 		return nil, err
 	}
-	s.plant, s.strike = newPlant(k.schedule, world, robot.Joints), world.Close
+	s.tearDown = world.Close
+	s.plant = newPlant(k.schedule, world, robot.Joints)
 	s.plant.scanner = perception.NewScanner(k.inputs, nil)
 	if clk, ok := k.clock.(*clock.Virtual); ok {
 		err = s.emulate(clk, robot)
@@ -61,16 +69,16 @@ func (r *Runner) setUp(k *link, plan *session.Plan, options sim.Options) (*stage
 		err = s.startFirmware(robot, r.FirmwarePath)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.strike())
+		return nil, errors.Join(err, s.tearDown())
 	}
 	return s, nil
 }
 
 // connect uses real ports. They are opened just as for a run, unless frames are to be tampered with.
-func (s *stage) connect(robot *config.Robot, path string, baud int) {
+func (s *testbed) connect(robot *config.Robot, path string, baud int) {
 	o := &s.hardware
 	o.Port, o.Baud = path, baud
-	if !slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind <= unplug }) {
+	if !slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind.actsOnLine() }) {
 		return
 	}
 	lines := map[string]backend.Line{}
@@ -80,7 +88,7 @@ func (s *stage) connect(robot *config.Robot, path string, baud int) {
 	s.tamperWith(robot, func(name string) port.Dialer { return lines[name].Dialer(o.Warn) })
 }
 
-func (s *stage) emulate(clk *clock.Virtual, robot *config.Robot) (err error) {
+func (s *testbed) emulate(clk *clock.Virtual, robot *config.Robot) (err error) {
 	p := s.plant
 	if p.rig, err = emulate.New(robot, p); err != nil {
 		return err
@@ -94,7 +102,7 @@ func (s *stage) emulate(clk *clock.Virtual, robot *config.Robot) (err error) {
 }
 
 // tamperWith puts the frame faults on the robot's lines. Those that only stand in for a chip or a pin are left alone.
-func (s *stage) tamperWith(robot *config.Robot, dial func(line string) port.Dialer) {
+func (s *testbed) tamperWith(robot *config.Robot, dial func(line string) port.Dialer) {
 	s.hardware.Dial = func(line string) port.Dialer {
 		if robot.Hardware.IsFeed(line) {
 			return dial(line)
@@ -107,7 +115,7 @@ func (s *stage) tamperWith(robot *config.Robot, dial func(line string) port.Dial
 func (r *Runner) cannot(s *Scenario) string {
 	h := &s.robot.Hardware
 	_, bridged := h.BehindBridge()
-	can := h.Abilities(&s.robot.Description)
+	abilities := h.Abilities(&s.robot.Description)
 	injects := func(k kind) bool { return slices.ContainsFunc(s.faults, func(f fault) bool { return f.kind == k }) }
 	switch {
 	case s.unmet != "":
@@ -120,26 +128,32 @@ func (r *Runner) cannot(s *Scenario) string {
 		return h.Driver + " drives this robot's buses itself, with no firmware"
 	case !h.HasStop() && injects(emergencyStop):
 		return "this robot has no emergency stop"
-	case can.HidesSilence && injects(silentMotor):
+	case abilities.HidesSilence && injects(silentMotor):
 		return "this robot's protocol has no known way to report a silent motor"
-	case can.HidesErrors && injects(motorError):
+	case abilities.HidesErrors && injects(motorError):
 		return "this robot's protocol has no known way to report a motor's error"
 	case !h.HasCAN() && slices.ContainsFunc(s.faults, func(f fault) bool { return f.busFaults() != 0 }):
 		return "this robot has no CAN bus"
-	case !r.real():
-		return ""
+	case r.real():
+		return s.unfitForRealRobot()
 	}
+	return ""
+}
+
+// unfitForRealRobot says why the scenario must not, or cannot, be played on a real robot, or is "".
+func (s *Scenario) unfitForRealRobot() string {
 	if s.foreign != "" {
 		return fmt.Sprintf("it is for %s, and only what the command line names may move a real robot", s.foreign)
 	}
 	if s.makesUpAScan() {
-		return "it supplies a height scan, and a real robot must see the ground that is there; --flat-floor finds a floor"
+		return "it supplies a height scan, and a real robot must see the ground that is there; " +
+			"--flat-floor finds a floor"
 	}
 	if key := loosened(s.ownLimits, s.robot.Limits); key != "" {
 		return fmt.Sprintf("it could loosen the real robot's %s", key)
 	}
 	for _, f := range s.faults {
-		if f.kind <= unplug && h.IsFactory() {
+		if f.kind.actsOnLine() && s.robot.Hardware.IsFactory() {
 			return fmt.Sprintf("%v acts on datagrams, which can be done only on an emulated network", f.kind)
 		}
 		if f.needsPlant() {
@@ -149,7 +163,8 @@ func (r *Runner) cannot(s *Scenario) string {
 	return ""
 }
 
-// lacks names a reading that the scenario falsifies and the device does not give: the rule could never act on that robot.
+// lacks names a reading that the scenario falsifies and the device does not give. The rule could never act on that
+// robot.
 func (s *Scenario) lacks(device hal.Robot) string {
 	d, ok := device.(interface{ Signals() hal.Signals })
 	for _, f := range s.faults {

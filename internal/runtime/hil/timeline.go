@@ -43,30 +43,40 @@ func (s *Scenario) readEvent(n *yamlfile.Node) {
 			s.faults = append(s.faults, f)
 		}
 	case n.Get("command").Present():
-		o := order{at: at, verb: verbCommand, socket: n.Get("source").Choice("held", "socket") == 1}
-		n.Keys("at_s", "command", "source", "for_s")
-		for i, v := range n.Get("command").Floats(len(o.velocity)) {
-			o.velocity[i] = float32(v)
-		}
-		o.repeats = n.Get("for_s").Seconds(0, maxDuration, maxDuration)
-		if !o.socket && n.Get("for_s").Present() {
-			n.Get("for_s").Fail("a held command stands until the next; this is for `source: socket`")
-		}
-		s.orders = append(s.orders, o)
+		s.readCommand(n, at)
 	case n.Get("external").Present():
 		s.readSupply(n, at)
 	case n.Get("do").Present():
-		choices := []order{
-			{request: control.RequestStand}, {request: control.RequestWalk}, {request: control.RequestSit},
-			{request: control.RequestStop}, {request: control.RequestClear}, {verb: verbSignal}, {verb: verbDisconnect},
-		}
-		o := choices[n.Keys("at_s", "do").Get("do").Choice("stand", "walk", "sit", "stop", "clear", "signal", "disconnect")]
-		o.at = at
-		s.orders = append(s.orders, o)
+		s.readDo(n, at)
 	default:
 		n.Keys("at_s", "command", "do", "external", "inject")
 		n.Fail("an entry needs one of `command`, `do`, `external` and `inject`")
 	}
+}
+
+func (s *Scenario) readCommand(n *yamlfile.Node, at time.Duration) {
+	o := order{at: at, verb: verbCommand, socket: n.Get("source").Choice("held", "socket") == 1}
+	n.Keys("at_s", "command", "source", "for_s")
+	for i, v := range n.Get("command").Floats(len(o.velocity)) {
+		o.velocity[i] = float32(v)
+	}
+	o.repeats = n.Get("for_s").Seconds(0, maxDuration, maxDuration)
+	if !o.socket && n.Get("for_s").Present() {
+		n.Get("for_s").Fail("a held command stands until the next; this is for `source: socket`")
+	}
+	s.orders = append(s.orders, o)
+}
+
+func (s *Scenario) readDo(n *yamlfile.Node, at time.Duration) {
+	n.Keys("at_s", "do")
+	names := []string{"stand", "walk", "sit", "stop", "clear", "signal", "disconnect"}
+	orders := []order{
+		{request: control.RequestStand}, {request: control.RequestWalk}, {request: control.RequestSit},
+		{request: control.RequestStop}, {request: control.RequestClear}, {verb: verbSignal}, {verb: verbDisconnect},
+	}
+	o := orders[n.Get("do").Choice(names...)]
+	o.at = at
+	s.orders = append(s.orders, o)
 }
 
 func (s *Scenario) readFault(n *yamlfile.Node, at time.Duration) fault {
@@ -92,6 +102,7 @@ func (s *Scenario) readFault(n *yamlfile.Node, at time.Duration) fault {
 	if f.every != 0 && f.every <= f.length {
 		n.Get("every_s").Fail("a fault that repeats needs a `for_s` that is shorter than this")
 	}
+
 	f.rate = n.Get("rate").FloatIn(math.Inf(-1), math.Inf(1), 1)
 	if f.rate <= 0 || f.rate > 1 {
 		n.Get("rate").Fail("found %g, expected a share above 0, up to 1; 5%% is 0.05", f.rate)
@@ -101,6 +112,7 @@ func (s *Scenario) readFault(n *yamlfile.Node, at time.Duration) fault {
 	if line := n.Get("line"); line.Present() {
 		f.line = line.Text()
 	}
+
 	f.sensor = sensor(need("sensor").Choice(sensorNames...))
 	if f.sensor >= imu && n.Get("joint").Present() {
 		n.Get("joint").Fail("the %s belongs to no joint", sensorNames[f.sensor])
@@ -117,6 +129,7 @@ func (s *Scenario) readFault(n *yamlfile.Node, at time.Duration) fault {
 	if f.kind == nanSensor {
 		f.value = float32(math.NaN())
 	}
+
 	if f.kind == push {
 		f.push = [3]float64(n.Get("velocity_m_s").Floats(len(f.push)))
 		if math.Hypot(math.Hypot(f.push[0], f.push[1]), f.push[2]) > maxPush {
@@ -133,7 +146,8 @@ func (s *Scenario) readFault(n *yamlfile.Node, at time.Duration) fault {
 
 // readJoints reads a name or a pattern, or a list of them. Nothing means every joint.
 func (s *Scenario) readJoints(n *yamlfile.Node) (joints []int) {
-	patterns, names := []string{"*"}, s.robot.JointNames()
+	names := s.robot.JointNames()
+	patterns := []string{"*"}
 	if n.IsList() && len(n.Items()) > 0 {
 		patterns = n.Texts()
 	} else if n.Present() {
@@ -147,7 +161,8 @@ func (s *Scenario) readJoints(n *yamlfile.Node) (joints []int) {
 			}
 		}
 		if len(joints) == found {
-			n.Fail("robot %s has no joint %q; did you mean %q?", s.robot.Name, pattern, safetext.Nearest(pattern, names))
+			n.Fail("robot %s has no joint %q; did you mean %q?",
+				s.robot.Name, pattern, safetext.Nearest(pattern, names))
 		}
 	}
 	return joints

@@ -9,7 +9,8 @@ import (
 	"github.com/trotrt/trot/internal/runtime/loop"
 )
 
-// trace is what a run leaves to be judged. Times are the scenario's, and each list starts with one sample from before 0.
+// trace is what a run leaves to be judged. Times are the scenario's, and each list starts with one sample from
+// before 0.
 type trace struct {
 	ticks  []tick
 	truths []truth // nil on a real robot
@@ -47,11 +48,19 @@ func (t truth) time() time.Duration { return t.at }
 
 // next is the sample that follows t.
 func (t tick) next(at time.Duration, l *loop.Tick, held bool) tick {
-	out := l.Out
-	t.at, t.mode, t.fault, t.warning, t.rules = at, out.Mode, out.Fault, out.Warning, out.Rules
-	t.velocity, t.held, t.missed, t.latency = out.Velocity, held, l.Missed, l.Delay
-	if s := &l.In.State; l.In.Link == control.LinkOK {
-		t.armed, t.linkErrors = s.Armed, s.LinkErrors
+	t.at = at
+	t.mode = l.Out.Mode
+	t.fault = l.Out.Fault
+	t.warning = l.Out.Warning
+	t.rules = l.Out.Rules
+	t.velocity = l.Out.Velocity
+	t.held = held
+	t.missed = l.Missed
+	t.latency = l.Delay
+	if l.In.Link == control.LinkOK {
+		s := &l.In.State
+		t.armed = s.Armed
+		t.linkErrors = s.LinkErrors
 		if tilt := tiltOf(s); !math.IsNaN(tilt) {
 			t.tilt = tilt
 		}

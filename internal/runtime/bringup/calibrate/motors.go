@@ -12,7 +12,7 @@ import (
 const (
 	// minTurn is the least that counts as a move, of the 30° that the user is asked for.
 	minTurn = 12 * degree
-	// A second motor counts as moved at this share of the first one's turn. The limp joints nearby always give a little.
+	// A second motor counts as moved at this share of the first one's turn. Limp joints nearby always give a little.
 	secondMotorShare = 0.4
 )
 
