@@ -67,7 +67,7 @@ func (w *resultWriter) Write(p []byte) (int, error) {
 	select {
 	case <-done:
 		return n, err
-	case <-time.After(outbox.Patience):
+	case <-time.After(outbox.FlushTimeout):
 		w.stuck = true
 		return len(p), nil
 	}

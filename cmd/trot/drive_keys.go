@@ -22,7 +22,7 @@ func newKeyboard(con *console, s *session.Session) *keyboard.Listener {
 
 // keysFor connects the keys to a session's desk.
 func keysFor(con *console, s *session.Session) *keyboard.Keys {
-	source := s.Desk.NewKeySource(keyboard.Patience)
+	source := s.Desk.NewKeySource(keyboard.MaxSilence)
 	return &keyboard.Keys{
 		Range:   s.VelocityRange,
 		Walking: func() bool { return s.Status().Mode == control.ModePolicy },

@@ -31,6 +31,7 @@ type Outcome struct {
 	Fault control.Fault
 }
 
+// call is one request, and then its outcome.
 type call struct {
 	ctx     context.Context
 	request control.Request
@@ -73,19 +74,20 @@ func (c *Calls) Do(ctx context.Context, request control.Request) (Outcome, error
 	case c.desk.Paused() && !c.isClosed():
 		return Outcome{}, ErrPaused
 	}
-	k := &call{ctx: ctx, request: request, ended: make(chan struct{})}
-	for queue := c.waiting; ; {
+	pending := &call{ctx: ctx, request: request, ended: make(chan struct{})}
+	queue := c.waiting
+	for {
 		select {
-		case queue <- k:
-			queue = nil
-		case <-k.ended:
-			return k.outcome, k.err
+		case queue <- pending:
+			queue = nil // it is sent once, and then only awaited
+		case <-pending.ended:
+			return pending.outcome, pending.err
 		case <-ctx.Done():
 			return Outcome{}, ctx.Err()
 		case <-c.closed:
 			select {
-			case <-k.ended: // on the last tick
-				return k.outcome, k.err
+			case <-pending.ended: // on the last tick
+				return pending.outcome, pending.err
 			default:
 				return Outcome{}, ErrEnding
 			}
@@ -116,34 +118,35 @@ func (c *Calls) Poll(in *control.Input) {
 		if busy && !stopped {
 			return
 		}
-		k := <-c.waiting
+		pending := <-c.waiting
 		switch {
-		case k.ctx.Err() != nil:
+		case pending.ctx.Err() != nil:
 		case stopped:
-			c.underWay = append(c.underWay, k)
-		case k.request != control.RequestStop && c.desk.Paused():
-			k.end(Outcome{}, ErrPaused)
+			c.underWay = append(c.underWay, pending)
+		case pending.request != control.RequestStop && c.desk.Paused():
+			pending.end(Outcome{}, ErrPaused)
 		default:
-			in.Request = k.request
-			c.underWay = append(c.underWay, k)
+			in.Request = pending.request
+			c.underWay = append(c.underWay, pending)
 		}
 	}
 }
 
-func (k *call) end(outcome Outcome, err error) {
-	k.outcome, k.err = outcome, err
-	close(k.ended)
+func (c *call) end(outcome Outcome, err error) {
+	c.outcome = outcome
+	c.err = err
+	close(c.ended)
 }
 
 // Observe ends the calls whose outcome this tick has settled.
 func (c *Calls) Observe(t *loop.Tick) {
 	leaving := t.In.Request == control.RequestStand || t.In.Policy != t.Out.Policy
 	c.slowing = t.Out.Mode == control.ModePolicy && (c.slowing || leaving)
-	c.underWay = slices.DeleteFunc(c.underWay, func(k *call) bool {
-		if c.onItsWay(k.request, t.Out.Mode) {
+	c.underWay = slices.DeleteFunc(c.underWay, func(pending *call) bool {
+		if c.onItsWay(pending.request, t.Out.Mode) {
 			return false
 		}
-		k.end(c.judge(k.request, t.Out))
+		pending.end(c.judge(pending.request, t.Out))
 		return true
 	})
 }

@@ -19,7 +19,8 @@ func (p *Pilot) holdStand(in *control.Input) {
 		if !arms(in.Request) || p.mode != control.ModePassive || ours {
 			return
 		}
-		p.claiming, p.held = true, in.Request
+		p.claiming = true
+		p.held = in.Request
 		p.Robot.Claim()
 	case in.Request == control.RequestStop || in.Request == control.RequestSit:
 		p.claiming = false
@@ -27,16 +28,20 @@ func (p *Pilot) holdStand(in *control.Input) {
 		p.Robot.Withdraw()
 		return
 	case ours:
-		p.claiming, in.Request = false, p.held
+		p.claiming = false
+		in.Request = p.held
 		return
 	case err != nil:
 		p.claiming = false
 		if p.Auto {
-			p.unclaimed, p.ending = err, true
+			p.unclaimed = err
+			p.ending = true
 		}
 	}
-	// The patience for arming starts only once the robot is ours.
-	in.Request, p.asked, p.inMode = control.RequestNone, control.RequestNone, 0
+
+	in.Request = control.RequestNone
+	p.asked = control.RequestNone
+	p.inMode = 0 // armTimeout starts only once the robot is ours
 }
 
 // Unclaimed is why an automatic run never got control of the robot, if it did not.

@@ -1,5 +1,3 @@
-// Package operator gathers what people and programs ask of the robot, from any
-// goroutine, and hands it to the tick, which never waits for them.
 package operator
 
 import (
@@ -17,6 +15,7 @@ import (
 	"github.com/trotrt/trot/internal/runtime/perception"
 )
 
+// queueLength holds more requests than a person makes at once. A longer queue would only obey older ones.
 const queueLength = 8
 
 // Made once, as a client that floods the desk must not fill the heap.
@@ -34,7 +33,7 @@ type Desk struct {
 	levels *latest.Value[levels]
 
 	queue        [queueLength]atomic.Uint32
-	pushed, took atomic.Uint32
+	pushed, took atomic.Uint32 // how many requests have been queued, and taken
 	stop         atomic.Bool
 	pauses       pauseWatch
 	hold         hold
@@ -110,12 +109,13 @@ func (d *Desk) SetExtra(name string, value float32) error {
 	return nil
 }
 
+// change edits the levels, and publishes a copy of them for the tick.
 func (d *Desk) change(edit func(*levels)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	edit(&d.wanted)
 	draft := d.levels.Draft()
-	extra := draft.extra
+	extra := draft.extra // each copy keeps a slice of its own
 	copy(extra, d.wanted.extra)
 	*draft = d.wanted
 	draft.extra = extra
@@ -124,8 +124,8 @@ func (d *Desk) change(edit func(*levels)) {
 
 // Poll gives the tick the latest of everything.
 func (d *Desk) Poll(in *control.Input) {
-	if d.pauses.tick(d.clock.Now()) {
-		d.took.Store(d.pushed.Load())
+	if resumed := d.pauses.tick(d.clock.Now()); resumed {
+		d.took.Store(d.pushed.Load()) // what waited through the pause is dropped
 	}
 	took, pushed := d.took.Load(), d.pushed.Load()
 	if d.stop.Swap(false) {

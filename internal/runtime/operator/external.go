@@ -48,7 +48,8 @@ func (e *external) set(values []float32, now time.Duration) {
 	draft := e.sample.Draft()
 	copy(draft.values, values)
 	e.Clean(draft.values)
-	draft.at, draft.set = now, true
+	draft.at = now
+	draft.set = true
 	e.sample.Publish()
 }
 

@@ -23,7 +23,8 @@ func (h *hold) request(mode control.Mode) control.Request {
 	held := h.held.Load()
 	changed := held != h.seen
 	if changed {
-		h.seen, h.waiting = held, held
+		h.seen = held
+		h.waiting = held
 	}
 	switch {
 	case mode == control.ModeDamping:

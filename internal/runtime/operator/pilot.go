@@ -10,7 +10,7 @@ import (
 
 const (
 	// Drivers and sensors get this long to give a first good state.
-	armPatience = 2 * time.Second
+	armTimeout = 2 * time.Second
 	// The body stops swaying before the policy takes over.
 	standTime = 500 * time.Millisecond
 	// A fault's damping is sent for this long before the run ends, so that one lost frame does not matter.
@@ -33,15 +33,18 @@ type Pilot struct {
 	leave atomic.Bool
 	gate  atomic.Int32
 
+	// The rest is the tick's own.
+
 	mode           control.Mode
 	inMode, walked time.Duration
 	asked          control.Request // by this pilot, on this tick
-	stood, engaged bool
+	stood, engaged bool            // the robot has left passive mode; the policy has run
 	ending, done   bool
 	refusal        control.Fault
-	claiming       bool // a request that arms is being held
-	held           control.Request
-	unclaimed      error
+
+	claiming  bool // a request that arms is being held
+	held      control.Request
+	unclaimed error
 }
 
 // Quit sits the robot down and ends the run. A second call damps at once. Any goroutine may call it.
@@ -53,8 +56,8 @@ func (p *Pilot) End() { p.leave.Store(true) }
 // The states of the gate, by which the tick and KeepPassive exclude each other.
 const (
 	gateBusy = iota // the robot may be armed
-	gateFree
-	gateKept
+	gateFree        // it is passive
+	gateKept        // it is passive, and must stay so
 )
 
 // KeepPassive reports whether the robot is passive. If so, every request to stand is dropped until release.
@@ -70,7 +73,8 @@ func (p *Pilot) KeepPassive() (release func(), ok bool) {
 func (p *Pilot) Poll(in *control.Input) {
 	p.steer(in)
 	if arms(in.Request) && !p.closeGate() {
-		in.Request, p.asked = control.RequestNone, control.RequestNone
+		in.Request = control.RequestNone
+		p.asked = control.RequestNone
 	}
 	if p.Robot != nil {
 		p.holdStand(in)
@@ -87,7 +91,8 @@ func (p *Pilot) closeGate() bool {
 
 func (p *Pilot) steer(in *control.Input) {
 	quits := p.quits.Load()
-	p.ending = p.ending || quits > 0 || p.leave.Load() || p.Duration > 0 && p.walked >= p.Duration
+	timeIsUp := p.Duration > 0 && p.walked >= p.Duration
+	p.ending = p.ending || quits > 0 || p.leave.Load() || timeIsUp
 	p.asked = control.RequestNone
 	switch {
 	case in.Request == control.RequestStop:
@@ -113,16 +118,19 @@ func (p *Pilot) Observe(t *loop.Tick) {
 	span := time.Duration(t.Missed+1) * p.Period
 	p.inMode += span
 	if t.Out.Mode != p.mode {
-		p.mode, p.inMode = t.Out.Mode, 0
+		p.mode = t.Out.Mode
+		p.inMode = 0
 	}
 	p.stood = p.stood || p.mode != control.ModePassive
 	if p.mode == control.ModePolicy {
 		p.engaged = true
 		p.walked += span
 	}
-	if p.Retrying(t) && p.inMode >= armPatience {
-		p.refusal, p.ending = t.Out.Warning, true
+	if p.Retrying(t) && p.inMode >= armTimeout {
+		p.refusal = t.Out.Warning
+		p.ending = true
 	}
+
 	disarmed := p.mode == control.ModePassive && p.inMode >= limpTime
 	if disarmed {
 		p.gate.CompareAndSwap(gateBusy, gateFree)

@@ -32,7 +32,8 @@ func (r *Remote) Follow(now factory.Remote) {
 	r.last = now
 	if !now.Present {
 		if before.Present {
-			r.sticks, r.centred = [3]float32{}, false
+			r.sticks = [3]float32{}
+			r.centred = false
 			r.Listener.Lost()
 		}
 		return
@@ -42,6 +43,7 @@ func (r *Remote) Follow(now factory.Remote) {
 	if known && before.Present && before.Held == factory.NoButton {
 		r.Listener.Act(action)
 	}
+
 	var sticks [3]float32
 	for i, at := range now.Sticks {
 		sticks[i] = (max(at-r.DeadZone, 0) + min(at+r.DeadZone, 0)) / (1 - r.DeadZone)

@@ -65,7 +65,7 @@ func (s *Source) SetVelocity(v [3]float32) {
 func (s *Source) Renew() { s.heard.Store(int64(s.desk.clock.Now())) }
 
 // Abandon makes the timeout run out now.
-func (s *Source) Abandon() { s.heard.Store(math.MinInt64 / 2) }
+func (s *Source) Abandon() { s.heard.Store(math.MinInt64 / 2) } // long ago, yet safe to subtract
 
 // Close says that the source is gone. If its command stands, that goes to zero.
 func (s *Source) Close() { s.closed.Store(true) }
@@ -101,7 +101,8 @@ func (d *Desk) standing() ([3]float32, *Source) {
 // pollVelocity judges the source on the tick, so that nothing which blocks the source can keep its command alive.
 func (d *Desk) pollVelocity(l *levels, in *control.Input) {
 	in.Velocity = [3]float32{}
-	switch s := l.source; {
+	s := l.source
+	switch {
 	case l.number == d.ended.Load():
 	case s.lapsesIn != nil && s.lapsesIn(d.mode):
 		d.ended.Store(l.number)

@@ -117,7 +117,7 @@ func (o *Operator) Keys(k *keyboard.Keys) {
 
 func (o *Operator) press(k *keyboard.Keys, sign int64) {
 	if o.session.Status().Mode != control.ModeJog {
-		k.Gripe("a joint moves only in a jog, which 2 starts while the robot is passive")
+		k.Refuse("a joint moves only in a jog, which 2 starts while the robot is passive")
 		return
 	}
 	o.pressed.Store(sign * int64(o.session.Clock.Now()+pressTime))

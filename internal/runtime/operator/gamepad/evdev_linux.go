@@ -13,7 +13,13 @@ import (
 )
 
 // The numbers of evdev's queries.
-const queryName, queryKeys, queryHasKeys, queryHasAxes, queryAxis = 0x06, 0x18, 0x20 + typeKey, 0x20 + typeAxis, 0x40
+const (
+	queryName    = 0x06
+	queryKeys    = 0x18
+	queryHasKeys = 0x20 + typeKey
+	queryHasAxes = 0x20 + typeAxis
+	queryAxis    = 0x40
+)
 
 type evdev struct{ *os.File }
 
@@ -25,10 +31,13 @@ func Open(path string) (Device, error) {
 	paths, _ := filepath.Glob("/dev/input/event*") // the pattern is sound
 	absent := ErrAbsent
 	for _, path := range paths {
-		if d, err := openPath(path); err == nil {
+		d, err := openPath(path)
+		if err == nil {
 			return d, nil
-		} else if errors.Is(err, fs.ErrPermission) {
-			absent = fmt.Errorf("%w that this user may read (if one is, join the group `input` and log in again)", ErrAbsent)
+		}
+		if errors.Is(err, fs.ErrPermission) {
+			absent = fmt.Errorf("%w that this user may read (if one is, join the group `input` and log in again)",
+				ErrAbsent)
 		}
 	}
 	return nil, absent
@@ -48,7 +57,8 @@ func openPath(path string) (Device, error) {
 	var keys bits
 	if d.query(queryHasKeys, keys[:]) != nil || !keys.has(gamepadButton) && !keys.has(joystickButton) {
 		f.Close()
-		return nil, fmt.Errorf("%s is not a gamepad's event device; expected `auto`, or a path such as /dev/input/by-id/NAME-event-joystick", path)
+		return nil, fmt.Errorf("%s is not a gamepad's event device; "+
+			"expected `auto`, or a path such as /dev/input/by-id/NAME-event-joystick", path)
 	}
 	return d, nil
 }
@@ -63,7 +73,7 @@ func (d evdev) query(number int, into []byte) error {
 	if err != nil {
 		return err
 	}
-	const read = 2 << 30
+	const read = 2 << 30 // the direction bits of an ioctl's number
 	var failed error
 	err = conn.Control(func(fd uintptr) {
 		request := read | uintptr(len(into))<<16 | 'E'<<8 | uintptr(number)
@@ -87,13 +97,14 @@ func (d evdev) State() (s State, err error) {
 		return s, err
 	}
 	for i := range s.Keys {
-		s.Keys[i], s.Has[i] = keys.has(i), has.has(i)
+		s.Keys[i] = keys.has(i)
+		s.Has[i] = has.has(i)
 	}
 	for i := 0; i <= MaxAxis && err == nil; i++ {
 		if axes.has(i) {
 			var info [6]int32 // value, min, max, fuzz, flat, resolution
 			err = d.query(queryAxis+i, unsafe.Slice((*byte)(unsafe.Pointer(&info)), unsafe.Sizeof(info)))
-			s.Axes[i] = Axis{info[0], info[1], info[2]}
+			s.Axes[i] = Axis{Value: info[0], Min: info[1], Max: info[2]}
 		}
 	}
 	return s, err

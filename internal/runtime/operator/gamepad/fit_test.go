@@ -98,7 +98,8 @@ func TestYawFallsBackOnAxis2(t *testing.T) {
 		c.change(&layout)
 		_ = listen(playing(c.state, turn...), nativeRecord, &layout, log(func(s string) { got += s }))
 		if got != c.want || layout.Sticks[yaw].Axis != Axes["right_x"] {
-			t.Errorf("%s: %s, want %s; the next pad would turn with axis %d", name, got, c.want, layout.Sticks[yaw].Axis)
+			t.Errorf("%s: %s, want %s; the next pad would turn with axis %d",
+				name, got, c.want, layout.Sticks[yaw].Axis)
 		}
 	}
 }

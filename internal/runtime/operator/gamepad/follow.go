@@ -12,6 +12,7 @@ import (
 // Auto stands for the first gamepad that there is.
 const Auto = "auto"
 
+// retryPeriod is how often a missing gamepad is looked for: soon enough that plugging it in seems to act at once.
 const retryPeriod = 250 * time.Millisecond
 
 // ErrAbsent means that the gamepad is not plugged in.
@@ -53,10 +54,10 @@ func Follow(open func() (Device, error), layout Layout, listener Listener) (stop
 
 func serve(ctx context.Context, device Device, layout *Layout, listener Listener) {
 	listener.Note("gamepad connected: " + device.Name())
-	keep := context.AfterFunc(ctx, func() { device.Close() })
+	cancelClose := context.AfterFunc(ctx, func() { device.Close() })
 	err := listen(device, nativeRecord, layout, listener)
 	listener.Lost()
-	if keep() {
+	if cancelClose() { // so it was the device that failed, and not ctx that ended
 		device.Close()
 		listener.Note(fmt.Sprintf("gamepad lost (%v); its command is zero until it is back", err))
 	}

@@ -78,26 +78,43 @@ func TestEvents(t *testing.T) {
 		events []event
 		want   string
 	}{
-		"up and left are positive": {nil, []event{axis("left_y", -32768), axis("left_x", 32767), axis("right_x", 0), end}, "[1.00 -1.00 1.00]"},
-		"the dead zone":            {nil, []event{axis("left_y", 4000), end, axis("left_y", -18841), end, axis("left_y", -4000), end}, "[0.50 0.00 0.00] [0.00 0.00 0.00]"},
-		"beyond the range":         {nil, []event{axis("right_x", 1<<30), end}, "[0.00 0.00 -1.00]"},
-		"half a report":            {nil, []event{axis("left_y", -32768), key("south", 1)}, ""},
-		"a press acts once":        {nil, []event{key("south", 1), end, key("south", 2), end, key("south", 0), end, key("south", 1), end}, "walk walk"},
-		"either kind of d-pad":     {nil, []event{axis("dpad_y", -1), end, axis("dpad_y", 1), end, key("dpad_right", 1), end}, "stand sit next_policy"},
-		"a held stop bars all":     {nil, []event{key("start", 1), key("east", 1), end, key("south", 1), end}, "stop"},
+		"up and left are positive": {
+			nil, []event{axis("left_y", -32768), axis("left_x", 32767), axis("right_x", 0), end},
+			"[1.00 -1.00 1.00]",
+		},
+		"the dead zone": {
+			nil, []event{axis("left_y", 4000), end, axis("left_y", -18841), end, axis("left_y", -4000), end},
+			"[0.50 0.00 0.00] [0.00 0.00 0.00]",
+		},
+		"beyond the range": {nil, []event{axis("right_x", 1<<30), end}, "[0.00 0.00 -1.00]"},
+		"half a report":    {nil, []event{axis("left_y", -32768), key("south", 1)}, ""},
+		"a press acts once": {
+			nil, []event{key("south", 1), end, key("south", 2), end, key("south", 0), end, key("south", 1), end},
+			"walk walk",
+		},
+		"either kind of d-pad": {
+			nil, []event{axis("dpad_y", -1), end, axis("dpad_y", 1), end, key("dpad_right", 1), end},
+			"stand sit next_policy",
+		},
+		"a held stop bars all": {nil, []event{key("start", 1), key("east", 1), end, key("south", 1), end}, "stop"},
 		"held when plugged in": {
 			[]State{state(axis("left_y", -32768), key("south", 1))},
-			[]event{axis("left_y", -30000), end, axis("left_y", 0), end, axis("left_y", -32768), end}, "[1.00 0.00 0.00]",
+			[]event{axis("left_y", -30000), end, axis("left_y", 0), end, axis("left_y", -32768), end},
+			"[1.00 0.00 0.00]",
 		},
 		"dropped events": {
 			[]State{state(), state(key("south", 1)), state(key("left_bumper", 1))},
-			[]event{axis("left_y", -32768), end, {typeSync, syncDropped, 0}, axis("left_x", 32767), end, {typeSync, syncDropped, 0}, end},
+			[]event{
+				axis("left_y", -32768), end, {typeSync, syncDropped, 0},
+				axis("left_x", 32767), end, {typeSync, syncDropped, 0}, end,
+			},
 			"[1.00 0.00 0.00] [0.00 0.00 0.00] stop",
 		},
 	} {
 		for _, record := range []int{16, 24} {
 			var got []string
-			device := &fake{io.NopCloser(iotest.HalfReader(bytes.NewReader(encode(record, c.events...)))), append(c.states, state())}
+			events := iotest.HalfReader(bytes.NewReader(encode(record, c.events...)))
+			device := &fake{io.NopCloser(events), append(c.states, state())}
 			_ = listen(device, record, new(DefaultLayout()), log(func(s string) { got = append(got, s) }))
 			if strings.Join(got, " ") != c.want {
 				t.Errorf("%s, %d-byte records: %q, want %q", name, record, got, c.want)
@@ -161,13 +178,15 @@ func (b bounded) Sticks(s [3]float32) {
 }
 
 func FuzzEvents(f *testing.F) {
-	f.Add(encode(16, axis("left_y", -1<<31), key("east", 1), end, event{typeSync, syncDropped, 0}, end), int32(-1<<31), int32(1<<31-1))
+	f.Add(encode(16, axis("left_y", -1<<31), key("east", 1), end, event{typeSync, syncDropped, 0}, end),
+		int32(-1<<31), int32(1<<31-1))
 	f.Add(encode(24, event{typeKey, 0xFFFF, 1}, event{typeAxis, 0x40, 1}, end), int32(5), int32(5))
 	f.Fuzz(func(t *testing.T, data []byte, lo, hi int32) {
 		s := state()
 		s.Axes[1] = Axis{lo/2 + hi/2, lo, hi}
 		for _, record := range []int{16, 24} {
-			if listen(&fake{io.NopCloser(bytes.NewReader(data)), []State{s}}, record, new(DefaultLayout()), bounded{func(string) {}, t}) == nil {
+			device := &fake{io.NopCloser(bytes.NewReader(data)), []State{s}}
+			if listen(device, record, new(DefaultLayout()), bounded{func(string) {}, t}) == nil {
 				t.Error("the end of the events is no error")
 			}
 		}

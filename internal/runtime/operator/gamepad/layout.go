@@ -36,7 +36,11 @@ const (
 // The first button of a device that calls itself a joystick, and of a gamepad.
 const joystickButton, gamepadButton = 0x120, 0x130
 
-const hatX, hatY, dpadUp, dpadDown, dpadLeft, dpadRight = 0x10, 0x11, 0x220, 0x221, 0x222, 0x223
+// A d-pad is two axes of a hat to some drivers, and four buttons to others.
+const (
+	hatX, hatY                            = 0x10, 0x11
+	dpadUp, dpadDown, dpadLeft, dpadRight = 0x220, 0x221, 0x222, 0x223
+)
 
 // Axes and Buttons give the kernel's codes, by where its gamepad convention puts each control.
 var (
@@ -75,7 +79,7 @@ const defaultTimeout = 3 * time.Second
 // DefaultLayout keeps the modes off north and west, which drivers disagree about.
 func DefaultLayout() Layout {
 	return Layout{
-		DeadZone: 0.15,
+		DeadZone: 0.15, // a worn stick does not come back to its exact centre
 		Timeout:  defaultTimeout,
 		Sticks:   [3]Stick{{Axis: Axes["left_y"]}, {Axis: Axes["left_x"]}, {Axis: Axes["right_x"]}},
 		Buttons: map[uint16]Action{

@@ -11,6 +11,7 @@ import (
 const nativeRecord = 2*strconv.IntSize/8 + 8
 
 const (
+	// Linux's EV_SYN, EV_KEY and EV_ABS, and the codes of the first.
 	typeSync, typeKey, typeAxis = 0, 1, 3
 	syncReport, syncDropped     = 0, 3
 )
@@ -39,7 +40,8 @@ type State struct {
 // held takes a hat for the four buttons that other drivers make of the same d-pad.
 func (s *State) held(button uint16) bool {
 	if button >= dpadUp && button <= dpadRight {
-		hat := [...]float32{-s.Axes[hatY].position(), s.Axes[hatY].position(), -s.Axes[hatX].position(), s.Axes[hatX].position()}
+		x, y := s.Axes[hatX].position(), s.Axes[hatY].position()
+		hat := [...]float32{-y, y, -x, x} // up, down, left, right
 		return s.Keys[button] || hat[button-dpadUp] > 0.5
 	}
 	return s.Keys[button]
@@ -86,13 +88,19 @@ func listen(device Device, record int, layout *Layout, listener Listener) error 
 	}
 	p.introduce()
 	defer p.hold(false)
-	r, event, dropped := bufio.NewReaderSize(device, 64*record), make([]byte, record), false
+
+	events := bufio.NewReaderSize(device, 64*record)
+	event := make([]byte, record)
+	dropped := false // the kernel has lost events since the last report
 	for {
-		if _, err := io.ReadFull(r, event); err != nil {
+		if _, err := io.ReadFull(events, event); err != nil {
 			return err
 		}
-		order, body := binary.NativeEndian, event[record-8:]
-		switch kind, code, value := order.Uint16(body), order.Uint16(body[2:]), int32(order.Uint32(body[4:])); {
+		body := event[record-8:] // after the time
+		kind := binary.NativeEndian.Uint16(body)
+		code := binary.NativeEndian.Uint16(body[2:])
+		value := int32(binary.NativeEndian.Uint32(body[4:]))
+		switch {
 		case kind == typeSync && code == syncDropped:
 			dropped = true
 		case kind == typeSync && code == syncReport && dropped:
@@ -113,13 +121,22 @@ func listen(device Device, record int, layout *Layout, listener Listener) error 
 
 // resync starts from the kernel's state. Of the buttons that it finds held, only a stop counts.
 func (p *pad) resync() (err error) {
-	if p.now, err = p.device.State(); err == nil {
-		p.report(false)
+	p.now, err = p.device.State()
+	if err != nil {
+		return err
 	}
-	return err
+	p.report(false)
+	return nil
 }
 
+// report tells the listener what has changed. witnessed says that the changes came as events, and so are new.
 func (p *pad) report(witnessed bool) {
+	mustHold := p.reportButtons(witnessed)
+	p.reportSticks(mustHold)
+}
+
+// reportButtons returns whether the layout has a button that must be held to walk.
+func (p *pad) reportButtons(witnessed bool) (mustHold bool) {
 	var pressed, held, mapped [HoldToWalk + 1]bool
 	for button, action := range p.Buttons {
 		mapped[action] = true
@@ -129,19 +146,24 @@ func (p *pad) report(witnessed bool) {
 		}
 	}
 	p.reported = p.now
-	for i, is := range pressed[:HoldToWalk] {
-		if action := Action(i); is && (action == Stop || witnessed && !held[Stop]) {
+	for i, isPressed := range pressed[:HoldToWalk] {
+		action := Action(i)
+		if isPressed && (action == Stop || witnessed && !held[Stop]) {
 			p.listener.Act(action)
 		}
 	}
-	p.hold(held[HoldToWalk] && !held[Stop] && (p.holding || witnessed && pressed[HoldToWalk]))
+	newlyHeld := witnessed && pressed[HoldToWalk]
+	p.hold(held[HoldToWalk] && !held[Stop] && (p.holding || newlyHeld))
+	return mapped[HoldToWalk]
+}
 
+func (p *pad) reportSticks(mustHold bool) {
 	var sticks [3]float32
 	for i, s := range p.Sticks {
 		at := p.now.Axes[s.Axis].position()
 		if beyond := (max(at, -at) - p.DeadZone) / (1 - p.DeadZone); beyond > 0 && !s.Off {
 			sticks[i] = beyond
-			if at > 0 != s.Reversed {
+			if (at > 0) != s.Reversed {
 				sticks[i] = -beyond
 			}
 		}
@@ -150,7 +172,7 @@ func (p *pad) report(witnessed bool) {
 		p.centred = true
 		p.fitSticks()
 	}
-	if mapped[HoldToWalk] && !p.holding {
+	if mustHold && !p.holding {
 		sticks = [3]float32{}
 	}
 	if p.centred && sticks != p.sticks {

@@ -5,14 +5,14 @@ import "time"
 // A broken SSH link can look open for hours. So while keys hold a velocity, the terminal is
 // asked for its cursor, and must answer or send a key.
 const (
-	// Patience is the silence that zeroes the velocity. It is longer than the delay before a held key repeats.
-	Patience = time.Second
+	// MaxSilence is the silence that zeroes the velocity. It is longer than the delay before a held key repeats.
+	MaxSilence = time.Second
 	// askEvery lets a few replies be late.
 	askEvery = 200 * time.Millisecond
 )
 
-// life is what is known of the terminal's.
-type life struct {
+// liveness is what is known of the terminal's signs of life.
+type liveness struct {
 	heard, nextAsk time.Duration
 	answers        bool // it has, at some time
 	// behind is set from a silence until the next reply. Keys that come before
@@ -23,10 +23,12 @@ type life struct {
 // Answered takes the terminal's reply to AskCursor.
 func (k *Keys) Answered() {
 	k.hear()
-	k.life.answers, k.life.behind = true, false
+	k.life.answers = true
+	k.life.behind = false
 }
 
-// Watch looks after the level. Call it ten times a second, or more.
+// Watch ends a level whose terminal has gone silent, and otherwise asks for a sign of life.
+// Call it ten times a second, or more.
 func (k *Keys) Watch() {
 	k.expire()
 	if k.holding() {
@@ -54,7 +56,7 @@ func (k *Keys) hear() {
 func (k *Keys) expire() {
 	switch {
 	case !k.holding():
-	case k.Now()-k.life.heard >= Patience:
+	case k.Now()-k.life.heard >= MaxSilence:
 		k.life.behind = k.life.answers
 		if k.life.answers {
 			k.lose("velocity zeroed: this terminal did not answer for 1 s")

@@ -14,11 +14,11 @@ const (
 	sequenceGap = 500 * time.Millisecond
 	// pasteGap is that for a paste, which is long enough to meet a link's hiccups.
 	pasteGap = time.Second
-	// Past either of these bounds, a sequence ends at the first breath, such as between two typed keys.
+	// Past either of these bounds, a sequence ends at the first short gap, such as between two typed keys.
 	// It cannot simply end, for the rest of it would be keys.
 	longestSequence = 4096
 	slowestSequence = time.Second
-	breath          = 100 * time.Millisecond
+	shortGap        = 100 * time.Millisecond
 )
 
 const (
@@ -61,10 +61,12 @@ type decoder struct {
 // feed takes one byte, which arrived at now. Space and Ctrl-C get through from within anything.
 func (d *decoder) feed(b byte, now time.Duration) rune {
 	if d.expired(now) {
-		d.state, d.following = ground, 0
+		d.state = ground
+		d.following = 0
 	}
 	if d.state == ground {
-		d.began, d.length = now, 0
+		d.began = now
+		d.length = 0
 	}
 	d.last = now
 	d.length++
@@ -90,7 +92,7 @@ func (d *decoder) expired(now time.Duration) bool {
 	case d.state == pasted:
 		return quiet >= pasteGap
 	case d.length > longestSequence || now-d.began > slowestSequence:
-		return quiet >= breath
+		return quiet >= shortGap
 	}
 	return quiet >= sequenceGap
 }
@@ -101,7 +103,8 @@ func (d *decoder) withinCharacter(b byte) bool {
 		d.following--
 		return d.lead != 0xc2 || b >= 0xa0
 	}
-	d.lead, d.following = b, 0
+	d.lead = b
+	d.following = 0
 	switch {
 	case b >= 0xf0:
 		d.following = 3
@@ -123,7 +126,8 @@ func (d *decoder) advance(b byte) rune {
 		}
 		d.previous = b
 	case b == escape:
-		d.state, d.alt = escaped, d.state == escaped
+		d.alt = d.state == escaped
+		d.state = escaped
 	case d.state == escaped:
 		d.open(b)
 	case d.state == controlSeq:
@@ -142,7 +146,9 @@ func (d *decoder) advance(b byte) rune {
 
 // open takes the character after ESC.
 func (d *decoder) open(b byte) {
-	d.opener, d.count, d.previous = b, 0, 0
+	d.opener = b
+	d.count = 0
+	d.previous = 0
 	switch {
 	case b == '[' || b == 'O':
 		d.state = controlSeq
@@ -158,12 +164,14 @@ func (d *decoder) open(b byte) {
 }
 
 func (d *decoder) skip(characters int) {
-	d.state, d.count = skipping, characters
+	d.state = skipping
+	d.count = characters
 	if characters == 0 {
 		d.state = ground
 	}
 }
 
+// arrows give the letter that each arrow key stands for, by the last byte of its sequence.
 var arrows = map[byte]rune{'A': 'w', 'B': 's', 'C': 'e', 'D': 'q'}
 
 func (d *decoder) inControlSeq(b byte) rune {
@@ -175,7 +183,8 @@ func (d *decoder) inControlSeq(b byte) rune {
 		return nothing
 	}
 	d.state = ground
-	bare, csi := d.count == 0, d.opener == '['
+	bare := d.count == 0 // it has no parameters
+	csi := d.opener == '['
 	arrow, isArrow := arrows[b]
 	switch {
 	case isArrow && bare && !d.alt:
@@ -187,7 +196,8 @@ func (d *decoder) inControlSeq(b byte) rune {
 	case csi && b == '[' && bare: // the Linux console's F1 to F5
 		d.skip(1)
 	case csi && b == '~' && d.count == len(pasteStart) && string(d.params[:]) == pasteStart:
-		d.state, d.count = pasted, 0
+		d.state = pasted
+		d.count = 0
 	}
 	return nothing
 }

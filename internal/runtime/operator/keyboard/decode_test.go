@@ -77,7 +77,7 @@ func TestASequenceWithNoEndDoesNotDeafen(t *testing.T) {
 	b.expect(t, "3", "sit")
 
 	b.keyIn("\x1b]" + strings.Repeat("1", longestSequence))
-	b.wait(breath)
+	b.wait(shortGap)
 	b.expect(t, "3", "sit")
 }
 

@@ -22,7 +22,11 @@ var requests = map[rune]control.Request{
 var nudges = map[rune]struct {
 	axis int
 	sign float64
-}{'w': {0, 1}, 's': {0, -1}, 'a': {1, 1}, 'd': {1, -1}, 'q': {2, 1}, 'e': {2, -1}}
+}{
+	'w': {axis: 0, sign: 1}, 's': {axis: 0, sign: -1},
+	'a': {axis: 1, sign: 1}, 'd': {axis: 1, sign: -1},
+	'q': {axis: 2, sign: 1}, 'e': {axis: 2, sign: -1},
+}
 
 const (
 	ctrlC = 'C' - '@'
@@ -62,8 +66,8 @@ type Keys struct {
 	Take func(key rune) bool
 	Help string
 
-	life      life
-	nextGripe time.Duration
+	life        liveness
+	nextRefusal time.Duration
 }
 
 // Press acts on one key.
@@ -106,10 +110,10 @@ func (k *Keys) holding() bool { return k.Level != [3]float32{} }
 func (k *Keys) nudge(axis int, sign float64) {
 	switch {
 	case !k.Walking():
-		k.Gripe("speed keys work only while the robot walks: 1 stands it up, and then 2 walks")
+		k.Refuse("speed keys work only while the robot walks: 1 stands it up, and then 2 walks")
 		return
 	case k.life.behind:
-		k.Gripe("speed keys are ignored until this terminal answers again")
+		k.Refuse("speed keys are ignored until this terminal answers again")
 		k.ask()
 		return
 	case !k.holding() && k.Base != nil:
@@ -122,13 +126,13 @@ func (k *Keys) nudge(axis int, sign float64) {
 	k.SetVelocity(k.Level)
 }
 
-// gripeEvery keeps a key that is held down from filling the screen.
-const gripeEvery = 2 * time.Second
+// refusalInterval keeps a key that is held down from filling the screen.
+const refusalInterval = 2 * time.Second
 
-// Gripe says why a key was ignored.
-func (k *Keys) Gripe(note string) {
-	if now := k.Now(); now >= k.nextGripe {
-		k.nextGripe = now + gripeEvery
+// Refuse says why a key was ignored.
+func (k *Keys) Refuse(note string) {
+	if now := k.Now(); now >= k.nextRefusal {
+		k.nextRefusal = now + refusalInterval
 		k.Note(note)
 	}
 }

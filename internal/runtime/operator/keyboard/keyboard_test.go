@@ -37,7 +37,7 @@ func newBench() *bench {
 		Note:        func(note string) { b.said = append(b.said, note) },
 		Now:         func() time.Duration { return b.now },
 	})
-	b.wait(lookEvery)
+	b.wait(pollInterval)
 	b.said = nil
 	return b
 }
@@ -167,7 +167,7 @@ func TestOnlyAStopOutlastsAPause(t *testing.T) {
 	b.now += 3 * time.Second
 	b.expect(t, "1"+strings.Repeat("2w", 500)+" c\x03", "stop quit")
 	b.saidOnce(t, "are ignored")
-	b.wait(lookEvery)
+	b.wait(pollInterval)
 	b.expect(t, "1", "stand")
 }
 
@@ -175,13 +175,13 @@ func TestKeysFollowTheForeground(t *testing.T) {
 	b := newBench()
 	b.keyIn("w")
 	b.front = false
-	b.wait(lookEvery)
+	b.wait(pollInterval)
 	b.expect(t, "1 c", "abandon")
 	if b.Heard() {
 		t.Error("keys are heard in the background")
 	}
 	b.front = true
-	b.wait(lookEvery)
+	b.wait(pollInterval)
 	b.expect(t, "", "stop")
 	b.expect(t, "c", "clear")
 	if !b.Heard() {

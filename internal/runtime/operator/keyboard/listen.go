@@ -10,8 +10,8 @@ import (
 	"github.com/trotrt/trot/internal/spawn"
 )
 
-// lookEvery bounds the time from `fg` until the stop key works. A shell need not signal a job that is running.
-const lookEvery = 50 * time.Millisecond
+// pollInterval bounds the time from `fg` until the stop key works. A shell need not signal a job that is running.
+const pollInterval = 50 * time.Millisecond
 
 // device is a terminal, as a Listener needs it. None of its methods waits for output.
 type device interface {
@@ -83,9 +83,10 @@ func (l *Listener) step() {
 	if !held {
 		l.keys.lose("velocity zeroed: the keys are no longer heard")
 	}
+
 	// What was typed ahead was meant for the shell.
 	l.old = l.old || anew
-	wait := lookEvery
+	wait := pollInterval
 	if l.old && held {
 		wait = 0
 	}
@@ -116,6 +117,6 @@ func (l *Listener) take(key rune) {
 	case !l.old || key == ' ' || key == ctrlC:
 		l.keys.Press(key)
 	default:
-		l.keys.Gripe("keys that were typed while this run was not listening are ignored")
+		l.keys.Refuse("keys that were typed while this run was not listening are ignored")
 	}
 }

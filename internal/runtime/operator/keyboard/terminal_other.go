@@ -17,7 +17,7 @@ type tty struct {
 }
 
 func newTTY(f *os.File) tty {
-	t := tty{int(f.Fd()), make(chan byte, 256)}
+	t := tty{fd: int(f.Fd()), typed: make(chan byte, 256)}
 	spawn.Go(func() {
 		var b [1]byte
 		for {

@@ -15,11 +15,14 @@ import (
 )
 
 const (
+	// refreshEvery is also how often the keys' velocity is repeated, so it is well within the socket's dead-man.
 	refreshEvery = 100 * time.Millisecond
 	// The rest of an escape sequence that a slow link has cut in two looks like keys, for up to this long.
 	// Keys that were typed during a pause arrive within it too.
 	strayTime = 500 * time.Millisecond
-	noteTime  = 5 * time.Second
+	// noteTime is long enough to read a note.
+	noteTime = 5 * time.Second
+	// A loop that has not ticked for stallTime is shown as stalled. That is several refreshes, and many ticks.
 	stallTime = 500 * time.Millisecond
 )
 
@@ -42,8 +45,13 @@ type model struct {
 	keys   *keyboard.Keys
 	now    func() time.Time
 
-	askCursor                               bool
-	started, updated, strays, noted, ticked time.Time
+	askCursor bool // the keys want a sign of life from the terminal
+
+	started time.Time
+	updated time.Time // by the last message
+	strays  time.Time // when input last came that may be followed by false keys
+	noted   time.Time
+	ticked  time.Time // when the robot's count of ticks last rose
 }
 
 type refresh struct{}
@@ -156,6 +164,7 @@ func (m *model) poll() {
 		}
 		m.path = m.client.Path // never move on to another robot
 	}
+
 	before := m.status
 	status, err := m.client.Status()
 	if err != nil {
@@ -187,11 +196,15 @@ func (m *model) send(r socket.Request) {
 	}
 }
 
-func (m *model) say(note string) { m.note, m.noted = note, m.now() }
+func (m *model) say(note string) {
+	m.note = note
+	m.noted = m.now()
+}
 
 func (m *model) lose(err error) {
 	m.hangUp()
-	m.lost, m.keys.Level = err, [3]float32{}
+	m.lost = err
+	m.keys.Level = [3]float32{}
 }
 
 func (m *model) hangUp() {

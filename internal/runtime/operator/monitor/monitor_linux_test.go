@@ -22,12 +22,15 @@ import (
 
 func walking(joints int) *socket.Status {
 	s := &socket.Status{
-		Protocol: socket.Protocol, Robot: "go2", Policy: "flat", Policies: []string{"stairs", "flat"}, Mode: "policy", Link: "ok",
+		Protocol: socket.Protocol, Robot: "go2", Policy: "flat", Policies: []string{"stairs", "flat"},
+		Mode: "policy", Link: "ok",
 		NominalRate: 50, Rate: 50, HotAt: 70, Time: 3723, VelocityRange: [3]policy.Range{{-1, 1}, {-1, 1}, {-1, 1}},
 		Quaternion: [4]*float64{new(math.Cos(0.1)), new(0.0), new(math.Sin(0.1)), new(0.0)},
 	}
 	for i := range joints {
-		s.Joints = append(s.Joints, socket.Joint{Name: fmt.Sprintf("joint_%02d", i), Position: new(0.5), Target: new(0.6), Temperature: new(41.0)})
+		s.Joints = append(s.Joints, socket.Joint{
+			Name: fmt.Sprintf("joint_%02d", i), Position: new(0.5), Target: new(0.6), Temperature: new(41.0),
+		})
 	}
 	return s
 }
@@ -133,7 +136,8 @@ func TestKeys(t *testing.T) {
 	b.wait(3)
 	b.sent() // watching commands nothing
 	b.keyIn('1', '2', 'w', tea.KeyUp, tea.KeyLeft, '3', 'n', tea.KeySpace, 'c')
-	b.sent("stand", "walk", "velocity[0.1 0 0]", "velocity[0.2 0 0]", "velocity[0.2 0 0.1]", "velocity[0 0 0]", "sit", "next_policy", "stop", "clear")
+	b.sent("stand", "walk", "velocity[0.1 0 0]", "velocity[0.2 0 0]", "velocity[0.2 0 0.1]", "velocity[0 0 0]",
+		"sit", "next_policy", "stop", "clear")
 	b.keyIn(tea.KeyEscape, '[', '2', ';', '1', tea.KeySpace)
 	b.sent("stop")
 	if _, cmd := b.Update(tea.KeyPressMsg{Code: 'c', Mod: tea.ModCtrl}); cmd == nil || cmd() != tea.Quit() {
@@ -206,7 +210,8 @@ func TestAStalledLoopIsShown(t *testing.T) {
 
 func TestTwelveJointsFitEightyByTwentyFour(t *testing.T) {
 	b := newBench(t)
-	b.shows("POLICY", "flat (2 of 2)", "1:02:03", "pitch   11.5", "joint_11   0.500   0.600       -       -     41  ........|==......", "Ctrl-C quit")
+	b.shows("POLICY", "flat (2 of 2)", "1:02:03", "pitch   11.5",
+		"joint_11   0.500   0.600       -       -     41  ........|==......", "Ctrl-C quit")
 	b.change(func(f *fake) { f.status.Fault = &socket.Fault{Code: "tilt", Message: strings.Repeat("over ", 20)} })
 	b.keyIn('w')
 	b.wait(11)
@@ -215,7 +220,9 @@ func TestTwelveJointsFitEightyByTwentyFour(t *testing.T) {
 
 func TestAnyRobotFitsAnyTerminal(t *testing.T) {
 	status := walking(32)
-	status.Robot, status.Joints[0].Name, status.Joints[1].Error = "\x1b]0;title\a", "前足\n\x1b[2J"+strings.Repeat("長", 50), "\u009b2J"
+	status.Robot = "\x1b]0;title\a"
+	status.Joints[0].Name = "前足\n\x1b[2J" + strings.Repeat("長", 50)
+	status.Joints[1].Error = "\u009b2J"
 	status.Joints[2].Position, status.Fault = new(-3e38), &socket.Fault{Code: "tilt", Message: "\x1b[2J\r\n"}
 	for _, width := range []int{0, 1, 20, 40, 79, 80, 200} {
 		for height := range 50 {
@@ -223,7 +230,8 @@ func TestAnyRobotFitsAnyTerminal(t *testing.T) {
 			text := s.draw()
 			lines := strings.Split(text, "\n")
 			widest := slices.MaxFunc(lines, func(a, b string) int { return ansi.StringWidth(a) - ansi.StringWidth(b) })
-			if len(lines) > max(height, 1) || ansi.StringWidth(widest) > width || strings.ContainsAny(text, "\a\r\u009b") || strings.Contains(text, "\x1b[2J") {
+			unsafe := strings.ContainsAny(text, "\a\r\u009b") || strings.Contains(text, "\x1b[2J")
+			if len(lines) > max(height, 1) || ansi.StringWidth(widest) > width || unsafe {
 				t.Fatalf("at %dx%d:\n%q", width, height, text)
 			}
 			if width >= 40 && height >= 16 && s.firstJoint > 0 && !strings.Contains(text, "joint_31") {

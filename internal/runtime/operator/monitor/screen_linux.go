@@ -33,6 +33,11 @@ const (
 	red    = "1;31"
 	green  = "32"
 	yellow = "33"
+
+	inverse       = "7"
+	blackOnGreen  = "30;42"
+	blackOnYellow = "30;43"
+	whiteOnRed    = "1;37;41"
 )
 
 func paint(style, text string) string { return "\x1b[" + style + "m" + text + "\x1b[m" }
@@ -56,7 +61,8 @@ func Snapshot(status *socket.Status) string {
 	return ansi.Strip(strings.Join(lines, "\n")) + "\n"
 }
 
-// draw fits the screen. As it shrinks, the gaps go, then the joints scroll, then the panel goes; mode, fault and keys stay.
+// draw fits the screen. As that shrinks, the gaps go, then the joints scroll, and then the panel goes.
+// The mode, the fault and the keys stay.
 func (s *screen) draw() string {
 	top := append([]string{s.title()}, s.alert()...)
 	bottom := strings.Split(keyboard.Help, "\n")
@@ -93,31 +99,32 @@ func (s *screen) body(room int) []string {
 	if room > len(lines)+len(table) {
 		lines = append(lines, "")
 	}
-	joints, fit := table[1:], room-len(lines)-1
+	joints := table[1:]
+	fit := room - len(lines) - 1 // less the heading
 	if len(joints) <= fit {
 		return append(lines, table...)
 	}
-	fit--
+	fit-- // less the line about scrolling
 	s.firstJoint = max(min(s.firstJoint, len(joints)-fit), 0)
 	more := fmt.Sprintf("joints %d to %d of %d; j and k scroll", s.firstJoint+1, s.firstJoint+fit, len(joints))
 	return slices.Concat(lines, table[:1], joints[s.firstJoint:][:fit], []string{paint(faint, more)})
 }
 
-var modeStyles = map[string]string{"passive": "7", "policy": "30;42", "damping": "1;37;41"}
+var modeStyles = map[string]string{"passive": inverse, "policy": blackOnGreen, "damping": whiteOnRed}
 
 func (s *screen) title() string {
 	badge := func(style, text string) string { return paint(style, fmt.Sprintf(" %-13s", text)) }
 	st := s.status
 	if st == nil {
-		return badge("7", "WAITING")
+		return badge(inverse, "WAITING")
 	}
 	style, ok := modeStyles[st.Mode]
 	if !ok {
-		style = "30;43"
+		style = blackOnYellow
 	}
 	mode := badge(style, strings.ToUpper(strings.ReplaceAll(plain(st.Mode), "_", " ")))
 	if s.lost != nil {
-		mode = badge(modeStyles["damping"], "DISCONNECTED")
+		mode = badge(whiteOnRed, "DISCONNECTED")
 	}
 	names := fmt.Sprintf("  robot %s  policy %s", paint(bold, plain(st.Robot)), paint(bold, plain(st.Policy)))
 	if len(st.Policies) > 1 {
@@ -128,10 +135,14 @@ func (s *screen) title() string {
 	return mode + pad(names, min(s.width, 80)-ansi.StringWidth(mode)-len(clock)-1) + clock
 }
 
+// warningSeconds is how long a warning is shown, for someone who was watching the robot and not the screen.
+const warningSeconds = 60
+
 // alert is the one thing that most needs saying, in up to three lines.
 func (s *screen) alert() []string {
 	style, text := green, "no fault"
-	switch st := s.status; {
+	st := s.status
+	switch {
 	case s.lost != nil:
 		style, text = yellow, s.lost.Error()+"; trying again"
 	case st == nil:
@@ -140,8 +151,9 @@ func (s *screen) alert() []string {
 		style, text = red, "the control loop is not ticking"
 	case st.Fault != nil:
 		style, text = red, fmt.Sprintf("fault %s: %s; c clears it", st.Fault.Code, st.Fault.Message)
-	case st.Warning != nil && st.Time-st.WarningTime < 60:
-		style, text = yellow, fmt.Sprintf("%.0f s ago, %s: %s", st.Time-st.WarningTime, st.Warning.Code, st.Warning.Message)
+	case st.Warning != nil && st.Time-st.WarningTime < warningSeconds:
+		style = yellow
+		text = fmt.Sprintf("%.0f s ago, %s: %s", st.Time-st.WarningTime, st.Warning.Code, st.Warning.Message)
 	}
 	lines := strings.Split(ansi.Wrap(plain(text), max(s.width, 1), ""), "\n")
 	lines = lines[:min(len(lines), 3)]

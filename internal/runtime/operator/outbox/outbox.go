@@ -15,8 +15,8 @@ import (
 const (
 	// capacity is as much again as a pipe holds, or about a thousand notes.
 	capacity = 64 << 10
-	// Patience is how long the end of a run waits for its output.
-	Patience = time.Second
+	// FlushTimeout is how long the end of a run waits for its output.
+	FlushTimeout = time.Second
 
 	eraseLine = "\r\x1b[K"
 )
@@ -52,7 +52,8 @@ func New(out io.Writer, terminal bool) *Outbox {
 func (o *Outbox) Write(message []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.dropped > 0 || len(o.queue) > 0 && len(o.queue)+len(message) > capacity {
+	full := len(o.queue) > 0 && len(o.queue)+len(message) > capacity
+	if full || o.dropped > 0 { // once one is dropped, so are all until that has been said
 		o.dropped++
 	} else {
 		o.queue = append(o.queue, message...)
@@ -82,11 +83,12 @@ func (o *Outbox) changed() {
 	}
 }
 
-// Flush waits until all so far is written, but for Patience at most, and only once for the same stall.
+// Flush waits until all so far is written, but for FlushTimeout at most, and only once for the same stall.
 func (o *Outbox) Flush() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	goal, deadline := o.changes, time.Now().Add(Patience)
+	goal := o.changes
+	deadline := time.Now().Add(FlushTimeout)
 	for o.written < goal && !o.stuck {
 		o.mu.Unlock()
 		time.Sleep(time.Millisecond)
@@ -117,7 +119,8 @@ func (o *Outbox) deliver() {
 			_, _ = o.out.Write(text) // there is nowhere else to complain
 		}
 		o.mu.Lock()
-		o.written, o.stuck = changes, false
+		o.written = changes
+		o.stuck = false
 		o.mu.Unlock()
 	}
 }
@@ -142,6 +145,8 @@ func (o *Outbox) compose(text []byte) []byte {
 		text = strconv.AppendInt(text, o.dropped, 10)
 		text = append(text, o.newline...)
 	}
-	o.queue, o.dropped, o.shown = o.queue[:0], 0, len(o.status) > 0
+	o.queue = o.queue[:0]
+	o.dropped = 0
+	o.shown = len(o.status) > 0
 	return append(text, o.status...)
 }

@@ -22,7 +22,7 @@ func TestAStalledReaderHoldsNobodyUp(t *testing.T) {
 		began := time.Now()
 		o.Flush()
 		o.Flush()
-		if waited := time.Since(began); waited < Patience || waited > Patience+10*time.Millisecond {
+		if waited := time.Since(began); waited < FlushTimeout || waited > FlushTimeout+10*time.Millisecond {
 			t.Errorf("two flushes waited %v", waited)
 		}
 

@@ -44,7 +44,8 @@ type commands struct {
 }
 
 func newCommands(n *node, o Options) (*commands, error) {
-	velocity, mode := o.Namespace.resolve("cmd_vel"), o.Namespace.Node()+"/mode"
+	velocity := o.Namespace.resolve("cmd_vel")
+	mode := o.Namespace.Node() + "/mode"
 	plain, stamped := twistType.on(velocity), twistStampedType.on(velocity)
 	c := &commands{
 		desk: n.session.Desk, clock: n.session.Clock,
@@ -122,7 +123,8 @@ func (c *commands) poll(in *control.Input) {
 	case in.Request != control.RequestNone || arming && in.Time < c.nextArming:
 		return
 	case arming:
-		in.Request, c.nextArming = request, in.Time+armingInterval
+		in.Request = request
+		c.nextArming = in.Time + armingInterval
 	default:
 		in.Request = request
 	}

@@ -76,7 +76,10 @@ func (d *diagnostics) publish(s *session.Status, tickTime time.Time) {
 	if s.Time < d.next && s.Mode == d.mode && warning.Code == d.warning {
 		return
 	}
-	d.next, d.mode, d.warning = s.Time+slowPeriod, s.Mode, warning.Code
+	d.next = s.Time + slowPeriod
+	d.mode = s.Mode
+	d.warning = warning.Code
+
 	d.describeMode(&d.message.statuses[0], s, warning)
 	describeLoop(&d.message.statuses[1], s)
 	d.describeROS(&d.message.statuses[2], s.Time)
@@ -97,7 +100,8 @@ func (d *diagnostics) describeMode(out *diagnosticStatus, s *session.Status, war
 	case s.Fault.Code != control.FaultNone:
 		out.level = levelError
 	case warning.Code != control.FaultNone:
-		out.level, cause = levelWarning, warning
+		out.level = levelWarning
+		cause = warning
 	default:
 		return
 	}
@@ -110,7 +114,8 @@ func (d *diagnostics) describeMode(out *diagnosticStatus, s *session.Status, war
 func describeLoop(out *diagnosticStatus, s *session.Status) {
 	out.begin("ok")
 	if s.Link != control.LinkOK {
-		out.level, out.message = levelError, "the robot does not answer"
+		out.level = levelError
+		out.message = "the robot does not answer"
 	}
 	out.count("ticks", s.Counts.Ticks)
 	out.count("missed_ticks", s.Counts.MissedTicks)
@@ -127,25 +132,30 @@ func (d *diagnostics) describeROS(out *diagnosticStatus, now time.Duration) {
 
 	count := d.problems.count.Load()
 	if count != d.problemCount {
-		d.problemCount, d.problemsUntil = count, now+showFor
+		d.problemCount = count
+		d.problemsUntil = now + showFor
 	}
 	out.begin("ok")
 	if now < d.problemsUntil {
-		out.level, out.message = levelWarning, d.problems.latest.Load().text
+		out.level = levelWarning
+		out.message = d.problems.latest.Load().text
 	}
 	out.count("peers", int64(stats.Peers))
 	out.count("malformed_datagrams", int64(stats.Malformed))
 }
 
 func (s *diagnosticStatus) begin(message string) {
-	s.level, s.message, s.values = levelOK, message, s.values[:0]
+	s.level = levelOK
+	s.message = message
+	s.values = s.values[:0]
 }
 
 // add appends a key, and returns its empty value, which keeps the room that it had.
 func (s *diagnosticStatus) add(key string) *[]byte {
 	s.values = s.values[:len(s.values)+1]
 	v := &s.values[len(s.values)-1]
-	v.key, v.value = key, v.value[:0]
+	v.key = key
+	v.value = v.value[:0]
 	return &v.value
 }
 

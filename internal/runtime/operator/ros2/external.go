@@ -33,9 +33,11 @@ func (c *commands) subscribeExternal(n *node, in perception.Input, name string) 
 	if _, taken := c.externals[arrays.Name]; taken {
 		return fmt.Errorf("external term %q and another would both be read from %s; rename one", in.Name, name)
 	}
-	shape, rows := fmt.Sprintf("%d pixels", in.Size), in.Size
+	shape := fmt.Sprintf("%d pixels", in.Size)
+	rows := in.Size // at most
 	if in.Image != nil {
-		shape, rows = fmt.Sprintf("%d rows of %d pixels", in.Image.Height, in.Image.Width), in.Image.Height
+		shape = fmt.Sprintf("%d rows of %d pixels", in.Image.Height, in.Image.Width)
+		rows = in.Image.Height
 	}
 	arrays.MaxSize = 4*in.Size + layoutRoom
 	images.MaxSize = min(perception.MaxPixelSize*in.Size+rowRoom*rows+layoutRoom, dds.MaxSampleSize)
@@ -48,7 +50,8 @@ func (c *commands) subscribeExternal(n *node, in perception.Input, name string) 
 		wrongPixel: n.problems.add("an image on %s is ignored: its encoding must be %s", name,
 			perception.EncodingNames),
 	}
-	e.array, e.image = n.subscribe(arrays, e.takeArray), n.subscribe(images, e.takeImage)
+	e.array = n.subscribe(arrays, e.takeArray)
+	e.image = n.subscribe(images, e.takeImage)
 	e.show()
 	c.externals[arrays.Name] = e
 	return nil

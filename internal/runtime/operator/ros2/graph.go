@@ -21,7 +21,7 @@ type graph struct {
 	readers, writers []rtps.Entity
 }
 
-// encode writes the message for one reader. Humble's are told by their lack of a type hash.
+// encode writes the message for one reader. Humble's readers are known by their lack of a type hash.
 func (g *graph) encode(buffer []byte, us rtps.Prefix, readersUserData []byte) []byte {
 	var zeros [humblePadding]byte
 	padding := zeros[:]
@@ -48,7 +48,8 @@ func (g *graph) encode(buffer []byte, us rtps.Prefix, readersUserData []byte) []
 }
 
 func (g *graph) publishOn(p *dds.Participant) {
-	const fixed, each = 64 + maxNamespace, 16 + humblePadding
+	const fixed = 64 + maxNamespace // the participant's id, the node's names and the counts
+	const each = 16 + humblePadding // an endpoint's id
 	buffer := make([]byte, fixed+each*(len(g.readers)+len(g.writers)))
 	p.Latch(graphTopic, func(reader dds.Endpoint) []byte { return g.encode(buffer, p.GUID().Prefix, reader.UserData) })
 }

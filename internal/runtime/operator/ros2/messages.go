@@ -20,6 +20,11 @@ func (h header) encode(e *cdr.Encoder) {
 	e.String(h.frame)
 }
 
+func skipHeader(d *cdr.Decoder) {
+	d.Bytes(8) // the stamp
+	d.Text()   // the frame
+}
+
 func encodeDoubles(e *cdr.Encoder, values ...float64) {
 	for _, v := range values {
 		e.Float64(v)
@@ -41,10 +46,9 @@ type twist struct{ linear, angular geom.Vec }
 func decodeTwist(payload []byte, stamped bool) (twist, error) {
 	d := cdr.Decode(payload)
 	if stamped {
-		d.Bytes(8)
-		d.Text()
+		skipHeader(&d)
 	}
-	t := twist{decodeVector(&d), decodeVector(&d)}
+	t := twist{linear: decodeVector(&d), angular: decodeVector(&d)}
 	return t, d.Err()
 }
 
@@ -57,7 +61,7 @@ func decodeString(payload []byte) ([]byte, error) {
 // decodeFloatArray returns how many values a Float32MultiArray has, and copies them if that is just what fits.
 // Its shape is ignored.
 func decodeFloatArray(payload []byte, into []float32) (count int, err error) {
-	const smallestDimension = 12
+	const smallestDimension = 12 // bytes: a label's length, a size and a stride
 	d := cdr.Decode(payload)
 	for range d.Count(smallestDimension) {
 		d.Text()
@@ -88,9 +92,14 @@ type image struct {
 
 func decodeImage(payload []byte) (image, error) {
 	d := cdr.Decode(payload)
-	d.Bytes(8)
-	d.Text()
-	m := image{uint64(d.Uint32()), uint64(d.Uint32()), d.Text(), d.Uint8() != 0, uint64(d.Uint32()), d.Octets()}
+	skipHeader(&d)
+	var m image
+	m.height = uint64(d.Uint32())
+	m.width = uint64(d.Uint32())
+	m.encoding = d.Text()
+	m.bigEndian = d.Uint8() != 0
+	m.step = uint64(d.Uint32())
+	m.data = d.Octets()
 	return m, d.Err()
 }
 

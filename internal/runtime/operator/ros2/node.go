@@ -28,7 +28,8 @@ func Attach(s *session.Session, o Options) error {
 	if err != nil {
 		return err
 	}
-	quit, ticker := make(chan struct{}), time.NewTicker(n.lookPeriod())
+	quit := make(chan struct{})
+	ticker := time.NewTicker(n.lookPeriod())
 	done := spawn.Go(func() {
 		for {
 			select {

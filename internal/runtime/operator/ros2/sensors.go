@@ -110,12 +110,14 @@ func (s *sensors) publishOdometry(status *session.Status, sensed time.Time) {
 		m.twist.linear = geom.Widen(status.Estimate)
 	}
 	rotation := m.orientation.Mat()
-	step := rotation.Apply(m.twist.linear).Scale(min(status.Time-s.last, maxOdometryStep).Seconds())
+	elapsed := min(status.Time-s.last, maxOdometryStep)
+	step := rotation.Apply(m.twist.linear).Scale(elapsed.Seconds())
 	if !(step.Norm() < math.Inf(1)) { // one bad reading must not spoil the position for good
 		return
 	}
 	step.Z = 0 // the height would only drift
-	s.position, s.last = s.position.Add(step), status.Time
+	s.position = s.position.Add(step)
+	s.last = status.Time
 	m.position = s.position
 	e := cdr.Encode(s.buffer)
 	m.encode(&e)

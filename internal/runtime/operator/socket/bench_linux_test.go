@@ -28,12 +28,14 @@ func shortDir(t testing.TB) string {
 	return dir
 }
 
-// newSession is the demo robot in virtual time. Its second policy has the name of the first, and its third an extra command.
+// newSession is the demo robot in virtual time.
+// Its second policy has the name of the first, and its third an extra command.
 func newSession(t testing.TB) *session.Session {
 	demo := must.Get(config.DemoPolicy())
 	spec := demo.Spec()
 	files, _ := demo.Files()
-	spec.Name, spec.Commands = "hö\"p", append(spec.Commands[:3:3], policy.Command{Name: "height", Range: policy.Range{0, 1}})
+	spec.Name = "hö\"p"
+	spec.Commands = append(spec.Commands[:3:3], policy.Command{Name: "height", Range: policy.Range{0, 1}})
 	spec.Observations = []policy.Observation{spec.Observations[0]}
 	spec.Observations[0].Terms = append([]policy.Term{}, spec.Observations[0].Terms...)
 	spec.Observations[0].Terms[0].Of = []string{"vx", "vy", "yaw_rate"}
@@ -42,7 +44,8 @@ func newSession(t testing.TB) *session.Session {
 
 func sessionOf(t testing.TB, policies ...*policy.Policy) *session.Session {
 	robot := must.Get(config.LoadRobot(config.Demo))
-	s := must.Get(session.Open(session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated(sim.Options{})}))
+	plan := session.Plan{Robot: robot, Policies: policies, Connect: session.Simulated(sim.Options{})}
+	s := must.Get(session.Open(plan))
 	t.Cleanup(func() { s.Close() })
 	return s
 }
@@ -69,8 +72,10 @@ func newBenchOf(t *testing.T, s *session.Session) *bench {
 
 // run ticks at least once.
 func (b *bench) run(d time.Duration) *loop.Tick {
-	for end := b.session.Clock.Now() + d; ; {
-		if tick := b.session.Loop.Tick(); b.session.Clock.Now() >= end {
+	end := b.session.Clock.Now() + d
+	for {
+		tick := b.session.Loop.Tick()
+		if b.session.Clock.Now() >= end {
 			return tick
 		}
 	}

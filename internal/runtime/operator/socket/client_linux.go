@@ -11,8 +11,10 @@ import (
 )
 
 const (
+	// replyTimeout is far longer than a reply takes, unless the run is paused or hangs.
 	replyTimeout = 2 * time.Second
-	maxReply     = 1 << 20
+	// maxReply bounds what a wrong program at the path can make a client hold. A status is a few kilobytes.
+	maxReply = 1 << 20
 )
 
 // Client is a connection to a runtime, for one goroutine.
@@ -78,7 +80,8 @@ func (c *Client) Status() (*Status, error) {
 	s := new(Status)
 	err := json.Unmarshal(c.replies.Bytes(), s)
 	if s.Protocol != Protocol {
-		err = fmt.Errorf("the runtime speaks protocol %d and this program %d; use the same version of trot for both", s.Protocol, Protocol)
+		err = fmt.Errorf("the runtime speaks protocol %d and this program %d; use the same version of trot for both",
+			s.Protocol, Protocol)
 	}
 	if err != nil {
 		return nil, err

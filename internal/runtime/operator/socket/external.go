@@ -33,12 +33,16 @@ var (
 )
 
 func newExternals(inputs []perception.Input) *externals {
-	e, names, largest := &externals{inputs: inputs}, []string{}, 0
+	e := &externals{inputs: inputs}
+	names := []string{}
+	largest := 0
 	for _, in := range inputs {
-		names, largest = append(names, in.Name), max(largest, in.Size)
+		names = append(names, in.Name)
+		largest = max(largest, in.Size)
 		e.wrongSize = append(e.wrongSize, refuse("external term %q takes %d values", in.Name, in.Size))
 	}
-	e.values, e.pixels = make([]float32, largest), make([]byte, perception.MaxPixelSize*largest)
+	e.values = make([]float32, largest)
+	e.pixels = make([]byte, perception.MaxPixelSize*largest)
 	e.unknown = refuse("there is no external term of that name; this run has %q", names)
 	return e
 }
@@ -48,8 +52,9 @@ func (e *externals) lineLimit() int { return maxLine + valueRoom*len(e.values) }
 
 // decode returns the term that a request is for, and its values, which last until the next request.
 func (e *externals) decode(r *request) (name string, values []float32, why *refusal) {
-	packed := r.data != nil
-	if r.name == nil || packed != (r.encoding != nil) || packed == (r.count > 0) {
+	// A request has either a list of values, or data with its encoding.
+	packed, listed := r.data != nil, r.count > 0
+	if r.name == nil || packed == listed || packed != (r.encoding != nil) {
 		return "", nil, wantValues
 	}
 	i := slices.IndexFunc(e.inputs, func(in perception.Input) bool { return in.Name == string(r.name) })
@@ -93,7 +98,9 @@ func notBase64(c byte) bool {
 func (e *externals) describe() []External {
 	all := []External{}
 	for _, in := range e.inputs {
-		all = append(all, External{in.Name, in.Size, in.MaxAge.Seconds(), in.Grid, in.Image})
+		all = append(all, External{
+			Name: in.Name, Size: in.Size, MaxAge: in.MaxAge.Seconds(), Grid: in.Grid, Image: in.Image,
+		})
 	}
 	return all
 }

@@ -23,7 +23,7 @@ func Find() (string, error) {
 	var refused error
 	for _, place := range places {
 		for _, path := range withNeighbours(place) {
-			err := knock(path)
+			err := probeSocket(path)
 			if err == nil && !slices.Contains(live, path) {
 				live = append(live, path)
 			}
@@ -43,8 +43,8 @@ func Find() (string, error) {
 	return "", fmt.Errorf("%w; choose one:%s", ErrSeveral, &choices)
 }
 
-// knock fails unless something listens at path.
-func knock(path string) error {
+// probeSocket fails unless something listens at path.
+func probeSocket(path string) error {
 	conn, err := net.DialTimeout("unix", path, replyTimeout)
 	switch {
 	case errors.Is(err, syscall.EAGAIN): // a paused run, whose backlog is full

@@ -17,7 +17,8 @@ import (
 type refusal struct{ reply []byte }
 
 func refuse(format string, args ...any) *refusal {
-	return &refusal{append(appendJSON([]byte(`{"ok":false,"error":`), fmt.Sprintf(format, args...)), endReply...)}
+	reply := appendJSON([]byte(`{"ok":false,"error":`), fmt.Sprintf(format, args...))
+	return &refusal{reply: append(reply, endReply...)}
 }
 
 const endReply = "}\n"
@@ -76,9 +77,11 @@ func newHandler(s *session.Session) *handler {
 		h.policies = append(h.policies, name)
 	}
 	h.status = newStatusWriter(s, h.policies, h.externals.describe())
+
 	var known []string
 	for i, o := range operations {
-		known, h.misused[i] = append(known, o.op), refuse(`expected {"op":%q%s}`, o.op, o.usage)
+		known = append(known, o.op)
+		h.misused[i] = refuse(`expected {"op":%q%s}`, o.op, o.usage)
 	}
 	h.noOperation = refuse("op must be one of %s", strings.Join(known, ", "))
 	h.noPolicy = refuse("there is no policy of that name; this run has %q", h.policies)
@@ -95,13 +98,15 @@ func (h *handler) answer(line []byte, old bool, setVelocity func([3]float32)) []
 		r := p.request()
 		if p.err != nil {
 			h.beginRefusal(p.err)
-			h.reply = strconv.AppendInt(append(h.reply, `,"column":`...), int64(p.at+1), 10)
+			h.reply = append(h.reply, `,"column":`...)
+			h.reply = strconv.AppendInt(h.reply, int64(p.at+1), 10)
 		} else if why := h.obey(&r, old, setVelocity); why != nil {
 			h.beginRefusal(why)
 		}
 	}
 	if id != nil {
-		h.reply = append(append(h.reply, `,"id":`...), id...)
+		h.reply = append(h.reply, `,"id":`...)
+		h.reply = append(h.reply, id...)
 	}
 	h.reply = append(h.reply, endReply...)
 	return h.reply
@@ -133,6 +138,7 @@ func (h *handler) obey(r *request, old bool, setVelocity func([3]float32)) *refu
 	if o.op != "status" && (old || h.desk.Paused()) {
 		return paused
 	}
+
 	named := func(name string) bool { return name == string(r.name) }
 	switch o.op {
 	case "status":

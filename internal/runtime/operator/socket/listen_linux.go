@@ -36,11 +36,7 @@ func listen(path string) (l *listener, err error) {
 		return nil, err
 	}
 	defer folder.Close()
-	// Between bind and listen a socket looks stale to a runtime that starts at the same moment.
-	// Anyone can hold a shared folder's lock, so the wait is short.
-	for try := 0; try < 50 && unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB) == unix.EWOULDBLOCK; try++ {
-		time.Sleep(time.Millisecond)
-	}
+	lockBriefly(folder)
 	if err := removeStale(path); err != nil {
 		return nil, err
 	}
@@ -48,21 +44,39 @@ func listen(path string) (l *listener, err error) {
 	if l.fd, err = newSocket(); err != nil {
 		return nil, err
 	}
-	// Linux gives the file the mode that the socket has when it is bound, so it is never open to others.
-	if err = unix.Fchmod(l.fd, 0o600); err == nil {
-		err = unix.Bind(l.fd, &unix.SockaddrUnix{Name: path})
-	}
-	if err == nil {
-		l.file, err = os.Lstat(path)
-	}
-	if err == nil {
-		err = unix.Listen(l.fd, maxClients)
-	}
-	if err != nil {
+	if err := l.bind(); err != nil {
 		l.close()
 		return nil, err
 	}
 	return l, nil
+}
+
+// lockBriefly locks a folder until it is closed, since between bind and listen a socket looks stale to a runtime that
+// starts at the same moment. Anyone can hold a shared folder's lock, so it gives up after a moment.
+func lockBriefly(folder *os.File) {
+	const tries = 50
+	for range tries {
+		err := unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+		if !errors.Is(err, unix.EWOULDBLOCK) {
+			return
+		}
+		time.Sleep(time.Millisecond)
+	}
+}
+
+// bind makes the socket's file, and listens.
+func (l *listener) bind() (err error) {
+	// Linux gives the file the mode that the socket has when it is bound, so it is never open to others.
+	if err := unix.Fchmod(l.fd, 0o600); err != nil {
+		return err
+	}
+	if err := unix.Bind(l.fd, &unix.SockaddrUnix{Name: l.path}); err != nil {
+		return err
+	}
+	if l.file, err = os.Lstat(l.path); err != nil {
+		return err
+	}
+	return unix.Listen(l.fd, maxClients)
 }
 
 // removeStale clears the path of a socket that nobody listens on, and refuses anything else.
@@ -81,7 +95,8 @@ func removeStale(path string) error {
 		return err
 	}
 	defer unix.Close(probe)
-	switch err := unix.Connect(probe, &unix.SockaddrUnix{Name: path}); {
+	err = unix.Connect(probe, &unix.SockaddrUnix{Name: path})
+	switch {
 	case errors.Is(err, unix.ECONNREFUSED):
 		return os.Remove(path)
 	case errors.Is(err, unix.EACCES):

@@ -75,7 +75,8 @@ func (p *parser) request() (r request) {
 
 func (p *parser) failAt(at int, why *refusal) {
 	if p.err == nil {
-		p.at, p.err = at, why
+		p.at = at
+		p.err = why
 	}
 }
 
@@ -118,6 +119,10 @@ func (p *parser) another(end rune) bool {
 	return false
 }
 
+// The letters that may follow a backslash, beside u, and what each stands for.
+const escapeLetters, escapedBytes = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
+
+// text reads a string, and undoes its escapes.
 func (p *parser) text() []byte {
 	p.expect('"', wantString)
 	text := p.texts[len(p.texts):]
@@ -128,8 +133,9 @@ func (p *parser) text() []byte {
 		case !p.next(`\`):
 			text = append(text, p.line[p.at])
 			p.at++
-		case p.next(`"\/bfnrt`):
-			text = append(text, "\"\\/\b\f\n\r\t"[strings.IndexByte(`"\/bfnrt`, p.line[p.at-1])])
+		case p.next(escapeLetters):
+			letter := p.line[p.at-1]
+			text = append(text, escapedBytes[strings.IndexByte(escapeLetters, letter)])
 		default:
 			r := p.codeUnit()
 			if utf16.IsSurrogate(r) && p.next(`\`) {
@@ -175,6 +181,7 @@ func (p *parser) codeUnit() rune {
 	return rune(b[0])<<8 | rune(b[1])
 }
 
+// numbers reads a number or a list of them. It returns the first few, and keeps as many as fit in p.all.
 func (p *parser) numbers() (values [3]float32, count int) {
 	keep := func(v float32) {
 		values[min(count, len(values)-1)] = v
@@ -198,7 +205,10 @@ func (p *parser) number() float32 {
 	p.skipSpace()
 	start := p.at
 	p.next("-")
-	ok := (p.next("0") || p.run(digits) > 0) && (!p.next(".") || p.run(digits) > 0)
+	ok := p.next("0") || p.run(digits) > 0
+	if ok && p.next(".") {
+		ok = p.run(digits) > 0
+	}
 	if ok && p.next("eE") {
 		p.next("+-")
 		n := p.run(digits)
@@ -206,7 +216,8 @@ func (p *parser) number() float32 {
 		ok = n > 0 && (n < 3 || bytes.HasSuffix(p.line[:p.at-n], []byte("-")))
 	}
 	if ok && p.at-start <= maxNumber {
-		if f, _ := strconv.ParseFloat(string(p.line[start:p.at]), 64); fmath.Finite(float32(f)) {
+		f, _ := strconv.ParseFloat(string(p.line[start:p.at]), 64)
+		if fmath.Finite(float32(f)) {
 			return float32(f)
 		}
 	}

@@ -14,10 +14,11 @@ const noPeer = -1 // as a descriptor, which poll passes over
 
 // Why a client is dropped.
 var (
-	crowded  = refuse("closed for a new client: %d may be connected, and this one was silent longest", maxClients)
-	tooFast  = refuse("closed: over %d requests a second", maxRate)
-	stranger = refuse("closed: only the runtime's own user and root may connect")
-	over     = refuse("closed: the run is over")
+	droppedForRoom = refuse("closed for a new client: %d may be connected, and this one was silent longest",
+		maxClients)
+	droppedTooFast   = refuse("closed: over %d requests a second", maxRate)
+	droppedOtherUser = refuse("closed: only the runtime's own user and root may connect")
+	droppedAtEnd     = refuse("closed: the run is over")
 )
 
 // peer is the place of one client.
@@ -35,8 +36,7 @@ type peer struct {
 }
 
 func (p *peer) open(fd int, now time.Duration) {
-	p.fd, p.source, p.heard, p.credit, p.unread = fd, nil, now, maxRate, nil
-	p.oldBytes, p.ended = 0, false
+	*p = peer{handler: p.handler, buffer: p.buffer, fd: fd, heard: now, credit: maxRate}
 }
 
 func (p *peer) setVelocity(v [3]float32) {
@@ -60,16 +60,21 @@ func (p *peer) turn(now time.Duration, noticePause func(), mayTakeLong bool) (to
 		if line == nil || len(line) >= maxLine && !mayTakeLong {
 			break
 		}
-		p.unread, taken, tookLong = rest, taken+len(line)+len("\n"), len(line) >= maxLine
+		size := len(line) + len("\n")
+		p.unread = rest
+		taken += size
+		tookLong = len(line) >= maxLine
 		old := p.oldBytes > 0
-		p.oldBytes = max(p.oldBytes-len(line)-len("\n"), 0)
+		p.oldBytes = max(p.oldBytes-size, 0)
 		p.credit--
+
+		reply := p.answer(line, old, p.setVelocity)
 		switch {
-		case !send(p.fd, p.answer(line, old, p.setVelocity)):
+		case !send(p.fd, reply):
 			p.drop(nil)
 			return tookLong
 		case p.credit < 0:
-			p.drop(tooFast)
+			p.drop(droppedTooFast)
 			return tookLong
 		}
 	}
@@ -121,20 +126,27 @@ func (p *peer) drop(why *refusal) {
 		send(p.fd, why.reply)
 	}
 	// Now the client can add nothing, so what is left to read is bounded by the kernel's buffer.
-	for ended := unix.Shutdown(p.fd, unix.SHUT_RDWR) != nil; ; ended = p.fill() {
+	err := unix.Shutdown(p.fd, unix.SHUT_RDWR)
+	p.obeyRemainingStops(err != nil)
+	unix.Close(p.fd)
+	p.fd = noPeer
+}
+
+// obeyRemainingStops reads to the end of what the client has sent, or with ended takes only what has been read.
+func (p *peer) obeyRemainingStops(ended bool) {
+	for {
 		for line := p.line(ended); line != nil; line = p.line(ended) {
 			p.obeyStop(line)
 		}
 		if ended {
-			break
+			return
 		}
 		if len(p.unread) == len(p.buffer) {
 			p.obeyStop(p.unread)
 			p.unread = nil
 		}
+		ended = p.fill()
 	}
-	unix.Close(p.fd)
-	p.fd = noPeer
 }
 
 // send reports whether the client had room for all of a reply.

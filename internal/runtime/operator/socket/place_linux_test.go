@@ -54,7 +54,9 @@ func TestOnlyAStaleSocketIsReplaced(t *testing.T) {
 // movePlaces points every default place into a folder of the test's.
 func movePlaces(t *testing.T) string {
 	dir, before := shortDir(t), serviceFolder
-	for name, value := range map[string]string{pathVariable: "", "RUNTIME_DIRECTORY": "", "XDG_RUNTIME_DIR": "", "TMPDIR": dir} {
+	for name, value := range map[string]string{
+		pathVariable: "", "RUNTIME_DIRECTORY": "", "XDG_RUNTIME_DIR": "", "TMPDIR": dir,
+	} {
 		t.Setenv(name, value)
 	}
 	serviceFolder = filepath.Join(dir, "service")
@@ -79,7 +81,8 @@ func TestAClientFindsEachDefaultPlace(t *testing.T) {
 		}
 		t.Setenv("RUNTIME_DIRECTORY", "") // a login does not have the service's variables
 		client := must.Get(Dial(""))
-		if status := must.Get(client.Status()); client.Path != path || status.Robot != "demo" || status.Joints[0].Position != nil {
+		status := must.Get(client.Status())
+		if client.Path != path || status.Robot != "demo" || status.Joints[0].Position != nil {
 			t.Errorf("found %s: %+v", client.Path, status)
 		}
 		if _, refused := errors.AsType[Refusal](client.Do(Request{Op: "jump"})); !refused {

@@ -1,5 +1,3 @@
-// Package socket lets other programs command and watch a run, in JSON lines over a Unix socket.
-// docs/socket.md describes the protocol. The server is for Linux only.
 package socket
 
 import "github.com/trotrt/trot/control/policy"

@@ -55,7 +55,8 @@ func Serve(s *session.Session, path string) error {
 	done := spawn.Go(func() {
 		defer srv.close()
 		for !srv.closing.Load() {
-			time.Sleep(restAfter(srv.round(idleWait)))
+			work := srv.round(idleWait)
+			time.Sleep(restAfter(work))
 		}
 	})
 	s.OnClose(func() error {
@@ -98,8 +99,7 @@ func newServer(s *session.Session, path string) (*server, error) {
 	srv.pauseClock = clock.Real{}
 	srv.awake = srv.pauseClock.Now()
 	for i := range srv.peers {
-		srv.peers[i].fd, srv.peers[i].handler = noPeer, srv.handler
-		srv.peers[i].buffer = make([]byte, len(srv.texts))
+		srv.peers[i] = peer{handler: srv.handler, fd: noPeer, buffer: make([]byte, len(srv.texts))}
 	}
 	return srv, nil
 }
@@ -112,21 +112,23 @@ func (s *server) round(wait time.Duration) time.Duration {
 			wait = 0
 		}
 	}
-	door := &s.polls[maxClients]
-	*door = unix.PollFd{Fd: int32(s.listener.fd), Events: unix.POLLIN}
+	listenerPoll := &s.polls[maxClients]
+	*listenerPoll = unix.PollFd{Fd: int32(s.listener.fd), Events: unix.POLLIN}
 	if (clock.Real{}).Now()-s.accepted < acceptGap {
-		door.Fd, wait = noPeer, min(wait, acceptGap)
+		listenerPoll.Fd = noPeer
+		wait = min(wait, acceptGap)
 	} else if s.oldConnections > 0 {
 		wait = 0 // a connection that came during the wait would be taken for an old one
 	}
+
 	_, err := unix.Poll(s.polls[:], int(wait.Milliseconds()))
-	if err == nil && door.Fd != noPeer && door.Revents == 0 {
+	if err == nil && listenerPoll.Fd != noPeer && listenerPoll.Revents == 0 {
 		s.oldConnections = 0
 	}
 	s.noticePause()
 	now := clock.Real{}.Now()
 	s.giveTurns(now)
-	if door.Revents != 0 {
+	if listenerPoll.Revents != 0 {
 		s.accept(now)
 	}
 	return clock.Real{}.Now() - now
@@ -134,12 +136,17 @@ func (s *server) round(wait time.Duration) time.Duration {
 
 // giveTurns answers one long line at most, since each takes milliseconds, and a stop may come meanwhile.
 func (s *server) giveTurns(now time.Duration) {
-	first, mayTakeLong := s.first, true
+	first := s.first
+	mayTakeLong := true
 	for k := range maxClients {
 		i := (first + k) % maxClients
 		p := &s.peers[i]
-		if (s.polls[i].Revents != 0 || p.waiting()) && p.turn(now, s.noticePause, mayTakeLong) {
-			s.first, mayTakeLong = i+1, false
+		if s.polls[i].Revents == 0 && !p.waiting() {
+			continue
+		}
+		if tookLong := p.turn(now, s.noticePause, mayTakeLong); tookLong {
+			s.first = i + 1
+			mayTakeLong = false
 		}
 	}
 }
@@ -147,16 +154,18 @@ func (s *server) giveTurns(now time.Duration) {
 func (s *server) accept(now time.Duration) {
 	s.accepted = now
 	// unix.Accept4 would allocate the peer's address.
-	accepted, _, errno := unix.Syscall6(unix.SYS_ACCEPT4, uintptr(s.listener.fd), 0, 0, unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0, 0)
+	const flags = unix.SOCK_NONBLOCK | unix.SOCK_CLOEXEC
+	accepted, _, errno := unix.Syscall6(unix.SYS_ACCEPT4, uintptr(s.listener.fd), 0, 0, flags, 0, 0)
 	if errno != 0 {
 		return
 	}
 	fd := int(accepted)
 	if user, err := peerUser(fd); err != nil || user != s.owner && user != 0 {
-		send(fd, stranger.reply)
+		send(fd, droppedOtherUser.reply)
 		unix.Close(fd)
 		return
 	}
+
 	// The newcomer may bring a stop, so it is the quietest client that has to go.
 	place := &s.peers[0]
 	for i := range s.peers {
@@ -165,7 +174,7 @@ func (s *server) accept(now time.Duration) {
 		}
 	}
 	if place.fd != noPeer {
-		place.drop(crowded)
+		place.drop(droppedForRoom)
 	}
 	place.open(fd, now)
 	if s.oldConnections > 0 {
@@ -186,7 +195,7 @@ func (s *server) close() {
 	s.listener.close()
 	for i := range s.peers {
 		if s.peers[i].fd != noPeer {
-			s.peers[i].drop(over)
+			s.peers[i].drop(droppedAtEnd)
 		}
 	}
 }

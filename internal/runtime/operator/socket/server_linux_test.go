@@ -40,11 +40,13 @@ func TestAClientDrivesThroughEveryMode(t *testing.T) {
 		c.run(100 * time.Millisecond)
 	}
 	s, tick := c.status(), c.session.Status()
-	if s.Mode != "policy" || *s.Command[0] != 0.4 || *s.Velocity[0] < 0.2 || s.Rate != 50 || s.Ticks != tick.Counts.Ticks {
+	walking := s.Mode == "policy" && *s.Command[0] == 0.4 && *s.Velocity[0] >= 0.2
+	if !walking || s.Rate != 50 || s.Ticks != tick.Counts.Ticks {
 		t.Errorf("walking: %+v", s)
 	}
 	for i, j := range s.Joints {
-		if float32(*j.Position) != tick.State.Position[i] || float32(*j.Target) != tick.Command.Position[i] || j.Name != c.session.Control.Robot.Joints[i].Name {
+		sameAngles := float32(*j.Position) == tick.State.Position[i] && float32(*j.Target) == tick.Command.Position[i]
+		if !sameAngles || j.Name != c.session.Control.Robot.Joints[i].Name {
 			t.Errorf("joint %d is %+v", i, j)
 		}
 	}
@@ -65,7 +67,9 @@ func TestAClientDrivesThroughEveryMode(t *testing.T) {
 func TestPoliciesAndExtras(t *testing.T) {
 	c := newBench(t).dial()
 	for _, step := range [][2]string{
-		{`{"op":"policy","name":"demo#2"}`, "demo#2"}, {` { "name" : "h\u00f6\"p", "op" : "policy" }` + "\r", `hö"p`}, {`{"op":"next_policy"}`, "demo"},
+		{`{"op":"policy","name":"demo#2"}`, "demo#2"},
+		{` { "name" : "h\u00f6\"p", "op" : "policy" }` + "\r", `hö"p`},
+		{`{"op":"next_policy"}`, "demo"},
 	} {
 		c.do(step[0])
 		c.run(0)
@@ -80,9 +84,11 @@ func TestPoliciesAndExtras(t *testing.T) {
 }
 
 var badRequests = map[string]string{
-	``: "one JSON object", `stand`: "one JSON object", `["stand"]`: "one JSON object", `{"op":"stand"}{}`: "one JSON object",
+	``: "one JSON object", `stand`: "one JSON object",
+	`["stand"]`: "one JSON object", `{"op":"stand"}{}`: "one JSON object",
 	`{}`: "one of status, velocity", `{"op":"jump\u001b"}`: "one of status, velocity",
-	`{"op":1}`: "JSON string", `{"op":"stand`: "JSON string", `{"op":"stand",}`: "JSON string", `{"op":"\ud800"}`: "JSON string", `{"op":"\x"}`: "JSON string",
+	`{"op":1}`: "JSON string", `{"op":"stand`: "JSON string", `{"op":"stand",}`: "JSON string",
+	`{"op":"\ud800"}`: "JSON string", `{"op":"\x"}`: "JSON string",
 	`{"op":"stand"`: "closing bracket", `{"op":"stand","now":true}`: "unknown key",
 	`{"op":"walk","value":[1,0,0]}`:         `expected {"op":"walk"}`,
 	`{"op":"velocity","value":[1,0]}`:       "VX,VY,YAW_RATE",
@@ -111,7 +117,8 @@ func TestBadRequestsAreRefusedAndChangeNothing(t *testing.T) {
 			OK    bool
 			Error string
 		}
-		if err := json.Unmarshal([]byte(c.ask(line)), &reply); err != nil || reply.OK || !strings.Contains(reply.Error, want) {
+		err := json.Unmarshal([]byte(c.ask(line)), &reply)
+		if err != nil || reply.OK || !strings.Contains(reply.Error, want) {
 			t.Errorf("%s: %v, %+v", line, err, reply)
 		}
 	}
@@ -205,7 +212,10 @@ type spoiled struct{ hal.Robot }
 func (r spoiled) Read(s *hal.State) error {
 	err := r.Robot.Read(s)
 	nan := float32(math.NaN())
-	s.Position[0], s.Gyro[1], s.Voltage, s.Velocity[2], s.Motor[3] = nan, float32(math.Inf(-1)), nan, 3e38, hal.MotorTooHot
+	s.Position[0], s.Voltage = nan, nan
+	s.Gyro[1] = float32(math.Inf(-1))
+	s.Velocity[2] = 3e38
+	s.Motor[3] = hal.MotorTooHot
 	return err
 }
 
@@ -216,10 +226,12 @@ func TestSteadyTrafficAllocatesNothingEvenWithNaN(t *testing.T) {
 	c.session.Loop.Robot = spoiled{c.session.Loop.Robot}
 	c.run(time.Second)
 	s := c.status()
-	if s.Joints[0].Position != nil || s.Gyro[1] != nil || s.Voltage != nil || *s.Joints[2].Velocity != 3e38 || s.Joints[3].Error == "" || s.Fault == nil {
+	nonFiniteIsNull := s.Joints[0].Position == nil && s.Gyro[1] == nil && s.Voltage == nil
+	if !nonFiniteIsNull || *s.Joints[2].Velocity != 3e38 || s.Joints[3].Error == "" || s.Fault == nil {
 		t.Errorf("%+v", s)
 	}
-	requests := []byte(`{"op": "velocity", "value": [0.30000000000000004, -1.2345678901234567e-05, 0]}` + "\n" + `{"op":"status"}` + "\n")
+	requests := []byte(`{"op": "velocity", "value": [0.30000000000000004, -1.2345678901234567e-05, 0]}` + "\n" +
+		`{"op":"status"}` + "\n")
 	replies := make([]byte, 1<<14)
 	if n := testing.AllocsPerRun(100, func() {
 		c.run(0)
@@ -233,7 +245,8 @@ func TestSteadyTrafficAllocatesNothingEvenWithNaN(t *testing.T) {
 
 func TestAFloodOfConnectionsAndBadRequestsAllocatesNothing(t *testing.T) {
 	b := newBench(t)
-	text := []byte(strings.Join(slices.Collect(maps.Keys(badRequests)), "\n") + strings.Repeat("\n"+`{"op":"sit"}`, 20) + "\n" + strings.Repeat("x", maxLine))
+	text := []byte(strings.Join(slices.Collect(maps.Keys(badRequests)), "\n") +
+		strings.Repeat("\n"+`{"op":"sit"}`, 20) + "\n" + strings.Repeat("x", maxLine))
 	address := &syscall.SockaddrUnix{Name: b.server.listener.path}
 	if n := testing.AllocsPerRun(50, func() {
 		fd := must.Get(syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0))
@@ -262,7 +275,8 @@ func TestOnlyTheOwnerMayConnect(t *testing.T) {
 	b.dial().do(stop)
 	// As root, a second user is to be had: one whom a careless chmod lets through.
 	path := b.server.listener.path
-	if err := errors.Join(os.Chmod(filepath.Dir(path), 0o755), os.Chmod(path, 0o666), syscall.Seteuid(54321)); err != nil {
+	err := errors.Join(os.Chmod(filepath.Dir(path), 0o755), os.Chmod(path, 0o666), syscall.Seteuid(54321))
+	if err != nil {
 		t.Skip(err)
 	}
 	defer func() { _ = syscall.Seteuid(0) }()
@@ -293,7 +307,11 @@ func TestTheManualNamesEverything(t *testing.T) {
 
 // FuzzParse holds the parser to encoding/json.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{ahead, stop, `{"name":"\u00e9\ud83d\udc15\/\n\\","value":-1E+2,"op":""}`, `{"value":[]}`, `{"value":[1,"2"]}`, ` 1`, `{"op":{}}`, `{"id":"\"","a":[{}],"op":"stop"}`} {
+	for _, seed := range []string{
+		ahead, stop, `{"name":"\u00e9\ud83d\udc15\/\n\\","value":-1E+2,"op":""}`,
+		`{"value":[]}`, `{"value":[1,"2"]}`, ` 1`, `{"op":{}}`,
+		`{"id":"\"","a":[{}],"op":"stop"}`,
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {

@@ -24,16 +24,19 @@ type statusWriter struct {
 }
 
 func newStatusWriter(s *session.Session, policies []string, externals []External) *statusWriter {
-	w, c := &statusWriter{session: s, timing: newTiming()}, s.Loop.Controller
+	w := &statusWriter{session: s, timing: newTiming()}
+	c := s.Loop.Controller
 	s.Loop.Observers = append(s.Loop.Observers, w.timing)
 	text := func(v any) []byte { return appendJSON(nil, v) }
-	w.fixed = fmt.Appendf(nil, `,"protocol":%d,"robot":%s,"policies":%s,"extras":%s,"nominal_rate_hz":%.6g,"temperature_warn_c":%g`,
+	w.fixed = fmt.Appendf(nil, `,"protocol":%d,"robot":%s,"policies":%s,"extras":%s,`+
+		`"nominal_rate_hz":%.6g,"temperature_warn_c":%g`,
 		Protocol, text(s.Control.Robot.Name), text(policies), text(append([]string{}, c.Extras()...)),
 		1/c.Period().Seconds(), s.Control.Limits.TemperatureWarn)
 	w.fixed = append(object(w.fixed).key("rules_not_in_force"), text(s.NotInForce)...)
 	w.fixed = append(object(w.fixed).key("externals"), text(externals)...)
 	for i, name := range policies {
-		w.policies = append(w.policies, fmt.Appendf(nil, `,"policy":%s,"velocity_range":%s`, text(name), text(c.VelocityRange(i))))
+		fields := fmt.Appendf(nil, `,"policy":%s,"velocity_range":%s`, text(name), text(c.VelocityRange(i)))
+		w.policies = append(w.policies, fields)
 	}
 	for _, j := range s.Control.Robot.Joints {
 		w.joints = append(w.joints, fmt.Appendf(nil, `{"name":%s`, text(j.Name)))
@@ -45,7 +48,8 @@ var linkNames = [...]string{control.LinkOK: "ok", control.LinkTimeout: "timeout"
 
 // append adds the fields to an object that has some already.
 func (w *statusWriter) append(b []byte) []byte {
-	s, o := w.session.Status(), object(append(b, w.fixed...))
+	s := w.session.Status()
+	o := object(append(b, w.fixed...))
 	state := &s.State
 	o.decimal("time_s", s.Time.Seconds(), 3)
 	o.word("mode", s.Mode.String())
@@ -107,10 +111,11 @@ type faultText struct {
 
 func (t *faultText) of(f control.Fault) []byte {
 	// The numbers are compared by their bits, since a NaN is unlike itself.
-	key, bits := f, [2]uint32{math.Float32bits(f.Value), math.Float32bits(f.Limit)}
+	bits := [2]uint32{math.Float32bits(f.Value), math.Float32bits(f.Limit)}
+	key := f
 	key.Value, key.Limit = 0, 0
 	if t.text == nil || key != t.fault || bits != t.bits {
-		*t = faultText{key, bits, appendJSON(t.text[:0], session.Describe(f))}
+		*t = faultText{fault: key, bits: bits, text: appendJSON(t.text[:0], session.Describe(f))}
 	}
 	return t.text
 }
@@ -124,9 +129,18 @@ func appendJSON(b []byte, v any) []byte {
 // object is the text of a JSON object that is open and not empty. Keys and words need no escaping.
 type object []byte
 
-func (o object) key(key string) []byte { return append(append(append(o, `,"`...), key...), `":`...) }
+// key returns the object with a key added, whose value must follow.
+func (o object) key(key string) []byte {
+	o = append(o, `,"`...)
+	o = append(o, key...)
+	return append(o, `":`...)
+}
 
-func (o *object) word(key, word string) { *o = append(append(append(o.key(key), '"'), word...), '"') }
+func (o *object) word(key, word string) {
+	b := append(o.key(key), '"')
+	b = append(b, word...)
+	*o = append(b, '"')
+}
 
 func (o *object) count(key string, n int64) { *o = strconv.AppendInt(o.key(key), n, 10) }
 
@@ -146,7 +160,9 @@ func (o *object) list(key string, values []float32) {
 }
 
 func (o *object) latency(key string, s spread) {
-	*o = strconv.AppendInt(append(o.key(key), `{"mean":`...), s.sum.Microseconds()/int64(max(s.count, 1)), 10)
+	mean := s.sum.Microseconds() / int64(max(s.count, 1))
+	*o = append(o.key(key), `{"mean":`...)
+	*o = strconv.AppendInt(*o, mean, 10)
 	o.count("max", s.worst.Microseconds())
 	*o = append(*o, '}')
 }

@@ -26,7 +26,11 @@ type spread struct {
 	sum, worst time.Duration
 }
 
-func (s *spread) add(d time.Duration) { s.count, s.sum, s.worst = s.count+1, s.sum+d, max(s.worst, d) }
+func (s *spread) add(d time.Duration) {
+	s.count++
+	s.sum += d
+	s.worst = max(s.worst, d)
+}
 
 func newTiming() *timing { return &timing{last: latest.New(func() second { return second{} })} }
 
@@ -38,7 +42,8 @@ func (w *timing) Observe(t *loop.Tick) {
 	if w.now.span >= time.Second {
 		*w.last.Draft() = w.now
 		w.last.Publish()
-		w.start, w.now = t.In.Time, second{}
+		w.start = t.In.Time
+		w.now = second{}
 	}
 	w.now.wakeLate.add(t.WakeLate)
 	w.now.step.add(t.Step)
