@@ -49,6 +49,7 @@ func newBudget(dir string, limit int64, warn func(string)) *budget {
 	return b
 }
 
+// worth ranks the logs: one that holds a fault is deleted last.
 func (l oldLog) worth() int {
 	if l.faulted {
 		return 1
@@ -90,7 +91,8 @@ func (b *budget) makeRoom(size int64) {
 	for len(b.old) > 0 && b.kept+size > b.limit {
 		log := b.old[0]
 		b.old = b.old[1:]
-		switch err := log.remove(); {
+		err := log.remove()
+		switch {
 		case err == nil:
 			b.kept -= log.size
 		case !errors.Is(err, errInUse):

@@ -41,19 +41,22 @@ type file struct {
 }
 
 func create(o Options, robot string) (*file, error) {
-	path, stem := o.Path, ""
+	path := o.Path
+	stem := "" // of a name that is ours to choose
 	if path == "" {
 		if err := os.MkdirAll(o.Dir, 0o777); err != nil {
 			return nil, fmt.Errorf("cannot make the folder for logs: %w", err)
 		}
+		const maxName = 40 // a robot's name may be any text, and a file's may not
 		name := strings.Trim(notIdentifier.ReplaceAllString(strings.ToLower(robot), "-"), "-")
-		stem = filepath.Join(o.Dir, time.Now().Format("20060102-150405-")+name[:min(len(name), 40)])
+		stem = filepath.Join(o.Dir, time.Now().Format("20060102-150405-")+name[:min(len(name), maxName)])
 		path = stem + extension
 	}
 	// A board with no clock battery starts at the same time after every boot.
 	for n := 2; ; n++ {
 		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		switch exists := errors.Is(err, fs.ErrExist); {
+		exists := errors.Is(err, fs.ErrExist)
+		switch {
 		case err == nil:
 			return &file{File: f, reserve: cmp.Or(o.Reserve, DefaultReserve), scratch: unnamed(filepath.Dir(path))}, nil
 		case exists && stem != "":
@@ -136,7 +139,8 @@ func (f *file) checkRoom(n int64) error {
 		f.budget.makeRoom(f.written + n)
 	}
 	if free, known := freeSpace(f.File); known && free-n < f.reserve {
-		return fmt.Errorf("its disk has %d MB free, and %d MB are kept in reserve; make room, or lower --log-reserve", free>>20, f.reserve>>20)
+		return fmt.Errorf("its disk has %d MB free, and %d MB are kept in reserve; make room, or lower --log-reserve",
+			free>>20, f.reserve>>20)
 	}
 	return nil
 }

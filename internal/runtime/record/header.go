@@ -85,17 +85,30 @@ type End struct {
 func newHeader(s *Subject) Header {
 	cfg, c := &s.Config, s.Controller
 	h := Header{
-		Format: Format, Numerics: fmath.Version, Version: "unknown", Platform: runtime.GOOS + "/" + runtime.GOARCH, Started: time.Now(),
-		Period: c.Period(), Robot: cfg.Robot, Limits: cfg.Limits, Extras: c.Extras(), Externals: c.Externals(),
-		Simulated: s.Simulated, VirtualTime: s.VirtualTime, Terrain: s.Terrain,
-		NoPolicy: s.NoPolicy, HasTruth: s.Truth != nil,
+		Format:   Format,
+		Numerics: fmath.Version,
+		Version:  "unknown",
+		Platform: runtime.GOOS + "/" + runtime.GOARCH,
+		Started:  time.Now(),
+
+		Simulated:   s.Simulated,
+		VirtualTime: s.VirtualTime,
+		Terrain:     s.Terrain,
+		HasTruth:    s.Truth != nil,
+		NoPolicy:    s.NoPolicy,
+
+		Period:    c.Period(),
+		Robot:     cfg.Robot,
+		Limits:    cfg.Limits,
+		Extras:    c.Extras(),
+		Externals: c.Externals(),
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		h.Version = info.Main.Version
 	}
 	for _, p := range cfg.Policies {
 		_, files := p.Files()
-		h.Policies = append(h.Policies, Policy{p.Spec(), files})
+		h.Policies = append(h.Policies, Policy{Spec: p.Spec(), Files: files})
 	}
 	return h
 }

@@ -26,7 +26,8 @@ type idleWatch struct {
 
 func (w *idleWatch) idle(t *Tick) bool {
 	if t.Out.Mode != w.mode {
-		w.mode, w.since = t.Out.Mode, t.Elapsed
+		w.mode = t.Out.Mode
+		w.since = t.Elapsed
 		return false
 	}
 	switch {

@@ -13,7 +13,6 @@ import (
 	"github.com/trotrt/trot/control"
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/mcap"
-	"github.com/trotrt/trot/internal/runtime/loop"
 	"github.com/trotrt/trot/internal/safetext"
 )
 
@@ -40,7 +39,8 @@ type Log struct {
 
 // Condition is what reading has found so far.
 type Condition struct {
-	// Cut reports that the log was never closed: by a crash, a power cut or a partial copy, or because it is still being written.
+	// Cut reports that the log was never closed: by a crash, a power cut or a partial copy, or because it is still
+	// being written.
 	Cut bool
 	// End is nil unless the log was closed.
 	End *End
@@ -83,7 +83,8 @@ func Open(path string) (*Log, error) {
 // Read is Open for the first size bytes of any file.
 func Read(file io.ReaderAt, size int64) (l *Log, err error) {
 	l = &Log{file: file, Size: size, snapshot: snapshot{tick: -1}}
-	if err = l.readHeader(); err == nil {
+	err = l.readHeader()
+	if err == nil {
 		err = l.readModels()
 	}
 	switch {
@@ -97,7 +98,7 @@ func Read(file io.ReaderAt, size int64) (l *Log, err error) {
 		return nil, err
 	}
 	l.layout = newLayout(&l.Header)
-	l.tick.Tick = loop.Tick{In: &control.Input{External: make([]control.External, len(l.Externals))}, Out: new(control.Output)}
+	l.tick = l.layout.blankTick()
 	return l, nil
 }
 
@@ -112,10 +113,12 @@ func (l *Log) readHeader() (err error) {
 	if err != nil {
 		return err
 	}
+
 	// A newer format may not parse, but its number will have.
 	err = json.Unmarshal(text, &l.Header)
 	if l.Format > Format || l.Format < 1 && err == nil {
-		return fmt.Errorf("the log has format %d, and this version reads formats up to %d; use the version that recorded it, or a later one", l.Format, Format)
+		return fmt.Errorf("the log has format %d, and this version reads formats up to %d; "+
+			"use the version that recorded it, or a later one", l.Format, Format)
 	}
 	if err == nil {
 		err = l.Robot.Validate()
@@ -173,7 +176,8 @@ func (l *Log) Each(visit func(*Tick) error) error {
 		if err == nil {
 			isTick, err = l.decode(record)
 		}
-		switch damage, damaged := errors.AsType[*mcap.Damage](err); {
+		damage, damaged := errors.AsType[*mcap.Damage](err)
+		switch {
 		case isTick:
 			if err := visit(&l.tick); err != nil {
 				return err
@@ -192,38 +196,19 @@ func (l *Log) Each(visit func(*Tick) error) error {
 	}
 }
 
+// decode takes one record. Whatever is wrong with it is an mcap.Damage.
 func (l *Log) decode(r mcap.Record) (isTick bool, err error) {
-	c, t, n := &l.layout.CDR, &l.tick, len(r.Data)-sumSize
-	c.Decode(r.Data)
+	l.layout.Decode(r.Data)
 	switch {
-	case r.Unchecked && (n < 0 || messageSum(r.Data) != binary.LittleEndian.Uint32(r.Data[n:])):
+	case r.Unchecked && !hasRightSum(r.Data):
 		err = errors.New("a message's checksum is wrong")
 	case r.Channel == tickChannel:
-		l.layout.tick(c, t)
-		if err = c.Err(); err == nil && (t.Index < l.next || t.Out.Policy < 0 || t.Out.Policy >= len(l.Policies)) {
-			err = errors.New("a tick is out of order, or names no policy")
-		}
-		if isTick = err == nil; isTick {
-			t.Omitted = l.omittedBefore(t)
-			t.Lost, t.Snapshot = l.skipTo(t.Index), nil
-			l.next++
-			if l.snapshot.tick == t.Index {
-				t.Snapshot = l.snapshot.state
-			}
-		}
+		isTick = true
+		err = l.decodeTick()
 	case r.Channel == snapshotChannel:
-		visitSnapshot(c, &l.snapshot)
-		if c.Err() != nil {
-			err, l.snapshot.tick = c.Err(), -1
-		}
+		err = l.decodeSnapshot()
 	case r.Name == endName:
-		end := new(End)
-		if err = json.Unmarshal(r.Data, end); err == nil {
-			l.End = end
-			if end.Stopped == "" {
-				l.skipTo(end.Ticks)
-			}
-		}
+		err = l.decodeEnd(r.Data)
 	case r.Channel != 0:
 		err = errors.New("a message is on no known channel")
 	}
@@ -231,6 +216,51 @@ func (l *Log) decode(r mcap.Record) (isTick bool, err error) {
 		return false, &mcap.Damage{Offset: r.Offset, What: err.Error()}
 	}
 	return isTick, nil
+}
+
+func hasRightSum(message []byte) bool {
+	sumAt := len(message) - sumSize
+	return sumAt >= 0 && messageSum(message) == binary.LittleEndian.Uint32(message[sumAt:])
+}
+
+func (l *Log) decodeTick() error {
+	c, t := &l.layout.CDR, &l.tick
+	l.layout.tick(c, t)
+	if err := c.Err(); err != nil {
+		return err
+	}
+	if t.Index < l.next || t.Out.Policy < 0 || t.Out.Policy >= len(l.Policies) {
+		return errors.New("a tick is out of order, or names no policy")
+	}
+	t.Omitted = l.omittedBefore(t)
+	t.Lost = l.skipTo(t.Index)
+	l.next++
+	t.Snapshot = nil
+	if l.snapshot.tick == t.Index {
+		t.Snapshot = l.snapshot.state
+	}
+	return nil
+}
+
+func (l *Log) decodeSnapshot() error {
+	c := &l.layout.CDR
+	visitSnapshot(c, &l.snapshot)
+	if c.Err() != nil {
+		l.snapshot.tick = -1
+	}
+	return c.Err()
+}
+
+func (l *Log) decodeEnd(text []byte) error {
+	end := new(End)
+	if err := json.Unmarshal(text, end); err != nil {
+		return err
+	}
+	l.End = end
+	if end.Stopped == "" {
+		l.skipTo(end.Ticks)
+	}
+	return nil
 }
 
 // omittedBefore passes over the idle ticks that were left out before a tick, whose Lost is still as it was recorded.
@@ -251,9 +281,10 @@ func (l *Log) skipTo(index int64) (lost int64) {
 	}
 	lost = index - l.next
 	if len(l.Gaps) < maxListed {
-		l.Gaps = append(l.Gaps, Gap{l.next, lost})
+		l.Gaps = append(l.Gaps, Gap{First: l.next, Count: lost})
 	}
-	l.Lost, l.next = l.Lost+lost, index
+	l.Lost += lost
+	l.next = index
 	return lost
 }
 

@@ -97,7 +97,9 @@ func TestCutLogKeepsEveryWholeTick(t *testing.T) {
 	for _, size := range sizes {
 		whole, _ := slices.BinarySearch(ends, size+1)
 		got, log, err := ticksOf(file[:size])
-		if err != nil && (whole > 0 || !strings.Contains(err.Error(), "cut off")) || err == nil && (!log.Cut || log.Damage != nil || !slices.Equal(got, all[:whole])) {
+		wronglyRefused := err != nil && (whole > 0 || !strings.Contains(err.Error(), "cut off"))
+		wronglyRead := err == nil && (!log.Cut || log.Damage != nil || !slices.Equal(got, all[:whole]))
+		if wronglyRefused || wronglyRead {
 			t.Fatalf("cut at %d: %d ticks of %d, %v", size, len(got), whole, err)
 		}
 	}

@@ -89,11 +89,19 @@ func identifiers(names []string) (out []string) {
 	return out
 }
 
+// blankTick has room for a tick of this log.
+func (l *layout) blankTick() Tick {
+	in := &control.Input{External: make([]control.External, len(l.externals))}
+	return Tick{Tick: loop.Tick{In: in, Out: new(control.Output)}}
+}
+
 func (l *layout) channels() []mcap.Channel {
-	blank := Tick{Tick: loop.Tick{In: &control.Input{External: make([]control.External, len(l.externals))}, Out: new(control.Output)}}
+	blank := l.blankTick()
+	tickSchema := mcap.Schema(func(c *mcap.CDR) { l.tick(c, &blank) })
+	snapshotSchema := mcap.Schema(func(c *mcap.CDR) { visitSnapshot(c, new(snapshot)) })
 	return []mcap.Channel{
-		{Topic: "/tick", Type: "trot_msgs/msg/Tick", Schema: mcap.Schema(func(c *mcap.CDR) { l.tick(c, &blank) })},
-		{Topic: "/snapshot", Type: "trot_msgs/msg/Snapshot", Schema: mcap.Schema(func(c *mcap.CDR) { visitSnapshot(c, new(snapshot)) })},
+		{Topic: "/tick", Type: "trot_msgs/msg/Tick", Schema: tickSchema},
+		{Topic: "/snapshot", Type: "trot_msgs/msg/Snapshot", Schema: snapshotSchema},
 	}
 }
 
@@ -275,6 +283,7 @@ var (
 	faultNames   = namesOf[control.FaultCode]()
 )
 
+// namesOf lists the names of an enumeration, up to the first value that prints as an unknown one does.
 func namesOf[T interface {
 	~uint8
 	fmt.Stringer

@@ -17,14 +17,15 @@ const (
 	// A replay can resume at each snapshot.
 	snapshotTime = time.Second
 	// A hung disk must not keep the program from exiting.
-	closePatience = 15 * time.Second
+	closeTimeout = 15 * time.Second
 	// Room for a tick's fixed fields, for each joint, and for the texts of its faults.
 	fixedSize, jointSize, textSize = 400, 41, 16 << 10
 )
 
 // Options say where a log goes.
 type Options struct {
-	// Path names the file, which must not exist. If it is empty, the log gets a new name in Dir, which is made if need be.
+	// Path names the file, which must not exist. If it is empty, the log gets a new name in Dir,
+	// which is made if need be.
 	Path, Dir string
 	// Reserve is the free space in bytes at which recording stops; 0 means DefaultReserve.
 	Reserve int64
@@ -46,8 +47,8 @@ type Recorder struct {
 	truth      func() (velocity [3]float32, down bool) // or nil
 	ring       *ring
 	writer     *writer
-	// patient makes the tick wait for room, which is for virtual time alone: there the loop outruns any disk.
-	patient bool
+	// waitsForRoom makes the tick wait for room, which is for virtual time alone: there the loop outruns any disk.
+	waitsForRoom bool
 
 	layout       *layout
 	tick         Tick
@@ -101,13 +102,23 @@ func Start(s Subject, o Options) (*Recorder, error) {
 
 func start(s *Subject, h Header, d disk, path string) (*Recorder, error) {
 	c := s.Controller
-	tickSize, stateSize := sizeOfTick(&s.Config, &h), c.MaxStateSize()
+	tickSize := sizeOfTick(&s.Config, &h)
+	stateSize := c.MaxStateSize()
 	largest := max(tickSize+textSize, stateSize+fixedSize)
 	wanted := int64(ringTime/h.Period)*int64(tickSize) + int64(ringTime/snapshotTime)*int64(stateSize)
+	ringSize := max(int(min(wanted, maxRing)), 4*largest) // even past maxRing, it must hold a few messages
+
 	r := &Recorder{
-		Path: path, controller: c, place: s.Place, truth: s.Truth, patient: h.VirtualTime, layout: newLayout(&h),
-		ring: newRing(max(int(min(wanted, maxRing)), 4*largest)), buffer: make([]byte, 0, largest),
-		snapshot: snapshot{state: make([]byte, 0, stateSize)}, nextSnapshot: snapshotTime,
+		Path:         path,
+		controller:   c,
+		place:        s.Place,
+		truth:        s.Truth,
+		ring:         newRing(ringSize),
+		waitsForRoom: h.VirtualTime,
+		layout:       newLayout(&h),
+		snapshot:     snapshot{state: make([]byte, 0, stateSize)},
+		nextSnapshot: snapshotTime,
+		buffer:       make([]byte, 0, largest),
 	}
 	if h.OmitsIdle {
 		r.idle = new(idleWatch)
@@ -132,7 +143,7 @@ func sizeOfTick(cfg *control.Config, h *Header) int {
 		values = max(values, last.Start+last.Len+len(spec.Commands)+len(spec.Joints))
 	}
 	for _, e := range h.Externals {
-		values += e.Size + 4
+		values += e.Size + 4 // with its age, its length and padding
 	}
 	return fixedSize + jointSize*len(h.Robot.Joints) + 4*(values+len(h.Extras))
 }
@@ -146,7 +157,9 @@ func (r *Recorder) Observe(t *loop.Tick) {
 	if r.writer.stopped.Load() {
 		return
 	}
-	r.tick.Tick, r.tick.Elapsed = *t, t.In.Time-r.start
+
+	r.tick.Tick = *t
+	r.tick.Elapsed = t.In.Time - r.start
 	if r.place != nil {
 		r.tick.Place = r.place()
 	}
@@ -160,20 +173,27 @@ func (r *Recorder) Observe(t *loop.Tick) {
 	if r.idle != nil && r.idle.idle(&r.tick) {
 		flags = idleFlag
 	}
+
 	c := &r.layout.CDR
 	c.Encode(r.buffer)
 	r.layout.tick(c, &r.tick)
 	if !r.push(tickChannel|flags, c.Encoded()) {
 		r.counts.lost.Add(1)
 		r.tick.Lost++
-		r.nextSnapshot = 0
+		r.nextSnapshot = 0 // a replay needs one to resume after the gap
 		return
 	}
 	r.tick.Lost = 0
-	if r.tick.Elapsed < r.nextSnapshot {
-		return
+	if r.tick.Elapsed >= r.nextSnapshot {
+		r.pushSnapshot(flags)
 	}
-	r.snapshot = snapshot{r.tick.Index + 1, r.controller.AppendState(r.snapshot.state[:0])}
+}
+
+// pushSnapshot records the controller's state before the next tick.
+func (r *Recorder) pushSnapshot(flags uint16) {
+	r.snapshot.tick = r.tick.Index + 1
+	r.snapshot.state = r.controller.AppendState(r.snapshot.state[:0])
+	c := &r.layout.CDR
 	c.Encode(r.buffer)
 	visitSnapshot(c, &r.snapshot)
 	if r.push(snapshotChannel|flags, c.Encoded()) {
@@ -183,7 +203,7 @@ func (r *Recorder) Observe(t *loop.Tick) {
 
 func (r *Recorder) push(channel uint16, message []byte) bool {
 	for !r.ring.push(channel, r.tick.Elapsed, message) {
-		if !r.patient || entryHead+len(message) > len(r.ring.bytes) || !r.writer.makeRoom() {
+		if !r.waitsForRoom || entryHead+len(message) > len(r.ring.bytes) || !r.writer.makeRoom() {
 			return false
 		}
 	}

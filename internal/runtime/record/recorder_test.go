@@ -65,10 +65,12 @@ func TestSlowDiskLeavesAGapThatReplaySurvives(t *testing.T) {
 	run.Ticks(t, 1800)
 	log := read(d.Bytes())
 	r := must.Get(replay.Run(log, replay.Options{}))
-	if !r.Match || log.Lost < 300 || r.Ticks+log.Lost+int64(len(log.Gaps)) != 1800 || !strings.Contains(fmt.Sprint(r.Notes), "resumed from a snapshot") {
+	resumed := strings.Contains(fmt.Sprint(r.Notes), "resumed from a snapshot")
+	if !r.Match || log.Lost < 300 || r.Ticks+log.Lost+int64(len(log.Gaps)) != 1800 || !resumed {
 		t.Errorf("with gaps %v: %+v", log.Gaps, r)
 	}
-	if lost := fmt.Sprint(log.Lost, " ticks"); !strings.Contains(fmt.Sprint(*warnings), lost) || !strings.Contains(recorder.Problem(), lost) {
+	lost := fmt.Sprint(log.Lost, " ticks")
+	if !strings.Contains(fmt.Sprint(*warnings), lost) || !strings.Contains(recorder.Problem(), lost) {
 		t.Errorf("%s are lost; the warnings are %q, the problem %q", lost, *warnings, recorder.Problem())
 	}
 	if r := must.Get(replay.Run(read(d.Bytes()), replay.Options{Policy: Recurrent(), Tolerance: new(0.0)})); !r.Match {
@@ -92,7 +94,9 @@ func TestFullOrFailingDiskStopsOnlyTheLog(t *testing.T) {
 		}
 		return nil
 	}
-	for cause, d := range map[string]*record.Disk{"too large": {Room: 400e3}, "input/output error": failing, "a bug": buggy} {
+	for cause, d := range map[string]*record.Disk{
+		"too large": {Room: 400e3}, "input/output error": failing, "a bug": buggy,
+	} {
 		run, recorder, warnings := onDisk(d)
 		run.Script = func(*Run, *control.Input, int) { recorder.Drain() }
 		run.Ticks(t, 600)
@@ -100,7 +104,8 @@ func TestFullOrFailingDiskStopsOnlyTheLog(t *testing.T) {
 		if !r.Match || r.Ticks > 400 || len(r.Notes) != 1 || r.Cut != (d == failing) || run.Summary().Ticks != 600 {
 			t.Errorf("%s: %+v", cause, r)
 		}
-		if len(*warnings) != 1 || !strings.Contains((*warnings)[0], cause) || !strings.Contains(recorder.Problem(), cause) {
+		warnedOnce := len(*warnings) == 1 && strings.Contains((*warnings)[0], cause)
+		if !warnedOnce || !strings.Contains(recorder.Problem(), cause) {
 			t.Errorf("%s: the warnings are %q, the problem %q", cause, *warnings, recorder.Problem())
 		}
 	}
@@ -183,7 +188,8 @@ func TestNothingIsOverwrittenOrLeftBehind(t *testing.T) {
 		"folder for logs":  {Dir: paths[0]},
 		"kept in reserve":  {Dir: dir, Reserve: 1 << 60},
 	} {
-		if _, err := NewRun(Recurrent()).Session.Record(o); runtime.GOOS == "linux" && !strings.Contains(fmt.Sprint(err), want) {
+		_, err := NewRun(Recurrent()).Session.Record(o)
+		if runtime.GOOS == "linux" && !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%+v: got %v, want %q", o, err, want)
 		}
 	}

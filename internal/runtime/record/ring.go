@@ -19,7 +19,8 @@ const entryHead = 4 + 2 + 8
 func newRing(size int) *ring {
 	r := &ring{bytes: make([]byte, size)}
 	// Touch every page now, so that the tick takes no page fault.
-	for i := 0; i < size; i += 4096 {
+	const smallestPage = 4096
+	for i := 0; i < size; i += smallestPage {
 		r.bytes[i] = 1
 	}
 	return r
@@ -27,7 +28,8 @@ func newRing(size int) *ring {
 
 // push reports whether there was room.
 func (r *ring) push(channel uint16, elapsed time.Duration, message []byte) bool {
-	at, size := r.put.Load(), uint64(entryHead+len(message))
+	at := r.put.Load()
+	size := uint64(entryHead + len(message))
 	if at+size-r.taken.Load() > uint64(len(r.bytes)) {
 		return false
 	}

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -18,7 +19,7 @@ const (
 	// With a sync that takes up to 600 ms, a power cut loses under a second.
 	flushTime = 400 * time.Millisecond
 	// A disk that stays slow is mentioned this often.
-	nagTime = time.Minute
+	warningInterval = time.Minute
 )
 
 // disk is where a log goes.
@@ -44,10 +45,12 @@ type writer struct {
 	idle       idleTail // its ring is empty if every tick is kept
 	faultNoted bool
 
-	hurry, hurried, done chan struct{}
-	closing              chan json.RawMessage
-	stopped              atomic.Bool
-	problem              atomic.Pointer[string]
+	// A send on hurry asks for the ring to be drained now, and one on hurried says that it is.
+	hurry, hurried chan struct{}
+	closing        chan json.RawMessage // brings the run's summary
+	done           chan struct{}
+	stopped        atomic.Bool
+	problem        atomic.Pointer[string]
 
 	mentioned   int64 // lost ticks
 	mentionedAt time.Time
@@ -56,8 +59,16 @@ type writer struct {
 // newWriter writes the header and the models at once, so that a log that cannot be made is known before a motor moves.
 func newWriter(r *Recorder, d disk, h *Header, s *Subject) (*writer, error) {
 	w := &writer{
-		path: r.Path, disk: d, ring: r.ring, counts: &r.counts, started: uint64(max(h.Started.UnixNano(), 0)), warn: s.Warn,
-		hurry: make(chan struct{}), hurried: make(chan struct{}, 1), done: make(chan struct{}), closing: make(chan json.RawMessage, 1),
+		path:    r.Path,
+		disk:    d,
+		ring:    r.ring,
+		counts:  &r.counts,
+		started: uint64(max(h.Started.UnixNano(), 0)),
+		warn:    s.Warn,
+		hurry:   make(chan struct{}),
+		hurried: make(chan struct{}, 1),
+		closing: make(chan json.RawMessage, 1),
+		done:    make(chan struct{}),
 	}
 	w.idle.ring = new(ring)
 	if h.OmitsIdle {
@@ -67,6 +78,7 @@ func newWriter(r *Recorder, d disk, h *Header, s *Subject) (*writer, error) {
 	if f, ok := d.(*file); ok && f.scratch != nil {
 		w.file.Scratch = f.scratch
 	}
+
 	if err := w.attachJSON(headerName, h); err != nil {
 		return nil, err
 	}
@@ -96,10 +108,10 @@ func (w *writer) attachFile(as string, fsys fs.FS, name string) error {
 	}
 	defer f.Close()
 	info, err := f.Stat()
-	if err == nil {
-		err = w.disk.checkRoom(info.Size())
-	}
 	if err != nil {
+		return err
+	}
+	if err := w.disk.checkRoom(info.Size()); err != nil {
 		return err
 	}
 	return w.file.Attach(as, "application/octet-stream", w.started, info.Size(), f)
@@ -114,10 +126,8 @@ func (w *writer) run() {
 		end.Stopped = err.Error()
 	}
 	_ = w.attachJSON(endName, end) // the error sticks, and Close returns it
-	if closeErr := errors.Join(w.file.Close(), w.disk.Sync(), w.disk.Close()); err == nil {
-		err = closeErr
-	}
-	if err != nil {
+	closeErr := errors.Join(w.file.Close(), w.disk.Sync(), w.disk.Close())
+	if err := cmp.Or(err, closeErr); err != nil {
 		w.fail(err.Error())
 	}
 }
@@ -136,7 +146,8 @@ func (w *writer) serve() (summary json.RawMessage, err error) {
 	for err == nil && !closed {
 		select {
 		case <-ticker.C:
-			if err = w.drain(); err == nil {
+			err = w.drain()
+			if err == nil {
 				err = w.disk.Sync()
 			}
 		case <-w.hurry:
@@ -144,16 +155,24 @@ func (w *writer) serve() (summary json.RawMessage, err error) {
 			w.hurried <- struct{}{}
 		case summary = <-w.closing:
 			closed = true
-			if err = w.drain(); err == nil {
+			err = w.drain()
+			if err == nil {
 				err = w.idle.release(w.write)
 			}
 		}
-		if lost := w.counts.lost.Load(); lost > w.mentioned && (closed || time.Since(w.mentionedAt) > nagTime) {
-			w.warn(fmt.Sprintf("the disk is too slow: %s lacks %d ticks so far, and marks where", w.path, lost))
-			w.mentioned, w.mentionedAt = lost, time.Now()
-		}
+		w.warnOfLosses(closed)
 	}
 	return summary, err
+}
+
+// warnOfLosses mentions newly lost ticks, now and then, and always at the end.
+func (w *writer) warnOfLosses(atEnd bool) {
+	lost := w.counts.lost.Load()
+	if lost > w.mentioned && (atEnd || time.Since(w.mentionedAt) > warningInterval) {
+		w.warn(fmt.Sprintf("the disk is too slow: %s lacks %d ticks so far, and marks where", w.path, lost))
+		w.mentioned = lost
+		w.mentionedAt = time.Now()
+	}
 }
 
 // drain writes what the ring holds now, and no more, so that a slow disk is still synced.
@@ -207,8 +226,8 @@ func (w *writer) close(summary any) {
 	w.closing <- text
 	select {
 	case <-w.done:
-	case <-time.After(closePatience):
-		w.fail(fmt.Sprintf("the disk has not answered for %v", closePatience))
+	case <-time.After(closeTimeout):
+		w.fail(fmt.Sprintf("the disk has not answered for %v", closeTimeout))
 	}
 }
 

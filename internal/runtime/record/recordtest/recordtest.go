@@ -37,9 +37,11 @@ func Recurrent() *policy.Policy {
 	return Policy(onnxtest.Recurrent(2*(47+1+3+2), 4, 12), func(s *policy.Spec) {
 		s.Commands = append(s.Commands, policy.Command{Name: "height", Range: policy.Range{-1, 1}})
 		o := &s.Observations[0]
-		o.Terms[0].Scale, o.History.Frames = nil, 2
-		o.Terms = append(o.Terms, policy.Term{Kind: policy.LinearVelocity},
-			policy.Term{Kind: policy.ExternalTerm, External: policy.External{Name: "Goal (x, y)", Size: 2, MaxAge: time.Second}})
+		o.Terms[0].Scale = nil
+		o.History.Frames = 2
+		goal := policy.External{Name: "Goal (x, y)", Size: 2, MaxAge: time.Second}
+		o.Terms = append(o.Terms,
+			policy.Term{Kind: policy.LinearVelocity}, policy.Term{Kind: policy.ExternalTerm, External: goal})
 		s.Networks[0].State = map[string]string{"h_in": "h_out", "c_in": "c_out"}
 	})
 }
@@ -78,7 +80,8 @@ func (r *Run) Poll(in *control.Input) {
 		in.Extra[i] = 0.25
 	}
 	for i := range in.External {
-		in.External[i].Age, in.External[i].Values[0] = 0, float32(r.walked%16)/16
+		in.External[i].Age = 0
+		in.External[i].Values[0] = float32(r.walked%16) / 16
 	}
 	switch r.mode {
 	case control.ModePassive:
@@ -102,7 +105,8 @@ func (r *Run) Observe(t *loop.Tick) { r.mode = t.Out.Mode }
 func (r *Run) Ticks(t testing.TB, n int) {
 	t.Helper()
 	err := r.RunUntil(func(tick *loop.Tick) bool {
-		r.mode, n = tick.Out.Mode, n-1
+		r.mode = tick.Out.Mode
+		n--
 		return n <= 0
 	})
 	if closeErr := r.Close(); err != nil || closeErr != nil {
@@ -133,21 +137,25 @@ func Troubles(r *Run, in *control.Input, walked int) {
 	if r.mode != control.ModePolicy {
 		return
 	}
-	switch st := &in.State; walked {
+	st := &in.State
+	switch walked {
 	case 5, 80, 81, 82:
 		in.SpoilAction = true
 	case 8:
 		in.Link = control.LinkTimeout
 	case 10:
-		st.Velocity[3], st.Position[5] = 3e15, float32(math.NaN())
+		st.Velocity[3] = 3e15
+		st.Position[5] = float32(math.NaN())
 	case 12:
 		r.Clock.SleepUntil(in.Time + 3*r.Loop.Controller.Period())
 	case 14:
-		st.Velocity[2], st.LinkErrors = -20, 2
+		st.Velocity[2] = -20
+		st.LinkErrors = 2
 	case 141, 142, 143, 144, 145, 146, 147, 148, 149, 150:
 		const rate = 5.2 // rad/s; the last tick is past the limit
 		sin, cos := math.Sincos(float64(walked-140) * rate * 0.02 / 2)
-		st.Quaternion, st.Gyro[0] = [4]float32{float32(cos), float32(sin)}, rate
+		st.Quaternion = [4]float32{float32(cos), float32(sin)}
+		st.Gyro[0] = rate
 		st.Acceleration = [3]float32{0, float32(9.81 * 2 * sin * cos), float32(9.81 * (cos*cos - sin*sin))}
 	case 200:
 		st.Motor[7] = hal.MotorEncoder
@@ -174,7 +182,9 @@ func newPuppet(robot *hal.Description) *puppet {
 func (p *puppet) Read(st *hal.State) error {
 	*st = p.state
 	st.Quaternion[0] = 1
-	for _, values := range [][]float32{st.Position[:p.joints], st.Velocity[:p.joints], st.Torque[:p.joints], st.Quaternion[1:], st.Gyro[:]} {
+	n := p.joints
+	noisy := [][]float32{st.Position[:n], st.Velocity[:n], st.Torque[:n], st.Quaternion[1:], st.Gyro[:]}
+	for _, values := range noisy {
 		for i := range values {
 			values[i] += p.noise[p.drawn]
 			p.drawn = (p.drawn + 1) % len(p.noise)
@@ -188,7 +198,9 @@ func (p *puppet) Write(c *hal.Command) error {
 	st.Armed = c.Drive == hal.Active
 	for i := range p.joints {
 		lag := c.Position[i] - st.Position[i]
-		st.Position[i], st.Velocity[i], st.Torque[i] = st.Position[i]+lag/2, lag*16, lag*8
+		st.Position[i] += lag / 2
+		st.Velocity[i] = lag * 16
+		st.Torque[i] = lag * 8
 	}
 	return nil
 }
