@@ -99,7 +99,8 @@ func (p *Participant) sendRecords(to *peer, r role) {
 
 // receiveAck notes how many of our records a peer has. That can fall: a peer whose lease on us ran out starts anew.
 func (p *Participant) receiveAck(from *peer, r role, m *rtps.Submessage) {
-	before, last := from.acked[r], p.catalogs[r].last
+	before := from.acked[r]
+	last := p.catalogs[r].last
 	from.acked[r] = min(m.Set.Base-1, last)
 	if !m.Final && m.Set.Empty() && m.Set.Base <= 1 { // it has had no heartbeat
 		from.acked[r] = -1

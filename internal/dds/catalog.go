@@ -18,6 +18,7 @@ const (
 
 func (r role) other() role { return writing + reading - r }
 
+// roles has the kind of our endpoints in each role, and the pair of discovery's own that carries their records.
 var roles = [2]struct {
 	kind                       rtps.Entity
 	recordWriter, recordReader rtps.Entity
@@ -67,7 +68,9 @@ func (p *Participant) addLocal(l *local, r role, topic Topic) {
 		panic("dds: a reader or a writer was made after Join")
 	}
 	key := rtps.Entity(len(p.catalogs[writing].locals) + len(p.catalogs[reading].locals) + 1)
-	l.p, l.topic, l.role = p, topic, r
+	l.p = p
+	l.topic = topic
+	l.role = r
 	l.record = rtps.Record{
 		GUID:  GUID{Entity: key<<8 | roles[r].kind},
 		Topic: []byte(topic.Name), Type: []byte(topic.Type), UserData: []byte(topic.UserData),

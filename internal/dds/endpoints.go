@@ -42,6 +42,7 @@ type endpoint struct {
 	order ordered // of a writer's samples
 }
 
+// text keeps the start of a peer's string, with no allocation.
 type text struct {
 	bytes [keptText]byte
 	n     int
@@ -98,7 +99,10 @@ func (p *Participant) receiveDiscovery(from *peer, r role, m *rtps.Submessage) {
 // acknowledge asks for the records that are missing, or for a heartbeat if none has said which exist.
 func (p *Participant) acknowledge(to *peer, r role) {
 	theirs := &to.theirs[r]
-	theirs.answeredBase, theirs.answeredLast, theirs.answeredAt = theirs.seen.Base, theirs.last, p.now
+	theirs.answeredBase = theirs.seen.Base
+	theirs.answeredLast = theirs.last
+	theirs.answeredAt = p.now
+
 	missing := theirs.missing()
 	p.begin(to.prefix)
 	p.out.AckNack(roles[r].recordReader, roles[r].recordWriter, &missing, p.nextCount(), theirs.last >= 0)
@@ -121,12 +125,14 @@ func (p *Participant) receiveRecord(from *peer, r role, m *rtps.Submessage) {
 		}
 		return
 	}
+
 	var record rtps.Record
 	whole, valid := p.readRecord(m, &record)
 	if whole {
 		theirs.add(m.Sequence)
 	} else if !theirs.wants(theirs.partial) {
-		theirs.partial, theirs.fragments = m.Sequence, m.Fragments.Total()
+		theirs.partial = m.Sequence
+		theirs.fragments = m.Fragments.Total()
 		p.hurry(from)
 	}
 	if valid {
@@ -151,7 +157,10 @@ func (p *Participant) addEndpoint(from *peer, r role, sequence int64, record *rt
 	if sequence < e.record {
 		return
 	}
-	e.role, e.record, e.topic = r, sequence, topic
+
+	e.role = r
+	e.record = sequence
+	e.topic = topic
 	e.typeName.set(record.Type)
 	e.userData.set(record.UserData)
 	e.reliable = record.IsReliable(roles[r].recordWriter)

@@ -7,7 +7,7 @@ import (
 )
 
 // A sample's fragments leave together. After this pause the rest is lost, and another sample may have the buffer.
-const fragmentPatience = 30 * time.Millisecond
+const fragmentTimeout = 30 * time.Millisecond
 
 // assembly puts one sample at a time together from its fragments.
 type assembly struct {
@@ -38,14 +38,18 @@ func (a *assembly) add(m *rtps.Submessage, now time.Duration) []byte {
 	same := writer == a.writer && m.Sequence == a.sequence && f.Size == a.size && f.SampleSize == a.sampleSize
 	if !same || a.missing == 0 {
 		newer := writer == a.writer && m.Sequence > a.sequence
-		busy := a.missing > 0 && now-a.progressed < fragmentPatience
+		busy := a.missing > 0 && now-a.progressed < fragmentTimeout
 		if busy && !newer {
 			return nil
 		}
-		a.writer, a.sequence, a.size, a.sampleSize = writer, m.Sequence, f.Size, f.SampleSize
+		a.writer = writer
+		a.sequence = m.Sequence
+		a.size = f.Size
+		a.sampleSize = f.SampleSize
 		a.missing = f.Total()
 		clear(a.have[:a.missing])
 	}
+
 	copy(a.data[f.Offset():], m.Payload)
 	for i := f.First - 1; i < f.First-1+f.Count; i++ {
 		if !a.have[i] {

@@ -80,14 +80,18 @@ func (s *sockets) openLoopback(link *Link, domain int, urgent bool) (err error) 
 	if errors.Is(err, unix.EADDRINUSE) {
 		return fmt.Errorf("all %d ports from %s are taken; use another domain", len(link.Everyone), link.Everyone[0])
 	}
-	if err == nil && urgent {
+	if err != nil {
+		return err
+	}
+	if urgent {
 		link.Urgent = link.Address
 		link.Address, err = s.listen(loopbackIndex, netip.AddrPortFrom(localhost, 0), localhost)
+		if err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		s.sender = s.all[0]
-	}
-	return err
+	s.sender = s.all[0]
+	return nil
 }
 
 func (s *sockets) openMulticast(link *Link, domain int, urgent bool, index int, address netip.Addr) (err error) {
@@ -101,14 +105,16 @@ func (s *sockets) openMulticast(link *Link, domain int, urgent bool, index int, 
 	anywhere := netip.AddrPortFrom(netip.IPv4Unspecified(), 0)
 	if urgent {
 		link.Urgent, err = s.listen(index, anywhere, address)
+		if err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		link.Address, err = s.listen(index, anywhere, address)
-	}
+	link.Address, err = s.listen(index, anywhere, address)
 	if err != nil {
 		return err
 	}
 	s.sender = s.all[0]
+
 	membership := &unix.IPMreqn{Multiaddr: group.Addr().As4(), Address: address.As4(), Ifindex: int32(index)}
 	var indexBytes [4]byte
 	binary.BigEndian.PutUint32(indexBytes[:], uint32(index))
@@ -127,27 +133,38 @@ func (s *sockets) listen(index int, at netip.AddrPort, host netip.Addr) (netip.A
 	if err != nil {
 		return netip.AddrPort{}, fmt.Errorf("making a UDP socket, which needs AF_INET: %w", err)
 	}
-	err = errors.Join(
-		hearOnly(fd, index),
-		unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, receiveBuffer),
-		unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1),
-	)
-	if err == nil && at.Addr().IsMulticast() { // every DDS program on the machine has this port
-		err = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_REUSEADDR, 1)
-	}
-	if err == nil {
-		err = unix.Bind(fd, &unix.SockaddrInet4{Addr: at.Addr().As4(), Port: int(at.Port())})
-	}
-	var bound unix.Sockaddr
-	if err == nil {
-		bound, err = unix.Getsockname(fd)
-	}
+	port, err := bind(fd, index, at)
 	if err != nil {
 		_ = unix.Close(fd)
 		return netip.AddrPort{}, fmt.Errorf("listening on %s: %w", at, err)
 	}
 	s.all = slices.Insert(s.all, 0, fd)
-	return netip.AddrPortFrom(host, uint16(bound.(*unix.SockaddrInet4).Port)), nil
+	return netip.AddrPortFrom(host, port), nil
+}
+
+// bind sets a new socket up to hear the interface of that index, and returns the port that it got.
+func bind(fd, index int, at netip.AddrPort) (port uint16, _ error) {
+	err := errors.Join(
+		hearOnly(fd, index),
+		unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF, receiveBuffer),
+		unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1),
+	)
+	if err != nil {
+		return 0, err
+	}
+	if at.Addr().IsMulticast() { // every DDS program on the machine has this port
+		if err := unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_REUSEADDR, 1); err != nil {
+			return 0, err
+		}
+	}
+	if err := unix.Bind(fd, &unix.SockaddrInet4{Addr: at.Addr().As4(), Port: int(at.Port())}); err != nil {
+		return 0, err
+	}
+	bound, err := unix.Getsockname(fd)
+	if err != nil {
+		return 0, err
+	}
+	return uint16(bound.(*unix.SockaddrInet4).Port), nil
 }
 
 // hearOnly has the kernel drop all that comes from neither that interface nor loopback.

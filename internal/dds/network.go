@@ -3,6 +3,7 @@ package dds
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"net/netip"
 	"slices"
 	"time"
@@ -67,7 +68,7 @@ func NewNetwork(c *clock.Virtual) *Network {
 // Open implements Transport.
 func (n *Network) Open(p *Participant, domain int) (Link, error) {
 	const firstPort = 1024
-	if firstPort+n.joins > 0xffff {
+	if firstPort+n.joins > math.MaxUint16 {
 		return Link{}, errors.New("the simulated network has run out of ports")
 	}
 	s := &station{p: p, everyone: discoveryGroup(domain)}
@@ -93,7 +94,9 @@ func (n *Network) post(from, to *Participant, datagram []byte) {
 		return
 	}
 	d := n.spare[len(n.spare)-1]
-	d.From, d.To, d.Delay, d.Drop = from, to, 0, false
+	d.From, d.To = from, to
+	d.Delay = 0
+	d.Drop = false
 	d.Bytes = append(d.buffer[:0], datagram...)
 	if n.Tamper != nil {
 		d.findSample()

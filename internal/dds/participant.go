@@ -104,7 +104,8 @@ func (p *Participant) Join(transport Transport) error {
 		return err
 	}
 	p.mu.Lock()
-	p.link, p.joined = link, true
+	p.link = link
+	p.joined = true
 	p.mu.Unlock()
 	link.Start()
 	return nil
@@ -137,7 +138,8 @@ func (p *Participant) Close() {
 		p.sayGoodbye()
 	}
 	p.joined = false
-	p.peers, p.endpoints = p.peers[:0], p.endpoints[:0]
+	p.peers = p.peers[:0]
+	p.endpoints = p.endpoints[:0]
 	p.mu.Unlock()
 	if joined {
 		p.link.Stop()
@@ -155,7 +157,8 @@ func (p *Participant) Stats() Stats {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	stats := p.stats
-	stats.Peers, stats.Endpoints = len(p.peers), len(p.endpoints)
+	stats.Peers = len(p.peers)
+	stats.Endpoints = len(p.endpoints)
 	return stats
 }
 

@@ -84,7 +84,7 @@ func TestFragments(t *testing.T) {
 	send(0x103, 2, 1, 2, 250)
 	send(0x103, 3, 1, 1, heights.MaxSize+1)
 	send(0x103, 4, 1, 1, 250)
-	s.now += fragmentPatience
+	s.now += fragmentTimeout
 	send(0x203, 8, 1, 3, 250)
 	if !slices.Equal(in.sequences, []int64{2, 8}) || !bytes.Equal(in.payloads[0], payload) ||
 		s.p.Stats().Oversize != 1 {

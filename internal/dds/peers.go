@@ -50,6 +50,7 @@ func (p *Participant) receiveParticipant(m *rtps.Submessage) {
 		}
 		return
 	}
+
 	other := p.peer(m.Source)
 	isNew := other == nil
 	if isNew {

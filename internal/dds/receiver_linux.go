@@ -15,7 +15,7 @@ const (
 	// A turn costs its socket five times what it took, and something for the waking. That leaves it a fifth of a CPU.
 	turnCost, wakeCost = 5, 20 * time.Microsecond
 	// A socket that has been quiet may spend this much at once, on a burst of fragments.
-	savings = 20 * time.Millisecond
+	burstAllowance = 20 * time.Millisecond
 	// A turn also seems long when the thread was preempted. This bounds what that can add to a sample's age.
 	longestRest = time.Millisecond
 )
@@ -52,7 +52,7 @@ func (r *receiver) serve() {
 	for i, fd := range r.sockets {
 		r.polled[i] = unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
 		if r.restUntil[i] > now {
-			r.polled[i].Fd = -1
+			r.polled[i].Fd = -1 // which poll passes over
 			wake = min(wake, r.restUntil[i])
 		}
 	}
@@ -80,6 +80,6 @@ func (r *receiver) takeTurn(socket int) {
 		r.p.Receive(datagram, r.arrived[socket])
 		now = r.clock.Now()
 	}
-	owed := max(r.restUntil[socket], start-savings) + turnCost*(now-start) + wakeCost
+	owed := max(r.restUntil[socket], start-burstAllowance) + turnCost*(now-start) + wakeCost
 	r.restUntil[socket] = min(owed, now+longestRest)
 }

@@ -83,7 +83,7 @@ func (d *Decoder) Section(n int) Decoder {
 }
 
 func (d *Decoder) number(size int) uint64 {
-	d.Bytes(-d.at & (size - 1))
+	d.Bytes(-d.at & (size - 1)) // the padding up to a multiple of size
 	var raw [8]byte
 	copy(raw[:], d.Bytes(size))
 	value := binary.LittleEndian.Uint64(raw[:])

@@ -70,11 +70,13 @@ func (e *Encoder) Octets(b []byte) {
 // String writes a string.
 func (e *Encoder) String(s string) {
 	e.Count(len(s) + 1)
-	e.data = append(append(e.data, s...), 0)
+	e.data = append(e.data, s...)
+	e.Uint8(0)
 }
 
 // Text writes a string that is held as bytes.
 func (e *Encoder) Text(b []byte) {
 	e.Count(len(b) + 1)
-	e.data = append(append(e.data, b...), 0)
+	e.Bytes(b)
+	e.Uint8(0)
 }

@@ -86,7 +86,7 @@ func (c *Capture) Sent() (packets []Packet) {
 	for line := range strings.Lines(string(must.Get(tshark.Output()))) {
 		f := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
 		p := Packet{Interface: f[0], RTPS: strings.Contains(f[1], ":rtps"), Summary: f[2], Complaint: f[3]}
-		const warning, failure = "6291456", "8388608"
+		const warning, failure = "6291456", "8388608" // Wireshark's numbers for these severities
 		if strings.Contains(f[4], warning) || strings.Contains(f[4], failure) {
 			p.Complaint += f[5]
 		}

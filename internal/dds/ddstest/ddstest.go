@@ -10,10 +10,12 @@ import (
 // Await waits, in real time, for something that takes moments on an idle machine.
 func Await(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(time.Millisecond) {
+	deadline := time.Now().Add(20 * time.Second)
+	for !done() {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
+		time.Sleep(time.Millisecond)
 	}
 }
 

@@ -40,7 +40,7 @@ type Parser struct {
 
 // Parse begins to read a datagram.
 func Parse(datagram []byte) Parser {
-	const header = 20
+	const header = 20 // "RTPS", the version, the vendor and the sender's prefix
 	if len(datagram) < header || string(datagram[:4]) != "RTPS" || datagram[4] != 2 {
 		return Parser{err: ErrMalformed}
 	}
@@ -63,7 +63,7 @@ func (p *Parser) Next(m *Submessage) bool {
 	rest := cdr.Bare(p.rest[2:], m.Flags&flagLittleEndian == 0)
 	length := int(rest.Uint16())
 	if length == 0 && m.Kind != Pad && m.Kind != InfoTS {
-		length = rest.Left()
+		length = rest.Left() // the standard's way to say "to the end of the datagram"
 	}
 	body := rest.Section(length)
 	if !p.read(m, &body) || body.Err() != nil {
@@ -85,12 +85,14 @@ func (p *Parser) read(m *Submessage, d *cdr.Decoder) (valid bool) {
 	case Heartbeat:
 		m.Reader, m.Writer = readEntity(d), readEntity(d)
 		m.Sequence, m.Last = readSequence(d), readSequence(d)
-		m.Count, m.Final = d.Uint32(), m.Flags&flagFinal != 0
+		m.Count = d.Uint32()
+		m.Final = m.Flags&flagFinal != 0
 		return m.Sequence >= 0 && m.Last >= 0 && m.Last >= m.Sequence-1
 	case AckNack:
 		m.Reader, m.Writer = readEntity(d), readEntity(d)
 		valid = readSet(d, &m.Set)
-		m.Count, m.Final = d.Uint32(), m.Flags&flagFinal != 0
+		m.Count = d.Uint32()
+		m.Final = m.Flags&flagFinal != 0
 		return valid
 	case Gap:
 		m.Reader, m.Writer = readEntity(d), readEntity(d)
@@ -116,6 +118,7 @@ func readData(m *Submessage, d *cdr.Decoder) (valid bool) {
 	if m.Flags&flagInlineQoS != 0 && !m.readSubject(d) {
 		return false
 	}
+
 	rest := d.Bytes(d.Left())
 	switch {
 	case m.Kind == DataFrag:
@@ -138,7 +141,10 @@ func readData(m *Submessage, d *cdr.Decoder) (valid bool) {
 }
 
 func readFragments(d *cdr.Decoder, f *Fragments) (valid bool) {
-	first, count, size, sample := int64(d.Uint32()), int64(d.Uint16()), int64(d.Uint16()), int64(d.Uint32())
+	first := int64(d.Uint32())
+	count := int64(d.Uint16())
+	size := int64(d.Uint16())
+	sample := int64(d.Uint32())
 	*f = Fragments{First: int(first), Count: int(count), Size: int(size), SampleSize: int(sample)}
 	if first == 0 || count == 0 || size == 0 || sample > math.MaxInt32 {
 		return false

@@ -93,7 +93,8 @@ func FuzzParser(f *testing.F) {
 			if 4*count > len(datagram) {
 				t.Fatal("the parser does not advance")
 			}
-			if f := m.Fragments; m.Kind == DataFrag {
+			if m.Kind == DataFrag {
+				f := m.Fragments
 				if f.Offset() < 0 || f.Offset()+len(m.Payload) > f.SampleSize || f.First+f.Count-1 > f.Total() {
 					t.Fatalf("%+v with %d bytes lies outside its sample", f, len(m.Payload))
 				}

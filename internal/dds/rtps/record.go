@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	// The standard's ids of parameters.
 	paramEnd              = 0x01
 	paramLease            = 0x02
 	paramTopic            = 0x05
@@ -222,6 +223,7 @@ func (b *Builder) endpoint(r *Record) {
 	b.locatorParameters(paramEndpointLocator, &r.Data)
 }
 
+// beginParameters writes the header of a little-endian parameter list.
 func (b *Builder) beginParameters() { b.e.Bytes([]byte{0, 3, 0, 0}) }
 
 func (b *Builder) wordParameter(id uint16, words ...uint32) {

@@ -4,6 +4,7 @@
 package rtps
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 )
@@ -42,7 +43,7 @@ type GUID struct {
 // Bytes is the GUID as it travels.
 func (g GUID) Bytes() (b [16]byte) {
 	copy(b[:], g.Prefix[:])
-	b[12], b[13], b[14], b[15] = byte(g.Entity>>24), byte(g.Entity>>16), byte(g.Entity>>8), byte(g.Entity)
+	binary.BigEndian.PutUint32(b[12:], uint32(g.Entity))
 	return b
 }
 
