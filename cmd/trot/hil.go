@@ -223,6 +223,9 @@ func (c *hilCmd) repeatCommand(r *hil.Result) string {
 	if c.Hardware {
 		words = append(words, "--hardware")
 	}
+	if c.FlatFloor {
+		words = append(words, "--flat-floor")
+	}
 	return strings.Join(words, " ")
 }
 

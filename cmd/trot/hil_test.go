@@ -87,3 +87,15 @@ func TestHILSweep(t *testing.T) {
 	trot("hil", saveScenario(t, dir, "b.yaml", "expect: [{armed: true}]"), "--sweep", "delay", "--logs", dir).
 		expect(t, exitFailed, "even with no delay")
 }
+
+// Without the flag, the run would get its scans from elsewhere, and so be another run.
+func TestHILRepeatsAFailureOnAFlatFloor(t *testing.T) {
+	dir := t.TempDir()
+	scenario := saveScenario(t, dir, "false.yaml", "expect: [{mode: policy}]")
+	var got hil.Report
+	trot("hil", scenario, "--policy", demoSeeing(t, smallScan), "--flat-floor", "--logs", dir, "--json").
+		expect(t, exitFailed).decode(t, &got)
+	if command := got.Results[0].Reproduce; !strings.HasSuffix(command, " --flat-floor") {
+		t.Errorf("the command that repeats the run is %q", command)
+	}
+}
