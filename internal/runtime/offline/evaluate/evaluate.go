@@ -72,11 +72,12 @@ type Report struct {
 	Effort *Effort `json:"effort"`
 	// These hold, by the key of each sweep, the first level at which the robot falls; at which a safety rule ends the
 	// walk, or sooner; and at which it misses its command, or sooner. Each is nil if that never happens.
-	Margins     map[string]*float64 `json:"margins"`
-	Stopped     map[string]*float64 `json:"stopped"`
-	CommandLost map[string]*float64 `json:"command_lost"`
-	Sweeps      []*Sweep            `json:"sweeps"`
-	Delay       Delay               `json:"expected_delay"`
+	Margins      map[string]*float64 `json:"margins"`
+	Stopped      map[string]*float64 `json:"stopped"`
+	CommandLost  map[string]*float64 `json:"command_lost"`
+	Sweeps       []*Sweep            `json:"sweeps"`
+	Delay        Delay               `json:"expected_delay"`
+	SlowNetworks []SlowNetwork       `json:"slow_networks,omitempty"`
 }
 
 // subject is one policy on the robot, and the walks that are made of it.
@@ -85,6 +86,7 @@ type subject struct {
 	Candidate
 	speed float32
 	delay Delay
+	slow  []SlowNetwork
 	// tracks holds an outcome for each command and seed, and searches one for each axis and seed.
 	commands []command
 	tracks   [][]*outcome
@@ -141,6 +143,7 @@ func (s *subject) prepare() (motors string, err error) {
 	}
 	s.speed = max(0, min(usualSpeed, trainedRanges(s.Policy)[0][1], s.Robot.Limits.MaxSpeed))
 	s.delay = s.expectedDelay()
+	s.slow = timeSlowNetworks(s.Policy, s.Clock)
 	s.axes = s.listAxes()
 	s.commands = listCommands(s.speed, trainedRanges(s.Policy))
 	return run.SimulatedMotors(), nil
@@ -168,7 +171,8 @@ func (s *subject) walks() int {
 func (s *subject) report(all []Candidate) *Report {
 	r := &Report{
 		Name: s.Policy.Spec().Name, Path: s.Path, Speed: round(float64(s.speed)), Delay: s.delay,
-		Margins: map[string]*float64{}, Stopped: map[string]*float64{}, CommandLost: map[string]*float64{},
+		SlowNetworks: s.slow,
+		Margins:      map[string]*float64{}, Stopped: map[string]*float64{}, CommandLost: map[string]*float64{},
 	}
 	// Checkpoints of one run tend to share a name.
 	namesake := func(c Candidate) bool { return c.Path != s.Path && c.Policy.Spec().Name == r.Name }
@@ -188,8 +192,13 @@ func (s *subject) report(all []Candidate) *Report {
 	return r
 }
 
-// judge goes by the sweep of delay, which begins with the robot as it is.
+// judge goes by the slow networks, and then by the sweep of delay, which begins with the robot as it is.
 func (r *Report) judge() (ok bool, verdict string) {
+	for _, n := range r.SlowNetworks {
+		if n.late() {
+			return false, n.sentence() + ", so a run here would be refused. In these walks it was never late."
+		}
+	}
 	sweep, expected := r.Sweeps[0], r.Delay.Total
 	reached := func(margin *float64, level float64) bool { return margin != nil && *margin <= level }
 	delay := fmt.Sprintf("the %s of delay that is expected", milliseconds(expected))

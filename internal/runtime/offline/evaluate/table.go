@@ -157,6 +157,11 @@ func (r *Report) Notes() (notes []string) {
 	if r.Delay.LinkUnknown != "" {
 		notes = append(notes, "That leaves out the link: "+r.Delay.LinkUnknown+".")
 	}
+	for _, n := range r.SlowNetworks {
+		if !n.late() { // else the verdict says so
+			notes = append(notes, n.sentence()+".")
+		}
+	}
 	var failed []string
 	for _, p := range r.Tracking.Points {
 		if p.Falls+p.Stops > 0 {

@@ -1,0 +1,47 @@
+package evaluate
+
+import (
+	"math"
+	"time"
+
+	"github.com/trotrt/trot/control/policy"
+	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/safetext"
+)
+
+// slowRuns are timed of each slow network. A stall of the machine only adds time, so the quickest is the true one.
+const slowRuns = 5
+
+// SlowNetwork is how one that runs beside the tick fits its delay on this computer, in s.
+// The walks cannot show that, since in virtual time it is never late.
+type SlowNetwork struct {
+	Name    string  `json:"name"`
+	Takes   float64 `json:"computer_s"`
+	Allowed float64 `json:"allowed_s"`
+}
+
+func timeSlowNetworks(p *policy.Policy, clk clock.Clock) (timed []SlowNetwork) {
+	for i, n := range p.Spec().Networks {
+		if !n.Slow() {
+			continue
+		}
+		session := p.Model(i).NewSession()
+		quickest := time.Duration(math.MaxInt64)
+		for range slowRuns {
+			start := clk.Now()
+			session.Run()
+			quickest = min(quickest, clk.Now()-start)
+		}
+		allowed := time.Duration(n.Lag()) * p.Period()
+		timed = append(timed, SlowNetwork{Name: n.Name, Takes: round(quickest.Seconds()), Allowed: allowed.Seconds()})
+	}
+	return timed
+}
+
+func (n *SlowNetwork) late() bool { return n.Takes > n.Allowed }
+
+// sentence has no full stop.
+func (n *SlowNetwork) sentence() string {
+	return "On this computer its slow network " + safetext.Line(n.Name) + " takes " + milliseconds(n.Takes) +
+		", and its delay allows " + milliseconds(n.Allowed)
+}
