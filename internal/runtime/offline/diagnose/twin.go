@@ -52,7 +52,7 @@ func bodyOf(robot *config.Robot, dir string) (lines []string, err error) {
 	if slices.Contains(config.RobotPresets(), robot.Source) {
 		return []string{"format: 1", "base: " + robot.Source}, nil
 	}
-	if slices.Contains([]string{".urdf", ".xml"}, strings.ToLower(filepath.Ext(robot.Source))) {
+	if config.IsURDF(robot.Source) {
 		return []string{"format: 1", urdfLine(robot.Source, dir)}, nil
 	}
 	file, err := yamlfile.Load(robot.Source)
