@@ -308,7 +308,7 @@ func TestRefusals(t *testing.T) {
 		{"not a regular expression", envRun(t, "- .*_hip", "- (hip"), ordered},
 		{"not a velocity command", envRun(t, "limit_ranges: {lin_vel_x", "limit_ranges: {pos_x"), ordered},
 		{"--kp and --kd", envRun(t, "stiffness: 25.0", "stiffness: null"), ordered},
-		{"unknown action term arm (HoldAction)",
+		{"unknown action term arm (HoldAction); the network gives actions [1 6], and the known terms take only 4",
 			envRun(t, "actions:\n  joint_pos:", armAction).with("exported/policy.onnx", onnx(24, 6)), ordered},
 		{"direct workflow", files{"env.yaml": "sim: {dt: 0.005}\ndecimation: 4\nobservation_space: 48"}, ordered},
 		{"examples/export", files{"env.yaml": sample(t, "env/env.yaml"), "model_9.pt": ""}, ordered},

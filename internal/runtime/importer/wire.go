@@ -199,8 +199,9 @@ func (d *draft) wireAction() error {
 		d.spec.Action.From = policy.Source("actor." + fit[0].Name)
 	case len(fit) == 0 && d.skipped != nil:
 		return safetext.Errorf("%s: unknown action term %s; "+
-			"the network gives %s, and the joint position terms take only %d values\n"+
-			"  Trot drives joints by position alone", d.source, list(d.skipped), describe(n.outputs), want)
+			"the network gives %s, and the known terms take only %d values\n"+
+			"  write policy.yaml with its `action` (docs/policies.md)",
+			d.source, list(d.skipped), describe(n.outputs), want)
 	default:
 		return fmt.Errorf("%s drives %d joints, but %d outputs of %s have that many values: %s\n"+
 			"  if one holds the action, name it with --action OUTPUT, or a part of it with --action 'OUTPUT[0:%d]'",
