@@ -30,7 +30,7 @@ for pair in arm64:arm64 arm:armhf amd64:amd64; do
   cmp "$binary" "$arch/usr/bin/trot"
   says "Architecture: $arch" cat "$arch/DEBIAN/control"
   says /etc/default/trot cat "$arch/DEBIAN/conffiles"
-  ls "$arch"/usr/{lib/udev/rules.d/60-trot.rules,share/doc/trot/{deployment.md,copyright}} >/dev/null
+  ls "$arch"/usr/{lib/udev/rules.d/60-trot.rules,share/doc/trot/{deployment.md,guides/go2.md,report.png,copyright}} >/dev/null
 done
 
 export PATH=$work/amd64/usr/bin:$PATH

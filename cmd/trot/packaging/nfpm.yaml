@@ -24,6 +24,8 @@ contents:
   - {src: cmd/trot/packaging/completion.zsh, dst: /usr/share/zsh/vendor-completions/_trot}
   - {src: cmd/trot/packaging/completion.fish, dst: /usr/share/fish/vendor_completions.d/trot.fish}
   - {src: docs/*.md, dst: /usr/share/doc/trot/}
+  - {src: docs/*.png, dst: /usr/share/doc/trot/}
+  - {src: docs/guides/*.md, dst: /usr/share/doc/trot/guides/}
   - {src: examples/client/walk.py, dst: /usr/share/doc/trot/examples/walk.py}
   - {src: examples/robots/*.yaml, dst: /usr/share/doc/trot/examples/}
   - {src: LICENSE, dst: /usr/share/doc/trot/copyright}
