@@ -4,8 +4,8 @@
 // Loading checks the file, fixes every shape and packs the weights. The resulting [Model] never
 // changes, and goroutines may share it. Each runs it through a [Session] of its own.
 //
-// All values are float32, whatever their type in the file. Integers are exact up to 2^24, and
-// booleans are 0 and 1.
+// All values are float32, whatever their type in the file. Integers are exact up to 2^24 and never wrap,
+// booleans are 0 and 1, and a cast between floats does not round. An integer divided by zero gives NaN or Inf.
 //
 // A session keeps nothing between runs. For a recurrent network, copy the state outputs to the state inputs.
 //

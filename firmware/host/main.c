@@ -1,4 +1,5 @@
-/* The firmware as a Linux program: its UARTs are ttys, and its stop pin is two signals. */
+/* The firmware as a Linux program: its UARTs are ttys, and its stop pin is two signals. It is for tests:
+ * it shares a processor with the runtime, so it is no last line of defence. It does not reopen a lost tty. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>

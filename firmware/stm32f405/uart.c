@@ -112,6 +112,7 @@ static void await_flag(usart_registers *regs, uint32_t flag) {
 
 void board_write(int uart, const uint8_t *bytes, size_t n) {
     if (uart >= BUSES) {
+        /* The main loop feeds these UARTs, so at a raised rate a state may have gaps between its bytes. */
         while (n--)
             push(&queued[uart - BUSES], *bytes++);
         return;

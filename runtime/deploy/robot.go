@@ -32,7 +32,7 @@ type RobotOptions struct {
 // OpenRobot opens Trot's own driver of a robot, or its simulator, for a loop of your own or to wrap as
 // [Options.Device]. It starts disarmed. No safety rule of package control stands between you and its motors.
 //
-// The simulator moves on by one period with each Read, so it runs as fast as it is read.
+// The simulator moves on by one period with each Read, so it runs as fast as it is read. It gives no height scans.
 // A factory robot is taken over from its own controller before OpenRobot returns, which may lay it down.
 func OpenRobot(o RobotOptions) (hal.Robot, error) {
 	o.Warn = oneAtATime(o.Warn)

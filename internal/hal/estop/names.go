@@ -24,6 +24,7 @@ type place struct {
 }
 
 // findPin takes a board's name for a pin before the kernel's. Where chips share a name, the processor's own wins.
+// Where lines share one, as they do a function such as SPI0_MOSI, the lowest wins.
 func findPin(chips []chip, name string) (place, bool) {
 	rank := func(c chip) int {
 		if strings.HasPrefix(c.label, "pinctrl-") {

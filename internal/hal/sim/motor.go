@@ -122,6 +122,7 @@ func (m *motor) derate(l law) law {
 }
 
 // crossPlay moves the rotor by itself, and leaves the joint undriven, unless it would reach an end of the play.
+// The limb keeps its armature meanwhile, and the rotor's own momentum is lost when the teeth meet.
 func (m *motor) crossPlay(l law, jointSpeed, dt float64) law {
 	// The torque is that at the end of the step, or a light rotor would shake.
 	torque := l.torque(m.angle+m.speed*dt, m.speed) / (1 + (l.kd+l.kp*dt)*dt/m.inertia)

@@ -14,6 +14,7 @@ const MaxDelay = 500 * time.Millisecond
 // Set is one robot's flaws. The zero value has none, and so has each field's.
 type Set struct {
 	// CommandDelay is how much later the motors follow a command, and IMUDelay how old the IMU's readings are.
+	// A state's age does not show the latter.
 	CommandDelay, IMUDelay time.Duration
 
 	// Gain multiplies a command's kp, and KdGain its kd.
