@@ -22,7 +22,7 @@ type Abilities struct {
 	Ceilings []Ceiling
 }
 
-// Ceiling is the largest gains that openRegisters a joint's motor, at the joint. Zero is no limit.
+// Ceiling is the largest gains that reach a joint's motor, at the joint. Zero is no limit.
 type Ceiling struct {
 	Kp, Kd float32
 	// Refuses says that the device rejects a command beyond them, and damps. Otherwise the gains are cut.

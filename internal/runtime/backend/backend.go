@@ -6,7 +6,7 @@ import (
 	"github.com/trotrt/trot/hal"
 )
 
-// Backend is one way to openRegisters a robot's motors and sensors, with its settings.
+// Backend is one way to reach a robot's motors and sensors, with its settings.
 type Backend interface {
 	// lines lists its serial lines, if it has any. baud is Options.Baud.
 	lines(baud int) []Line

@@ -18,7 +18,7 @@ type Motor struct {
 // Traits describes one of the robot's motors.
 func (h *Hardware) Traits(m Motor) Traits { return h.Backend.traits(h, m) }
 
-// PositionOnly lists the joints, by index, that a command's gains and torque do not openRegisters.
+// PositionOnly lists the joints, by index, that a command's gains and torque do not reach.
 func (h *Hardware) PositionOnly() (joints []int) {
 	for _, m := range h.Motors {
 		if h.Traits(m).PositionOnly {

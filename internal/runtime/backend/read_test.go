@@ -45,13 +45,13 @@ func parseHardware(text string) (Hardware, error) {
 
 func TestHardwareValues(t *testing.T) {
 	direct, err := parseHardware(directSample)
-	bridgedMotors, err2 := parseHardware(bridgeSample)
+	bridged, err2 := parseHardware(bridgeSample)
 	other, err3 := parseHardware(strings.Replace(directSample, "witmotion, port: C", "bno055, bus: 1", 1))
 	if err != nil || err2 != nil || err3 != nil {
 		t.Fatal(err, err2, err3)
 	}
 	buses := direct.Backend.(*Direct).Buses
-	behind, _ := bridgedMotors.BehindBridge()
+	behind, _ := bridged.BehindBridge()
 	for _, c := range [][2]any{
 		{motorsOn(1, direct.Motors), []bus.Motor{{Joint: 1, ID: 1, Reversed: true, Gear: 2, Zero: 0.5}}},
 		{motorsOn(0, direct.Motors), []bus.Motor{{Joint: 0, ID: 1, Gear: 1}, {Joint: 2, ID: 2, Gear: 1}}},
@@ -67,8 +67,8 @@ func TestHardwareValues(t *testing.T) {
 		{other.Mounting, direct.Mounting},
 		{direct.Traits(direct.Motors[2]), Traits{Scale: 3, IfSilent: canbus.IfSilent(can.Slcan)}},
 		{direct.IdlePeriod(), 20 * time.Millisecond},
-		{bridgedMotors.Backend, &Bridge{Port: "A", Baud: 2_000_000, MaxKp: 80}},
-		{bridgedMotors.Motors[2], Motor{0, bus.Motor{Joint: 2, ID: 14, Gear: 6.33}}},
+		{bridged.Backend, &Bridge{Port: "A", Baud: 2_000_000, MaxKp: 80}},
+		{bridged.Motors[2], Motor{0, bus.Motor{Joint: 2, ID: 14, Gear: 6.33}}},
 		{behind.BusNames(), []string{"bus0", "bus1", "bus2"}},
 	} {
 		if !reflect.DeepEqual(c[0], c[1]) {

@@ -53,7 +53,7 @@ func checkTick(t *loop.Tick, joints []hal.Joint) string {
 		return "" // there is no torque, or no state to work it out from
 	}
 
-	const rounding = 1.001 // the guard works the same torque out in another order
+	const rounding = 1.001 // a torque at its limit may come out a few bits over
 	for i := range joints {
 		j, torque := &joints[i], pdTorque(c, &t.In.State, i)
 		if max(torque, -torque) > rounding*j.MaxTorque {

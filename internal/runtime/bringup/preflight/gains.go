@@ -12,16 +12,6 @@ const (
 	maxDampingRatio = 0.3
 	// They reach their torque limit at errors from 0.6 to 4 rad.
 	minSpan, maxSpan = 0.08, 10
-
-	// gainAsymmetry is a share. Exporters round to three digits.
-	gainAsymmetry = 0.01
-	// poseAsymmetry, in rad, allows for such rounding too.
-	poseAsymmetry = 0.02
-
-	// Two joints mirror each other if they do so within mirrorTolerance, in m, which allows for a URDF's rounding.
-	mirrorTolerance = 0.005
-	// A joint within minOffCenter, in m, of the body's middle is on neither side.
-	minOffCenter = 0.01
 )
 
 // gains reports each kind of doubt once, for the first joint that has it.

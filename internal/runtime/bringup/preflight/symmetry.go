@@ -10,6 +10,18 @@ import (
 	"github.com/trotrt/trot/internal/hal/body/geom"
 )
 
+const (
+	// gainAsymmetry is a share. Exporters round to three digits.
+	gainAsymmetry = 0.01
+	// poseAsymmetry, in rad, allows for such rounding too.
+	poseAsymmetry = 0.02
+
+	// Two joints mirror each other if they do so within mirrorTolerance, in m, which allows for a URDF's rounding.
+	mirrorTolerance = 0.005
+	// A joint within minOffCenter, in m, of the body's middle is on neither side.
+	minOffCenter = 0.01
+)
+
 // symmetry finds lists that are in another order than the joints.
 func (f *Findings) symmetry(spec *policy.Spec, robot *hal.Description) {
 	pairs := mirrorPairs(spec.Joints, robot)
