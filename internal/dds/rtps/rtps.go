@@ -1,6 +1,3 @@
-// Package rtps reads and writes the datagrams of DDS. It keeps no state between them, checks every length, and
-// allocates nothing. Parser splits a datagram into submessages, Record is what discovery says of a participant or
-// an endpoint, and Builder writes both.
 package rtps
 
 import (
