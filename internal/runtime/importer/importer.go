@@ -70,6 +70,13 @@ func Import(o Options) (*Result, error) {
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
+	// A flag with no value, as from an unset shell variable, gives no gains. All that follows tests for nil.
+	if len(o.Kp) == 0 {
+		o.Kp = nil
+	}
+	if len(o.Kd) == 0 {
+		o.Kd = nil
+	}
 	found, err := find(o.Sources)
 	if err != nil {
 		return nil, err
