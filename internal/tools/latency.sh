@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the table in docs/realtime.md: trot over a pty beside cyclictest, with the recorder and a monitor attached.
+# Prints the table in docs/evidence.md: trot over a pty beside cyclictest, with the recorder and a monitor attached.
 # Usage: latency.sh [SECONDS per row] [POLICY ROBOT]. It needs real-time rights, rt-tests, stress-ng and python3.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
