@@ -92,8 +92,8 @@ func DefaultLimits() Limits {
 		MaxOverspeed:       2,     // walks pass the rated speed by a third
 		MinTravelShare:     0.14,  // jammed joints make up to 0.12, and healthy ones seldom dip under 0.2
 		MinClearance:       0.015, // what an attitude that is 2° off hides
-		MinEndStopDistance: 0.05,
-		MaxVelocityDoubt:   0.55, // healthy walks hold up to 0.3, on stairs
+		MinEndStopDistance: 0.05,  // about 3°, which leaves room for a joint's zero that is a little off
+		MaxVelocityDoubt:   0.55,  // healthy walks hold up to 0.3, on stairs
 
 		JogSpeed:       0.3,  // a foot then moves at about 0.1 m/s
 		JogTorqueShare: 0.25, // enough to lift a leg, and seldom the body
