@@ -11,5 +11,5 @@
 //
 // A trial rehearses every other tick for 32 ticks, and switches the rehearsal off unless that saves a tenth of the
 // time from state to command. It is repeated after 256 ticks, and then less often while the verdict holds.
-// Three overruns in quick succession switch it off too.
+// Frequent overruns switch it off too.
 package rehearse

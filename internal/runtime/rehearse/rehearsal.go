@@ -65,6 +65,9 @@ func New(c *control.Controller, cfg control.Config, clk clock.Clock, driver port
 	return r, nil
 }
 
+// HasPriority says that the loop's thread runs at real-time priority.
+func (r *Rehearsal) HasPriority() { r.trial.mostOverruns = realTimeOverruns }
+
 // Counts are those so far.
 func (r *Rehearsal) Counts() Counts { return r.counts }
 

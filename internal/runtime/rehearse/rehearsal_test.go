@@ -365,10 +365,14 @@ func TestItSwitchesItselfOffWhenOthersKeepTakingTheCore(t *testing.T) {
 	for _, kind := range []driverKind{keepsWait, lendsWait} {
 		for _, c := range []struct {
 			every    int // ticks, one of which loses the core during a slice
+			priority bool
 			pays     bool
 			overruns int64
-		}{{5, false, 3}, {40, true, 5}} {
+		}{{5, false, false, 3}, {40, false, true, 5}, {5, true, false, 10}, {20, true, true, 10}} {
 			m := newMachine(t, oneJoint(nil), kind, 600*us)
+			if c.priority {
+				m.rehearsal.HasPriority()
+			}
 			m.run(firstVerdict)
 			for i := range 200 {
 				m.slice = 3 * us
@@ -378,7 +382,7 @@ func TestItSwitchesItselfOffWhenOthersKeepTakingTheCore(t *testing.T) {
 				m.Tick()
 			}
 			if got := m.rehearsal.Counts(); got.Pays != c.pays || got.Overruns != c.overruns {
-				t.Errorf("driver %d, interrupted every %d ticks: %+v", kind, c.every, got)
+				t.Errorf("driver %d, with %+v: %+v", kind, c, got)
 			}
 		}
 	}

@@ -10,10 +10,14 @@ const (
 	shortestHold, longestHold = 256, 8192
 	// A gain under a tenth, or under this, is noise, and not worth the processor's time.
 	leastGain = 5 * time.Microsecond
-	// An overrun is held against the rehearsal for this many ticks, and the third that is held switches it off.
-	// A stall of the machine causes one now and then. Many mean that other programs take the core from a thread
-	// that keeps it busy, which costs far more than warm caches gain, and which no median shows.
-	overrunMemory, mostOverruns = 32, 2
+	// An overrun is held against the rehearsal for this many ticks.
+	overrunMemory = 32
+	// Other programs take the core from an ordinary thread that keeps it busy. That costs far more than warm
+	// caches gain, and no median shows it, so one overrun more than this switches the rehearsal off.
+	ordinaryOverruns = 2
+	// No program takes it from a real-time thread. There overruns come from stalls of the whole machine, which
+	// come in bursts and would have delayed a sleeping thread as much.
+	realTimeOverruns = 8
 )
 
 // trial decides whether rehearsing pays. It counts only ticks that ran the policy.
@@ -22,6 +26,7 @@ type trial struct {
 	hold, holdLeft int
 	tried          int // ticks of the trial under way
 	with, without  side
+	mostOverruns   int
 	blame          int // overrunMemory for each overrun, less one for each tick since
 }
 
@@ -32,7 +37,7 @@ type side struct {
 }
 
 // newTrial begins with plain ticks, from which the times of a step and of a wait are learnt.
-func newTrial() trial { return trial{holdLeft: windowSize} }
+func newTrial() trial { return trial{holdLeft: windowSize, mostOverruns: ordinaryOverruns} }
 
 // on reports whether to rehearse the next tick.
 func (t *trial) on() bool {
@@ -48,7 +53,7 @@ func (t *trial) resting() bool { return t.holdLeft > 0 && !t.pays }
 func (t *trial) overran() { t.blame += overrunMemory }
 
 func (t *trial) add(wait, response time.Duration) {
-	if t.blame > mostOverruns*overrunMemory {
+	if t.blame > t.mostOverruns*overrunMemory {
 		t.conclude(false)
 		return
 	}

@@ -106,6 +106,9 @@ func (s *Session) RunUntil(done func(*loop.Tick) bool) (err error) {
 	if warning != "" {
 		s.Warn(warning)
 	}
+	if s.rehearsal != nil && !realtime.Ordinary() {
+		s.rehearsal.HasPriority()
+	}
 	if s.workers != nil {
 		// Deferred before the recovery, so that damping does not wait for a run to end.
 		defer s.workers.Start()()
