@@ -1,8 +1,9 @@
 // Package bridge is both ends of the serial protocol: the hal.Robot that the
 // host drives, and a Device that stands in for the firmware in front of a simulator.
 //
-// docs/protocol.md has the rules. handshake.go starts a session, rate.go raises the baud rate, and short.go leaves
-// unchanged fields out of commands. Both ends add to the link errors, so one bad frame can count more than once.
+// docs/protocol.md has the rules. On the host, robot.go polls and commands, handshake.go starts a session, rate.go
+// raises the baud rate, and short.go leaves unchanged fields out of commands. The files named device are the other
+// end. Both ends add to the link errors, so one bad frame can count more than once.
 //
 // The two ends always find each other again after a change of rate. A host that exits switches back. After one that was
 // killed, the next host's hellos are garbage to the device, which falls back and answers the third. A device that was

@@ -1,5 +1,3 @@
-// Package port is the serial line under every driver: a real port, a cable in
-// virtual time, and a server that puts emulated devices on ptys.
 package port
 
 import (

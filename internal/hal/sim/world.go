@@ -1,4 +1,3 @@
-// Package sim is a simulated robot: a physics engine behind hal.Robot, moved on by its caller's clock.
 package sim
 
 import (

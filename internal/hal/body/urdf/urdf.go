@@ -1,5 +1,3 @@
-// Package urdf reads a robot's joints, limits, inertia and collision shapes
-// from a URDF file. Meshes are ignored, and links on fixed joints are merged.
 package urdf
 
 import (

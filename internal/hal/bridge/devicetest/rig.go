@@ -1,5 +1,3 @@
-// Package devicetest is the tests that Trot's own devices of the serial protocol must pass: the checks of package
-// conformance, with the motors in sight, and those that need the host's driver or a fault in the hardware.
 package devicetest
 
 import (

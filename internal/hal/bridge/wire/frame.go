@@ -1,5 +1,3 @@
-// Package wire encodes and decodes the serial protocol of docs/protocol.md. It does no I/O,
-// and the messages of a control cycle allocate nothing.
 package wire
 
 import (

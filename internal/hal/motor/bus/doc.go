@@ -1,6 +1,9 @@
 // Package bus is what the motor buses share: a hal.Robot that runs several of them
 // side by side with an IMU, and the bench on which their emulators stand.
 //
+// A [Protocol] plans a [Round] of exchanges and decodes the replies, but does no I/O. line.go runs a round on one port,
+// exchange.go keeps the lines in step, and robot.go is the tick's Read and Write. open.go has the checks at the start.
+//
 // All buses are polled at once. Opening times a few polls of each, since a USB adapter adds a delay to every exchange,
 // and the wait for replies grows to fit it (timing.go). A motor that misses a reply keeps its last reading, and the
 // state's age grows. On any fault, and for a command outside a joint's limits, which is never sent, every motor that
