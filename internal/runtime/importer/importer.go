@@ -1,8 +1,3 @@
-// Package importer makes a policy folder from what a training framework leaves behind. It never guesses
-// in silence. What a source lacks comes from Options, or is assumed and then either confirmed by a trial walk or
-// marked in policy.yaml. A term that it does not know is refused.
-//
-// table.go lists the formats. Each has a reader that fills in a draft, which is then wired, written and installed.
 package importer
 
 import (

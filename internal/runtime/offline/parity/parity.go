@@ -1,6 +1,3 @@
-// Package parity checks a policy's pipeline against a trace from the training side, and
-// works out from the numbers which convention differs. Each stage is fed the trace's own
-// upstream values, so that one mistake does not hide behind another.
 package parity
 
 import (
@@ -83,7 +80,8 @@ func Check(p *policy.Policy, trace *Trace, tol float64) (*Result, error) {
 		spec:      p.Spec(),
 	}
 	var err error
-	if c.theirs, err = trace.groups(&c.spec); err != nil {
+	c.theirs, err = trace.groups(&c.spec)
+	if err != nil {
 		return nil, err
 	}
 

@@ -86,7 +86,8 @@ func (b *Batch) replay(path string) (result *Result, err error) {
 			advance(log.Offset() * 1e6 / log.Size)
 		}
 	}
-	if result, err = Run(log, o); err != nil {
+	result, err = Run(log, o)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return result, nil

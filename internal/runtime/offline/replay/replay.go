@@ -1,4 +1,3 @@
-// Package replay runs a log's ticks through a controller again, and compares what comes out.
 package replay
 
 import (
