@@ -60,7 +60,8 @@ func (d *draft) perJoint(field string, doc *document, n *yamlfile.Node) []float3
 func (d *draft) gymJoints(doc *document) (joints []string, from string) {
 	for _, key := range []string{"leg_joint2motor_idx", "joint2motor_idx"} {
 		if n := doc.Get(key); n.Present() {
-			if motors := indexes(n); n.Err() == nil {
+			motors := indexes(n)
+			if n.Err() == nil {
 				return d.nameIndexes(n, motors, nil, "")
 			}
 		}
