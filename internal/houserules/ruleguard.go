@@ -26,7 +26,7 @@ func hiddenStatement(m dsl.Matcher) {
 	isVariable := func(v dsl.Var) bool { return v.Node.Is("Ident") && v.Text != "_" }
 
 	m.Match(anything+plain, anything+withElse, anything+withElseIf, anything+withBoth).
-		Where(!m["statement"].Text.Matches(`^[^=]* :?= `)).
+		Where(!m["statement"].Contains(`$*_ = $*_`) && !m["statement"].Contains(`$*_ := $*_`)).
 		Report(advice)
 
 	m.Match(

@@ -3,6 +3,7 @@ module github.com/trotrt/trot/internal/tools/ortbench
 go 1.26.0
 
 require (
+	github.com/quasilyte/go-ruleguard/dsl v0.3.23
 	github.com/trotrt/trot v0.0.0
 	github.com/yalue/onnxruntime_go v1.27.0
 	google.golang.org/protobuf v1.36.12
