@@ -310,6 +310,9 @@ func (s *search) walkAll(candidates []candidate, over course) {
 func (s *search) walkBatch(batch []candidate, over course) {
 	outcomes, errs := make([]*outcome, len(batch)), make([]error, len(batch))
 	var taken atomic.Int64
+	// A worker's panic is passed to this goroutine, where the command reports it without a stack trace.
+	panics := spawn.Watch()
+	defer panics.Stop()
 	var workers []<-chan struct{}
 	for _, net := range s.nets[:min(len(s.nets), len(batch))] {
 		workers = append(workers, spawn.Go(func() {
@@ -322,6 +325,8 @@ func (s *search) walkBatch(batch []candidate, over course) {
 	for _, done := range workers {
 		<-done
 	}
+	panics.Rethrow()
+
 	for i, c := range batch {
 		s.err = cmp.Or(s.err, errs[i])
 		if outcomes[i] == nil {

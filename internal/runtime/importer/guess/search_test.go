@@ -198,3 +198,14 @@ func TestAnUntrainedNetworkDoesNotWalk(t *testing.T) {
 		t.Errorf("found %+v, with the error %v", r, err)
 	}
 }
+
+func TestAWorkersPanicReachesTheCaller(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("the batch ended as if nothing had happened")
+		}
+	}()
+	// With no space to search, the walk panics.
+	s := &search{ctx: t.Context(), nets: make([]network, 1)}
+	s.walkBatch(make([]candidate, 1), long)
+}
