@@ -17,7 +17,7 @@ PACKAGES := deb-arm64 deb-arm deb-amd64
 platform = $(word $(1),$(subst -, ,$(basename $*)))
 
 # Go knows best what is out of date.
-.PHONY: dist clean fresh faults walks backends vcan margins diagnoses guesses $(BINARIES) $(PACKAGES)
+.PHONY: dist clean fresh cpus faults walks backends vcan margins diagnoses guesses $(BINARIES) $(PACKAGES)
 
 dist: $(BINARIES) $(PACKAGES)
 	cd dist && $(SHA256SUM) trot* >SHA256SUMS
@@ -32,6 +32,12 @@ $(PACKAGES): deb-%: dist/trot-linux-%
 fresh:
 	mkdir -p dist
 	rm -f dist/*.deb dist/SHA256SUMS
+
+# All the tests of the numerics, on the portable kernels and on 64-bit ARM under QEMU.
+NUMERICS := ./model/... ./control/... ./internal/fmath
+cpus:
+	TROT_KERNEL=portable go test $(NUMERICS)
+	GOARCH=arm64 go test -timeout 0 -exec qemu-aarch64 $(NUMERICS)
 
 # Long sweeps of the safety rules, in virtual time; docs/evidence.md says what they hold the robot to.
 RUNS ?= 100000

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Builds what is released, and tries it outside the checkout.
 apt_install make file qemu-user systemd zsh fish shellcheck
-# Each platform takes a minute, and darwin-amd64 compiles no file of ours that these two leave out.
-make -j2 dist LAPTOPS='darwin-arm64 windows-amd64.exe'
+# Each platform takes two minutes to compile, so a test in internal/houserules checks the types for macOS and Windows.
+make -j2 dist LAPTOPS=
 dist=$PWD/dist
 shellcheck cmd/trot/packaging/{postinst,prerm,postrm}
 work=$(mktemp -d)
@@ -19,7 +19,7 @@ says() {
   return 1
 }
 
-(cd "$dist" && sha256sum --check --quiet SHA256SUMS && [ "$(wc -l <SHA256SUMS)" = 8 ])
+(cd "$dist" && sha256sum --check --quiet SHA256SUMS && [ "$(wc -l <SHA256SUMS)" = 6 ])
 # The robot's binary is smaller than ONNX Runtime's library alone.
 [ "$(stat -c %s "$dist/trot-linux-arm64")" -lt 25000000 ]
 for pair in arm64:arm64 arm:armhf amd64:amd64; do

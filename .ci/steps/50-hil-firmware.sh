@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The example scenarios through the host firmware. They take real time, so two run at once. Each needs a third of a
 # core at real-time priority, and more of them would starve the kernel threads that carry a pty's bytes.
+# This step is early because the time that it leaves idle fills the cache for the later ones.
 set -euo pipefail
 make -s -C firmware host
 bin=$(mktemp -d)
