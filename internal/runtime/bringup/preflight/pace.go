@@ -41,15 +41,15 @@ func (f *Findings) pace(p *policy.Policy, clk clock.Clock, reading, maxDelay tim
 // quickestStep times a first tick, which leaves the slow networks out as the loop does.
 func quickestStep(p *policy.Policy, clk clock.Clock, enough time.Duration) time.Duration {
 	pipe, readings := p.NewPipeline(), p.NewReadings()
-	return quickest(func() {
+	return Quickest(func() {
 		pipe.Observe(readings)
 		pipe.Infer()
 	}, clk, enough)
 }
 
-// quickest stops at the first run that is quick enough, so a normal start pays for one. A stall of the machine
+// Quickest stops at the first run that is quick enough, so a normal start pays for one. A stall of the machine
 // only ever adds time, so the quickest run is the true one; and no single one, however long, is the verdict.
-func quickest(run func(), clk clock.Clock, enough time.Duration) time.Duration {
+func Quickest(run func(), clk clock.Clock, enough time.Duration) time.Duration {
 	least := time.Duration(math.MaxInt64)
 	began := clk.Now()
 	for n := 1; ; n++ {

@@ -43,7 +43,7 @@ func (f *Findings) slowPace(p *policy.Policy, clk clock.Clock) {
 			continue
 		}
 		allowed := time.Duration(n.Lag()) * p.Period()
-		took := quickest(p.Model(i).NewSession().Run, clk, allowed/2)
+		took := Quickest(p.Model(i).NewSession().Run, clk, allowed/2)
 		const figures = "on this computer network %s of policy %s takes %.1f ms, and its delay allows %.4g"
 		args := []any{n.Name, spec.Name, took.Seconds() * 1e3, allowed.Seconds() * 1e3}
 		switch {

@@ -1,16 +1,13 @@
 package evaluate
 
 import (
-	"math"
 	"time"
 
 	"github.com/trotrt/trot/control/policy"
 	"github.com/trotrt/trot/internal/clock"
+	"github.com/trotrt/trot/internal/runtime/bringup/preflight"
 	"github.com/trotrt/trot/internal/safetext"
 )
-
-// slowRuns are timed of each slow network. A stall of the machine only adds time, so the quickest is the true one.
-const slowRuns = 5
 
 // SlowNetwork is how one that runs beside the tick fits its delay on this computer, in s.
 // The walks cannot show that, since in virtual time it is never late.
@@ -25,13 +22,8 @@ func timeSlowNetworks(p *policy.Policy, clk clock.Clock) (timed []SlowNetwork) {
 		if !n.Slow() {
 			continue
 		}
-		session := p.Model(i).NewSession()
-		quickest := time.Duration(math.MaxInt64)
-		for range slowRuns {
-			start := clk.Now()
-			session.Run()
-			quickest = min(quickest, clk.Now()-start)
-		}
+		// The time is reported, so no run counts as quick enough to stop at.
+		quickest := preflight.Quickest(p.Model(i).NewSession().Run, clk, 0)
 		allowed := time.Duration(n.Lag()) * p.Period()
 		timed = append(timed, SlowNetwork{Name: n.Name, Takes: round(quickest.Seconds()), Allowed: allowed.Seconds()})
 	}
