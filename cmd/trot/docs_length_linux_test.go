@@ -1,7 +1,6 @@
 package main
 
 import (
-	"path"
 	"strings"
 	"testing"
 )
@@ -12,8 +11,8 @@ const mostWords = 24000
 
 // isForUsers is true of the README, the guides and the reference.
 func isForUsers(name string) bool {
-	switch base := path.Base(name); {
-	case base == "architecture.md", base == "testing.md", strings.HasPrefix(base, "evidence"):
+	switch name {
+	case "docs/architecture.md", "docs/testing.md", "docs/evidence.md":
 		return false
 	default:
 		return name == "README.md" || strings.HasPrefix(name, "docs/")

@@ -9,9 +9,9 @@ import (
 	"github.com/trotrt/trot/internal/runtime/loop"
 )
 
-// longestHoldOn bounds the slices of one wait. It covers the jitter of a UART or a pty. That of a USB adapter is
+// longestSlicing bounds the slices of one wait. It covers the jitter of a UART or a pty. That of a USB adapter is
 // longer, and not worth the processor's time.
-const longestHoldOn = 500 * time.Microsecond
+const longestSlicing = 500 * time.Microsecond
 
 // Rehearsal is a loop's Rehearser and one of its Observers. Its methods belong to the loop's goroutine.
 //
@@ -98,7 +98,7 @@ func (r *Rehearsal) planWait(due, sure, lead time.Duration) {
 	r.due = r.runsEnd - lead
 	// Plain ticks give the usual wait, for the reason that sureWait gives.
 	usual := due + r.trial.without.wait.high()
-	r.slicesEnd = min(usual+longestSlice, r.runsEnd+min(longestHoldOn, r.timer.period/4))
+	r.slicesEnd = min(usual+longestSlice, r.runsEnd+min(longestSlicing, r.timer.period/4))
 }
 
 // sureWait is how long after a tick is due its state will surely not have come.
