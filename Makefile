@@ -46,6 +46,7 @@ faults:
 
 walks:
 	go test ./internal/runtime/hil -v -timeout 0 -run 'TestNoFalseStop|TestFrozenEncoders' -seeds 20 -walk 60s -every-freeze
+	go test ./internal/runtime/hil -v -run TestJamsOfEveryPolicy -every-jam
 	go test ./internal/runtime/bringup/trial -v -run TestMistakes -every-exchange
 
 backends:

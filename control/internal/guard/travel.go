@@ -23,8 +23,9 @@ const (
 	jammedFollowing = 0.3
 	// A robot that shuffles on the spot may keep one knee stiff, so its peers must cover this much.
 	fullStep = 0.2 // rad
-	// A leg is stepping if the neighbouring joint covers this share of what those of the other legs do.
-	steppingShare = 0.5
+	// A leg is stepping if the neighbouring joint covers this share of what those of the other legs do. A jam itself
+	// shortens the step: a knee that locks bent can leave its thigh a share of 0.3.
+	steppingShare = 0.25
 	// A healthy leg may sit out a few steps, so it must look jammed at this many verdicts in a row.
 	jammedVerdicts = 4
 	// A wheel that covers this much in every part clearly rolls. That is 2 rad/s.

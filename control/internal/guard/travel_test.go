@@ -73,8 +73,8 @@ func TestAJointThatStaysPut(t *testing.T) {
 		{"all dead while the body rocks", func(s *stride, _ int) { s.moved = [10]float32{} }, dead, 0},
 		{"all still, and the body too", func(s *stride, _ int) { s.moved, s.rocking = [10]float32{}, 0.1 }, sound, 0},
 		{"a jammed knee", func(s *stride, _ int) { s.moved[7] = 0.08 }, jammed, 7},
-		{"a leg that rests", func(s *stride, _ int) { s.moved[6], s.moved[7] = 0.02, 0.08 }, sound, 0},
-		{"a jam in a leg that steps short", func(s *stride, _ int) { s.moved[6], s.moved[7] = 0.03, 0.08 }, jammed, 7},
+		{"a leg that rests", func(s *stride, _ int) { s.moved[6], s.moved[7] = 0.01, 0.08 }, sound, 0},
+		{"a jam in a leg that steps short", func(s *stride, _ int) { s.moved[6], s.moved[7] = 0.015, 0.08 }, jammed, 7},
 		{"a hip that leaves a turn to the others", func(s *stride, _ int) {
 			s.moved[0], s.moved[2], s.moved[4], s.moved[6], s.asked[0] = 0.02, 0.3, 0.3, 0.3, 0.3
 		}, sound, 0},
