@@ -44,6 +44,8 @@ func touch() {
 	maps, _ := os.ReadFile("/proc/self/maps")
 	self, _ := os.Readlink("/proc/self/exe")
 	heap := uint64(reflect.ValueOf(&maps).Pointer())
+	// New pages can take 100 ms to come. A thread that has priority already would keep others off its CPU for as long.
+	background := NewBackground()
 	for line := range strings.Lines(string(maps)) {
 		var from, to uint64
 		var access string
@@ -55,7 +57,7 @@ func touch() {
 		inHeap := access == "rw-p" && from/arena == heap/arena && strconv.IntSize == 64 || from <= heap && heap < to
 		if inHeap || self != "" && strings.HasSuffix(line, " "+self+"\n") {
 			// A page that is left out is only slow once.
-			_, _, _ = unix.Syscall(unix.SYS_MLOCK, uintptr(from), uintptr(to-from), 0)
+			background.Run(func() { _, _, _ = unix.Syscall(unix.SYS_MLOCK, uintptr(from), uintptr(to-from), 0) })
 		}
 	}
 }
