@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -40,11 +39,14 @@ func runAll(jobs []job, progress func(share float64)) error {
 		}
 		return failure == nil
 	}
+	// The command's guard against stack traces covers only the caller's goroutine.
+	panics := spawn.Watch()
+	defer panics.Stop()
 	var workers []<-chan struct{}
 	for range runtime.GOMAXPROCS(0) {
 		workers = append(workers, spawn.Go(func() {
 			for j := range queue {
-				if !finish(j, j.safely()) {
+				if !finish(j, j.run()) {
 					return
 				}
 			}
@@ -53,15 +55,6 @@ func runAll(jobs []job, progress func(share float64)) error {
 	for _, ended := range workers {
 		<-ended
 	}
+	panics.Rethrow()
 	return failure
-}
-
-// safely turns a panic into an error, since the main goroutine's guard against stack traces does not reach here.
-func (j job) safely() (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("internal error: %v; please report it with the command that you ran", r)
-		}
-	}()
-	return j.run()
 }
