@@ -30,11 +30,13 @@ for pair in arm64:arm64 arm:armhf amd64:amd64; do
   cmp "$binary" "$arch/usr/bin/trot"
   says "Architecture: $arch" cat "$arch/DEBIAN/control"
   says /etc/default/trot cat "$arch/DEBIAN/conffiles"
-  ls "$arch"/usr/{lib/udev/rules.d/60-trot.rules,share/doc/trot/{deployment.md,guides/go2.md,report.png,copyright}} >/dev/null
+  ls "$arch"/usr/lib/udev/rules.d/60-trot.rules >/dev/null
+  ls "$arch"/usr/share/doc/trot/{README.md,copyright,docs/{deployment.md,guides/go2.md,report.png}} >/dev/null
 done
 
 export PATH=$work/amd64/usr/bin:$PATH
 says "$commit" trot version
+says "in a trial walk" trot import amd64/usr/share/doc/trot/examples/run --robot go2 -o walk
 says '"fell": false' qemu-aarch64 "$dist/trot-linux-arm64" run demo --robot demo --sim --duration 1s --json
 says '"fell": false' qemu-arm "$dist/trot-linux-arm" run demo --robot demo --sim --duration 1s --json
 

@@ -23,11 +23,10 @@ contents:
   - {src: cmd/trot/packaging/completion.bash, dst: /usr/share/bash-completion/completions/trot}
   - {src: cmd/trot/packaging/completion.zsh, dst: /usr/share/zsh/vendor-completions/_trot}
   - {src: cmd/trot/packaging/completion.fish, dst: /usr/share/fish/vendor_completions.d/trot.fish}
-  - {src: docs/*.md, dst: /usr/share/doc/trot/}
-  - {src: docs/*.png, dst: /usr/share/doc/trot/}
-  - {src: docs/guides/*.md, dst: /usr/share/doc/trot/guides/}
-  - {src: examples/client/walk.py, dst: /usr/share/doc/trot/examples/walk.py}
-  - {src: examples/robots/*.yaml, dst: /usr/share/doc/trot/examples/}
+  # As in the checkout, so that the manual's links and commands find the examples.
+  - {src: README.md, dst: /usr/share/doc/trot/README.md}
+  - {src: docs, dst: /usr/share/doc/trot/docs, type: tree}
+  - {src: examples, dst: /usr/share/doc/trot/examples, type: tree}
   - {src: LICENSE, dst: /usr/share/doc/trot/copyright}
 scripts:
   postinstall: cmd/trot/packaging/postinst
