@@ -98,6 +98,27 @@ func TestPaddingBetweenConvolutionsIsNotCopied(t *testing.T) {
 	}
 }
 
+// A convolution applies some activations in its registers, and one more to what it has stored.
+func TestActivationsAfterAConvolution(t *testing.T) {
+	for _, chain := range [][]string{
+		{"HardSwish"}, {"HardSwish", "HardSwish"}, {"Relu", "HardSwish"}, {"HardSwish", "Relu"}, {"Tanh", "HardSwish"},
+	} {
+		g, image := onnxtest.New(), onnxtest.Random(1, 3*7*9, 2)
+		x := g.Op("Conv", g.Input("x", 1, 3, 7, 9), g.Random(1, 40, 3, 2, 2))
+		for _, activation := range chain {
+			x = g.Op(activation, x)
+		}
+		g.Output("y", x)
+		s, plain := runOn(build(t, g), image), runOn(build(t, g, model.Plain()), image)
+		if err := s.CheckBounds(1); err != nil {
+			t.Errorf("%v: %v", chain, err)
+		}
+		if !slices.EqualFunc(s.Output(0), plain.Output(0), fmath.Same) {
+			t.Errorf("%v: the two plans differ", chain)
+		}
+	}
+}
+
 func TestBitsOfASeparableEncoder(t *testing.T) {
 	checkDigests(t, "testdata/separable.digest", func() []string {
 		s := runOn(build(t, onnxtest.Separable(29, 44)), onnxtest.Random(1, 29*44, 3))

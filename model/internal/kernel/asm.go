@@ -26,7 +26,8 @@ func sumHalfTile(width, k int, y, start, x *float32, w *float16.Float16, wStride
 
 // slideTiles is sumTile for so many tiles of 8 or 16 columns, one below the other, with input i of
 // a row at taps[i]. If shape has ownInputs, that of column j is at taps[i]+j. If it has
-// rectified, the sums go through Relu. If it has wideTile, it is 16 or 32 columns in AVX-512.
+// rectified, the sums go through Relu, and if swished, through the usual HardSwish. If it has
+// wideTile, it is 16 or 32 columns in AVX-512.
 //
 //go:noescape
 func slideTiles(shape, k int, y *float32, yStride int, start, x *float32, xStride int, w *float32, wStride int,

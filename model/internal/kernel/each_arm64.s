@@ -14,7 +14,7 @@ TEXT ·eachBlock(SB), NOSPLIT, $0-56
 	VDUP V0.S[0], V0.S4
 	FMOVS second+52(FP), F1
 	VDUP V1.S[0], V1.S4
-	MOVD $constants<>(SB), R6
+	MOVD $constants<>(SB), R25
 	CMP $const_Elu, R0
 	BEQ eachElu
 	CMP $const_Relu, R0
@@ -81,13 +81,13 @@ eachElu:
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
 	WORD $0x3dc00863 // ldr q3, [x3, #32]
 	WORD $0x3dc00c64 // ldr q4, [x3, #48]
-	WORD $0x3dc000c5 // ldr q5, [x6, #0]
+	WORD $0x3dc00325 // ldr q5, [x25, #0]
 	WORD $0x4e25f426 // fmax v6.4s, v1.4s, v5.4s
 	WORD $0x4e25f447 // fmax v7.4s, v2.4s, v5.4s
 	WORD $0x4e25f468 // fmax v8.4s, v3.4s, v5.4s
 	WORD $0x4e25f485 // fmax v5.4s, v4.4s, v5.4s
-	WORD $0x3dc004c9 // ldr q9, [x6, #16]
-	WORD $0x3dc008ca // ldr q10, [x6, #32]
+	WORD $0x3dc00729 // ldr q9, [x25, #16]
+	WORD $0x3dc00b2a // ldr q10, [x25, #32]
 	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
 	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
 	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
@@ -100,18 +100,18 @@ eachElu:
 	WORD $0x4ea9d590 // fsub v16.4s, v12.4s, v9.4s
 	WORD $0x4ea9d5b1 // fsub v17.4s, v13.4s, v9.4s
 	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	WORD $0x3dc00cd2 // ldr q18, [x6, #48]
+	WORD $0x3dc00f32 // ldr q18, [x25, #48]
 	WORD $0x4e32cde6 // fmla v6.4s, v15.4s, v18.4s
 	WORD $0x4e32ce07 // fmla v7.4s, v16.4s, v18.4s
 	WORD $0x4e32ce28 // fmla v8.4s, v17.4s, v18.4s
 	WORD $0x4e32cd25 // fmla v5.4s, v9.4s, v18.4s
-	WORD $0x3dc010d3 // ldr q19, [x6, #64]
+	WORD $0x3dc01333 // ldr q19, [x25, #64]
 	WORD $0x4e33cde6 // fmla v6.4s, v15.4s, v19.4s
 	WORD $0x4e33ce07 // fmla v7.4s, v16.4s, v19.4s
 	WORD $0x4e33ce28 // fmla v8.4s, v17.4s, v19.4s
 	WORD $0x4e33cd25 // fmla v5.4s, v9.4s, v19.4s
-	WORD $0x3dc014d4 // ldr q20, [x6, #80]
-	WORD $0x3dc018d5 // ldr q21, [x6, #96]
+	WORD $0x3dc01734 // ldr q20, [x25, #80]
+	WORD $0x3dc01b35 // ldr q21, [x25, #96]
 	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
 	WORD $0x4e26ce96 // fmla v22.4s, v20.4s, v6.4s
 	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
@@ -119,7 +119,7 @@ eachElu:
 	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
 	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
 	WORD $0x4e25ce95 // fmla v21.4s, v20.4s, v5.4s
-	WORD $0x3dc01cd9 // ldr q25, [x6, #112]
+	WORD $0x3dc01f39 // ldr q25, [x25, #112]
 	WORD $0x4eb91f3a // orr v26.16b, v25.16b, v25.16b
 	WORD $0x4e26ceda // fmla v26.4s, v22.4s, v6.4s
 	WORD $0x4eb91f3b // orr v27.16b, v25.16b, v25.16b
@@ -127,7 +127,7 @@ eachElu:
 	WORD $0x4eb91f3c // orr v28.16b, v25.16b, v25.16b
 	WORD $0x4e28cf1c // fmla v28.4s, v24.4s, v8.4s
 	WORD $0x4e25ceb9 // fmla v25.4s, v21.4s, v5.4s
-	WORD $0x3dc020dd // ldr q29, [x6, #128]
+	WORD $0x3dc0233d // ldr q29, [x25, #128]
 	WORD $0x4ebd1fbe // orr v30.16b, v29.16b, v29.16b
 	WORD $0x4e26cf5e // fmla v30.4s, v26.4s, v6.4s
 	WORD $0x4ebd1fbf // orr v31.16b, v29.16b, v29.16b
@@ -135,7 +135,7 @@ eachElu:
 	WORD $0x4ebd1faa // orr v10.16b, v29.16b, v29.16b
 	WORD $0x4e28cf8a // fmla v10.4s, v28.4s, v8.4s
 	WORD $0x4e25cf3d // fmla v29.4s, v25.4s, v5.4s
-	WORD $0x3dc024d2 // ldr q18, [x6, #144]
+	WORD $0x3dc02732 // ldr q18, [x25, #144]
 	WORD $0x4eb21e4f // orr v15.16b, v18.16b, v18.16b
 	WORD $0x4e26cfcf // fmla v15.4s, v30.4s, v6.4s
 	WORD $0x4eb21e50 // orr v16.16b, v18.16b, v18.16b
@@ -155,12 +155,12 @@ eachElu:
 	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x3dc028d7 // ldr q23, [x6, #160]
+	WORD $0x3dc02b37 // ldr q23, [x25, #160]
 	WORD $0x4eb7856b // add v11.4s, v11.4s, v23.4s
 	WORD $0x4eb7858c // add v12.4s, v12.4s, v23.4s
 	WORD $0x4eb785ad // add v13.4s, v13.4s, v23.4s
 	WORD $0x4eb785ce // add v14.4s, v14.4s, v23.4s
-	WORD $0x3dc028d8 // ldr q24, [x6, #160]
+	WORD $0x3dc02b38 // ldr q24, [x25, #160]
 	WORD $0x4eb8d575 // fsub v21.4s, v11.4s, v24.4s
 	WORD $0x4eb8d59a // fsub v26.4s, v12.4s, v24.4s
 	WORD $0x4eb8d5bb // fsub v27.4s, v13.4s, v24.4s
@@ -173,7 +173,7 @@ eachElu:
 	WORD $0x6e3adc1a // fmul v26.4s, v0.4s, v26.4s
 	WORD $0x6e3bdc1b // fmul v27.4s, v0.4s, v27.4s
 	WORD $0x6e38dc18 // fmul v24.4s, v0.4s, v24.4s
-	WORD $0x3dc02cdc // ldr q28, [x6, #176]
+	WORD $0x3dc02f3c // ldr q28, [x25, #176]
 	WORD $0x6e21e799 // fcmge v25.4s, v28.4s, v1.4s
 	WORD $0x6e22e79e // fcmge v30.4s, v28.4s, v2.4s
 	WORD $0x6e23e79f // fcmge v31.4s, v28.4s, v3.4s
@@ -197,7 +197,7 @@ eachRelu:
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc02cc4 // ldr q4, [x6, #176]
+	WORD $0x3dc02f24 // ldr q4, [x25, #176]
 	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
 	WORD $0x6e21e486 // fcmge v6.4s, v4.4s, v1.4s
 	WORD $0x6e22e487 // fcmge v7.4s, v4.4s, v2.4s
@@ -221,12 +221,12 @@ eachTanh:
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc030c4 // ldr q4, [x6, #192]
+	WORD $0x3dc03324 // ldr q4, [x25, #192]
 	WORD $0x4e641c05 // bic v5.16b, v0.16b, v4.16b
 	WORD $0x4e641c26 // bic v6.16b, v1.16b, v4.16b
 	WORD $0x4e641c47 // bic v7.16b, v2.16b, v4.16b
 	WORD $0x4e641c64 // bic v4.16b, v3.16b, v4.16b
-	WORD $0x3dc034c8 // ldr q8, [x6, #208]
+	WORD $0x3dc03728 // ldr q8, [x25, #208]
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
@@ -235,8 +235,8 @@ eachTanh:
 	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
 	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
 	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
-	WORD $0x3dc004c9 // ldr q9, [x6, #16]
-	WORD $0x3dc008ca // ldr q10, [x6, #32]
+	WORD $0x3dc00729 // ldr q9, [x25, #16]
+	WORD $0x3dc00b2a // ldr q10, [x25, #32]
 	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
 	WORD $0x4e2accab // fmla v11.4s, v5.4s, v10.4s
 	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
@@ -249,18 +249,18 @@ eachTanh:
 	WORD $0x4ea9d590 // fsub v16.4s, v12.4s, v9.4s
 	WORD $0x4ea9d5b1 // fsub v17.4s, v13.4s, v9.4s
 	WORD $0x4ea9d5c9 // fsub v9.4s, v14.4s, v9.4s
-	WORD $0x3dc00cd2 // ldr q18, [x6, #48]
+	WORD $0x3dc00f32 // ldr q18, [x25, #48]
 	WORD $0x4e32cde5 // fmla v5.4s, v15.4s, v18.4s
 	WORD $0x4e32ce06 // fmla v6.4s, v16.4s, v18.4s
 	WORD $0x4e32ce27 // fmla v7.4s, v17.4s, v18.4s
 	WORD $0x4e32cd24 // fmla v4.4s, v9.4s, v18.4s
-	WORD $0x3dc010d3 // ldr q19, [x6, #64]
+	WORD $0x3dc01333 // ldr q19, [x25, #64]
 	WORD $0x4e33cde5 // fmla v5.4s, v15.4s, v19.4s
 	WORD $0x4e33ce06 // fmla v6.4s, v16.4s, v19.4s
 	WORD $0x4e33ce27 // fmla v7.4s, v17.4s, v19.4s
 	WORD $0x4e33cd24 // fmla v4.4s, v9.4s, v19.4s
-	WORD $0x3dc014d4 // ldr q20, [x6, #80]
-	WORD $0x3dc018d5 // ldr q21, [x6, #96]
+	WORD $0x3dc01734 // ldr q20, [x25, #80]
+	WORD $0x3dc01b35 // ldr q21, [x25, #96]
 	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
 	WORD $0x4e25ce96 // fmla v22.4s, v20.4s, v5.4s
 	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
@@ -268,7 +268,7 @@ eachTanh:
 	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
 	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
 	WORD $0x4e24ce95 // fmla v21.4s, v20.4s, v4.4s
-	WORD $0x3dc01cd9 // ldr q25, [x6, #112]
+	WORD $0x3dc01f39 // ldr q25, [x25, #112]
 	WORD $0x4eb91f3a // orr v26.16b, v25.16b, v25.16b
 	WORD $0x4e25ceda // fmla v26.4s, v22.4s, v5.4s
 	WORD $0x4eb91f3b // orr v27.16b, v25.16b, v25.16b
@@ -276,7 +276,7 @@ eachTanh:
 	WORD $0x4eb91f3c // orr v28.16b, v25.16b, v25.16b
 	WORD $0x4e27cf1c // fmla v28.4s, v24.4s, v7.4s
 	WORD $0x4e24ceb9 // fmla v25.4s, v21.4s, v4.4s
-	WORD $0x3dc020dd // ldr q29, [x6, #128]
+	WORD $0x3dc0233d // ldr q29, [x25, #128]
 	WORD $0x4ebd1fbe // orr v30.16b, v29.16b, v29.16b
 	WORD $0x4e25cf5e // fmla v30.4s, v26.4s, v5.4s
 	WORD $0x4ebd1fbf // orr v31.16b, v29.16b, v29.16b
@@ -284,7 +284,7 @@ eachTanh:
 	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
 	WORD $0x4e27cf88 // fmla v8.4s, v28.4s, v7.4s
 	WORD $0x4e24cf3d // fmla v29.4s, v25.4s, v4.4s
-	WORD $0x3dc024ca // ldr q10, [x6, #144]
+	WORD $0x3dc0272a // ldr q10, [x25, #144]
 	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
 	WORD $0x4e25cfd2 // fmla v18.4s, v30.4s, v5.4s
 	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
@@ -304,12 +304,12 @@ eachTanh:
 	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x3dc028d6 // ldr q22, [x6, #160]
+	WORD $0x3dc02b36 // ldr q22, [x25, #160]
 	WORD $0x4eb6856b // add v11.4s, v11.4s, v22.4s
 	WORD $0x4eb6858c // add v12.4s, v12.4s, v22.4s
 	WORD $0x4eb685ad // add v13.4s, v13.4s, v22.4s
 	WORD $0x4eb685ce // add v14.4s, v14.4s, v22.4s
-	WORD $0x3dc028d7 // ldr q23, [x6, #160]
+	WORD $0x3dc02b37 // ldr q23, [x25, #160]
 	WORD $0x4eb7d578 // fsub v24.4s, v11.4s, v23.4s
 	WORD $0x4eb7d595 // fsub v21.4s, v12.4s, v23.4s
 	WORD $0x4eb7d5ba // fsub v26.4s, v13.4s, v23.4s
@@ -318,7 +318,7 @@ eachTanh:
 	WORD $0x4e2cccd5 // fmla v21.4s, v6.4s, v12.4s
 	WORD $0x4e2dccfa // fmla v26.4s, v7.4s, v13.4s
 	WORD $0x4e2ecc97 // fmla v23.4s, v4.4s, v14.4s
-	WORD $0x3dc038db // ldr q27, [x6, #224]
+	WORD $0x3dc03b3b // ldr q27, [x25, #224]
 	WORD $0x4e3bd71c // fadd v28.4s, v24.4s, v27.4s
 	WORD $0x4e3bd6b9 // fadd v25.4s, v21.4s, v27.4s
 	WORD $0x4e3bd75e // fadd v30.4s, v26.4s, v27.4s
@@ -327,7 +327,7 @@ eachTanh:
 	WORD $0x6e39feb5 // fdiv v21.4s, v21.4s, v25.4s
 	WORD $0x6e3eff5a // fdiv v26.4s, v26.4s, v30.4s
 	WORD $0x6e3bfef7 // fdiv v23.4s, v23.4s, v27.4s
-	WORD $0x3dc030df // ldr q31, [x6, #192]
+	WORD $0x3dc0333f // ldr q31, [x25, #192]
 	WORD $0x4e7f1f18 // bic v24.16b, v24.16b, v31.16b
 	WORD $0x4e7f1eb5 // bic v21.16b, v21.16b, v31.16b
 	WORD $0x4e7f1f5a // bic v26.16b, v26.16b, v31.16b
@@ -355,23 +355,23 @@ eachSigmoid:
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc030c4 // ldr q4, [x6, #192]
+	WORD $0x3dc03324 // ldr q4, [x25, #192]
 	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
 	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
 	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	WORD $0x3dc03cc5 // ldr q5, [x6, #240]
+	WORD $0x3dc03f25 // ldr q5, [x25, #240]
 	WORD $0x4e25f400 // fmax v0.4s, v0.4s, v5.4s
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	WORD $0x4e25f442 // fmax v2.4s, v2.4s, v5.4s
 	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
-	WORD $0x3dc040c6 // ldr q6, [x6, #256]
+	WORD $0x3dc04326 // ldr q6, [x25, #256]
 	WORD $0x4ea6f400 // fmin v0.4s, v0.4s, v6.4s
 	WORD $0x4ea6f421 // fmin v1.4s, v1.4s, v6.4s
 	WORD $0x4ea6f442 // fmin v2.4s, v2.4s, v6.4s
 	WORD $0x4ea6f463 // fmin v3.4s, v3.4s, v6.4s
-	WORD $0x3dc004c7 // ldr q7, [x6, #16]
-	WORD $0x3dc008c8 // ldr q8, [x6, #32]
+	WORD $0x3dc00727 // ldr q7, [x25, #16]
+	WORD $0x3dc00b28 // ldr q8, [x25, #32]
 	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
 	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
 	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
@@ -384,18 +384,18 @@ eachSigmoid:
 	WORD $0x4ea7d54e // fsub v14.4s, v10.4s, v7.4s
 	WORD $0x4ea7d56f // fsub v15.4s, v11.4s, v7.4s
 	WORD $0x4ea7d587 // fsub v7.4s, v12.4s, v7.4s
-	WORD $0x3dc00cd0 // ldr q16, [x6, #48]
+	WORD $0x3dc00f30 // ldr q16, [x25, #48]
 	WORD $0x4e30cda0 // fmla v0.4s, v13.4s, v16.4s
 	WORD $0x4e30cdc1 // fmla v1.4s, v14.4s, v16.4s
 	WORD $0x4e30cde2 // fmla v2.4s, v15.4s, v16.4s
 	WORD $0x4e30cce3 // fmla v3.4s, v7.4s, v16.4s
-	WORD $0x3dc010d1 // ldr q17, [x6, #64]
+	WORD $0x3dc01331 // ldr q17, [x25, #64]
 	WORD $0x4e31cda0 // fmla v0.4s, v13.4s, v17.4s
 	WORD $0x4e31cdc1 // fmla v1.4s, v14.4s, v17.4s
 	WORD $0x4e31cde2 // fmla v2.4s, v15.4s, v17.4s
 	WORD $0x4e31cce3 // fmla v3.4s, v7.4s, v17.4s
-	WORD $0x3dc014d2 // ldr q18, [x6, #80]
-	WORD $0x3dc018d3 // ldr q19, [x6, #96]
+	WORD $0x3dc01732 // ldr q18, [x25, #80]
+	WORD $0x3dc01b33 // ldr q19, [x25, #96]
 	WORD $0x4eb31e74 // orr v20.16b, v19.16b, v19.16b
 	WORD $0x4e20ce54 // fmla v20.4s, v18.4s, v0.4s
 	WORD $0x4eb31e75 // orr v21.16b, v19.16b, v19.16b
@@ -403,7 +403,7 @@ eachSigmoid:
 	WORD $0x4eb31e76 // orr v22.16b, v19.16b, v19.16b
 	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
 	WORD $0x4e23ce53 // fmla v19.4s, v18.4s, v3.4s
-	WORD $0x3dc01cd7 // ldr q23, [x6, #112]
+	WORD $0x3dc01f37 // ldr q23, [x25, #112]
 	WORD $0x4eb71ef8 // orr v24.16b, v23.16b, v23.16b
 	WORD $0x4e20ce98 // fmla v24.4s, v20.4s, v0.4s
 	WORD $0x4eb71ef9 // orr v25.16b, v23.16b, v23.16b
@@ -411,7 +411,7 @@ eachSigmoid:
 	WORD $0x4eb71efa // orr v26.16b, v23.16b, v23.16b
 	WORD $0x4e22ceda // fmla v26.4s, v22.4s, v2.4s
 	WORD $0x4e23ce77 // fmla v23.4s, v19.4s, v3.4s
-	WORD $0x3dc020db // ldr q27, [x6, #128]
+	WORD $0x3dc0233b // ldr q27, [x25, #128]
 	WORD $0x4ebb1f7c // orr v28.16b, v27.16b, v27.16b
 	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
 	WORD $0x4ebb1f7d // orr v29.16b, v27.16b, v27.16b
@@ -419,7 +419,7 @@ eachSigmoid:
 	WORD $0x4ebb1f7e // orr v30.16b, v27.16b, v27.16b
 	WORD $0x4e22cf5e // fmla v30.4s, v26.4s, v2.4s
 	WORD $0x4e23cefb // fmla v27.4s, v23.4s, v3.4s
-	WORD $0x3dc024df // ldr q31, [x6, #144]
+	WORD $0x3dc0273f // ldr q31, [x25, #144]
 	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
 	WORD $0x4e20cf84 // fmla v4.4s, v28.4s, v0.4s
 	WORD $0x4ebf1fe5 // orr v5.16b, v31.16b, v31.16b
@@ -435,7 +435,7 @@ eachSigmoid:
 	WORD $0x4e25ce01 // fmla v1.4s, v16.4s, v5.4s
 	WORD $0x4e26cda2 // fmla v2.4s, v13.4s, v6.4s
 	WORD $0x4e3fcdc3 // fmla v3.4s, v14.4s, v31.4s
-	WORD $0x3dc004cf // ldr q15, [x6, #16]
+	WORD $0x3dc0072f // ldr q15, [x25, #16]
 	WORD $0x6eaf8529 // sub v9.4s, v9.4s, v15.4s
 	WORD $0x6eaf854a // sub v10.4s, v10.4s, v15.4s
 	WORD $0x6eaf856b // sub v11.4s, v11.4s, v15.4s
@@ -444,7 +444,7 @@ eachSigmoid:
 	WORD $0x4f3f0551 // sshr v17.4s, v10.4s, #1
 	WORD $0x4f3f0572 // sshr v18.4s, v11.4s, #1
 	WORD $0x4f3f0594 // sshr v20.4s, v12.4s, #1
-	WORD $0x3dc028d5 // ldr q21, [x6, #160]
+	WORD $0x3dc02b35 // ldr q21, [x25, #160]
 	WORD $0x4e35d400 // fadd v0.4s, v0.4s, v21.4s
 	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
 	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
@@ -453,7 +453,7 @@ eachSigmoid:
 	WORD $0x4f375633 // shl v19.4s, v17.4s, #23
 	WORD $0x4f375658 // shl v24.4s, v18.4s, #23
 	WORD $0x4f375699 // shl v25.4s, v20.4s, #23
-	WORD $0x3dc028da // ldr q26, [x6, #160]
+	WORD $0x3dc02b3a // ldr q26, [x25, #160]
 	WORD $0x4eba86d6 // add v22.4s, v22.4s, v26.4s
 	WORD $0x4eba8673 // add v19.4s, v19.4s, v26.4s
 	WORD $0x4eba8718 // add v24.4s, v24.4s, v26.4s
@@ -470,7 +470,7 @@ eachSigmoid:
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x3dc028d7 // ldr q23, [x6, #160]
+	WORD $0x3dc02b37 // ldr q23, [x25, #160]
 	WORD $0x4eb78529 // add v9.4s, v9.4s, v23.4s
 	WORD $0x4eb7854a // add v10.4s, v10.4s, v23.4s
 	WORD $0x4eb7856b // add v11.4s, v11.4s, v23.4s
@@ -479,7 +479,7 @@ eachSigmoid:
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
 	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
 	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
-	WORD $0x3dc028dc // ldr q28, [x6, #160]
+	WORD $0x3dc02b3c // ldr q28, [x25, #160]
 	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
 	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
 	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
@@ -503,23 +503,23 @@ eachSwish:
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc030c4 // ldr q4, [x6, #192]
+	WORD $0x3dc03324 // ldr q4, [x25, #192]
 	WORD $0x6e241c00 // eor v0.16b, v0.16b, v4.16b
 	WORD $0x6e241c21 // eor v1.16b, v1.16b, v4.16b
 	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	WORD $0x3dc03cc5 // ldr q5, [x6, #240]
+	WORD $0x3dc03f25 // ldr q5, [x25, #240]
 	WORD $0x4e25f400 // fmax v0.4s, v0.4s, v5.4s
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	WORD $0x4e25f442 // fmax v2.4s, v2.4s, v5.4s
 	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
-	WORD $0x3dc040c6 // ldr q6, [x6, #256]
+	WORD $0x3dc04326 // ldr q6, [x25, #256]
 	WORD $0x4ea6f400 // fmin v0.4s, v0.4s, v6.4s
 	WORD $0x4ea6f421 // fmin v1.4s, v1.4s, v6.4s
 	WORD $0x4ea6f442 // fmin v2.4s, v2.4s, v6.4s
 	WORD $0x4ea6f463 // fmin v3.4s, v3.4s, v6.4s
-	WORD $0x3dc004c7 // ldr q7, [x6, #16]
-	WORD $0x3dc008c8 // ldr q8, [x6, #32]
+	WORD $0x3dc00727 // ldr q7, [x25, #16]
+	WORD $0x3dc00b28 // ldr q8, [x25, #32]
 	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
 	WORD $0x4e28cc09 // fmla v9.4s, v0.4s, v8.4s
 	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
@@ -532,18 +532,18 @@ eachSwish:
 	WORD $0x4ea7d54e // fsub v14.4s, v10.4s, v7.4s
 	WORD $0x4ea7d56f // fsub v15.4s, v11.4s, v7.4s
 	WORD $0x4ea7d587 // fsub v7.4s, v12.4s, v7.4s
-	WORD $0x3dc00cd0 // ldr q16, [x6, #48]
+	WORD $0x3dc00f30 // ldr q16, [x25, #48]
 	WORD $0x4e30cda0 // fmla v0.4s, v13.4s, v16.4s
 	WORD $0x4e30cdc1 // fmla v1.4s, v14.4s, v16.4s
 	WORD $0x4e30cde2 // fmla v2.4s, v15.4s, v16.4s
 	WORD $0x4e30cce3 // fmla v3.4s, v7.4s, v16.4s
-	WORD $0x3dc010d1 // ldr q17, [x6, #64]
+	WORD $0x3dc01331 // ldr q17, [x25, #64]
 	WORD $0x4e31cda0 // fmla v0.4s, v13.4s, v17.4s
 	WORD $0x4e31cdc1 // fmla v1.4s, v14.4s, v17.4s
 	WORD $0x4e31cde2 // fmla v2.4s, v15.4s, v17.4s
 	WORD $0x4e31cce3 // fmla v3.4s, v7.4s, v17.4s
-	WORD $0x3dc014d2 // ldr q18, [x6, #80]
-	WORD $0x3dc018d3 // ldr q19, [x6, #96]
+	WORD $0x3dc01732 // ldr q18, [x25, #80]
+	WORD $0x3dc01b33 // ldr q19, [x25, #96]
 	WORD $0x4eb31e74 // orr v20.16b, v19.16b, v19.16b
 	WORD $0x4e20ce54 // fmla v20.4s, v18.4s, v0.4s
 	WORD $0x4eb31e75 // orr v21.16b, v19.16b, v19.16b
@@ -551,7 +551,7 @@ eachSwish:
 	WORD $0x4eb31e76 // orr v22.16b, v19.16b, v19.16b
 	WORD $0x4e22ce56 // fmla v22.4s, v18.4s, v2.4s
 	WORD $0x4e23ce53 // fmla v19.4s, v18.4s, v3.4s
-	WORD $0x3dc01cd7 // ldr q23, [x6, #112]
+	WORD $0x3dc01f37 // ldr q23, [x25, #112]
 	WORD $0x4eb71ef8 // orr v24.16b, v23.16b, v23.16b
 	WORD $0x4e20ce98 // fmla v24.4s, v20.4s, v0.4s
 	WORD $0x4eb71ef9 // orr v25.16b, v23.16b, v23.16b
@@ -559,7 +559,7 @@ eachSwish:
 	WORD $0x4eb71efa // orr v26.16b, v23.16b, v23.16b
 	WORD $0x4e22ceda // fmla v26.4s, v22.4s, v2.4s
 	WORD $0x4e23ce77 // fmla v23.4s, v19.4s, v3.4s
-	WORD $0x3dc020db // ldr q27, [x6, #128]
+	WORD $0x3dc0233b // ldr q27, [x25, #128]
 	WORD $0x4ebb1f7c // orr v28.16b, v27.16b, v27.16b
 	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
 	WORD $0x4ebb1f7d // orr v29.16b, v27.16b, v27.16b
@@ -567,7 +567,7 @@ eachSwish:
 	WORD $0x4ebb1f7e // orr v30.16b, v27.16b, v27.16b
 	WORD $0x4e22cf5e // fmla v30.4s, v26.4s, v2.4s
 	WORD $0x4e23cefb // fmla v27.4s, v23.4s, v3.4s
-	WORD $0x3dc024df // ldr q31, [x6, #144]
+	WORD $0x3dc0273f // ldr q31, [x25, #144]
 	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
 	WORD $0x4e20cf84 // fmla v4.4s, v28.4s, v0.4s
 	WORD $0x4ebf1fe5 // orr v5.16b, v31.16b, v31.16b
@@ -583,7 +583,7 @@ eachSwish:
 	WORD $0x4e25ce01 // fmla v1.4s, v16.4s, v5.4s
 	WORD $0x4e26cda2 // fmla v2.4s, v13.4s, v6.4s
 	WORD $0x4e3fcdc3 // fmla v3.4s, v14.4s, v31.4s
-	WORD $0x3dc004cf // ldr q15, [x6, #16]
+	WORD $0x3dc0072f // ldr q15, [x25, #16]
 	WORD $0x6eaf8529 // sub v9.4s, v9.4s, v15.4s
 	WORD $0x6eaf854a // sub v10.4s, v10.4s, v15.4s
 	WORD $0x6eaf856b // sub v11.4s, v11.4s, v15.4s
@@ -592,7 +592,7 @@ eachSwish:
 	WORD $0x4f3f0551 // sshr v17.4s, v10.4s, #1
 	WORD $0x4f3f0572 // sshr v18.4s, v11.4s, #1
 	WORD $0x4f3f0594 // sshr v20.4s, v12.4s, #1
-	WORD $0x3dc028d5 // ldr q21, [x6, #160]
+	WORD $0x3dc02b35 // ldr q21, [x25, #160]
 	WORD $0x4e35d400 // fadd v0.4s, v0.4s, v21.4s
 	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
 	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
@@ -601,7 +601,7 @@ eachSwish:
 	WORD $0x4f375633 // shl v19.4s, v17.4s, #23
 	WORD $0x4f375658 // shl v24.4s, v18.4s, #23
 	WORD $0x4f375699 // shl v25.4s, v20.4s, #23
-	WORD $0x3dc028da // ldr q26, [x6, #160]
+	WORD $0x3dc02b3a // ldr q26, [x25, #160]
 	WORD $0x4eba86d6 // add v22.4s, v22.4s, v26.4s
 	WORD $0x4eba8673 // add v19.4s, v19.4s, v26.4s
 	WORD $0x4eba8718 // add v24.4s, v24.4s, v26.4s
@@ -618,7 +618,7 @@ eachSwish:
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x3dc028d7 // ldr q23, [x6, #160]
+	WORD $0x3dc02b37 // ldr q23, [x25, #160]
 	WORD $0x4eb78529 // add v9.4s, v9.4s, v23.4s
 	WORD $0x4eb7854a // add v10.4s, v10.4s, v23.4s
 	WORD $0x4eb7856b // add v11.4s, v11.4s, v23.4s
@@ -627,7 +627,7 @@ eachSwish:
 	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
 	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
 	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
-	WORD $0x3dc028dc // ldr q28, [x6, #160]
+	WORD $0x3dc02b3c // ldr q28, [x25, #160]
 	WORD $0x4e3cd400 // fadd v0.4s, v0.4s, v28.4s
 	WORD $0x4e3cd421 // fadd v1.4s, v1.4s, v28.4s
 	WORD $0x4e3cd442 // fadd v2.4s, v2.4s, v28.4s
@@ -659,18 +659,18 @@ eachExp:
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc03cc4 // ldr q4, [x6, #240]
+	WORD $0x3dc03f24 // ldr q4, [x25, #240]
 	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	WORD $0x3dc040c5 // ldr q5, [x6, #256]
+	WORD $0x3dc04325 // ldr q5, [x25, #256]
 	WORD $0x4ea5f400 // fmin v0.4s, v0.4s, v5.4s
 	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
 	WORD $0x4ea5f442 // fmin v2.4s, v2.4s, v5.4s
 	WORD $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
-	WORD $0x3dc004c6 // ldr q6, [x6, #16]
-	WORD $0x3dc008c7 // ldr q7, [x6, #32]
+	WORD $0x3dc00726 // ldr q6, [x25, #16]
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
 	WORD $0x4ea61cc8 // orr v8.16b, v6.16b, v6.16b
 	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
 	WORD $0x4ea61cc9 // orr v9.16b, v6.16b, v6.16b
@@ -683,18 +683,18 @@ eachExp:
 	WORD $0x4ea6d52d // fsub v13.4s, v9.4s, v6.4s
 	WORD $0x4ea6d54e // fsub v14.4s, v10.4s, v6.4s
 	WORD $0x4ea6d566 // fsub v6.4s, v11.4s, v6.4s
-	WORD $0x3dc00ccf // ldr q15, [x6, #48]
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
 	WORD $0x4e2fcd80 // fmla v0.4s, v12.4s, v15.4s
 	WORD $0x4e2fcda1 // fmla v1.4s, v13.4s, v15.4s
 	WORD $0x4e2fcdc2 // fmla v2.4s, v14.4s, v15.4s
 	WORD $0x4e2fccc3 // fmla v3.4s, v6.4s, v15.4s
-	WORD $0x3dc010d0 // ldr q16, [x6, #64]
+	WORD $0x3dc01330 // ldr q16, [x25, #64]
 	WORD $0x4e30cd80 // fmla v0.4s, v12.4s, v16.4s
 	WORD $0x4e30cda1 // fmla v1.4s, v13.4s, v16.4s
 	WORD $0x4e30cdc2 // fmla v2.4s, v14.4s, v16.4s
 	WORD $0x4e30ccc3 // fmla v3.4s, v6.4s, v16.4s
-	WORD $0x3dc014d1 // ldr q17, [x6, #80]
-	WORD $0x3dc018d2 // ldr q18, [x6, #96]
+	WORD $0x3dc01731 // ldr q17, [x25, #80]
+	WORD $0x3dc01b32 // ldr q18, [x25, #96]
 	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
 	WORD $0x4e20ce33 // fmla v19.4s, v17.4s, v0.4s
 	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
@@ -702,7 +702,7 @@ eachExp:
 	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
 	WORD $0x4e22ce35 // fmla v21.4s, v17.4s, v2.4s
 	WORD $0x4e23ce32 // fmla v18.4s, v17.4s, v3.4s
-	WORD $0x3dc01cd6 // ldr q22, [x6, #112]
+	WORD $0x3dc01f36 // ldr q22, [x25, #112]
 	WORD $0x4eb61ed7 // orr v23.16b, v22.16b, v22.16b
 	WORD $0x4e20ce77 // fmla v23.4s, v19.4s, v0.4s
 	WORD $0x4eb61ed8 // orr v24.16b, v22.16b, v22.16b
@@ -710,7 +710,7 @@ eachExp:
 	WORD $0x4eb61ed9 // orr v25.16b, v22.16b, v22.16b
 	WORD $0x4e22ceb9 // fmla v25.4s, v21.4s, v2.4s
 	WORD $0x4e23ce56 // fmla v22.4s, v18.4s, v3.4s
-	WORD $0x3dc020da // ldr q26, [x6, #128]
+	WORD $0x3dc0233a // ldr q26, [x25, #128]
 	WORD $0x4eba1f5b // orr v27.16b, v26.16b, v26.16b
 	WORD $0x4e20cefb // fmla v27.4s, v23.4s, v0.4s
 	WORD $0x4eba1f5c // orr v28.16b, v26.16b, v26.16b
@@ -718,7 +718,7 @@ eachExp:
 	WORD $0x4eba1f5d // orr v29.16b, v26.16b, v26.16b
 	WORD $0x4e22cf3d // fmla v29.4s, v25.4s, v2.4s
 	WORD $0x4e23ceda // fmla v26.4s, v22.4s, v3.4s
-	WORD $0x3dc024de // ldr q30, [x6, #144]
+	WORD $0x3dc0273e // ldr q30, [x25, #144]
 	WORD $0x4ebe1fdf // orr v31.16b, v30.16b, v30.16b
 	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
 	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
@@ -734,7 +734,7 @@ eachExp:
 	WORD $0x4e24cde1 // fmla v1.4s, v15.4s, v4.4s
 	WORD $0x4e25cd82 // fmla v2.4s, v12.4s, v5.4s
 	WORD $0x4e3ecda3 // fmla v3.4s, v13.4s, v30.4s
-	WORD $0x3dc004ce // ldr q14, [x6, #16]
+	WORD $0x3dc0072e // ldr q14, [x25, #16]
 	WORD $0x6eae8508 // sub v8.4s, v8.4s, v14.4s
 	WORD $0x6eae8529 // sub v9.4s, v9.4s, v14.4s
 	WORD $0x6eae854a // sub v10.4s, v10.4s, v14.4s
@@ -743,7 +743,7 @@ eachExp:
 	WORD $0x4f3f0530 // sshr v16.4s, v9.4s, #1
 	WORD $0x4f3f0551 // sshr v17.4s, v10.4s, #1
 	WORD $0x4f3f0573 // sshr v19.4s, v11.4s, #1
-	WORD $0x3dc028d4 // ldr q20, [x6, #160]
+	WORD $0x3dc02b34 // ldr q20, [x25, #160]
 	WORD $0x4e34d400 // fadd v0.4s, v0.4s, v20.4s
 	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
 	WORD $0x4e34d442 // fadd v2.4s, v2.4s, v20.4s
@@ -752,7 +752,7 @@ eachExp:
 	WORD $0x4f375612 // shl v18.4s, v16.4s, #23
 	WORD $0x4f375637 // shl v23.4s, v17.4s, #23
 	WORD $0x4f375678 // shl v24.4s, v19.4s, #23
-	WORD $0x3dc028d9 // ldr q25, [x6, #160]
+	WORD $0x3dc02b39 // ldr q25, [x25, #160]
 	WORD $0x4eb986b5 // add v21.4s, v21.4s, v25.4s
 	WORD $0x4eb98652 // add v18.4s, v18.4s, v25.4s
 	WORD $0x4eb986f7 // add v23.4s, v23.4s, v25.4s
@@ -769,7 +769,7 @@ eachExp:
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x3dc028d6 // ldr q22, [x6, #160]
+	WORD $0x3dc02b36 // ldr q22, [x25, #160]
 	WORD $0x4eb68508 // add v8.4s, v8.4s, v22.4s
 	WORD $0x4eb68529 // add v9.4s, v9.4s, v22.4s
 	WORD $0x4eb6854a // add v10.4s, v10.4s, v22.4s
@@ -797,7 +797,7 @@ eachLeakyRelu:
 	WORD $0x6e22dc06 // fmul v6.4s, v0.4s, v2.4s
 	WORD $0x6e23dc07 // fmul v7.4s, v0.4s, v3.4s
 	WORD $0x6e24dc08 // fmul v8.4s, v0.4s, v4.4s
-	WORD $0x3dc02cc9 // ldr q9, [x6, #176]
+	WORD $0x3dc02f29 // ldr q9, [x25, #176]
 	WORD $0x6e21e52a // fcmge v10.4s, v9.4s, v1.4s
 	WORD $0x6e22e52b // fcmge v11.4s, v9.4s, v2.4s
 	WORD $0x6e23e52c // fcmge v12.4s, v9.4s, v3.4s
@@ -821,13 +821,13 @@ eachSelu:
 	WORD $0x3dc00463 // ldr q3, [x3, #16]
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
 	WORD $0x3dc00c65 // ldr q5, [x3, #48]
-	WORD $0x3dc000c6 // ldr q6, [x6, #0]
+	WORD $0x3dc00326 // ldr q6, [x25, #0]
 	WORD $0x4e26f447 // fmax v7.4s, v2.4s, v6.4s
 	WORD $0x4e26f468 // fmax v8.4s, v3.4s, v6.4s
 	WORD $0x4e26f489 // fmax v9.4s, v4.4s, v6.4s
 	WORD $0x4e26f4a6 // fmax v6.4s, v5.4s, v6.4s
-	WORD $0x3dc004ca // ldr q10, [x6, #16]
-	WORD $0x3dc008cb // ldr q11, [x6, #32]
+	WORD $0x3dc0072a // ldr q10, [x25, #16]
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
 	WORD $0x4e2bccec // fmla v12.4s, v7.4s, v11.4s
 	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
@@ -840,18 +840,18 @@ eachSelu:
 	WORD $0x4eaad5b1 // fsub v17.4s, v13.4s, v10.4s
 	WORD $0x4eaad5d2 // fsub v18.4s, v14.4s, v10.4s
 	WORD $0x4eaad5ea // fsub v10.4s, v15.4s, v10.4s
-	WORD $0x3dc00cd3 // ldr q19, [x6, #48]
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
 	WORD $0x4e33ce07 // fmla v7.4s, v16.4s, v19.4s
 	WORD $0x4e33ce28 // fmla v8.4s, v17.4s, v19.4s
 	WORD $0x4e33ce49 // fmla v9.4s, v18.4s, v19.4s
 	WORD $0x4e33cd46 // fmla v6.4s, v10.4s, v19.4s
-	WORD $0x3dc010d4 // ldr q20, [x6, #64]
+	WORD $0x3dc01334 // ldr q20, [x25, #64]
 	WORD $0x4e34ce07 // fmla v7.4s, v16.4s, v20.4s
 	WORD $0x4e34ce28 // fmla v8.4s, v17.4s, v20.4s
 	WORD $0x4e34ce49 // fmla v9.4s, v18.4s, v20.4s
 	WORD $0x4e34cd46 // fmla v6.4s, v10.4s, v20.4s
-	WORD $0x3dc014d5 // ldr q21, [x6, #80]
-	WORD $0x3dc018d6 // ldr q22, [x6, #96]
+	WORD $0x3dc01735 // ldr q21, [x25, #80]
+	WORD $0x3dc01b36 // ldr q22, [x25, #96]
 	WORD $0x4eb61ed7 // orr v23.16b, v22.16b, v22.16b
 	WORD $0x4e27ceb7 // fmla v23.4s, v21.4s, v7.4s
 	WORD $0x4eb61ed8 // orr v24.16b, v22.16b, v22.16b
@@ -859,7 +859,7 @@ eachSelu:
 	WORD $0x4eb61ed9 // orr v25.16b, v22.16b, v22.16b
 	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
 	WORD $0x4e26ceb6 // fmla v22.4s, v21.4s, v6.4s
-	WORD $0x3dc01cda // ldr q26, [x6, #112]
+	WORD $0x3dc01f3a // ldr q26, [x25, #112]
 	WORD $0x4eba1f5b // orr v27.16b, v26.16b, v26.16b
 	WORD $0x4e27cefb // fmla v27.4s, v23.4s, v7.4s
 	WORD $0x4eba1f5c // orr v28.16b, v26.16b, v26.16b
@@ -867,7 +867,7 @@ eachSelu:
 	WORD $0x4eba1f5d // orr v29.16b, v26.16b, v26.16b
 	WORD $0x4e29cf3d // fmla v29.4s, v25.4s, v9.4s
 	WORD $0x4e26ceda // fmla v26.4s, v22.4s, v6.4s
-	WORD $0x3dc020de // ldr q30, [x6, #128]
+	WORD $0x3dc0233e // ldr q30, [x25, #128]
 	WORD $0x4ebe1fdf // orr v31.16b, v30.16b, v30.16b
 	WORD $0x4e27cf7f // fmla v31.4s, v27.4s, v7.4s
 	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
@@ -875,7 +875,7 @@ eachSelu:
 	WORD $0x4ebe1fd3 // orr v19.16b, v30.16b, v30.16b
 	WORD $0x4e29cfb3 // fmla v19.4s, v29.4s, v9.4s
 	WORD $0x4e26cf5e // fmla v30.4s, v26.4s, v6.4s
-	WORD $0x3dc024d0 // ldr q16, [x6, #144]
+	WORD $0x3dc02730 // ldr q16, [x25, #144]
 	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
 	WORD $0x4e27cff1 // fmla v17.4s, v31.4s, v7.4s
 	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
@@ -895,12 +895,12 @@ eachSelu:
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x3dc028d9 // ldr q25, [x6, #160]
+	WORD $0x3dc02b39 // ldr q25, [x25, #160]
 	WORD $0x4eb9858c // add v12.4s, v12.4s, v25.4s
 	WORD $0x4eb985ad // add v13.4s, v13.4s, v25.4s
 	WORD $0x4eb985ce // add v14.4s, v14.4s, v25.4s
 	WORD $0x4eb985ef // add v15.4s, v15.4s, v25.4s
-	WORD $0x3dc028d6 // ldr q22, [x6, #160]
+	WORD $0x3dc02b36 // ldr q22, [x25, #160]
 	WORD $0x4eb6d59b // fsub v27.4s, v12.4s, v22.4s
 	WORD $0x4eb6d5bc // fsub v28.4s, v13.4s, v22.4s
 	WORD $0x4eb6d5dd // fsub v29.4s, v14.4s, v22.4s
@@ -913,7 +913,7 @@ eachSelu:
 	WORD $0x6e3cdc1c // fmul v28.4s, v0.4s, v28.4s
 	WORD $0x6e3ddc1d // fmul v29.4s, v0.4s, v29.4s
 	WORD $0x6e36dc16 // fmul v22.4s, v0.4s, v22.4s
-	WORD $0x3dc02cda // ldr q26, [x6, #176]
+	WORD $0x3dc02f3a // ldr q26, [x25, #176]
 	WORD $0x6e22e75f // fcmge v31.4s, v26.4s, v2.4s
 	WORD $0x6e23e74b // fcmge v11.4s, v26.4s, v3.4s
 	WORD $0x6e24e753 // fcmge v19.4s, v26.4s, v4.4s
@@ -941,23 +941,23 @@ eachSoftplus:
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc030c4 // ldr q4, [x6, #192]
+	WORD $0x3dc03324 // ldr q4, [x25, #192]
 	WORD $0x4ea41c05 // orr v5.16b, v0.16b, v4.16b
 	WORD $0x4ea41c26 // orr v6.16b, v1.16b, v4.16b
 	WORD $0x4ea41c47 // orr v7.16b, v2.16b, v4.16b
 	WORD $0x4ea41c64 // orr v4.16b, v3.16b, v4.16b
-	WORD $0x3dc03cc8 // ldr q8, [x6, #240]
+	WORD $0x3dc03f28 // ldr q8, [x25, #240]
 	WORD $0x4e28f4a5 // fmax v5.4s, v5.4s, v8.4s
 	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
 	WORD $0x4e28f4e7 // fmax v7.4s, v7.4s, v8.4s
 	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
-	WORD $0x3dc040c9 // ldr q9, [x6, #256]
+	WORD $0x3dc04329 // ldr q9, [x25, #256]
 	WORD $0x4ea9f4a5 // fmin v5.4s, v5.4s, v9.4s
 	WORD $0x4ea9f4c6 // fmin v6.4s, v6.4s, v9.4s
 	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
 	WORD $0x4ea9f484 // fmin v4.4s, v4.4s, v9.4s
-	WORD $0x3dc004ca // ldr q10, [x6, #16]
-	WORD $0x3dc008cb // ldr q11, [x6, #32]
+	WORD $0x3dc0072a // ldr q10, [x25, #16]
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
 	WORD $0x4e2bccac // fmla v12.4s, v5.4s, v11.4s
 	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
@@ -970,18 +970,18 @@ eachSoftplus:
 	WORD $0x4eaad5b1 // fsub v17.4s, v13.4s, v10.4s
 	WORD $0x4eaad5d2 // fsub v18.4s, v14.4s, v10.4s
 	WORD $0x4eaad5ea // fsub v10.4s, v15.4s, v10.4s
-	WORD $0x3dc00cd3 // ldr q19, [x6, #48]
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
 	WORD $0x4e33ce05 // fmla v5.4s, v16.4s, v19.4s
 	WORD $0x4e33ce26 // fmla v6.4s, v17.4s, v19.4s
 	WORD $0x4e33ce47 // fmla v7.4s, v18.4s, v19.4s
 	WORD $0x4e33cd44 // fmla v4.4s, v10.4s, v19.4s
-	WORD $0x3dc010d4 // ldr q20, [x6, #64]
+	WORD $0x3dc01334 // ldr q20, [x25, #64]
 	WORD $0x4e34ce05 // fmla v5.4s, v16.4s, v20.4s
 	WORD $0x4e34ce26 // fmla v6.4s, v17.4s, v20.4s
 	WORD $0x4e34ce47 // fmla v7.4s, v18.4s, v20.4s
 	WORD $0x4e34cd44 // fmla v4.4s, v10.4s, v20.4s
-	WORD $0x3dc014d5 // ldr q21, [x6, #80]
-	WORD $0x3dc018d6 // ldr q22, [x6, #96]
+	WORD $0x3dc01735 // ldr q21, [x25, #80]
+	WORD $0x3dc01b36 // ldr q22, [x25, #96]
 	WORD $0x4eb61ed7 // orr v23.16b, v22.16b, v22.16b
 	WORD $0x4e25ceb7 // fmla v23.4s, v21.4s, v5.4s
 	WORD $0x4eb61ed8 // orr v24.16b, v22.16b, v22.16b
@@ -989,7 +989,7 @@ eachSoftplus:
 	WORD $0x4eb61ed9 // orr v25.16b, v22.16b, v22.16b
 	WORD $0x4e27ceb9 // fmla v25.4s, v21.4s, v7.4s
 	WORD $0x4e24ceb6 // fmla v22.4s, v21.4s, v4.4s
-	WORD $0x3dc01cda // ldr q26, [x6, #112]
+	WORD $0x3dc01f3a // ldr q26, [x25, #112]
 	WORD $0x4eba1f5b // orr v27.16b, v26.16b, v26.16b
 	WORD $0x4e25cefb // fmla v27.4s, v23.4s, v5.4s
 	WORD $0x4eba1f5c // orr v28.16b, v26.16b, v26.16b
@@ -997,7 +997,7 @@ eachSoftplus:
 	WORD $0x4eba1f5d // orr v29.16b, v26.16b, v26.16b
 	WORD $0x4e27cf3d // fmla v29.4s, v25.4s, v7.4s
 	WORD $0x4e24ceda // fmla v26.4s, v22.4s, v4.4s
-	WORD $0x3dc020de // ldr q30, [x6, #128]
+	WORD $0x3dc0233e // ldr q30, [x25, #128]
 	WORD $0x4ebe1fdf // orr v31.16b, v30.16b, v30.16b
 	WORD $0x4e25cf7f // fmla v31.4s, v27.4s, v5.4s
 	WORD $0x4ebe1fc8 // orr v8.16b, v30.16b, v30.16b
@@ -1005,7 +1005,7 @@ eachSoftplus:
 	WORD $0x4ebe1fc9 // orr v9.16b, v30.16b, v30.16b
 	WORD $0x4e27cfa9 // fmla v9.4s, v29.4s, v7.4s
 	WORD $0x4e24cf5e // fmla v30.4s, v26.4s, v4.4s
-	WORD $0x3dc024cb // ldr q11, [x6, #144]
+	WORD $0x3dc0272b // ldr q11, [x25, #144]
 	WORD $0x4eab1d73 // orr v19.16b, v11.16b, v11.16b
 	WORD $0x4e25cff3 // fmla v19.4s, v31.4s, v5.4s
 	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
@@ -1021,7 +1021,7 @@ eachSoftplus:
 	WORD $0x4e30cd46 // fmla v6.4s, v10.4s, v16.4s
 	WORD $0x4e31ce87 // fmla v7.4s, v20.4s, v17.4s
 	WORD $0x4e2bcea4 // fmla v4.4s, v21.4s, v11.4s
-	WORD $0x3dc004d7 // ldr q23, [x6, #16]
+	WORD $0x3dc00737 // ldr q23, [x25, #16]
 	WORD $0x6eb7858c // sub v12.4s, v12.4s, v23.4s
 	WORD $0x6eb785ad // sub v13.4s, v13.4s, v23.4s
 	WORD $0x6eb785ce // sub v14.4s, v14.4s, v23.4s
@@ -1030,7 +1030,7 @@ eachSoftplus:
 	WORD $0x4f3f05b9 // sshr v25.4s, v13.4s, #1
 	WORD $0x4f3f05d6 // sshr v22.4s, v14.4s, #1
 	WORD $0x4f3f05fb // sshr v27.4s, v15.4s, #1
-	WORD $0x3dc028dc // ldr q28, [x6, #160]
+	WORD $0x3dc02b3c // ldr q28, [x25, #160]
 	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
 	WORD $0x4e3cd4c6 // fadd v6.4s, v6.4s, v28.4s
 	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
@@ -1039,7 +1039,7 @@ eachSoftplus:
 	WORD $0x4f37573a // shl v26.4s, v25.4s, #23
 	WORD $0x4f3756df // shl v31.4s, v22.4s, #23
 	WORD $0x4f375768 // shl v8.4s, v27.4s, #23
-	WORD $0x3dc028c9 // ldr q9, [x6, #160]
+	WORD $0x3dc02b29 // ldr q9, [x25, #160]
 	WORD $0x4ea987bd // add v29.4s, v29.4s, v9.4s
 	WORD $0x4ea9875a // add v26.4s, v26.4s, v9.4s
 	WORD $0x4ea987ff // add v31.4s, v31.4s, v9.4s
@@ -1056,7 +1056,7 @@ eachSoftplus:
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x3dc028de // ldr q30, [x6, #160]
+	WORD $0x3dc02b3e // ldr q30, [x25, #160]
 	WORD $0x4ebe858c // add v12.4s, v12.4s, v30.4s
 	WORD $0x4ebe85ad // add v13.4s, v13.4s, v30.4s
 	WORD $0x4ebe85ce // add v14.4s, v14.4s, v30.4s
@@ -1065,12 +1065,12 @@ eachSoftplus:
 	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
 	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
 	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
-	WORD $0x3dc038d2 // ldr q18, [x6, #224]
+	WORD $0x3dc03b32 // ldr q18, [x25, #224]
 	WORD $0x4e32d4b3 // fadd v19.4s, v5.4s, v18.4s
 	WORD $0x4e32d4ca // fadd v10.4s, v6.4s, v18.4s
 	WORD $0x4e32d4f0 // fadd v16.4s, v7.4s, v18.4s
 	WORD $0x4e32d492 // fadd v18.4s, v4.4s, v18.4s
-	WORD $0x3dc028d4 // ldr q20, [x6, #160]
+	WORD $0x3dc02b34 // ldr q20, [x25, #160]
 	WORD $0x6e33fe93 // fdiv v19.4s, v20.4s, v19.4s
 	WORD $0x6e2afe8a // fdiv v10.4s, v20.4s, v10.4s
 	WORD $0x6e30fe90 // fdiv v16.4s, v20.4s, v16.4s
@@ -1083,8 +1083,8 @@ eachSoftplus:
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
-	WORD $0x3dc044dc // ldr q28, [x6, #272]
-	WORD $0x3dc048c9 // ldr q9, [x6, #288]
+	WORD $0x3dc0473c // ldr q28, [x25, #272]
+	WORD $0x3dc04b29 // ldr q9, [x25, #288]
 	WORD $0x4ea91d3d // orr v29.16b, v9.16b, v9.16b
 	WORD $0x4e31cf9d // fmla v29.4s, v28.4s, v17.4s
 	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
@@ -1092,7 +1092,7 @@ eachSoftplus:
 	WORD $0x4ea91d3f // orr v31.16b, v9.16b, v9.16b
 	WORD $0x4e2bcf9f // fmla v31.4s, v28.4s, v11.4s
 	WORD $0x4e37cf89 // fmla v9.4s, v28.4s, v23.4s
-	WORD $0x3dc04cc8 // ldr q8, [x6, #304]
+	WORD $0x3dc04f28 // ldr q8, [x25, #304]
 	WORD $0x4ea81d18 // orr v24.16b, v8.16b, v8.16b
 	WORD $0x4e31cfb8 // fmla v24.4s, v29.4s, v17.4s
 	WORD $0x4ea81d19 // orr v25.16b, v8.16b, v8.16b
@@ -1100,7 +1100,7 @@ eachSoftplus:
 	WORD $0x4ea81d16 // orr v22.16b, v8.16b, v8.16b
 	WORD $0x4e2bcff6 // fmla v22.4s, v31.4s, v11.4s
 	WORD $0x4e37cd28 // fmla v8.4s, v9.4s, v23.4s
-	WORD $0x3dc050db // ldr q27, [x6, #320]
+	WORD $0x3dc0533b // ldr q27, [x25, #320]
 	WORD $0x4ebb1f7e // orr v30.16b, v27.16b, v27.16b
 	WORD $0x4e31cf1e // fmla v30.4s, v24.4s, v17.4s
 	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
@@ -1108,7 +1108,7 @@ eachSoftplus:
 	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
 	WORD $0x4e2bcecd // fmla v13.4s, v22.4s, v11.4s
 	WORD $0x4e37cd1b // fmla v27.4s, v8.4s, v23.4s
-	WORD $0x3dc054ce // ldr q14, [x6, #336]
+	WORD $0x3dc0572e // ldr q14, [x25, #336]
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e31cfcf // fmla v15.4s, v30.4s, v17.4s
 	WORD $0x4eae1dd2 // orr v18.16b, v14.16b, v14.16b
@@ -1116,7 +1116,7 @@ eachSoftplus:
 	WORD $0x4eae1ddc // orr v28.16b, v14.16b, v14.16b
 	WORD $0x4e2bcdbc // fmla v28.4s, v13.4s, v11.4s
 	WORD $0x4e37cf6e // fmla v14.4s, v27.4s, v23.4s
-	WORD $0x3dc038dd // ldr q29, [x6, #224]
+	WORD $0x3dc03b3d // ldr q29, [x25, #224]
 	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
 	WORD $0x4e31cdfa // fmla v26.4s, v15.4s, v17.4s
 	WORD $0x4ebd1fbf // orr v31.16b, v29.16b, v29.16b
@@ -1128,7 +1128,7 @@ eachSoftplus:
 	WORD $0x6e3fdd4a // fmul v10.4s, v10.4s, v31.4s
 	WORD $0x6e29de10 // fmul v16.4s, v16.4s, v9.4s
 	WORD $0x6e3dde94 // fmul v20.4s, v20.4s, v29.4s
-	WORD $0x3dc02cd8 // ldr q24, [x6, #176]
+	WORD $0x3dc02f38 // ldr q24, [x25, #176]
 	WORD $0x6ea0e719 // fcmgt v25.4s, v24.4s, v0.4s
 	WORD $0x6ea1e716 // fcmgt v22.4s, v24.4s, v1.4s
 	WORD $0x6ea2e708 // fcmgt v8.4s, v24.4s, v2.4s
@@ -1156,23 +1156,23 @@ eachMish:
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc030c4 // ldr q4, [x6, #192]
+	WORD $0x3dc03324 // ldr q4, [x25, #192]
 	WORD $0x4ea41c05 // orr v5.16b, v0.16b, v4.16b
 	WORD $0x4ea41c26 // orr v6.16b, v1.16b, v4.16b
 	WORD $0x4ea41c47 // orr v7.16b, v2.16b, v4.16b
 	WORD $0x4ea41c64 // orr v4.16b, v3.16b, v4.16b
-	WORD $0x3dc03cc8 // ldr q8, [x6, #240]
+	WORD $0x3dc03f28 // ldr q8, [x25, #240]
 	WORD $0x4e28f4a5 // fmax v5.4s, v5.4s, v8.4s
 	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
 	WORD $0x4e28f4e7 // fmax v7.4s, v7.4s, v8.4s
 	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
-	WORD $0x3dc040c9 // ldr q9, [x6, #256]
+	WORD $0x3dc04329 // ldr q9, [x25, #256]
 	WORD $0x4ea9f4a5 // fmin v5.4s, v5.4s, v9.4s
 	WORD $0x4ea9f4c6 // fmin v6.4s, v6.4s, v9.4s
 	WORD $0x4ea9f4e7 // fmin v7.4s, v7.4s, v9.4s
 	WORD $0x4ea9f484 // fmin v4.4s, v4.4s, v9.4s
-	WORD $0x3dc004ca // ldr q10, [x6, #16]
-	WORD $0x3dc008cb // ldr q11, [x6, #32]
+	WORD $0x3dc0072a // ldr q10, [x25, #16]
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
 	WORD $0x4e2bccac // fmla v12.4s, v5.4s, v11.4s
 	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
@@ -1185,18 +1185,18 @@ eachMish:
 	WORD $0x4eaad5b1 // fsub v17.4s, v13.4s, v10.4s
 	WORD $0x4eaad5d2 // fsub v18.4s, v14.4s, v10.4s
 	WORD $0x4eaad5ea // fsub v10.4s, v15.4s, v10.4s
-	WORD $0x3dc00cd3 // ldr q19, [x6, #48]
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
 	WORD $0x4e33ce05 // fmla v5.4s, v16.4s, v19.4s
 	WORD $0x4e33ce26 // fmla v6.4s, v17.4s, v19.4s
 	WORD $0x4e33ce47 // fmla v7.4s, v18.4s, v19.4s
 	WORD $0x4e33cd44 // fmla v4.4s, v10.4s, v19.4s
-	WORD $0x3dc010d4 // ldr q20, [x6, #64]
+	WORD $0x3dc01334 // ldr q20, [x25, #64]
 	WORD $0x4e34ce05 // fmla v5.4s, v16.4s, v20.4s
 	WORD $0x4e34ce26 // fmla v6.4s, v17.4s, v20.4s
 	WORD $0x4e34ce47 // fmla v7.4s, v18.4s, v20.4s
 	WORD $0x4e34cd44 // fmla v4.4s, v10.4s, v20.4s
-	WORD $0x3dc014d5 // ldr q21, [x6, #80]
-	WORD $0x3dc018d6 // ldr q22, [x6, #96]
+	WORD $0x3dc01735 // ldr q21, [x25, #80]
+	WORD $0x3dc01b36 // ldr q22, [x25, #96]
 	WORD $0x4eb61ed7 // orr v23.16b, v22.16b, v22.16b
 	WORD $0x4e25ceb7 // fmla v23.4s, v21.4s, v5.4s
 	WORD $0x4eb61ed8 // orr v24.16b, v22.16b, v22.16b
@@ -1204,7 +1204,7 @@ eachMish:
 	WORD $0x4eb61ed9 // orr v25.16b, v22.16b, v22.16b
 	WORD $0x4e27ceb9 // fmla v25.4s, v21.4s, v7.4s
 	WORD $0x4e24ceb6 // fmla v22.4s, v21.4s, v4.4s
-	WORD $0x3dc01cda // ldr q26, [x6, #112]
+	WORD $0x3dc01f3a // ldr q26, [x25, #112]
 	WORD $0x4eba1f5b // orr v27.16b, v26.16b, v26.16b
 	WORD $0x4e25cefb // fmla v27.4s, v23.4s, v5.4s
 	WORD $0x4eba1f5c // orr v28.16b, v26.16b, v26.16b
@@ -1212,7 +1212,7 @@ eachMish:
 	WORD $0x4eba1f5d // orr v29.16b, v26.16b, v26.16b
 	WORD $0x4e27cf3d // fmla v29.4s, v25.4s, v7.4s
 	WORD $0x4e24ceda // fmla v26.4s, v22.4s, v4.4s
-	WORD $0x3dc020de // ldr q30, [x6, #128]
+	WORD $0x3dc0233e // ldr q30, [x25, #128]
 	WORD $0x4ebe1fdf // orr v31.16b, v30.16b, v30.16b
 	WORD $0x4e25cf7f // fmla v31.4s, v27.4s, v5.4s
 	WORD $0x4ebe1fc8 // orr v8.16b, v30.16b, v30.16b
@@ -1220,7 +1220,7 @@ eachMish:
 	WORD $0x4ebe1fc9 // orr v9.16b, v30.16b, v30.16b
 	WORD $0x4e27cfa9 // fmla v9.4s, v29.4s, v7.4s
 	WORD $0x4e24cf5e // fmla v30.4s, v26.4s, v4.4s
-	WORD $0x3dc024cb // ldr q11, [x6, #144]
+	WORD $0x3dc0272b // ldr q11, [x25, #144]
 	WORD $0x4eab1d73 // orr v19.16b, v11.16b, v11.16b
 	WORD $0x4e25cff3 // fmla v19.4s, v31.4s, v5.4s
 	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
@@ -1236,7 +1236,7 @@ eachMish:
 	WORD $0x4e30cd46 // fmla v6.4s, v10.4s, v16.4s
 	WORD $0x4e31ce87 // fmla v7.4s, v20.4s, v17.4s
 	WORD $0x4e2bcea4 // fmla v4.4s, v21.4s, v11.4s
-	WORD $0x3dc004d7 // ldr q23, [x6, #16]
+	WORD $0x3dc00737 // ldr q23, [x25, #16]
 	WORD $0x6eb7858c // sub v12.4s, v12.4s, v23.4s
 	WORD $0x6eb785ad // sub v13.4s, v13.4s, v23.4s
 	WORD $0x6eb785ce // sub v14.4s, v14.4s, v23.4s
@@ -1245,7 +1245,7 @@ eachMish:
 	WORD $0x4f3f05b9 // sshr v25.4s, v13.4s, #1
 	WORD $0x4f3f05d6 // sshr v22.4s, v14.4s, #1
 	WORD $0x4f3f05fb // sshr v27.4s, v15.4s, #1
-	WORD $0x3dc028dc // ldr q28, [x6, #160]
+	WORD $0x3dc02b3c // ldr q28, [x25, #160]
 	WORD $0x4e3cd4a5 // fadd v5.4s, v5.4s, v28.4s
 	WORD $0x4e3cd4c6 // fadd v6.4s, v6.4s, v28.4s
 	WORD $0x4e3cd4e7 // fadd v7.4s, v7.4s, v28.4s
@@ -1254,7 +1254,7 @@ eachMish:
 	WORD $0x4f37573a // shl v26.4s, v25.4s, #23
 	WORD $0x4f3756df // shl v31.4s, v22.4s, #23
 	WORD $0x4f375768 // shl v8.4s, v27.4s, #23
-	WORD $0x3dc028c9 // ldr q9, [x6, #160]
+	WORD $0x3dc02b29 // ldr q9, [x25, #160]
 	WORD $0x4ea987bd // add v29.4s, v29.4s, v9.4s
 	WORD $0x4ea9875a // add v26.4s, v26.4s, v9.4s
 	WORD $0x4ea987ff // add v31.4s, v31.4s, v9.4s
@@ -1271,7 +1271,7 @@ eachMish:
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x3dc028de // ldr q30, [x6, #160]
+	WORD $0x3dc02b3e // ldr q30, [x25, #160]
 	WORD $0x4ebe858c // add v12.4s, v12.4s, v30.4s
 	WORD $0x4ebe85ad // add v13.4s, v13.4s, v30.4s
 	WORD $0x4ebe85ce // add v14.4s, v14.4s, v30.4s
@@ -1280,12 +1280,12 @@ eachMish:
 	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
 	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
 	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
-	WORD $0x3dc038d2 // ldr q18, [x6, #224]
+	WORD $0x3dc03b32 // ldr q18, [x25, #224]
 	WORD $0x4e32d4b3 // fadd v19.4s, v5.4s, v18.4s
 	WORD $0x4e32d4ca // fadd v10.4s, v6.4s, v18.4s
 	WORD $0x4e32d4f0 // fadd v16.4s, v7.4s, v18.4s
 	WORD $0x4e32d492 // fadd v18.4s, v4.4s, v18.4s
-	WORD $0x3dc028d4 // ldr q20, [x6, #160]
+	WORD $0x3dc02b34 // ldr q20, [x25, #160]
 	WORD $0x6e33fe93 // fdiv v19.4s, v20.4s, v19.4s
 	WORD $0x6e2afe8a // fdiv v10.4s, v20.4s, v10.4s
 	WORD $0x6e30fe90 // fdiv v16.4s, v20.4s, v16.4s
@@ -1298,8 +1298,8 @@ eachMish:
 	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6e37def7 // fmul v23.4s, v23.4s, v23.4s
-	WORD $0x3dc044dc // ldr q28, [x6, #272]
-	WORD $0x3dc048c9 // ldr q9, [x6, #288]
+	WORD $0x3dc0473c // ldr q28, [x25, #272]
+	WORD $0x3dc04b29 // ldr q9, [x25, #288]
 	WORD $0x4ea91d3d // orr v29.16b, v9.16b, v9.16b
 	WORD $0x4e31cf9d // fmla v29.4s, v28.4s, v17.4s
 	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
@@ -1307,7 +1307,7 @@ eachMish:
 	WORD $0x4ea91d3f // orr v31.16b, v9.16b, v9.16b
 	WORD $0x4e2bcf9f // fmla v31.4s, v28.4s, v11.4s
 	WORD $0x4e37cf89 // fmla v9.4s, v28.4s, v23.4s
-	WORD $0x3dc04cc8 // ldr q8, [x6, #304]
+	WORD $0x3dc04f28 // ldr q8, [x25, #304]
 	WORD $0x4ea81d18 // orr v24.16b, v8.16b, v8.16b
 	WORD $0x4e31cfb8 // fmla v24.4s, v29.4s, v17.4s
 	WORD $0x4ea81d19 // orr v25.16b, v8.16b, v8.16b
@@ -1315,7 +1315,7 @@ eachMish:
 	WORD $0x4ea81d16 // orr v22.16b, v8.16b, v8.16b
 	WORD $0x4e2bcff6 // fmla v22.4s, v31.4s, v11.4s
 	WORD $0x4e37cd28 // fmla v8.4s, v9.4s, v23.4s
-	WORD $0x3dc050db // ldr q27, [x6, #320]
+	WORD $0x3dc0533b // ldr q27, [x25, #320]
 	WORD $0x4ebb1f7e // orr v30.16b, v27.16b, v27.16b
 	WORD $0x4e31cf1e // fmla v30.4s, v24.4s, v17.4s
 	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
@@ -1323,7 +1323,7 @@ eachMish:
 	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
 	WORD $0x4e2bcecd // fmla v13.4s, v22.4s, v11.4s
 	WORD $0x4e37cd1b // fmla v27.4s, v8.4s, v23.4s
-	WORD $0x3dc054ce // ldr q14, [x6, #336]
+	WORD $0x3dc0572e // ldr q14, [x25, #336]
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e31cfcf // fmla v15.4s, v30.4s, v17.4s
 	WORD $0x4eae1dd2 // orr v18.16b, v14.16b, v14.16b
@@ -1331,7 +1331,7 @@ eachMish:
 	WORD $0x4eae1ddc // orr v28.16b, v14.16b, v14.16b
 	WORD $0x4e2bcdbc // fmla v28.4s, v13.4s, v11.4s
 	WORD $0x4e37cf6e // fmla v14.4s, v27.4s, v23.4s
-	WORD $0x3dc038dd // ldr q29, [x6, #224]
+	WORD $0x3dc03b3d // ldr q29, [x25, #224]
 	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
 	WORD $0x4e31cdfa // fmla v26.4s, v15.4s, v17.4s
 	WORD $0x4ebd1fbf // orr v31.16b, v29.16b, v29.16b
@@ -1343,7 +1343,7 @@ eachMish:
 	WORD $0x6e3fdd4a // fmul v10.4s, v10.4s, v31.4s
 	WORD $0x6e29de10 // fmul v16.4s, v16.4s, v9.4s
 	WORD $0x6e3dde94 // fmul v20.4s, v20.4s, v29.4s
-	WORD $0x3dc02cd8 // ldr q24, [x6, #176]
+	WORD $0x3dc02f38 // ldr q24, [x25, #176]
 	WORD $0x6ea0e719 // fcmgt v25.4s, v24.4s, v0.4s
 	WORD $0x6ea1e716 // fcmgt v22.4s, v24.4s, v1.4s
 	WORD $0x6ea2e708 // fcmgt v8.4s, v24.4s, v2.4s
@@ -1356,12 +1356,12 @@ eachMish:
 	WORD $0x4e2accd6 // fmla v22.4s, v6.4s, v10.4s
 	WORD $0x4e30cce8 // fmla v8.4s, v7.4s, v16.4s
 	WORD $0x4e34cc98 // fmla v24.4s, v4.4s, v20.4s
-	WORD $0x3dc030de // ldr q30, [x6, #192]
+	WORD $0x3dc0333e // ldr q30, [x25, #192]
 	WORD $0x4e7e1f2c // bic v12.16b, v25.16b, v30.16b
 	WORD $0x4e7e1ecd // bic v13.16b, v22.16b, v30.16b
 	WORD $0x4e7e1d1b // bic v27.16b, v8.16b, v30.16b
 	WORD $0x4e7e1f1e // bic v30.16b, v24.16b, v30.16b
-	WORD $0x3dc034cf // ldr q15, [x6, #208]
+	WORD $0x3dc0372f // ldr q15, [x25, #208]
 	WORD $0x4eaff58c // fmin v12.4s, v12.4s, v15.4s
 	WORD $0x4eaff5ad // fmin v13.4s, v13.4s, v15.4s
 	WORD $0x4eaff77b // fmin v27.4s, v27.4s, v15.4s
@@ -1370,8 +1370,8 @@ eachMish:
 	WORD $0x4e2dd5ad // fadd v13.4s, v13.4s, v13.4s
 	WORD $0x4e3bd77b // fadd v27.4s, v27.4s, v27.4s
 	WORD $0x4e3ed7de // fadd v30.4s, v30.4s, v30.4s
-	WORD $0x3dc004d1 // ldr q17, [x6, #16]
-	WORD $0x3dc008d2 // ldr q18, [x6, #32]
+	WORD $0x3dc00731 // ldr q17, [x25, #16]
+	WORD $0x3dc00b32 // ldr q18, [x25, #32]
 	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
 	WORD $0x4e32cd95 // fmla v21.4s, v12.4s, v18.4s
 	WORD $0x4eb11e3c // orr v28.16b, v17.16b, v17.16b
@@ -1384,18 +1384,18 @@ eachMish:
 	WORD $0x4eb1d79a // fsub v26.4s, v28.4s, v17.4s
 	WORD $0x4eb1d57f // fsub v31.4s, v11.4s, v17.4s
 	WORD $0x4eb1d5d1 // fsub v17.4s, v14.4s, v17.4s
-	WORD $0x3dc00cc9 // ldr q9, [x6, #48]
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
 	WORD $0x4e29ceec // fmla v12.4s, v23.4s, v9.4s
 	WORD $0x4e29cf4d // fmla v13.4s, v26.4s, v9.4s
 	WORD $0x4e29cffb // fmla v27.4s, v31.4s, v9.4s
 	WORD $0x4e29ce3e // fmla v30.4s, v17.4s, v9.4s
-	WORD $0x3dc010dd // ldr q29, [x6, #64]
+	WORD $0x3dc0133d // ldr q29, [x25, #64]
 	WORD $0x4e3dceec // fmla v12.4s, v23.4s, v29.4s
 	WORD $0x4e3dcf4d // fmla v13.4s, v26.4s, v29.4s
 	WORD $0x4e3dcffb // fmla v27.4s, v31.4s, v29.4s
 	WORD $0x4e3dce3e // fmla v30.4s, v17.4s, v29.4s
-	WORD $0x3dc014c5 // ldr q5, [x6, #80]
-	WORD $0x3dc018d3 // ldr q19, [x6, #96]
+	WORD $0x3dc01725 // ldr q5, [x25, #80]
+	WORD $0x3dc01b33 // ldr q19, [x25, #96]
 	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
 	WORD $0x4e2ccca6 // fmla v6.4s, v5.4s, v12.4s
 	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
@@ -1403,7 +1403,7 @@ eachMish:
 	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
 	WORD $0x4e3bcca7 // fmla v7.4s, v5.4s, v27.4s
 	WORD $0x4e3eccb3 // fmla v19.4s, v5.4s, v30.4s
-	WORD $0x3dc01cd0 // ldr q16, [x6, #112]
+	WORD $0x3dc01f30 // ldr q16, [x25, #112]
 	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
 	WORD $0x4e2cccc4 // fmla v4.4s, v6.4s, v12.4s
 	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
@@ -1411,7 +1411,7 @@ eachMish:
 	WORD $0x4eb01e0f // orr v15.16b, v16.16b, v16.16b
 	WORD $0x4e3bccef // fmla v15.4s, v7.4s, v27.4s
 	WORD $0x4e3ece70 // fmla v16.4s, v19.4s, v30.4s
-	WORD $0x3dc020d2 // ldr q18, [x6, #128]
+	WORD $0x3dc02332 // ldr q18, [x25, #128]
 	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
 	WORD $0x4e2ccc89 // fmla v9.4s, v4.4s, v12.4s
 	WORD $0x4eb21e57 // orr v23.16b, v18.16b, v18.16b
@@ -1419,7 +1419,7 @@ eachMish:
 	WORD $0x4eb21e5a // orr v26.16b, v18.16b, v18.16b
 	WORD $0x4e3bcdfa // fmla v26.4s, v15.4s, v27.4s
 	WORD $0x4e3ece12 // fmla v18.4s, v16.4s, v30.4s
-	WORD $0x3dc024df // ldr q31, [x6, #144]
+	WORD $0x3dc0273f // ldr q31, [x25, #144]
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
 	WORD $0x4e2ccd31 // fmla v17.4s, v9.4s, v12.4s
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
@@ -1439,12 +1439,12 @@ eachMish:
 	WORD $0x4f37579c // shl v28.4s, v28.4s, #23
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x3dc028c4 // ldr q4, [x6, #160]
+	WORD $0x3dc02b24 // ldr q4, [x25, #160]
 	WORD $0x4ea486b5 // add v21.4s, v21.4s, v4.4s
 	WORD $0x4ea4879c // add v28.4s, v28.4s, v4.4s
 	WORD $0x4ea4856b // add v11.4s, v11.4s, v4.4s
 	WORD $0x4ea485ce // add v14.4s, v14.4s, v4.4s
-	WORD $0x3dc028d4 // ldr q20, [x6, #160]
+	WORD $0x3dc02b34 // ldr q20, [x25, #160]
 	WORD $0x4eb4d6af // fsub v15.4s, v21.4s, v20.4s
 	WORD $0x4eb4d790 // fsub v16.4s, v28.4s, v20.4s
 	WORD $0x4eb4d569 // fsub v9.4s, v11.4s, v20.4s
@@ -1453,7 +1453,7 @@ eachMish:
 	WORD $0x4e3ccdb0 // fmla v16.4s, v13.4s, v28.4s
 	WORD $0x4e2bcf69 // fmla v9.4s, v27.4s, v11.4s
 	WORD $0x4e2ecfd4 // fmla v20.4s, v30.4s, v14.4s
-	WORD $0x3dc038d7 // ldr q23, [x6, #224]
+	WORD $0x3dc03b37 // ldr q23, [x25, #224]
 	WORD $0x4e37d5fa // fadd v26.4s, v15.4s, v23.4s
 	WORD $0x4e37d612 // fadd v18.4s, v16.4s, v23.4s
 	WORD $0x4e37d526 // fadd v6.4s, v9.4s, v23.4s
@@ -1462,7 +1462,7 @@ eachMish:
 	WORD $0x6e32fe10 // fdiv v16.4s, v16.4s, v18.4s
 	WORD $0x6e26fd29 // fdiv v9.4s, v9.4s, v6.4s
 	WORD $0x6e37fe94 // fdiv v20.4s, v20.4s, v23.4s
-	WORD $0x3dc030d1 // ldr q17, [x6, #192]
+	WORD $0x3dc03331 // ldr q17, [x25, #192]
 	WORD $0x4e711def // bic v15.16b, v15.16b, v17.16b
 	WORD $0x4e711e10 // bic v16.16b, v16.16b, v17.16b
 	WORD $0x4e711d29 // bic v9.16b, v9.16b, v17.16b
@@ -1494,18 +1494,18 @@ eachErf:
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc030c4 // ldr q4, [x6, #192]
+	WORD $0x3dc03324 // ldr q4, [x25, #192]
 	WORD $0x4e641c05 // bic v5.16b, v0.16b, v4.16b
 	WORD $0x4e641c26 // bic v6.16b, v1.16b, v4.16b
 	WORD $0x4e641c47 // bic v7.16b, v2.16b, v4.16b
 	WORD $0x4e641c64 // bic v4.16b, v3.16b, v4.16b
-	WORD $0x3dc058c8 // ldr q8, [x6, #352]
+	WORD $0x3dc05b28 // ldr q8, [x25, #352]
 	WORD $0x4ea8f4a5 // fmin v5.4s, v5.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x4ea8f4e7 // fmin v7.4s, v7.4s, v8.4s
 	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
-	WORD $0x3dc05cc9 // ldr q9, [x6, #368]
-	WORD $0x3dc060ca // ldr q10, [x6, #384]
+	WORD $0x3dc05f29 // ldr q9, [x25, #368]
+	WORD $0x3dc0632a // ldr q10, [x25, #384]
 	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
 	WORD $0x4e25cd2b // fmla v11.4s, v9.4s, v5.4s
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
@@ -1513,7 +1513,7 @@ eachErf:
 	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
 	WORD $0x4e27cd2d // fmla v13.4s, v9.4s, v7.4s
 	WORD $0x4e24cd2a // fmla v10.4s, v9.4s, v4.4s
-	WORD $0x3dc064ce // ldr q14, [x6, #400]
+	WORD $0x3dc0672e // ldr q14, [x25, #400]
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e25cd6f // fmla v15.4s, v11.4s, v5.4s
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
@@ -1521,7 +1521,7 @@ eachErf:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e27cdb1 // fmla v17.4s, v13.4s, v7.4s
 	WORD $0x4e24cd4e // fmla v14.4s, v10.4s, v4.4s
-	WORD $0x3dc068d2 // ldr q18, [x6, #416]
+	WORD $0x3dc06b32 // ldr q18, [x25, #416]
 	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
 	WORD $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
 	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
@@ -1529,7 +1529,7 @@ eachErf:
 	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
 	WORD $0x4e27ce35 // fmla v21.4s, v17.4s, v7.4s
 	WORD $0x4e24cdd2 // fmla v18.4s, v14.4s, v4.4s
-	WORD $0x3dc06cd6 // ldr q22, [x6, #432]
+	WORD $0x3dc06f36 // ldr q22, [x25, #432]
 	WORD $0x4eb61ed7 // orr v23.16b, v22.16b, v22.16b
 	WORD $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
 	WORD $0x4eb61ed8 // orr v24.16b, v22.16b, v22.16b
@@ -1537,7 +1537,7 @@ eachErf:
 	WORD $0x4eb61ed9 // orr v25.16b, v22.16b, v22.16b
 	WORD $0x4e27ceb9 // fmla v25.4s, v21.4s, v7.4s
 	WORD $0x4e24ce56 // fmla v22.4s, v18.4s, v4.4s
-	WORD $0x3dc070da // ldr q26, [x6, #448]
+	WORD $0x3dc0733a // ldr q26, [x25, #448]
 	WORD $0x4eba1f5b // orr v27.16b, v26.16b, v26.16b
 	WORD $0x4e25cefb // fmla v27.4s, v23.4s, v5.4s
 	WORD $0x4eba1f5c // orr v28.16b, v26.16b, v26.16b
@@ -1545,7 +1545,7 @@ eachErf:
 	WORD $0x4eba1f5d // orr v29.16b, v26.16b, v26.16b
 	WORD $0x4e27cf3d // fmla v29.4s, v25.4s, v7.4s
 	WORD $0x4e24ceda // fmla v26.4s, v22.4s, v4.4s
-	WORD $0x3dc074de // ldr q30, [x6, #464]
+	WORD $0x3dc0773e // ldr q30, [x25, #464]
 	WORD $0x4ebe1fdf // orr v31.16b, v30.16b, v30.16b
 	WORD $0x4e25cf7f // fmla v31.4s, v27.4s, v5.4s
 	WORD $0x4ebe1fc8 // orr v8.16b, v30.16b, v30.16b
@@ -1553,8 +1553,8 @@ eachErf:
 	WORD $0x4ebe1fc9 // orr v9.16b, v30.16b, v30.16b
 	WORD $0x4e27cfa9 // fmla v9.4s, v29.4s, v7.4s
 	WORD $0x4e24cf5e // fmla v30.4s, v26.4s, v4.4s
-	WORD $0x3dc004cb // ldr q11, [x6, #16]
-	WORD $0x3dc008cc // ldr q12, [x6, #32]
+	WORD $0x3dc0072b // ldr q11, [x25, #16]
+	WORD $0x3dc00b2c // ldr q12, [x25, #32]
 	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
 	WORD $0x4e2ccfed // fmla v13.4s, v31.4s, v12.4s
 	WORD $0x4eab1d6a // orr v10.16b, v11.16b, v11.16b
@@ -1567,18 +1567,18 @@ eachErf:
 	WORD $0x4eabd54e // fsub v14.4s, v10.4s, v11.4s
 	WORD $0x4eabd5f3 // fsub v19.4s, v15.4s, v11.4s
 	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
-	WORD $0x3dc00cd4 // ldr q20, [x6, #48]
+	WORD $0x3dc00f34 // ldr q20, [x25, #48]
 	WORD $0x4e34ce3f // fmla v31.4s, v17.4s, v20.4s
 	WORD $0x4e34cdc8 // fmla v8.4s, v14.4s, v20.4s
 	WORD $0x4e34ce69 // fmla v9.4s, v19.4s, v20.4s
 	WORD $0x4e34cd7e // fmla v30.4s, v11.4s, v20.4s
-	WORD $0x3dc010d5 // ldr q21, [x6, #64]
+	WORD $0x3dc01335 // ldr q21, [x25, #64]
 	WORD $0x4e35ce3f // fmla v31.4s, v17.4s, v21.4s
 	WORD $0x4e35cdc8 // fmla v8.4s, v14.4s, v21.4s
 	WORD $0x4e35ce69 // fmla v9.4s, v19.4s, v21.4s
 	WORD $0x4e35cd7e // fmla v30.4s, v11.4s, v21.4s
-	WORD $0x3dc014d2 // ldr q18, [x6, #80]
-	WORD $0x3dc018d7 // ldr q23, [x6, #96]
+	WORD $0x3dc01732 // ldr q18, [x25, #80]
+	WORD $0x3dc01b37 // ldr q23, [x25, #96]
 	WORD $0x4eb71ef8 // orr v24.16b, v23.16b, v23.16b
 	WORD $0x4e3fce58 // fmla v24.4s, v18.4s, v31.4s
 	WORD $0x4eb71ef9 // orr v25.16b, v23.16b, v23.16b
@@ -1586,7 +1586,7 @@ eachErf:
 	WORD $0x4eb71ef6 // orr v22.16b, v23.16b, v23.16b
 	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
 	WORD $0x4e3ece57 // fmla v23.4s, v18.4s, v30.4s
-	WORD $0x3dc01cdb // ldr q27, [x6, #112]
+	WORD $0x3dc01f3b // ldr q27, [x25, #112]
 	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
 	WORD $0x4e3fcf05 // fmla v5.4s, v24.4s, v31.4s
 	WORD $0x4ebb1f7c // orr v28.16b, v27.16b, v27.16b
@@ -1594,7 +1594,7 @@ eachErf:
 	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
 	WORD $0x4e29cec6 // fmla v6.4s, v22.4s, v9.4s
 	WORD $0x4e3ecefb // fmla v27.4s, v23.4s, v30.4s
-	WORD $0x3dc020dd // ldr q29, [x6, #128]
+	WORD $0x3dc0233d // ldr q29, [x25, #128]
 	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
 	WORD $0x4e3fcca7 // fmla v7.4s, v5.4s, v31.4s
 	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
@@ -1602,7 +1602,7 @@ eachErf:
 	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
 	WORD $0x4e29ccc4 // fmla v4.4s, v6.4s, v9.4s
 	WORD $0x4e3ecf7d // fmla v29.4s, v27.4s, v30.4s
-	WORD $0x3dc024cc // ldr q12, [x6, #144]
+	WORD $0x3dc0272c // ldr q12, [x25, #144]
 	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
 	WORD $0x4e3fccf4 // fmla v20.4s, v7.4s, v31.4s
 	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
@@ -1622,12 +1622,12 @@ eachErf:
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x3dc028d8 // ldr q24, [x6, #160]
+	WORD $0x3dc02b38 // ldr q24, [x25, #160]
 	WORD $0x4eb885ad // add v13.4s, v13.4s, v24.4s
 	WORD $0x4eb8854a // add v10.4s, v10.4s, v24.4s
 	WORD $0x4eb885ef // add v15.4s, v15.4s, v24.4s
 	WORD $0x4eb88610 // add v16.4s, v16.4s, v24.4s
-	WORD $0x3dc028d9 // ldr q25, [x6, #160]
+	WORD $0x3dc02b39 // ldr q25, [x25, #160]
 	WORD $0x4eb9d5b6 // fsub v22.4s, v13.4s, v25.4s
 	WORD $0x4eb9d557 // fsub v23.4s, v10.4s, v25.4s
 	WORD $0x4eb9d5e5 // fsub v5.4s, v15.4s, v25.4s
@@ -1636,12 +1636,12 @@ eachErf:
 	WORD $0x4e2acd17 // fmla v23.4s, v8.4s, v10.4s
 	WORD $0x4e2fcd25 // fmla v5.4s, v9.4s, v15.4s
 	WORD $0x4e30cfd9 // fmla v25.4s, v30.4s, v16.4s
-	WORD $0x3dc030dc // ldr q28, [x6, #192]
+	WORD $0x3dc0333c // ldr q28, [x25, #192]
 	WORD $0x4e7c1c06 // bic v6.16b, v0.16b, v28.16b
 	WORD $0x4e7c1c3b // bic v27.16b, v1.16b, v28.16b
 	WORD $0x4e7c1c47 // bic v7.16b, v2.16b, v28.16b
 	WORD $0x4e7c1c7c // bic v28.16b, v3.16b, v28.16b
-	WORD $0x3dc058da // ldr q26, [x6, #352]
+	WORD $0x3dc05b3a // ldr q26, [x25, #352]
 	WORD $0x4ebaf4c6 // fmin v6.4s, v6.4s, v26.4s
 	WORD $0x4ebaf77b // fmin v27.4s, v27.4s, v26.4s
 	WORD $0x4ebaf4e7 // fmin v7.4s, v7.4s, v26.4s
@@ -1650,8 +1650,8 @@ eachErf:
 	WORD $0x6e3bdf7d // fmul v29.4s, v27.4s, v27.4s
 	WORD $0x6e27dcf3 // fmul v19.4s, v7.4s, v7.4s
 	WORD $0x6e3cdf94 // fmul v20.4s, v28.4s, v28.4s
-	WORD $0x3dc078cb // ldr q11, [x6, #480]
-	WORD $0x3dc07cd1 // ldr q17, [x6, #496]
+	WORD $0x3dc07b2b // ldr q11, [x25, #480]
+	WORD $0x3dc07f31 // ldr q17, [x25, #496]
 	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
 	WORD $0x4e24cd75 // fmla v21.4s, v11.4s, v4.4s
 	WORD $0x4eb11e2e // orr v14.16b, v17.16b, v17.16b
@@ -1659,7 +1659,7 @@ eachErf:
 	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
 	WORD $0x4e33cd72 // fmla v18.4s, v11.4s, v19.4s
 	WORD $0x4e34cd71 // fmla v17.4s, v11.4s, v20.4s
-	WORD $0x3dc080cc // ldr q12, [x6, #512]
+	WORD $0x3dc0832c // ldr q12, [x25, #512]
 	WORD $0x4eac1d98 // orr v24.16b, v12.16b, v12.16b
 	WORD $0x4e24ceb8 // fmla v24.4s, v21.4s, v4.4s
 	WORD $0x4eac1d9f // orr v31.16b, v12.16b, v12.16b
@@ -1667,7 +1667,7 @@ eachErf:
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e33ce4d // fmla v13.4s, v18.4s, v19.4s
 	WORD $0x4e34ce2c // fmla v12.4s, v17.4s, v20.4s
-	WORD $0x3dc084c8 // ldr q8, [x6, #528]
+	WORD $0x3dc08728 // ldr q8, [x25, #528]
 	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
 	WORD $0x4e24cf0a // fmla v10.4s, v24.4s, v4.4s
 	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
@@ -1675,7 +1675,7 @@ eachErf:
 	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e34cd88 // fmla v8.4s, v12.4s, v20.4s
-	WORD $0x3dc088de // ldr q30, [x6, #544]
+	WORD $0x3dc08b3e // ldr q30, [x25, #544]
 	WORD $0x4ebe1fd0 // orr v16.16b, v30.16b, v30.16b
 	WORD $0x4e24cd50 // fmla v16.4s, v10.4s, v4.4s
 	WORD $0x4ebe1fda // orr v26.16b, v30.16b, v30.16b
@@ -1683,7 +1683,7 @@ eachErf:
 	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
 	WORD $0x4e33cdeb // fmla v11.4s, v15.4s, v19.4s
 	WORD $0x4e34cd1e // fmla v30.4s, v8.4s, v20.4s
-	WORD $0x3dc08cd5 // ldr q21, [x6, #560]
+	WORD $0x3dc08f35 // ldr q21, [x25, #560]
 	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
 	WORD $0x4e24ce0e // fmla v14.4s, v16.4s, v4.4s
 	WORD $0x4eb51eb2 // orr v18.16b, v21.16b, v21.16b
@@ -1691,7 +1691,7 @@ eachErf:
 	WORD $0x4eb51eb1 // orr v17.16b, v21.16b, v21.16b
 	WORD $0x4e33cd71 // fmla v17.4s, v11.4s, v19.4s
 	WORD $0x4e34cfd5 // fmla v21.4s, v30.4s, v20.4s
-	WORD $0x3dc090d8 // ldr q24, [x6, #576]
+	WORD $0x3dc09338 // ldr q24, [x25, #576]
 	WORD $0x4eb81f1f // orr v31.16b, v24.16b, v24.16b
 	WORD $0x4e24cddf // fmla v31.4s, v14.4s, v4.4s
 	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
@@ -1703,7 +1703,7 @@ eachErf:
 	WORD $0x6e2ddf6d // fmul v13.4s, v27.4s, v13.4s
 	WORD $0x6e2cdcec // fmul v12.4s, v7.4s, v12.4s
 	WORD $0x6e38df98 // fmul v24.4s, v28.4s, v24.4s
-	WORD $0x3dc028ca // ldr q10, [x6, #160]
+	WORD $0x3dc02b2a // ldr q10, [x25, #160]
 	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
 	WORD $0x6eaae77b // fcmgt v27.4s, v27.4s, v10.4s
 	WORD $0x6eaae4e7 // fcmgt v7.4s, v7.4s, v10.4s
@@ -1712,7 +1712,7 @@ eachErf:
 	WORD $0x6e6d1efb // bsl v27.16b, v23.16b, v13.16b
 	WORD $0x6e6c1ca7 // bsl v7.16b, v5.16b, v12.16b
 	WORD $0x6e781f2a // bsl v10.16b, v25.16b, v24.16b
-	WORD $0x3dc030c9 // ldr q9, [x6, #192]
+	WORD $0x3dc03329 // ldr q9, [x25, #192]
 	WORD $0x4e691cc6 // bic v6.16b, v6.16b, v9.16b
 	WORD $0x4e691f7b // bic v27.16b, v27.16b, v9.16b
 	WORD $0x4e691ce7 // bic v7.16b, v7.16b, v9.16b
@@ -1740,23 +1740,23 @@ eachGelu:
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x3dc094c4 // ldr q4, [x6, #592]
+	WORD $0x3dc09724 // ldr q4, [x25, #592]
 	WORD $0x6e24dc05 // fmul v5.4s, v0.4s, v4.4s
 	WORD $0x6e24dc26 // fmul v6.4s, v1.4s, v4.4s
 	WORD $0x6e24dc47 // fmul v7.4s, v2.4s, v4.4s
 	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x3dc030c8 // ldr q8, [x6, #192]
+	WORD $0x3dc03328 // ldr q8, [x25, #192]
 	WORD $0x4e681ca9 // bic v9.16b, v5.16b, v8.16b
 	WORD $0x4e681cca // bic v10.16b, v6.16b, v8.16b
 	WORD $0x4e681ceb // bic v11.16b, v7.16b, v8.16b
 	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
-	WORD $0x3dc058cc // ldr q12, [x6, #352]
+	WORD $0x3dc05b2c // ldr q12, [x25, #352]
 	WORD $0x4eacf529 // fmin v9.4s, v9.4s, v12.4s
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eacf56b // fmin v11.4s, v11.4s, v12.4s
 	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
-	WORD $0x3dc05ccd // ldr q13, [x6, #368]
-	WORD $0x3dc060ce // ldr q14, [x6, #384]
+	WORD $0x3dc05f2d // ldr q13, [x25, #368]
+	WORD $0x3dc0632e // ldr q14, [x25, #384]
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e29cdaf // fmla v15.4s, v13.4s, v9.4s
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
@@ -1764,7 +1764,7 @@ eachGelu:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e2bcdb1 // fmla v17.4s, v13.4s, v11.4s
 	WORD $0x4e28cdae // fmla v14.4s, v13.4s, v8.4s
-	WORD $0x3dc064d2 // ldr q18, [x6, #400]
+	WORD $0x3dc06732 // ldr q18, [x25, #400]
 	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
 	WORD $0x4e29cdf3 // fmla v19.4s, v15.4s, v9.4s
 	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
@@ -1772,7 +1772,7 @@ eachGelu:
 	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
 	WORD $0x4e2bce35 // fmla v21.4s, v17.4s, v11.4s
 	WORD $0x4e28cdd2 // fmla v18.4s, v14.4s, v8.4s
-	WORD $0x3dc068d6 // ldr q22, [x6, #416]
+	WORD $0x3dc06b36 // ldr q22, [x25, #416]
 	WORD $0x4eb61ed7 // orr v23.16b, v22.16b, v22.16b
 	WORD $0x4e29ce77 // fmla v23.4s, v19.4s, v9.4s
 	WORD $0x4eb61ed8 // orr v24.16b, v22.16b, v22.16b
@@ -1780,7 +1780,7 @@ eachGelu:
 	WORD $0x4eb61ed9 // orr v25.16b, v22.16b, v22.16b
 	WORD $0x4e2bceb9 // fmla v25.4s, v21.4s, v11.4s
 	WORD $0x4e28ce56 // fmla v22.4s, v18.4s, v8.4s
-	WORD $0x3dc06cda // ldr q26, [x6, #432]
+	WORD $0x3dc06f3a // ldr q26, [x25, #432]
 	WORD $0x4eba1f5b // orr v27.16b, v26.16b, v26.16b
 	WORD $0x4e29cefb // fmla v27.4s, v23.4s, v9.4s
 	WORD $0x4eba1f5c // orr v28.16b, v26.16b, v26.16b
@@ -1788,7 +1788,7 @@ eachGelu:
 	WORD $0x4eba1f5d // orr v29.16b, v26.16b, v26.16b
 	WORD $0x4e2bcf3d // fmla v29.4s, v25.4s, v11.4s
 	WORD $0x4e28ceda // fmla v26.4s, v22.4s, v8.4s
-	WORD $0x3dc070de // ldr q30, [x6, #448]
+	WORD $0x3dc0733e // ldr q30, [x25, #448]
 	WORD $0x4ebe1fdf // orr v31.16b, v30.16b, v30.16b
 	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
 	WORD $0x4ebe1fcc // orr v12.16b, v30.16b, v30.16b
@@ -1796,7 +1796,7 @@ eachGelu:
 	WORD $0x4ebe1fcd // orr v13.16b, v30.16b, v30.16b
 	WORD $0x4e2bcfad // fmla v13.4s, v29.4s, v11.4s
 	WORD $0x4e28cf5e // fmla v30.4s, v26.4s, v8.4s
-	WORD $0x3dc074cf // ldr q15, [x6, #464]
+	WORD $0x3dc0772f // ldr q15, [x25, #464]
 	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
 	WORD $0x4e29cff0 // fmla v16.4s, v31.4s, v9.4s
 	WORD $0x4eaf1df1 // orr v17.16b, v15.16b, v15.16b
@@ -1804,8 +1804,8 @@ eachGelu:
 	WORD $0x4eaf1dee // orr v14.16b, v15.16b, v15.16b
 	WORD $0x4e2bcdae // fmla v14.4s, v13.4s, v11.4s
 	WORD $0x4e28cfcf // fmla v15.4s, v30.4s, v8.4s
-	WORD $0x3dc004d3 // ldr q19, [x6, #16]
-	WORD $0x3dc008d4 // ldr q20, [x6, #32]
+	WORD $0x3dc00733 // ldr q19, [x25, #16]
+	WORD $0x3dc00b34 // ldr q20, [x25, #32]
 	WORD $0x4eb31e75 // orr v21.16b, v19.16b, v19.16b
 	WORD $0x4e34ce15 // fmla v21.4s, v16.4s, v20.4s
 	WORD $0x4eb31e72 // orr v18.16b, v19.16b, v19.16b
@@ -1818,18 +1818,18 @@ eachGelu:
 	WORD $0x4eb3d656 // fsub v22.4s, v18.4s, v19.4s
 	WORD $0x4eb3d6fb // fsub v27.4s, v23.4s, v19.4s
 	WORD $0x4eb3d713 // fsub v19.4s, v24.4s, v19.4s
-	WORD $0x3dc00cdc // ldr q28, [x6, #48]
+	WORD $0x3dc00f3c // ldr q28, [x25, #48]
 	WORD $0x4e3ccf30 // fmla v16.4s, v25.4s, v28.4s
 	WORD $0x4e3cced1 // fmla v17.4s, v22.4s, v28.4s
 	WORD $0x4e3ccf6e // fmla v14.4s, v27.4s, v28.4s
 	WORD $0x4e3cce6f // fmla v15.4s, v19.4s, v28.4s
-	WORD $0x3dc010dd // ldr q29, [x6, #64]
+	WORD $0x3dc0133d // ldr q29, [x25, #64]
 	WORD $0x4e3dcf30 // fmla v16.4s, v25.4s, v29.4s
 	WORD $0x4e3dced1 // fmla v17.4s, v22.4s, v29.4s
 	WORD $0x4e3dcf6e // fmla v14.4s, v27.4s, v29.4s
 	WORD $0x4e3dce6f // fmla v15.4s, v19.4s, v29.4s
-	WORD $0x3dc014da // ldr q26, [x6, #80]
-	WORD $0x3dc018df // ldr q31, [x6, #96]
+	WORD $0x3dc0173a // ldr q26, [x25, #80]
+	WORD $0x3dc01b3f // ldr q31, [x25, #96]
 	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
 	WORD $0x4e30cf49 // fmla v9.4s, v26.4s, v16.4s
 	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
@@ -1837,7 +1837,7 @@ eachGelu:
 	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
 	WORD $0x4e2ecf4a // fmla v10.4s, v26.4s, v14.4s
 	WORD $0x4e2fcf5f // fmla v31.4s, v26.4s, v15.4s
-	WORD $0x3dc01ccd // ldr q13, [x6, #112]
+	WORD $0x3dc01f2d // ldr q13, [x25, #112]
 	WORD $0x4ead1dab // orr v11.16b, v13.16b, v13.16b
 	WORD $0x4e30cd2b // fmla v11.4s, v9.4s, v16.4s
 	WORD $0x4ead1dbe // orr v30.16b, v13.16b, v13.16b
@@ -1845,7 +1845,7 @@ eachGelu:
 	WORD $0x4ead1da8 // orr v8.16b, v13.16b, v13.16b
 	WORD $0x4e2ecd48 // fmla v8.4s, v10.4s, v14.4s
 	WORD $0x4e2fcfed // fmla v13.4s, v31.4s, v15.4s
-	WORD $0x3dc020d4 // ldr q20, [x6, #128]
+	WORD $0x3dc02334 // ldr q20, [x25, #128]
 	WORD $0x4eb41e9c // orr v28.16b, v20.16b, v20.16b
 	WORD $0x4e30cd7c // fmla v28.4s, v11.4s, v16.4s
 	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
@@ -1853,7 +1853,7 @@ eachGelu:
 	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
 	WORD $0x4e2ecd16 // fmla v22.4s, v8.4s, v14.4s
 	WORD $0x4e2fcdb4 // fmla v20.4s, v13.4s, v15.4s
-	WORD $0x3dc024db // ldr q27, [x6, #144]
+	WORD $0x3dc0273b // ldr q27, [x25, #144]
 	WORD $0x4ebb1f73 // orr v19.16b, v27.16b, v27.16b
 	WORD $0x4e30cf93 // fmla v19.4s, v28.4s, v16.4s
 	WORD $0x4ebb1f7d // orr v29.16b, v27.16b, v27.16b
@@ -1873,12 +1873,12 @@ eachGelu:
 	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
 	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
 	WORD $0x4f375718 // shl v24.4s, v24.4s, #23
-	WORD $0x3dc028cb // ldr q11, [x6, #160]
+	WORD $0x3dc02b2b // ldr q11, [x25, #160]
 	WORD $0x4eab86b5 // add v21.4s, v21.4s, v11.4s
 	WORD $0x4eab8652 // add v18.4s, v18.4s, v11.4s
 	WORD $0x4eab86f7 // add v23.4s, v23.4s, v11.4s
 	WORD $0x4eab8718 // add v24.4s, v24.4s, v11.4s
-	WORD $0x3dc028de // ldr q30, [x6, #160]
+	WORD $0x3dc02b3e // ldr q30, [x25, #160]
 	WORD $0x4ebed6a8 // fsub v8.4s, v21.4s, v30.4s
 	WORD $0x4ebed64d // fsub v13.4s, v18.4s, v30.4s
 	WORD $0x4ebed6fc // fsub v28.4s, v23.4s, v30.4s
@@ -1887,12 +1887,12 @@ eachGelu:
 	WORD $0x4e32ce2d // fmla v13.4s, v17.4s, v18.4s
 	WORD $0x4e37cddc // fmla v28.4s, v14.4s, v23.4s
 	WORD $0x4e38cdfe // fmla v30.4s, v15.4s, v24.4s
-	WORD $0x3dc030d9 // ldr q25, [x6, #192]
+	WORD $0x3dc03339 // ldr q25, [x25, #192]
 	WORD $0x4e791cb6 // bic v22.16b, v5.16b, v25.16b
 	WORD $0x4e791cd4 // bic v20.16b, v6.16b, v25.16b
 	WORD $0x4e791ce9 // bic v9.16b, v7.16b, v25.16b
 	WORD $0x4e791c99 // bic v25.16b, v4.16b, v25.16b
-	WORD $0x3dc058d3 // ldr q19, [x6, #352]
+	WORD $0x3dc05b33 // ldr q19, [x25, #352]
 	WORD $0x4eb3f6d6 // fmin v22.4s, v22.4s, v19.4s
 	WORD $0x4eb3f694 // fmin v20.4s, v20.4s, v19.4s
 	WORD $0x4eb3f529 // fmin v9.4s, v9.4s, v19.4s
@@ -1901,8 +1901,8 @@ eachGelu:
 	WORD $0x6e34de9d // fmul v29.4s, v20.4s, v20.4s
 	WORD $0x6e29dd2a // fmul v10.4s, v9.4s, v9.4s
 	WORD $0x6e39df3a // fmul v26.4s, v25.4s, v25.4s
-	WORD $0x3dc078df // ldr q31, [x6, #480]
-	WORD $0x3dc07cdb // ldr q27, [x6, #496]
+	WORD $0x3dc07b3f // ldr q31, [x25, #480]
+	WORD $0x3dc07f3b // ldr q27, [x25, #496]
 	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
 	WORD $0x4e2ccfeb // fmla v11.4s, v31.4s, v12.4s
 	WORD $0x4ebb1f70 // orr v16.16b, v27.16b, v27.16b
@@ -1910,7 +1910,7 @@ eachGelu:
 	WORD $0x4ebb1f75 // orr v21.16b, v27.16b, v27.16b
 	WORD $0x4e2acff5 // fmla v21.4s, v31.4s, v10.4s
 	WORD $0x4e3acffb // fmla v27.4s, v31.4s, v26.4s
-	WORD $0x3dc080d1 // ldr q17, [x6, #512]
+	WORD $0x3dc08331 // ldr q17, [x25, #512]
 	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
 	WORD $0x4e2ccd72 // fmla v18.4s, v11.4s, v12.4s
 	WORD $0x4eb11e2e // orr v14.16b, v17.16b, v17.16b
@@ -1918,7 +1918,7 @@ eachGelu:
 	WORD $0x4eb11e37 // orr v23.16b, v17.16b, v17.16b
 	WORD $0x4e2aceb7 // fmla v23.4s, v21.4s, v10.4s
 	WORD $0x4e3acf71 // fmla v17.4s, v27.4s, v26.4s
-	WORD $0x3dc084cf // ldr q15, [x6, #528]
+	WORD $0x3dc0872f // ldr q15, [x25, #528]
 	WORD $0x4eaf1df8 // orr v24.16b, v15.16b, v15.16b
 	WORD $0x4e2cce58 // fmla v24.4s, v18.4s, v12.4s
 	WORD $0x4eaf1df3 // orr v19.16b, v15.16b, v15.16b
@@ -1926,7 +1926,7 @@ eachGelu:
 	WORD $0x4eaf1dff // orr v31.16b, v15.16b, v15.16b
 	WORD $0x4e2aceff // fmla v31.4s, v23.4s, v10.4s
 	WORD $0x4e3ace2f // fmla v15.4s, v17.4s, v26.4s
-	WORD $0x3dc088cb // ldr q11, [x6, #544]
+	WORD $0x3dc08b2b // ldr q11, [x25, #544]
 	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
 	WORD $0x4e2ccf10 // fmla v16.4s, v24.4s, v12.4s
 	WORD $0x4eab1d75 // orr v21.16b, v11.16b, v11.16b
@@ -1934,7 +1934,7 @@ eachGelu:
 	WORD $0x4eab1d7b // orr v27.16b, v11.16b, v11.16b
 	WORD $0x4e2acffb // fmla v27.4s, v31.4s, v10.4s
 	WORD $0x4e3acdeb // fmla v11.4s, v15.4s, v26.4s
-	WORD $0x3dc08cd2 // ldr q18, [x6, #560]
+	WORD $0x3dc08f32 // ldr q18, [x25, #560]
 	WORD $0x4eb21e4e // orr v14.16b, v18.16b, v18.16b
 	WORD $0x4e2cce0e // fmla v14.4s, v16.4s, v12.4s
 	WORD $0x4eb21e57 // orr v23.16b, v18.16b, v18.16b
@@ -1942,7 +1942,7 @@ eachGelu:
 	WORD $0x4eb21e51 // orr v17.16b, v18.16b, v18.16b
 	WORD $0x4e2acf71 // fmla v17.4s, v27.4s, v10.4s
 	WORD $0x4e3acd72 // fmla v18.4s, v11.4s, v26.4s
-	WORD $0x3dc090d8 // ldr q24, [x6, #576]
+	WORD $0x3dc09338 // ldr q24, [x25, #576]
 	WORD $0x4eb81f13 // orr v19.16b, v24.16b, v24.16b
 	WORD $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
 	WORD $0x4eb81f1f // orr v31.16b, v24.16b, v24.16b
@@ -1954,7 +1954,7 @@ eachGelu:
 	WORD $0x6e3fde9f // fmul v31.4s, v20.4s, v31.4s
 	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
 	WORD $0x6e38df38 // fmul v24.4s, v25.4s, v24.4s
-	WORD $0x3dc028d0 // ldr q16, [x6, #160]
+	WORD $0x3dc02b30 // ldr q16, [x25, #160]
 	WORD $0x6eb0e6d6 // fcmgt v22.4s, v22.4s, v16.4s
 	WORD $0x6eb0e694 // fcmgt v20.4s, v20.4s, v16.4s
 	WORD $0x6eb0e529 // fcmgt v9.4s, v9.4s, v16.4s
@@ -1963,7 +1963,7 @@ eachGelu:
 	WORD $0x6e7f1db4 // bsl v20.16b, v13.16b, v31.16b
 	WORD $0x6e6f1f89 // bsl v9.16b, v28.16b, v15.16b
 	WORD $0x6e781fd0 // bsl v16.16b, v30.16b, v24.16b
-	WORD $0x3dc030d5 // ldr q21, [x6, #192]
+	WORD $0x3dc03335 // ldr q21, [x25, #192]
 	WORD $0x4e751ed6 // bic v22.16b, v22.16b, v21.16b
 	WORD $0x4e751e94 // bic v20.16b, v20.16b, v21.16b
 	WORD $0x4e751d29 // bic v9.16b, v9.16b, v21.16b
@@ -1976,12 +1976,12 @@ eachGelu:
 	WORD $0x4ea61e94 // orr v20.16b, v20.16b, v6.16b
 	WORD $0x4ea71d29 // orr v9.16b, v9.16b, v7.16b
 	WORD $0x4ea41e10 // orr v16.16b, v16.16b, v4.16b
-	WORD $0x3dc024db // ldr q27, [x6, #144]
+	WORD $0x3dc0273b // ldr q27, [x25, #144]
 	WORD $0x6e3bdc00 // fmul v0.4s, v0.4s, v27.4s
 	WORD $0x6e3bdc21 // fmul v1.4s, v1.4s, v27.4s
 	WORD $0x6e3bdc42 // fmul v2.4s, v2.4s, v27.4s
 	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
-	WORD $0x3dc028cb // ldr q11, [x6, #160]
+	WORD $0x3dc02b2b // ldr q11, [x25, #160]
 	WORD $0x4e2bd6d6 // fadd v22.4s, v22.4s, v11.4s
 	WORD $0x4e2bd694 // fadd v20.4s, v20.4s, v11.4s
 	WORD $0x4e2bd529 // fadd v9.4s, v9.4s, v11.4s
@@ -2009,8 +2009,8 @@ eachGeluTanh:
 	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
 	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
 	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
-	WORD $0x3dc098c8 // ldr q8, [x6, #608]
-	WORD $0x3dc09cc9 // ldr q9, [x6, #624]
+	WORD $0x3dc09b28 // ldr q8, [x25, #608]
+	WORD $0x3dc09f29 // ldr q9, [x25, #624]
 	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
 	WORD $0x4e24cd0a // fmla v10.4s, v8.4s, v4.4s
 	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
@@ -2022,12 +2022,12 @@ eachGeluTanh:
 	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
 	WORD $0x6e2cdc4c // fmul v12.4s, v2.4s, v12.4s
 	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
-	WORD $0x3dc030cd // ldr q13, [x6, #192]
+	WORD $0x3dc0332d // ldr q13, [x25, #192]
 	WORD $0x4e6d1d4e // bic v14.16b, v10.16b, v13.16b
 	WORD $0x4e6d1d6f // bic v15.16b, v11.16b, v13.16b
 	WORD $0x4e6d1d90 // bic v16.16b, v12.16b, v13.16b
 	WORD $0x4e6d1d2d // bic v13.16b, v9.16b, v13.16b
-	WORD $0x3dc034d1 // ldr q17, [x6, #208]
+	WORD $0x3dc03731 // ldr q17, [x25, #208]
 	WORD $0x4eb1f5ce // fmin v14.4s, v14.4s, v17.4s
 	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
 	WORD $0x4eb1f610 // fmin v16.4s, v16.4s, v17.4s
@@ -2036,8 +2036,8 @@ eachGeluTanh:
 	WORD $0x4e2fd5ef // fadd v15.4s, v15.4s, v15.4s
 	WORD $0x4e30d610 // fadd v16.4s, v16.4s, v16.4s
 	WORD $0x4e2dd5ad // fadd v13.4s, v13.4s, v13.4s
-	WORD $0x3dc004d2 // ldr q18, [x6, #16]
-	WORD $0x3dc008d3 // ldr q19, [x6, #32]
+	WORD $0x3dc00732 // ldr q18, [x25, #16]
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
 	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
 	WORD $0x4e33cdd4 // fmla v20.4s, v14.4s, v19.4s
 	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
@@ -2050,18 +2050,18 @@ eachGeluTanh:
 	WORD $0x4eb2d6b9 // fsub v25.4s, v21.4s, v18.4s
 	WORD $0x4eb2d6da // fsub v26.4s, v22.4s, v18.4s
 	WORD $0x4eb2d6f2 // fsub v18.4s, v23.4s, v18.4s
-	WORD $0x3dc00cdb // ldr q27, [x6, #48]
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
 	WORD $0x4e3bcf0e // fmla v14.4s, v24.4s, v27.4s
 	WORD $0x4e3bcf2f // fmla v15.4s, v25.4s, v27.4s
 	WORD $0x4e3bcf50 // fmla v16.4s, v26.4s, v27.4s
 	WORD $0x4e3bce4d // fmla v13.4s, v18.4s, v27.4s
-	WORD $0x3dc010dc // ldr q28, [x6, #64]
+	WORD $0x3dc0133c // ldr q28, [x25, #64]
 	WORD $0x4e3ccf0e // fmla v14.4s, v24.4s, v28.4s
 	WORD $0x4e3ccf2f // fmla v15.4s, v25.4s, v28.4s
 	WORD $0x4e3ccf50 // fmla v16.4s, v26.4s, v28.4s
 	WORD $0x4e3cce4d // fmla v13.4s, v18.4s, v28.4s
-	WORD $0x3dc014dd // ldr q29, [x6, #80]
-	WORD $0x3dc018de // ldr q30, [x6, #96]
+	WORD $0x3dc0173d // ldr q29, [x25, #80]
+	WORD $0x3dc01b3e // ldr q30, [x25, #96]
 	WORD $0x4ebe1fdf // orr v31.16b, v30.16b, v30.16b
 	WORD $0x4e2ecfbf // fmla v31.4s, v29.4s, v14.4s
 	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
@@ -2069,7 +2069,7 @@ eachGeluTanh:
 	WORD $0x4ebe1fc5 // orr v5.16b, v30.16b, v30.16b
 	WORD $0x4e30cfa5 // fmla v5.4s, v29.4s, v16.4s
 	WORD $0x4e2dcfbe // fmla v30.4s, v29.4s, v13.4s
-	WORD $0x3dc01cc6 // ldr q6, [x6, #112]
+	WORD $0x3dc01f26 // ldr q6, [x25, #112]
 	WORD $0x4ea61cc8 // orr v8.16b, v6.16b, v6.16b
 	WORD $0x4e2ecfe8 // fmla v8.4s, v31.4s, v14.4s
 	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
@@ -2077,7 +2077,7 @@ eachGeluTanh:
 	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
 	WORD $0x4e30ccb1 // fmla v17.4s, v5.4s, v16.4s
 	WORD $0x4e2dcfc6 // fmla v6.4s, v30.4s, v13.4s
-	WORD $0x3dc020d3 // ldr q19, [x6, #128]
+	WORD $0x3dc02333 // ldr q19, [x25, #128]
 	WORD $0x4eb31e7b // orr v27.16b, v19.16b, v19.16b
 	WORD $0x4e2ecd1b // fmla v27.4s, v8.4s, v14.4s
 	WORD $0x4eb31e78 // orr v24.16b, v19.16b, v19.16b
@@ -2085,7 +2085,7 @@ eachGeluTanh:
 	WORD $0x4eb31e79 // orr v25.16b, v19.16b, v19.16b
 	WORD $0x4e30ce39 // fmla v25.4s, v17.4s, v16.4s
 	WORD $0x4e2dccd3 // fmla v19.4s, v6.4s, v13.4s
-	WORD $0x3dc024da // ldr q26, [x6, #144]
+	WORD $0x3dc0273a // ldr q26, [x25, #144]
 	WORD $0x4eba1f52 // orr v18.16b, v26.16b, v26.16b
 	WORD $0x4e2ecf72 // fmla v18.4s, v27.4s, v14.4s
 	WORD $0x4eba1f5c // orr v28.16b, v26.16b, v26.16b
@@ -2105,12 +2105,12 @@ eachGeluTanh:
 	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
 	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
 	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
-	WORD $0x3dc028c8 // ldr q8, [x6, #160]
+	WORD $0x3dc02b28 // ldr q8, [x25, #160]
 	WORD $0x4ea88694 // add v20.4s, v20.4s, v8.4s
 	WORD $0x4ea886b5 // add v21.4s, v21.4s, v8.4s
 	WORD $0x4ea886d6 // add v22.4s, v22.4s, v8.4s
 	WORD $0x4ea886f7 // add v23.4s, v23.4s, v8.4s
-	WORD $0x3dc028c7 // ldr q7, [x6, #160]
+	WORD $0x3dc02b27 // ldr q7, [x25, #160]
 	WORD $0x4ea7d691 // fsub v17.4s, v20.4s, v7.4s
 	WORD $0x4ea7d6a6 // fsub v6.4s, v21.4s, v7.4s
 	WORD $0x4ea7d6db // fsub v27.4s, v22.4s, v7.4s
@@ -2119,7 +2119,7 @@ eachGeluTanh:
 	WORD $0x4e35cde6 // fmla v6.4s, v15.4s, v21.4s
 	WORD $0x4e36ce1b // fmla v27.4s, v16.4s, v22.4s
 	WORD $0x4e37cda7 // fmla v7.4s, v13.4s, v23.4s
-	WORD $0x3dc038d8 // ldr q24, [x6, #224]
+	WORD $0x3dc03b38 // ldr q24, [x25, #224]
 	WORD $0x4e38d639 // fadd v25.4s, v17.4s, v24.4s
 	WORD $0x4e38d4d3 // fadd v19.4s, v6.4s, v24.4s
 	WORD $0x4e38d77f // fadd v31.4s, v27.4s, v24.4s
@@ -2128,7 +2128,7 @@ eachGeluTanh:
 	WORD $0x6e33fcc6 // fdiv v6.4s, v6.4s, v19.4s
 	WORD $0x6e3fff7b // fdiv v27.4s, v27.4s, v31.4s
 	WORD $0x6e38fce7 // fdiv v7.4s, v7.4s, v24.4s
-	WORD $0x3dc030d2 // ldr q18, [x6, #192]
+	WORD $0x3dc03332 // ldr q18, [x25, #192]
 	WORD $0x4e721e31 // bic v17.16b, v17.16b, v18.16b
 	WORD $0x4e721cc6 // bic v6.16b, v6.16b, v18.16b
 	WORD $0x4e721f7b // bic v27.16b, v27.16b, v18.16b
@@ -2141,12 +2141,12 @@ eachGeluTanh:
 	WORD $0x4eab1cc6 // orr v6.16b, v6.16b, v11.16b
 	WORD $0x4eac1f7b // orr v27.16b, v27.16b, v12.16b
 	WORD $0x4ea91ce7 // orr v7.16b, v7.16b, v9.16b
-	WORD $0x3dc024c4 // ldr q4, [x6, #144]
+	WORD $0x3dc02724 // ldr q4, [x25, #144]
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3dc028dc // ldr q28, [x6, #160]
+	WORD $0x3dc02b3c // ldr q28, [x25, #160]
 	WORD $0x4e3cd631 // fadd v17.4s, v17.4s, v28.4s
 	WORD $0x4e3cd4c6 // fadd v6.4s, v6.4s, v28.4s
 	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
@@ -2178,7 +2178,7 @@ eachHardSigmoid:
 	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
 	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x3dc02cc6 // ldr q6, [x6, #176]
+	WORD $0x3dc02f26 // ldr q6, [x25, #176]
 	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
 	WORD $0x6ea3e4c8 // fcmgt v8.4s, v6.4s, v3.4s
 	WORD $0x6ea4e4c9 // fcmgt v9.4s, v6.4s, v4.4s
@@ -2187,7 +2187,7 @@ eachHardSigmoid:
 	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
 	WORD $0x4e691c84 // bic v4.16b, v4.16b, v9.16b
 	WORD $0x4e661ca5 // bic v5.16b, v5.16b, v6.16b
-	WORD $0x3dc028ca // ldr q10, [x6, #160]
+	WORD $0x3dc02b2a // ldr q10, [x25, #160]
 	WORD $0x4eaaf442 // fmin v2.4s, v2.4s, v10.4s
 	WORD $0x4eaaf463 // fmin v3.4s, v3.4s, v10.4s
 	WORD $0x4eaaf484 // fmin v4.4s, v4.4s, v10.4s
@@ -2215,7 +2215,7 @@ eachHardSwish:
 	WORD $0x4e21d4e7 // fadd v7.4s, v7.4s, v1.4s
 	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
 	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
-	WORD $0x3dc02cca // ldr q10, [x6, #176]
+	WORD $0x3dc02f2a // ldr q10, [x25, #176]
 	WORD $0x6ea6e54b // fcmgt v11.4s, v10.4s, v6.4s
 	WORD $0x6ea7e54c // fcmgt v12.4s, v10.4s, v7.4s
 	WORD $0x6ea8e54d // fcmgt v13.4s, v10.4s, v8.4s
@@ -2224,7 +2224,7 @@ eachHardSwish:
 	WORD $0x4e6c1ce7 // bic v7.16b, v7.16b, v12.16b
 	WORD $0x4e6d1d08 // bic v8.16b, v8.16b, v13.16b
 	WORD $0x4e6a1d29 // bic v9.16b, v9.16b, v10.16b
-	WORD $0x3dc028ce // ldr q14, [x6, #160]
+	WORD $0x3dc02b2e // ldr q14, [x25, #160]
 	WORD $0x4eaef4c6 // fmin v6.4s, v6.4s, v14.4s
 	WORD $0x4eaef4e7 // fmin v7.4s, v7.4s, v14.4s
 	WORD $0x4eaef508 // fmin v8.4s, v8.4s, v14.4s

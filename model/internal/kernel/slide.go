@@ -14,7 +14,25 @@ const (
 	ownInputs = 1 << 11
 	rectified = 1 << 12
 	wideTile  = 1 << 13
+	swished   = 1 << 14
 )
+
+// usualHardSwish is that of ONNX and PyTorch.
+var usualHardSwish = Activation{Kind: HardSwish, Alpha: 1.0 / 6, Gamma: 0.5}
+
+// tileFlag is the flag with which a tile applies a while its sums are still in registers, or 0 if there is none.
+func (a Activation) tileFlag() int {
+	switch {
+	case a.Kind == Relu:
+		return rectified
+	case a == usualHardSwish:
+		return swished
+	}
+	return 0
+}
+
+// Slides reports whether a may be the Act of some Windows.
+func (a Activation) Slides() bool { return a.tileFlag() != 0 }
 
 // Windows says where the rows of a convolution lie in its image, so that none has to be copied out.
 // Input i of window n of line l is at Lines[l] + n*Step + Taps[i]. None of those is negative.
@@ -23,7 +41,8 @@ type Windows struct {
 	Starts      []int32 // where the results of each line begin, in rising order; nil leaves no gaps
 	Count, Step int     // of the windows in a line
 	Depthwise   bool    // output j reads j values further on
-	Relu        bool    // applied to each result
+	// Act is applied to each result. It is the identity, or one that [Activation.Slides].
+	Act Activation
 }
 
 func (at *Windows) start(line, yStride int) int {
@@ -35,12 +54,9 @@ func (at *Windows) start(line, yStride int) int {
 
 // Slide is Apply for each window in turn, with the results yStride apart. It ignores the layer's activation.
 func (d *Dense) Slide(y []float32, yStride int, x []float32, at *Windows) {
-	taps, own, flags, then := at.Taps[:d.in], 0, 0, Activation{}
+	taps, own, flags := at.Taps[:d.in], 0, at.Act.tileFlag()
 	if at.Depthwise {
-		own, flags = 1, ownInputs
-	}
-	if at.Relu {
-		then.Kind, flags = Relu, flags|rectified
+		own, flags = 1, flags|ownInputs
 	}
 	_ = y[at.start(len(at.Lines)-1, yStride)+(at.Count-1)*yStride+roundUp(d.out, lanes)-1]
 	_ = x[int(slices.Max(at.Lines))+(at.Count-1)*at.Step+int(slices.Max(taps))+own*(roundUp(d.out, lanes)-1)]
@@ -63,7 +79,7 @@ func (d *Dense) Slide(y []float32, yStride int, x []float32, at *Windows) {
 				} else {
 					accumulateTaps(sums, in.from(n, 0), w.strip(0), taps)
 				}
-				then.Apply(sums, sums)
+				at.Act.Apply(sums, sums)
 			}
 		}
 	}

@@ -16,8 +16,10 @@ TEXT ·slideTiles(SB), NOSPLIT, $0-96
 	MOVD taps+72(FP), R9
 	MOVD tiles+80(FP), R20
 	LSL $2, R8
-	AND $const_rectified, R0, R24
-	SUB R24, R0
+	MOVD $constants<>(SB), R25
+	MOVD R0, R24
+	BIC $const_rectified, R0
+	BIC $const_swished, R0
 	CMP $0x610, R0
 	BEQ slide6x16
 	CMP $(const_ownInputs+0x610), R0
@@ -143,7 +145,182 @@ slide6x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide6x16loop
-	CBZ R24, slide6x16store
+	TST $const_swished, R24
+	BEQ slide6x16rectify
+	WORD $0x3dc00338 // ldr q24, [x25, #0]
+	WORD $0x3dc00739 // ldr q25, [x25, #16]
+	WORD $0x6e38dc1a // fmul v26.4s, v0.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
+	WORD $0x6e38dc3a // fmul v26.4s, v1.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	WORD $0x6e38dc5a // fmul v26.4s, v2.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
+	WORD $0x6e38dc7a // fmul v26.4s, v3.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
+	WORD $0x6e38dc9a // fmul v26.4s, v4.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
+	WORD $0x6e38dcba // fmul v26.4s, v5.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adca5 // fmul v5.4s, v5.4s, v26.4s
+	WORD $0x6e38dcda // fmul v26.4s, v6.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adcc6 // fmul v6.4s, v6.4s, v26.4s
+	WORD $0x6e38dcfa // fmul v26.4s, v7.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
+	WORD $0x6e38dd1a // fmul v26.4s, v8.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3add08 // fmul v8.4s, v8.4s, v26.4s
+	WORD $0x6e38dd3a // fmul v26.4s, v9.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3add29 // fmul v9.4s, v9.4s, v26.4s
+	WORD $0x6e38dd5a // fmul v26.4s, v10.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
+	WORD $0x6e38dd7a // fmul v26.4s, v11.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3add6b // fmul v11.4s, v11.4s, v26.4s
+	WORD $0x6e38dd9a // fmul v26.4s, v12.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3add8c // fmul v12.4s, v12.4s, v26.4s
+	WORD $0x6e38ddba // fmul v26.4s, v13.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
+	WORD $0x6e38ddda // fmul v26.4s, v14.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3addce // fmul v14.4s, v14.4s, v26.4s
+	WORD $0x6e38ddfa // fmul v26.4s, v15.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3addef // fmul v15.4s, v15.4s, v26.4s
+	WORD $0x6e38de1a // fmul v26.4s, v16.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3ade10 // fmul v16.4s, v16.4s, v26.4s
+	WORD $0x6e38de3a // fmul v26.4s, v17.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3ade31 // fmul v17.4s, v17.4s, v26.4s
+	WORD $0x6e38de5a // fmul v26.4s, v18.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
+	WORD $0x6e38de7a // fmul v26.4s, v19.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
+	WORD $0x6e38de9a // fmul v26.4s, v20.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
+	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
+	WORD $0x6e38deda // fmul v26.4s, v22.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x6e38defa // fmul v26.4s, v23.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
+
+slide6x16rectify:
+	TST $const_rectified, R24
+	BEQ slide6x16store
 	WORD $0x6e381f18 // eor v24.16b, v24.16b, v24.16b
 	WORD $0x6e20e719 // fcmge v25.4s, v24.4s, v0.4s
 	WORD $0x4e791c00 // bic v0.16b, v0.16b, v25.16b
@@ -328,7 +505,182 @@ depthwise6x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise6x16loop
-	CBZ R24, depthwise6x16store
+	TST $const_swished, R24
+	BEQ depthwise6x16rectify
+	WORD $0x3dc00338 // ldr q24, [x25, #0]
+	WORD $0x3dc00739 // ldr q25, [x25, #16]
+	WORD $0x6e38dc1a // fmul v26.4s, v0.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
+	WORD $0x6e38dc3a // fmul v26.4s, v1.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	WORD $0x6e38dc5a // fmul v26.4s, v2.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
+	WORD $0x6e38dc7a // fmul v26.4s, v3.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
+	WORD $0x6e38dc9a // fmul v26.4s, v4.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
+	WORD $0x6e38dcba // fmul v26.4s, v5.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adca5 // fmul v5.4s, v5.4s, v26.4s
+	WORD $0x6e38dcda // fmul v26.4s, v6.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adcc6 // fmul v6.4s, v6.4s, v26.4s
+	WORD $0x6e38dcfa // fmul v26.4s, v7.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adce7 // fmul v7.4s, v7.4s, v26.4s
+	WORD $0x6e38dd1a // fmul v26.4s, v8.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3add08 // fmul v8.4s, v8.4s, v26.4s
+	WORD $0x6e38dd3a // fmul v26.4s, v9.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3add29 // fmul v9.4s, v9.4s, v26.4s
+	WORD $0x6e38dd5a // fmul v26.4s, v10.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3add4a // fmul v10.4s, v10.4s, v26.4s
+	WORD $0x6e38dd7a // fmul v26.4s, v11.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3add6b // fmul v11.4s, v11.4s, v26.4s
+	WORD $0x6e38dd9a // fmul v26.4s, v12.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3add8c // fmul v12.4s, v12.4s, v26.4s
+	WORD $0x6e38ddba // fmul v26.4s, v13.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3addad // fmul v13.4s, v13.4s, v26.4s
+	WORD $0x6e38ddda // fmul v26.4s, v14.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3addce // fmul v14.4s, v14.4s, v26.4s
+	WORD $0x6e38ddfa // fmul v26.4s, v15.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3addef // fmul v15.4s, v15.4s, v26.4s
+	WORD $0x6e38de1a // fmul v26.4s, v16.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3ade10 // fmul v16.4s, v16.4s, v26.4s
+	WORD $0x6e38de3a // fmul v26.4s, v17.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3ade31 // fmul v17.4s, v17.4s, v26.4s
+	WORD $0x6e38de5a // fmul v26.4s, v18.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3ade52 // fmul v18.4s, v18.4s, v26.4s
+	WORD $0x6e38de7a // fmul v26.4s, v19.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3ade73 // fmul v19.4s, v19.4s, v26.4s
+	WORD $0x6e38de9a // fmul v26.4s, v20.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
+	WORD $0x6e38deba // fmul v26.4s, v21.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adeb5 // fmul v21.4s, v21.4s, v26.4s
+	WORD $0x6e38deda // fmul v26.4s, v22.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x6e38defa // fmul v26.4s, v23.4s, v24.4s
+	WORD $0x4e39d75a // fadd v26.4s, v26.4s, v25.4s
+	WORD $0x3dc00b3b // ldr q27, [x25, #32]
+	WORD $0x4e3bf75a // fmax v26.4s, v26.4s, v27.4s
+	WORD $0x3dc00f3b // ldr q27, [x25, #48]
+	WORD $0x4ebbf75a // fmin v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adef7 // fmul v23.4s, v23.4s, v26.4s
+
+depthwise6x16rectify:
+	TST $const_rectified, R24
+	BEQ depthwise6x16store
 	WORD $0x6e381f18 // eor v24.16b, v24.16b, v24.16b
 	WORD $0x6e20e719 // fcmge v25.4s, v24.4s, v0.4s
 	WORD $0x4e791c00 // bic v0.16b, v0.16b, v25.16b
@@ -479,7 +831,154 @@ slide5x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide5x16loop
-	CBZ R24, slide5x16store
+	TST $const_swished, R24
+	BEQ slide5x16rectify
+	WORD $0x3dc00334 // ldr q20, [x25, #0]
+	WORD $0x3dc00735 // ldr q21, [x25, #16]
+	WORD $0x6e34dc16 // fmul v22.4s, v0.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e34dc36 // fmul v22.4s, v1.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
+	WORD $0x6e34dc56 // fmul v22.4s, v2.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dc42 // fmul v2.4s, v2.4s, v22.4s
+	WORD $0x6e34dc76 // fmul v22.4s, v3.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dc63 // fmul v3.4s, v3.4s, v22.4s
+	WORD $0x6e34dc96 // fmul v22.4s, v4.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dc84 // fmul v4.4s, v4.4s, v22.4s
+	WORD $0x6e34dcb6 // fmul v22.4s, v5.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
+	WORD $0x6e34dcd6 // fmul v22.4s, v6.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dcc6 // fmul v6.4s, v6.4s, v22.4s
+	WORD $0x6e34dcf6 // fmul v22.4s, v7.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dce7 // fmul v7.4s, v7.4s, v22.4s
+	WORD $0x6e34dd16 // fmul v22.4s, v8.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dd08 // fmul v8.4s, v8.4s, v22.4s
+	WORD $0x6e34dd36 // fmul v22.4s, v9.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
+	WORD $0x6e34dd56 // fmul v22.4s, v10.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dd4a // fmul v10.4s, v10.4s, v22.4s
+	WORD $0x6e34dd76 // fmul v22.4s, v11.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dd6b // fmul v11.4s, v11.4s, v22.4s
+	WORD $0x6e34dd96 // fmul v22.4s, v12.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dd8c // fmul v12.4s, v12.4s, v22.4s
+	WORD $0x6e34ddb6 // fmul v22.4s, v13.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
+	WORD $0x6e34ddd6 // fmul v22.4s, v14.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e34ddf6 // fmul v22.4s, v15.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
+	WORD $0x6e34de16 // fmul v22.4s, v16.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
+	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e34de76 // fmul v22.4s, v19.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+
+slide5x16rectify:
+	TST $const_rectified, R24
+	BEQ slide5x16store
 	WORD $0x6e341e94 // eor v20.16b, v20.16b, v20.16b
 	WORD $0x6e20e695 // fcmge v21.4s, v20.4s, v0.4s
 	WORD $0x4e751c00 // bic v0.16b, v0.16b, v21.16b
@@ -637,7 +1136,154 @@ depthwise5x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise5x16loop
-	CBZ R24, depthwise5x16store
+	TST $const_swished, R24
+	BEQ depthwise5x16rectify
+	WORD $0x3dc00334 // ldr q20, [x25, #0]
+	WORD $0x3dc00735 // ldr q21, [x25, #16]
+	WORD $0x6e34dc16 // fmul v22.4s, v0.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e34dc36 // fmul v22.4s, v1.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
+	WORD $0x6e34dc56 // fmul v22.4s, v2.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dc42 // fmul v2.4s, v2.4s, v22.4s
+	WORD $0x6e34dc76 // fmul v22.4s, v3.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dc63 // fmul v3.4s, v3.4s, v22.4s
+	WORD $0x6e34dc96 // fmul v22.4s, v4.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dc84 // fmul v4.4s, v4.4s, v22.4s
+	WORD $0x6e34dcb6 // fmul v22.4s, v5.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dca5 // fmul v5.4s, v5.4s, v22.4s
+	WORD $0x6e34dcd6 // fmul v22.4s, v6.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dcc6 // fmul v6.4s, v6.4s, v22.4s
+	WORD $0x6e34dcf6 // fmul v22.4s, v7.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dce7 // fmul v7.4s, v7.4s, v22.4s
+	WORD $0x6e34dd16 // fmul v22.4s, v8.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dd08 // fmul v8.4s, v8.4s, v22.4s
+	WORD $0x6e34dd36 // fmul v22.4s, v9.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
+	WORD $0x6e34dd56 // fmul v22.4s, v10.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dd4a // fmul v10.4s, v10.4s, v22.4s
+	WORD $0x6e34dd76 // fmul v22.4s, v11.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dd6b // fmul v11.4s, v11.4s, v22.4s
+	WORD $0x6e34dd96 // fmul v22.4s, v12.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36dd8c // fmul v12.4s, v12.4s, v22.4s
+	WORD $0x6e34ddb6 // fmul v22.4s, v13.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
+	WORD $0x6e34ddd6 // fmul v22.4s, v14.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
+	WORD $0x6e34ddf6 // fmul v22.4s, v15.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36ddef // fmul v15.4s, v15.4s, v22.4s
+	WORD $0x6e34de16 // fmul v22.4s, v16.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
+	WORD $0x6e34de36 // fmul v22.4s, v17.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
+	WORD $0x6e34de56 // fmul v22.4s, v18.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
+	WORD $0x6e34de76 // fmul v22.4s, v19.4s, v20.4s
+	WORD $0x4e35d6d6 // fadd v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00b37 // ldr q23, [x25, #32]
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x3dc00f37 // ldr q23, [x25, #48]
+	WORD $0x4eb7f6d6 // fmin v22.4s, v22.4s, v23.4s
+	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+
+depthwise5x16rectify:
+	TST $const_rectified, R24
+	BEQ depthwise5x16store
 	WORD $0x6e341e94 // eor v20.16b, v20.16b, v20.16b
 	WORD $0x6e20e695 // fcmge v21.4s, v20.4s, v0.4s
 	WORD $0x4e751c00 // bic v0.16b, v0.16b, v21.16b
@@ -765,7 +1411,126 @@ slide4x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide4x16loop
-	CBZ R24, slide4x16store
+	TST $const_swished, R24
+	BEQ slide4x16rectify
+	WORD $0x3dc00330 // ldr q16, [x25, #0]
+	WORD $0x3dc00731 // ldr q17, [x25, #16]
+	WORD $0x6e30dc12 // fmul v18.4s, v0.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	WORD $0x6e30dc32 // fmul v18.4s, v1.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
+	WORD $0x6e30dc52 // fmul v18.4s, v2.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e30dc72 // fmul v18.4s, v3.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
+	WORD $0x6e30dc92 // fmul v18.4s, v4.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
+	WORD $0x6e30dcb2 // fmul v18.4s, v5.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
+	WORD $0x6e30dcd2 // fmul v18.4s, v6.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
+	WORD $0x6e30dcf2 // fmul v18.4s, v7.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
+	WORD $0x6e30dd32 // fmul v18.4s, v9.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x6e30dd52 // fmul v18.4s, v10.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e30dd72 // fmul v18.4s, v11.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
+	WORD $0x6e30dd92 // fmul v18.4s, v12.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x6e30ddb2 // fmul v18.4s, v13.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e30ddf2 // fmul v18.4s, v15.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+
+slide4x16rectify:
+	TST $const_rectified, R24
+	BEQ slide4x16store
 	WORD $0x6e301e10 // eor v16.16b, v16.16b, v16.16b
 	WORD $0x6e20e611 // fcmge v17.4s, v16.4s, v0.4s
 	WORD $0x4e711c00 // bic v0.16b, v0.16b, v17.16b
@@ -896,7 +1661,126 @@ depthwise4x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise4x16loop
-	CBZ R24, depthwise4x16store
+	TST $const_swished, R24
+	BEQ depthwise4x16rectify
+	WORD $0x3dc00330 // ldr q16, [x25, #0]
+	WORD $0x3dc00731 // ldr q17, [x25, #16]
+	WORD $0x6e30dc12 // fmul v18.4s, v0.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
+	WORD $0x6e30dc32 // fmul v18.4s, v1.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
+	WORD $0x6e30dc52 // fmul v18.4s, v2.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e30dc72 // fmul v18.4s, v3.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
+	WORD $0x6e30dc92 // fmul v18.4s, v4.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
+	WORD $0x6e30dcb2 // fmul v18.4s, v5.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
+	WORD $0x6e30dcd2 // fmul v18.4s, v6.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
+	WORD $0x6e30dcf2 // fmul v18.4s, v7.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
+	WORD $0x6e30dd12 // fmul v18.4s, v8.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
+	WORD $0x6e30dd32 // fmul v18.4s, v9.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
+	WORD $0x6e30dd52 // fmul v18.4s, v10.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e30dd72 // fmul v18.4s, v11.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
+	WORD $0x6e30dd92 // fmul v18.4s, v12.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x6e30ddb2 // fmul v18.4s, v13.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
+	WORD $0x6e30ddd2 // fmul v18.4s, v14.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e30ddf2 // fmul v18.4s, v15.4s, v16.4s
+	WORD $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD $0x3dc00b33 // ldr q19, [x25, #32]
+	WORD $0x4e33f652 // fmax v18.4s, v18.4s, v19.4s
+	WORD $0x3dc00f33 // ldr q19, [x25, #48]
+	WORD $0x4eb3f652 // fmin v18.4s, v18.4s, v19.4s
+	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
+
+depthwise4x16rectify:
+	TST $const_rectified, R24
+	BEQ depthwise4x16store
 	WORD $0x6e301e10 // eor v16.16b, v16.16b, v16.16b
 	WORD $0x6e20e611 // fcmge v17.4s, v16.4s, v0.4s
 	WORD $0x4e711c00 // bic v0.16b, v0.16b, v17.16b
@@ -1001,7 +1885,98 @@ slide3x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide3x16loop
-	CBZ R24, slide3x16store
+	TST $const_swished, R24
+	BEQ slide3x16rectify
+	WORD $0x3dc0032c // ldr q12, [x25, #0]
+	WORD $0x3dc0072d // ldr q13, [x25, #16]
+	WORD $0x6e2cdc0e // fmul v14.4s, v0.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc00 // fmul v0.4s, v0.4s, v14.4s
+	WORD $0x6e2cdc2e // fmul v14.4s, v1.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
+	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
+	WORD $0x6e2cdc8e // fmul v14.4s, v4.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6e2cdcae // fmul v14.4s, v5.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
+	WORD $0x6e2cdcce // fmul v14.4s, v6.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2cdcee // fmul v14.4s, v7.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2cdd6e // fmul v14.4s, v11.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+
+slide3x16rectify:
+	TST $const_rectified, R24
+	BEQ slide3x16store
 	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
 	WORD $0x6e20e58d // fcmge v13.4s, v12.4s, v0.4s
 	WORD $0x4e6d1c00 // bic v0.16b, v0.16b, v13.16b
@@ -1105,7 +2080,98 @@ depthwise3x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise3x16loop
-	CBZ R24, depthwise3x16store
+	TST $const_swished, R24
+	BEQ depthwise3x16rectify
+	WORD $0x3dc0032c // ldr q12, [x25, #0]
+	WORD $0x3dc0072d // ldr q13, [x25, #16]
+	WORD $0x6e2cdc0e // fmul v14.4s, v0.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc00 // fmul v0.4s, v0.4s, v14.4s
+	WORD $0x6e2cdc2e // fmul v14.4s, v1.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
+	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
+	WORD $0x6e2cdc8e // fmul v14.4s, v4.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6e2cdcae // fmul v14.4s, v5.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
+	WORD $0x6e2cdcce // fmul v14.4s, v6.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2cdcee // fmul v14.4s, v7.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2cdd6e // fmul v14.4s, v11.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+
+depthwise3x16rectify:
+	TST $const_rectified, R24
+	BEQ depthwise3x16store
 	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
 	WORD $0x6e20e58d // fcmge v13.4s, v12.4s, v0.4s
 	WORD $0x4e6d1c00 // bic v0.16b, v0.16b, v13.16b
@@ -1187,7 +2253,70 @@ slide2x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide2x16loop
-	CBZ R24, slide2x16store
+	TST $const_swished, R24
+	BEQ slide2x16rectify
+	WORD $0x3dc00328 // ldr q8, [x25, #0]
+	WORD $0x3dc00729 // ldr q9, [x25, #16]
+	WORD $0x6e28dc0a // fmul v10.4s, v0.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6e28dc2a // fmul v10.4s, v1.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e28dc4a // fmul v10.4s, v2.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e28dc6a // fmul v10.4s, v3.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e28dc8a // fmul v10.4s, v4.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e28dcea // fmul v10.4s, v7.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+
+slide2x16rectify:
+	TST $const_rectified, R24
+	BEQ slide2x16store
 	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
 	WORD $0x6e20e509 // fcmge v9.4s, v8.4s, v0.4s
 	WORD $0x4e691c00 // bic v0.16b, v0.16b, v9.16b
@@ -1264,7 +2393,70 @@ depthwise2x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise2x16loop
-	CBZ R24, depthwise2x16store
+	TST $const_swished, R24
+	BEQ depthwise2x16rectify
+	WORD $0x3dc00328 // ldr q8, [x25, #0]
+	WORD $0x3dc00729 // ldr q9, [x25, #16]
+	WORD $0x6e28dc0a // fmul v10.4s, v0.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6e28dc2a // fmul v10.4s, v1.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e28dc4a // fmul v10.4s, v2.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e28dc6a // fmul v10.4s, v3.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e28dc8a // fmul v10.4s, v4.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e28dcea // fmul v10.4s, v7.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+
+depthwise2x16rectify:
+	TST $const_rectified, R24
+	BEQ depthwise2x16store
 	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
 	WORD $0x6e20e509 // fcmge v9.4s, v8.4s, v0.4s
 	WORD $0x4e691c00 // bic v0.16b, v0.16b, v9.16b
@@ -1323,7 +2515,42 @@ slide1x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide1x16loop
-	CBZ R24, slide1x16store
+	TST $const_swished, R24
+	BEQ slide1x16rectify
+	WORD $0x3dc00324 // ldr q4, [x25, #0]
+	WORD $0x3dc00725 // ldr q5, [x25, #16]
+	WORD $0x6e24dc06 // fmul v6.4s, v0.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e24dc26 // fmul v6.4s, v1.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e24dc66 // fmul v6.4s, v3.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+
+slide1x16rectify:
+	TST $const_rectified, R24
+	BEQ slide1x16store
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
 	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
 	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
@@ -1373,7 +2600,42 @@ depthwise1x16loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise1x16loop
-	CBZ R24, depthwise1x16store
+	TST $const_swished, R24
+	BEQ depthwise1x16rectify
+	WORD $0x3dc00324 // ldr q4, [x25, #0]
+	WORD $0x3dc00725 // ldr q5, [x25, #16]
+	WORD $0x6e24dc06 // fmul v6.4s, v0.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e24dc26 // fmul v6.4s, v1.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e24dc66 // fmul v6.4s, v3.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+
+depthwise1x16rectify:
+	TST $const_rectified, R24
+	BEQ depthwise1x16store
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
 	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
 	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
@@ -1443,7 +2705,98 @@ slide6x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide6x8loop
-	CBZ R24, slide6x8store
+	TST $const_swished, R24
+	BEQ slide6x8rectify
+	WORD $0x3dc0032c // ldr q12, [x25, #0]
+	WORD $0x3dc0072d // ldr q13, [x25, #16]
+	WORD $0x6e2cdc0e // fmul v14.4s, v0.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc00 // fmul v0.4s, v0.4s, v14.4s
+	WORD $0x6e2cdc2e // fmul v14.4s, v1.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
+	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
+	WORD $0x6e2cdc8e // fmul v14.4s, v4.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6e2cdcae // fmul v14.4s, v5.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
+	WORD $0x6e2cdcce // fmul v14.4s, v6.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2cdcee // fmul v14.4s, v7.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2cdd6e // fmul v14.4s, v11.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+
+slide6x8rectify:
+	TST $const_rectified, R24
+	BEQ slide6x8store
 	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
 	WORD $0x6e20e58d // fcmge v13.4s, v12.4s, v0.4s
 	WORD $0x4e6d1c00 // bic v0.16b, v0.16b, v13.16b
@@ -1554,7 +2907,98 @@ depthwise6x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise6x8loop
-	CBZ R24, depthwise6x8store
+	TST $const_swished, R24
+	BEQ depthwise6x8rectify
+	WORD $0x3dc0032c // ldr q12, [x25, #0]
+	WORD $0x3dc0072d // ldr q13, [x25, #16]
+	WORD $0x6e2cdc0e // fmul v14.4s, v0.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc00 // fmul v0.4s, v0.4s, v14.4s
+	WORD $0x6e2cdc2e // fmul v14.4s, v1.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
+	WORD $0x6e2cdc4e // fmul v14.4s, v2.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
+	WORD $0x6e2cdc8e // fmul v14.4s, v4.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	WORD $0x6e2cdcae // fmul v14.4s, v5.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
+	WORD $0x6e2cdcce // fmul v14.4s, v6.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x6e2cdcee // fmul v14.4s, v7.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
+	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD $0x6e2cdd4e // fmul v14.4s, v10.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e2cdd6e // fmul v14.4s, v11.4s, v12.4s
+	WORD $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00b2f // ldr q15, [x25, #32]
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x3dc00f2f // ldr q15, [x25, #48]
+	WORD $0x4eaff5ce // fmin v14.4s, v14.4s, v15.4s
+	WORD $0x6e2edd6b // fmul v11.4s, v11.4s, v14.4s
+
+depthwise6x8rectify:
+	TST $const_rectified, R24
+	BEQ depthwise6x8store
 	WORD $0x6e2c1d8c // eor v12.16b, v12.16b, v12.16b
 	WORD $0x6e20e58d // fcmge v13.4s, v12.4s, v0.4s
 	WORD $0x4e6d1c00 // bic v0.16b, v0.16b, v13.16b
@@ -1647,7 +3091,84 @@ slide5x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide5x8loop
-	CBZ R24, slide5x8store
+	TST $const_swished, R24
+	BEQ slide5x8rectify
+	WORD $0x3dc0032a // ldr q10, [x25, #0]
+	WORD $0x3dc0072b // ldr q11, [x25, #16]
+	WORD $0x6e2adc0c // fmul v12.4s, v0.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6e2adc2c // fmul v12.4s, v1.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2adc4c // fmul v12.4s, v2.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2adc6c // fmul v12.4s, v3.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2adc8c // fmul v12.4s, v4.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2adcac // fmul v12.4s, v5.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x6e2adccc // fmul v12.4s, v6.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2adcec // fmul v12.4s, v7.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2add2c // fmul v12.4s, v9.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+
+slide5x8rectify:
+	TST $const_rectified, R24
+	BEQ slide5x8store
 	WORD $0x6e2a1d4a // eor v10.16b, v10.16b, v10.16b
 	WORD $0x6e20e54b // fcmge v11.4s, v10.4s, v0.4s
 	WORD $0x4e6b1c00 // bic v0.16b, v0.16b, v11.16b
@@ -1743,7 +3264,84 @@ depthwise5x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise5x8loop
-	CBZ R24, depthwise5x8store
+	TST $const_swished, R24
+	BEQ depthwise5x8rectify
+	WORD $0x3dc0032a // ldr q10, [x25, #0]
+	WORD $0x3dc0072b // ldr q11, [x25, #16]
+	WORD $0x6e2adc0c // fmul v12.4s, v0.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6e2adc2c // fmul v12.4s, v1.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
+	WORD $0x6e2adc4c // fmul v12.4s, v2.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
+	WORD $0x6e2adc6c // fmul v12.4s, v3.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
+	WORD $0x6e2adc8c // fmul v12.4s, v4.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2adcac // fmul v12.4s, v5.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
+	WORD $0x6e2adccc // fmul v12.4s, v6.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2adcec // fmul v12.4s, v7.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
+	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2add2c // fmul v12.4s, v9.4s, v10.4s
+	WORD $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD $0x3dc00b2d // ldr q13, [x25, #32]
+	WORD $0x4e2df58c // fmax v12.4s, v12.4s, v13.4s
+	WORD $0x3dc00f2d // ldr q13, [x25, #48]
+	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+
+depthwise5x8rectify:
+	TST $const_rectified, R24
+	BEQ depthwise5x8store
 	WORD $0x6e2a1d4a // eor v10.16b, v10.16b, v10.16b
 	WORD $0x6e20e54b // fcmge v11.4s, v10.4s, v0.4s
 	WORD $0x4e6b1c00 // bic v0.16b, v0.16b, v11.16b
@@ -1823,7 +3421,70 @@ slide4x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide4x8loop
-	CBZ R24, slide4x8store
+	TST $const_swished, R24
+	BEQ slide4x8rectify
+	WORD $0x3dc00328 // ldr q8, [x25, #0]
+	WORD $0x3dc00729 // ldr q9, [x25, #16]
+	WORD $0x6e28dc0a // fmul v10.4s, v0.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6e28dc2a // fmul v10.4s, v1.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e28dc4a // fmul v10.4s, v2.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e28dc6a // fmul v10.4s, v3.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e28dc8a // fmul v10.4s, v4.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e28dcea // fmul v10.4s, v7.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+
+slide4x8rectify:
+	TST $const_rectified, R24
+	BEQ slide4x8store
 	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
 	WORD $0x6e20e509 // fcmge v9.4s, v8.4s, v0.4s
 	WORD $0x4e691c00 // bic v0.16b, v0.16b, v9.16b
@@ -1904,7 +3565,70 @@ depthwise4x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise4x8loop
-	CBZ R24, depthwise4x8store
+	TST $const_swished, R24
+	BEQ depthwise4x8rectify
+	WORD $0x3dc00328 // ldr q8, [x25, #0]
+	WORD $0x3dc00729 // ldr q9, [x25, #16]
+	WORD $0x6e28dc0a // fmul v10.4s, v0.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6e28dc2a // fmul v10.4s, v1.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e28dc4a // fmul v10.4s, v2.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e28dc6a // fmul v10.4s, v3.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e28dc8a // fmul v10.4s, v4.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e28dcaa // fmul v10.4s, v5.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e28dcca // fmul v10.4s, v6.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e28dcea // fmul v10.4s, v7.4s, v8.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x3dc00b2b // ldr q11, [x25, #32]
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	WORD $0x3dc00f2b // ldr q11, [x25, #48]
+	WORD $0x4eabf54a // fmin v10.4s, v10.4s, v11.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+
+depthwise4x8rectify:
+	TST $const_rectified, R24
+	BEQ depthwise4x8store
 	WORD $0x6e281d08 // eor v8.16b, v8.16b, v8.16b
 	WORD $0x6e20e509 // fcmge v9.4s, v8.4s, v0.4s
 	WORD $0x4e691c00 // bic v0.16b, v0.16b, v9.16b
@@ -1971,7 +3695,56 @@ slide3x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide3x8loop
-	CBZ R24, slide3x8store
+	TST $const_swished, R24
+	BEQ slide3x8rectify
+	WORD $0x3dc00326 // ldr q6, [x25, #0]
+	WORD $0x3dc00727 // ldr q7, [x25, #16]
+	WORD $0x6e26dc08 // fmul v8.4s, v0.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e26dc28 // fmul v8.4s, v1.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e26dc48 // fmul v8.4s, v2.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e26dc68 // fmul v8.4s, v3.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e26dca8 // fmul v8.4s, v5.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+
+slide3x8rectify:
+	TST $const_rectified, R24
+	BEQ slide3x8store
 	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
 	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
 	WORD $0x4e671c00 // bic v0.16b, v0.16b, v7.16b
@@ -2037,7 +3810,56 @@ depthwise3x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise3x8loop
-	CBZ R24, depthwise3x8store
+	TST $const_swished, R24
+	BEQ depthwise3x8rectify
+	WORD $0x3dc00326 // ldr q6, [x25, #0]
+	WORD $0x3dc00727 // ldr q7, [x25, #16]
+	WORD $0x6e26dc08 // fmul v8.4s, v0.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e26dc28 // fmul v8.4s, v1.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e26dc48 // fmul v8.4s, v2.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dc42 // fmul v2.4s, v2.4s, v8.4s
+	WORD $0x6e26dc68 // fmul v8.4s, v3.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e26dca8 // fmul v8.4s, v5.4s, v6.4s
+	WORD $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD $0x3dc00b29 // ldr q9, [x25, #32]
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x3dc00f29 // ldr q9, [x25, #48]
+	WORD $0x4ea9f508 // fmin v8.4s, v8.4s, v9.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+
+depthwise3x8rectify:
+	TST $const_rectified, R24
+	BEQ depthwise3x8store
 	WORD $0x6e261cc6 // eor v6.16b, v6.16b, v6.16b
 	WORD $0x6e20e4c7 // fcmge v7.4s, v6.4s, v0.4s
 	WORD $0x4e671c00 // bic v0.16b, v0.16b, v7.16b
@@ -2091,7 +3913,42 @@ slide2x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide2x8loop
-	CBZ R24, slide2x8store
+	TST $const_swished, R24
+	BEQ slide2x8rectify
+	WORD $0x3dc00324 // ldr q4, [x25, #0]
+	WORD $0x3dc00725 // ldr q5, [x25, #16]
+	WORD $0x6e24dc06 // fmul v6.4s, v0.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e24dc26 // fmul v6.4s, v1.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e24dc66 // fmul v6.4s, v3.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+
+slide2x8rectify:
+	TST $const_rectified, R24
+	BEQ slide2x8store
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
 	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
 	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
@@ -2142,7 +3999,42 @@ depthwise2x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise2x8loop
-	CBZ R24, depthwise2x8store
+	TST $const_swished, R24
+	BEQ depthwise2x8rectify
+	WORD $0x3dc00324 // ldr q4, [x25, #0]
+	WORD $0x3dc00725 // ldr q5, [x25, #16]
+	WORD $0x6e24dc06 // fmul v6.4s, v0.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e24dc26 // fmul v6.4s, v1.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e24dc66 // fmul v6.4s, v3.4s, v4.4s
+	WORD $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD $0x3dc00b27 // ldr q7, [x25, #32]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00f27 // ldr q7, [x25, #48]
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+
+depthwise2x8rectify:
+	TST $const_rectified, R24
+	BEQ depthwise2x8store
 	WORD $0x6e241c84 // eor v4.16b, v4.16b, v4.16b
 	WORD $0x6e20e485 // fcmge v5.4s, v4.4s, v0.4s
 	WORD $0x4e651c00 // bic v0.16b, v0.16b, v5.16b
@@ -2183,7 +4075,28 @@ slide1x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE slide1x8loop
-	CBZ R24, slide1x8store
+	TST $const_swished, R24
+	BEQ slide1x8rectify
+	WORD $0x3dc00322 // ldr q2, [x25, #0]
+	WORD $0x3dc00723 // ldr q3, [x25, #16]
+	WORD $0x6e22dc04 // fmul v4.4s, v0.4s, v2.4s
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD $0x3dc00b25 // ldr q5, [x25, #32]
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x3dc00f25 // ldr q5, [x25, #48]
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e22dc24 // fmul v4.4s, v1.4s, v2.4s
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD $0x3dc00b25 // ldr q5, [x25, #32]
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x3dc00f25 // ldr q5, [x25, #48]
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+
+slide1x8rectify:
+	TST $const_rectified, R24
+	BEQ slide1x8store
 	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
 	WORD $0x6e20e443 // fcmge v3.4s, v2.4s, v0.4s
 	WORD $0x4e631c00 // bic v0.16b, v0.16b, v3.16b
@@ -2219,7 +4132,28 @@ depthwise1x8loop:
 	WORD $0xf10006b5 // subs x21, x21, #1
 	WORD $0x8b080273 // add x19, x19, x8
 	BNE depthwise1x8loop
-	CBZ R24, depthwise1x8store
+	TST $const_swished, R24
+	BEQ depthwise1x8rectify
+	WORD $0x3dc00322 // ldr q2, [x25, #0]
+	WORD $0x3dc00723 // ldr q3, [x25, #16]
+	WORD $0x6e22dc04 // fmul v4.4s, v0.4s, v2.4s
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD $0x3dc00b25 // ldr q5, [x25, #32]
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x3dc00f25 // ldr q5, [x25, #48]
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e22dc24 // fmul v4.4s, v1.4s, v2.4s
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD $0x3dc00b25 // ldr q5, [x25, #32]
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x3dc00f25 // ldr q5, [x25, #48]
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+
+depthwise1x8rectify:
+	TST $const_rectified, R24
+	BEQ depthwise1x8store
 	WORD $0x6e221c42 // eor v2.16b, v2.16b, v2.16b
 	WORD $0x6e20e443 // fcmge v3.4s, v2.4s, v0.4s
 	WORD $0x4e631c00 // bic v0.16b, v0.16b, v3.16b
@@ -2233,3 +4167,21 @@ depthwise1x8store:
 	WORD $0xf1000694 // subs x20, x20, #1
 	BNE depthwise1x8
 	RET
+
+DATA constants<>+0(SB)/4, $0x3e2aaaab
+DATA constants<>+4(SB)/4, $0x3e2aaaab
+DATA constants<>+8(SB)/4, $0x3e2aaaab
+DATA constants<>+12(SB)/4, $0x3e2aaaab
+DATA constants<>+16(SB)/4, $0x3f000000
+DATA constants<>+20(SB)/4, $0x3f000000
+DATA constants<>+24(SB)/4, $0x3f000000
+DATA constants<>+28(SB)/4, $0x3f000000
+DATA constants<>+32(SB)/4, $0x00000000
+DATA constants<>+36(SB)/4, $0x00000000
+DATA constants<>+40(SB)/4, $0x00000000
+DATA constants<>+44(SB)/4, $0x00000000
+DATA constants<>+48(SB)/4, $0x3f800000
+DATA constants<>+52(SB)/4, $0x3f800000
+DATA constants<>+56(SB)/4, $0x3f800000
+DATA constants<>+60(SB)/4, $0x3f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $64

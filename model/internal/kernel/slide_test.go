@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -11,10 +12,11 @@ import (
 func TestSlideAgreesWithItsDefinition(t *testing.T) {
 	everyWidth(t, func(t *testing.T, rng *rand.Rand) {
 		source, target := fenced(t), fenced(t)
-		for round := range 400 {
+		for round := range 1200 {
 			draw := []func(*rand.Rand, int) []float32{normal, normal, wild}[round%3]
 			in, out, own := 1+rng.IntN([]int{9, 80}[rng.IntN(2)]), SlideWidth*(1+rng.IntN(11)), rng.IntN(2)
-			at := Windows{Count: 1 + round%25, Step: rng.IntN(20), Depthwise: own == 1, Relu: rng.IntN(2) == 1}
+			at := Windows{Count: 1 + round%25, Step: rng.IntN(20), Depthwise: own == 1}
+			at.Act = []Activation{{}, {Kind: Relu}, usualHardSwish}[rng.IntN(3)]
 			for range in {
 				at.Taps = append(at.Taps, rng.Int32N(200))
 			}
@@ -31,14 +33,30 @@ func TestSlideAgreesWithItsDefinition(t *testing.T) {
 					for i, tap := range at.Taps {
 						sum = fmath.FMA(x[int(at.Lines[r/at.Count]+tap)+r%at.Count*at.Step+own*j], w[i*out+j], sum)
 					}
-					if at.Relu && sum <= 0 {
-						sum = 0
-					}
-					want[r*stride+j] = sum
+					want[r*stride+j] = at.Act.At(sum)
 				}
 			}
 			NewDense(Matrix{w, in, out, out, 1}, bias, Activation{}).Slide(got, stride, x, &at)
 			expectSame(t, got, want, "%d outputs over %+v", out, at)
 		}
+	})
+}
+
+// With no weight, a sum is its bias, so this reaches the corners that random sums miss.
+func TestSlideAtTheCornersOfHardSwish(t *testing.T) {
+	inf := float32(math.Inf(1))
+	corners := []float32{
+		-inf, -math.MaxFloat32, -3.0000002, -3, -2.9999998, -1e-45, 0, 1e-45,
+		2.9999998, 3, 3.0000002, math.MaxFloat32, inf, float32(math.NaN()), -1.5, 1.5,
+	}
+	n := len(corners)
+	everyWidth(t, func(t *testing.T, _ *rand.Rand) {
+		want, got := make([]float32, n), make([]float32, n)
+		for j, x := range corners {
+			want[j] = usualHardSwish.At(x)
+		}
+		at := Windows{Lines: []int32{0}, Taps: []int32{0}, Count: 1, Act: usualHardSwish}
+		NewDense(Matrix{make([]float32, n), 1, n, n, 1}, corners, Activation{}).Slide(got, n, []float32{0}, &at)
+		expectSame(t, got, want, "of %v", corners)
 	})
 }

@@ -188,15 +188,7 @@ func extend(conv prim.Convolution, result prim.Span, next *prim.Step) (prim.Conv
 	case prim.Move:
 		return conv.Bordered(op, next.In, result)
 	case *prim.Unary:
-		if conv.Then != nil || conv.Starts != nil || op.Vector == nil {
-			break
-		}
-		if op.Act.Kind == kernel.Relu {
-			conv.Relu = true
-		} else {
-			conv.Then = op
-		}
-		return conv, true
+		return conv.Then(op)
 	}
 	return conv, false
 }

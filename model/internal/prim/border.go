@@ -53,7 +53,7 @@ func (m Move) paddedRows(in []Span, x Span) (starts []int32, length int, ok bool
 	return starts, length, starts != nil && len(starts)*length == x.Len
 }
 
-// finish applies Then to the results, and clears the border around them.
+// finish applies c.then to the results, and clears the border around them.
 func (c Convolution) finish(out []float32) func() {
 	starts, length := c.Starts, c.Count*c.groups*c.out
 	if starts == nil {
@@ -64,9 +64,9 @@ func (c Convolution) finish(out []float32) func() {
 		for _, start := range starts {
 			clear(out[end:start])
 			end = int(start) + length
-			if c.Then != nil {
+			if c.then != nil {
 				line := out[start:end]
-				c.Then.Vector(line, line)
+				c.then.Vector(line, line)
 			}
 		}
 		clear(out[end:])

@@ -17,7 +17,8 @@ type Grid struct {
 type Convolution struct {
 	*Layer
 	kernel.Windows
-	Then     *Unary // applied to the results, with its Vector
+	inTile   *Unary // that of Windows.Act
+	then     *Unary // applied to the stored results, with its Vector
 	channels int    // of each group
 }
 
@@ -52,6 +53,19 @@ func (b *Builder) slide(x Value, windows, taps Grid, c Convolution) Value {
 	return b.emit(c, x.Type, shape, x.Span)
 }
 
+// Then returns a convolution that also applies f to its results, if it can.
+func (c Convolution) Then(f *Unary) (Convolution, bool) {
+	if c.then != nil || c.Starts != nil || f.Vector == nil {
+		return c, false
+	}
+	if c.inTile == nil && f.Act.Slides() {
+		c.inTile, c.Act = f, f.Act
+	} else {
+		c.then = f
+	}
+	return c, true
+}
+
 // places appends the index of every point of a grid that begins at from.
 func places(list []int32, from int, axes []axis) []int32 {
 	if len(axes) == 0 {
@@ -78,11 +92,10 @@ func (c Convolution) Bind(out []float32, in [][]float32) func() {
 func (c Convolution) Bound(out []Interval, in [][]Interval) {
 	results := out[:len(c.Lines)*c.Count*c.groups*c.out]
 	c.boundSums(results, in[0])
-	if c.Relu {
-		Activation(kernel.Activation{Kind: kernel.Relu}).Bound(results, [][]Interval{results})
-	}
-	if c.Then != nil {
-		c.Then.Bound(results, [][]Interval{results})
+	for _, f := range []*Unary{c.inTile, c.then} {
+		if f != nil {
+			f.Bound(results, [][]Interval{results})
+		}
 	}
 	if c.Starts != nil {
 		c.spread(out)

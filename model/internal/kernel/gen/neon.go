@@ -15,8 +15,8 @@ const neonLead = 3
 const (
 	rCount    = 1
 	rDst      = 2
-	rOperands = 3 // to 5
-	rTable    = 6
+	rOperands = 3  // to 5
+	rTable    = 25 // which slideTiles leaves free too
 )
 
 // General registers of sumTile, beside rCount and rDst.

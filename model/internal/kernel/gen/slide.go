@@ -40,16 +40,6 @@ func (s slider) code() string {
 	return code
 }
 
-// rectify applies Relu to the first n registers, and overwrites the two after them.
-func rectify(m machine, n int) {
-	zero, mask := n, n+1
-	m.emit(step{op: opXor}, zero, []int{zero, zero})
-	for sum := range n {
-		m.emit(step{op: opLessEq}, mask, []int{sum, zero})
-		m.emit(step{op: opAndNot}, sum, []int{sum, mask})
-	}
-}
-
 func (m *avx2) slides() string {
 	m.line("\nTEXT ·slideTiles(SB), NOSPLIT, $0-96")
 	for _, arg := range []string{
@@ -62,7 +52,7 @@ func (m *avx2) slides() string {
 	m.ins("LEAQ (R12)(CX*4), R12") // the end of the taps
 	m.ins("LEAQ (R9)(R9*2), R15")
 	m.ins("MOVQ wStep+88(FP), R14")
-	m.ins("ANDQ $~const_rectified, AX")
+	m.ins("ANDQ $~(const_rectified+const_swished), AX")
 	narrow, wide := sliders(false, 16, 8), sliders(true, 32, 16)
 	m.ins("TESTQ $const_wideTile, AX")
 	m.ins("JNE wide")
@@ -81,15 +71,6 @@ func (m *avx2) choose(among []slider) {
 		m.ins("JEQ %s", s.label())
 	}
 	m.ins("UD2")
-}
-
-// rectifyWide is rectify in AVX-512, where a comparison gives a mask register.
-func (m *avx2) rectifyWide(n int) {
-	m.ins("VPXORD Z%d, Z%[1]d, Z%[1]d", n)
-	for sum := range n {
-		m.ins("VCMPPS $0x16, Z%d, Z%d, K1", n, sum) // not less or equal, which NaN is too
-		m.ins("VMOVAPS.Z Z%d, K1, Z%[1]d", sum)
-	}
 }
 
 func (m *avx2) slide(s slider) {
@@ -131,14 +112,7 @@ func (m *avx2) slide(s slider) {
 	m.ins("ADDQ R10, DX")
 	m.ins("INCQ CX")
 	m.ins("JNE %sloop", s.label())
-	m.ins("TESTQ $const_rectified, shape+0(FP)")
-	m.ins("JEQ %sstore", s.label())
-	if s.wide {
-		m.rectifyWide(s.rows * vectors)
-	} else {
-		rectify(m, s.rows*vectors)
-	}
-	m.label(s.label() + "store")
+	m.activate(s, s.rows*vectors)
 	for row := range s.rows {
 		for v := range vectors {
 			m.ins("VMOVUPS %s, %d(DI)", register(row*vectors+v), bytes*v)
@@ -152,6 +126,26 @@ func (m *avx2) slide(s slider) {
 	m.ret()
 }
 
+// activate applies to the sums whichever activation the shape has a flag for.
+func (m *avx2) activate(s slider, sums int) {
+	m.ins("TESTQ $const_swished, shape+0(FP)")
+	m.ins("JEQ %srectify", s.label())
+	if s.wide {
+		m.swishWide(sums)
+	} else {
+		swish(m, sums)
+	}
+	m.label(s.label() + "rectify")
+	m.ins("TESTQ $const_rectified, shape+0(FP)")
+	m.ins("JEQ %sstore", s.label())
+	if s.wide {
+		m.rectifyWide(sums)
+	} else {
+		rectify(m, sums)
+	}
+	m.label(s.label() + "store")
+}
+
 // General registers of slideTiles, beside those of sumTile.
 const (
 	rTap      = 0
@@ -160,7 +154,7 @@ const (
 	rTapsLeft = 21
 	rNextTap  = 22
 	rInput    = 23
-	rRectify  = 24
+	rFlags    = 24
 )
 
 func (m *neon) slides() string {
@@ -168,8 +162,10 @@ func (m *neon) slides() string {
 	m.arguments("shape", "k", "y", "yStride", "start", "x", "xStride", "w", "wStride", "taps")
 	m.ins("MOVD tiles+80(FP), R%d", rTiles)
 	m.ins("LSL $2, R%d", rStride)
-	m.ins("AND $const_rectified, R0, R%d", rRectify)
-	m.ins("SUB R%d, R0", rRectify)
+	m.ins("MOVD $constants<>(SB), R%d", rTable)
+	m.ins("MOVD R0, R%d", rFlags)
+	m.ins("BIC $const_rectified, R0")
+	m.ins("BIC $const_swished, R0")
 	for _, s := range sliders(false, 16, 8) {
 		m.ins("CMP $%s, R0", s.code())
 		m.ins("BEQ %s", s.label())
@@ -178,7 +174,7 @@ func (m *neon) slides() string {
 	for _, s := range sliders(false, 16, 8) {
 		m.slide(s)
 	}
-	return m.finish(1)
+	return m.finish(4)
 }
 
 // slide uses the vector registers as tile does.
@@ -206,9 +202,7 @@ func (m *neon) slide(s slider) {
 	m.countDown(rTapsLeft, 1)
 	m.advanceBy(rStreams, rStride)
 	m.ins("BNE %sloop", s.label())
-	m.ins("CBZ R%d, %sstore", rRectify, s.label())
-	rectify(m, s.rows*vectors)
-	m.label(s.label() + "store")
+	m.activate(s, s.rows*vectors)
 	for row := range s.rows {
 		for v := range vectors {
 			m.store(row*vectors+v, rDst, 16*v)
@@ -218,6 +212,17 @@ func (m *neon) slide(s slider) {
 	m.countDown(rTiles, 1)
 	m.ins("BNE %s", s.label())
 	m.ins("RET")
+}
+
+func (m *neon) activate(s slider, sums int) {
+	m.ins("TST $const_swished, R%d", rFlags)
+	m.ins("BEQ %srectify", s.label())
+	swish(m, sums)
+	m.label(s.label() + "rectify")
+	m.ins("TST $const_rectified, R%d", rFlags)
+	m.ins("BEQ %sstore", s.label())
+	rectify(m, sums)
+	m.label(s.label() + "store")
 }
 
 func (m *neon) sharedTap(rows, vectors int) {
