@@ -9,6 +9,8 @@
 // if it should end well before that, and never once the state has come. The rest of the time goes to slices of the
 // [Weights], each about a microsecond long, with a look at the line between any two.
 //
+// The timer learns how long a run and a slice take, and how late the core wakes from its sleep.
+//
 // A trial rehearses every other tick for 32 ticks, and switches the rehearsal off unless that saves a tenth of the
 // time from state to command. It is repeated after 256 ticks, and then less often while the verdict holds.
 // Frequent overruns switch it off too.
