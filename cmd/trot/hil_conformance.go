@@ -64,7 +64,7 @@ func (c *hilCmd) conform(con *console) error {
 		suspend: func() { con.notef("not suspended: the device is being tested; Ctrl-C ends that") },
 	})
 	defer stopSignals()
-	restorePriority := realtime.RaiseProcess()
+	restorePriority := realtime.ActAsDevice()
 	defer restorePriority()
 	report, err := conformance.Run(ctx, conformance.Options{
 		Conn: conn, Clock: clock.Real{}, Config: config, Each: checkPrinter(con),

@@ -105,8 +105,7 @@ func (c *simCmd) serve(
 	con.notef("It has emulated %s.", robot.Hardware.Abilities(&robot.Description).Motors)
 	noteFlaws(con, robot)
 
-	// A real device does not wait its turn behind other programs.
-	restorePriority := realtime.RaiseProcess()
+	restorePriority := realtime.ActAsDevice()
 	defer restorePriority()
 	restoreProcessors := realtime.AddProcessors()
 	defer restoreProcessors()

@@ -101,8 +101,7 @@ func (r *Runner) play(s *Scenario, seed int) (o outcome) {
 	plan.Realtime.Process = true
 	plan.FlatFloor = r.FlatFloor
 	if r.Target == Firmware {
-		// Real devices do not wait their turn behind other programs. The firmware inherits this.
-		restorePriority := realtime.RaiseProcess()
+		restorePriority := realtime.ActAsDevice() // which the firmware inherits
 		defer restorePriority()
 	}
 

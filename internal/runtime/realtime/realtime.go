@@ -24,6 +24,8 @@ var Default = Options{Priority: 80, CPU: -1}
 const (
 	// headroom is the garbage that may pile up before the collector runs after all.
 	headroom = 6 << 20
+	// deviceHeadroom is that of an emulator, which still has its robot to set up, and whose size matters little.
+	deviceHeadroom = 64 << 20
 	// A thread that wakes from a system call must wait if every one of Go's processors is taken.
 	spareProcessors = 4
 )
@@ -38,17 +40,45 @@ func AddProcessors() (undo func()) {
 func quietRuntime() (undo func()) {
 	// This also ends their automatic adjustment, which stops the world.
 	removeProcessors := AddProcessors()
-	debug.FreeOSMemory()
+	collect()
 	stockWaiters()
+	resumeCollector := pauseCollector(headroom)
+	return func() {
+		resumeCollector()
+		removeProcessors()
+	}
+}
+
+// ActAsDevice is for a process that emulates hardware, which does not wait its turn behind other programs.
+// Its child processes inherit the priority.
+func ActAsDevice() (undo func()) {
+	collect()
+	resumeCollector := pauseCollector(deviceHeadroom)
+	lower := RaiseProcess()
+	return func() {
+		lower()
+		resumeCollector()
+	}
+}
+
+// collect frees the garbage, unless the process has priority already. Go's sweeper spins while it waits for
+// another thread, and one of equal real-time priority gets the CPU only after a time slice of 100 ms.
+func collect() {
+	if Ordinary() {
+		debug.FreeOSMemory()
+	}
+}
+
+// pauseCollector turns it off until at least so many more bytes are in use.
+func pauseCollector(room uint64) (resume func()) {
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
 	inUse := m.Sys - m.HeapReleased
-	limit := debug.SetMemoryLimit(int64(inUse + max(headroom, m.HeapAlloc/4)))
+	limit := debug.SetMemoryLimit(int64(inUse + max(room, m.HeapAlloc/4)))
 	percent := debug.SetGCPercent(-1)
 	return func() {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
-		removeProcessors()
 	}
 }
 

@@ -46,6 +46,27 @@ func TestEnterAndLeave(t *testing.T) {
 	})
 }
 
+var garbage []byte
+
+// A collection at real-time priority can hold a CPU for 100 ms.
+func TestADeviceCollectsNothingOnceItHasPriority(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	defer ActAsDevice()()
+	if Ordinary() {
+		t.Skip("this user may not have real-time priority")
+	}
+	before := Collections()
+	for range 16 {
+		garbage = make([]byte, 1<<20)
+	}
+	leave, _ := Enter(Options{Priority: 10, CPU: -1, Process: true})
+	leave()
+	if n := Collections() - before; n != 0 {
+		t.Errorf("%d collections", n)
+	}
+}
+
 func TestACPUThatIsNotThere(t *testing.T) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
