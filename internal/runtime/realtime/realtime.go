@@ -1,6 +1,7 @@
 package realtime
 
 import (
+	"math"
 	"reflect"
 	"runtime"
 	"runtime/debug"
@@ -74,7 +75,12 @@ func pauseCollector(room uint64) (resume func()) {
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
 	inUse := m.Sys - m.HeapReleased
-	limit := debug.SetMemoryLimit(int64(inUse + max(room, m.HeapAlloc/4)))
+	wanted := int64(inUse + max(room, m.HeapAlloc/4))
+	limit := debug.SetMemoryLimit(-1)
+	if limit != math.MaxInt64 {
+		wanted = max(wanted, limit) // that of an emulator around the run, or the user's GOMEMLIMIT
+	}
+	debug.SetMemoryLimit(wanted)
 	percent := debug.SetGCPercent(-1)
 	return func() {
 		debug.SetGCPercent(percent)

@@ -57,10 +57,14 @@ func TestADeviceCollectsNothingOnceItHasPriority(t *testing.T) {
 		t.Skip("this user may not have real-time priority")
 	}
 	before := Collections()
-	for range 16 {
-		garbage = make([]byte, 1<<20)
+	litter := func() {
+		for range 2 * headroom >> 20 {
+			garbage = make([]byte, 1<<20)
+		}
 	}
+	litter()
 	leave, _ := Enter(Options{Priority: 10, CPU: -1, Process: true})
+	litter()
 	leave()
 	if n := Collections() - before; n != 0 {
 		t.Errorf("%d collections", n)
