@@ -24,6 +24,7 @@ func TestCore(t *testing.T) {
 	t.Run("protocol", func(t *testing.T) { devicetest.Run(t, boot) })
 	t.Run("wire vectors", func(t *testing.T) { wireVectors(t, dir) })
 	t.Run("motor vectors", func(t *testing.T) { motorVectors(t, dir) })
+	t.Run("motor limits", func(t *testing.T) { motorLimits(t, dir) })
 	t.Run("joint map", func(t *testing.T) { jointMap(devicetest.New(t, boot), boot) })
 	t.Run("reset while hanging", func(t *testing.T) { resetWhileHanging(devicetest.New(t, boot), boot) })
 	t.Run("walk", func(t *testing.T) { walkInVirtualTime(t, dir) })

@@ -3,6 +3,8 @@
 package firmware
 
 import (
+	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -105,12 +107,23 @@ func motorVectors(t *testing.T, dir string) {
 			t.Errorf("%s: got %v, want %v", v.Hex, got, want)
 		}
 	}
+	if len(file.Commands) == 0 || len(file.Replies) == 0 {
+		t.Error("no vectors")
+	}
+}
+
+// motorLimits needs no reference data, so the whole core is run without it too.
+func motorLimits(t *testing.T, dir string) {
 	nan := math.NaN()
 	zeros := codec(t, dir, "motor-command", 0, 1, 0, 0, 0, 0, 0)
 	if codec(t, dir, "motor-command", 0, 1, nan, nan, nan, nan, nan) != zeros {
 		t.Error("NaN does not encode as zero")
 	}
-	if len(file.Commands) == 0 || len(file.Replies) == 0 {
-		t.Error("no vectors")
+	const torqueAt, nearlyFull = 3, 32000
+	for _, sign := range []int{-1, 1} {
+		packet := must.Get(hex.DecodeString(codec(t, dir, "motor-command", 0, 1, 0, 0, 0, 0, math.Inf(sign))))
+		if torque := int16(binary.LittleEndian.Uint16(packet[torqueAt:])); sign*int(torque) < nearlyFull {
+			t.Errorf("a torque of %g encodes as %d", math.Inf(sign), torque)
+		}
 	}
 }
